@@ -1,0 +1,40 @@
+"""What the user can decide about reading a file. `None` leaves the decision to the reader."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["number", "category", "date", "text"]
+Role = Literal["use", "describe", "id", "ignore"]
+
+
+@dataclass(frozen=True)
+class Pivot:
+    """How to turn one row per result into one row per sample."""
+
+    keys: tuple[str, ...]  # the columns that together name a sample
+    names: str  # the column that names the analyte
+    values: str
+    units: str | None = None
+    flags: str | None = None  # a column that marks non-detects, such as "<" or "U"
+    repeats: Literal["mean", "max", "first", "last"] = "mean"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrides of the reader's decisions."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None  # counted from 1, as in the file; 0 if there is no header
+    rows_under_header: int | None = None  # units and detection limits, not data
+    footer_rows: int | None = None
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    missing_codes: tuple[str, ...] = ()
+    column_missing_codes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    level_orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    pivot: Pivot | None = None
+    transpose: bool = False
