@@ -1,15 +1,18 @@
 """A file as read: its columns, their values, and what was decided on the way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rfviz.data.options import Kind, Pivot, ReadOptions
 from rfviz.errors import InputError
 
 BELOW, ABOVE = -1, 1
+MICROS_PER_DAY = 86_400_000_000
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,30 @@ class Column:
         """The name with its unit, for axes and headings."""
         return f"{self.name} ({self.unit})" if self.unit not in self.name else self.name
 
+    def shown(self, rows: np.ndarray | Sequence[int] | slice = slice(None)) -> list[str]:
+        """The cleaned text of the cells at these row positions; empty for a gap."""
+        return self.texts(rows).fill_null("").to_pylist()
+
+    def texts(self, rows: np.ndarray | Sequence[int] | slice = slice(None)) -> pa.Array:
+        """As `shown`, but as an Arrow array with nulls for the gaps."""
+        picked = rows if isinstance(rows, slice | np.ndarray) else np.array(rows, dtype=np.intp)
+        values, censored = self.values[picked], self.censored[picked]
+        if self.kind == "date":
+            return date_texts(values, with_time=self._has_times)
+        if self.kind != "number":
+            positions = pa.array(values, from_pandas=True).cast(pa.int64())
+            return pa.array(self.levels, pa.string()).take(positions)
+        texts = number_texts(values)
+        for side, sign, no_limit in ((BELOW, "<", "ND"), (ABOVE, ">", ">LOQ")):
+            if (censored == side).any():
+                marked = pc.binary_join_element_wise(sign, texts, "").fill_null(no_limit)
+                texts = pc.if_else(censored == side, marked, texts)
+        return texts
+
+    @cached_property
+    def _has_times(self) -> bool:
+        return bool((self.values % 1 > 0).any())
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -77,3 +104,31 @@ class Table:
             more = ", …" if len(self.columns) > 12 else ""
             raise InputError(f"There is no column named “{name}”. The columns are {names}{more}.")
         return self.by_name[name]
+
+
+def number_texts(values: np.ndarray) -> pa.Array:
+    """The shortest text that reads back as each number; null for NaN."""
+    texts = pa.array(values, from_pandas=True).cast(pa.string())
+    # Arrow writes 1e+10 and up with an exponent, which would disguise long IDs.
+    long_whole = (np.abs(values) >= 1e9) & (np.abs(values) < 2**53) & (values == np.floor(values))
+    if long_whole.any():
+        digits = pa.array(np.where(long_whole, values, 0).astype(np.int64)).cast(pa.string())
+        texts = pc.if_else(long_whole, digits, texts)
+    return texts
+
+
+def timestamps(days: np.ndarray) -> np.ndarray:
+    """Days since 1970 as datetime64, to the microsecond; NaT for NaN."""
+    known = np.isfinite(days)
+    whole, fraction = np.divmod(np.where(known, days, 0), 1)
+    micros = whole.astype(np.int64) * MICROS_PER_DAY
+    micros += np.rint(fraction * MICROS_PER_DAY).astype(np.int64)
+    return np.where(known, micros.astype("datetime64[us]"), np.datetime64("NaT", "us"))
+
+
+def date_texts(days: np.ndarray, with_time: bool) -> pa.Array:
+    """ISO dates, with no more digits of a second than they need; null for NaN."""
+    texts = pa.array(timestamps(days), from_pandas=True).cast(pa.string())
+    return pc.replace_substring_regex(
+        texts, r"\.?0*$" if with_time else " .*", "", max_replacements=1
+    )
