@@ -18,6 +18,7 @@ class Pivot:
     units: str | None = None
     flags: str | None = None  # a column that marks non-detects, such as "<" or "U"
     repeats: Literal["mean", "max", "first", "last"] = "mean"
+    limits: str | None = None  # a column of detection limits, for non-detects that give none
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,43 @@
-"""What each column is good for."""
+"""What each column is good for, and why."""
 
+import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from rfviz.data.options import Role
-from rfviz.data.table import Table
+from rfviz.data.reading.draft import name_words
+from rfviz.data.reading.kinds import is_prose
+from rfviz.data.reading.repeats import find_repeats
+from rfviz.data.table import BELOW, Column, Table
+
+MOST_MISSING = 0.9
+
+# These match a name's lower-case words, joined by spaces.
+_ENTITY = (
+    r"(sample|subject|patient|participant|resp(ondent)?|case|record|row|obs(ervation)?|person"
+    r"|cust(omer)?|client|user|account|order|employee|student|household|hh|well|site|station)"
+)
+_ID = re.compile(rf"\b(id|uu?id|guid|identifier)( \d+)?$|^id\b|^{_ENTITY} ?(id|no|nr|key|code)$")
+_MAYBE_ID = re.compile(
+    rf"(\b(no|nr|num|number|code|key|serial)|#)$|^({_ENTITY}|index|seqn?|unnamed \d+)$"
+)
+_POSTCODE = re.compile(r"^(zip|(zip|post|postal) ?code|plz|fips|(tele)?phone( number)?)$")
+_LATITUDE = re.compile(r"\blat(itu\w+)?\b")
+_LONGITUDE = re.compile(r"\b(lon|lng|longitu[dt]e?)\b")
+_PROJECTED = re.compile(r"\b(easting|northing|utm\w?|[xy]? ?coord(inate)?s?|rechtswert|hochwert)\b")
+_WEIGHT = r"(weights?|wt|wgt|wght)"
+_SURVEY_WEIGHT = re.compile(
+    rf"\b(survey|sampling|design|raking|raked|post ?strat\w*|replicate|fnl|p) ?{_WEIGHT}\b"
+)
+_MAYBE_WEIGHT = re.compile(
+    rf"^((final|sample|person|household|hh|case|pop\w*) ?)?{_WEIGHT}( ?(final|w|wave))?( \d+)?$"
+)
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A column's role, and why in a short phrase."""
+    """A column's role, and why in a short phrase. An ordinary `use` needs no reason."""
 
     role: Role
     reason: str = ""
@@ -16,4 +45,113 @@ class Suggestion:
 
 def suggest_roles(table: Table) -> dict[str, Suggestion]:
     """A role for every column, by name."""
-    return {column.name: Suggestion("use") for column in table.columns}
+    words = {column.name: " ".join(name_words(column.name)) for column in table.columns}
+    coordinates = _coordinates(table, words)
+    roles = {}
+    for position, column in enumerate(table.columns):
+        name = words[column.name]
+        roles[column.name] = (
+            _uninformative(column)
+            or _identifier(column, name, position)
+            or (Suggestion("describe", "a coordinate") if column.name in coordinates else None)
+            or _context(column, name)
+            or Suggestion("use")
+        )
+    used = [column for column in table.columns if roles[column.name].role == "use"]
+    for name, reason in find_repeats(used).items():
+        roles[name] = Suggestion("describe", reason)
+    return roles
+
+
+def _uninformative(column: Column) -> Suggestion | None:
+    filled = ~column.missing
+    if not filled.any():
+        return Suggestion("ignore", "empty")
+    values, censored = column.values[filled], column.censored[filled]
+    if (censored == BELOW).all():
+        return Suggestion("ignore", "never detected")
+    if (censored == censored[0]).all() and not (values > np.fmin.reduce(values)).any():
+        return Suggestion("ignore", "the same value in every row that has one")
+    if filled.mean() < 1 - MOST_MISSING:
+        return Suggestion("ignore", f"missing in {min(1 - filled.mean(), 0.99):.0%} of rows")
+    return None
+
+
+def _identifier(column: Column, name: str, position: int) -> Suggestion | None:
+    if column.kind == "date" or column.censored.any():
+        return None
+    values = column.values[~column.missing]
+    is_number = column.kind == "number"
+    named = bool(_ID.search(name)) or column.is_key
+    if is_number and not column.is_key and (column.unit or (values != np.floor(values)).any()):
+        return None
+    if (
+        is_number
+        and len(values) >= 8
+        and np.array_equal(values, values[0] + np.arange(len(values)))
+    ):
+        # A short run from elsewhere than 0 or 1 may be ages or years in order.
+        if values[0] in (0, 1) or (position == 0 and len(values) > 100):
+            return Suggestion("id", "a row number")
+    maybe = bool(_MAYBE_ID.search(name)) and (position < 2 or not is_number)
+    if not (named or maybe or column.kind == "text"):
+        return None
+    distinct = len(np.unique(values)) if is_number else len(column.levels)
+    if distinct >= (0.98 if is_number and not named else 0.9) * len(values):
+        prose = not is_number and not named and is_prose(column.levels)
+        return None if prose else Suggestion("id", "a different value in almost every row")
+    if column.is_key:
+        return Suggestion("describe", "names the sample")
+    if named and (is_number or distinct > 20):
+        return Suggestion("describe", "an ID that several rows share")
+    return None
+
+
+def _coordinates(table: Table, words: dict[str, str]) -> set[str]:
+    """Names alone mislead (x, y, long, lat for latency), so the values must fit too."""
+    numbers = [c for c in table.columns if c.kind == "number" and not c.missing.all()]
+
+    def sizes(column: Column) -> np.ndarray:
+        return np.abs(column.values[~column.missing])
+
+    found = {c.name for c in numbers if _PROJECTED.search(words[c.name])}
+    latitudes = [c for c in numbers if _LATITUDE.search(words[c.name])]
+    longitude = re.compile(rf"{_LONGITUDE.pattern}|^long\b|\blong$") if latitudes else _LONGITUDE
+    longitudes = [c for c in numbers if longitude.search(words[c.name])]
+    found |= {c.name for c in longitudes if np.median(sizes(c)) <= 360}
+    found |= {
+        c.name
+        for c in latitudes
+        if np.median(sizes(c)) <= 90 and (longitudes or "latitu" in words[c.name])
+    }
+    # Metres on a map grid are large numbers that vary little.
+    axes = [c for c in numbers if words[c.name] in ("x", "y", "x m", "y m", "east", "north")]
+    if len(axes) == 2 and all(sizes(c).min() > max(1e4, sizes(c).max() / 3) for c in axes):
+        found |= {c.name for c in axes}
+    return found
+
+
+def _context(column: Column, name: str) -> Suggestion | None:
+    """Columns that say when, where or how a row was collected."""
+    if column.kind == "date":
+        return Suggestion("describe", "a date")
+    if column.kind == "text":
+        prose = is_prose(column.levels)
+        return Suggestion("describe", "free text" if prose else "few rows share a value")
+    if _POSTCODE.search(name):
+        return Suggestion("describe", "a code, not a measurement")
+    if column.kind == "category":
+        clock = all(re.match(r"\d\d?:\d\d(:\d\d)?( ?[AP]M)?$", level) for level in column.levels)
+        return (
+            Suggestion("describe", "a time of day") if clock and len(column.levels) > 12 else None
+        )
+    values = column.values[~column.missing]
+    if re.search(r"\b(timestamp|epoch|date|time)\b", name) and values.min() > 1e8:
+        return Suggestion("describe", "a timestamp")
+    if column.unit:
+        return None
+    # Survey weights are scaled to average 1; body weights seldom do.
+    scaled = _MAYBE_WEIGHT.search(name) and 0 <= values.min() <= values.max() < 100
+    if _SURVEY_WEIGHT.search(name) or (scaled and 0.85 < values.mean() < 1.15):
+        return Suggestion("describe", "a survey weight")
+    return None

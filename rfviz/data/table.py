@@ -1,5 +1,6 @@
 """A file as read: its columns, their values, and what was decided on the way."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,6 +42,7 @@ class Column:
     unit: str = ""
     odd_cells: tuple[tuple[int, str], ...] = ()  # (row in the file, text), read as gaps
     suspected_codes: tuple[str, ...] = ()  # numbers that look like codes for "missing"
+    is_key: bool = False  # it names the rows: a pivot's key, or row names
 
     @cached_property
     def missing(self) -> np.ndarray:
@@ -50,7 +52,8 @@ class Column:
     @property
     def title(self) -> str:
         """The name with its unit, for axes and headings."""
-        return f"{self.name} ({self.unit})" if self.unit not in self.name else self.name
+        named = not self.unit or re.search(rf"[\W_]{re.escape(self.unit)}\W*$", self.name)
+        return self.name if named else f"{self.name} ({self.unit})"
 
     def shown(self, rows: np.ndarray | Sequence[int] | slice = slice(None)) -> list[str]:
         """The cleaned text of the cells at these row positions; empty for a gap."""
@@ -74,7 +77,7 @@ class Column:
 
     @cached_property
     def _has_times(self) -> bool:
-        return bool((self.values % 1 > 0).any())
+        return bool((self.values > np.floor(self.values)).any())
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,184 @@
+"""CSV, TSV and other text, from bytes to a grid."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rfviz.data.options import ReadOptions
+from rfviz.data.reading.grid import Grid, as_mask
+from rfviz.data.reading.limits import check_shape
+from rfviz.data.reading.remarks import Remarks, quoted
+from rfviz.errors import InputError
+
+# Given more code pages to choose from, detectors read a lone "µg/L" or "Größe" as Chinese.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# In order of preference: the later ones are more often part of a cell.
+SEPARATORS = {
+    "\t": "tabs",
+    ";": "semicolons",
+    "|": "bars",
+    ",": "commas",
+    " ": "spaces",
+    "  ": "runs of spaces",
+}
+_SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": "  "}
+_UNSPLIT = re.compile(r"[\t;|]|(?<!\d),(?! )|,(?![\d ])|\d +[-\d]|,.*,")
+_END = "\uffff"  # a line of our own after the file's last: an open quote swallows it
+_CELLS_PER_CHUNK = 200_000
+
+
+def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[Grid, ReadOptions]:
+    """The grid, and the options with the encoding and separator that were used."""
+    encoding = options.encoding or _detect_encoding(content)
+    start = _sample(content, encoding)
+    if re.match(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*")', "".join(start[:3]), re.I):
+        raise InputError("The file holds HTML, XML or JSON, not a table. Save it as CSV or .xlsx.")
+    declared = re.match(r'"?sep=(.)"?\W*$', start[0], re.I) if start else None
+    separator = options.separator or (declared[1] if declared else _detect_separator(start))
+    separator = _SEPARATOR_WORDS.get(separator, separator)
+    if separator not in SEPARATORS and (len(separator) != 1 or separator in '"\r\n'):
+        raise InputError(f"{quoted(separator)} cannot be a separator. Give one character, or tab.")
+
+    lines: Iterable[str] = _lines(content, encoding)
+    if declared:
+        lines = chain(["\n"], islice(lines, 1, None))
+    if "".join(start).count('"') == 0:  # otherwise a line is not always a row
+        check_shape(max(content.count(b"\n"), content.count(b"\r")), 1)
+    grid = _grid(_records(chain(lines, [_END]), separator))
+
+    named = SEPARATORS.get(separator, quoted(separator))
+    remarks.note(f"Read as {encoding} text, with {named} between the cells.")
+    _check_cells(grid, separator, encoding if not options.encoding else "", remarks)
+    return grid, replace(options, encoding=encoding, separator=separator)
+
+
+def _detect_encoding(content: bytes) -> str:
+    found = chardet.detect(
+        content, max_bytes=len(content), include_encodings=ENCODINGS, compat_names=False
+    )
+    if found["encoding"] is None:
+        kind = found["mime_type"] or ""
+        what = "a picture" if kind.startswith("image/") else f"binary data ({kind})"
+        raise InputError(
+            f"The file holds {what}, not a table: it is damaged, or has the wrong ending. "
+            "Save the table again as CSV or .xlsx."
+        )
+    # Plain ASCII is reported under whichever name fits first.
+    return "utf-8" if content.isascii() and b"\0" not in content else found["encoding"]
+
+
+def _lines(content: bytes, encoding: str) -> Iterator[str]:
+    try:
+        lines = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+        yield lines.readline().removeprefix("\ufeff")
+        yield from lines
+    except LookupError:
+        raise InputError(f"{quoted(encoding)} is not an encoding. Try utf-8 or cp1252.") from None
+    except UnicodeError:
+        raise InputError(
+            f"The file is not {encoding} text. Choose its encoding, or save it as UTF-8."
+        ) from None
+
+
+def _sample(content: bytes, encoding: str) -> list[str]:
+    """The first lines: enough to get past a long preamble, but few if they are very wide."""
+    lines, size = [], 0
+    for line in islice(_lines(content, encoding), 300):
+        check_shape(1, max(map(line.count, "\t;|,")) if '"' not in line else 1)
+        lines.append(line)
+        size += len(line)
+        if size > 200_000 and len(lines) > 4:
+            break
+    return lines
+
+
+def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    elif separator == "  ":
+        lines, separator = (re.sub(r"\s{2,}", "\t", line.strip()) + "\n" for line in lines), "\t"
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _detect_separator(lines: list[str]) -> str:
+    """The separator that gives rows of one length, and cells that need no further splitting."""
+    lines = [line for line in lines if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    if "," not in "".join(lines[:1]) and all(
+        re.match(r"-?\d+(,\d+)?$", x.strip()) for x in lines[1:]
+    ):
+        return ";"  # one column, perhaps with decimal commas
+
+    def score(separator: str) -> float:
+        try:
+            rows = list(_records(lines, separator))
+        except csv.Error:
+            return 0
+        split = [row for row in rows if len(row) > 1]
+        if not split:
+            return 0
+        even = Counter(map(len, split)).most_common(1)[0][1] / len(rows)
+        if separator.isspace() and separator != "\t":
+            even -= 0.2  # any sentence has spaces
+            if even < 0.4:
+                return 0
+        cells = [cell for row in split for cell in row[:50]]
+        whole = 1 - sum(bool(_UNSPLIT.search(cell)) for cell in cells) / len(cells)
+        return even + whole * len(split) / len(rows)
+
+    scores = {separator: score(separator) for separator in SEPARATORS}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+
+
+def _grid(records: Iterator[list[str]]) -> Grid:
+    chunks: list[pa.Array] = []
+    lengths: list[int] = []
+    cells: list[str] = []
+    try:
+        for record in records:
+            if len(cells) > _CELLS_PER_CHUNK:
+                check_shape(len(lengths), lengths[-1])
+                chunks.append(pa.array(cells, pa.string()))
+                cells = []
+            cells += record
+            lengths.append(len(record))
+    except csv.Error:
+        raise InputError(
+            f"Row {len(lengths) + 1:,} has a quotation mark that is never closed, or a cell of "
+            f"more than {csv.field_size_limit():,} characters. Correct that row."
+        ) from None
+    if cells.pop() != _END:
+        raise InputError(
+            f"Row {len(lengths):,} opens a quotation mark that is never closed. "
+            "Close or remove it; if the file was cut short, export it again."
+        )
+    row_lengths = np.array(lengths[:-1], dtype=int)
+    grid = Grid.of([*chunks, pa.array(cells, pa.string())], row_lengths)
+    return replace(grid, lengths=row_lengths)
+
+
+def _check_cells(grid: Grid, separator: str, guessed_encoding: str, remarks: Remarks) -> None:
+    """Point out text that may have been decoded or split wrongly."""
+    if guessed_encoding == "cp1252":
+        garbled = grid.cells.filter(pc.match_substring_regex(grid.cells, r"[\x{a1}-\x{2122}]{3}"))
+        if len(garbled):
+            remarks.doubt(
+                "If {} looks wrong, choose the file's encoding.", quoted(garbled[0].as_py())
+            )
+    broken = np.flatnonzero(as_mask(pc.match_substring(grid.cells, "\n")))
+    separators = pc.count_substring(grid.cells.take(broken), separator).to_numpy()
+    swallowing = broken[separators >= max(grid.places.shape[1] - 1, 2)]
+    if len(swallowing):
+        remarks.doubt(
+            "A stray quotation mark may have joined several lines into one cell, in row {}.",
+            *grid.file_rows[np.isin(grid.places, swallowing).any(axis=1)],
+        )

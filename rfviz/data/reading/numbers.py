@@ -1,0 +1,172 @@
+"""Numbers as people write them: either decimal mark, thousands, units and non-detects."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rfviz.data.reading.grid import as_mask
+from rfviz.data.reading.missing import means_no_number
+from rfviz.data.reading.units import CURRENCIES, is_unit
+from rfviz.data.table import ABOVE, BELOW
+
+POINT, COMMA = 1, 2
+MARKS = {".": POINT, ",": COMMA}
+
+_PLAIN = r"^-?\d+([.,]\d+)?([eE][-+]?\d+)?$"
+_AMBIGUOUS = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
+_TO_ASCII = str.maketrans(
+    {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}  # full-width forms
+    | {"−": "-", "–": "-", "’": "'", "≤": "<", "≥": ">"}
+)
+_NOT_DETECTED = (
+    r"n[./]?d\.?|n\.n\.|b\.?[dq]\.?l\.?|b?lo[dqr]|blq|bld|[bm]?[dr]l|pql|u|traces?"
+    r"|no[nt][- ]?detect(?:ed)?|undetected|below [a-z ]*(?:detection|limit|lo[dq])"
+)
+_BARE_BELOW = re.compile(rf"{_NOT_DETECTED}|< ?[a-z][a-z. ]{{0,20}}", re.I)
+_BARE_ABOVE = re.compile(r"tntc|> ?[a-z][a-z. ]{0,20}", re.I)
+_BELOW_LIMIT = re.compile(rf"(?:< ?)?(?:{_NOT_DETECTED}) ?(?:\( ?<? ?(.+)\)|[<@] ?(.+))", re.I)
+_NUMBER = re.compile(
+    rf"(?P<side>[<>]?)=? ?(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>{CURRENCIES})? ?"
+    r"(?P<late_sign>[-(]?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d+)?"
+    r" ?(?P<suffix>.*)"
+)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}(?:(?!\1)([.,])\d*)?")
+_FLAGS = {"U": BELOW, "UJ": BELOW, "ND": BELOW, "J": 0, "*": 0}  # J marks an estimate
+
+
+class Cell(NamedTuple):
+    """One cell. An ambiguous one, such as 1,234, has the value it would have as a decimal."""
+
+    value: float = np.nan
+    censored: int = 0
+    mark: int = 0  # the decimal mark that the cell shows or implies
+    ambiguous: bool = False
+    gap: bool = False
+    unit: str = ""
+
+    @property
+    def is_number(self) -> bool:
+        return self.value == self.value or self.censored != 0
+
+
+@dataclass(eq=False)
+class Numbers:
+    """The fields of `Cell`, for a whole column."""
+
+    values: np.ndarray
+    censored: np.ndarray
+    marks: np.ndarray
+    ambiguous: np.ndarray
+    gaps: np.ndarray
+    units: dict[str, np.ndarray] = field(default_factory=dict)  # the rows that carry each
+
+    @property
+    def readable(self) -> np.ndarray:
+        return ~np.isnan(self.values) | (self.censored != 0)
+
+    def shown_marks(self) -> set[int]:
+        """The decimal marks that the unambiguous cells show."""
+        return {mark for mark in (POINT, COMMA) if ((self.marks == mark) & ~self.ambiguous).any()}
+
+    def settle(self, decimal: int) -> None:
+        """Read the other mark in the ambiguous cells as a thousands separator."""
+        thousands = self.ambiguous & (self.marks != decimal)
+        self.values[thousands] = np.rint(self.values[thousands] * 1000)
+
+
+@lru_cache(maxsize=4096)
+def parse_cell(text: str) -> Cell:
+    text = " ".join(text.translate(_TO_ASCII).split()).removeprefix("'")
+    if not text or means_no_number(text):
+        return Cell(gap=True)
+    if len(text) > 60:
+        return Cell()
+    if match := _NUMBER.fullmatch(text):
+        return _number(match)
+    if match := _BELOW_LIMIT.fullmatch(text):
+        return parse_cell("<" + (match[1] or match[2]))
+    if _BARE_BELOW.fullmatch(text):
+        return Cell(censored=BELOW)
+    if _BARE_ABOVE.fullmatch(text):
+        return Cell(censored=ABOVE)
+    if re.fullmatch(r"[-+]?(inf|infinity|∞)", text, re.I):
+        return Cell(-np.inf if text[0] == "-" else np.inf)
+    return Cell()
+
+
+def _number(match: re.Match[str]) -> Cell:
+    digits, suffix = match["digits"], match["suffix"]
+    signs = match["open"] + match["sign"].strip("+") + match["late_sign"]
+    if "(" in signs:  # an accountant's minus
+        if ")" not in suffix:
+            return Cell()
+        suffix = suffix.replace(")", "", 1).strip()
+    elif suffix == "-":
+        signs, suffix = signs + "-", ""
+    censored = {"<": BELOW, ">": ABOVE, "": 0}[match["side"]]
+    if suffix in _FLAGS:
+        censored, suffix = censored or _FLAGS[suffix], ""
+    if len(signs) > 1 or (suffix and not is_unit(suffix)):
+        return Cell()
+
+    ambiguous = bool(re.match(_AMBIGUOUS, digits)) and not match["exponent"]
+    if re.fullmatch(r"\d*[.,]?\d*", digits):
+        mark = COMMA if "," in digits else POINT if "." in digits.rstrip(".") else 0
+    elif grouped := _GROUPED.fullmatch(digits):
+        thousands, decimal = grouped.groups()
+        mark = MARKS.get(decimal) or {",": POINT, ".": COMMA}.get(thousands, 0)
+        digits = digits.replace(thousands, "")
+    else:
+        return Cell()
+    value = float(digits.replace(",", ".") + (match["exponent"] or ""))
+    unit = match["currency"] or suffix
+    return Cell(-value if signs else value, censored, mark, ambiguous, unit=unit)
+
+
+def parse_numbers(texts: pa.Array, stored: np.ndarray | None = None) -> Numbers:
+    """Read trimmed cells as numbers, except where the file already stores one."""
+    n = len(texts)
+    values = np.full(n, np.nan) if stored is None else stored.copy()
+    gaps = as_mask(texts.is_null()).copy()
+    numbers = Numbers(values, np.zeros(n, np.int8), np.zeros(n, np.int8), np.zeros(n, bool), gaps)
+    unread = np.isnan(values) & ~gaps
+    if not unread.any():
+        return numbers
+
+    # Most cells are plain, and Arrow reads those without a Python call for each.
+    plain = as_mask(pc.match_substring_regex(texts, _PLAIN)) & unread
+    if plain.any():
+        digits = texts if plain.all() else texts.filter(plain)
+        commas = as_mask(pc.match_substring(digits, ","))
+        numbers.marks[plain] = commas * COMMA + as_mask(pc.match_substring(digits, ".")) * POINT
+        numbers.ambiguous[plain] = as_mask(pc.match_substring_regex(digits, _AMBIGUOUS))
+        digits = pc.replace_substring(digits, ",", ".") if commas.any() else digits
+        values[plain] = digits.cast(pa.float64()).to_numpy()
+    rows = np.flatnonzero(unread & ~plain)
+    if len(rows):
+        _parse_distinct(texts.take(rows), rows, numbers)
+    return numbers
+
+
+def _parse_distinct(texts: pa.Array, rows: np.ndarray, numbers: Numbers) -> None:
+    encoded = texts.dictionary_encode()
+    distinct, positions = encoded.dictionary, encoded.indices.to_numpy()
+    if len(distinct) > 5000 and len(rows) > len(numbers.values) / 2:
+        sample = [parse_cell(text) for text in texts[:: len(texts) // 500].to_pylist()]
+        if sum(cell.is_number for cell in sample) < sum(not cell.gap for cell in sample) / 10:
+            # IDs or prose: only the short words can matter, as gaps.
+            short = as_mask(pc.less(pc.binary_length(texts), 5))
+            if short.any() and not short.all():
+                _parse_distinct(texts.filter(short), rows[short], numbers)
+            return
+    *fields, units = zip(*map(parse_cell, distinct.to_pylist()), strict=True)
+    arrays = numbers.values, numbers.censored, numbers.marks, numbers.ambiguous, numbers.gaps
+    for array, parsed in zip(arrays, fields, strict=True):
+        array[rows] = np.array(parsed, array.dtype)[positions]
+    for unit in dict.fromkeys(filter(None, units)):
+        numbers.units[unit] = rows[np.array([other == unit for other in units])[positions]]

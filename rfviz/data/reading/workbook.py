@@ -1,0 +1,122 @@
+"""Excel and OpenDocument workbooks, from bytes to the grid of one sheet."""
+
+import io
+import zipfile
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import python_calamine as calamine
+
+from rfviz.data.options import ReadOptions
+from rfviz.data.reading import limits
+from rfviz.data.reading.grid import Grid
+from rfviz.data.reading.remarks import Remarks, listed, quoted
+from rfviz.errors import InputError
+
+
+def read_workbook(
+    content: bytes, options: ReadOptions, remarks: Remarks
+) -> tuple[Grid, ReadOptions, tuple[str, ...]]:
+    """The grid, the options with the sheet that was used, and the names of all the sheets."""
+    try:
+        if content.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = tuple(book.sheet_names)
+        sheet = _named_sheet(book, options.sheet) if options.sheet else _data_sheet(book)
+        grid = _grid(sheet)
+    except InputError:
+        raise
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in the Rust library is not an Exception
+        raise _explain(error, content) from error
+    of_many = f", one of {len(names)}" if len(names) > 1 else ""
+    remarks.note(f"Read the sheet “{sheet.name}”{of_many}.")
+    return grid, replace(options, sheet=sheet.name), names
+
+
+def _explain(error: BaseException, content: bytes) -> InputError:
+    if (
+        isinstance(error, calamine.PasswordError)
+        or "EncryptedPackage".encode("utf-16-le") in content
+    ):
+        return InputError("The workbook is password-protected. Save a copy without the password.")
+    if "limit exceeded" in str(error):
+        return _too_wide("The sheet")
+    return InputError(
+        "The file is damaged, or is an archive or a document rather than a workbook. "
+        "Open it in a spreadsheet program and save the table again."
+    )
+
+
+def _too_wide(sheet: str) -> InputError:
+    return InputError(
+        f"{sheet} spans more than the limit of {limits.MAX_SHEET_CELLS:,} cells. "
+        "Delete any stray cell far from the table, or save the table as CSV."
+    )
+
+
+def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    if sheet.height * sheet.width > limits.MAX_SHEET_CELLS:
+        raise _too_wide(f"The sheet {quoted(name)}")
+    return sheet
+
+
+def _named_sheet(book: calamine.CalamineWorkbook, wanted: str) -> calamine.CalamineSheet:
+    names = book.sheet_names
+    alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+    if not alike:
+        raise InputError(
+            f"There is no sheet named {quoted(wanted)}. "
+            f"The sheets are {listed([quoted(name) for name in names], most=20)}."
+        )
+    sheet = _load(book, wanted if wanted in names else alike[0])
+    if not sheet.height:
+        raise InputError(f"The sheet {quoted(sheet.name)} is empty. Choose another.")
+    return sheet
+
+
+def _data_sheet(book: calamine.CalamineWorkbook) -> calamine.CalamineSheet:
+    """The first visible sheet with a table of numbers, or else the fullest."""
+    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    visible = [s for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+    fullest, most = None, 0
+    for metadata in visible or sheets:
+        sheet = _load(book, metadata.name)
+        rows = list(islice(sheet.iter_rows(), 200)) if sheet.height else []
+        if sum(sum(type(cell) in (int, float) for cell in row) >= 2 for row in rows) >= 8:
+            return sheet
+        filled = sum(cell != "" for row in rows for cell in row)
+        if filled > most:
+            fullest, most = sheet, filled
+    if fullest is None:
+        raise InputError("The workbook is empty. Choose a file with a table in it.")
+    return fullest
+
+
+def _grid(sheet: calamine.CalamineSheet) -> Grid:
+    chunks, stored, lengths = [], [], []
+    rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
+    while batch := list(islice(rows, 100_000 // sheet.width + 1)):
+        cells: list[Any] = [cell for row in batch for cell in row]
+        chunks.append(pa.array(list(map(_text, cells)), pa.string()))
+        stored.append(np.array([c if type(c) in (int, float) else np.nan for c in cells], float))
+        lengths += map(len, batch)
+    return Grid.of(chunks, np.array(lengths), np.concatenate(stored))
+
+
+def _text(cell: Any) -> str | None:
+    """A cell as a spreadsheet shows it."""
+    if cell is None or isinstance(cell, str):
+        return cell
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, calamine.CellError):
+        return cell.value
+    return str(cell).upper() if isinstance(cell, bool) else str(cell)
