@@ -1,3 +1,28 @@
 """Find groups in messy tables with unsupervised random forests."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rfviz.cluster.pam import pam
+    from rfviz.data.frames import read_table
+    from rfviz.errors import InputError
+    from rfviz.estimators import MissForest, RFClustering
+
 __version__ = "0.1.0"
+__all__ = ["InputError", "MissForest", "RFClustering", "pam", "read_table"]
+
+_HOMES = {
+    "InputError": "errors",
+    "MissForest": "estimators",
+    "RFClustering": "estimators",
+    "pam": "cluster.pam",
+    "read_table": "data.frames",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `rfviz --help` does not wait for scikit-learn."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rfviz' has no attribute {name!r}")
+    return getattr(import_module(f"rfviz.{_HOMES[name]}"), name)

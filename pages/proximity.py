@@ -1,0 +1,62 @@
+import streamlit as st
+
+from rfviz import text, ui
+from rfviz.figures import maps as figures
+
+ui.page("Proximity")
+analysis = ui.require_forest()
+ui.need("clustering", "names", "heatmap", "mds", "row_names")
+clustering, names, heatmap = (analysis.get(stage) for stage in ("clustering", "names", "heatmap"))
+row_names = analysis.get("row_names")
+
+ui.answer(
+    f"Two rows of one cluster meet in {text.percent(heatmap.within)} of the trees on average; "
+    f"rows of different clusters, in {text.percent(heatmap.between)}.",
+    "Proximity is the share of trees in which two rows end in the same leaf.",
+)
+
+controls = st.container(horizontal=True, vertical_alignment="center")
+with controls:
+    view = ui.switch("Show", "proximity view", ["Heatmap", "MDS map", "UMAP"])
+if view == "Heatmap":
+    with controls:
+        measure = ui.switch("Measure", "heatmap measure", ["Proximity", "Dissimilarity"])
+    kind = analysis.settings.dissimilarity if measure == "Dissimilarity" else None
+    ui.chart(figures.heatmap(heatmap, row_names, names, kind), "heatmap", width=760)
+    st.caption(
+        "Each row against every other, in the order of the coloured strip. Dark squares on the "
+        "diagonal are groups of rows that resemble each other. "
+        + ui.sample_note(heatmap.rows, clustering.labels)
+    )
+else:
+    with controls:
+        n_axes = {"2-D": 2, "3-D": 3}[ui.switch("Dimensions", "map axes", ["2-D", "3-D"])]
+        colour = ui.remembered(
+            st.selectbox,
+            "Colour by",
+            "map colour",
+            "",
+            options=["", *analysis.get("table").by_name],
+            format_func=lambda name: f"Colour by {name or 'cluster'}",
+            label_visibility="collapsed",
+            width=300,
+        )
+    stage = "mds" if view == "MDS map" else f"umap_{n_axes}d"
+    if ui.ready(stage):
+        layout = analysis.get(stage)
+        canvas = figures.Canvas(layout, row_names, n_axes)
+        if colour:
+            ui.chart(figures.by_column(canvas, *analysis.column(colour)), "map")
+        else:
+            ui.chart(figures.by_cluster(canvas, clustering, names), "map")
+        about = (
+            f"Similar rows lie close together. These {n_axes} axes capture "
+            f"{text.percent(layout.share(n_axes))} of the dissimilarity: the broad layout. A low "
+            "share is normal, because most of it is detail between near neighbours. "
+            if stage == "mds"
+            else "UMAP keeps neighbours together. The sizes of its islands and the gaps between "
+            "them mean little. "
+        )
+        st.caption(about + ui.sample_note(layout.rows, clustering.labels))
+ui.notes([analysis.get("forest").made_by])
+ui.next_step()

@@ -1,0 +1,5 @@
+import sys
+
+from rfviz.cli import main
+
+sys.exit(main())

@@ -1,0 +1,27 @@
+"""The `rfviz` command."""
+
+import sys
+from collections.abc import Sequence
+
+from rfviz.cli import arguments
+from rfviz.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+        from rfviz.cli.launcher import launch
+
+        return launch(words)
+    parsed = arguments.parser().parse_args(words)
+
+    from rfviz.cli import commands
+
+    try:
+        getattr(commands, parsed.command)(parsed)
+    except InputError as error:
+        print(f"rfviz: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

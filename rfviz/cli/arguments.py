@@ -1,0 +1,175 @@
+"""The command line's flags, and the settings that they stand for."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, get_args
+
+from rfviz import __version__
+from rfviz.data.options import Kind, Pivot, ReadOptions, Role
+from rfviz.errors import InputError
+from rfviz.settings import CHOICES, Settings
+
+ROLE_FLAGS: dict[str, tuple[Role, str]] = {
+    "exclude": ("ignore", "leave these columns out"),
+    "describe": ("describe", "show these columns in profiles, without clustering on them"),
+    "use": ("use", "cluster on these columns, whatever is suggested"),
+    "id": ("id", "name the rows by these columns"),
+}
+# setting: (flag, help). Its choices, if it has any, and its default come from the settings.
+SETTING_FLAGS = {
+    "n_clusters": ("--k", "number of clusters; the suggested number if not given"),
+    "max_k": ("--max-k", "largest number of clusters to compare"),
+    "method": ("--method", "clustering method"),
+    "n_forests": ("--forests", "number of forests"),
+    "n_trees": ("--trees", "trees per forest"),
+    "reference": ("--reference", "how synthetic rows are drawn"),
+    "max_features": ("--columns-per-split", "the square root of the columns in use if not given"),
+    "leaf_size": ("--leaf-size", "fewest rows in a leaf"),
+    "dissimilarity": ("--dissimilarity", "published method: sqrt(1 - q), or R's 1 - q"),
+    "guide": ("--guide", "train the forests on this known column"),
+    "imputer": ("--imputer", "how gaps are filled; missforest unless the table is very wide"),
+    "impute_response": ("--impute-response", "known column for --imputer proximity"),
+    "seed": ("--seed", "the same seed gives the same result"),
+}
+_PER_COLUMN: dict[str, Any] = {"nargs": "+", "action": "append", "default": []}
+_COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COL"}
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="rfviz",
+        description="Find groups in messy tables with unsupervised random forests. Without a "
+        "command, opens the dashboard and passes any flags to Streamlit (--server.port 8600).",
+    )
+    top.add_argument("--version", action="version", version=f"rfviz {__version__}")
+    commands = top.add_subparsers(dest="command", required=True)
+
+    inspect = commands.add_parser("inspect", help="show how a file is read")
+    inspect.add_argument("file", type=Path)
+    inspect.add_argument("--json", action="store_true", help="print JSON")
+    _add_reading(inspect)
+    _add_shaping(inspect)
+
+    run = commands.add_parser("run", help="cluster a file and write the results")
+    run.add_argument("file", type=Path)
+    run.add_argument("--out", type=Path, required=True, metavar="DIR", help="folder to write to")
+    run.add_argument("--jobs", type=int, default=-1, metavar="N", help="threads (default: all)")
+    _add_analysis(run)
+    _add_reading(run)
+    _add_shaping(run)
+    return top
+
+
+def _add_analysis(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("analysis").add_argument
+    for name, (flag, text) in SETTING_FLAGS.items():
+        default = getattr(Settings, name)
+        text += "" if default is None else f" (default: {default})"
+        form: dict[str, Any] = {"type": int, "metavar": "N"}
+        if name in CHOICES:
+            form = {"choices": CHOICES[name]}
+        elif name in ("guide", "impute_response"):
+            form = {"metavar": "COL"}
+        add(flag, dest=name, default=default, help=text, **form)
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group(
+        "reading (all worked out from the file if not given)"
+    ).add_argument
+    add("--sheet", metavar="NAME")
+    add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
+    add(
+        "--separator",
+        metavar="CHAR",
+        type=lambda s: "\t" if s in ("tab", r"\t") else s,
+        help="or tab",
+    )
+    add("--header-row", type=int, metavar="N", help="row with the column names; 0 for none")
+    add("--rows-under-header", type=int, metavar="N", help="rows of units or detection limits")
+    add("--footer-rows", type=int, metavar="N", help="rows of notes under the data")
+    add("--decimal", choices=(".", ","), metavar="CHAR", help="decimal mark: . or ,")
+    add("--day-first", action="store_const", const=True, help="01/02/2024 is 1 February")
+    add("--month-first", action="store_const", const=False, dest="day_first")
+    add("--missing-code", action="append", default=[], metavar="CODE", help="--missing-code=-1")
+    add("--column-missing-code", **_PER_COLUMN, metavar=("COL", "CODE"), help="for one column")
+    add(
+        "--kind",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("COL", "KIND"),
+        help=", ".join(get_args(Kind)),
+    )
+    add(
+        "--order", **_PER_COLUMN, metavar=("COL", "LEVEL"), help="a category's levels, lowest first"
+    )
+    add("--transpose", action="store_true", help="samples are in columns")
+    add(
+        "--pivot",
+        action=argparse.BooleanOptionalAction,
+        help="make a long lab export one row per sample",
+    )
+    add("--pivot-keys", **_COLUMNS, help="the columns that name a sample")
+    add("--pivot-names", metavar="COL", help="the column that names the analyte")
+    add("--pivot-values", metavar="COL", help="the column of results")
+    add("--pivot-units", metavar="COL")
+    add("--pivot-flags", metavar="COL", help="the column that marks non-detects")
+    add("--pivot-limits", metavar="COL", help="the column of detection limits")
+    add("--pivot-repeats", choices=get_args(Pivot.__annotations__["repeats"]))
+
+
+def _add_shaping(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("columns and rows").add_argument
+    for flag, (_, text) in ROLE_FLAGS.items():
+        add(f"--{flag}", **_COLUMNS, help=text)
+    add("--keep-only", **_PER_COLUMN, metavar=("COL", "VALUE"), help="use only these rows")
+    add("--leave-out", **_PER_COLUMN, metavar=("COL", "VALUE"), help="leave these rows out")
+    add("--keep-sparse-rows", action="store_true", help="use rows with almost no values too")
+    add("--separate-limits", action="store_true", help="tell apart values under a detection limit")
+
+
+def read_options(parsed: argparse.Namespace) -> ReadOptions:
+    """All but the pivot, which may need the file's own suggestion."""
+    for column, kind in parsed.kind:
+        if kind not in get_args(Kind):
+            raise InputError(f"The kind of “{column}” must be one of {', '.join(get_args(Kind))}.")
+    named = {f.name for f in fields(ReadOptions)} & set(vars(parsed)) - {"pivot"}
+    return ReadOptions(
+        **{name: getattr(parsed, name) for name in named},
+        missing_codes=tuple(parsed.missing_code),
+        column_missing_codes=_by_column(parsed.column_missing_code, "--column-missing-code"),
+        kinds=dict(parsed.kind),
+        level_orders=_by_column(parsed.order, "--order"),
+    )
+
+
+def pivot_fields(parsed: argparse.Namespace) -> dict[str, Any]:
+    given = {f.name: getattr(parsed, f"pivot_{f.name}") for f in fields(Pivot)}
+    given["keys"] = tuple(given["keys"])
+    return {name: value for name, value in given.items() if value}
+
+
+def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
+    chosen = {name: getattr(parsed, name) for name in SETTING_FLAGS if name in parsed}
+    if chosen.get("impute_response") and chosen["imputer"] != "proximity":
+        raise InputError("--impute-response needs --imputer proximity.")
+    return Settings(
+        read=read,
+        roles={c: role for flag, (role, _) in ROLE_FLAGS.items() for c in getattr(parsed, flag)},
+        keep_only=_by_column(parsed.keep_only, "--keep-only"),
+        leave_out=_by_column(parsed.leave_out, "--leave-out"),
+        keep_sparse_rows=parsed.keep_sparse_rows,
+        common_limits=not parsed.separate_limits,
+        **chosen,
+    )
+
+
+def _by_column(uses: list[list[str]], flag: str) -> dict[str, tuple[str, ...]]:
+    result: dict[str, tuple[str, ...]] = {}
+    for column, *values in uses:
+        if not values:
+            raise InputError(f"{flag} takes a column and at least one value, not only “{column}”.")
+        result[column] = (*result.get(column, ()), *values)
+    return result

@@ -1,0 +1,1 @@
+"""From proximities to clusters and maps."""

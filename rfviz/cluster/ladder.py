@@ -1,0 +1,74 @@
+"""The partitions for k = 2, 3, …, numbered so that a cluster keeps its number as k grows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import silhouette_samples
+from sklearn.metrics.cluster import contingency_matrix
+
+from rfviz import progress
+from rfviz.cluster.pam import check_n_clusters
+from rfviz.cluster.space import Partition, Space
+from rfviz.data.scaling import sample_rows
+from rfviz.settings import MAX_PAIRWISE_ROWS
+
+CHAINED_UP_TO = 10  # a larger k takes its numbers from this one, so it needs no other partition
+
+
+class Ladder:
+    """Computes each partition once, when it is first asked for."""
+
+    def __init__(self, space: Space, rng: np.random.Generator) -> None:
+        self.space = space
+        self.scored_rows = sample_rows(space.forest.proximity.n_rows, MAX_PAIRWISE_ROWS, rng)
+        self._partitions: dict[int, Partition] = {}
+
+    @property
+    def largest_k(self) -> int:
+        return self.space.forest.proximity.n_distinct - 1
+
+    def __getitem__(self, k: int) -> Partition:
+        if k not in self._partitions:
+            check_n_clusters(k, self.largest_k + 1)
+            found = self.space.partition(k)
+            coarser = self[min(k - 1, CHAINED_UP_TO)].labels if k > 2 else 0 * found.labels
+            self._partitions[k] = found.renumbered(_inherited_order(coarser, found.labels))
+        return self._partitions[k]
+
+    @cached_property
+    def _distances(self) -> np.ndarray:
+        return self.space.distances(self.scored_rows)
+
+    def silhouettes(self, labels: np.ndarray) -> np.ndarray:
+        """For `scored_rows`, given the labels of all the fitted rows."""
+        scored = labels[self.scored_rows]
+        if not 1 < len(np.unique(scored)) < len(scored):
+            return np.zeros(len(scored))
+        return silhouette_samples(self._distances, scored, metric="precomputed")
+
+
+def _inherited_order(coarser: np.ndarray, finer: np.ndarray) -> np.ndarray:
+    """Each old cluster's number goes to its best successor; new clusters follow, largest first."""
+    heirs = linear_sum_assignment(contingency_matrix(coarser, finer), maximize=True)[1]
+    by_size = np.argsort(-np.bincount(finer), kind="stable")
+    return np.concatenate([heirs, by_size[~np.isin(by_size, heirs)]])
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    scores: pd.DataFrame  # by k: cost, silhouette
+    labels: dict[int, np.ndarray]  # by k, for the fitted rows
+
+
+def scan(ladder: Ladder, max_k: int) -> Scan:
+    ks = range(2, max(2, min(max_k, ladder.largest_k)) + 1)
+
+    def score(k: int) -> tuple[float, float]:
+        return ladder[k].cost, float(ladder.silhouettes(ladder[k].labels).mean())
+
+    scores = progress.each("Trying each number of clusters", score, ks)
+    labels = {k: ladder[k].labels for k in ks}
+    return Scan(pd.DataFrame(scores, index=ks, columns=["cost", "silhouette"]), labels)

@@ -1,0 +1,47 @@
+"""Numbers that stand in for non-detects, so that they rank beyond their limit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+# A limit becomes the column's own if at least this many cells were reported under it or a higher
+# one, and they number at least this share of the measured values that it would hide.
+MIN_CELLS = 3
+MIN_SHARE_OF_HIDDEN = 0.1
+
+
+@dataclass(frozen=True)
+class Floor:
+    """Everything under `limit` is one value, `stand_in`."""
+
+    limit: float
+    stand_in: float
+
+
+def find_floor(measured: np.ndarray, limits: np.ndarray, *, common: bool) -> Floor:
+    """The highest limit in regular use; a rare, diluted sample must not flatten the column."""
+    measured = np.sort(measured)
+    known = np.sort(limits[~np.isnan(limits)])
+    lowest = np.concatenate([measured[:1], known[:1]])
+    limit = lowest.min() if len(lowest) else 1.0
+    if common and len(known):
+        n_reported = len(known) - np.searchsorted(known, known)
+        n_hidden = np.searchsorted(measured, known)
+        regular = (n_reported >= MIN_CELLS) & (n_reported >= MIN_SHARE_OF_HIDDEN * n_hidden)
+        limit = known[regular | (n_hidden == 0)].max(initial=limit)
+    # Half the limit is the convention, but on a scale such as pH that would be far too remote.
+    spread = measured[-1] / 2 - measured[0] / 2 if len(measured) else 0.0
+    step = min((size for size in (abs(limit) / 2, spread / 2) if size > 0), default=1.0)
+    return Floor(float(limit), float(limit - step))
+
+
+def apply_floor(values: np.ndarray, below: np.ndarray, floor: Floor) -> np.ndarray:
+    """`values` holds the limit, or NaN, where `below` is set."""
+    diluted = below & (values > floor.limit)
+    result = np.where(below | (values < floor.limit), floor.stand_in, values)
+    # Under a rare high limit all that is known is "less": take the middle of what is less.
+    others = np.sort(result[~diluted & ~np.isnan(result)])
+    if len(others):
+        n_less = np.searchsorted(others, values[diluted])
+        result[diluted] = np.where(n_less > 0, others[(n_less - 1) // 2], floor.stand_in)
+    return result

@@ -1,0 +1,176 @@
+"""Columns as a matrix of finite numbers and gaps, with what is needed to read them back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from rfviz import text
+from rfviz.data.censoring import Floor, apply_floor, find_floor
+from rfviz.data.table import ABOVE, BELOW, Column
+
+MAX_DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class Variable:
+    """How one column is coded."""
+
+    name: str
+    title: str
+    unit: str = ""
+    levels: tuple[str, ...] = ()  # by code; empty for a number
+    ordered: bool = False
+    is_date: bool = False
+    decimals: int | None = None  # None if there are more than MAX_DECIMALS
+    floor: Floor | None = None
+    ceiling: Floor | None = None  # the floor of the negated values
+
+    @property
+    def is_nominal(self) -> bool:
+        return bool(self.levels) and not self.ordered
+
+    def censored_text(self, value: float) -> str | None:
+        """`<0.01` for a value that only stands in for a non-detect."""
+        if self.floor and value < self.floor.limit:
+            return f"<{self.floor.limit:.10g}"
+        if self.ceiling and -value < self.ceiling.limit:
+            return f">{-self.ceiling.limit:.10g}"
+        return None
+
+    def show(self, value: float) -> str:
+        """A value for reading, not for export: long numbers are rounded."""
+        if np.isnan(value):
+            return ""
+        if self.levels:
+            return self.levels[int(value)]
+        if self.is_date:
+            return str(np.datetime64(int(value), "D"))
+        return self.censored_text(value) or text.number(value)
+
+    def snap(self, values: np.ndarray) -> np.ndarray:
+        """Round estimates to values that the column could hold."""
+        if self.floor:
+            values = np.where(values < self.floor.limit, self.floor.stand_in, values)
+        if self.ceiling:
+            values = np.where(-values < self.ceiling.limit, -self.ceiling.stand_in, values)
+        if self.decimals is None:
+            return values
+        stand_ins = [self.floor and self.floor.stand_in, self.ceiling and -self.ceiling.stand_in]
+        exact = (values == stand_ins[0]) | (values == stand_ins[1])
+        return np.where(exact, values, _rounded(values, self.decimals))
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """The rows and columns in use."""
+
+    variables: tuple[Variable, ...]
+    values: np.ndarray  # (n_rows, n_columns) float64, NaN for a gap
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        return np.isnan(self.values)
+
+    @property
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.variables]
+
+    @cached_property
+    def n_levels(self) -> np.ndarray:
+        """Per column, the number of unordered levels; 0 where values have an order."""
+        return np.array([len(v.levels) if v.is_nominal else 0 for v in self.variables], dtype=int)
+
+    def rows(self, rows: np.ndarray) -> "Features":
+        return replace(self, values=self.values[rows])
+
+    def columns(self, keep: Sequence[bool] | np.ndarray) -> "Features":
+        variables = tuple(v for v, kept in zip(self.variables, keep, strict=True) if kept)
+        return replace(self, variables=variables, values=self.values[:, np.asarray(keep, bool)])
+
+    def beside(self, other: "Features") -> "Features":
+        values = np.hstack([self.values, other.values]) if other.variables else self.values
+        return Features(self.variables + other.variables, values)
+
+    def column(self, name: str) -> tuple[Variable, np.ndarray]:
+        j = self.names.index(name)
+        return self.variables[j], self.values[:, j]
+
+    def without(self, name: str | None) -> "Features":
+        return self.columns([n != name for n in self.names]) if name in self.names else self
+
+
+def encode(columns: Sequence[Column], rows: np.ndarray, *, common_limits: bool = True) -> Features:
+    """Code `rows` of the columns."""
+    values = np.empty((len(rows), len(columns)), order="F")
+    variables, merged = [], []
+    for j, column in enumerate(columns):
+        variable = _describe(column, rows, common_limits)
+        values[:, j] = encode_as(variable, column, rows)
+        variables.append(variable)
+        measured = column.values[rows][column.censored[rows] == 0]
+        for bound, sign in ((variable.floor, 1), (variable.ceiling, -1)):
+            if bound and (n_hidden := int((sign * measured < bound.limit).sum())):
+                shown = variable.show(sign * bound.stand_in)
+                merged.append(f"{text.count(n_hidden, 'value')} of {column.name} as {shown}")
+    notes = (
+        "So that detection limits cannot form clusters, measured values beyond a column's "
+        f"limit are not told apart from its non-detects: {text.listing(merged, most=12)}.",
+    )
+    return Features(tuple(variables), values, notes if merged else ())
+
+
+def encode_as(variable: Variable, column: Column, rows: np.ndarray) -> np.ndarray:
+    """Code a column as `variable` says. A level that it does not know is a gap."""
+    if variable.levels:
+        code = {level.casefold(): i for i, level in enumerate(variable.levels)}
+        _, first, inverse = np.unique(column.values[rows], return_index=True, return_inverse=True)
+        codes = [code.get(level.casefold(), np.nan) for level in column.shown(rows[first])]
+        return np.array(codes, dtype=float)[inverse]
+    values, censored = _finite(column.values[rows]), column.censored[rows]
+    if variable.floor:
+        values = apply_floor(values, censored == BELOW, variable.floor)
+    if variable.ceiling:
+        values = -apply_floor(-values, censored == ABOVE, variable.ceiling)
+    return values
+
+
+def _describe(column: Column, rows: np.ndarray, common_limits: bool) -> Variable:
+    variable = Variable(column.name, column.title, column.unit, is_date=column.kind == "date")
+    values, censored = _finite(column.values[rows]), column.censored[rows]
+    if column.levels:
+        # Coded in order of appearance, so that respelling a level cannot change a result.
+        seen = pd.unique(values[~np.isnan(values)]).astype(int)
+        levels = tuple(column.levels[i] for i in (np.sort(seen) if column.ordered else seen))
+        return replace(variable, levels=levels, ordered=column.ordered)
+    measured = values[(censored == 0) & ~np.isnan(values)]
+    below, above = values[censored == BELOW], values[censored == ABOVE]
+    return replace(
+        variable,
+        decimals=_decimals(measured),
+        floor=find_floor(measured, below, common=common_limits) if len(below) else None,
+        ceiling=find_floor(-measured, -above, common=common_limits) if len(above) else None,
+    )
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    """Infinities become numbers a little beyond all the others."""
+    if not np.isinf(values).any():
+        return values
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+    margin = high / 10 - low / 10 or abs(high) / 10 or 1.0
+    largest = np.finfo(float).max
+    return np.clip(values, max(low - margin, -largest), min(high + margin, largest))
+
+
+def _rounded(values: np.ndarray, decimals: int) -> np.ndarray:
+    small = np.abs(values) < 1e15  # larger floats are whole already, and would overflow
+    return np.where(small, np.round(np.where(small, values, 0), decimals), values)
+
+
+def _decimals(values: np.ndarray) -> int | None:
+    return next((d for d in range(MAX_DECIMALS + 1) if (_rounded(values, d) == values).all()), None)

@@ -1,0 +1,45 @@
+"""A table's columns at a glance, for the Data page and `rfviz inspect`."""
+
+import numpy as np
+import pandas as pd
+
+from rfviz.data.selection import Selection
+from rfviz.data.table import Column, Table
+
+PREVIEW_ROWS = 200
+PREVIEW_COLUMNS = 200
+
+
+def column_overview(table: Table, selection: Selection) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "name": column.name,
+            "kind": column.kind,
+            "role": selection.roles[column.name],
+            "reason": selection.reasons[column.name],
+            "missing": int(column.missing.sum()),
+            "non_detects": int(np.count_nonzero(column.censored)),
+            "unit": column.unit,
+            "examples": _examples(column),
+        }
+        for column in table.columns
+    )
+
+
+def _examples(column: Column) -> str:
+    rows = np.flatnonzero(~column.missing[:5_000])
+    first = np.sort(np.unique(column.values[rows], return_index=True)[1])[:4]
+    return ", ".join(column.shown(rows[first]))
+
+
+def preview(table: Table, rows: np.ndarray | None = None) -> pd.DataFrame:
+    """Cleaned cells as text, indexed by their row in the file."""
+    rows = np.arange(min(table.n_rows, PREVIEW_ROWS)) if rows is None else rows
+    cells = {column.name: column.shown(rows) for column in table.columns[:PREVIEW_COLUMNS]}
+    return pd.DataFrame(cells, index=table.file_rows[rows])
+
+
+def odd_cells(table: Table) -> pd.DataFrame:
+    """Cells that did not fit their column's kind, and were read as gaps."""
+    found = [(c.name, row, cell) for c in table.columns for row, cell in c.odd_cells]
+    return pd.DataFrame(found, columns=["Column", "Row in the file", "Cell"])

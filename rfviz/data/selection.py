@@ -1,0 +1,174 @@
+"""Which rows and columns of a table take part."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfviz import text
+from rfviz.data.options import Role
+from rfviz.data.roles import Suggestion
+from rfviz.data.table import Column, Table
+from rfviz.errors import InputError
+from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE
+
+Filters = Mapping[str, tuple[str, ...]]
+EMPTY = "(empty)"  # stands for a gap among a filter's values
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    roles: dict[str, Role]
+    reasons: dict[str, str]
+    rows: np.ndarray  # positions in the table of the rows in use
+    n_sparse: int  # nearly empty rows, whether or not they are kept
+    row_notes: tuple[str, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        unused = [f"{n} ({self.reasons[n]})" for n, role in self.roles.items() if role != "use"]
+        listed = f"Not used to form clusters: {text.listing(unused, most=12)}."
+        return (*self.row_notes, listed) if unused else self.row_notes
+
+    def named(self, *roles: Role) -> list[str]:
+        return [name for name, role in self.roles.items() if role in roles]
+
+
+def select(
+    table: Table,
+    suggested: Mapping[str, Suggestion],
+    *,
+    roles: Mapping[str, Role],
+    keep_only: Filters,
+    leave_out: Filters,
+    keep_sparse_rows: bool,
+) -> Selection:
+    """Apply the user's roles and filters over the suggested ones."""
+    final = {name: suggestion.role for name, suggestion in suggested.items()}
+    reasons = {name: suggestion.reason for name, suggestion in suggested.items()}
+    for name, role in roles.items():
+        if final[table[name].name] != role:
+            final[name], reasons[name] = role, "your choice"
+
+    kept, notes = _filter_rows(table, keep_only, leave_out)
+    if not kept.any():
+        raise InputError("The row filters leave no rows. Remove one of them.")
+    used = [table[name] for name, role in final.items() if role == "use"]
+    sparse = _nearly_empty(used, kept)
+    if sparse.any() and not keep_sparse_rows:
+        kept &= ~sparse
+        notes.append(
+            f"Left out {text.count(sparse.sum(), 'row')} with almost no values. "
+            "Downloads keep them, without a cluster."
+        )
+    for column in table.columns:
+        if final[column.name] in ("use", "describe") and column.missing[kept].all():
+            final[column.name], reasons[column.name] = "ignore", "empty in the rows in use"
+    return Selection(final, reasons, np.flatnonzero(kept), int(sparse.sum()), tuple(notes))
+
+
+def row_names(table: Table, selection: Selection) -> np.ndarray:
+    """What to call each row in use: its ID, or else its row in the file."""
+    rows = selection.rows
+    ids = [table[name].shown(rows) for name in selection.named("id")[:2]]
+    names = (" · ".join(filter(None, parts)) for parts in zip(*ids, [""] * len(rows), strict=True))
+    numbers = table.file_rows[rows]
+    return np.array([a or f"Row {b}" for a, b in zip(names, numbers, strict=True)], dtype=object)
+
+
+def filter_values(column: Column) -> np.ndarray:
+    """Each row's value as a filter names it."""
+    shown = np.array(column.shown(np.arange(len(column.values))), dtype=object)
+    return np.where(shown == "", EMPTY, shown)
+
+
+def _filter_rows(
+    table: Table, keep_only: Filters, leave_out: Filters
+) -> tuple[np.ndarray, list[str]]:
+    kept = np.ones(table.n_rows, dtype=bool)
+    notes = []
+    for filters, keep in ((keep_only, True), (leave_out, False)):
+        for name, values in filters.items():
+            dropped = kept & (_matches(table[name], values) != keep)
+            kept &= ~dropped
+            notes.append(
+                f"Left out {text.count(dropped.sum(), 'row')} where {name} "
+                f"{'is not' if keep else 'is'} {' or '.join(values)}."
+            )
+    return kept, notes
+
+
+def _matches(column: Column, values: tuple[str, ...]) -> np.ndarray:
+    shown = filter_values(column)
+    present = {value.casefold(): value for value in dict.fromkeys(shown)}
+    wanted = set()
+    for value in values:
+        if value.strip().casefold() not in present:
+            raise InputError(
+                f"No row has “{value}” in “{column.name}”. "
+                f"Its values are {text.listing(present.values(), most=10)}."
+            )
+        wanted.add(present[value.strip().casefold()])
+    return np.array([value in wanted for value in shown], dtype=bool)
+
+
+def _nearly_empty(used: list[Column], kept: np.ndarray) -> np.ndarray:
+    """Judged against well-filled rows, so that a survey's skipped blocks do not count."""
+    if not used:
+        return np.zeros_like(kept)
+    observed = np.zeros(len(kept), dtype=int)
+    for column in used:
+        observed += ~column.missing
+    well_filled = max(np.quantile(observed[kept], 0.9), 1)
+    return kept & (observed < SPARSE_ROW_SHARE * well_filled)
+
+
+def check_size(n_rows: int, columns: list[str]) -> None:
+    """Refuse a table too small to cluster."""
+    if len(columns) < MIN_COLUMNS:
+        found = f"only “{columns[0]}” is" if columns else "none is"
+        raise InputError(
+            f"Finding groups takes at least {MIN_COLUMNS} columns whose values vary, and {found} "
+            "in use. Check the separator and the columns' roles, or load a wider table."
+        )
+    if n_rows < MIN_ROWS:
+        raise InputError(
+            f"Finding groups takes at least {MIN_ROWS} rows, and there "
+            f"{'is' if n_rows == 1 else 'are'} only {n_rows} in use. Load a longer table."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """A complete categorical column, as classes for a forest to learn."""
+
+    name: str
+    classes: np.ndarray  # (n_rows,), counted from 0
+    levels: tuple[str, ...]
+
+
+def response(column: Column, rows: np.ndarray) -> Response:
+    gaps = np.isnan(column.values[rows])
+    if gaps.any():
+        raise InputError(
+            f"“{column.name}” has no value in {text.count(gaps.sum(), 'row')}, so it cannot "
+            "guide a forest. Choose a complete column, or filter those rows out."
+        )
+    _, first, classes = np.unique(column.values[rows], return_index=True, return_inverse=True)
+    if not 2 <= len(first) <= MAX_GUIDE_LEVELS:
+        raise InputError(
+            f"“{column.name}” has {text.count(len(first), 'different value')}. A column that "
+            f"guides a forest needs from 2 to {MAX_GUIDE_LEVELS}."
+        )
+    return Response(column.name, classes, tuple(column.shown(rows[first])))
+
+
+def possible_responses(table: Table, selection: Selection) -> list[str]:
+    """Complete categories, and numbers with few enough values to be codes."""
+    names = []
+    for name in selection.named("use", "describe"):
+        values = table[name].values[selection.rows]
+        most = MAX_GUIDE_LEVELS if table[name].levels else 10
+        if not np.isnan(values).any() and 2 <= len(np.unique(values)) <= most:
+            names.append(name)
+    return names

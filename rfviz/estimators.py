@@ -1,0 +1,227 @@
+"""scikit-learn estimators over the same pipeline as the dashboard and the command line."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClusterMixin, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rfviz.data.features import Variable, encode_as
+from rfviz.data.frames import from_frame
+from rfviz.data.table import Column, Table
+from rfviz.pipeline import Analysis
+from rfviz.settings import Dissimilarity, Imputer, Method, Reference, Settings
+
+Seed = int | np.random.RandomState | None
+
+
+class _TableEstimator(BaseEstimator):
+    random_state: Seed
+
+    def _table(self, X: Any, *, reset: bool) -> Table:
+        if not isinstance(X, pd.DataFrame):
+            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return from_frame(pd.DataFrame(X))
+
+    def _seed(self) -> int:
+        """A whole number is the seed itself, as in the dashboard."""
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+class MissForest(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
+    """Fill the gaps in numbers and categories with random forests.
+
+    Observed cells never change. Dates, free text and empty columns pass through as they are.
+
+    Parameters
+    ----------
+    random_state : int, RandomState or None, default=None
+    n_jobs : int or None, default=-1
+        Threads. It never changes the result.
+
+    Attributes
+    ----------
+    n_iter_ : int
+        Sweeps over the incomplete columns; 0 if there were no gaps.
+    notes_ : list of str
+        What was done, in plain sentences.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"size": [1, 1, 1, None, 9, 9, 9, 9], "kind": list("aaaabbbb")})
+    >>> MissForest(random_state=0).fit_transform(frame)["size"].tolist()
+    [1.0, 1.0, 1.0, 1.0, 9.0, 9.0, 9.0, 9.0]
+    """
+
+    def __init__(self, *, random_state: Seed = None, n_jobs: int | None = -1) -> None:
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from `X`, a DataFrame or array of shape (n_rows, n_columns). `y` is ignored."""
+        table = self._table(X, reset=True)
+        settings = Settings(imputer="missforest", keep_sparse_rows=True, seed=self._seed())
+        analysis = Analysis(table, settings, self.n_jobs)
+        # A column that would be left out of a clustering still has gaps worth filling.
+        roles = analysis.get("selection").roles
+        wanted = [
+            c.name
+            for c in table.columns
+            if c.kind in ("number", "category") and (roles[c.name] != "id" or c.missing.any())
+        ]
+        analysis = analysis.with_settings(roles=dict.fromkeys(wanted, "use"))
+        self._imputation = analysis.get("imputation")
+        self._positions = [list(table.by_name).index(n) for n in self._imputation.observed.names]
+        self.n_iter_ = len(self._imputation.changes)
+        self.notes_ = list(self._imputation.notes)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Return a filled copy of `X`: a DataFrame for a DataFrame, otherwise an array."""
+        check_is_fitted(self)
+        table, variables = self._table(X, reset=False), self._imputation.observed.variables
+        columns, rows = [table.columns[j] for j in self._positions], np.arange(table.n_rows)
+        values = np.empty((table.n_rows, len(columns)))
+        for j, column in enumerate(columns):
+            values[:, j] = encode_as(variables[j], column, rows)
+        filled = self._imputation.fill(values)
+
+        result = X.copy() if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X))
+        for j, (position, column) in enumerate(zip(self._positions, columns, strict=True)):
+            if column.missing.any():
+                series = _with_gaps_filled(
+                    result.iloc[:, position], column, variables[j], filled[:, j]
+                )
+                result.isetitem(position, series)
+        return result if isinstance(X, pd.DataFrame) else result.to_numpy(copy=True)
+
+
+def _with_gaps_filled(
+    series: pd.Series, column: Column, variable: Variable, filled: np.ndarray
+) -> pd.Series:
+    """Keeps the dtype where it can hold the new values, and each level's own spelling and type."""
+    cells, gaps = series.to_numpy(dtype=object, copy=True), column.missing
+    if variable.levels:
+        as_given = dict(zip(column.shown(~gaps), cells[~gaps], strict=True))
+        new = [as_given.get(level, level) for level in map(variable.show, filled[gaps])]
+    else:
+        new = [variable.censored_text(value) or value for value in filled[gaps]]
+    cells[gaps] = new
+    result = pd.Series(cells, series.index)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        unseen = [level for level in dict.fromkeys(new) if level not in series.cat.categories]
+        return result.astype(series.cat.add_categories(unseen).dtype)
+    try:
+        return result.astype(series.dtype)
+    except (TypeError, ValueError):
+        return result
+
+
+class RFClustering(ClusterMixin, _TableEstimator):
+    """Cluster a table with unsupervised random forests and PAM.
+
+    Text columns and gaps are allowed. ID-like and constant columns, and rows with almost no
+    values, are left out as in the dashboard, and `notes_` says so.
+
+    Parameters
+    ----------
+    n_clusters : int or None, default=None
+        None uses the suggested number.
+    method : {"published"}, default="published"
+    n_forests : int, default=10
+    n_estimators : int, default=200
+        Trees per forest.
+    reference : {"marginal", "uniform"}, default="marginal"
+        How the synthetic rows are drawn.
+    max_features : int or None, default=None
+        Columns tried per split; None is the square root of their number.
+    min_samples_leaf : int, default=1
+    dissimilarity : {"sqrt", "linear"}, default="sqrt"
+        ``sqrt(1 - q)``, or R's ``1 - q``.
+    imputer : {"missforest", "proximity", "median"} or None, default=None
+        None is missForest, or proximity imputation with hundreds of incomplete columns.
+    random_state : int, RandomState or None, default=None
+    n_jobs : int or None, default=-1
+        Threads. It never changes the result.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_rows,)
+        Counted from 0; -1 for a row that was left out.
+    confidence_ : ndarray of shape (n_rows,)
+        Each row's probability of its own cluster; NaN for a row that was left out.
+    medoid_indices_ : ndarray of shape (n_clusters,)
+    n_clusters_ : int
+    notes_ : list of str
+        What was decided or changed, in plain sentences.
+
+    Examples
+    --------
+    >>> frame = load_iris(as_frame=True).data
+    >>> model = RFClustering(n_clusters=3, n_estimators=20, random_state=0).fit(frame)
+    >>> sorted(set(model.labels_.tolist()))
+    [0, 1, 2]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        method: Method = Settings.method,
+        n_forests: int = Settings.n_forests,
+        n_estimators: int = Settings.n_trees,
+        reference: Reference = Settings.reference,
+        max_features: int | None = None,
+        min_samples_leaf: int = Settings.leaf_size,
+        dissimilarity: Dissimilarity = Settings.dissimilarity,
+        imputer: Imputer | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.method = method
+        self.n_forests = n_forests
+        self.n_estimators = n_estimators
+        self.reference = reference
+        self.max_features = max_features
+        self.min_samples_leaf = min_samples_leaf
+        self.dissimilarity = dissimilarity
+        self.imputer = imputer
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster `X`, a DataFrame or array of shape (n_rows, n_columns). `y` is ignored."""
+        settings = Settings(
+            n_clusters=self.n_clusters,
+            method=self.method,
+            n_forests=self.n_forests,
+            n_trees=self.n_estimators,
+            reference=self.reference,
+            max_features=self.max_features,
+            leaf_size=self.min_samples_leaf,
+            dissimilarity=self.dissimilarity,
+            imputer=self.imputer,
+            seed=self._seed(),
+        )
+        table = self._table(X, reset=True)
+        analysis = Analysis(table, settings, self.n_jobs)
+        clustering, rows = analysis.get("clustering"), analysis.get("selection").rows
+        self.labels_ = np.full(table.n_rows, -1)
+        self.labels_[rows] = clustering.labels
+        self.confidence_ = np.full(table.n_rows, np.nan)
+        self.confidence_[rows] = clustering.confidence
+        self.medoid_indices_ = rows[clustering.medoids]
+        self.n_clusters_ = clustering.k
+        self.notes_ = analysis.notes()
+        return self

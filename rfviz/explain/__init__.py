@@ -1,0 +1,1 @@
+"""What the clusters are, in the terms of the data."""

@@ -1,0 +1,1 @@
+"""Each function takes a result and returns a Plotly figure."""

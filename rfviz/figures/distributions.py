@@ -1,0 +1,147 @@
+"""One column across groups of rows, in its own units."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.stats import skew
+
+from rfviz.data.features import Variable
+from rfviz.data.scaling import sample_rows, standard_scores
+from rfviz.explain.traits import level_counts, quantiles
+from rfviz.figures import style
+
+MAX_LEVELS = 12
+MAX_DOTS = 250  # per group
+FEW_VALUES = 7  # a number with no more values than this is drawn like a category
+
+
+def by_group(
+    variable: Variable,
+    values: np.ndarray,
+    labels: np.ndarray,
+    names: Sequence[str],
+    colours: Sequence[str] | None = None,
+    *,
+    dots: bool = True,
+) -> go.Figure:
+    """Shares for a category, boxes for a number. Gaps are left out."""
+    colours = colours or [style.colour(i) for i in range(len(names))]
+    if shown_as_levels(variable, values):
+        return _shares(variable, values, labels, names, colours)
+    return _boxes(variable, values, labels, names, colours, dots)
+
+
+def shown_as_levels(variable: Variable, values: np.ndarray) -> bool:
+    return bool(variable.levels) or len(np.unique(values[~np.isnan(values)])) <= FEW_VALUES
+
+
+def level_shares(
+    variable: Variable, values: np.ndarray, labels: np.ndarray, k: int, most: int = MAX_LEVELS
+) -> tuple[list[str], np.ndarray]:
+    """The commonest levels, then the rest as one, with each group's (k, n_levels) shares."""
+    observed = ~np.isnan(values)
+    distinct, codes = np.unique(values[observed], return_inverse=True)
+    counts = level_counts(codes.astype(float), labels[observed], k, len(distinct))
+    order = np.argsort(-counts.sum(axis=0), kind="stable")
+    shown, rest = (order, order[:0]) if len(order) <= most else np.split(order, [most - 1])
+    shown = shown if variable.is_nominal else np.sort(shown)
+    names, table = [variable.show(distinct[i]) for i in shown], counts[:, shown]
+    if len(rest):
+        names.append(f"{len(rest):,} others")
+        table = np.column_stack([table, counts[:, rest].sum(axis=1)])
+    return names, table / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+
+def _shares(
+    variable: Variable,
+    values: np.ndarray,
+    labels: np.ndarray,
+    names: Sequence[str],
+    colours: Sequence[str],
+) -> go.Figure:
+    levels, shares = level_shares(variable, values, labels, len(names))
+    bars = [
+        go.Bar(
+            y=row, name=style.plain(name, 30), marker_color=colour, hovertemplate="%{x}: %{y:.0%}"
+        )
+        for row, name, colour in zip(shares, names, colours, strict=True)
+    ]
+    return style.figure(
+        bars,
+        xaxis=style.named_axis(levels, 22, title=style.plain(variable.title, 60)),
+        yaxis={"title": "Share of the group", "tickformat": ".0%"},
+    )
+
+
+def wants_log(variable: Variable, values: np.ndarray) -> bool:
+    observed = values[~np.isnan(values)]
+    if variable.is_date or not len(observed) or not 0 < observed.min() < observed.max() / 20:
+        return False
+    return bool(skew(standard_scores(observed)) > max(1, abs(skew(np.log(observed)))))
+
+
+def _boxes(
+    variable: Variable,
+    values: np.ndarray,
+    labels: np.ndarray,
+    names: Sequence[str],
+    colours: Sequence[str],
+    dots: bool,
+) -> go.Figure:
+    """Boxes span the middle half, whiskers the 5th to the 95th percentile."""
+    rng, traces = np.random.default_rng(0), []
+    scale = 86_400_000 if variable.is_date else 1  # Plotly counts dates in milliseconds
+    for i, colour in enumerate(colours):
+        own = values[(labels == i) & ~np.isnan(values)]
+        if not len(own):
+            continue
+        marks = quantiles(own, [0.05, 0.25, 0.5, 0.75, 0.95]) * scale
+        parts = dict(
+            zip(("lowerfence", "q1", "median", "q3", "upperfence"), marks[:, None], strict=True)
+        )
+        traces.append(
+            go.Box(y=[i], **parts, orientation="h", line_color=colour, width=0.6, hoverinfo="skip")
+        )
+        if dots:
+            some = own[sample_rows(len(own), MAX_DOTS, rng)]
+            symbols = ["circle-open" if variable.censored_text(v) else "circle" for v in some]
+            traces.append(
+                go.Scatter(
+                    x=some * scale,
+                    y=i + rng.uniform(-0.22, 0.22, len(some)),
+                    text=style.plain_all(map(variable.show, some)),
+                    mode="markers",
+                    marker={"color": colour, "size": 5, "opacity": 0.55, "symbol": symbols},
+                    hoverinfo="text",
+                )
+            )
+    log = wants_log(variable, values)
+    xaxis = {
+        "title": style.plain(variable.title, 60) + (", log scale" if log else ""),
+        "type": "date" if variable.is_date else "log" if log else "linear",
+        "showgrid": True,
+        "zeroline": False,
+        **({"minorloglabels": "complete", "tickformat": ",~r"} if log else {}),
+    }
+    figure = style.figure(
+        traces,
+        style.height_for(len(names), 46),
+        showlegend=False,
+        xaxis=xaxis,
+        yaxis=style.rows_axis(names, 26),
+    )
+    for bound, sign in ((variable.floor, 1), (variable.ceiling, -1)):
+        if bound and (sign * bound.limit > 0 or not log):
+            limit = style.plain(variable.show(sign * bound.stand_in))
+            figure.add_scatter(
+                x=[sign * bound.limit] * 2,
+                y=[-0.5, len(names) - 0.5],
+                mode="lines",
+                line={"dash": "dot", "color": style.GREY, "width": 1},
+                name=f"Detection limit: open dots are {limit}",
+                hoverinfo="skip",
+            )
+            figure.update_traces(showlegend=False, selector=lambda trace: not trace.name)
+            figure.update_layout(showlegend=True)
+    return figure

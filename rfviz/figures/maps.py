@@ -1,0 +1,207 @@
+"""The map of the rows, and the heatmap of their proximities."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from rfviz.cluster.clustering import Clustering
+from rfviz.cluster.maps import Heatmap, Map
+from rfviz.data.features import Variable
+from rfviz.figures import style
+from rfviz.figures.distributions import shown_as_levels, wants_log
+from rfviz.forest.proximity import dissimilarity
+from rfviz.settings import Dissimilarity
+
+WEBGL_FROM = 1_500  # fewer points draw sharper, and print better, as SVG
+
+
+class Canvas:
+    """Draws subsets of one map's rows. Masks and values cover all the rows in use."""
+
+    def __init__(self, layout: Map, row_names: np.ndarray | None, n_axes: int = 2) -> None:
+        self.layout, self.row_names, self.n_axes = layout, row_names, n_axes
+        self.size = float(np.clip(150 / np.sqrt(len(layout.rows)), 3.5, 9)) * (
+            0.6 if n_axes == 3 else 1
+        )
+
+    def points(
+        self, mask: np.ndarray, name: str, extra: Sequence[str] | None = None, **marker: Any
+    ) -> Any:
+        drawn = mask[self.layout.rows]
+        rows, coordinates = self.layout.rows[drawn], self.layout.coordinates[drawn].astype("f4")
+        options: dict[str, Any] = {"hoverinfo": "name"}
+        if self.row_names is not None:
+            hover = style.plain_all(self.row_names[rows], 50)
+            if extra is not None:
+                hover = [
+                    f"{row}: {style.plain(value)}" for row, value in zip(hover, extra, strict=True)
+                ]
+            options = {"text": hover, "customdata": rows.tolist(), "hoverinfo": "text+name"}
+        flat = go.Scattergl if len(self.layout.rows) >= WEBGL_FROM else go.Scatter
+        return (go.Scatter3d if self.n_axes == 3 else flat)(
+            **dict(zip("xyz", coordinates.T[: self.n_axes], strict=False)),
+            **options,
+            mode="markers",
+            name=style.plain(name, 40),
+            marker={"size": self.size, "opacity": 0.8, **marker},
+        )
+
+    def figure(self, traces: list[Any], height: int) -> go.Figure:
+        axes = {}
+        for i, letter in enumerate("xyz"[: self.n_axes]):
+            shares = self.layout.axis_shares
+            title = f"{self.layout.name} {i + 1}" + (
+                "" if shares is None else f" ({shares[i]:.1%})"
+            )
+            axes[f"{letter}axis"] = {
+                "title": title,
+                "showticklabels": False,
+                "zeroline": False,
+                "showgrid": self.n_axes == 3,
+            }
+        layout = {"scene": axes} if self.n_axes == 3 else axes
+        return style.figure(traces, height, legend_itemsizing="constant", **layout)
+
+
+def by_cluster(
+    canvas: Canvas, clustering: Clustering, names: Sequence[str], height: int = 520
+) -> go.Figure:
+    traces = [
+        canvas.points(
+            clustering.labels == i,
+            name,
+            color=style.colour(i),
+            symbol=style.SYMBOLS[i // len(style.PALETTE) % len(style.SYMBOLS)],
+        )
+        for i, name in enumerate(names)
+    ]
+    is_medoid = np.isin(np.arange(len(clustering.labels)), clustering.medoids)
+    outline = {"color": "#222", "width": 1.5}
+    size = canvas.size + (4 if canvas.n_axes == 3 else 6)
+    traces.append(
+        canvas.points(
+            is_medoid, "Medoid", symbol="diamond", size=size, color="white", line=outline, opacity=1
+        )
+    )
+    return canvas.figure(traces, height)
+
+
+def by_column(
+    canvas: Canvas, variable: Variable, values: np.ndarray, height: int = 520
+) -> go.Figure:
+    gaps = np.isnan(values)
+    traces = (
+        [canvas.points(gaps, "Missing", color=style.GREY, symbol="circle-open")]
+        if gaps.any()
+        else []
+    )
+    if shown_as_levels(variable, values):
+        distinct, counts = np.unique(values[~gaps], return_counts=True)
+        common = distinct[np.argsort(-counts, kind="stable")[: len(style.PALETTE) - 1]]
+        for i, level in enumerate(common if variable.is_nominal else np.sort(common)):
+            traces.append(
+                canvas.points(values == level, variable.show(level), color=style.colour(i))
+            )
+        if (rest := ~gaps & ~np.isin(values, common)).any():
+            traces.insert(0, canvas.points(rest, "Others", color=style.GREY))
+    else:
+        drawn = values[canvas.layout.rows][~gaps[canvas.layout.rows]]
+        log = wants_log(variable, values)
+        shades = np.log10(drawn) if log else drawn
+        ticks = np.linspace(shades.min() / 2, shades.max() / 2, 5) * 2 if len(drawn) else shades
+        at = 10**ticks if log else ticks
+        labels = [variable.show(v if variable.is_date else float(f"{v:.3g}")) for v in at]
+        colorbar = {"tickvals": ticks, "ticktext": style.plain_all(labels), "thickness": 14}
+        shown = [variable.show(value) for value in drawn]
+        points = canvas.points(
+            ~gaps, variable.title, shown, color=shades, colorscale="Viridis", colorbar=colorbar
+        )
+        traces.append(points)
+    return canvas.figure(traces, height).update_layout(showlegend=True)
+
+
+def heatmap(
+    result: Heatmap,
+    row_names: np.ndarray | None,
+    names: Sequence[str],
+    kind: Dissimilarity | None = None,
+) -> go.Figure:
+    """Of the proximity, or of the dissimilarity of that `kind`."""
+    n_rows = len(result.rows)
+    # Most proximities are small, so the scale ends where nearly all of them do.
+    ends = np.array([0, max(np.quantile(result.proximity[np.triu_indices(n_rows, 1)], 0.98), 0.01)])
+    cells, title, scale = result.proximity, "Proximity", style.BLUES
+    if kind:
+        cells, title, ends = (
+            dissimilarity(cells, kind),
+            "Dissimilarity",
+            dissimilarity(ends, kind)[::-1],
+        )
+        scale = [(1 - position, colour) for position, colour in reversed(scale)]
+    ticks = [f"{value:.2f}" for value in (ends[0], ends.mean(), ends[1])]
+    ticks[0 if kind else -1] += " or less" if kind else " or more"
+    labels = (
+        [str(i) for i in range(n_rows)] if row_names is None else _distinct(row_names[result.rows])
+    )
+    traces = [
+        go.Heatmap(
+            z=cells,
+            x=labels,
+            y=labels,
+            zmin=ends[0],
+            zmax=ends[1],
+            colorscale=scale,
+            colorbar={
+                "title": title,
+                "thickness": 14,
+                "len": 0.6,
+                "ticktext": ticks,
+                "tickvals": [ends[0], ends.mean(), ends[1]],
+            },
+            hovertemplate=("" if row_names is None else "%{y} and %{x}<br>")
+            + title
+            + " %{z:.3f}<extra></extra>",
+        )
+    ]
+    k = len(names)
+    strip = {
+        "zmin": -0.5,
+        "zmax": k - 0.5,
+        "colorscale": [((i + end) / k, style.colour(i)) for i in range(k) for end in (0, 1)],
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    traces.append(go.Heatmap(z=result.labels[None, :], x=labels, yaxis="y2", **strip))
+    traces.append(go.Heatmap(z=result.labels[:, None], y=labels, xaxis="x2", **strip))
+    traces += [
+        go.Scatter(
+            x=[None],
+            y=[None],
+            name=style.plain(name, 40),
+            mode="markers",
+            marker={"color": style.colour(i), "symbol": "square", "size": 11},
+        )
+        for i, name in enumerate(names)
+    ]
+    rows = {"type": "category", "visible": False}
+    return style.figure(
+        traces,
+        560,
+        xaxis={**rows, "domain": [0.03, 1], "range": [-0.5, n_rows - 0.5]},
+        yaxis={**rows, "domain": [0, 0.965], "range": [n_rows - 0.5, -0.5]},
+        xaxis2={"domain": [0, 0.022], "visible": False, "fixedrange": True},
+        yaxis2={"domain": [0.973, 1], "visible": False, "fixedrange": True},
+        legend={"itemclick": False, "itemdoubleclick": False},
+    )
+
+
+def _distinct(names: np.ndarray) -> list[str]:
+    """A category axis would draw two rows of one name on top of each other."""
+    seen: dict[str, int] = {}
+    result = []
+    for name in style.plain_all(names, 40):
+        seen[name] = seen.get(name, 0) + 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return result

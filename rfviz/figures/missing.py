@@ -1,0 +1,160 @@
+"""Gaps, and how well they were filled."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from rfviz import text
+from rfviz.data.missingness import Missingness
+from rfviz.figures import style
+from rfviz.figures.distributions import by_group
+from rfviz.impute.accuracy import ColumnAccuracy
+from rfviz.impute.imputation import Imputation
+
+MAX_BARS = 25
+
+
+def by_column(missing: Missingness) -> go.Figure:
+    columns = missing.columns.query("gaps + non_detects > 0").head(MAX_BARS)
+    kinds = (
+        ("Gaps", "gaps", "gap_share", style.MAIN),
+        ("Non-detects", "non_detects", "non_detect_share", style.ACCENT),
+    )
+    bars = [
+        go.Bar(
+            x=columns[share],
+            customdata=columns[count],
+            name=name,
+            orientation="h",
+            marker_color=colour,
+            hovertemplate="%{customdata:,} cells, %{x:.1%}",
+        )
+        for name, count, share, colour in kinds
+        if columns[count].any()
+    ]
+    return style.figure(
+        bars,
+        style.height_for(len(columns)),
+        barmode="stack",
+        showlegend=True,
+        xaxis={"title": "Share of rows", "tickformat": ".1~%"},
+        yaxis=style.rows_axis(columns.index),
+    )
+
+
+def by_row(missing: Missingness) -> go.Figure:
+    counts = np.bincount(np.rint(missing.row_shares * len(missing.columns)).astype(int))
+    bar = go.Bar(
+        x=np.arange(len(counts)) / len(missing.columns),
+        y=counts,
+        marker_color=style.MAIN,
+        texttemplate="%{y:,}" if len(counts) <= 15 else None,
+        textposition="outside",
+        cliponaxis=False,
+        hovertemplate="%{y:,} rows lack %{x:.0%} of their values<extra></extra>",
+    )
+    xaxis = {"title": "Share of a row's values that are missing", "tickformat": ".0%"}
+    if len(counts) <= 15:
+        xaxis["tickvals"] = bar.x
+    return style.figure(bar, xaxis=xaxis, yaxis_title="Rows")
+
+
+def pattern(missing: Missingness) -> go.Figure:
+    cells = missing.pattern
+    colours = (style.FAINT, style.MAIN, style.ACCENT)
+    heatmap = go.Heatmap(
+        z=cells.to_numpy(),
+        text=np.repeat(np.array(style.plain_all(cells.index, 30))[:, None], cells.shape[1], axis=1),
+        zmin=-0.5,
+        zmax=2.5,
+        colorscale=[((i + end) / 3, colour) for i, colour in enumerate(colours) for end in (0, 1)],
+        colorbar={
+            "tickvals": [0, 1, 2],
+            "ticktext": ["Value", "Gap", "Non-detect"],
+            "len": 0.35,
+            "thickness": 14,
+        },
+        xgap=1,
+        hovertemplate="%{text}<br>%{x}<extra></extra>",
+    )
+    yaxis = {"autorange": "reversed", "showticklabels": False, "showgrid": False, "zeroline": False}
+    return style.figure(
+        heatmap,
+        480,
+        xaxis=style.named_axis(cells.columns, 24),
+        yaxis={**yaxis, "title": "Rows, those with the same gaps together"},
+    )
+
+
+def together(missing: Missingness) -> go.Figure:
+    shares = missing.together
+    heatmap = go.Heatmap(
+        z=shares.to_numpy(),
+        zmin=0,
+        zmax=1,
+        colorscale=style.BLUES,
+        colorbar={"tickformat": ".0%", "thickness": 14},
+        texttemplate="%{z:.0%}" if len(shares) <= 14 else None,
+        xgap=1,
+        ygap=1,
+        hovertemplate="%{y} and %{x}: %{z:.0%}<extra></extra>",
+    )
+    return style.figure(
+        heatmap,
+        style.height_for(len(shares)) + 90,
+        xaxis=style.named_axis(shares.columns, 24),
+        yaxis=style.rows_axis(shares.index),
+    )
+
+
+def convergence(imputation: Imputation) -> go.Figure:
+    rounds = list(range(1, len(imputation.changes) + 1))
+    series = (
+        ("Numbers (in standard deviations)", [c.numbers for c in imputation.changes], style.MAIN),
+        ("Categories (share changed)", [c.categories for c in imputation.changes], style.ACCENT),
+    )
+    lines = [
+        go.Scatter(x=rounds, y=moves, name=name, line_color=colour, mode="lines+markers")
+        for name, moves, colour in series
+        if not np.isnan(moves).all()
+    ]
+    figure = style.figure(
+        lines,
+        showlegend=True,
+        xaxis={"title": "Round", "dtick": 1},
+        yaxis={"title": "Change in the filled values", "rangemode": "tozero"},
+    )
+    return figure.add_vline(
+        imputation.kept_round, line={"dash": "dot", "color": style.GREY}, annotation_text="kept"
+    )
+
+
+def filled_beside_observed(imputation: Imputation, name: str) -> go.Figure:
+    variable, values = imputation.filled.column(name)
+    was_gap = np.isnan(imputation.observed.column(name)[1])
+    groups = [f"Observed ({(~was_gap).sum():,})", f"Filled ({was_gap.sum():,})"]
+    return by_group(variable, values, was_gap.astype(int), groups, [style.GREY, style.MAIN])
+
+
+def hidden_against_estimated(column: ColumnAccuracy) -> go.Figure:
+    """For a number: each hidden value against what was filled in its place."""
+    ends = [column.true.min(), column.true.max()]
+    diagonal = go.Scatter(
+        x=ends, y=ends, mode="lines", line={"dash": "dot", "color": style.GREY}, hoverinfo="skip"
+    )
+    points = go.Scatter(
+        x=column.true,
+        y=column.estimated,
+        mode="markers",
+        marker={"color": style.MAIN, "opacity": 0.7},
+        hovertemplate="true %{x}, filled %{y}<extra></extra>",
+    )
+    title = f"True value of {style.plain(column.variable.title, 40)}"
+    return style.figure(
+        [diagonal, points], showlegend=False, xaxis_title=title, yaxis_title="Filled value"
+    )
+
+
+def error_text(column: ColumnAccuracy, error: float) -> str:
+    if column.variable.levels:
+        return f"{text.percent(error)} wrong"
+    return f"± {text.number(float(f'{error:.3g}'))} {column.variable.unit}".strip()

@@ -1,0 +1,80 @@
+"""Colours, layout and escaping shared by every figure."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+# From Okabe and Ito's and Paul Tol's colour-blind-safe sets: those that show on white and black.
+PALETTE = (
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9",
+    "#D55E00", "#999933", "#AA4499", "#44AA99", "#8C8C8C",
+)  # fmt: skip
+SYMBOLS = ("circle", "square", "diamond")  # tell clusters apart once the colours repeat
+MAIN, ACCENT, GREY = "#2A8AB0", "#E69F00", "#8C8C8C"
+FAINT = "rgba(140,140,140,0.14)"
+BLUES = [(0, "#F3F7FA"), (0.35, "#8FC1DE"), (0.7, "#2273AE"), (1, "#0A2F5C")]
+DIVERGING = [(0, "#2166AC"), (0.5, "#F4F4F4"), (1, "#C2500F")]
+# Plotly's default toolbar has a button that uploads the chart, with its data, to Plotly's cloud.
+CONFIG = {
+    "showSendToCloud": False,
+    "displaylogo": False,
+    "toImageButtonOptions": {"filename": "rfviz", "scale": 2},
+}
+
+
+def colour(cluster: int) -> str:
+    return PALETTE[cluster % len(PALETTE)]
+
+
+def translucent(hex_colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(hex_colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def plain(text: object, most: int = 80) -> str:
+    """Users' text, cut to `most` characters, in a form that Plotly shows and does not interpret."""
+    words = " ".join(str(text).split())
+    if len(words) > most:  # the end is often what tells two long names apart
+        words = f"{words[: most - most // 3 - 1]}…{words[-(most // 3) :]}"
+    return html.escape(words, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def plain_all(texts: Iterable[object], most: int = 80) -> list[str]:
+    return [plain(text, most) for text in texts]
+
+
+def named_axis(names: Iterable[object], most: int = 34, **options: Any) -> dict[str, Any]:
+    """An axis of positions 0, 1, … labelled with `names`, which may repeat or look like numbers."""
+    labels = plain_all(names, most)
+    ticks = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": labels}
+    return {**ticks, "showgrid": False, "zeroline": False, **options}
+
+
+def rows_axis(names: Iterable[object], most: int = 34) -> dict[str, Any]:
+    """A `named_axis` that reads from the top down."""
+    axis = named_axis(names, most)
+    return {**axis, "range": [len(axis["tickvals"]) - 0.5, -0.5]}
+
+
+def figure(traces: Any = None, height: int = 340, **layout: Any) -> go.Figure:
+    base = {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.01,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
+        "xaxis": {"automargin": True},
+        "yaxis": {"automargin": True},
+        "hoverlabel": {"namelength": -1},
+    }
+    return go.Figure(traces, base).update_layout(layout)
+
+
+def height_for(n_rows: int, per_row: int = 24) -> int:
+    return 110 + per_row * max(n_rows, 3)

@@ -1,0 +1,1 @@
+"""Trees, the real-versus-synthetic forest, and the proximity it defines."""

@@ -1,0 +1,117 @@
+"""Did the forests learn anything, from which columns, and are there enough trees?"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from rfviz import progress
+from rfviz.data.scaling import sample_rows
+from rfviz.forest.growing import Forest, Recipe, Task, grow_tree, make_task, prepare
+from rfviz.forest.proximity import Proximity
+from rfviz.forest.trees import on_threads
+
+SETTLING_ROWS = 400
+SETTLED = 0.95
+IMPORTANCE_FORESTS = 5
+IMPORTANCE_TREES = 40
+IMPORTANCE_ROWS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    oob_error: float
+    chance_error: float  # of always voting for the commonest class
+    settling: pd.Series  # by number of trees: correlation of two independent runs' proximities
+    importance: pd.DataFrame  # by column, greatest first: mean, standard_error
+    confusion: pd.DataFrame | None  # guided forests only: true level by OOB vote
+
+    @property
+    def learned(self) -> bool:
+        return self.oob_error < 0.9 * self.chance_error
+
+    @property
+    def repeatability(self) -> float:
+        return float(self.settling.iloc[-1])
+
+    @property
+    def settled(self) -> bool:
+        return self.repeatability >= SETTLED
+
+
+def diagnose(forest: Forest, rng: np.random.Generator) -> Diagnostics:
+    error, chance, confusion = float(forest.oob_curves[:, -1].mean()), 0.5, None
+    if guide := forest.guide:
+        voted = forest.oob_votes.any(axis=1)
+        present = np.unique(guide.classes)
+        true, vote = guide.classes[voted], present[forest.oob_votes[voted].argmax(axis=1)]
+        counts = np.zeros((len(guide.levels),) * 2, dtype=int)
+        np.add.at(counts, (true, vote), 1)
+        confusion = pd.DataFrame(counts, guide.levels, guide.levels)
+        error, chance = float(np.mean(true != vote)), 1 - counts.sum(axis=1).max() / len(true)
+    return Diagnostics(
+        error, chance, settling(forest.proximity, rng), importance(forest, rng), confusion
+    )
+
+
+def settling(proximity: Proximity, rng: np.random.Generator) -> pd.Series:
+    """Compare the first half of the trees with the second, at growing sizes.
+
+    The last point, for all the trees, follows from the halves by the Spearman-Brown formula.
+    """
+    leaves = proximity.leaves[sample_rows(proximity.n_rows, SETTLING_ROWS, rng)]
+    half = proximity.n_trees // 2
+    runs = [rng.permutation(half), half + rng.permutation(half)]
+    pairs = np.triu_indices(len(leaves), 1)
+
+    def agreement(n_trees: int) -> float:
+        first, second = (Proximity(leaves[:, run[:n_trees]]).dense()[pairs] for run in runs)
+        if first.std() == 0 or second.std() == 0:
+            return 0.0
+        return max(0.0, float(np.corrcoef(first, second)[0, 1]))
+
+    sizes = np.unique(np.geomspace(min(5, half), half, 8).round().astype(int)).tolist()
+    values = progress.each("Checking that the proximities settle", agreement, sizes)
+    return pd.Series([*values, 2 * values[-1] / (1 + values[-1])], [*sizes, proximity.n_trees])
+
+
+def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
+    """The rise in a tree's error on rows it did not draw, when one column is shuffled.
+
+    Unlike impurity, this gives nothing for splits that only fit noise, however many levels offer
+    them. It uses trees of its own, because the forests do not keep their synthetic rows.
+    """
+    features = forest.features
+    real = prepare(features.values, features, forest.recipe)
+
+    def one_forest(forest_rng: np.random.Generator) -> list[np.ndarray]:
+        task = make_task(real, features.n_levels, forest.recipe, forest.guide, forest_rng)
+        seeds = forest_rng.spawn(IMPORTANCE_TREES)
+        return list(on_threads(partial(_error_rises, task, forest.recipe), seeds))
+
+    rises = np.vstack(
+        progress.each("Ranking the columns", one_forest, rng.spawn(IMPORTANCE_FORESTS))
+    )
+    result = pd.DataFrame(
+        {"mean": rises.mean(axis=0), "standard_error": rises.std(axis=0) / np.sqrt(len(rises))},
+        index=features.names,
+    )
+    return result.sort_values("mean", ascending=False, kind="stable")
+
+
+def _error_rises(task: Task, recipe: Recipe, rng: np.random.Generator) -> np.ndarray:
+    grown = grow_tree(task, recipe, rng)
+    held_out = rng.permutation(grown.out_of_bag)[:IMPORTANCE_ROWS]
+    rises = np.zeros(task.rows.shape[1])
+    if not len(held_out):
+        return rises
+    rows, classes = task.rows[held_out], task.classes[held_out]
+    leaves = grown.tree.router()
+    error = np.mean(grown.node_classes[leaves(rows)] != classes)
+    for j in np.unique(grown.tree.column[grown.tree.column >= 0]):
+        kept = rows[:, j].copy()
+        rows[:, j] = rng.permutation(kept)
+        rises[j] = np.mean(grown.node_classes[leaves(rows)] != classes) - error
+        rows[:, j] = kept
+    return rises

@@ -1,0 +1,172 @@
+"""Growing the forests: real rows against synthetic ones, or against a known column."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from rfviz import progress, text
+from rfviz.data.features import Features
+from rfviz.data.scaling import sample_rows
+from rfviz.data.selection import Response
+from rfviz.errors import InputError
+from rfviz.forest.proximity import Proximity
+from rfviz.forest.synthetic import synthetic_rows
+from rfviz.forest.trees import Tree, fit_tree, on_threads, tree_input
+from rfviz.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, Method, Reference
+
+LEAF = np.uint16  # a tree on 2 × MAX_FITTED_ROWS rows has fewer than 65,536 nodes
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to grow."""
+
+    method: Method = "published"
+    n_forests: int = 10
+    n_trees: int = 200
+    reference: Reference = "marginal"
+    max_features: int | None = None
+    leaf_size: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """What one forest learns from. The real rows come first."""
+
+    rows: np.ndarray
+    classes: np.ndarray
+    n_levels: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """All the trees of all the forests."""
+
+    recipe: Recipe
+    fitted: np.ndarray  # positions, among the rows in use, of those the trees were grown on
+    features: Features  # those rows, filled
+    guide: Response | None  # for those rows
+    trees: tuple[Tree, ...]
+    proximity: Proximity
+    oob_curves: np.ndarray  # (n_forests, n_trees) each forest's OOB error as trees are added
+    oob_votes: np.ndarray  # (n_fitted, n_classes) the real rows' OOB votes over all forests
+    notes: tuple[str, ...] = ()
+
+    @property
+    def made_by(self) -> str:
+        """One line to stand under any result."""
+        guided = f", guided by {self.guide.name}" if self.guide else ""
+        return f"{self.recipe.method.capitalize()} method, {len(self.trees):,} trees{guided}."
+
+    def leaves(self, values: np.ndarray) -> np.ndarray:
+        """(n_rows, n_trees) where other filled rows end."""
+        return route(self.trees, prepare(values, self.features, self.recipe))
+
+
+def prepare(values: np.ndarray, fitted: Features, recipe: Recipe) -> np.ndarray:
+    """Filled rows as the trees see them."""
+    return tree_input(values, fitted.n_levels, fitted.values)
+
+
+def route(trees: tuple[Tree, ...], rows: np.ndarray) -> np.ndarray:
+    by_tree = on_threads(lambda tree: tree.leaves(rows).astype(LEAF), trees)
+    return np.ascontiguousarray(np.array(list(by_tree)).T)
+
+
+def grow(
+    features: Features, recipe: Recipe, rng: np.random.Generator, guide: Response | None = None
+) -> Forest:
+    """Grow on the filled `features`, or on a sample if they have too many rows."""
+    n_rows = len(features.values)
+    fitted = sample_rows(n_rows, MAX_FITTED_ROWS, rng)
+    features = features.rows(fitted)
+    guide = guide and replace(guide, classes=guide.classes[fitted])
+    recipe, notes = _fit_recipe_to(features, recipe)
+    if len(fitted) < n_rows:
+        notes.append(
+            f"The forests and clusters were fitted on a random {len(fitted):,} of the {n_rows:,} "
+            "rows. Every other row was then passed down the trees and given its cluster."
+        )
+
+    real = prepare(features.values, features, recipe)
+    n_classes = len(guide.levels) if guide else 2
+    total = recipe.n_forests * recipe.n_trees
+    trees: list[Tree] = []
+    leaves = np.empty((len(real), total), dtype=LEAF)
+    curves = np.empty((recipe.n_forests, recipe.n_trees))
+    real_votes = np.zeros((len(real), n_classes))
+    for f, forest_rng in enumerate(rng.spawn(recipe.n_forests)):
+        task = make_task(real, features.n_levels, recipe, guide, forest_rng)
+        votes = np.zeros((n_classes, len(task.rows)), dtype=np.int32)
+        grown = on_threads(partial(grow_tree, task, recipe), forest_rng.spawn(recipe.n_trees))
+        for t, one in enumerate(grown):
+            progress.report("Growing the forests", len(trees) / total)
+            leaves[:, len(trees)] = one.leaves[: len(real)]
+            trees.append(one.tree)
+            votes[one.node_classes[one.leaves[one.out_of_bag]], one.out_of_bag] += 1
+            curves[f, t] = vote_error(votes, task.classes)
+        real_votes += votes.T[: len(real)]
+    proximity = Proximity(leaves)
+    return Forest(
+        recipe, fitted, features, guide, tuple(trees), proximity, curves, real_votes, tuple(notes)
+    )
+
+
+def _fit_recipe_to(features: Features, recipe: Recipe) -> tuple[Recipe, list[str]]:
+    n_rows, n_columns = features.values.shape
+    if n_rows * recipe.n_forests * recipe.n_trees > MAX_LEAF_ENTRIES:
+        raise InputError(
+            f"{recipe.n_forests * recipe.n_trees:,} trees on {n_rows:,} rows would not fit in "
+            f"memory. Lower the forests or the trees to {MAX_LEAF_ENTRIES // n_rows:,} trees in "
+            "all."
+        )
+    notes = []
+    if recipe.max_features and recipe.max_features > n_columns:
+        notes.append(
+            f"Columns per split was lowered from {recipe.max_features:,} to the "
+            f"{text.count(n_columns, 'column')} in use."
+        )
+    per_split = min(recipe.max_features or max(1, int(np.sqrt(n_columns))), n_columns)
+    return replace(recipe, max_features=per_split), notes
+
+
+def make_task(
+    real: np.ndarray,
+    n_levels: np.ndarray,
+    recipe: Recipe,
+    guide: Response | None,
+    rng: np.random.Generator,
+) -> Task:
+    if guide:
+        return Task(real, np.unique(guide.classes, return_inverse=True)[1], n_levels)
+    synthetic = synthetic_rows(real, n_levels, recipe.reference, rng)
+    return Task(np.vstack([real, synthetic]), np.repeat([1, 0], len(real)), n_levels)
+
+
+@dataclass(frozen=True, eq=False)
+class GrownTree:
+    tree: Tree
+    node_classes: np.ndarray  # (n_nodes,) the class that each node votes for
+    leaves: np.ndarray  # (n_task_rows,)
+    out_of_bag: np.ndarray  # positions of the rows that the tree did not draw
+
+
+def grow_tree(task: Task, recipe: Recipe, rng: np.random.Generator) -> GrownTree:
+    n_rows = len(task.rows)
+    draws = np.bincount(rng.integers(n_rows, size=n_rows), minlength=n_rows).astype(float)
+    model = DecisionTreeClassifier(
+        max_features=recipe.max_features, min_samples_leaf=recipe.leaf_size
+    )
+    tree, shares = fit_tree(model, task.rows, task.classes, task.n_levels, rng, draws)
+    return GrownTree(
+        tree, shares.argmax(axis=1), tree.leaves(task.rows), np.flatnonzero(draws == 0)
+    )
+
+
+def vote_error(votes: np.ndarray, classes: np.ndarray) -> float:
+    """Share of the voted-on rows that (n_classes, n_rows) `votes` get wrong; ties are split."""
+    most = votes.max(axis=0)
+    credit = (votes[classes, np.arange(len(classes))] == most) / (votes == most).sum(axis=0)
+    return 1 - float(credit[most > 0].mean()) if most.any() else np.nan

@@ -1,0 +1,117 @@
+"""One scikit-learn tree on a table with categories, and many of them on threads."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn import config_context
+from sklearn.tree._tree import NODE_DTYPE
+from sklearn.tree._tree import Tree as CompiledTree
+
+from rfviz.data.scaling import unit_range
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+GRID = 2**23  # float32 holds every whole number up to twice this
+TREES_PER_TASK = 10
+
+
+def tree_input(values: np.ndarray, n_levels: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    """`values` as float32, in which the distinct values of `fitted` are still distinct.
+
+    Trees work in float32 and ignore differences under 1e-7, so each number is moved to a grid of
+    whole numbers that keeps its relative position and gives every distinct value its own step.
+    """
+    result = np.empty(values.shape, dtype=np.float32)
+    for j, levels in enumerate(n_levels):
+        if levels:
+            result[:, j] = values[:, j]
+        else:
+            knots = np.unique(fitted[~np.isnan(fitted[:, j]), j])
+            steps = np.round(unit_range(knots) * GRID) + np.arange(len(knots))
+            size = 2.0 ** (np.frexp(np.abs(knots).max())[1] - 1)
+            inside = np.clip(values[:, j], knots[0], knots[-1])
+            result[:, j] = np.interp(inside / size, knots / size, steps)
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """A tree's splits as plain arrays, a seventh of the size of scikit-learn's own.
+
+    Nodes are in depth-first order, so a node's left child is the next one.
+    """
+
+    column: np.ndarray  # (n_nodes,) int32; -1 for a leaf
+    threshold: np.ndarray  # (n_nodes,) float32; values up to it go left
+    right: np.ndarray  # (n_nodes,) int32
+    level_orders: dict[int, np.ndarray]  # this tree's random order of each category's levels
+
+    def router(self) -> Callable[[np.ndarray], np.ndarray]:
+        """A function from rows of `tree_input` to the nodes that they end in."""
+        n_nodes, splits = len(self.column), self.column >= 0
+        nodes = np.zeros(n_nodes, dtype=NODE_DTYPE)
+        nodes["feature"], nodes["threshold"] = self.column, self.threshold
+        nodes["left_child"] = np.where(splits, np.arange(1, n_nodes + 1), -1)
+        nodes["right_child"] = np.where(splits, self.right, -1)
+        compiled = CompiledTree(1, np.ones(1, dtype=np.intp), 1)
+        values = np.zeros((n_nodes, 1, 1))
+        compiled.__setstate__(
+            {"max_depth": 0, "node_count": n_nodes, "nodes": nodes, "values": values}
+        )
+        return lambda rows: compiled.apply(_reorder(rows, self.level_orders))
+
+    def leaves(self, rows: np.ndarray) -> np.ndarray:
+        return self.router()(rows)
+
+
+def fit_tree(
+    model: Any,
+    rows: np.ndarray,
+    target: np.ndarray,
+    n_levels: np.ndarray,
+    rng: np.random.Generator,
+    weights: np.ndarray | None = None,
+) -> tuple[Tree, np.ndarray]:
+    """Fit an unfitted scikit-learn tree to rows of `tree_input`.
+
+    Also returns what each node predicts: (n_nodes, n_classes) shares, or (n_nodes, 1) means.
+    """
+    orders = {
+        int(j): rng.permutation(n_levels[j]).astype(np.float32)
+        for j in np.flatnonzero(n_levels > 2)
+    }
+    model.random_state = int(rng.integers(2**32))
+    # On small tables scikit-learn's checks take longer than the tree.
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        model.fit(_reorder(rows, orders), target, sample_weight=weights, check_input=False)
+    fitted = model.tree_
+    # Rounding down sends every float32 the same way as the float64 threshold would.
+    threshold = fitted.threshold.astype(np.float32)
+    threshold = np.where(threshold > fitted.threshold, np.nextafter(threshold, -np.inf), threshold)
+    column = np.maximum(fitted.feature, -1).astype(np.int32)
+    tree = Tree(column, threshold, fitted.children_right.astype(np.int32), orders)
+    return tree, fitted.value[:, 0].copy()
+
+
+def _reorder(rows: np.ndarray, orders: dict[int, np.ndarray]) -> np.ndarray:
+    if not orders:
+        return rows
+    rows = rows.copy()
+    for j, order in orders.items():
+        rows[:, j] = order[rows[:, j].astype(np.intp)]
+    return rows
+
+
+def on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`map`, in order. Items carry their own seeds, so the number of threads changes nothing."""
+    batches = [items[i : i + TREES_PER_TASK] for i in range(0, len(items), TREES_PER_TASK)]
+    parallel = Parallel(prefer="threads", return_as="generator")
+    for results in parallel(delayed(_apply)(function, batch) for batch in batches):
+        yield from results
+
+
+def _apply(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return [function(item) for item in items]

@@ -1,0 +1,1 @@
+"""Filling gaps, and measuring how well."""

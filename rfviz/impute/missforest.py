@@ -1,0 +1,117 @@
+"""missForest: predict each column's gaps from the other columns, in sweeps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+
+from rfviz import progress
+from rfviz.data.features import Features
+from rfviz.data.scaling import Standardiser, sample_rows
+from rfviz.forest.trees import Tree, fit_tree, on_threads, tree_input
+from rfviz.impute.baseline import Change, change, fill_typical, typical_values
+
+N_TREES = 50
+LEAF_SIZE = 2
+MAX_SWEEPS = 10
+NEGLIGIBLE = 0.01
+# Bounds on the work per tree; more rows or columns than this add little.
+ROWS_PER_TREE = 2_000
+MAX_COLUMNS_PER_SPLIT = 40
+NEW_ROW_SWEEPS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnForest:
+    """Predicts one column from all the others."""
+
+    features: Features
+    column: int
+    trees: list[tuple[Tree, np.ndarray]]
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        others = np.delete(rows, self.column, axis=1)
+        mean = sum(outputs[tree.leaves(others)] for tree, outputs in self.trees) / len(self.trees)
+        variable = self.features.variables[self.column]
+        if variable.levels:
+            return np.argmax(mean, axis=1).astype(float)
+        known = self.features.values[:, self.column]
+        estimates = Standardiser.of(known).values(np.ravel(mean))
+        return variable.snap(np.clip(estimates, np.nanmin(known), np.nanmax(known)))
+
+
+def _fit_column(features: Features, rows: np.ndarray, j: int, seed: int) -> ColumnForest:
+    observed = ~features.gaps[:, j]
+    others, n_levels = np.delete(rows[observed], j, axis=1), np.delete(features.n_levels, j)
+    target, levels = features.values[observed, j], features.variables[j].levels
+    if not levels:
+        target = Standardiser.of(features.values[:, j]).scores(target)
+    per_split = min(max(1, (others.shape[1] + 1) // 2), MAX_COLUMNS_PER_SPLIT)
+
+    def one_tree(rng: np.random.Generator) -> tuple[Tree, np.ndarray]:
+        drawn = sample_rows(len(target), ROWS_PER_TREE, rng)
+        kind = ExtraTreeClassifier if levels else ExtraTreeRegressor
+        model = kind(max_features=per_split, min_samples_leaf=LEAF_SIZE)
+        tree, outputs = fit_tree(model, others[drawn], target[drawn], n_levels, rng)
+        if not levels:
+            return tree, outputs
+        shares = np.zeros((len(outputs), len(levels)), dtype=np.float32)
+        shares[:, model.classes_.astype(int)] = outputs
+        return tree, shares
+
+    # The same seeds in every sweep, so that a change between sweeps is not merely new luck.
+    seeds = np.random.default_rng([seed, j]).spawn(N_TREES)
+    return ColumnForest(features, j, list(on_threads(one_tree, seeds)))
+
+
+def _as_tree_input(
+    features: Features, values: np.ndarray, columns: slice = slice(None)
+) -> np.ndarray:
+    return tree_input(values[:, columns], features.n_levels[columns], features.values[:, columns])
+
+
+def _visiting_order(features: Features) -> np.ndarray:
+    return np.argsort(-features.gaps.sum(axis=0), kind="stable")
+
+
+def missforest(features: Features, seed: int) -> tuple[np.ndarray, list[Change], int]:
+    """The filled values, each sweep's change, and the number of the sweep that was kept."""
+    filled = fill_typical(features)
+    rows = _as_tree_input(features, filled)
+    order = [j for j in _visiting_order(features) if features.gaps[:, j].any()]
+    changes: list[Change] = []
+    for sweep in range(1, MAX_SWEEPS + 1):
+        before = filled.copy()
+        for j in progress.track(f"Filling gaps, sweep {sweep}", order, len(order)):
+            gaps = features.gaps[:, j]
+            filled[gaps, j] = _fit_column(features, rows, j, seed).predict(rows[gaps])
+            rows[gaps, j] = _as_tree_input(features, filled[gaps], slice(j, j + 1))[:, 0]
+        changes.append(change(features, before, filled))
+        now = changes[-1]
+        if not (now.numbers > NEGLIGIBLE or now.categories > NEGLIGIBLE):
+            break
+        if sweep > 1 and not _fell(changes[-2], now):
+            return before, changes, sweep - 1
+    return filled, changes, len(changes)
+
+
+def _fell(earlier: Change, later: Change) -> bool:
+    """By more than a tenth: a smaller fall is the noise of regrowing the trees."""
+    return later.numbers < 0.9 * earlier.numbers or later.categories < 0.9 * earlier.categories
+
+
+def fill_new_rows(features: Features, filled: np.ndarray, new: np.ndarray, seed: int) -> np.ndarray:
+    """Fill `new` from forests on the fitted rows alone, so that no new row affects another."""
+    gaps = np.isnan(new)
+    result = np.where(gaps, typical_values(features), new)
+    fitted_rows, rows = _as_tree_input(features, filled), _as_tree_input(features, result)
+    order = [j for j in _visiting_order(features) if gaps[:, j].any()]
+    forests = progress.each(
+        "Filling the new rows' gaps", lambda j: _fit_column(features, fitted_rows, j, seed), order
+    )
+    for _ in range(NEW_ROW_SWEEPS):
+        for j, forest in zip(order, forests, strict=True):
+            result[gaps[:, j], j] = forest.predict(rows[gaps[:, j]])
+            column = _as_tree_input(features, result[gaps[:, j]], slice(j, j + 1))
+            rows[gaps[:, j], j] = column[:, 0]
+    return result

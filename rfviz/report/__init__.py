@@ -1,0 +1,1 @@
+"""What leaves rfviz: tables, summaries and documents."""

@@ -1,0 +1,94 @@
+"""Every default, range and size limit of an analysis. Limits on files are with the reader."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Literal, get_args
+
+from rfviz.data.options import ReadOptions, Role
+from rfviz.errors import InputError
+
+Method = Literal["published"]
+Reference = Literal["marginal", "uniform"]
+Imputer = Literal["missforest", "proximity", "median"]
+Dissimilarity = Literal["sqrt", "linear"]
+
+MIN_ROWS = 10
+MIN_COLUMNS = 2
+# Forests and PAM use at most this many rows; the others are then assigned to their clusters.
+MAX_FITTED_ROWS = 10_000
+# Fitted rows × trees. Each costs about 30 bytes while the analysis runs.
+MAX_LEAF_ENTRIES = 120_000_000
+# Heatmap, silhouettes and UMAP need every pair of rows, so they use at most this many.
+MAX_PAIRWISE_ROWS = 3_000
+# missForest grows a forest per incomplete column, which is too slow beyond this many.
+MAX_MISSFOREST_COLUMNS = 300
+MAX_GUIDE_LEVELS = 50
+# A row is nearly empty below this share of the values that a well-filled row has.
+SPARSE_ROW_SHARE = 0.25
+
+RANGES = {
+    "n_forests": ("The number of forests", 1, 100),
+    "n_trees": ("The number of trees per forest", 5, 5_000),
+    "max_features": ("The number of columns per split", 1, 100_000),
+    "leaf_size": ("The leaf size", 1, 1_000),
+    "seed": ("The seed", 0, 2**32 - 1),
+    "n_clusters": ("The number of clusters", 2, 1_000_000),
+    "max_k": ("The largest number of clusters to compare", 3, 50),
+}
+CHOICES = {
+    "method": get_args(Method),
+    "reference": get_args(Reference),
+    "imputer": get_args(Imputer),
+    "dissimilarity": get_args(Dissimilarity),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that the user can choose. `None` leaves the choice to rfviz, which reports it."""
+
+    read: ReadOptions = field(default_factory=ReadOptions)
+    roles: Mapping[str, Role] = field(default_factory=dict)  # overrides of the suggested roles
+    keep_only: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # column: its values
+    leave_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    keep_sparse_rows: bool = False
+    common_limits: bool = True
+
+    imputer: Imputer | None = None
+    impute_response: str | None = None
+
+    method: Method = "published"
+    n_forests: int = 10
+    n_trees: int = 200
+    reference: Reference = "marginal"
+    max_features: int | None = None
+    leaf_size: int = 1
+    guide: str | None = None
+    dissimilarity: Dissimilarity = "sqrt"
+    seed: int = 0
+
+    n_clusters: int | None = None
+    max_k: int = 10
+
+    def __post_init__(self) -> None:
+        for name, (label, low, high) in RANGES.items():
+            value = getattr(self, name)
+            if self._is_set(name) and not (isinstance(value, Integral) and low <= value <= high):
+                raise InputError(
+                    f"{label} must be a whole number from {low:,} to {high:,}, not {value!r}."
+                )
+        for name, allowed in CHOICES.items():
+            if self._is_set(name):
+                _check_choice(name, getattr(self, name), allowed)
+        for column, role in self.roles.items():
+            _check_choice(f"role of “{column}”", role, get_args(Role))
+
+    def _is_set(self, name: str) -> bool:
+        """False only for a setting that may be left to rfviz, and is."""
+        return getattr(self, name) is not None or getattr(Settings, name) is not None
+
+
+def _check_choice(name: str, value: object, allowed: tuple[str, ...]) -> None:
+    if value not in allowed:
+        raise InputError(f"The {name} must be one of {', '.join(allowed)}, not {value!r}.")

@@ -1,0 +1,60 @@
+"""Results that are computed on demand, and keyed by everything that they depend on."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+KEPT_PER_STAGE = 2  # so that undoing a change brings its results straight back
+_PENDING = object()
+
+
+@dataclass(frozen=True)
+class Stage:
+    compute: Callable[[Any], Any]
+    upstream: tuple[str, ...]
+    settings: tuple[str, ...]
+
+
+@dataclass
+class Cell:
+    """Holds one result. Shared by all versions of an analysis in which it is valid."""
+
+    key: str
+    value: Any = _PENDING
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def ready(self) -> bool:
+        return self.value is not _PENDING
+
+
+class Shelf:
+    """The recent cells of one table's analysis."""
+
+    def __init__(self) -> None:
+        self._recent: dict[str, OrderedDict[str, Cell]] = {}
+        self._lock = threading.Lock()
+
+    def cells(
+        self, stages: Mapping[str, Stage], settings: object, current: Mapping[str, Cell]
+    ) -> dict[str, Cell]:
+        """A cell per stage for these settings, reusing any that is still valid."""
+        cells: dict[str, Cell] = {}
+        with self._lock:
+            for name, stage in stages.items():
+                inputs = [getattr(settings, setting) for setting in stage.settings]
+                inputs += [cells[upstream].key for upstream in stage.upstream]
+                key = hashlib.sha256(repr((name, inputs)).encode()).hexdigest()
+                recent = self._recent.setdefault(name, OrderedDict())
+                if name in current:
+                    recent[current[name].key] = current[name]
+                    recent.move_to_end(current[name].key)
+                cells[name] = recent[key] = recent.pop(key, None) or Cell(key)
+                for old in [k for k, cell in recent.items() if k != key and not cell.ready]:
+                    del recent[old]
+                while len(recent) > KEPT_PER_STAGE:
+                    recent.popitem(last=False)
+        return cells

@@ -1,0 +1,43 @@
+"""Numbers and lists as they are written in sentences."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 row`, `2,500 rows`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[str], most: int = 6) -> str:
+    """`a, b and c`, cut short with a count of the rest."""
+    words = list(items)
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def percent(share: float) -> str:
+    """A share that never rounds to none or all unless it is."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def number(value: float) -> str:
+    """Four significant digits, or all the whole ones."""
+    if 1_000 <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    if 1e-6 <= abs(value) < 1_000:
+        return np.format_float_positional(value, precision=4, fractional=False, trim="-")
+    return f"{value:.4g}"
+
+
+def duration(seconds: float) -> str:
+    """Roughly, as suits an estimate."""
+    if seconds >= 90:
+        return count(round(seconds / 60), "minute")
+    return count(5 * round(seconds / 5) if seconds > 15 else max(1, round(seconds)), "second")

@@ -1,0 +1,159 @@
+"""What every page has: the sidebar, its guards, progress, and the link to the next page."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from rfviz import text
+from rfviz.pipeline import Analysis
+from rfviz.ui.jobs import Job
+from rfviz.ui.session import workspace
+from rfviz.ui.widgets import plain
+
+QUICK_SECONDS = 0.8  # work that ends sooner shows no progress bar
+ALL_THE_WAY = ("imputation", "forest", "mds", "scan", "suggested_k", "clustering")
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    question: str
+    done_with: str  # the stage whose result ticks the page off
+
+
+PAGES = {
+    "Data": Page("pages/data.py", "What did I load, and which columns count?", "selection"),
+    "Missing values": Page(
+        "pages/missing_values.py", "What is missing, and how well was it filled?", "imputation"
+    ),
+    "Forest": Page(
+        "pages/forest.py", "Did the forests learn anything, and are there enough trees?", "forest"
+    ),
+    "Proximity": Page("pages/proximity.py", "Which rows resemble each other?", "mds"),
+    "Clusters": Page(
+        "pages/clusters.py", "Are there groups, how many, and do they hold?", "clustering"
+    ),
+    "Profiles": Page(
+        "pages/profiles.py", "What is each group, in the data's own units?", "profiles"
+    ),
+}
+
+
+def page(title: str) -> None:
+    """Starts every page: a deep link does not run app.py first."""
+    st.set_page_config(f"{title} · rfviz", "🌲", layout="wide", initial_sidebar_state=230)
+    st.session_state["page"] = title
+    st.sidebar.markdown("## rfviz", anchors=False)
+    st.session_state["sidebar"] = st.sidebar.empty()
+    draw_sidebar()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(title, anchor=False, width="content")
+        st.caption(PAGES[title].question)
+    notice, work = st.container(), workspace()  # always there, so that nothing below shifts
+    if work.refusal:
+        notice.error(plain(f"{work.refusal} Nothing was changed."))
+        work.refusal = None
+
+
+def draw_sidebar() -> None:
+    """Called again whenever a page has changed what is done."""
+    analysis = workspace().analysis
+    with st.session_state["sidebar"].container():
+        for title, target in PAGES.items():
+            done = analysis and analysis.has(target.done_with)
+            icon = "check_circle" if done else "radio_button_unchecked"
+            st.page_link(target.path, label=title, icon=f":material/{icon}:", width="stretch")
+        if analysis:
+            selection = analysis.get("selection")
+            rows, columns = len(selection.rows), len(selection.named("use"))
+            st.caption(
+                f"**{plain(analysis.data.name)}**  \n"
+                f"{text.count(rows, 'row')} and {text.count(columns, 'column')} in use"
+            )
+
+
+def link(title: str, label: str | None = None) -> None:
+    st.page_link(
+        PAGES[title].path, label=label or f"Go to {title}", icon=":material/arrow_forward:"
+    )
+
+
+def next_step() -> None:
+    titles = list(PAGES)
+    following = titles[titles.index(st.session_state["page"]) + 1]
+    st.divider()
+    link(following, f"**Next: {following}.** {PAGES[following].question}")
+
+
+def require_table() -> Analysis:
+    analysis = workspace().analysis
+    if analysis is None:
+        st.info("This page needs a table. Upload a file or pick an example first.")
+        link("Data")
+        st.stop()
+    return analysis
+
+
+def require_forest() -> Analysis:
+    analysis = require_table()
+    if not (analysis.has("forest") or workspace().job_for("forest")):
+        st.info("This page needs forests, and none have been grown for the present settings.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Grow them now", type="primary", on_click=workspace().start, args=ALL_THE_WAY)
+            link("Forest", "Choose the settings on the Forest page")
+        st.stop()
+    need("forest")
+    return analysis
+
+
+def need(*stages: str) -> None:
+    """Stop the page here until the stages are computed."""
+    if not ready(*stages):
+        st.stop()
+
+
+def on_request(label: str, *stages: str, primary: bool = True) -> bool:
+    """Like `ready`, for work that starts only when the user asks."""
+    work = workspace()
+    assert work.analysis
+    if work.analysis.has(stages[0]) or work.job_for(stages[0]):
+        return ready(*stages)
+    st.button(label, type="primary" if primary else "secondary", on_click=work.start, args=stages)
+    return False
+
+
+def ready(*stages: str) -> bool:
+    """Whether the stages are computed. If not, starts them and shows their progress."""
+    work, slot = workspace(), st.container()
+    assert work.analysis
+    while pending := [stage for stage in stages if not work.analysis.has(stage)]:
+        job = work.job_for(pending[0]) or work.start(*pending)
+        job.wait(QUICK_SECONDS if job.running else 0)
+        if job.running:
+            if all(map(work.analysis.has, pending)):
+                break
+            with slot:
+                _progress(job, pending)
+            return False
+        if not work.analysis.has(pending[0]):
+            if job.error:
+                slot.error(plain(job.error))
+            else:
+                slot.info("Stopped before it finished.")
+            slot.button(
+                "Try again", key=f"again {pending[0]}", on_click=work.start, args=job.stages
+            )
+            return False
+        draw_sidebar()
+    return True
+
+
+@st.fragment(run_every=0.4)
+def _progress(job: Job, stages: list[str]) -> None:
+    if not job.running or all(map(job.analysis.has, stages)):
+        st.rerun()
+    left = job.seconds_left
+    wait = "" if left is None else f", about {text.duration(left)} left"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(min(job.share, 1.0), f"{job.step}{wait}…")
+        st.button("Cancel", key=f"cancel {stages[0]}", on_click=job.stop)

@@ -1,0 +1,88 @@
+"""Stages computed on a thread, so that a click or a change of page does not abort them."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from rfviz import progress
+from rfviz.errors import InputError
+from rfviz.pipeline import Analysis
+
+ABANDONED_AFTER_SECONDS = 60
+
+
+class _Stopped(BaseException):
+    """Not an Exception, so that nothing on the way can take it for a failure."""
+
+
+class Job:
+    def __init__(
+        self, analysis: Analysis, stages: tuple[str, ...], is_watched: Callable[[], bool]
+    ) -> None:
+        self.analysis, self.stages = analysis, stages
+        self.step, self.share = "Starting", 0.0
+        self.error: str | None = None
+        self.stopped = False
+        self._is_watched = is_watched
+        self._step_started = self._last_watched = time.monotonic()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive() and not self.stopped
+
+    @property
+    def seconds_left(self) -> float | None:
+        """In the present step, once enough of it is done to tell."""
+        elapsed = time.monotonic() - self._step_started
+        return (
+            elapsed * (1 - self.share) / self.share if elapsed > 1.5 and self.share > 0.02 else None
+        )
+
+    def serves(self, analysis: Analysis, stage: str) -> bool:
+        """Whether this job's result for `stage` is the one that `analysis` needs."""
+        same_table = analysis.data is self.analysis.data
+        return (
+            same_table and stage in self.stages and analysis.key(stage) == self.analysis.key(stage)
+        )
+
+    def is_of_use_to(self, analysis: Analysis) -> bool:
+        pending = [stage for stage in self.stages if not self.analysis.has(stage)]
+        return bool(pending) and self.serves(analysis, pending[0])
+
+    def stop(self) -> None:
+        self.stopped = True
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
+
+    def _listen(self, step: str, share: float) -> None:
+        now = time.monotonic()
+        if self._is_watched():
+            self._last_watched = now
+        if self.stopped or now - self._last_watched > ABANDONED_AFTER_SECONDS:
+            self.stopped = True
+            raise _Stopped
+        if step != self.step or share < self.share:
+            self._step_started = now
+        self.step, self.share = step, share
+
+    def _run(self) -> None:
+        try:
+            with progress.listening(self._listen):
+                for stage in self.stages:
+                    self.analysis.get(stage)
+        except _Stopped:
+            pass
+        except InputError as error:
+            self.error = str(error)
+        except MemoryError:
+            self.error = "The computer ran out of memory. Use fewer trees, rows or columns."
+        except Exception:
+            logging.getLogger("rfviz").exception("%s failed", self.step)
+            self.error = (
+                f"“{self.step}” failed because of a fault in rfviz. Your file and settings are "
+                "kept, and the details are in the terminal that started rfviz."
+            )

@@ -1,0 +1,210 @@
+"""Editing the columns' kinds and roles, and choosing the rows."""
+
+from typing import Any, get_args
+
+import pandas as pd
+import streamlit as st
+
+from rfviz import text
+from rfviz.data.options import Kind, Role
+from rfviz.data.overview import column_overview
+from rfviz.data.selection import filter_values
+from rfviz.pipeline import Analysis
+from rfviz.ui.session import workspace
+from rfviz.ui.widgets import bound, plain, remembered, setting
+
+ROLE_HELP = (
+    "**use** shapes the clusters. **describe** is only shown in profiles: right for an outcome or "
+    "a known group. **id** names the rows. **ignore** is only kept in downloads."
+)
+MAX_LISTED_VALUES = 500
+
+
+def column_editor(analysis: Analysis) -> None:
+    table, options = analysis.get("table"), analysis.settings.read
+    overview = column_overview(table, analysis.get("selection"))
+    overview["codes"] = [
+        " ".join(options.column_missing_codes.get(name, ())) for name in table.by_name
+    ]
+    # The key lasts as long as the reading, so that changing a role keeps the scroll position.
+    key = f"columns {id(table)} {workspace().view.get('editor resets', 0)}"
+    st.caption(f"Double-click a kind or a role to change it. {ROLE_HELP}")
+    config = st.column_config
+    optional = [name for name in ("unit", "non_detects") if overview[name].astype(bool).any()]
+    st.data_editor(
+        overview,
+        key=key,
+        on_change=lambda: _apply_edits(overview, st.session_state[key]["edited_rows"]),
+        hide_index=True,
+        height=min(35 * len(overview) + 38, 420),
+        disabled=["name", "reason", "missing", "non_detects", "unit", "examples"],
+        column_order=["name", "kind", "role", "reason", "missing", *optional, "examples", "codes"],
+        column_config={
+            "name": "Column",
+            "kind": config.SelectboxColumn("Kind", options=get_args(Kind), required=True),
+            "role": config.SelectboxColumn("Role", options=get_args(Role), required=True),
+            "reason": "Why",
+            "missing": config.NumberColumn("Gaps", format="localized"),
+            "non_detects": config.NumberColumn("Non-detects", format="localized"),
+            "unit": "Unit",
+            "examples": config.TextColumn("First values", width="medium"),
+            "codes": config.TextColumn(
+                "Missing codes",
+                help="Values that mean “missing” in this column, with spaces between them.",
+            ),
+        },
+    )
+    with st.container(horizontal=True):
+        with st.popover("Set the role of several columns"):
+            _bulk_roles(analysis)
+        with st.popover("Order a category's levels"):
+            _level_order(analysis)
+
+
+def _apply_edits(overview: pd.DataFrame, edited: dict[int, dict[str, Any]]) -> None:
+    work = workspace()
+    assert work.analysis
+    changes: dict[str, dict[str, Any]] = {"role": {}, "kind": {}, "codes": {}}
+    for position, cells in edited.items():
+        row = overview.iloc[int(position)]
+        for field, value in cells.items():
+            if (value or "") != row[field]:
+                changes[field][row["name"]] = value or ""
+    if changes["role"]:
+        work.update(roles={**work.analysis.settings.roles, **changes["role"]})
+    if changes["kind"] or changes["codes"]:
+        work.draft = None
+        codes = {name: tuple(typed.split()) for name, typed in changes["codes"].items()}
+        options = work.read_options
+        work.reread(
+            kinds={**options.kinds, **changes["kind"]},
+            column_missing_codes={**options.column_missing_codes, **codes},
+            level_orders={
+                k: v for k, v in options.level_orders.items() if k not in changes["kind"]
+            },
+        )
+    if work.draft or work.refusal:
+        _reset_editor()
+
+
+def _reset_editor() -> None:
+    """The editor lays its own edits over the table, even those since refused or overridden."""
+    view = workspace().view
+    view["editor resets"] = view.get("editor resets", 0) + 1
+
+
+def _bulk_roles(analysis: Analysis) -> None:
+    names = remembered(
+        st.multiselect,
+        "Columns",
+        "bulk columns",
+        [],
+        options=list(analysis.get("table").by_name),
+        width=360,
+    )
+
+    def apply(role: Role) -> None:
+        workspace().update(roles={**analysis.settings.roles, **dict.fromkeys(names, role)})
+        workspace().view.pop("bulk columns", None)
+        _reset_editor()
+
+    with st.container(horizontal=True):
+        for role in get_args(Role):
+            st.button(role, on_click=apply, args=(role,), disabled=not names)
+
+
+def _level_order(analysis: Analysis) -> None:
+    table, work = analysis.get("table"), workspace()
+    names = [c.name for c in table.columns if c.kind == "category" and 2 < len(c.levels) <= 30]
+    if not names:
+        st.caption("No category has from 3 to 30 levels.")
+        return
+    column = table[
+        remembered(st.selectbox, "Column", "ordered column", names[0], options=names, width=360)
+    ]
+    start = list(column.levels) if column.ordered else []
+    order = remembered(
+        st.multiselect,
+        "Pick every level, lowest first",
+        f"order {column.name}",
+        start,
+        options=column.levels,
+        width=360,
+    )
+    others = {k: v for k, v in analysis.settings.read.level_orders.items() if k != column.name}
+    with st.container(horizontal=True):
+        st.button(
+            "Use this order",
+            disabled=len(order) < len(column.levels),
+            on_click=lambda: work.reread(level_orders={**others, column.name: tuple(order)}),
+        )
+        if column.name in analysis.settings.read.level_orders:
+            st.button("Remove the order", on_click=lambda: work.reread(level_orders=others))
+
+
+def suspected_codes(analysis: Analysis) -> None:
+    """Numbers such as -999 may be real, so they are only pointed out."""
+    found = {c.name: c.suspected_codes for c in analysis.get("table").columns if c.suspected_codes}
+    if not found:
+        return
+    codes = list(dict.fromkeys(code for codes in found.values() for code in codes))
+    known = analysis.settings.read.column_missing_codes
+    merged = {**known, **{name: (*known.get(name, ()), *codes) for name, codes in found.items()}}
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            plain(
+                f"{text.listing(codes)} may be {'a code' if len(codes) == 1 else 'codes'} for "
+                f"“missing” in {text.listing(found, most=4)}. For now, read as real values."
+            ),
+            width="stretch",
+        )
+        st.button(
+            "Treat as missing", on_click=lambda: workspace().reread(column_missing_codes=merged)
+        )
+
+
+def row_controls(analysis: Analysis) -> None:
+    table, work = analysis.get("table"), workspace()
+    if n_sparse := analysis.get("selection").n_sparse:
+        label = f"Also cluster the {text.count(n_sparse, 'row')} with almost no values"
+        setting(
+            st.toggle,
+            label,
+            "keep_sparse_rows",
+            help="Nearly all their values would be filled in, so they tend to form a false "
+            "cluster.",
+        )
+    left, middle, right = st.columns(3)
+    name = remembered(
+        left.selectbox,
+        "Filter the rows by",
+        "filter column",
+        None,
+        options=list(table.by_name),
+        placeholder="Choose a column",
+    )
+    if name:
+        commonest = pd.Series(filter_values(table[name])).value_counts().index[:MAX_LISTED_VALUES]
+        for column, field, label in (
+            (middle, "keep_only", "Keep only"),
+            (right, "leave_out", "Leave out"),
+        ):
+            filters = getattr(analysis.settings, field)
+
+            def save(values: list[str], field: str = field, filters: Any = filters) -> None:
+                work.update(
+                    **{field: {k: v for k, v in {**filters, name: tuple(values)}.items() if v}}
+                )
+
+            chosen = list(filters.get(name, ()))
+            bound(
+                column.multiselect,
+                label,
+                f"{field} {name}",
+                chosen,
+                save,
+                options=sorted({*commonest, *chosen}),
+                accept_new_options=True,
+            )
+    if analysis.settings.keep_only or analysis.settings.leave_out:
+        st.button("Remove all filters", on_click=lambda: work.update(keep_only={}, leave_out={}))

@@ -1,0 +1,102 @@
+"""One visitor's work: the analysis, the jobs running on it, and what each page is showing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rfviz.data.options import ReadOptions
+from rfviz.data.selection import check_size
+from rfviz.data.table import Source
+from rfviz.errors import InputError
+from rfviz.pipeline import Analysis
+from rfviz.settings import Settings
+from rfviz.ui.jobs import Job
+
+
+@dataclass
+class Draft:
+    """A file, or a way of reading one, that is not yet the analysis because it may be refused."""
+
+    source: Source
+    settings: Settings
+    error: str | None = None
+
+
+@dataclass
+class Workspace:
+    analysis: Analysis | None = None
+    draft: Draft | None = None
+    jobs: list[Job] = field(default_factory=list)
+    view: dict[str, Any] = field(default_factory=dict)  # choices that change no result
+    refusal: str | None = None  # why the last change was not made
+    is_watched: Callable[[], bool] = lambda: True
+
+    def adopt(self, analysis: Analysis) -> None:
+        """Make this the analysis, and stop work that it has no use for."""
+        if self.analysis is None or analysis.data is not self.analysis.data:
+            self.view.clear()
+        self.analysis = analysis
+        for job in self.jobs:
+            if not job.is_of_use_to(analysis):
+                job.stop()
+        self.jobs = [job for job in self.jobs if job.running]
+
+    def update(self, **changes: Any) -> None:
+        """Change settings. A change that is refused leaves everything as it was."""
+        assert self.analysis
+        try:
+            changed = self.analysis.with_settings(**changes)
+            changed.get("selection")
+        except InputError as error:
+            self.refusal = str(error)
+        else:
+            self.adopt(changed)
+
+    def offer(self, source: Source, settings: Settings | None = None) -> None:
+        self.draft = Draft(source, settings or Settings())
+
+    @property
+    def read_options(self) -> ReadOptions:
+        owner = self.draft or self.analysis
+        assert owner
+        return owner.settings.read
+
+    def reread(self, **changes: Any) -> None:
+        """Offer the refused file, or else the present one, with other reading options."""
+        options = replace(self.read_options, **changes)
+        if self.draft:
+            self.offer(self.draft.source, replace(self.draft.settings, read=options))
+        elif self.analysis and isinstance(self.analysis.data, Source):
+            self.offer(self.analysis.data, replace(self.analysis.settings, read=options))
+
+    def try_draft(self) -> None:
+        """Read the draft. Only if it is a usable table does it replace the analysis."""
+        draft = self.draft
+        assert draft
+        try:
+            if self.analysis and self.analysis.data is draft.source:
+                analysis = self.analysis.reread(draft.settings.read)
+            else:
+                analysis = Analysis(draft.source, draft.settings)
+            table = analysis.get("table")
+            check_size(table.n_rows, list(table.by_name))
+            analysis.get("selection")
+        except InputError as error:
+            draft.error = str(error)
+        else:
+            self.draft = None
+            self.adopt(analysis)
+
+    def job_for(self, stage: str) -> Job | None:
+        """The latest job that was to produce this stage, whether running, stopped or failed."""
+        assert self.analysis
+        return next((job for job in reversed(self.jobs) if job.serves(self.analysis, stage)), None)
+
+    def start(self, *stages: str) -> Job:
+        assert self.analysis
+        self.jobs = [job for job in self.jobs if job.running or not set(job.stages) & set(stages)]
+        for job in self.jobs:  # a double click
+            if job.running and all(job.serves(self.analysis, stage) for stage in stages):
+                return job
+        self.jobs.append(Job(self.analysis, stages, self.is_watched))
+        return self.jobs[-1]
