@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from rfviz import progress, text
 from rfviz.data.features import Features
@@ -156,13 +156,13 @@ class GrownTree:
 def grow_tree(task: Task, recipe: Recipe, rng: np.random.Generator) -> GrownTree:
     n_rows = len(task.rows)
     draws = np.bincount(rng.integers(n_rows, size=n_rows), minlength=n_rows).astype(float)
-    model = DecisionTreeClassifier(
-        max_features=recipe.max_features, min_samples_leaf=recipe.leaf_size
-    )
+    # On classes 0 and 1 squared error picks the same splits as Gini, with less overhead per tree.
+    binary = task.classes.max() <= 1
+    kind = DecisionTreeRegressor if binary else DecisionTreeClassifier
+    model = kind(max_features=recipe.max_features, min_samples_leaf=recipe.leaf_size)
     tree, shares = fit_tree(model, task.rows, task.classes, task.n_levels, rng, draws)
-    return GrownTree(
-        tree, shares.argmax(axis=1), tree.leaves(task.rows), np.flatnonzero(draws == 0)
-    )
+    votes = (shares[:, 0] > 0.5).astype(int) if binary else shares.argmax(axis=1)
+    return GrownTree(tree, votes, tree.leaves(task.rows), np.flatnonzero(draws == 0))
 
 
 def vote_error(votes: np.ndarray, classes: np.ndarray) -> float:

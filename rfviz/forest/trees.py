@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn import config_context
-from sklearn.tree._tree import NODE_DTYPE
-from sklearn.tree._tree import Tree as CompiledTree
+from sklearn.tree import DecisionTreeRegressor
 
 from rfviz.data.scaling import unit_range
 
@@ -51,20 +51,24 @@ class Tree:
 
     def router(self) -> Callable[[np.ndarray], np.ndarray]:
         """A function from rows of `tree_input` to the nodes that they end in."""
+        make, arguments, state = _empty_tree()
         n_nodes, splits = len(self.column), self.column >= 0
-        nodes = np.zeros(n_nodes, dtype=NODE_DTYPE)
+        nodes = np.zeros(n_nodes, dtype=state["nodes"].dtype)
         nodes["feature"], nodes["threshold"] = self.column, self.threshold
         nodes["left_child"] = np.where(splits, np.arange(1, n_nodes + 1), -1)
         nodes["right_child"] = np.where(splits, self.right, -1)
-        compiled = CompiledTree(1, np.ones(1, dtype=np.intp), 1)
-        values = np.zeros((n_nodes, 1, 1))
-        compiled.__setstate__(
-            {"max_depth": 0, "node_count": n_nodes, "nodes": nodes, "values": values}
-        )
+        compiled, values = make(*arguments), np.zeros((n_nodes, 1, 1))
+        compiled.__setstate__({**state, "node_count": n_nodes, "nodes": nodes, "values": values})
         return lambda rows: compiled.apply(_reorder(rows, self.level_orders))
 
     def leaves(self, rows: np.ndarray) -> np.ndarray:
         return self.router()(rows)
+
+
+@cache
+def _empty_tree() -> Any:
+    """How this version of scikit-learn rebuilds a tree; its compiled descent is what we want."""
+    return DecisionTreeRegressor().fit([[0]], [0]).tree_.__reduce__()
 
 
 def fit_tree(
@@ -83,7 +87,7 @@ def fit_tree(
         int(j): rng.permutation(n_levels[j]).astype(np.float32)
         for j in np.flatnonzero(n_levels > 2)
     }
-    model.random_state = int(rng.integers(2**32))
+    model.random_state = np.random.RandomState(rng.bit_generator)  # far quicker than a seed
     # On small tables scikit-learn's checks take longer than the tree.
     with config_context(skip_parameter_validation=True, assume_finite=True):
         model.fit(_reorder(rows, orders), target, sample_weight=weights, check_input=False)

@@ -8,7 +8,7 @@ import streamlit as st
 from rfviz import text
 from rfviz.data.examples import EXAMPLES
 from rfviz.data.options import Pivot, ReadOptions
-from rfviz.data.reading import EXTENSIONS, MAX_BYTES
+from rfviz.data.reading import EXTENSIONS
 from rfviz.data.table import Source, Table
 from rfviz.settings import Settings
 from rfviz.ui.frame import draw_sidebar
@@ -32,7 +32,6 @@ def chooser() -> None:
         list(EXTENSIONS),
         key="upload",
         on_change=uploaded,
-        max_upload_size=MAX_BYTES // 10**6,
     )
     st.markdown("Or try an example:")
     for column, example in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES, strict=True):

@@ -43,7 +43,7 @@ def column_editor(analysis: Analysis) -> None:
             "name": "Column",
             "kind": config.SelectboxColumn("Kind", options=get_args(Kind), required=True),
             "role": config.SelectboxColumn("Role", options=get_args(Role), required=True),
-            "reason": "Why",
+            "reason": config.TextColumn("Why", width=250),
             "missing": config.NumberColumn("Gaps", format="localized"),
             "non_detects": config.NumberColumn("Non-detects", format="localized"),
             "unit": "Unit",

@@ -1,0 +1,60 @@
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.manifold import ClassicalMDS
+from sklearn.metrics import silhouette_score
+
+from rfviz.cluster.maps import sample_by_cluster
+from rfviz.errors import InputError
+from tests.support import analyse, groups
+
+
+@pytest.mark.parametrize("sizes", [(40, 30, 20, 12), (200, 150, 90, 40)])
+def test_mds_is_classical_scaling_of_the_dissimilarity(sizes):
+    analysis = analyse(groups(sizes)[0])
+    distances = np.sqrt(1 - analysis.get("forest").proximity.dense().astype(float))
+    expected = ClassicalMDS(3, metric="precomputed").fit(distances)
+    layout = analysis.get("mds")
+    assert_allclose(np.abs(layout.coordinates), np.abs(expected.embedding_), atol=5e-3)
+    total = (distances**2).sum() / (2 * len(distances))
+    assert layout.share(2) == pytest.approx(expected.eigenvalues_[:2].sum() / total, rel=1e-3)
+
+
+def test_umap_places_islands_and_twins_and_keeps_groups_apart():
+    frame, truth = groups()
+    layout = analyse(pd.concat([frame, frame[:5]])).get("umap_3d")
+    assert np.isfinite(layout.coordinates).all()
+    assert_array_equal(layout.coordinates[:5], layout.coordinates[-5:])
+    assert silhouette_score(layout.coordinates[:90], truth) > 0.6
+
+
+def test_a_umap_failure_is_a_plain_note_and_leaves_the_rest_usable(monkeypatch):
+    monkeypatch.setitem(sys.modules, "umap", None)
+    analysis = analyse(groups()[0], n_clusters=3)
+    with pytest.raises(InputError, match="Use the MDS map"):
+        analysis.get("umap_2d")
+    assert sorted(analysis.get("clustering").sizes) == [20, 30, 40]
+
+
+def test_umap_on_very_few_distinct_rows_is_a_plain_note():
+    with pytest.raises(InputError, match="too few for UMAP"):
+        analyse(pd.concat([groups()[0][:4]] * 5)).get("umap_2d")
+
+
+def test_the_heatmap_is_ordered_in_blocks():
+    analysis = analyse(groups()[0], n_clusters=3)
+    heatmap = analysis.get("heatmap")
+    assert heatmap.labels.tolist() == sorted(analysis.get("clustering").labels)
+    assert_array_equal(heatmap.labels, analysis.get("clustering").labels[heatmap.rows])
+    assert_array_equal(heatmap.proximity, analysis.get("forest").proximity.among(heatmap.rows))
+    assert heatmap.within > 5 * heatmap.between
+
+
+def test_a_sample_for_drawing_does_not_hide_a_small_cluster():
+    labels = np.repeat([0, 1], [100_000, 12])
+    assert np.bincount(
+        labels[sample_by_cluster(labels, 600, np.random.default_rng(0))]
+    ).tolist() == [599, 12]

@@ -1,0 +1,124 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import ks_2samp
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from rfviz.errors import InputError
+from rfviz.forest.growing import vote_error
+from rfviz.forest.synthetic import synthetic_rows
+from rfviz.forest.trees import fit_tree, tree_input
+from tests.support import analyse, groups
+
+
+@pytest.fixture
+def correlated():
+    x = np.random.default_rng(0).lognormal(size=4000)
+    return np.column_stack([x, 2 * x, x > 2])
+
+
+def test_marginal_rows_keep_the_marginals_and_lose_the_correlations(correlated):
+    rows = synthetic_rows(correlated, np.array([0, 0, 2]), "marginal", np.random.default_rng(1))
+    for real, synthetic in zip(correlated.T, rows.T, strict=True):
+        assert set(synthetic) <= set(real)
+        assert ks_2samp(real, synthetic).statistic < 0.03
+    assert_allclose(np.corrcoef(rows.T), np.eye(3), atol=0.05)
+
+
+def test_uniform_rows_spread_evenly_over_each_range_and_over_levels(correlated):
+    rows = synthetic_rows(correlated, np.array([0, 0, 2]), "uniform", np.random.default_rng(1))
+    low, high = correlated[:, 0].min(), correlated[:, 0].max()
+    quartiles = (np.quantile(rows[:, 0], [0, 0.25, 0.5, 0.75, 1]) - low) / (high - low)
+    assert_allclose(quartiles, [0, 0.25, 0.5, 0.75, 1], atol=0.03)
+    assert set(rows[:, 2]) == {0, 1}
+    assert rows[:, 2].mean() == pytest.approx(0.5, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[-1.7e308, 0, 1, 2, 1e308], [1e-30, 2e-30, 3e-30], [1.7e12, 1.7e12 + 1, 1.7e12 + 2, 9e12]],
+)
+def test_distinct_values_stay_distinct_for_the_trees(values):
+    column = np.array(values)[:, None]
+    assert np.diff(tree_input(column, np.array([0]), column)[:, 0]).min() >= 1
+
+
+def test_a_stored_tree_sends_rows_where_scikit_learns_does():
+    rng = np.random.default_rng(0)
+    rows, others = rng.normal(size=(2, 300, 4)).astype(np.float32)
+    model = DecisionTreeRegressor(splitter="random")
+    tree, _ = fit_tree(model, rows, rng.normal(size=300), np.zeros(4, int), rng)
+    assert_array_equal(tree.leaves(others), model.apply(others))
+
+
+def test_on_two_classes_squared_error_splits_as_gini_does():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(400, 3))
+    classes = (rows.sum(axis=1) + rng.normal(size=400) > 0).astype(int)
+    gini, squared = (
+        kind(max_depth=3, random_state=0).fit(rows, classes).apply(rows)
+        for kind in (DecisionTreeClassifier, DecisionTreeRegressor)
+    )
+    assert_array_equal(gini, squared)
+
+
+def test_vote_error_skips_rows_without_votes_and_splits_ties():
+    votes = np.array([[3, 0, 2, 0], [1, 4, 2, 0]])
+    assert vote_error(votes, np.array([0, 0, 1, 1])) == pytest.approx(0.5)
+
+
+def test_oob_error_is_near_half_for_independent_columns_and_low_for_groups():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 5)), columns=list("abcde"))
+    independent = analyse(noise, method="published").get("diagnostics")
+    grouped = analyse(groups()[0], method="published").get("diagnostics")
+    assert independent.oob_error > 0.45
+    assert not independent.learned
+    assert grouped.oob_error < 0.1
+    assert grouped.learned
+
+
+def test_importance_gives_nothing_to_a_noise_column_with_many_levels():
+    rng = np.random.default_rng(0)
+    flag = rng.integers(2, size=500)
+    frame = pd.DataFrame(
+        {
+            "flag": np.array(["no", "yes"])[flag],
+            "linked": flag + rng.normal(0, 0.3, 500),
+            "many": [f"level {i}" for i in rng.integers(60, size=500)],
+            "noise": rng.normal(size=500),
+        }
+    )
+    importance = analyse(frame).get("diagnostics").importance["mean"]
+    assert set(importance.index[:2]) == {"flag", "linked"}
+    assert importance["many"] < 0.1 * importance["flag"]
+
+
+def test_the_settling_estimate_matches_a_second_run():
+    first, second = (analyse(groups()[0], seed=seed, n_trees=10) for seed in (0, 1))
+    pairs = np.triu_indices(90, 1)
+    actual = np.corrcoef([run.get("forest").proximity.dense()[pairs] for run in (first, second)])
+    settling = first.get("diagnostics").settling
+    assert settling.iloc[-1] == pytest.approx(actual[0, 1], abs=0.05)
+    assert settling.iloc[0] < settling.iloc[-1]
+
+
+def test_a_guided_forest_does_not_see_its_guide_and_has_a_confusion_table():
+    analysis = analyse(groups()[0], guide="kind")
+    assert "kind" not in analysis.get("forest").features.names
+    confusion = analysis.get("diagnostics").confusion
+    assert list(confusion.index) == ["type a", "type b", "type c"]
+    assert_array_equal(confusion, np.diag([40, 30, 20]))
+
+
+def test_a_guide_with_gaps_is_refused_by_name():
+    frame = groups()[0]
+    frame.loc[:2, "kind"] = None
+    with pytest.raises(InputError, match="“kind” has no value in 3 rows"):
+        analyse(frame, guide="kind").get("forest")
+
+
+def test_too_many_columns_per_split_are_lowered_with_a_note():
+    forest = analyse(groups()[0], max_features=50).get("forest")
+    assert forest.recipe.max_features == 6
+    assert "lowered from 50 to the 6 columns" in forest.notes[0]

@@ -1,0 +1,172 @@
+"""Tables that break similar tools, from the file to the download."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.metrics import adjusted_rand_score
+
+from rfviz.data.options import ReadOptions
+from rfviz.errors import InputError
+from rfviz.forest.proximity import Proximity
+from rfviz.report.tables import clustered_rows, filled_rows, to_csv
+from tests.support import HOSTILE, analyse, groups
+
+every_method = pytest.mark.parametrize("method", ["published"])
+
+
+def downloaded(analysis):
+    return pd.read_csv(
+        io.BytesIO(to_csv(clustered_rows(analysis))), dtype=str, keep_default_na=False
+    )
+
+
+@every_method
+def test_mixed_columns_with_gaps_give_the_planted_groups(method):
+    frame, truth = groups(gaps=0.1)
+    clustering = analyse(frame, n_clusters=3, method=method).get("clustering")
+    assert adjusted_rand_score(truth, clustering.labels) > 0.95
+    assert_array_equal(clustering.labels[clustering.medoids], [0, 1, 2])
+    assert_array_equal(clustering.probabilities.argmax(axis=1), clustering.labels)
+
+
+def test_hundreds_of_levels_are_used_and_an_id_is_left_out_with_its_reason():
+    frame, truth = groups((500, 400))
+    frame["town"] = [f"town {i}" for i in np.random.default_rng(0).integers(250, size=900)]
+    frame["customer"] = [f"C-{i}" for i in range(900)]
+    frame.loc[:20, "town"] = None
+    analysis = analyse(frame, n_clusters=2)
+    selection = analysis.get("selection")
+    assert (selection.roles["town"], selection.roles["customer"]) == ("use", "id")
+    assert selection.reasons["customer"] in selection.notes[-1]
+    assert adjusted_rand_score(truth, analysis.get("clustering").labels) > 0.95
+
+
+def test_empty_and_constant_columns_are_named_left_out_and_exported():
+    analysis = analyse(groups()[0].assign(nothing=np.nan, always="same"), n_clusters=3)
+    assert list(downloaded(analysis).columns[-4:]) == ["nothing", "always", "cluster", "confidence"]
+    assert not {"nothing", "always"} & set(analysis.get("forest").features.names)
+    assert any("nothing (" in note and "always (" in note for note in analysis.notes())
+
+
+def test_nearly_empty_rows_are_left_out_counted_and_exported():
+    frame = groups()[0]
+    frame.iloc[10:45, 1:] = np.nan
+    analysis = analyse(frame, n_clusters=3)
+    rows = downloaded(analysis)
+    assert np.flatnonzero(rows["cluster"] == "").tolist() == list(range(10, 45))
+    assert len(rows) == len(filled_rows(analysis)) == 90
+    assert any("35 rows with almost no values" in note for note in analysis.notes())
+    assert len(analysis.with_settings(keep_sparse_rows=True).get("selection").rows) == 90
+
+
+def test_rows_are_filtered_by_a_column_whatever_the_case():
+    frame, truth = groups()
+    analysis = analyse(frame, leave_out={"kind": ("TYPE C",)}, n_clusters=2)
+    assert_array_equal(downloaded(analysis)["cluster"] == "", truth == 2)
+    assert "Left out 20 rows where kind is TYPE C." in analysis.notes()
+    only = analyse(frame, keep_only={"kind": ("type b",)}).get("selection")
+    assert_array_equal(only.rows, np.flatnonzero(truth == 1))
+    with pytest.raises(InputError, match="No row has “type z” in “kind”"):
+        analyse(frame, keep_only={"kind": ("type z",)}).get("selection")
+
+
+def test_an_ordered_category_is_split_in_its_order():
+    order = ("type b", "type a", "type c")
+    given = analyse(groups()[0], read=ReadOptions(level_orders={"kind": order})).get("features")
+    assert given.variables[-1].levels == order
+    assert given.n_levels[-1] == 0
+
+
+@every_method
+@pytest.mark.parametrize("k", [2, 5, 11])
+def test_identical_rows_share_a_label_and_no_cluster_is_empty(method, k):
+    frame = pd.concat([groups((6, 6), gaps=0.05)[0]] * 4)
+    analysis = analyse(frame, n_clusters=k, method=method)
+    labels = analysis.get("clustering").labels.reshape(4, 12)
+    assert (labels == labels[0]).all()
+    assert set(labels[0]) == set(range(k))
+    assert len(analysis.get("mds").coordinates) == 48
+
+
+@every_method
+@pytest.mark.parametrize(
+    ("frame", "k", "message"),
+    [
+        (pd.concat([groups()[0][:4]] * 5), 6, "4 distinct rows are too few for 6 clusters"),
+        (groups()[0][["v0"]].assign(always=1), 2, "at least 2 columns .* only “v0” is in use"),
+        (groups()[0][:7], 2, "at least 10 rows, and there are only 7"),
+    ],
+)
+def test_too_little_to_cluster_says_what_is_needed(method, frame, k, message):
+    with pytest.raises(InputError, match=message):
+        analyse(frame, n_clusters=k, method=method).get("clustering")
+
+
+@every_method
+def test_a_cluster_of_one_row_is_called_an_outlier(method):
+    clustering = analyse(groups((6, 6))[0], n_clusters=9, method=method).get("clustering")
+    assert 1 in clustering.sizes
+    assert "outlier" in clustering.notes[-1]
+    assert np.isfinite(clustering.confidence).all()
+
+
+def test_no_input_column_is_overwritten_or_reordered():
+    frame = groups()[0]
+    frame.columns = ["zinc", "cluster", "zinc", "Confidence", "cluster_input", "arsenic"]
+    rows = downloaded(analyse(frame, n_clusters=3))
+    assert len(set(rows.columns)) == 8
+    assert list(rows.columns[-2:]) == ["cluster", "confidence"]
+    assert_array_equal(rows.iloc[:, :6], frame.astype(str))
+
+
+def test_formulas_are_exported_as_text_and_negative_numbers_as_numbers():
+    cells = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3", " =A1", "-1.5", "-1,5", "-3e-4", "-", "a=b"]
+    lines = pd.read_csv(io.BytesIO(to_csv(pd.DataFrame({"=x": cells, "n": -1.0}))), dtype=str)
+    assert list(lines.columns) == ["'=x", "n"]
+    assert lines["'=x"].tolist() == [f"'{cell}" for cell in cells[:5]] + cells[5:]
+    assert set(lines["n"]) == {"-1.0"}
+
+
+def test_markup_in_names_and_cells_is_exported_as_written():
+    frame = groups()[0].assign(note=[HOSTILE[i % 5] for i in range(90)])
+    frame = frame.rename(columns=dict(zip(frame.columns, HOSTILE[:5], strict=False)))
+    rows = downloaded(analyse(frame, n_clusters=3))
+    assert_array_equal(rows.columns[:7], frame.columns)
+    assert_array_equal(rows["note"], frame["note"])
+
+
+@every_method
+@pytest.mark.parametrize("imputer", ["missforest", "proximity"])
+def test_infinite_huge_and_barely_different_numbers_do_not_crash(method, imputer):
+    frame, truth = groups(gaps=0.05)
+    frame.loc[:3, "v0"] = [np.inf, -np.inf, 1e308, -1e308]
+    frame["v1"] *= 1e300
+    frame["v2"] = 1.7e12 + (frame["v2"] * 100).round()
+    roles = dict.fromkeys(["v0", "v1", "v2"], "use")
+    analysis = analyse(frame, n_clusters=3, method=method, imputer=imputer, roles=roles)
+    assert adjusted_rand_score(truth, analysis.get("clustering").labels) > 0.9
+    assert len(set(analysis.get("features").values[:4, 0])) == 4
+    assert np.isfinite(analysis.get("accuracy")["v1"].error)
+    assert analysis.get("profiles").clusters[0].traits
+
+
+@every_method
+def test_a_long_table_never_builds_a_matrix_of_all_its_rows(method, monkeypatch):
+    monkeypatch.setattr("rfviz.forest.growing.MAX_FITTED_ROWS", 300)
+    sizes, to_rows = [], Proximity.to_rows
+
+    def recording(self, leaves, rows):
+        sizes.append(len(rows))
+        return to_rows(self, leaves, rows)
+
+    monkeypatch.setattr(Proximity, "to_rows", recording)
+    frame, truth = groups((2500, 1000, 500))
+    analysis = analyse(frame, n_clusters=3, method=method)
+    for name in ("profiles", "heatmap", "mds", "scan"):
+        analysis.get(name)
+    assert max(sizes) <= 600
+    assert adjusted_rand_score(truth, analysis.get("clustering").labels) > 0.98
+    assert any("a random 300 of the 4,000 rows" in note for note in analysis.notes())

@@ -1,0 +1,121 @@
+import json
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from rfviz import RFClustering, read_table
+from rfviz.cli import main
+from tests.support import FEW_TREE_FLAGS, analyse, groups
+
+PICTURE = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)) * 4
+
+
+@pytest.fixture
+def frame():
+    table = groups(gaps=0.05)[0]
+    table.insert(0, "well", [f"W-{i:03d}" for i in range(90)])
+    return table
+
+
+@pytest.fixture
+def file(frame, tmp_path):
+    frame.to_csv(tmp_path / "wells.csv", index=False)
+    return tmp_path / "wells.csv"
+
+
+def run(file, *flags):
+    return main(["run", str(file), "--out", str(file.parent / "out"), *FEW_TREE_FLAGS, *flags])
+
+
+def inspect(file, capsys, *flags):
+    assert main(["inspect", str(file), "--json", *flags]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_inspect_reports_kinds_roles_and_gaps(file, frame, capsys):
+    result = inspect(file, capsys)
+    assert result["rows"] == 90
+    assert [c["role"] for c in result["columns"]] == ["id"] + ["use"] * 6
+    assert [c["kind"] for c in result["columns"][1:]] == ["number"] * 5 + ["category"]
+    assert [c["missing"] for c in result["columns"]] == frame.isna().sum().tolist()
+
+
+def test_reading_flags_override_the_reader(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("a;b;c\n1,5;-1;3\n2,5;4;-1\n3,5;5;9\n")
+    flags = ["--missing-code=-1", "--kind", "a", "category", "--column-missing-code", "c", "9"]
+    columns = inspect(tmp_path / "a.csv", capsys, *flags)["columns"]
+    assert [(c["kind"], c["missing"]) for c in columns] == [
+        ("category", 0),
+        ("number", 1),
+        ("number", 2),
+    ]
+
+
+def test_run_writes_every_input_row_with_its_cluster(file, frame):
+    assert run(file, "--k", "3") == 0
+    out = file.parent / "out"
+    rows = pd.read_csv(out / "clusters.csv")
+    pd.testing.assert_frame_equal(rows.iloc[:, :-2], frame)
+    assert rows["cluster"].value_counts().tolist() == [40, 30, 20]
+    assert set(rows["cluster"]) == {1, 2, 3}
+    assert rows["confidence"].between(1 / 3, 1).all()
+    filled = pd.read_csv(out / "imputed.csv")
+    assert filled.notna().all(axis=None)
+    pd.testing.assert_frame_equal(filled.where(frame.notna()), frame)
+    summary = json.loads((out / "summary.json").read_text())
+    assert summary["k"] == summary["suggested_k"] == 3
+    assert any("well" in note for note in summary["notes"])
+
+
+@pytest.mark.parametrize("method", ["published"])
+def test_the_three_doors_give_the_same_labels(file, frame, method):
+    # More clusters than there are groups, so that the labels do depend on the seed.
+    run(file, "--k", "7", "--seed", "5", "--method", method)
+    command = pd.read_csv(file.parent / "out/clusters.csv")["cluster"] - 1
+    model = RFClustering(7, method=method, n_forests=2, n_estimators=60, random_state=5)
+    assert_array_equal(model.fit_predict(read_table(file)), command)
+    assert_array_equal(model.fit_predict(frame), command)
+    dashboard = analyse(frame, n_clusters=7, seed=5, method=method)
+    assert_array_equal(dashboard.get("clustering").labels, command)
+    assert (dashboard.with_settings(seed=6).get("clustering").labels != command).any()
+
+
+def test_a_long_export_is_clustered_only_once_the_user_has_chosen(tmp_path, frame, capsys):
+    long = frame.drop(columns="kind").melt("well", var_name="Analyte", value_name="Result")
+    long.assign(Units="mg/L").to_csv(file := tmp_path / "long.csv", index=False)
+    assert run(file) == 2
+    assert "--pivot" in capsys.readouterr().err
+    assert run(file, "--pivot", "--k", "3") == 0
+    rows = pd.read_csv(tmp_path / "out/clusters.csv")
+    assert rows["cluster"].value_counts().tolist() == [40, 30, 20]
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "words"),
+    [
+        (b"", [], "empty"),
+        (PICTURE, [], "picture"),
+        (b"a\n" + b"1\n5\n3\n" * 9, [], "at least 2 columns"),
+        (b"a,b,c\n1,2,9\n3,1,4\n2,7,1\n", [], "at least 10 rows"),
+        (None, ["--k", "90"], "too few for 90 clusters"),
+        (None, ["--k", "1"], "from 2 to"),
+        (None, ["--exclude", "depth"], "no column named “depth”"),
+        (None, ["--jobs", "0"], "--jobs must be"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message_and_writes_nothing(file, capsys, content, flags, words):
+    if content is not None:
+        file.write_bytes(content)
+    assert run(file, *flags) == 2
+    (message,) = capsys.readouterr().err.splitlines()
+    assert words in message
+    assert not (file.parent / "out").exists()
+
+
+def test_the_input_is_never_overwritten(file, capsys):
+    file = file.rename(file.with_name("clusters.csv"))
+    before = file.read_bytes()
+    assert main(["run", str(file), "--out", str(file.parent)]) == 2
+    assert "would overwrite" in capsys.readouterr().err
+    assert file.read_bytes() == before

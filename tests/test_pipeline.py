@@ -1,0 +1,102 @@
+from dataclasses import fields
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from rfviz import progress
+from rfviz.data.options import ReadOptions
+from rfviz.errors import InputError
+from rfviz.pipeline import STAGES, Analysis
+from rfviz.settings import Settings
+from tests.support import analyse, groups
+
+
+@pytest.fixture
+def analysis():
+    result = analyse(groups(gaps=0.05)[0], n_clusters=3)
+    result.get("profiles")
+    return result
+
+
+def test_changing_k_keeps_the_forest_and_drops_the_clusters(analysis):
+    changed = analysis.with_settings(n_clusters=4)
+    assert changed.peek("forest") is analysis.get("forest")
+    assert changed.peek("clustering") is None
+    assert changed.peek("profiles") is None
+    assert analysis.peek("clustering").k == 3
+
+
+def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
+    changed = analysis.with_settings(roles={"v0": "ignore"})
+    assert [name for name in STAGES if changed.has(name)] == ["table", "suggested_roles"]
+
+
+def test_undoing_a_change_brings_the_results_back(analysis):
+    back = analysis.with_settings(n_trees=70).with_settings(n_trees=80).with_settings(n_trees=60)
+    assert back.peek("forest") is analysis.get("forest")
+
+
+def test_every_setting_belongs_to_a_stage_and_every_need_exists():
+    declared = {name for stage in STAGES.values() for name in stage.settings}
+    assert declared == {field.name for field in fields(Settings)}
+
+
+def test_neither_threads_nor_the_order_of_stages_change_a_result(analysis):
+    other = Analysis(analysis.data, analysis.settings, n_jobs=1)
+    for name in ("accuracy", "diagnostics", "mds", "scan"):
+        other.get(name)
+    assert_array_equal(
+        other.get("forest").proximity.leaves, analysis.get("forest").proximity.leaves
+    )
+    assert_array_equal(
+        other.get("clustering").probabilities, analysis.get("clustering").probabilities
+    )
+
+
+def test_another_seed_grows_other_trees(analysis):
+    other = analysis.with_settings(seed=1).get("forest").proximity.leaves
+    assert not np.array_equal(other, analysis.get("forest").proximity.leaves)
+
+
+def test_respelling_levels_changes_nothing():
+    frame = groups(gaps=0.05)[0]
+    respelled = frame.replace({"type a": "zebra", "type b": "mole", "type c": "ant"})
+    first, second = (analyse(f).get("forest").proximity.leaves for f in (frame, respelled))
+    assert_array_equal(first, second)
+
+
+def test_an_interrupted_stage_leaves_nothing_behind_and_can_run_again():
+    analysis, shares = analyse(groups()[0]), []
+
+    def stop_halfway(step, share):
+        if step == "Growing the forests":
+            shares.append(share)
+            if share > 0.5:
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), progress.listening(stop_halfway):
+        analysis.get("forest")
+    assert shares == sorted(shares)
+    assert not analysis.has("forest")
+    assert len(analysis.get("forest").trees) == 120
+
+
+def test_reading_another_way_drops_the_settings_of_columns_that_are_gone():
+    analysis = analyse(groups()[0], roles={"v0": "ignore"}, guide="kind")
+    settings = analysis.reread(ReadOptions(header_row=0)).settings
+    assert (settings.roles, settings.guide) == ({}, None)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"n_clusters": 1}, "number of clusters must be a whole number from 2"),
+        ({"n_trees": None}, "trees per forest must be a whole number"),
+        ({"method": "best"}, "method must be one of"),
+        ({"roles": {"v0": "skip"}}, "role of “v0” must be one of"),
+    ],
+)
+def test_bad_settings_are_named(change, message):
+    with pytest.raises(InputError, match=message):
+        Settings(**change)
