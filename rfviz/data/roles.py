@@ -7,6 +7,7 @@ import numpy as np
 
 from rfviz.data.options import Role
 from rfviz.data.reading.draft import name_words
+from rfviz.data.reading.flags import holds_flags
 from rfviz.data.reading.kinds import is_prose
 from rfviz.data.reading.repeats import find_repeats
 from rfviz.data.table import BELOW, Column, Table
@@ -85,19 +86,15 @@ def _identifier(column: Column, name: str, position: int) -> Suggestion | None:
     named = bool(_ID.search(name)) or column.is_key
     if is_number and not column.is_key and (column.unit or (values != np.floor(values)).any()):
         return None
-    if (
-        is_number
-        and len(values) >= 8
-        and np.array_equal(values, values[0] + np.arange(len(values)))
-    ):
-        # A short run from elsewhere than 0 or 1 may be ages or years in order.
-        if values[0] in (0, 1) or (position == 0 and len(values) > 100):
-            return Suggestion("id", "a row number")
+    # A short run from elsewhere than 0 or 1 may be ages or years in order.
+    may_count = values[0] in (0, 1) or (position == 0 and len(values) > 100)
+    if is_number and may_count and len(values) >= 8 and _counts_up(values):
+        return Suggestion("id", "a row number")
     maybe = bool(_MAYBE_ID.search(name)) and (position < 2 or not is_number)
     if not (named or maybe or column.kind == "text"):
         return None
     distinct = len(np.unique(values)) if is_number else len(column.levels)
-    if distinct >= (0.98 if is_number and not named else 0.9) * len(values):
+    if distinct > (0.98 if is_number and not named else 0.8) * len(values):
         prose = not is_number and not named and is_prose(column.levels)
         return None if prose else Suggestion("id", "a different value in almost every row")
     if column.is_key:
@@ -105,6 +102,10 @@ def _identifier(column: Column, name: str, position: int) -> Suggestion | None:
     if named and (is_number or distinct > 20):
         return Suggestion("describe", "an ID that several rows share")
     return None
+
+
+def _counts_up(values: np.ndarray) -> bool:
+    return np.array_equal(values, values[0] + np.arange(len(values)))
 
 
 def _coordinates(table: Table, words: dict[str, str]) -> set[str]:
@@ -140,12 +141,18 @@ def _context(column: Column, name: str) -> Suggestion | None:
         return Suggestion("describe", "free text" if prose else "few rows share a value")
     if _POSTCODE.search(name):
         return Suggestion("describe", "a code, not a measurement")
+    if holds_flags(column) and not {"<", "U"}.isdisjoint(column.levels):
+        return Suggestion("describe", "flags on another column's results")
     if column.kind == "category":
-        clock = all(re.match(r"\d\d?:\d\d(:\d\d)?( ?[AP]M)?$", level) for level in column.levels)
+        clock = all(
+            re.match(r"\d\d?[:.]\d\d([:.]\d\d)?( ?[AP]M)?$", level) for level in column.levels
+        )
         return (
             Suggestion("describe", "a time of day") if clock and len(column.levels) > 12 else None
         )
-    values = column.values[~column.missing]
+    values = column.values[np.isfinite(column.values)]
+    if not len(values):
+        return None
     if re.search(r"\b(timestamp|epoch|date|time)\b", name) and values.min() > 1e8:
         return Suggestion("describe", "a timestamp")
     if column.unit:

@@ -1,45 +1,32 @@
 """From drafts to columns: each one's kind and values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz.data.options import Kind, ReadOptions
-from rfviz.data.reading import kinds, levels, units
+from rfviz.data.reading import levels, units
 from rfviz.data.reading.conventions import Conventions
-from rfviz.data.reading.dates import Dates, numbers_are_dates, parse_dates
-from rfviz.data.reading.draft import Draft, name_words
+from rfviz.data.reading.draft import Draft
 from rfviz.data.reading.grid import as_mask, trimmed
+from rfviz.data.reading.kinds import Parsed, classify, is_text
 from rfviz.data.reading.missing import suspected_codes
-from rfviz.data.reading.numbers import Numbers, parse_cell, parse_numbers
+from rfviz.data.reading.numbers import parse_cell
 from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.table import BELOW, Column, number_texts
-from rfviz.errors import InputError
 
+_GAP_NOTE = "These were read as gaps: {}."
 ODD_NOTE = "Cells that do not fit their column were read as gaps: {}."
 CENSORED_NOTE = "Non-detects, or other values known only by a limit, were found in {}."
-
-
-@dataclass(eq=False)
-class _Parsed:
-    """A column after its own cells have been looked at, and before the other columns' have."""
-
-    draft: Draft
-    numbers: Numbers
-    coded: np.ndarray  # cells that the file or the user declares missing
-    kind: Kind | None = None  # None: category or text, whichever the levels suggest
-    dates: Dates | None = None
-    numeric_levels: bool = False
 
 
 def interpret(
     drafts: Sequence[Draft], file_rows: np.ndarray, options: ReadOptions, remarks: Remarks
 ) -> tuple[list[Column], ReadOptions]:
     """The columns, and the options with the decimal mark and date order that were used."""
-    parsed = [_parse(draft, options, remarks) for draft in drafts]
+    parsed = [classify(draft, options, remarks) for draft in drafts]
     numeric = [column for column in parsed if column.kind == "number"]
     conventions = Conventions(
         [column.numbers for column in numeric],
@@ -47,11 +34,14 @@ def interpret(
         options,
         remarks,
     )
-    na_is_gap = any(
-        as_mask(pc.equal(column.draft.cells, "NA")).any()
-        for column in numeric
-        if column.numbers.gaps.any()
-    )
+    gap_words = {
+        word
+        for column in parsed
+        if column.kind in ("number", "date")
+        for word in column.gap_words()
+    }
+    if gap_words:
+        remarks.note(_GAP_NOTE, *map(quoted, sorted(gap_words)))
     columns = []
     for column in parsed:
         name, cells = column.draft.name, column.draft.cells
@@ -67,79 +57,8 @@ def interpret(
             order = options.level_orders.get(name, ())
             # Among the names of analytes, NA is sodium.
             real = {*order, "NA"} if options.pivot and name == options.pivot.names else {*order}
-            columns.append(_level_column(column, order, real, na_is_gap, remarks))
+            columns.append(_level_column(column, order, real, "NA" in gap_words, remarks))
     return columns, conventions.decided()
-
-
-def _parse(draft: Draft, options: ReadOptions, remarks: Remarks) -> _Parsed:
-    texts = trimmed(draft.cells)
-    numbers = parse_numbers(texts, draft.stored)
-    if draft.censored is not None:
-        numbers.censored = np.where(draft.censored != 0, draft.censored, numbers.censored)
-    codes = (*options.missing_codes, *options.column_missing_codes.get(draft.name, ()))
-    coded = _coded(texts, numbers, codes)
-    if coded.any():
-        remarks.note("The missing codes you set were read as gaps in {}.", draft.name)
-    if draft.gaps is not None:
-        coded |= draft.gaps
-    numbers.gaps |= coded
-    numbers.values[coded], numbers.censored[coded] = np.nan, 0
-    column = _Parsed(draft, numbers, coded)
-
-    wanted = options.kinds.get(draft.name)
-    wanted = wanted or ("category" if options.level_orders.get(draft.name) else None)
-    kind = column.kind = wanted or draft.kind
-    numeric = kind != "date" and kinds.mostly_numbers(numbers)
-    if numeric and wanted != "number" and kinds.are_codes(texts, numbers):
-        remarks.note(
-            "Kept as codes, so that no leading zero or last digit is lost: {}.", draft.name
-        )
-        column.kind = None if kind == "number" else kind
-    elif kind is None and numeric:
-        serials = numbers_are_dates(name_words(draft.name), numbers.values)
-        column.kind = "date" if serials else "category" if kinds.is_yes_no(numbers) else "number"
-        column.numeric_levels = True
-    else:
-        column.numeric_levels = numeric and not draft.levels
-    if column.kind == "date" or (kind is None and kinds.looks_like_dates(texts, numbers)):
-        _parse_as_dates(column, texts, bool(wanted), remarks)
-
-    read = ~np.isnan(column.dates.settle(True)) if column.dates else numbers.readable
-    if column.kind in ("number", "date") and not read.any() and not numbers.gaps.all():
-        if wanted:
-            example = texts[int(np.argmin(numbers.gaps))].as_py()
-            raise InputError(
-                f"The column {quoted(draft.name)} cannot be read as {wanted}s: its cells are "
-                f"like {quoted(example)}. Choose another kind for it."
-            )
-        column.kind = column.dates = None
-    return column
-
-
-def _coded(texts: pa.Array, numbers: Numbers, codes: tuple[str, ...]) -> np.ndarray:
-    if not codes:
-        return np.zeros(len(texts), bool)
-    words = pa.array([code.strip().lower() for code in codes])
-    values = [cell.value for cell in map(parse_cell, codes) if not cell.censored]
-    equal = np.isin(numbers.values, values) & (numbers.censored == 0)
-    return equal | as_mask(pc.is_in(pc.utf8_lower(texts), words))
-
-
-def _parse_as_dates(column: _Parsed, texts: pa.Array, wanted: bool, remarks: Remarks) -> None:
-    numbers = column.numbers
-    dates = parse_dates(texts, numbers.values)
-    days = dates.settle(True)
-    read = ~np.isnan(days) & ~numbers.gaps
-    if column.kind != "date" and read.sum() < 0.8 * (~numbers.gaps).sum():
-        return
-    # Days since 1970 cannot tell nanoseconds apart.
-    fine = as_mask(pc.match_substring_regex(texts, r"\.\d{7}")) & read & ~numbers.readable
-    if not wanted and len(texts.filter(fine).unique()) > len(np.unique(days[fine])):
-        column.kind = "text"
-        return
-    if (read & numbers.readable).any():
-        remarks.note("Numbers were read as dates in {}.", column.draft.name)
-    column.kind, column.dates = "date", dates
 
 
 def _column(draft: Draft, kind: Kind, values: np.ndarray, **details: object) -> Column:
@@ -149,7 +68,7 @@ def _column(draft: Draft, kind: Kind, values: np.ndarray, **details: object) -> 
 
 
 def _odd_cells(
-    column: _Parsed, unread: np.ndarray, file_rows: np.ndarray, remarks: Remarks
+    column: Parsed, unread: np.ndarray, file_rows: np.ndarray, remarks: Remarks
 ) -> tuple[tuple[int, str], ...]:
     rows = np.flatnonzero(unread & ~column.numbers.gaps)
     if not len(rows):
@@ -164,7 +83,7 @@ def _odd_cells(
     return odd
 
 
-def _number_column(column: _Parsed, file_rows: np.ndarray, remarks: Remarks) -> Column:
+def _number_column(column: Parsed, file_rows: np.ndarray, remarks: Remarks) -> Column:
     draft, numbers = column.draft, column.numbers
     values, censored = numbers.values, numbers.censored
     unit = draft.unit or units.unit_in_name(draft.name)
@@ -178,6 +97,9 @@ def _number_column(column: _Parsed, file_rows: np.ndarray, remarks: Remarks) -> 
             remarks.note("Units were converted: {}.", f"{cell_unit} to {unit} in {draft.name}")
         else:
             remarks.note("Units and signs beside the numbers were taken off in {}.", draft.name)
+
+    if numbers.annotated:
+        remarks.note("Marks after the numbers (J, * or ±) were taken off in {}.", draft.name)
 
     bare = (censored == BELOW) & np.isnan(values)
     if bare.any() and (limit := parse_cell(draft.limit)).value > 0:
@@ -201,7 +123,7 @@ def _number_column(column: _Parsed, file_rows: np.ndarray, remarks: Remarks) -> 
 
 
 def _level_column(
-    column: _Parsed, order: tuple[str, ...], real: set[str], na_is_gap: bool, remarks: Remarks
+    column: Parsed, order: tuple[str, ...], real: set[str], na_is_gap: bool, remarks: Remarks
 ) -> Column:
     draft, numbers = column.draft, column.numbers
     texts = trimmed(draft.cells)
@@ -217,7 +139,7 @@ def _level_column(
     if words:
         kept = [level for level in found if level not in words]
         codes, found = levels.recode(codes, found, kept), kept
-        remarks.note("Words for “no value” were read as gaps: {}.", *map(quoted, sorted(words)))
+        remarks.note(_GAP_NOTE, *map(quoted, sorted(words)))
     if not declared and "NA" in found and "NA" not in real:
         remarks.doubt(
             "“NA” was kept as a code like the others in {}. If it means missing, "
@@ -225,7 +147,13 @@ def _level_column(
             draft.name,
         )
 
-    kind = column.kind or ("text" if kinds.is_text(found, (codes >= 0).sum()) else "category")
+    kind = column.kind or ("text" if is_text(found, (codes >= 0).sum()) else "category")
+    if not column.kind and column.mixes_numbers_and_words():
+        remarks.doubt(
+            "Not read as numbers, because too many cells are something else: {}. If a column is "
+            "a measurement, set its kind to number.",
+            draft.name,
+        )
     spellings = found
     if kind == "category" and (order or not declared):
         spellings = levels.usual_spellings(codes, found, order)

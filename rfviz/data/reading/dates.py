@@ -141,10 +141,10 @@ def _days_of_numbers(numbers: np.ndarray) -> np.ndarray:
 
 
 def numbers_are_dates(name_words: list[str], numbers: np.ndarray) -> bool:
-    """Whether a column of numbers is named like a date, and every one of them can be one."""
+    """Whether a column of numbers is named like a date, and nearly all of them can be one."""
     if not _DATE_NAME.search(" ".join(name_words)):
         return False
     known = numbers[~np.isnan(numbers)]
     days = _days_of_numbers(known)
     # Small serials are more often amounts than days before 1950.
-    return len(known) > 0 and not np.isnan(days).any() and bool(np.median(known) > 18000)
+    return bool(len(known) and np.isnan(days).mean() < 0.05 and np.median(known) > 18000)

@@ -51,9 +51,8 @@ def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[G
     lines: Iterable[str] = _lines(content, encoding)
     if declared:
         lines = chain(["\n"], islice(lines, 1, None))
-    if "".join(start).count('"') == 0:  # otherwise a line is not always a row
-        check_shape(max(content.count(b"\n"), content.count(b"\r")), 1)
-    grid = _grid(_records(chain(lines, [_END]), separator))
+    _check_size(content, start, separator)
+    grid = _grid(_records(chain(lines, ["\n", _END]), separator))
 
     named = SEPARATORS.get(separator, quoted(separator))
     remarks.note(f"Read as {encoding} text, with {named} between the cells.")
@@ -93,12 +92,20 @@ def _sample(content: bytes, encoding: str) -> list[str]:
     """The first lines: enough to get past a long preamble, but few if they are very wide."""
     lines, size = [], 0
     for line in islice(_lines(content, encoding), 300):
-        check_shape(1, max(map(line.count, "\t;|,")) if '"' not in line else 1)
+        check_shape(1, max(map(line.count, "\t;|,")))
         lines.append(line)
         size += len(line)
         if size > 200_000 and len(lines) > 4:
             break
     return lines
+
+
+def _check_size(content: bytes, start: list[str], separator: str) -> None:
+    """Refuse a table that is too large before parsing it, if its lines seem to be its rows."""
+    if all(line.count('"') % 2 == 0 for line in start):
+        n_lines = max(content.count(b"\n"), content.count(b"\r"), 1)
+        n_separators = content.count(separator.encode()) if " " not in separator else 0
+        check_shape(n_lines - 1, n_separators // n_lines)
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

@@ -61,7 +61,7 @@ class Grid:
         )
 
     def without_empty_rows(self) -> "Grid":
-        filled = self.places.any(axis=1)
+        filled = np.asarray(self.places.any(axis=1))
         return self if filled.all() else self.take(filled)
 
     def transposed(self) -> "Grid":

@@ -1,36 +1,128 @@
 """Whether a column holds numbers, dates, categories or text."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rfviz.data.reading.dates import is_date
-from rfviz.data.reading.grid import as_mask
-from rfviz.data.reading.numbers import Numbers
+from rfviz.data.options import Kind, ReadOptions
+from rfviz.data.reading.dates import Dates, is_date, numbers_are_dates, parse_dates
+from rfviz.data.reading.draft import Draft, name_words
+from rfviz.data.reading.grid import as_mask, trimmed
+from rfviz.data.reading.missing import GAP_WORDS
+from rfviz.data.reading.numbers import Numbers, parse_cell, parse_numbers
+from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.table import ABOVE, BELOW
+from rfviz.errors import InputError
 
 
-def mostly_numbers(numbers: Numbers) -> bool:
-    """Whether the cells that are not numbers are few enough to be slips."""
-    filled = np.count_nonzero(~numbers.gaps)
-    odd = np.count_nonzero(~numbers.gaps & ~numbers.readable)
-    if not odd and not numbers.censored.any():
-        return True
-    measured = numbers.values[numbers.readable & (numbers.censored == 0)]
+@dataclass(eq=False)
+class Parsed:
+    """A column after its own cells have been looked at, and before the other columns' have."""
+
+    draft: Draft
+    numbers: Numbers
+    coded: np.ndarray  # cells that the file or the user declares missing
+    kind: Kind | None = None  # None: category or text, whichever the levels suggest
+    dates: Dates | None = None
+    numeric_levels: bool = False  # whether, as a category, its levels are numbers
+
+    def gap_words(self) -> list[str]:
+        """What the cells say that were read as having no number."""
+        said = self.numbers.gaps & ~self.coded
+        if np.count_nonzero(said) <= self.draft.cells.null_count and not self.coded.any():
+            return []
+        return trimmed(self.draft.cells.filter(said).unique().drop_null()).to_pylist()
+
+    def mixes_numbers_and_words(self) -> bool:
+        measured = self.numbers.values[~np.isnan(self.numbers.values)]
+        filled = np.count_nonzero(~self.numbers.gaps)
+        return bool(filled / 2 < len(measured) < filled) and not _is_scale(measured)
+
+
+def classify(draft: Draft, options: ReadOptions, remarks: Remarks) -> Parsed:
+    """The kind that the user chose, else the one the file declares, else the one the cells fit."""
+    texts = trimmed(draft.cells)
+    numbers = parse_numbers(texts, draft.stored)
+    if draft.censored is not None:
+        numbers.censored = np.where(draft.censored != 0, draft.censored, numbers.censored)
+    codes = (*options.missing_codes, *options.column_missing_codes.get(draft.name, ()))
+    coded = _coded(texts, numbers, codes)
+    if coded.any():
+        remarks.note("The missing codes you set were read as gaps in {}.", draft.name)
+    if draft.gaps is not None:
+        coded |= draft.gaps
+    numbers.gaps |= coded
+    numbers.values[coded], numbers.censored[coded] = np.nan, 0
+
+    wanted = options.kinds.get(draft.name)
+    wanted = wanted or ("category" if options.level_orders.get(draft.name) else None)
+    column = Parsed(draft, numbers, coded, wanted or draft.kind)
+    if column.kind != "date" and not draft.levels and _mostly_numbers(column, texts):
+        if wanted != "number" and _are_codes(texts, numbers):
+            remarks.note(
+                "Kept as codes, so that no leading zero or last digit is lost: {}.", draft.name
+            )
+            column.kind = None if column.kind == "number" else column.kind
+            return column
+        column.numeric_levels = True
+        column.kind = column.kind or _kind_of_numbers(draft.name, numbers)
+    if column.kind == "date" or (column.kind is None and _looks_like_dates(texts, numbers)):
+        _parse_as_dates(column, texts, bool(wanted), remarks)
+
+    read = ~np.isnan(column.dates.settle(True)) if column.dates else numbers.readable
+    if column.kind in ("number", "date") and not read.any() and not numbers.gaps.all():
+        if wanted:
+            example = texts[int(np.argmin(numbers.gaps))].as_py()
+            raise InputError(
+                f"The column {quoted(draft.name)} cannot be read as {wanted}s: its cells are "
+                f"like {quoted(example)}. Choose another kind for it."
+            )
+        column.kind = column.dates = None
+    return column
+
+
+def _coded(texts: pa.Array, numbers: Numbers, codes: tuple[str, ...]) -> np.ndarray:
+    if not codes:
+        return np.zeros(len(texts), bool)
+    words = pa.array([code.strip().lower() for code in codes])
+    values = [cell.value for cell in map(parse_cell, codes) if not cell.censored]
+    equal = np.isin(numbers.values, values) & (numbers.censored == 0)
+    return equal | as_mask(pc.is_in(pc.utf8_lower(texts), words))
+
+
+def _mostly_numbers(column: Parsed, texts: pa.Array) -> bool:
+    """Whether the cells that are not numbers are few enough to be slips or remarks."""
+    numbers = column.numbers
+    readable = numbers.readable
+    if not readable.any():  # empty, unless it has answers such as "None"
+        return bool(numbers.gaps.all()) and GAP_WORDS.issuperset(column.gap_words())
+    odd = ~numbers.gaps & ~readable
+    n_filled, n_odd = int((~numbers.gaps).sum()), int(odd.sum())
+    measured = numbers.values[readable & (numbers.censored == 0)]
     if not len(measured):  # all non-detects, or brackets such as "<18", "18-64" and ">64"
-        return not odd and not {BELOW, ABOVE} <= set(numbers.censored.tolist())
-    if odd <= 1:
-        return odd == 0 or filled >= 4
-    # Among a few small whole numbers, "3+" or "Don't know" is an answer like the others.
-    is_scale = bool((measured == np.floor(measured)).all()) and len(np.unique(measured)) <= 10
-    return odd <= filled * (0.03 if is_scale and not numbers.censored.any() else 0.2)
+        brackets = n_odd > 1 or (n_odd and n_filled < 10)
+        return not brackets and not {BELOW, ABOVE} <= set(numbers.censored.tolist())
+    if n_odd <= 1:
+        return n_odd == 0 or n_filled >= 4
+    if _is_scale(measured) and not numbers.censored.any():
+        return n_odd <= 0.03 * n_filled
+    one_remark = n_odd < 0.5 * n_filled and len(texts.filter(odd).unique()) <= 2  # such as "dry"
+    return n_odd <= 0.2 * n_filled or one_remark
 
 
-def are_codes(texts: pa.Array, numbers: Numbers) -> bool:
+def _is_scale(values: np.ndarray) -> bool:
+    """Whether these are a few whole numbers, among which "3+" or "Don't know" is an answer too."""
+    return bool((values == np.floor(values)).all()) and len(np.unique(values)) <= 11
+
+
+def _are_codes(texts: pa.Array, numbers: Numbers) -> bool:
     """Whether reading whole numbers as numbers would lose leading zeros or last digits."""
     if numbers.marks.any() or numbers.censored.any():
         return False
-    if as_mask(pc.match_substring_regex(texts, r"^0\d+$")).any():
+    if (as_mask(pc.match_substring_regex(texts, r"^0\d+$")) & ~numbers.gaps).any():
         return True
     huge = np.abs(numbers.values) >= 2**53
     if not huge.any():
@@ -40,22 +132,42 @@ def are_codes(texts: pa.Array, numbers: Numbers) -> bool:
     return merged and bool(as_mask(pc.match_substring_regex(digits, r"^-?\d+$")).all())
 
 
-def is_yes_no(numbers: Numbers) -> bool:
-    """Whether the column holds zeros and ones, and nothing else."""
+def _kind_of_numbers(name: str, numbers: Numbers) -> Kind:
+    if numbers.units or numbers.censored.any():
+        return "number"
+    if numbers_are_dates(name_words(name), numbers.with_thousands()):
+        return "date"
     values = numbers.values[~numbers.gaps]
     ones = values == 1
-    binary = (ones | (values == 0)).all() and 0 < ones.sum() < len(values)
-    return bool(binary) and not numbers.censored.any() and not numbers.units
+    is_yes_no = (ones | (values == 0)).all() and 0 < ones.sum() < len(values)
+    return "category" if is_yes_no else "number"
 
 
-def looks_like_dates(texts: pa.Array, numbers: Numbers) -> bool:
+def _looks_like_dates(texts: pa.Array, numbers: Numbers) -> bool:
     """A quick look at a few cells, to spare most columns the full parse."""
     rows = np.flatnonzero(~numbers.gaps & ~numbers.readable)
     sample = texts.take(rows[:: len(rows) // 20 + 1]).to_pylist()
     return sum(map(is_date, sample)) > len(sample) / 2
 
 
-def is_text(levels: list[str], n_filled: int) -> bool:
+def _parse_as_dates(column: Parsed, texts: pa.Array, wanted: bool, remarks: Remarks) -> None:
+    numbers = column.numbers
+    dates = parse_dates(texts, numbers.with_thousands())
+    days = dates.settle(True)
+    read = ~np.isnan(days) & ~numbers.gaps
+    if column.kind != "date" and read.sum() < 0.8 * (~numbers.gaps).sum():
+        return
+    # Days since 1970 cannot tell nanoseconds apart.
+    fine = as_mask(pc.match_substring_regex(texts, r"\.\d{7}")) & read & ~numbers.readable
+    if not wanted and len(texts.filter(fine).unique()) > len(np.unique(days[fine])):
+        column.kind = "text"
+        return
+    if (read & numbers.readable).any():
+        remarks.note("Numbers were read as dates in {}.", column.draft.name)
+    column.kind, column.dates = "date", dates
+
+
+def is_text(levels: Sequence[str], n_filled: int) -> bool:
     """Whether the cells are names or prose, rather than a category that rows share."""
     if n_filled < 5:
         return False
@@ -64,6 +176,6 @@ def is_text(levels: list[str], n_filled: int) -> bool:
     return len(levels) > max(20, 0.3 * n_filled) and is_prose(levels)
 
 
-def is_prose(levels: list[str] | tuple[str, ...]) -> bool:
+def is_prose(levels: Sequence[str]) -> bool:
     sample = levels[:: len(levels) // 200 + 1]
     return sum(level.count(" ") + 1 for level in sample) >= 4.5 * len(sample)

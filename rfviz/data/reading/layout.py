@@ -1,14 +1,19 @@
 """Finding the table in a grid: its header, the rows under that, and where it ends."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from rfviz.data.options import ReadOptions
-from rfviz.data.reading.draft import Draft, tidy_name
-from rfviz.data.reading.grid import Grid, as_mask, trimmed
+from rfviz.data.reading.draft import Draft
+from rfviz.data.reading.grid import Grid
+from rfviz.data.reading.header import (
+    check_lengths,
+    column_names,
+    drafts_of,
+    with_row_names_aligned,
+    without_repeated_header,
+)
 from rfviz.data.reading.missing import means_no_number
 from rfviz.data.reading.remarks import Remarks, counted, quoted
 from rfviz.data.reading.rows import Rows
@@ -36,30 +41,31 @@ def find_table(
     _note_left_out(grid, range(start if header is None else header), "above the table", remarks)
     _note_left_out(grid, range(max(end, start), len(grid)), "below the table", remarks)
     if header is not None:
-        grid = _with_row_names_aligned(grid, header, end)
+        grid = with_row_names_aligned(grid, header, end)
     if options.transpose:
         grid = grid.take(slice(start if header is None else header, max(end, 0)))
         grid = grid.transposed().without_empty_rows()
         header, start, end = 0, 1, len(grid)
-        remarks.note("Rows and columns were swapped.")
+        remarks.note("Rows and columns were swapped: from here on, a row is a column of the file.")
     if start >= end:
         raise _no_data()
     if grid is not rows.grid:
         rows = Rows(grid)
 
     under = options.rows_under_header
-    under = _count_under(rows, start, end) if under is None else under
+    if under is None:
+        under = 0 if header is None else _count_under(rows, start, end)
     options = replace(options, rows_under_header=under)
     if start + under >= end:
         raise _no_data()
-    names = [""] * grid.places.shape[1] if header is None else _names(rows, header, remarks)
+    names = [""] * grid.places.shape[1] if header is None else column_names(rows, header, remarks)
     units, limits = _units_and_limits(rows, range(start, start + under), end, remarks)
     body = grid.take(slice(start + under, end))
     if header is not None:
-        body = _without_repeated_header(body, grid.row(header), remarks)
-        _check_lengths(body, names, options.separator, remarks)
-    drafts = _drafts(body, names, units, limits, header is not None, remarks)
-    if options.transpose:
+        body = without_repeated_header(body, grid.row(header), remarks)
+        check_lengths(body, names, options.separator, remarks)
+    drafts = drafts_of(body, names, units, limits, header is not None, remarks)
+    if options.transpose and options.header_row:
         drafts[0] = replace(drafts[0], is_key=True)
     return drafts, body.file_rows, options
 
@@ -101,6 +107,8 @@ def _header(rows: Rows, options: ReadOptions, remarks: Remarks) -> tuple[int | N
         better = best is None or rows.header_merit(first)[0] > 1.5 * rows.header_merit(best)[0]
         if better and rows.has_numbers_for_names(first):
             best = first
+        if best is None:  # a title with commas and a year in it can pass for data
+            best = next((row for row in top[:20] if rows.names_every_measure(row)), None)
         if best is not None:
             return best, best + 1
     remarks.doubt(
@@ -121,11 +129,8 @@ def _footer(rows: Rows, start: int, options: ReadOptions) -> int:
         if summary or rows.is_note(row):
             end = row
         elif not options.transpose and rows.is_statistic(row):
-            if (
-                rows.after_gap(row)
-                or rows.is_statistic(row - 1)
-                or (row + 1 < n_rows and rows.is_statistic(row + 1))
-            ):
+            neighbours = [other for other in (row - 1, row + 1) if other < n_rows]
+            if rows.after_gap(row) or any(map(rows.is_statistic, neighbours)):
                 end = row
         elif not rows.is_loose(row):
             break
@@ -139,7 +144,9 @@ def _count_under(rows: Rows, start: int, end: int) -> int:
     for row in range(start, min(start + _MOST_ROWS_UNDER, end - 1)):
         if rows.is_units(row):
             under_units = True
-        elif not (rows.is_limits(row, under_units) or rows.is_about_columns(row)):
+        elif rows.is_limits(row, under_units):
+            under_units = False  # so that samples without names are not taken for more limits
+        elif not rows.is_about_columns(row):
             return row - start
     return max(min(_MOST_ROWS_UNDER, end - 1 - start), 0)
 
@@ -148,7 +155,8 @@ def _units_and_limits(
     rows: Rows, under: range, end: int, remarks: Remarks
 ) -> tuple[list[str], list[str]]:
     grid = rows.grid
-    units_row = next((row for row in under if rows.is_units(row)), None)
+    over = [under.start - 2] if under.start >= 2 and rows.filled[under.start - 2] > 1 else []
+    units_row = next((row for row in (*under, *over) if rows.is_units(row)), None)
     beside = [*under, *range(end, min(len(grid), end + _MOST_ROWS_BELOW))]
     limits_row = next((row for row in beside if rows.is_limits(row, row in under)), None)
     found = []
@@ -171,88 +179,3 @@ def _note_left_out(grid: Grid, rows: range | list[int], where: str, remarks: Rem
             f"Left out {counted(len(rows), 'row')} {where}, "
             f"from row {grid.file_rows[rows[0]]} ({first})."
         )
-
-
-def _with_row_names_aligned(grid: Grid, header: int, end: int) -> Grid:
-    """R writes no header cell over its row names, so the header is one cell short."""
-    if grid.lengths is None or header + 1 >= end:
-        return grid
-    length, body = grid.lengths[header], grid.places[header + 1 : end]
-    if not (grid.lengths[header + 1 : end] == length + 1).all() or not body[:, length].any():
-        return grid
-    if len(grid.cells.take(body[:, 0]).unique()) < len(body):
-        return grid
-    places = grid.places.copy()
-    places[header] = np.roll(places[header], 1)
-    return replace(grid, places=places)
-
-
-def _names(rows: Rows, header: int, remarks: Remarks) -> list[str]:
-    """The header's cells, completed from a row of group names above it."""
-    names = [tidy_name(name) for name in rows.grid.row(header)]
-    if header == 0 or rows.after_gap(header) or rows.filled[header - 1] < 2:
-        return names
-    times, group = Counter(names), ""
-    for i, above in enumerate(rows.grid.row(header - 1)):
-        group = tidy_name(above) or group
-        if (not names[i] and above) or (names[i] and times[names[i]] > 1 and group):
-            names[i] = f"{group} {names[i]}".strip()
-            remarks.note("Names were completed from the row above the header: {}.", names[i])
-    return names
-
-
-def _without_repeated_header(body: Grid, header: list[str], remarks: Remarks) -> Grid:
-    """Files that were pasted together bring their headers along."""
-    named = [i for i, name in enumerate(header) if name][:10]
-    copies = np.arange(len(body))
-    for i in named:
-        cells = trimmed(body.cells.take(body.places[copies, i]))
-        copies = copies[as_mask(pc.equal(cells, header[i]))]
-    if len(named) < 2 or len(copies) in (0, len(body)):
-        return body
-    remarks.note("Left out a copy of the header in row {}.", *body.file_rows[copies])
-    return body.take(np.setdiff1d(np.arange(len(body)), copies))
-
-
-def _check_lengths(body: Grid, names: list[str], separator: str | None, remarks: Remarks) -> None:
-    """A line with too many or too few cells may have its values in the wrong columns."""
-    if body.lengths is None:
-        return
-    width = max((i + 1 for i, name in enumerate(names) if name), default=0)
-    long = body.places[:, width:].any(axis=1) & (body.lengths > np.median(body.lengths))
-    if long.any():
-        remarks.doubt(
-            "There are more cells than the header has in row {}. If a separator is part of a "
-            "value there, put the value in quotes: the cells after it are in the wrong columns.",
-            *body.file_rows[long],
-        )
-    short = body.lengths < width
-    if short.any():
-        say = remarks.doubt if separator in (" ", "  ") else remarks.note
-        say(
-            "Cells are lacking in row {}; the last columns were left empty.", *body.file_rows[short]
-        )
-
-
-def _drafts(
-    body: Grid,
-    names: list[str],
-    units: list[str],
-    limits: list[str],
-    has_header: bool,
-    remarks: Remarks,
-) -> list[Draft]:
-    drafts: list[Draft] = []
-    for i, (name, filled) in enumerate(zip(names, body.places.any(axis=0), strict=True)):
-        if not name and not filled:
-            continue
-        places = np.ascontiguousarray(body.places[:, i])
-        cells = body.cells.take(places)
-        row_names = has_header and not name and not drafts and len(cells.unique()) == len(cells)
-        if not name:
-            name = f"Column {len(drafts) + 1}"
-            if has_header:
-                remarks.note("Columns without a name were given one: {}.", quoted(name))
-        stored = None if body.stored is None else body.stored[places]
-        drafts.append(Draft(name, cells, stored, unit=units[i], limit=limits[i], is_key=row_names))
-    return drafts

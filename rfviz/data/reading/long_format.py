@@ -8,8 +8,9 @@ import pandas as pd
 
 from rfviz.data.options import Pivot
 from rfviz.data.reading.draft import name_words
+from rfviz.data.reading.flags import holds_flags
 from rfviz.data.reading.units import is_unit
-from rfviz.data.table import ABOVE, BELOW, Column
+from rfviz.data.table import Column
 
 _NAMES = (
     r"analyte|param|constituent|determinand|characteristic|compound|chemical|substance|pollutant"
@@ -27,20 +28,6 @@ def groups_of(codes: Sequence[np.ndarray]) -> np.ndarray:
         positions, distinct = pd.factorize(values, use_na_sentinel=False)
         groups = pd.factorize(groups * len(distinct) + positions)[0]
     return groups
-
-
-def flagged_sides(column: Column) -> np.ndarray:
-    """BELOW or ABOVE where a qualifier column says that the result is only a limit."""
-    name = " ".join(name_words(column.name))
-    below = r"<.*|uj?|n\.?d\.?|bdl|no[nt][- ]?detect.*|below .*"
-    if re.search(r"non ?detect|censored", name):
-        below += "|y|yes|true|1"
-    elif re.search(r"\bdetect(ed)?\b", name):
-        below += "|n|no|false|0"
-    encoded = column.cells.fill_null("").dictionary_encode()
-    flags = [flag.strip().lower() for flag in encoded.dictionary.to_pylist()]
-    sides = [BELOW if re.fullmatch(below, f) else ABOVE if f.startswith(">") else 0 for f in flags]
-    return np.array(sides, np.int8)[encoded.indices.to_numpy()]
 
 
 def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
@@ -63,8 +50,7 @@ def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
     # Prefer an analyte's name to its code.
     name = max(names, key=lambda c: sum(map(str.isalpha, "".join(c.levels))) / len(c.levels))
     value = max(values, key=lambda c: (c.kind == "number", len(np.unique(c.values))))
-    few = [c for c in columns if c is not value and len(c.cells.unique()) <= 20]
-    flags = next((c for c in few if c not in (name, units) and _holds_flags(c)), None)
+    flags = next((c for c in columns if c not in (name, value, units) and holds_flags(c)), None)
 
     others = [c for c in columns if c not in (*names, *values, *limits, units, flags)]
     keys = _sample_keys(others, name)
@@ -94,12 +80,6 @@ def _holds_units(column: Column) -> bool:
     return sum(map(is_unit, levels)) > (0 if named else max(len(levels) / 2, 1))
 
 
-def _holds_flags(column: Column) -> bool:
-    named = _named([column], r"flag|qual|detect|censor|remark|prefix|sign|operator")
-    marked = bool(named) or "<" in column.levels or column.levels == ("U",)
-    return marked and bool(flagged_sides(column).any())
-
-
 def _determines(names: Column, units: Column) -> bool:
     """Whether there are several units, and each name comes with about one of them."""
     pairs = groups_of([names.values, units.values]).max() + 1
@@ -118,7 +98,7 @@ def _sample_keys(candidates: list[Column], names: Column) -> list[Column]:
             groups = groups_of([samples, column.values])
             distinct = int(groups_of([groups, names.values]).max()) + 1
             trials.append((distinct - int(groups.max()) - 1, distinct))
-        winner = int(np.argmax([joined for joined, _ in trials]))
+        winner = trials.index(max(trials))
         if trials[winner][0] <= best:
             break
         best, results = trials[winner]

@@ -30,31 +30,30 @@ def suspected_codes(values: np.ndarray) -> tuple[str, ...]:
     values = values[np.isfinite(values)]
     if len(values) < 5 or not (_spelled_as_code(values.min()) or _spelled_as_code(values.max())):
         return ()
-    distinct, counts = np.unique(values, return_counts=True)
-    times = dict(
-        zip(
-            distinct[:5].tolist() + distinct[-5:].tolist(), [*counts[:5], *counts[-5:]], strict=True
-        )
-    )
-    low, high = 0, len(distinct)
-    while low < min(high, 4) and distinct[low] < 0 and _spelled_as_code(distinct[low]):
-        low += 1
-    while high > max(low, len(distinct) - 4) and _spelled_as_code(distinct[high - 1]):
-        high -= 1
-    others = distinct[low:high].tolist()
+    others = np.unique(values).tolist()
+    low: list[float] = []
+    high: list[float] = []
+    while others and others[0] < 0 and _spelled_as_code(others[0]):
+        low.append(others.pop(0))
+    while others and len(high) < 4 and _spelled_as_code(others[-1]):
+        high.insert(0, others.pop())
     if len(others) < 2:  # -1 and 1 alone are "not ticked" and "ticked"
         return ()
     spread = others[-1] - others[0]
+    whole = all(value % 1 == 0 for value in others[:100])
     # A scale such as -2 to 2 runs through zero without a break.
-    is_scale = others[0] == 0 and low == -distinct[0] and (low > 1 or others[-1] == 1)
-    wrong_sign = others[0] >= 0 and not is_scale
-    codes = [x for x in distinct[:low].tolist() if wrong_sign or others[0] - x > spread]
-    for code in distinct[high:].tolist():
-        once = times[code] == 1
-        far = code - others[-1] > (spread if once else spread / 2)
-        if far and (code > 9 or (not once and all(x % 1 == 0 for x in others))):
-            codes.append(code)
-    return tuple(f"{code:.12g}" for code in codes)
+    is_scale = others[0] == 0 and low[:1] == [-len(low)] and (len(low) > 1 or others[-1] == 1)
+
+    def lies_apart(code: float) -> bool:
+        repeated = bool(np.count_nonzero(values == code) > 1)
+        if code < 0 <= others[0] and (repeated or whole or code < -9):
+            return not is_scale
+        distance = max(others[0] - code, code - others[-1])
+        if code == 9:
+            return repeated and whole and distance > spread / 2
+        return distance > (spread / 2 if repeated and code > 0 else spread)
+
+    return tuple(f"{code:.12g}" for code in (*low, *high) if lies_apart(code))
 
 
 def _spelled_as_code(value: float) -> bool:

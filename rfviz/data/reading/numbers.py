@@ -36,7 +36,7 @@ _NUMBER = re.compile(
     r" ?(?P<suffix>.*)"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}(?:(?!\1)([.,])\d*)?")
-_FLAGS = {"U": BELOW, "UJ": BELOW, "ND": BELOW, "J": 0, "*": 0}  # J marks an estimate
+_ANNOTATION = re.compile(r"J|\*+|(±|\+/-) ?[\d.,]+")  # J marks an estimate
 
 
 class Cell(NamedTuple):
@@ -48,6 +48,7 @@ class Cell(NamedTuple):
     ambiguous: bool = False
     gap: bool = False
     unit: str = ""
+    annotated: bool = False
 
     @property
     def is_number(self) -> bool:
@@ -64,6 +65,7 @@ class Numbers:
     ambiguous: np.ndarray
     gaps: np.ndarray
     units: dict[str, np.ndarray] = field(default_factory=dict)  # the rows that carry each
+    annotated: bool = False
 
     @property
     def readable(self) -> np.ndarray:
@@ -71,12 +73,19 @@ class Numbers:
 
     def shown_marks(self) -> set[int]:
         """The decimal marks that the unambiguous cells show."""
-        return {mark for mark in (POINT, COMMA) if ((self.marks == mark) & ~self.ambiguous).any()}
+        marks = self.marks[~self.ambiguous]
+        return {mark for mark in (POINT, COMMA) if mark in marks}
+
+    def with_thousands(self) -> np.ndarray:
+        """The values, with the mark in every ambiguous cell read as a thousands separator."""
+        values = self.values.copy()
+        values[self.ambiguous] = np.rint(values[self.ambiguous] * 1000)
+        return values
 
     def settle(self, decimal: int) -> None:
         """Read the other mark in the ambiguous cells as a thousands separator."""
         thousands = self.ambiguous & (self.marks != decimal)
-        self.values[thousands] = np.rint(self.values[thousands] * 1000)
+        self.values[thousands] = self.with_thousands()[thousands]
 
 
 @lru_cache(maxsize=4096)
@@ -109,13 +118,16 @@ def _number(match: re.Match[str]) -> Cell:
     elif suffix == "-":
         signs, suffix = signs + "-", ""
     censored = {"<": BELOW, ">": ABOVE, "": 0}[match["side"]]
-    if suffix in _FLAGS:
-        censored, suffix = censored or _FLAGS[suffix], ""
+    annotated = bool(_ANNOTATION.fullmatch(suffix))
+    if annotated or suffix in ("U", "UJ", "ND"):
+        censored, suffix = censored or (0 if annotated else BELOW), ""
     if len(signs) > 1 or (suffix and not is_unit(suffix)):
         return Cell()
 
     ambiguous = bool(re.match(_AMBIGUOUS, digits)) and not match["exponent"]
-    if re.fullmatch(r"\d*[.,]?\d*", digits):
+    if ambiguous and "," in digits and match["currency"] in ("$", "£"):
+        ambiguous, mark, digits = False, POINT, digits.replace(",", "")
+    elif re.fullmatch(r"\d*[.,]?\d*", digits):
         mark = COMMA if "," in digits else POINT if "." in digits.rstrip(".") else 0
     elif grouped := _GROUPED.fullmatch(digits):
         thousands, decimal = grouped.groups()
@@ -125,7 +137,7 @@ def _number(match: re.Match[str]) -> Cell:
         return Cell()
     value = float(digits.replace(",", ".") + (match["exponent"] or ""))
     unit = match["currency"] or suffix
-    return Cell(-value if signs else value, censored, mark, ambiguous, unit=unit)
+    return Cell(-value if signs else value, censored, mark, ambiguous, False, unit, annotated)
 
 
 def parse_numbers(texts: pa.Array, stored: np.ndarray | None = None) -> Numbers:
@@ -164,9 +176,10 @@ def _parse_distinct(texts: pa.Array, rows: np.ndarray, numbers: Numbers) -> None
             if short.any() and not short.all():
                 _parse_distinct(texts.filter(short), rows[short], numbers)
             return
-    *fields, units = zip(*map(parse_cell, distinct.to_pylist()), strict=True)
+    *fields, units, annotated = zip(*map(parse_cell, distinct.to_pylist()), strict=True)
     arrays = numbers.values, numbers.censored, numbers.marks, numbers.ambiguous, numbers.gaps
     for array, parsed in zip(arrays, fields, strict=True):
         array[rows] = np.array(parsed, array.dtype)[positions]
+    numbers.annotated = any(annotated)
     for unit in dict.fromkeys(filter(None, units)):
         numbers.units[unit] = rows[np.array([other == unit for other in units])[positions]]

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from rfviz.data.options import Pivot
 from rfviz.data.reading.draft import Draft
+from rfviz.data.reading.flags import flagged_sides
 from rfviz.data.reading.limits import check_shape
-from rfviz.data.reading.long_format import flagged_sides, groups_of
+from rfviz.data.reading.long_format import groups_of
 from rfviz.data.reading.remarks import Remarks, counted, quoted
 from rfviz.data.reading.units import power_between, scaled
 from rfviz.data.table import ABOVE, BELOW, Column, Table

@@ -11,6 +11,7 @@ from rfviz.data.options import Kind, Pivot, ReadOptions
 from rfviz.data.reading.columns import CENSORED_NOTE, ODD_NOTE, interpret
 from rfviz.data.reading.delimited import read_text
 from rfviz.data.reading.draft import Draft, with_unique_names
+from rfviz.data.reading.flags import with_flags_applied
 from rfviz.data.reading.grid import Grid
 from rfviz.data.reading.layout import find_table
 from rfviz.data.reading.limits import check_bytes
@@ -66,9 +67,9 @@ def read(source: Source, options: ReadOptions = _NO_OVERRIDES) -> Table:
         table = _pivoted(table, drafts, options.pivot, remarks)
     else:
         columns, decided = interpret(drafts, file_rows, options, remarks)
-        table = replace(
-            table, columns=tuple(columns), decided=decided, suggested_pivot=suggest_pivot(columns)
-        )
+        suggested = suggest_pivot(columns)
+        columns = with_flags_applied(columns, remarks)
+        table = replace(table, columns=tuple(columns), decided=decided, suggested_pivot=suggested)
     for name in (*options.kinds, *options.level_orders, *options.column_missing_codes):
         if all(draft.name != name for draft in drafts):
             table[name]  # raises, listing the columns there are
@@ -143,7 +144,10 @@ def _grid_of(drafts: list[Draft]) -> Grid:
     chunks, stored = [], []
     for draft in drafts:
         chunks += [pa.array([draft.name]), draft.cells]
-        stored += [[np.nan], np.full(n_rows, np.nan) if draft.stored is None else draft.stored]
+        stored += [
+            np.array([np.nan]),
+            np.full(n_rows, np.nan) if draft.stored is None else draft.stored,
+        ]
     return Grid.of_columns(chunks, len(drafts), np.concatenate(stored))
 
 

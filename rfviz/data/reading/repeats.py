@@ -7,7 +7,7 @@ import pandas as pd
 
 from rfviz.data.table import Column
 
-_FEWEST_ROWS, _SAMPLE_ROWS, _BLOCK = 10, 1000, 128
+_FEWEST_ROWS, _SAMPLE_ROWS, _BLOCK = 10, 1000, 64
 _CORRELATION = 0.9999
 
 

@@ -39,7 +39,9 @@ def _cell_type(text: str) -> int:
     if not text:
         return BLANK
     cell = parse_cell(text)
-    return GAP if cell.gap else NUMBER if cell.is_number else DATE if is_date(text) else WORD
+    if cell.gap or (cell.censored and np.isnan(cell.value)):
+        return GAP  # ND and U say nothing about a row: they are also names of elements
+    return NUMBER if cell.is_number else DATE if is_date(text) else WORD
 
 
 class Rows:
@@ -88,8 +90,10 @@ class Rows:
         return (np.array(others).reshape(-1, len(own)) == own).any(axis=0) & (own != "")
 
     def _labelled(self, row: int, label: re.Pattern[str]) -> bool:
-        words = (self.types(row) == WORD) | (self.texts(row) == self._first(row))
-        found = words & np.array([bool(label.fullmatch(text)) for text in self.texts(row)])
+        """Whether the row has this label in place of a sample's name."""
+        texts = self.texts(row)
+        found = np.array([bool(label.fullmatch(text)) for text in texts])
+        found[1:] &= ~self.measured[1:] & (texts[0] == "")
         return bool(found.any() and (found & ~self._recurring(row)).any())
 
     def after_gap(self, row: int) -> bool:
@@ -97,19 +101,18 @@ class Rows:
 
     def is_wide(self, row: int) -> bool:
         """Whether the row spans the table. The first column is often unnamed, so is not counted."""
-        return np.count_nonzero(self.types(row)[1:]) >= 0.6 * (self.width - 1)
+        return bool(np.count_nonzero(self.types(row)[1:]) >= 0.6 * (self.width - 1))
 
     def is_data(self, row: int) -> bool:
-        if (
-            not self.is_wide(row)
-            or re.search("^#.|:$", self._first(row))
-            and not self._values(row) > 1
-        ):
-            return False
-        return self._values(row) > len(self._misfits(row))
+        is_remark = re.search("^#.|:$", self._first(row)) and self._values(row) < 2
+        return self.is_wide(row) and not is_remark and self._values(row) > len(self._misfits(row))
+
+    def names_every_measure(self, row: int) -> bool:
+        named = len(set(self._misfits(row))) == self.measured.sum()
+        return bool(named and (self.measured.sum() > 1 or self.after_gap(row)))
 
     def repeats_body(self, row: int) -> bool:
-        return self._recurring(row).sum() > self.filled[row] / 2
+        return bool(self._recurring(row).sum() > self.filled[row] / 2)
 
     def header_merit(self, row: int) -> tuple[int, int, bool]:
         """Higher for rows that give more columns a name of their own."""
@@ -136,6 +139,8 @@ class Rows:
     def is_units(self, row: int) -> bool:
         if self._values(row) > len(self._misfits(row)):
             return False
+        if all(text in ("", "-", "–") for text in self.texts(row)):
+            return True  # a dash is written for "no unit"
         words = self._misfits(row) if self.measured.any() else list(filter(None, self.texts(row)))
         known = sum(is_unit(text) or bare(text) != text for text in words)
         return known > len(words) / 2 or bool(_UNITS_LABEL.fullmatch(bare(self._first(row))))
@@ -145,12 +150,13 @@ class Rows:
             return False
         if self._labelled(row, _LIMIT_LABEL):
             return True
-        if under_units and re.fullmatch(r"[DR]\.?L\.?", self._first(row)):
+        named = bool(self.types(row)[self._labels].max(initial=BLANK) > GAP)
+        nameless = self._labels.any() and not named and not self.texts(row)[0]
+        if under_units and (nameless or re.fullmatch(r"[DR]\.?L\.?", self._first(row))):
             return True
-        if self.types(row)[self._labels].max(initial=BLANK) > GAP:
-            return False  # it names a sample
-        with_units = self._count_with_units(row) > self._values(row) / 2
-        return with_units and not any(map(self._count_with_units, self._sample[-3:]))
+        # Numbers with their units typed beside them, over columns of bare numbers.
+        enough = self._count_with_units(row) > max(self._values(row) / 2, 3 * named)
+        return enough and not any(map(self._count_with_units, self._sample[-3:]))
 
     def _count_with_units(self, row: int) -> int:
         return sum(bool(parse_cell(text).unit) for text in self.texts(row)[self.measured])
@@ -187,26 +193,25 @@ class Rows:
         for column in self._columns[columns]:
             values = parse_numbers(self.grid.cells.take(self.grid.places[: row + 1, column])).values
             above = values[:-1][np.abs(values[:-1]) < 1e100]
-            if np.count_nonzero(above) < 3 or not np.isclose(above.sum(), values[-1], rtol=1e-4):
+            if len(np.unique(above)) < 3 or not np.isclose(above.sum(), values[-1], rtol=1e-4):
                 return False
         return True
 
     def is_note(self, row: int) -> bool:
         """Whether the row is a remark, rather than a sample that has only its name."""
-        text = self._first(row)
-        if self.filled[row] > max(self.width / 2, 1) or self.width == 1:
+        text, column = self._first(row), int(np.argmax(self.texts(row) != ""))
+        if self.width == 1 or self.types(row)[column] != WORD:
             return False
-        column = int(np.argmax(self.texts(row) != ""))
-        if self.types(row)[column] != WORD:
-            return False
+        narrow = self.filled[row] <= max(self.width / 2, 1)
         others = [self.texts(other)[column] for other in self._sample if other != row]
-        if _NOTE.search(text) and not any(map(_NOTE.search, others)):
-            return True
-        if self._values(row):
+        if _NOTE.search(text) and sum(bool(_NOTE.search(x)) for x in others) <= len(others) / 10:
+            return bool(narrow or (self.measured.any() and not self._values(row)))
+        if self._values(row) or not narrow:
             return False
         longest = max(map(len, others), default=0)
         return bool(self.measured[column]) or (" " in text and len(text) > 1.5 * longest)
 
     def is_loose(self, row: int) -> bool:
-        """Whether the row has a few words and no values."""
-        return self.filled[row] <= self.width / 2 and not self._values(row)
+        """Whether the row has no values, but only a few cells or a sentence split at its commas."""
+        narrow = self.filled[row] <= self.width / 2
+        return not self._values(row) and (narrow or any(" " in x for x in self._misfits(row)))

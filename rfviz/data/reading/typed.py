@@ -23,6 +23,8 @@ from rfviz.errors import InputError
 
 def draft_of(name: str, series: pd.Series) -> Draft:
     """A pandas column of any dtype."""
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         levels = draft_of(name, pd.Series(dtype.categories)).cells
@@ -91,7 +93,8 @@ def _parquet(content: bytes) -> list[Draft]:
     table.validate(full=True)
     frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
     drafts = [draft_of(tidy_name(str(name)), series) for name, series in frame.items()]
-    return [replace(d, is_key=True) if d.name.startswith("__index_level_") else d for d in drafts]
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    return [replace(draft, is_key=draft.name in index) for draft in drafts]
 
 
 def _labelled(

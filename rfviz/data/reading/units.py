@@ -6,10 +6,13 @@ import numpy as np
 
 CURRENCIES = r"(?:US|[RACS]|AU|CA|NZ|HK)?\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF|CAD|AUD|INR|JPY|kr\.?|zł|Kč"
 _SIMPLE = (
-    r"(?:[khdcmµμunp]?(?:g|l|m|s|mol|eq|v|pa|bq|ci|w|wh|j|hz|cal|bar|mhos?)\^?[23²³]?"
+    r"(?:[khdcmµμunp]?(?:g|l|m(?:\^?[23²³])?|s|mol|eq|v|pa|bq|ci|w|wh|j|hz|cal|bar|mhos?)"
     r"|pp[mbt]v?|[nf][tn]u|cfu|mpn|iu|psu|psi|mmhg|bpm|rpm|db|s\.?u\.?|(?:ph )?units?|ha|ft|feet"
     r"|in|inch(?:es)?|lbs?|oz|mi|mph|(?:met(?:re|er)|year|yr|month|week|day|hour|hr|min|sec)s?|h"
-    r"|m ?[ab][sg]l|(?:[°º]|deg\.? ?)[cf]?|℃|(?:wt|vol)?\.? ?%|‰|percent|" + CURRENCIES + ")"
+    r"|m ?[ab][sg]l|(?:[°º]|deg\.? ?)[cf]?|℃|(?:wt|vol)?\.? ?%|‰|percent|"
+    r"celsius|fahrenheit|(?:degree|(?:kilo|milli)?gram|lit(?:re|er)|dollar|euro)s?|"
+    + CURRENCIES
+    + ")"
 )
 _UNIT = re.compile(
     rf"(?:as )?(?:{_SIMPLE}(?: ?\w{{0,6}} ?/ ?[\w .²³]{{1,14}})?|\w{{1,6}}/(?:100 ?)?{_SIMPLE})"
@@ -42,7 +45,7 @@ def unit_in_name(name: str) -> str:
 
 
 def power_between(unit: str, target: str) -> int | None:
-    """The power of ten that turns `unit` into `target`, or None if they measure different things."""
+    """The power of ten that turns `unit` into `target`, or None if there is none."""
     (what, power), (target_what, target_power) = _dimension(unit), _dimension(target)
     # Parts per million are mg/kg, and in water mg/L.
     if what == target_what or {what, target_what} in ({"g/g", "parts"}, {"g/l", "parts"}):

@@ -12,6 +12,7 @@ import python_calamine as calamine
 
 from rfviz.data.options import ReadOptions
 from rfviz.data.reading import limits
+from rfviz.data.reading.extent import spans_more_than
 from rfviz.data.reading.grid import Grid
 from rfviz.data.reading.remarks import Remarks, listed, quoted
 from rfviz.errors import InputError
@@ -27,11 +28,12 @@ def read_workbook(
                 limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = tuple(book.sheet_names)
-        sheet = _named_sheet(book, options.sheet) if options.sheet else _data_sheet(book)
+        if options.sheet:
+            sheet = _named_sheet(book, content, options.sheet)
+        else:
+            sheet = _data_sheet(book, content)
         grid = _grid(sheet)
-    except InputError:
-        raise
-    except (KeyboardInterrupt, SystemExit):
+    except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the Rust library is not an Exception
         raise _explain(error, content) from error
@@ -61,14 +63,17 @@ def _too_wide(sheet: str) -> InputError:
     )
 
 
-def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    if sheet.height * sheet.width > limits.MAX_SHEET_CELLS:
-        raise _too_wide(f"The sheet {quoted(name)}")
-    return sheet
+def _load(book: calamine.CalamineWorkbook, content: bytes, name: str) -> calamine.CalamineSheet:
+    if not spans_more_than(limits.MAX_SHEET_CELLS, content, name):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        if sheet.height * sheet.width <= limits.MAX_SHEET_CELLS:
+            return sheet
+    raise _too_wide(f"The sheet {quoted(name)}")
 
 
-def _named_sheet(book: calamine.CalamineWorkbook, wanted: str) -> calamine.CalamineSheet:
+def _named_sheet(
+    book: calamine.CalamineWorkbook, content: bytes, wanted: str
+) -> calamine.CalamineSheet:
     names = book.sheet_names
     alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
     if not alike:
@@ -76,19 +81,19 @@ def _named_sheet(book: calamine.CalamineWorkbook, wanted: str) -> calamine.Calam
             f"There is no sheet named {quoted(wanted)}. "
             f"The sheets are {listed([quoted(name) for name in names], most=20)}."
         )
-    sheet = _load(book, wanted if wanted in names else alike[0])
+    sheet = _load(book, content, wanted if wanted in names else alike[0])
     if not sheet.height:
         raise InputError(f"The sheet {quoted(sheet.name)} is empty. Choose another.")
     return sheet
 
 
-def _data_sheet(book: calamine.CalamineWorkbook) -> calamine.CalamineSheet:
+def _data_sheet(book: calamine.CalamineWorkbook, content: bytes) -> calamine.CalamineSheet:
     """The first visible sheet with a table of numbers, or else the fullest."""
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     visible = [s for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
     fullest, most = None, 0
     for metadata in visible or sheets:
-        sheet = _load(book, metadata.name)
+        sheet = _load(book, content, metadata.name)
         rows = list(islice(sheet.iter_rows(), 200)) if sheet.height else []
         if sum(sum(type(cell) in (int, float) for cell in row) >= 2 for row in rows) >= 8:
             return sheet
@@ -101,7 +106,8 @@ def _data_sheet(book: calamine.CalamineWorkbook) -> calamine.CalamineSheet:
 
 
 def _grid(sheet: calamine.CalamineSheet) -> Grid:
-    chunks, stored, lengths = [], [], []
+    chunks, stored = [], []
+    lengths: list[int] = []
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
     while batch := list(islice(rows, 100_000 // sheet.width + 1)):
         cells: list[Any] = [cell for row in batch for cell in row]

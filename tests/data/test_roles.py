@@ -1,0 +1,79 @@
+"""Suggested roles, on simulated columns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rfviz.data.frames import from_frame
+from rfviz.data.roles import suggest_roles
+
+N = 300
+RNG = np.random.default_rng(0)
+EC = RNG.lognormal(6, 0.5, N).round()
+GROUP = RNG.choice(["a", "b", "c"], N)
+DISTINCT = RNG.choice(np.arange(1000, 90000), N, replace=False)
+
+
+def roles_of(columns):
+    return suggest_roles(from_frame(pd.DataFrame({"EC": EC, "group": GROUP, **columns})))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role", "reason"),
+    [
+        ("n", np.arange(N) + 1, "id", "row number"),
+        ("RespId", DISTINCT, "id", "different value"),
+        ("CASEID", DISTINCT, "id", "different value"),
+        ("tag", [f"T-{i}" for i in DISTINCT], "id", "different value"),
+        ("site_id", DISTINCT % 40, "describe", "ID"),
+        ("seen", pd.date_range("2024-01-01", periods=N), "describe", "date"),
+        ("remark", [f"the pump ran for {i} minutes" for i in DISTINCT], "describe", "free text"),
+        ("Latitude", RNG.uniform(50, 51, N), "describe", "coordinate"),
+        ("UTM-X", RNG.uniform(5e5, 6e5, N), "describe", "coordinate"),
+        ("weight", RNG.gamma(4, 0.25, N), "describe", "survey weight"),
+        ("sampling_weight", RNG.gamma(4, 900, N), "describe", "survey weight"),
+        ("TDS", EC * 0.64, "describe", "0.64 × EC"),
+        ("TDS", np.where(DISTINCT % 7, (EC * 0.64).round(), np.nan), "describe", "0.64 × EC"),
+        ("code", pd.Series(GROUP).map({"a": 3, "b": 1, "c": 2}), "describe", "repeats group"),
+        ("nothing", np.full(N, np.nan), "ignore", "empty"),
+        ("year", np.full(N, 2024), "ignore", "same value"),
+        ("Hg", ["<1", "<2", "ND"] * (N // 3), "ignore", "never detected"),
+        ("rare", np.where(np.arange(N) < 9, EC, np.nan), "ignore", "97%"),
+    ],
+)
+def test_a_column_that_should_not_shape_clusters_gets_a_reason(name, values, role, reason):
+    roles = roles_of({name: values})
+    assert roles[name].role == role
+    assert reason in roles[name].reason
+    assert roles["EC"].role == roles["group"].role == "use"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"income": DISTINCT, "lipid": RNG.permutation(DISTINCT)},
+        {"income": np.sort(DISTINCT), "number of visits": RNG.permutation(DISTINCT)},
+        {"x": RNG.normal(5, 1, N), "y": RNG.normal(5, 1, N), "long": RNG.normal(5, 1, N)},
+        {"weight": RNG.normal(70, 9, N)},
+        {"TDS": EC * 0.64 + RNG.normal(0, 0.5, N)},
+        {"town": [f"town {i % 54}" for i in DISTINCT]},
+        {"Hg": ["<1"] * (N - 3) + [4, 5, 6]},
+        {"Churn": RNG.choice(["Yes", "No"], N)},
+        {"huge": [np.inf, -np.inf, 1e308, -1e308, 2.0] * (N // 5)},
+    ],
+    ids=lambda columns: " ".join(columns),
+)
+def test_ordinary_measurements_raise_no_false_alarm(columns):
+    assert {(s.role, s.reason) for s in roles_of(columns).values()} == {("use", "")}
+
+
+def test_large_x_and_y_that_vary_little_are_coordinates():
+    roles = roles_of({"X": RNG.uniform(5e5, 6e5, N), "Y": RNG.uniform(9.4e6, 9.5e6, N)})
+    assert roles["X"].reason == roles["Y"].reason == "a coordinate"
+
+
+def test_a_repeat_is_found_far_apart_in_a_wide_table():
+    frame = pd.DataFrame(np.random.default_rng(1).normal(size=(30, 900)))
+    frame[899] = 5 - 2 * frame[3]
+    roles = suggest_roles(from_frame(frame))
+    assert [name for name, suggestion in roles.items() if suggestion.role != "use"] == ["899"]
