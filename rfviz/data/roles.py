@@ -119,11 +119,11 @@ def _coordinates(table: Table, words: dict[str, str]) -> set[str]:
     latitudes = [c for c in numbers if _LATITUDE.search(words[c.name])]
     longitude = re.compile(rf"{_LONGITUDE.pattern}|^long\b|\blong$") if latitudes else _LONGITUDE
     longitudes = [c for c in numbers if longitude.search(words[c.name])]
-    found |= {c.name for c in longitudes if np.median(sizes(c)) <= 360}
+    found |= {c.name for c in longitudes if (sizes(c) <= 360).mean() > 0.5}
     found |= {
         c.name
         for c in latitudes
-        if np.median(sizes(c)) <= 90 and (longitudes or "latitu" in words[c.name])
+        if (sizes(c) <= 90).mean() > 0.5 and (longitudes or "latitu" in words[c.name])
     }
     # Metres on a map grid are large numbers that vary little.
     axes = [c for c in numbers if words[c.name] in ("x", "y", "x m", "y m", "east", "north")]

@@ -155,6 +155,10 @@ def test_columns_keep_their_order_and_no_name_is_overwritten():
     assert [column.shown([0])[0] for column in table.columns] == ["1", "2", "3", "4", "5", ""]
 
 
+def test_duplicate_rows_are_all_kept_even_if_the_last_is_their_sum():
+    assert table_of("a,b\n" + "1,2\n" * 4 + "4,8\n")["b"].shown() == ["2", "2", "2", "2", "8"]
+
+
 def test_a_quoted_cell_may_hold_line_breaks_and_separators():
     table = table_of(CLEAN.replace("W2", '"W2,\n""old"""'))
     assert table["well"].cells[1].as_py() == 'W2,\n"old"'

@@ -203,6 +203,7 @@ def test_na_among_codes_is_doubted_unless_the_file_uses_it_for_gaps():
 def test_levels_that_differ_in_case_or_spacing_are_one_unless_an_order_names_both():
     cells = ["Café", " café ", "Cafe\u0301", "Café", "Aa", "AA", "AA"]
     assert column_of(cells).levels == ("AA", "Café")
+    assert column_of(["Don't know", "don’t know."]).levels == ("Don't know",)
     column = column_of(cells, level_orders={"x": ("Café", "Aa", "AA")})
     assert (column.values.tolist(), column.ordered) == ([0, 0, 0, 0, 1, 2, 2], True)
 

@@ -1,5 +1,6 @@
 """Dates in the usual spellings, and as spreadsheet serial numbers."""
 
+import math
 import re
 from dataclasses import dataclass
 from datetime import date
@@ -65,7 +66,7 @@ class Dates:
 
 def is_date(text: str) -> bool:
     clock = re.match(_CLOCK, text) if 6 <= len(text) <= 50 else None
-    return clock is not None and not np.isnan(_parse_day(clock["day"])).all()
+    return clock is not None and any(map(math.isfinite, _parse_day(clock["day"])))
 
 
 @lru_cache(maxsize=4096)
@@ -147,4 +148,4 @@ def numbers_are_dates(name_words: list[str], numbers: np.ndarray) -> bool:
     known = numbers[~np.isnan(numbers)]
     days = _days_of_numbers(known)
     # Small serials are more often amounts than days before 1950.
-    return bool(len(known) and np.isnan(days).mean() < 0.05 and np.median(known) > 18000)
+    return bool(len(known) and np.isnan(days).mean() < 0.05 and (known > 18000).mean() > 0.5)

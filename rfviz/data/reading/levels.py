@@ -12,11 +12,12 @@ from rfviz.data.reading.remarks import Remarks, listed, quoted
 from rfviz.errors import InputError
 
 _MOST_SORTED_NATURALLY = 50_000
+_TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def level_key(text: str) -> str:
-    """What is left of a level without its case, spacing and final full stop."""
-    key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """What is left of a level without its case, spacing, typography and final full stop."""
+    key = " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_TYPED).split())
     return key.removesuffix(".") or key
 
 

@@ -136,6 +136,8 @@ def _number(match: re.Match[str]) -> Cell:
     else:
         return Cell()
     value = float(digits.replace(",", ".") + (match["exponent"] or ""))
+    if censored and value == np.inf:
+        return Cell()
     unit = match["currency"] or suffix
     return Cell(-value if signs else value, censored, mark, ambiguous, False, unit, annotated)
 
@@ -156,7 +158,8 @@ def parse_numbers(texts: pa.Array, stored: np.ndarray | None = None) -> Numbers:
         digits = texts if plain.all() else texts.filter(plain)
         commas = as_mask(pc.match_substring(digits, ","))
         numbers.marks[plain] = commas * COMMA + as_mask(pc.match_substring(digits, ".")) * POINT
-        numbers.ambiguous[plain] = as_mask(pc.match_substring_regex(digits, _AMBIGUOUS))
+        if numbers.marks.any():
+            numbers.ambiguous[plain] = as_mask(pc.match_substring_regex(digits, _AMBIGUOUS))
         digits = pc.replace_substring(digits, ",", ".") if commas.any() else digits
         values[plain] = digits.cast(pa.float64()).to_numpy()
     rows = np.flatnonzero(unread & ~plain)
