@@ -54,6 +54,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     ):
         loading.chooser()
     loading.sheet_chooser(table)
+    ui.expected_wait("clustering")
 
 view = ui.switch("Show", "data view", ["Columns", "Preview", "Rows", "How it was read"])
 if view == "Columns":

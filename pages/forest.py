@@ -8,6 +8,19 @@ analysis = ui.require_table()
 finding = st.container()
 
 with st.container(border=True):
+    method = ui.setting(
+        st.radio,
+        "Method",
+        "method",
+        options=["refined", "published"],
+        format_func={"refined": "Refined", "published": "As published"}.get,
+        captions=[
+            "Finds known groups more often, and is quicker.",
+            "Exactly as in Shi and Horvath (2006).",
+        ],
+        horizontal=True,
+        label_visibility="collapsed",
+    )
     forests, trees, reference, guide = st.columns([2, 2, 3, 3])
     ui.setting(
         forests.number_input,
@@ -58,10 +71,13 @@ with st.container(border=True):
             "Dissimilarity",
             "dissimilarity",
             options=["sqrt", "linear"],
+            disabled=method == "refined",
+            help="What PAM runs on in the published method.",
             format_func={"sqrt": "√(1 − proximity)", "linear": "1 − proximity, as in R"}.get,
         )
 
 if not ui.on_request("Grow the forests", "forest", "diagnostics"):
+    ui.expected_wait("clustering")
     st.stop()
 forest, diagnostics = analysis.get("forest"), analysis.get("diagnostics")
 
@@ -82,7 +98,7 @@ with finding:
             else "A low error shows that columns are related; it does not by itself show groups."
         ),
     )
-    ui.notes([*analysis.get("imputation").notes, *forest.notes])
+    ui.notes([*analysis.get("imputation").notes, *forest.notes, forest.made_by])
 
 left, right = st.columns(2, gap="large")
 with left:

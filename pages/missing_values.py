@@ -83,6 +83,7 @@ if missing.n_gaps:
     )
     if imputer == "proximity":
         ui.known_column("Guided by a known column (optional)", "impute_response")
+    ui.expected_wait("imputation")
 
 if missing.n_gaps and ui.on_request("Fill the gaps", "imputation", "accuracy"):
     imputation, accuracy = analysis.get("imputation"), analysis.get("accuracy")

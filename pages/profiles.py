@@ -1,26 +1,33 @@
 import streamlit as st
 
-from rfviz import text, ui
-from rfviz.figures.distributions import by_group
-from rfviz.report import tables
+from rfviz import ui
+from rfviz.report import summary, tables
+from rfviz.ui import profile_views, row_views
 
 ui.page("Profiles")
 analysis = ui.require_forest()
-ui.need("clustering", "names", "profiles")
-clustering, names, profiles = (analysis.get(stage) for stage in ("clustering", "names", "profiles"))
-ui.answer(f"The clusters differ most in {text.listing(profiles.effects.index[:3])}.")
-ui.download(
-    "Download the rows with their clusters",
-    "clusters.csv",
-    lambda: tables.to_csv(tables.clustered_rows(analysis)),
-)
-for name, profile in zip(names, profiles.clusters, strict=True):
-    with st.container(border=True):
-        st.markdown(
-            f"**{ui.plain(name)}**: {text.count(profile.size, 'row')}, medoid "
-            f"{ui.plain(profile.medoid)}"
-        )
-        ui.notes(f"{trait.label} ({trait.detail})" for trait in profile.traits)
-columns = list(profiles.effects.index)
-column = ui.remembered(st.selectbox, "Column", "profile column", columns[0], options=columns)
-ui.chart(by_group(*analysis.column(column), clustering.labels, names), "distribution")
+ui.need(*summary.STAGES, "mds")
+result = summary.summarise(analysis)
+ui.answer(result.differences)
+ui.caution(analysis)
+
+views = {
+    "Overview": profile_views.overview,
+    "Any column": profile_views.any_column,
+    "Compare two": profile_views.two_clusters,
+    "One row": row_views.single,
+    "Lasso": row_views.lasso,
+}
+if profile_views.has_context(analysis):
+    views["Space and time"] = profile_views.space_and_time
+with st.container(horizontal=True, vertical_alignment="center"):
+    view = ui.switch("Show", "profiles view", list(views))
+    ui.download(
+        "Rows with their clusters",
+        "clusters.csv",
+        lambda: tables.to_csv(tables.clustered_rows(analysis)),
+    )
+    profile_views.weight_control(analysis)
+views[view](analysis, result)
+ui.notes([result.made_by])
+ui.next_step()

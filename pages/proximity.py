@@ -5,7 +5,7 @@ from rfviz.figures import maps as figures
 
 ui.page("Proximity")
 analysis = ui.require_forest()
-ui.need("clustering", "names", "heatmap", "mds", "row_names")
+ui.need("structure", "clustering", "names", "heatmap", "mds", "row_names")
 clustering, names, heatmap = (analysis.get(stage) for stage in ("clustering", "names", "heatmap"))
 row_names = analysis.get("row_names")
 
@@ -14,6 +14,7 @@ ui.answer(
     f"rows of different clusters, in {text.percent(heatmap.between)}.",
     "Proximity is the share of trees in which two rows end in the same leaf.",
 )
+ui.caution(analysis)
 
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:

@@ -1,15 +1,20 @@
 """scikit-learn estimators over the same pipeline as the dashboard and the command line."""
 
+import warnings
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 from sklearn.base import BaseEstimator, ClusterMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rfviz.assigning import Assignment
 from rfviz.data.features import Variable, encode_as
 from rfviz.data.frames import from_frame
+from rfviz.data.options import ReadOptions
 from rfviz.data.table import Column, Table
 from rfviz.pipeline import Analysis
 from rfviz.settings import Dissimilarity, Imputer, Method, Reference, Settings
@@ -137,7 +142,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
     ----------
     n_clusters : int or None, default=None
         None uses the suggested number.
-    method : {"published"}, default="published"
+    method : {"refined", "published"}, default="refined"
     n_forests : int, default=10
     n_estimators : int, default=200
         Trees per forest.
@@ -162,6 +167,8 @@ class RFClustering(ClusterMixin, _TableEstimator):
         Each row's probability of its own cluster; NaN for a row that was left out.
     medoid_indices_ : ndarray of shape (n_clusters,)
     n_clusters_ : int
+    suggested_k_ : int
+    verdict_ : {"groups", "continuum", "none"}
     notes_ : list of str
         What was decided or changed, in plain sentences.
 
@@ -223,5 +230,63 @@ class RFClustering(ClusterMixin, _TableEstimator):
         self.confidence_[rows] = clustering.confidence
         self.medoid_indices_ = rows[clustering.medoids]
         self.n_clusters_ = clustering.k
+        self.suggested_k_ = analysis.get("suggestion").k
+        self.verdict_ = analysis.get("structure").verdict
         self.notes_ = analysis.notes()
+        self._assigner = analysis.get("assigner")
+        self._columns = list(table.by_name)
         return self
+
+    def assign(self, X: Any) -> pd.DataFrame:
+        """Give new rows to the clusters, and say which are unlike theirs.
+
+        A DataFrame's columns are matched by name, whatever their order, case or spacing; an
+        array's by position. Whatever had to be done about a mismatch is given as a warning.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n_rows, n_columns)
+
+        Returns
+        -------
+        DataFrame of shape (n_rows, 3)
+            ``label`` (-1 for a row with too few values), ``confidence``, and ``unusual``, which
+            is empty or says why the row is unlike its cluster.
+        """
+        assignment = self._assign(X)
+        columns = {
+            "label": pd.Series(assignment.labels, assignment.rows),
+            "confidence": pd.Series(assignment.confidence, assignment.rows),
+        }
+        result = pd.DataFrame(columns, index=range(len(assignment.unusual))).assign(
+            unusual=assignment.unusual
+        )
+        result["label"] = result["label"].fillna(-1).astype(int)
+        return result.set_axis(X.index) if isinstance(X, pd.DataFrame) else result
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The ``label`` of `assign`, as an array of shape (n_rows,)."""
+        return self.assign(X)["label"].to_numpy(copy=True)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each cluster's probability, of shape (n_rows, n_clusters); equal for a row left out."""
+        assignment = self._assign(X)
+        result = np.full((len(assignment.unusual), self.n_clusters_), 1 / self.n_clusters_)
+        result[assignment.rows] = assignment.probabilities
+        return result
+
+    def _assign(self, X: Any) -> Assignment:
+        check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            table = from_frame(X)
+        else:
+            columns = self._table(X, reset=False).columns
+            named = (replace(c, name=name) for c, name in zip(columns, self._columns, strict=True))
+            table = Table(
+                "table", tuple(named), np.arange(len(columns[0].values)) + 1, ReadOptions()
+            )
+        with parallel_config(n_jobs=self.n_jobs):
+            assignment = self._assigner.assign(table, {})
+        for note in assignment.mismatches:
+            warnings.warn(note, UserWarning, stacklevel=3)
+        return assignment

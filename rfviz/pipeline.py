@@ -1,33 +1,43 @@
 """The stages of an analysis, and the only place where they are wired together."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from joblib import parallel_config
 
-from rfviz import progress
-from rfviz.cluster import ladder, maps
-from rfviz.cluster.clustering import cluster
-from rfviz.cluster.published import PublishedSpace
+from rfviz import costs, progress
+from rfviz.assigning import Assigner
+from rfviz.cluster import ladder, maps, rivals, stability, structure
+from rfviz.cluster.agreement import agreement
+from rfviz.cluster.clustering import cluster, merge, merge_plan
+from rfviz.cluster.methods import space_of
 from rfviz.data import missingness, selection
 from rfviz.data.features import Variable, encode
+from rfviz.data.matching import NewRows, read_like
 from rfviz.data.options import ReadOptions
 from rfviz.data.reading import read
 from rfviz.data.roles import suggest_roles
+from rfviz.data.scaling import sample_rows
 from rfviz.data.table import Source, Table
-from rfviz.explain.profiles import profile
+from rfviz.errors import InputError
+from rfviz.explain import doubts
+from rfviz.explain.columns import MAX_OUTCOMES, outcomes, survey_weights
+from rfviz.explain.profiles import numbered, profile
+from rfviz.explain.rules import find_rules
 from rfviz.forest.diagnostics import diagnose
 from rfviz.forest.growing import Recipe, grow
 from rfviz.impute import accuracy
 from rfviz.impute.imputation import impute
-from rfviz.settings import Settings
+from rfviz.settings import MAX_PAIRWISE_ROWS, Settings
 from rfviz.staging import Shelf, Stage
 
 STAGES: dict[str, Stage] = {}
+ABOUT_NEW_ROWS = ("new_table", "assignment")
 RECIPE = tuple(field.name for field in fields(Recipe))
 
 
@@ -41,22 +51,45 @@ class Analysis:
     settings : Settings, optional
     n_jobs : int, default=-1
         Threads; -1 uses every core. It never changes a result.
+    results : mapping, optional
+        Stages' results that are known already, as from a project file.
     """
 
     def __init__(
-        self, data: Source | Table, settings: Settings | None = None, n_jobs: int | None = -1
+        self,
+        data: Source | Table,
+        settings: Settings | None = None,
+        n_jobs: int | None = -1,
+        results: Mapping[str, Any] | None = None,
     ) -> None:
         self.data = data
         self.settings = settings or Settings()
         self.n_jobs = n_jobs
+        self.new_rows: NewRows | None = None
         self._shelf = Shelf()
-        self._cells = self._shelf.cells(STAGES, self.settings, {})
+        self._cells = self._shelf.cells(STAGES, self.choices, {})
+        for name, result in (results or {}).items():
+            self._cells[name].value = result
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """All that stages can depend on, beside the table and each other."""
+        new = self.new_rows
+        about_new = {"new_file": new and (new.source, new.read), "matches": new and new.matches}
+        return vars(self.settings) | about_new
 
     def with_settings(self, **changes: Any) -> "Analysis":
         """A copy that keeps the results which the changes do not touch."""
+        return self._changed(replace(self.settings, **changes), self.new_rows)
+
+    def with_new_rows(self, new_rows: NewRows) -> "Analysis":
+        """A copy whose stage "assignment" gives these rows to the clusters."""
+        return self._changed(self.settings, new_rows)
+
+    def _changed(self, settings: Settings, new_rows: NewRows | None) -> "Analysis":
         changed = copy(self)
-        changed.settings = replace(self.settings, **changes)
-        changed._cells = self._shelf.cells(STAGES, changed.settings, self._cells)
+        changed.settings, changed.new_rows = settings, new_rows
+        changed._cells = self._shelf.cells(STAGES, changed.choices, self._cells)
         return changed
 
     def reread(self, options: ReadOptions) -> "Analysis":
@@ -64,20 +97,45 @@ class Analysis:
         changed = self.with_settings(read=options)
         present, settings = changed.get("table").by_name, self.settings
         changes: dict[str, Any] = {}
-        for name in ("roles", "keep_only", "leave_out"):
+        for name in ("roles", "keep_only", "leave_out", "thresholds"):
             changes[name] = {k: v for k, v in getattr(settings, name).items() if k in present}
-        for name in ("guide", "impute_response"):
+        for name in ("guide", "impute_response", "weight"):
             changes[name] = getattr(settings, name) if getattr(settings, name) in present else None
         return changed.with_settings(**changes)
+
+    def merged(self, sets: Sequence[Sequence[int]]) -> "Analysis":
+        """With each set of PAM's clusters, counted from 0, made one. No sets undoes merging."""
+        parts = self.get("parts")
+        merges = {k: v for k, v in self.settings.merges.items() if k != parts.fingerprint}
+        if sets:
+            merges[parts.fingerprint] = merge_plan(parts.k, sets)
+        return self.with_settings(merges=merges)
+
+    def annotated(
+        self, field: Literal["names", "comments"], cluster: int, words: str
+    ) -> "Analysis":
+        """With a name or a comment for one of the present clusters, counted from 0."""
+        clustering, known = self.get("clustering"), getattr(self.settings, field)
+        if not 0 <= cluster < clustering.k:
+            raise InputError(
+                f"There is no cluster {cluster + 1}; they go from 1 to {clustering.k}."
+            )
+        entries = list(known.get(clustering.fingerprint, [""] * clustering.k))
+        entries[cluster] = words.strip()
+        return self.with_settings(**{field: {**known, clustering.fingerprint: tuple(entries)}})
 
     def get(self, name: str) -> Any:
         """A stage's result, computing it and what it needs."""
         cell = self._cells[name]
         with cell.lock:
             if not cell.ready:
-                with parallel_config(n_jobs=self.n_jobs):
+                with self.working():
                     cell.value = STAGES[name].compute(Inputs(self, name))
         return cell.value
+
+    def working(self) -> AbstractContextManager[Any]:
+        """Work done inside this uses the analysis's threads."""
+        return parallel_config(n_jobs=self.n_jobs)
 
     def has(self, name: str) -> bool:
         return self._cells[name].ready
@@ -95,9 +153,20 @@ class Analysis:
         columns, rows = [self.get("table")[name]], self.get("selection").rows
         return encode(columns, rows, common_limits=self.settings.common_limits).column(name)
 
+    def expected_seconds(self, stage: Literal["imputation", "clustering"]) -> float:
+        """Roughly, for what has not been computed yet."""
+        selection, table = self.get("selection"), self.get("table")
+        used = [table[name] for name in selection.named("use")]
+        n_incomplete = sum(column.missing[selection.rows].any() for column in used)
+        shape = costs.Shape(len(selection.rows), len(used), n_incomplete)
+        seconds = 0 if self.has("imputation") else costs.filling_seconds(shape, self.settings)
+        if stage == "clustering" and not self.has("forest"):
+            seconds += costs.clustering_seconds(shape, self.settings)
+        return seconds
+
     def notes(self) -> list[str]:
         """All that was decided or changed on the user's behalf, in the stages run so far."""
-        results = [self.peek(name) for name in STAGES]
+        results = [self.peek(name) for name in STAGES if name not in ABOUT_NEW_ROWS]
         notes = [note for result in results for note in getattr(result, "notes", ())]
         return list(dict.fromkeys([*self.get("table").doubts, *notes]))
 
@@ -113,7 +182,7 @@ class Inputs:
         if name in stage.upstream:
             return self._analysis.get(name)
         if name in stage.settings:
-            return getattr(self._analysis.settings, name)
+            return self._analysis.choices[name]
         raise AttributeError(f"Stage {self._name} did not declare {name}")
 
     @property
@@ -162,7 +231,7 @@ def _selection(given: Inputs) -> Any:
 
 @stage("table", "selection")
 def _row_names(given: Inputs) -> Any:
-    return selection.row_names(given.table, given.selection)
+    return selection.row_names(given.table, given.selection.named("id"), given.selection.rows)
 
 
 @stage("table", "selection", "row_names")
@@ -210,6 +279,8 @@ def _accuracy(given: Inputs) -> Any:
 def _forest(given: Inputs) -> Any:
     columns = [name for name in given.selection.named("use") if name != given.guide]
     selection.check_size(len(given.selection.rows), columns)
+    n_trees = given.n_forests * given.n_trees
+    costs.check_memory(len(given.selection.rows), len(columns), n_trees, given.method)
     guide = _response(given, given.guide)
     recipe = Recipe(**{name: getattr(given, name) for name in RECIPE})
     return grow(given.imputation.filled.without(given.guide), recipe, given.rng(), guide)
@@ -237,7 +308,8 @@ def _umap_3d(given: Inputs) -> Any:
 
 @stage("forest", "dissimilarity", "seed")
 def _ladder(given: Inputs) -> Any:
-    return ladder.Ladder(PublishedSpace(given.forest, given.dissimilarity), given.rng())
+    scored_rows = sample_rows(len(given.forest.fitted), MAX_PAIRWISE_ROWS, given.rng())
+    return ladder.Ladder(space_of(given.forest, given.dissimilarity), scored_rows, {})
 
 
 @stage("imputation", "forest", "ladder", "guide")
@@ -252,15 +324,71 @@ def _scan(given: Inputs) -> Any:
     return ladder.scan(given.ladder, given.max_k)
 
 
+@stage("forest")
+def _structure(given: Inputs) -> Any:
+    return structure.Structure("groups", "TODO", "TODO")
+
+
 @stage("scan")
-def _suggested_k(given: Inputs) -> int:
-    return int(given.scan.scores["silhouette"].idxmax())
+def _suggestion(given: Inputs) -> Any:
+    scores = given.scan.scores["silhouette"]
+    return structure.Suggestion(int(scores.idxmax()), "TODO", scores.to_dict())
 
 
-@stage("selection", "ladder", "unfitted", "suggested_k", "n_clusters")
-def _clustering(given: Inputs) -> Any:
-    k = given.n_clusters or given.suggested_k
+@stage("selection", "ladder", "unfitted", "suggestion", "n_clusters")
+def _parts(given: Inputs) -> Any:
+    """PAM's clusters, before any merging."""
+    k = given.n_clusters or given.suggestion.k
     return cluster(given.ladder, k, len(given.selection.rows), given.unfitted)
+
+
+@stage("parts", "merges")
+def _clustering(given: Inputs) -> Any:
+    return merge(given.parts, given.merges.get(given.parts.fingerprint))
+
+
+@stage("ladder", "clustering")
+def _silhouettes(given: Inputs) -> Any:
+    return given.ladder.silhouettes(given.clustering.fitted_labels)
+
+
+@stage("ladder", "clustering")
+def _direct(given: Inputs) -> Any:
+    """Merged clusters against asking for their number directly."""
+    k = given.clustering.k
+    return agreement(given.clustering.fitted_labels, given.ladder[k].labels, k)
+
+
+@stage("forest", "dissimilarity", "max_k", "seed")
+def _resamples(given: Inputs) -> Any:
+    ks = range(2, given.max_k + 1)
+    return stability.resample(given.forest, given.dissimilarity, ks, given.rng())
+
+
+@stage("resamples", "clustering")
+def _stability(given: Inputs) -> Any:
+    return stability.of_clustering(given.resamples, given.clustering)
+
+
+@stage("resamples", "scan")
+def _stability_by_k(given: Inputs) -> Any:
+    return stability.by_k(given.resamples, given.scan.labels)
+
+
+@stage("forest", "imputation", "dissimilarity", "max_k", "seed")
+def _rivals(given: Inputs) -> Any:
+    ks = range(2, given.max_k + 1)
+    return rivals.rivals(given.forest, given.imputation, given.dissimilarity, ks, given.rng())
+
+
+@stage("forest", "clustering", "seed")
+def _doubtful_rows(given: Inputs) -> Any:
+    return doubts.doubtful_rows(given.forest, given.clustering, given.rng())
+
+
+@stage("features", "clustering", "guide")
+def _filled_shares(given: Inputs) -> Any:
+    return doubts.filled_shares(given.features.without(given.guide), given.clustering)
 
 
 @stage("forest", "clustering", "seed")
@@ -268,11 +396,59 @@ def _heatmap(given: Inputs) -> Any:
     return maps.heatmap(given.forest, given.clustering.labels, given.rng())
 
 
-@stage("observed", "forest", "clustering", "row_names")
+@stage("observed", "forest", "clustering")
 def _profiles(given: Inputs) -> Any:
-    return profile(given.observed, given.forest.features.names, given.clustering, given.row_names)
+    return profile(given.observed, given.forest.features.names, given.clustering)
 
 
-@stage("clustering")
+@stage("profiles", "clustering", "names")
 def _names(given: Inputs) -> list[str]:
-    return [f"Cluster {i + 1}" for i in range(given.clustering.k)]
+    own = given.names.get(given.clustering.fingerprint, ())
+    return numbered(given.profiles.suggested_names, own)
+
+
+@stage("features", "clustering", "guide", "seed")
+def _rules(given: Inputs) -> Any:
+    return find_rules(given.features.without(given.guide), given.clustering, given.rng())
+
+
+@stage("table", "selection", "weight")
+def _weights(given: Inputs) -> Any:
+    return survey_weights(given.table[given.weight], given.selection.rows) if given.weight else None
+
+
+@stage("table", "selection", "observed", "profiles", "clustering", "weights", "weight")
+def _outcomes(given: Inputs) -> Any:
+    """Of the described columns that are results in their own right, most separated first."""
+    names = set(given.selection.outcomes(given.table)) - {given.weight}
+    ordered = [name for name in given.profiles.effects.index if name in names][:MAX_OUTCOMES]
+    labels, k = given.clustering.labels, given.clustering.k
+    return [
+        found
+        for variable, values in map(given.observed.column, ordered)
+        for found in outcomes(variable, values, labels, k, given.weights)
+    ]
+
+
+@stage("table", "selection", "features", "imputation", "ladder", "clustering")
+def _assigner(given: Inputs) -> Any:
+    flat = encode([given.table[name] for name in given.selection.flat], given.selection.rows)
+    watched = given.features.beside(flat)
+    return Assigner.of(given.table, watched, given.imputation, given.ladder.space, given.clustering)
+
+
+@stage("read", "new_file")
+def _new_table(given: Inputs) -> Table:
+    progress.report("Reading the new rows")
+    source, overrides = given.new_file
+    return read_like(source, given.read, overrides)
+
+
+@stage("assigner", "new_table", "matches")
+def _assignment(given: Inputs) -> Any:
+    return given.assigner.assign(given.new_table, given.matches)
+
+
+@stage("forest", "mds", "assignment")
+def _new_positions(given: Inputs) -> Any:
+    return maps.onto_mds(given.forest, given.mds, given.assignment.filled)

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from rfviz.data.options import ReadOptions, Role
 from rfviz.errors import InputError
 
-Method = Literal["published"]
+Method = Literal["refined", "published"]
 Reference = Literal["marginal", "uniform"]
 Imputer = Literal["missforest", "proximity", "median"]
 Dissimilarity = Literal["sqrt", "linear"]
@@ -44,6 +44,18 @@ CHOICES = {
 }
 
 
+Section = Literal["map", "cards", "outcomes", "overview", "charts", "context", "heatmap", "methods"]
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    title: str = ""
+    summary: str = ""
+    sections: tuple[Section, ...] = get_args(Section)
+    columns: tuple[str, ...] = ()  # to chart; the most telling ones if empty
+    single_rows: bool = False
+
+
 @dataclass(frozen=True)
 class Settings:
     """All that the user can choose. `None` leaves the choice to rfviz, which reports it."""
@@ -58,7 +70,7 @@ class Settings:
     imputer: Imputer | None = None
     impute_response: str | None = None
 
-    method: Method = "published"
+    method: Method = "refined"
     n_forests: int = 10
     n_trees: int = 200
     reference: Reference = "marginal"
@@ -70,11 +82,21 @@ class Settings:
 
     n_clusters: int | None = None
     max_k: int = 10
+    # These three are kept by a partition's fingerprint, with one entry per cluster.
+    merges: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    comments: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    weight: str | None = None
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    report: ReportOptions = field(default_factory=ReportOptions)
 
     def __post_init__(self) -> None:
         for name, (label, low, high) in RANGES.items():
             value = getattr(self, name)
-            if self._is_set(name) and not (isinstance(value, Integral) and low <= value <= high):
+            if self._is_set(name) and not (
+                isinstance(value, Integral) and low <= int(value) <= high
+            ):
                 raise InputError(
                     f"{label} must be a whole number from {low:,} to {high:,}, not {value!r}."
                 )

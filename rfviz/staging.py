@@ -39,20 +39,20 @@ class Shelf:
         self._lock = threading.Lock()
 
     def cells(
-        self, stages: Mapping[str, Stage], settings: object, current: Mapping[str, Cell]
+        self, stages: Mapping[str, Stage], choices: Mapping[str, Any], current: Mapping[str, Cell]
     ) -> dict[str, Cell]:
         """A cell per stage for these settings, reusing any that is still valid."""
         cells: dict[str, Cell] = {}
         with self._lock:
             for name, stage in stages.items():
-                inputs = [getattr(settings, setting) for setting in stage.settings]
+                inputs = [choices[setting] for setting in stage.settings]
                 inputs += [cells[upstream].key for upstream in stage.upstream]
                 key = hashlib.sha256(repr((name, inputs)).encode()).hexdigest()
                 recent = self._recent.setdefault(name, OrderedDict())
                 if name in current:
                     recent[current[name].key] = current[name]
                     recent.move_to_end(current[name].key)
-                cells[name] = recent[key] = recent.pop(key, None) or Cell(key)
+                cells[name] = recent[key] = recent.pop(key, Cell(key))
                 for old in [k for k, cell in recent.items() if k != key and not cell.ready]:
                     del recent[old]
                 while len(recent) > KEPT_PER_STAGE:

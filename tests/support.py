@@ -1,5 +1,6 @@
 """Small simulated tables, and analyses of them with few trees."""
 
+import socket
 from pathlib import Path
 
 import numpy as np
@@ -38,3 +39,9 @@ def analyse(frame, **settings):
 
 def features(frame):
     return encode(from_frame(frame).columns, np.arange(len(frame)))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

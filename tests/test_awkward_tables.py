@@ -14,7 +14,7 @@ from rfviz.forest.proximity import Proximity
 from rfviz.report.tables import clustered_rows, filled_rows, to_csv
 from tests.support import HOSTILE, analyse, groups
 
-every_method = pytest.mark.parametrize("method", ["published"])
+every_method = pytest.mark.parametrize("method", ["refined", "published"])
 
 
 def downloaded(analysis):
@@ -150,7 +150,7 @@ def test_infinite_huge_and_barely_different_numbers_do_not_crash(method, imputer
     assert adjusted_rand_score(truth, analysis.get("clustering").labels) > 0.9
     assert len(set(analysis.get("features").values[:4, 0])) == 4
     assert np.isfinite(analysis.get("accuracy")["v1"].error)
-    assert analysis.get("profiles").clusters[0].traits
+    assert analysis.get("profiles").traits[0]
 
 
 @every_method

@@ -68,7 +68,7 @@ def test_run_writes_every_input_row_with_its_cluster(file, frame):
     assert any("well" in note for note in summary["notes"])
 
 
-@pytest.mark.parametrize("method", ["published"])
+@pytest.mark.parametrize("method", ["refined", "published"])
 def test_the_three_doors_give_the_same_labels(file, frame, method):
     # More clusters than there are groups, so that the labels do depend on the seed.
     run(file, "--k", "7", "--seed", "5", "--method", method)

@@ -45,7 +45,7 @@ def test_one_diluted_sample_does_not_flatten_the_column():
     assert values[-1] < 500
 
 
-@pytest.mark.parametrize("method", ["published"])
+@pytest.mark.parametrize("method", ["refined", "published"])
 def test_one_population_measured_under_two_limits_does_not_cluster_by_limit(method):
     rng = np.random.default_rng(0)
     lab = rng.integers(2, size=300)

@@ -1,5 +1,3 @@
-from dataclasses import fields
-
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -37,9 +35,9 @@ def test_undoing_a_change_brings_the_results_back(analysis):
     assert back.peek("forest") is analysis.get("forest")
 
 
-def test_every_setting_belongs_to_a_stage_and_every_need_exists():
+def test_every_setting_belongs_to_a_stage_and_every_need_exists(analysis):
     declared = {name for stage in STAGES.values() for name in stage.settings}
-    assert declared == {field.name for field in fields(Settings)}
+    assert declared | {"comments", "thresholds", "report"} == set(analysis.choices)  # only shown
 
 
 def test_neither_threads_nor_the_order_of_stages_change_a_result(analysis):

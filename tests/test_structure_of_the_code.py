@@ -10,10 +10,12 @@ from tests.support import ROOT
 LAYERS = [
     {"errors", "text", "progress", "staging"},
     {"data", "settings"},
+    {"arguments", "costs", "distributed"},
     {"forest"},
     {"impute"},
     {"cluster"},
     {"explain"},
+    {"assigning"},
     {"pipeline"},
     {"estimators", "figures", "project"},
     {"report"},

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from rfviz.cli import arguments
+from rfviz import arguments
 from rfviz.errors import InputError
 
 

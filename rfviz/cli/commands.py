@@ -1,24 +1,43 @@
-"""What `rfviz inspect` and `rfviz run` do."""
+"""What `rfviz inspect`, `rfviz run` and `rfviz assign` do."""
 
 import json
+import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
-from rfviz import progress, text
-from rfviz.cli import arguments
+from rfviz import arguments, progress, text
+from rfviz.data.matching import NewRows
 from rfviz.data.options import Pivot
 from rfviz.data.overview import column_overview
 from rfviz.data.reading import load
+from rfviz.distributed import running_on
 from rfviz.errors import InputError
 from rfviz.pipeline import Analysis
+from rfviz.project import open_project, save_project
 from rfviz.report import tables
+from rfviz.report.deck import deck_pptx
+from rfviz.report.document import report_html
 from rfviz.report.summary import summarise
+from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
+
+WRITERS: dict[str, Callable[[Analysis], bytes]] = {
+    "clusters.csv": lambda analysis: tables.to_csv(tables.clustered_rows(analysis)),
+    "imputed.csv": lambda analysis: tables.to_csv(tables.filled_rows(analysis)),
+    "summary.json": lambda analysis: json.dumps(summarise(analysis).as_json(), indent=2).encode(),
+    "report.html": report_html,
+    "analysis.rfviz": save_project,
+    "deck.pptx": deck_pptx,
+    "workbook.xlsx": workbook_xlsx,
+    "map.csv": lambda analysis: tables.to_csv(tables.map_rows(analysis)),
+    "proximity.csv": tables.proximity_csv,
+}
 
 
 def inspect(parsed: Namespace) -> None:
@@ -39,40 +58,95 @@ def inspect(parsed: Namespace) -> None:
 
 
 def run(parsed: Namespace) -> None:
-    with _progress_bar():
+    with running_on(parsed.scheduler), _progress_bar():
         analysis = _open(parsed)
         if (pivot := analysis.get("table").suggested_pivot) and parsed.pivot is not False:
             raise InputError(
                 f"{_pivot_advice(pivot)} To cluster its rows as they are, add --no-pivot."
             )
-        _check_folder(parsed.out, parsed.file, ["clusters.csv", "imputed.csv"])
+        names = parsed.write or _usual_outputs(analysis)
+        _check_folder(parsed.out, [parsed.file], names)
+        for column in (*analysis.settings.thresholds, *parsed.chart):
+            analysis.get("table")[column]  # a misspelt name is refused before the long work
+        analysis.get("weights")
+        if parsed.merge:
+            analysis = analysis.merged([[number - 1 for number in parts] for parts in parsed.merge])
+        for number, name in parsed.name:
+            analysis = analysis.annotated(
+                "names", int(arguments.number(number, "--name")) - 1, name
+            )
+        if {"report.html", "deck.pptx", "workbook.xlsx"} & set(names):
+            analysis.get("resamples")  # so that every file has the stability that these need
         summary = summarise(analysis)
-        files = {
-            "clusters.csv": tables.to_csv(tables.clustered_rows(analysis)),
-            "imputed.csv": tables.to_csv(tables.filled_rows(analysis)),
-            "summary.json": json.dumps(summary, indent=2).encode(),
-        }
-    _write(parsed.out, files)
-    print(*summary["notes"], sep="\n")
-    sizes = text.listing((f"{c['size']:,}" for c in summary["clusters"]), most=12)
-    print(f"{summary['k']} clusters of {sizes} rows. Wrote {text.listing(files)} to {parsed.out}.")
+        for name in names:
+            progress.report(f"Writing {name}")
+            _write(parsed.out / name, WRITERS[name](analysis))
+    print(*summary.notes, "", *summary.finding, sep="\n")
+    print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")
+    print(f"Wrote {text.listing(names, 10)} to {parsed.out}.")
+    if "analysis.rfviz" in names:
+        print("analysis.rfviz contains every row of your file.")
+
+
+def _usual_outputs(analysis: Analysis) -> list[str]:
+    """The proximity matrix, and the workbook of a large table, only when asked for."""
+    slow = {"proximity.csv"} | (set() if fits_a_workbook(analysis, 500_000) else {"workbook.xlsx"})
+    return [name for name in arguments.OUTPUTS if name not in slow]
+
+
+def assign(parsed: Namespace) -> None:
+    with running_on(parsed.scheduler), _progress_bar():
+        analysis = open_project(load(parsed.project).content, _jobs(parsed))
+        _check_folder(parsed.out, [parsed.file], ["clusters.csv", "details.csv"])
+        overrides = arguments.read_options(parsed)
+        if given := arguments.pivot_fields(parsed):
+            overrides = replace(overrides, pivot=_pivot(analysis.settings.read.pivot, given))
+        analysis = analysis.with_new_rows(NewRows(load(parsed.file), overrides, dict(parsed.match)))
+        assignment, positions = analysis.get("assignment"), analysis.get("new_positions")
+        _write(parsed.out / "clusters.csv", tables.to_csv(tables.assigned_rows(assignment)))
+        _write(
+            parsed.out / "details.csv",
+            tables.to_csv(tables.assigned_details(assignment, positions)),
+        )
+    print(*assignment.notes, sep="\n")
+    for ours, theirs in (
+        analysis.get("assigner").match(assignment.table, dict(parsed.match)).proposed.items()
+    ):
+        print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
+    shares = assignment.shares_beside(analysis.get("clustering"))
+    for name, row in zip(analysis.get("names"), shares.itertuples(), strict=True):
+        print(
+            f"{name}: {text.count(row.rows, 'row')}, {text.percent(row.new)} (originally "
+            f"{text.percent(row.original)}), {row.flagged:,} flagged as unusual"
+        )
+    print(f"Wrote clusters.csv and details.csv to {parsed.out}.")
+
+
+def _jobs(parsed: Namespace) -> int:
+    jobs = getattr(parsed, "jobs", -1)
+    if jobs < 1 and jobs != -1:
+        raise InputError("--jobs must be at least 1, or -1 for every core.")
+    return jobs
 
 
 def _open(parsed: Namespace) -> Analysis:
-    jobs = getattr(parsed, "jobs", -1)
-    if jobs == 0:
-        raise InputError("--jobs must be at least 1, or -1 for every core.")
     settings = arguments.settings(parsed, arguments.read_options(parsed))
-    analysis = Analysis(load(parsed.file), settings, jobs)
+    analysis = Analysis(load(parsed.file), settings, _jobs(parsed))
     given = arguments.pivot_fields(parsed)
     if not (parsed.pivot or given):
         return analysis
-    plain = replace(settings.read, kinds={}, level_orders={}, column_missing_codes={})
-    suggested = analysis.with_settings(read=plain).get("table").suggested_pivot
-    pivot = (asdict(suggested) if suggested else {}) | given
+    suggested = None
+    if not given.keys() >= {"keys", "names", "values"}:
+        plain = replace(settings.read, kinds={}, level_orders={}, column_missing_codes={})
+        suggested = analysis.with_settings(read=plain).get("table").suggested_pivot
+    return analysis.with_settings(read=replace(settings.read, pivot=_pivot(suggested, given)))
+
+
+def _pivot(start: Pivot | None, given: dict[str, Any]) -> Pivot:
+    pivot = (asdict(start) if start else {}) | given
     if absent := [f"--pivot-{name}" for name in ("keys", "names", "values") if name not in pivot]:
         raise InputError(f"It is not clear how to pivot this table. Give {text.listing(absent)}.")
-    return analysis.with_settings(read=replace(settings.read, pivot=Pivot(**pivot)))
+    return Pivot(**pivot)
 
 
 def _pivot_advice(pivot: Pivot) -> str:
@@ -97,25 +171,31 @@ def _progress_bar() -> Iterator[None]:
             yield
 
 
-def _check_folder(folder: Path, source: Path, names: list[str]) -> None:
+def _check_folder(folder: Path, inputs: list[Path], names: list[str]) -> None:
     """Before the long work, not after it."""
-    if any((folder / name).exists() and (folder / name).samefile(source) for name in names):
-        raise InputError(
-            f"Writing to {folder} would overwrite {source.name}. Choose another --out."
-        )
+    for path in inputs:
+        if path.exists() and any(
+            (folder / n).exists() and (folder / n).samefile(path) for n in names
+        ):
+            raise InputError(
+                f"Writing to {folder} would overwrite {path.name}. Choose another --out."
+            )
     if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
         raise InputError(
             f"{folder} cannot be a folder: a file is in its way. Choose another --out."
         )
 
 
-def _write(folder: Path, files: dict[str, bytes]) -> None:
-    """Each file appears whole or not at all."""
+def _write(path: Path, content: bytes) -> None:
+    """The file appears whole or not at all."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            partial = folder / f".{name}.partial"
-            partial.write_bytes(content)
-            partial.replace(folder / name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
     except OSError as error:
-        raise InputError(f"Could not write to {folder}: {error.strerror}.") from error
+        partial.unlink(missing_ok=True)
+        raise InputError(f"Could not write {path}: {error.strerror}.") from error

@@ -1,6 +1,8 @@
-"""A cluster for every row in use."""
+"""A cluster for every row in use, and the merging of clusters into fewer."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,22 +10,41 @@ import numpy as np
 
 from rfviz import text
 from rfviz.cluster.ladder import Ladder
-from rfviz.cluster.space import Partition, Placement
+from rfviz.cluster.space import Partition, Placement, as_probabilities
+from rfviz.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
 class Clustering(Placement):
     """In the order of the rows in use. Labels count from 0; readers see them from 1."""
 
-    partition: Partition
+    partition: Partition  # PAM's, before any merging
+    merged_into: np.ndarray  # per cluster of the partition, the cluster that it is part of
     medoids: np.ndarray  # (k,) positions among the rows in use
-    scored_rows: np.ndarray  # the rows that have a silhouette
-    silhouette: np.ndarray
-    notes: tuple[str, ...] = ()
 
     @property
     def k(self) -> int:
         return len(self.medoids)
+
+    @property
+    def n_parts(self) -> int:
+        return len(self.merged_into)
+
+    @property
+    def fitted_labels(self) -> np.ndarray:
+        """Of the rows that the forests were grown on."""
+        return self.merged_into[self.partition.labels]
+
+    def parts_of(self, clusters: Sequence[int]) -> list[int]:
+        return np.flatnonzero(np.isin(self.merged_into, clusters)).tolist()
+
+    @property
+    def parts_of_each(self) -> list[list[int]]:
+        return [self.parts_of([i]) for i in range(self.k)]
+
+    def ranking(self, row: int) -> list[int]:
+        """The clusters from the row's own to its least likely."""
+        return np.argsort(-self.probabilities[row], kind="stable").tolist()
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -33,9 +54,25 @@ class Clustering(Placement):
     def shares(self) -> np.ndarray:
         return self.sizes / len(self.labels)
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names and merges are kept under this, so they belong to the partition given them."""
+        return hashlib.sha256(self.labels.astype("<i4").tobytes()).hexdigest()[:16]
+
     @property
-    def mean_silhouette(self) -> float:
-        return float(self.silhouette.mean())
+    def notes(self) -> tuple[str, ...]:
+        notes = list(self.partition.notes)
+        for i in np.flatnonzero(np.bincount(self.merged_into) > 1):
+            parts = text.listing(str(part + 1) for part in np.flatnonzero(self.merged_into == i))
+            notes.append(f"Cluster {i + 1} was made by merging {parts} of {self.n_parts} clusters.")
+        if len(lone := np.flatnonzero(self.sizes == 1)):
+            numbers = text.listing(str(i + 1) for i in lone)
+            notes.append(
+                f"Cluster {numbers} is a single row: an outlier, not a segment."
+                if len(lone) == 1
+                else f"Clusters {numbers} are single rows: outliers, not segments."
+            )
+        return tuple(notes)
 
 
 def cluster(ladder: Ladder, k: int, n_rows: int, others: Any) -> Clustering:
@@ -48,21 +85,42 @@ def cluster(ladder: Ladder, k: int, n_rows: int, others: Any) -> Clustering:
         rest = np.delete(np.arange(n_rows), fitted)
         placement = ladder.space.place(partition, others)
         labels[rest], probabilities[rest] = placement.labels, placement.probabilities
+    return Clustering(labels, probabilities, partition, np.arange(k), fitted[partition.medoids])
 
-    notes = list(partition.notes)
-    if len(lone := np.flatnonzero(np.bincount(labels) == 1)):
-        numbers = text.listing(str(i + 1) for i in lone)
-        notes.append(
-            f"Cluster {numbers} is a single row: an outlier, not a segment."
-            if len(lone) == 1
-            else f"Clusters {numbers} are single rows: outliers, not segments."
-        )
-    return Clustering(
-        labels,
-        probabilities,
-        partition,
-        fitted[partition.medoids],
-        fitted[ladder.scored_rows],
-        ladder.silhouettes(partition.labels),
-        tuple(notes),
+
+def merge_plan(n_parts: int, sets: Sequence[Sequence[int]]) -> tuple[int, ...]:
+    """Where each cluster goes when the clusters of each set, counted from 0, become one."""
+    target = np.arange(n_parts)
+    for parts in sets:
+        if not all(0 <= part < n_parts for part in parts):
+            raise InputError(f"Only clusters 1 to {n_parts} can be merged.")
+        joined = np.isin(target, target[list(parts)])
+        target[joined] = target[joined].min()
+    plan = np.unique(target, return_inverse=True)[1]
+    if not plan.any():
+        raise InputError("Merging all the clusters would leave only one. Keep at least two.")
+    return tuple(plan.tolist())
+
+
+def merge_placement(placement: Placement, merged_into: np.ndarray) -> Placement:
+    if merged_into.max() + 1 == len(merged_into):
+        return placement
+    labels = merged_into[placement.labels]
+    summed = placement.probabilities @ np.eye(merged_into.max() + 1)[merged_into]
+    return Placement(labels, as_probabilities(summed, labels))
+
+
+def merge(parts: Clustering, plan: Sequence[int] | None) -> Clustering:
+    """A merged cluster keeps the medoid of its largest part."""
+    if plan is None:
+        return parts
+    merged_into = np.array(plan)
+    placement = merge_placement(parts, merged_into)
+    largest = [np.argmax(parts.sizes * (merged_into == i)) for i in range(max(plan) + 1)]
+    return replace(
+        parts,
+        labels=placement.labels,
+        probabilities=placement.probabilities,
+        merged_into=merged_into,
+        medoids=parts.medoids[largest],
     )

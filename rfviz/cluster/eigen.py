@@ -1,32 +1,39 @@
 """The leading eigenvectors of a symmetric matrix that is known only by its products."""
 
+import warnings
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import lobpcg
 
 from rfviz import progress
 
-DENSE_UP_TO = 400
+MAX_ITERATIONS = 40
+TOLERANCE = 2e-3
 
 
 def leading(
     times: Callable[[np.ndarray], np.ndarray], size: int, count: int, step: str
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Eigenvalues, largest first, and their (size, count) eigenvectors with a fixed sign."""
-    count = min(count, size)
-    if size <= max(DENSE_UP_TO, 2 * count):
-        values, vectors = eigh(times(np.eye(size)).astype(float))
+    """Eigenvalues, largest first, and their (size, count) eigenvectors with a fixed sign.
+
+    The largest eigenvalue should be about 1.
+    """
+    if size <= 10 * count:
+        values, vectors = np.linalg.eigh(times(np.eye(size)).astype(float))
     else:
+        done = iter(np.linspace(0, 1, 10 * MAX_ITERATIONS) ** 0.3)
 
-        def product(vector: np.ndarray) -> np.ndarray:
-            progress.report(step)
-            return times(vector.reshape(size, -1))
+        def product(vectors: np.ndarray) -> np.ndarray:
+            progress.report(step, next(done))
+            return times(vectors).astype(float)
 
-        operator = LinearOperator((size, size), product, dtype=float)
-        start = np.random.default_rng(0).normal(size=size)
-        values, vectors = eigsh(operator, count, which="LA", v0=start, tol=1e-4, rng=0)
+        # A block method, because islands repeat an eigenvalue and Lanczos can miss the repeats.
+        start = np.random.default_rng(0).normal(size=(size, count))
+        with warnings.catch_warnings(
+            action="ignore", category=UserWarning
+        ):  # the last may be rough
+            values, vectors = lobpcg(product, start, tol=TOLERANCE, maxiter=MAX_ITERATIONS)
     order = np.argsort(-values)[:count]
     values, vectors = values[order], vectors[:, order]
     return values, vectors * np.where((vectors**3).sum(axis=0) < 0, -1, 1)

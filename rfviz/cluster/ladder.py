@@ -5,15 +5,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import silhouette_samples
-from sklearn.metrics.cluster import contingency_matrix
 
 from rfviz import progress
+from rfviz.cluster.agreement import cross_table, facing_order
 from rfviz.cluster.pam import check_n_clusters
 from rfviz.cluster.space import Partition, Space
-from rfviz.data.scaling import sample_rows
-from rfviz.settings import MAX_PAIRWISE_ROWS
 
 CHAINED_UP_TO = 10  # a larger k takes its numbers from this one, so it needs no other partition
 
@@ -21,22 +18,24 @@ CHAINED_UP_TO = 10  # a larger k takes its numbers from this one, so it needs no
 class Ladder:
     """Computes each partition once, when it is first asked for."""
 
-    def __init__(self, space: Space, rng: np.random.Generator) -> None:
+    def __init__(
+        self, space: Space, scored_rows: np.ndarray, partitions: dict[int, Partition]
+    ) -> None:
         self.space = space
-        self.scored_rows = sample_rows(space.forest.proximity.n_rows, MAX_PAIRWISE_ROWS, rng)
-        self._partitions: dict[int, Partition] = {}
+        self.scored_rows = scored_rows  # the fitted rows that get a silhouette
+        self.partitions = partitions
 
     @property
     def largest_k(self) -> int:
         return self.space.forest.proximity.n_distinct - 1
 
     def __getitem__(self, k: int) -> Partition:
-        if k not in self._partitions:
+        if k not in self.partitions:
             check_n_clusters(k, self.largest_k + 1)
             found = self.space.partition(k)
             coarser = self[min(k - 1, CHAINED_UP_TO)].labels if k > 2 else 0 * found.labels
-            self._partitions[k] = found.renumbered(_inherited_order(coarser, found.labels))
-        return self._partitions[k]
+            self.partitions[k] = found.renumbered(facing_order(cross_table(coarser, found.labels)))
+        return self.partitions[k]
 
     @cached_property
     def _distances(self) -> np.ndarray:
@@ -48,13 +47,6 @@ class Ladder:
         if not 1 < len(np.unique(scored)) < len(scored):
             return np.zeros(len(scored))
         return silhouette_samples(self._distances, scored, metric="precomputed")
-
-
-def _inherited_order(coarser: np.ndarray, finer: np.ndarray) -> np.ndarray:
-    """Each old cluster's number goes to its best successor; new clusters follow, largest first."""
-    heirs = linear_sum_assignment(contingency_matrix(coarser, finer), maximize=True)[1]
-    by_size = np.argsort(-np.bincount(finer), kind="stable")
-    return np.concatenate([heirs, by_size[~np.isin(by_size, heirs)]])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,15 +1,15 @@
 """Pictures of the proximity: MDS, UMAP and the ordered heatmap."""
 
-import threading
-import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
-from rfviz import progress
+from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.eigen import leading
+from rfviz.cluster.space import routed
+from rfviz.cluster.umap_process import fit_umap
 from rfviz.data.scaling import sample_rows
 from rfviz.errors import InputError
 from rfviz.forest.growing import Forest
@@ -17,7 +17,6 @@ from rfviz.forest.proximity import dissimilarity
 from rfviz.settings import MAX_PAIRWISE_ROWS
 
 MAX_HEATMAP_ROWS = 600
-_umap_lock = threading.Lock()  # two fits at once can abort the process
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,25 +24,41 @@ class Map:
     name: str
     rows: np.ndarray  # positions among the rows in use
     coordinates: np.ndarray  # (len(rows), 2 or 3)
-    axis_shares: np.ndarray | None = None  # MDS: each axis's share of the squared dissimilarity
+    axis_shares: np.ndarray  # of the squared dissimilarity, per MDS axis; empty for UMAP
 
     def share(self, n_axes: int) -> float:
-        assert self.axis_shares is not None
         return float(self.axis_shares[:n_axes].sum())
+
+    def thinned(self, clustering: Clustering, most: int) -> "Map":
+        """With about `most` rows at most, the medoids among them."""
+        kept = sample_by_cluster(clustering.labels[self.rows], most, np.random.default_rng(0))
+        kept = np.union1d(kept, np.flatnonzero(np.isin(self.rows, clustering.medoids)))
+        return replace(self, rows=self.rows[kept], coordinates=self.coordinates[kept])
 
 
 def mds(forest: Forest) -> Map:
     """Classical scaling of `sqrt(1 - q)`, whose inner products are the centred Q, halved."""
     proximity, n_rows = forest.proximity, forest.proximity.n_rows
 
+    degree = float(proximity.times(np.ones(n_rows)).mean())  # about the largest eigenvalue
+
     def centred(vectors: np.ndarray) -> np.ndarray:
         product = proximity.times(vectors - vectors.mean(axis=0))
-        return (product - product.mean(axis=0)) / 2
+        return (product - product.mean(axis=0)) / degree
 
-    values, vectors = leading(centred, n_rows, 3, "Drawing the map")
-    values = np.maximum(values, 0)
-    total = (n_rows - proximity.times(np.ones(n_rows)).mean(dtype=float)) / 2
-    return Map("MDS", forest.fitted, vectors * np.sqrt(values), values / max(total, 1e-9))
+    values, vectors = leading(centred, n_rows, 5, "Drawing the map")  # spares speed the third up
+    values = np.maximum(values[:3], 0) * degree / 2
+    total = max((n_rows - degree) / 2, 1e-9)
+    return Map("MDS", forest.fitted, vectors[:, :3] * np.sqrt(values), values / total)
+
+
+def onto_mds(forest: Forest, layout: Map, values: np.ndarray) -> np.ndarray:
+    """Where other filled rows fall on the map; a fitted row would fall on itself."""
+    proximity, coordinates = forest.proximity, layout.coordinates
+    weights = coordinates / (2 * np.maximum((coordinates**2).sum(axis=0), 1e-12))
+    times, centre = proximity.from_others(weights), proximity.times(weights).mean(axis=0)
+    chunks = [times(leaves) for _, leaves in routed(forest, values)]
+    return np.concatenate([np.empty((0, 3)), *chunks]) - centre
 
 
 def umap(forest: Forest, n_axes: int, rng: np.random.Generator) -> Map:
@@ -54,27 +69,10 @@ def umap(forest: Forest, n_axes: int, rng: np.random.Generator) -> Map:
     if len(distinct) < n_axes + 3:
         raise InputError(f"{len(distinct)} distinct rows are too few for UMAP. Use the MDS map.")
     distances = dissimilarity(forest.proximity.among(distinct), "sqrt")
-    progress.report("Running UMAP; its first use can take a minute or two")
-    try:
-        coordinates = _fit_umap(distances, n_axes, int(rng.integers(2**31)))
-    except Exception as error:
-        raise InputError(f"UMAP failed on this table ({error}). Use the MDS map.") from error
+    coordinates = fit_umap(distances, n_axes, int(rng.integers(2**31)))
     if not np.isfinite(coordinates).all():
         raise InputError("UMAP could not place rows that are far from all others. Use the MDS map.")
-    return Map("UMAP", forest.fitted[rows], coordinates[position])
-
-
-def _fit_umap(distances: np.ndarray, n_axes: int, seed: int) -> np.ndarray:
-    with _umap_lock, warnings.catch_warnings(action="ignore"):
-        from umap import UMAP
-
-        return UMAP(
-            n_components=n_axes,
-            n_neighbors=min(15, len(distances) - 1),
-            metric="precomputed",
-            random_state=seed,
-            n_jobs=1,
-        ).fit_transform(distances)
+    return Map("UMAP", forest.fitted[rows], coordinates[position], np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """The published method: PAM directly on the forest's dissimilarity."""
 
+from functools import cached_property
+
 import numpy as np
 
 from rfviz import text
@@ -14,8 +16,13 @@ from rfviz.settings import Dissimilarity
 class PublishedSpace:
     def __init__(self, forest: Forest, kind: Dissimilarity) -> None:
         self.forest = forest
-        self._matrix = dissimilarity(forest.proximity.dense(), kind)
+        self.vectors: np.ndarray | None = None
+        self._kind = kind
         self._built = np.empty(0, dtype=int)
+
+    @cached_property
+    def _matrix(self) -> np.ndarray:
+        return dissimilarity(self.forest.proximity.dense(), self._kind)
 
     def partition(self, n_clusters: int) -> Partition:
         built = self._built = pam.build(self._matrix, n_clusters, self._built)
@@ -28,7 +35,7 @@ class PublishedSpace:
             lambda _: self._likeness(values, medoids),
         )
         cost = float(distances.min(axis=1).mean(dtype=float))
-        return Partition(medoids, labels, cost, _tie_notes(settled_by))
+        return Partition(medoids, labels, cost, medoids, _tie_notes(settled_by))
 
     def distances(self, rows: np.ndarray) -> np.ndarray:
         return self._matrix[np.ix_(rows, rows)]
@@ -45,10 +52,10 @@ class PublishedSpace:
 
     def place(self, partition: Partition, located: np.ndarray) -> Placement:
         proximity, fitted = self.forest.proximity, self.place_fitted(partition)
-        per_leaf = proximity.leaf_sums(pam.mean_weights(partition.members))
+        mean_proximity = proximity.from_others(pam.mean_weights(partition.members))
         labels, probabilities = [], []
         for values, leaves in routed(self.forest, located):
-            closeness = proximity.indicator(leaves) @ per_leaf
+            closeness = mean_proximity(leaves)
             candidates = pam.nearest(-proximity.to_rows(leaves, partition.medoids))
             for measure in (closeness, self._likeness(values, partition.medoids)):
                 candidates = pam.narrow(candidates, measure)

@@ -18,7 +18,8 @@ class Partition:
 
     medoids: np.ndarray  # (k,) positions among the fitted rows
     labels: np.ndarray  # (n_fitted,) counted from 0
-    cost: float  # mean distance of a row to its medoid
+    cost: float  # what the method minimises, per row or per cluster
+    anchors: np.ndarray  # all of PAM's medoids: a row has the cluster of the nearest
     notes: tuple[str, ...] = ()
 
     @property
@@ -36,6 +37,11 @@ class Placement:
     probabilities: np.ndarray  # (n_rows, k); the largest is the row's label
 
     @property
+    def numbers(self) -> np.ndarray:
+        """The labels as readers see them."""
+        return self.labels + 1
+
+    @property
     def confidence(self) -> np.ndarray:
         return self.probabilities[np.arange(len(self.labels)), self.labels]
 
@@ -44,6 +50,10 @@ class Space(Protocol):
     """Where PAM runs."""
 
     forest: Forest
+
+    @property
+    def vectors(self) -> np.ndarray | None:
+        """All that must be saved beside the forest."""
 
     def partition(self, n_clusters: int) -> Partition: ...
 

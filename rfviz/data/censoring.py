@@ -16,6 +16,7 @@ class Floor:
 
     limit: float
     stand_in: float
+    marks: tuple[float, ...] = ()  # evenly spaced quantiles of the column, for rare higher limits
 
 
 def find_floor(measured: np.ndarray, limits: np.ndarray, *, common: bool) -> Floor:
@@ -32,7 +33,10 @@ def find_floor(measured: np.ndarray, limits: np.ndarray, *, common: bool) -> Flo
     # Half the limit is the convention, but on a scale such as pH that would be far too remote.
     spread = measured[-1] / 2 - measured[0] / 2 if len(measured) else 0.0
     step = min((size for size in (abs(limit) / 2, spread / 2) if size > 0), default=1.0)
-    return Floor(float(limit), float(limit - step))
+    stand_in = float(limit - step)
+    known_values = np.concatenate([np.full(int((~(limits > limit)).sum()), stand_in), measured])
+    marks = np.quantile(np.append(known_values, stand_in), np.linspace(0, 1, 41), method="lower")
+    return Floor(float(limit), stand_in, tuple(np.where(marks < limit, stand_in, marks).tolist()))
 
 
 def apply_floor(values: np.ndarray, below: np.ndarray, floor: Floor) -> np.ndarray:
@@ -40,8 +44,6 @@ def apply_floor(values: np.ndarray, below: np.ndarray, floor: Floor) -> np.ndarr
     diluted = below & (values > floor.limit)
     result = np.where(below | (values < floor.limit), floor.stand_in, values)
     # Under a rare high limit all that is known is "less": take the middle of what is less.
-    others = np.sort(result[~diluted & ~np.isnan(result)])
-    if len(others):
-        n_less = np.searchsorted(others, values[diluted])
-        result[diluted] = np.where(n_less > 0, others[(n_less - 1) // 2], floor.stand_in)
+    n_less = np.searchsorted(floor.marks, values[diluted])
+    result[diluted] = np.take(floor.marks, (n_less - 1) // 2)
     return result

@@ -1,6 +1,8 @@
 """Columns as a matrix of finite numbers and gaps, with what is needed to read them back."""
 
-from collections.abc import Sequence
+import re
+import sys
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +16,11 @@ from rfviz.data.table import ABOVE, BELOW, Column
 MAX_DECIMALS = 6
 
 
+def without_unit(name: str, unit: str) -> str:
+    """`EC` for `EC [µS/cm]`."""
+    return (unit and re.sub(rf"\s*[(\[]{re.escape(unit)}[)\]]$", "", name)) or name
+
+
 @dataclass(frozen=True)
 class Variable:
     """How one column is coded."""
@@ -25,12 +32,20 @@ class Variable:
     ordered: bool = False
     is_date: bool = False
     decimals: int | None = None  # None if there are more than MAX_DECIMALS
+    extremes: tuple[float, float] = (0.0, 0.0)  # a little beyond all finite values
     floor: Floor | None = None
     ceiling: Floor | None = None  # the floor of the negated values
 
     @property
     def is_nominal(self) -> bool:
         return bool(self.levels) and not self.ordered
+
+    @property
+    def bare_name(self) -> str:
+        return without_unit(self.name, self.unit)
+
+    def show_with_unit(self, value: float) -> str:
+        return f"{self.show(value)} {self.unit}".strip()
 
     def censored_text(self, value: float) -> str | None:
         """`<0.01` for a value that only stands in for a non-detect."""
@@ -76,6 +91,15 @@ class Features:
         return np.isnan(self.values)
 
     @property
+    def n_observed(self) -> np.ndarray:
+        return (~self.gaps).sum(axis=0)
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """Within each column, from 1; 0 for a gap."""
+        return pd.DataFrame(self.values).rank().fillna(0).to_numpy(np.float32)
+
+    @cached_property
     def names(self) -> list[str]:
         return [variable.name for variable in self.variables]
 
@@ -99,8 +123,14 @@ class Features:
         j = self.names.index(name)
         return self.variables[j], self.values[:, j]
 
+    def select(self, names: Collection[str]) -> "Features":
+        """The columns named, in their present order."""
+        wanted = set(names)
+        keep = [name in wanted for name in self.names]
+        return self if all(keep) else self.columns(keep)
+
     def without(self, name: str | None) -> "Features":
-        return self.columns([n != name for n in self.names]) if name in self.names else self
+        return self.select([other for other in self.names if other != name])
 
 
 def encode(columns: Sequence[Column], rows: np.ndarray, *, common_limits: bool = True) -> Features:
@@ -130,41 +160,54 @@ def encode_as(variable: Variable, column: Column, rows: np.ndarray) -> np.ndarra
         _, first, inverse = np.unique(column.values[rows], return_index=True, return_inverse=True)
         codes = [code.get(level.casefold(), np.nan) for level in column.shown(rows[first])]
         return np.array(codes, dtype=float)[inverse]
-    values, censored = _finite(column.values[rows]), column.censored[rows]
-    if variable.floor:
-        values = apply_floor(values, censored == BELOW, variable.floor)
-    if variable.ceiling:
-        values = -apply_floor(-values, censored == ABOVE, variable.ceiling)
+    values, censored = _finite(column.values[rows], variable.extremes), column.censored[rows]
+    sides = ((1, BELOW, variable.floor), (-1, ABOVE, variable.ceiling))
+    for (sign, side, bound), extreme in zip(sides, variable.extremes, strict=True):
+        if bound:
+            values = sign * apply_floor(sign * values, censored == side, bound)
+        elif (first := censored == side).any():  # the first such cells, in new rows
+            halfway = values - sign * np.minimum(np.abs(values), np.abs(values - extreme)) / 2
+            values = np.where(first, np.nan_to_num(halfway, nan=extreme), values)
     return values
 
 
 def _describe(column: Column, rows: np.ndarray, common_limits: bool) -> Variable:
     variable = Variable(column.name, column.title, column.unit, is_date=column.kind == "date")
-    values, censored = _finite(column.values[rows]), column.censored[rows]
-    if column.levels:
+    values, censored = column.values[rows], column.censored[rows]
+    if column.levels or _is_yes_or_no(column):
         # Coded in order of appearance, so that respelling a level cannot change a result.
         seen = pd.unique(values[~np.isnan(values)]).astype(int)
-        levels = tuple(column.levels[i] for i in (np.sort(seen) if column.ordered else seen))
+        names = column.levels or ("0", "1")
+        levels = tuple(names[i] for i in (np.sort(seen) if column.ordered else seen))
         return replace(variable, levels=levels, ordered=column.ordered)
+    extremes = _extremes(values[np.isfinite(values)])
+    values = _finite(values, extremes)
     measured = values[(censored == 0) & ~np.isnan(values)]
     below, above = values[censored == BELOW], values[censored == ABOVE]
     return replace(
         variable,
         decimals=_decimals(measured),
+        extremes=extremes,
         floor=find_floor(measured, below, common=common_limits) if len(below) else None,
         ceiling=find_floor(-measured, -above, common=common_limits) if len(above) else None,
     )
 
 
-def _finite(values: np.ndarray) -> np.ndarray:
-    """Infinities become numbers a little beyond all the others."""
-    if not np.isinf(values).any():
-        return values
-    finite = values[np.isfinite(values)]
+def _is_yes_or_no(column: Column) -> bool:
+    """Zeros and ones are a category in a file, so they are one in a DataFrame too."""
+    values = column.values[~column.missing]
+    both = len(values) and values.min() == 0 and values.max() == 1
+    return bool(both and not column.censored.any() and np.isin(values, (0, 1)).all())
+
+
+def _extremes(finite: np.ndarray) -> tuple[float, float]:
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
     margin = high / 10 - low / 10 or abs(high) / 10 or 1.0
-    largest = np.finfo(float).max
-    return np.clip(values, max(low - margin, -largest), min(high + margin, largest))
+    return max(low - margin, -sys.float_info.max), min(high + margin, sys.float_info.max)
+
+
+def _finite(values: np.ndarray, extremes: tuple[float, float]) -> np.ndarray:
+    return np.nan_to_num(values, nan=np.nan, neginf=extremes[0], posinf=extremes[1])
 
 
 def _rounded(values: np.ndarray, decimals: int) -> np.ndarray:

@@ -1,10 +1,12 @@
 """A table's columns at a glance, for the Data page and `rfviz inspect`."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from rfviz.data.selection import Selection
-from rfviz.data.table import Column, Table
+from rfviz.data.table import BELOW, Column, Table
 
 PREVIEW_ROWS = 200
 PREVIEW_COLUMNS = 200
@@ -18,7 +20,7 @@ def column_overview(table: Table, selection: Selection) -> pd.DataFrame:
             "role": selection.roles[column.name],
             "reason": selection.reasons[column.name],
             "missing": int(column.missing.sum()),
-            "non_detects": int(np.count_nonzero(column.censored)),
+            "non_detects": int((column.censored == BELOW).sum()),
             "unit": column.unit,
             "examples": _examples(column),
         }
@@ -29,7 +31,8 @@ def column_overview(table: Table, selection: Selection) -> pd.DataFrame:
 def _examples(column: Column) -> str:
     rows = np.flatnonzero(~column.missing[:5_000])
     first = np.sort(np.unique(column.values[rows], return_index=True)[1])[:4]
-    return ", ".join(column.shown(rows[first]))
+    # A spreadsheet's formulas leave tails such as 67.12200000000001.
+    return re.sub(r"(\.\d{6})\d+", r"\1…", ", ".join(column.shown(rows[first])))
 
 
 def preview(table: Table, rows: np.ndarray | None = None) -> pd.DataFrame:

@@ -13,6 +13,11 @@ from rfviz.data.reading.repeats import find_repeats
 from rfviz.data.table import BELOW, Column, Table
 
 MOST_MISSING = 0.9
+# Reasons that other parts of rfviz act on.
+COORDINATE = "a coordinate"
+SURVEY_WEIGHT = "a survey weight"
+NEVER_DETECTED = "never detected"
+CONSTANT = "the same value in every row that has one"
 
 # These match a name's lower-case words, joined by spaces.
 _ENTITY = (
@@ -28,7 +33,7 @@ _LATITUDE = re.compile(r"\blat(itu\w+)?\b")
 _LONGITUDE = re.compile(r"\b(lon|lng|longitu[dt]e?)\b")
 _PROJECTED = re.compile(r"\b(easting|northing|utm\w?|[xy]? ?coord(inate)?s?|rechtswert|hochwert)\b")
 _WEIGHT = r"(weights?|wt|wgt|wght)"
-_SURVEY_WEIGHT = re.compile(
+_NAMED_WEIGHT = re.compile(
     rf"\b(survey|sampling|design|raking|raked|post ?strat\w*|replicate|fnl|p) ?{_WEIGHT}\b"
 )
 _MAYBE_WEIGHT = re.compile(
@@ -54,7 +59,7 @@ def suggest_roles(table: Table) -> dict[str, Suggestion]:
         roles[column.name] = (
             _uninformative(column)
             or _identifier(column, name, position)
-            or (Suggestion("describe", "a coordinate") if column.name in coordinates else None)
+            or (Suggestion("describe", COORDINATE) if column.name in coordinates else None)
             or _context(column, name)
             or Suggestion("use")
         )
@@ -70,9 +75,9 @@ def _uninformative(column: Column) -> Suggestion | None:
         return Suggestion("ignore", "empty")
     values, censored = column.values[filled], column.censored[filled]
     if (censored == BELOW).all():
-        return Suggestion("ignore", "never detected")
+        return Suggestion("ignore", NEVER_DETECTED)
     if (censored == censored[0]).all() and not (values > np.fmin.reduce(values)).any():
-        return Suggestion("ignore", "the same value in every row that has one")
+        return Suggestion("ignore", CONSTANT)
     if filled.mean() < 1 - MOST_MISSING:
         return Suggestion("ignore", f"missing in {min(1 - filled.mean(), 0.99):.0%} of rows")
     return None
@@ -159,6 +164,6 @@ def _context(column: Column, name: str) -> Suggestion | None:
         return None
     # Survey weights are scaled to average 1; body weights seldom do.
     scaled = _MAYBE_WEIGHT.search(name) and 0 <= values.min() <= values.max() < 100
-    if _SURVEY_WEIGHT.search(name) or (scaled and 0.85 < values.mean() < 1.15):
-        return Suggestion("describe", "a survey weight")
+    if _NAMED_WEIGHT.search(name) or (scaled and 0.85 < values.mean() < 1.15):
+        return Suggestion("describe", SURVEY_WEIGHT)
     return None

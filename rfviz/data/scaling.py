@@ -36,6 +36,14 @@ def unit_range(values: np.ndarray) -> np.ndarray:
     return halves / (np.nanmax(halves) or 1.0)
 
 
+def bent_range(values: np.ndarray, bend: float) -> np.ndarray:
+    """`unit_range` on a log-like scale that stretches the low end, or if negative the high end."""
+    shares = unit_range(values)
+    if bend < 0:
+        return 1 - np.log1p(-bend * (1 - shares)) / np.log1p(-bend)
+    return np.log1p(bend * shares) / np.log1p(bend) if bend else shares
+
+
 def median(values: np.ndarray) -> float:
     return float(np.nanmedian(values / 2) * 2)
 

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from rfviz import text
 from rfviz.data.options import Role
-from rfviz.data.roles import Suggestion
+from rfviz.data.roles import CONSTANT, NEVER_DETECTED, Suggestion
 from rfviz.data.table import Column, Table
 from rfviz.errors import InputError
 from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE
 
 Filters = Mapping[str, tuple[str, ...]]
+CHOSEN = "your choice"
 EMPTY = "(empty)"  # stands for a gap among a filter's values
 
 
@@ -29,6 +31,16 @@ class Selection:
         unused = [f"{n} ({self.reasons[n]})" for n, role in self.roles.items() if role != "use"]
         listed = f"Not used to form clusters: {text.listing(unused, most=12)}."
         return (*self.row_notes, listed) if unused else self.row_notes
+
+    @property
+    def flat(self) -> list[str]:
+        """Left out for never varying; in a new row, another value would be news."""
+        return [name for name, why in self.reasons.items() if why in (NEVER_DETECTED, CONSTANT)]
+
+    def outcomes(self, table: Table) -> list[str]:
+        """Described by the user's choice, unlike dates, coordinates and repeated columns."""
+        chosen = [name for name in self.named("describe") if self.reasons[name] == CHOSEN]
+        return [name for name in chosen if table[name].kind != "text"]
 
     def named(self, *roles: Role) -> list[str]:
         return [name for name, role in self.roles.items() if role in roles]
@@ -48,7 +60,7 @@ def select(
     reasons = {name: suggestion.reason for name, suggestion in suggested.items()}
     for name, role in roles.items():
         if final[table[name].name] != role:
-            final[name], reasons[name] = role, "your choice"
+            final[name], reasons[name] = role, CHOSEN
 
     kept, notes = _filter_rows(table, keep_only, leave_out)
     if not kept.any():
@@ -67,10 +79,9 @@ def select(
     return Selection(final, reasons, np.flatnonzero(kept), int(sparse.sum()), tuple(notes))
 
 
-def row_names(table: Table, selection: Selection) -> np.ndarray:
-    """What to call each row in use: its ID, or else its row in the file."""
-    rows = selection.rows
-    ids = [table[name].shown(rows) for name in selection.named("id")[:2]]
+def row_names(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarray:
+    """What to call each of `rows`: its ID, or else its row in the file."""
+    ids = [table[name].shown(rows) for name in id_columns[:2]]
     names = (" · ".join(filter(None, parts)) for parts in zip(*ids, [""] * len(rows), strict=True))
     numbers = table.file_rows[rows]
     return np.array([a or f"Row {b}" for a, b in zip(names, numbers, strict=True)], dtype=object)
@@ -119,8 +130,12 @@ def _nearly_empty(used: list[Column], kept: np.ndarray) -> np.ndarray:
     observed = np.zeros(len(kept), dtype=int)
     for column in used:
         observed += ~column.missing
-    well_filled = max(np.quantile(observed[kept], 0.9), 1)
-    return kept & (observed < SPARSE_ROW_SHARE * well_filled)
+    return kept & (observed < fewest_values(observed[kept]))
+
+
+def fewest_values(observed: np.ndarray) -> float:
+    """That a row needs, given how many each row has."""
+    return SPARSE_ROW_SHARE * max(float(np.quantile(observed, 0.9)), 1)
 
 
 def check_size(n_rows: int, columns: list[str]) -> None:
@@ -146,6 +161,9 @@ class Response:
     classes: np.ndarray  # (n_rows,), counted from 0
     levels: tuple[str, ...]
 
+    def of_rows(self, rows: np.ndarray) -> "Response":
+        return Response(self.name, self.classes[rows], self.levels)
+
 
 def response(column: Column, rows: np.ndarray) -> Response:
     gaps = np.isnan(column.values[rows])
@@ -163,12 +181,13 @@ def response(column: Column, rows: np.ndarray) -> Response:
     return Response(column.name, classes, tuple(column.shown(rows[first])))
 
 
-def possible_responses(table: Table, selection: Selection) -> list[str]:
-    """Complete categories, and numbers with few enough values to be codes."""
+def possible_responses(table: Table, selection: Selection, *, complete: bool = True) -> list[str]:
+    """Categories, and numbers with few enough values to be codes."""
     names = []
     for name in selection.named("use", "describe"):
         values = table[name].values[selection.rows]
         most = MAX_GUIDE_LEVELS if table[name].levels else 10
-        if not np.isnan(values).any() and 2 <= len(np.unique(values)) <= most:
+        gaps = np.isnan(values)
+        if not (complete and gaps.any()) and 2 <= len(pd.unique(values[~gaps])) <= most:
             names.append(name)
     return names

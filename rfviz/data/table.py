@@ -1,5 +1,6 @@
 """A file as read: its columns, their values, and what was decided on the way."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +23,13 @@ class Source:
 
     name: str
     content: bytes
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def __repr__(self) -> str:
+        return f"Source({self.name!r}, sha256={self.sha256})"
 
 
 @dataclass(frozen=True, eq=False)

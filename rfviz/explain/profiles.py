@@ -1,49 +1,94 @@
-"""Each cluster's size, medoid and traits."""
+"""Each cluster's traits, and a name suggested by them."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from rfviz import text
 from rfviz.cluster.clustering import Clustering
-from rfviz.data.features import Features
-from rfviz.explain import traits
-from rfviz.explain.traits import Trait
+from rfviz.data.features import Features, Variable
+from rfviz.explain.traits import Trait, effects, quantiles, strongest
 
 N_TRAITS = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Profile:
-    size: int
-    share: float
-    medoid: str  # the row's name
-    traits: list[Trait]  # among the columns that shaped the clusters
-    described_traits: list[Trait]
+MAX_COMPARED = 200
+NAME_LENGTH = 32
 
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    clusters: list[Profile]
-    effects: pd.DataFrame  # columns × clusters, the most separating column first
+    traits: list[list[Trait]]  # per cluster, among the columns that shaped the clusters
+    effects: pd.DataFrame  # all profiled columns × clusters, the most separating first
+    shaping: list[str]  # the columns that shaped the clusters, in that order
+    suggested_names: list[str]
 
 
-def profile(
-    observed: Features, used: list[str], clustering: Clustering, row_names: np.ndarray
-) -> Profiles:
-    effects = traits.effects(observed, clustering.labels, clustering.k)
+def profile(observed: Features, used: list[str], clustering: Clustering) -> Profiles:
+    effect = effects(observed, clustering.labels, clustering.k)
     shaped = np.isin(observed.names, used)
-    clusters = []
-    for i in range(clustering.k):
-        members = clustering.labels == i
-        clusters.append(
-            Profile(
-                int(clustering.sizes[i]),
-                float(clustering.shares[i]),
-                str(row_names[clustering.medoids[i]]),
-                traits.strongest(observed, members, effects[:, i] * shaped, N_TRAITS),
-                traits.strongest(observed, members, effects[:, i] * ~shaped, 2),
-            )
-        )
-    order = np.argsort(-(effects**2).mean(axis=1), kind="stable")
-    return Profiles(clusters, pd.DataFrame(effects, index=observed.names).iloc[order])
+    traits = [
+        strongest(observed, clustering.labels == i, effect[:, i] * shaped, N_TRAITS)
+        for i in range(clustering.k)
+    ]
+    order = np.argsort(-(effect**2).mean(axis=1).round(9), kind="stable")
+    ordered = pd.DataFrame(effect, index=observed.names).iloc[order]
+    return Profiles(
+        traits, ordered, ordered.index[shaped[order]].tolist(), _names(traits, clustering.sizes)
+    )
+
+
+def _names(traits: list[list[Trait]], sizes: np.ndarray) -> list[str]:
+    """One trait, or two if they are short; more only to tell two clusters apart."""
+
+    def name(i: int, length: int) -> str:
+        joined = ", ".join(trait.label for trait in traits[i][:length]) or "nothing distinctive"
+        worded = joined.startswith(("high ", "low ", "later ", "earlier ", "nothing "))
+        return "Outlier" if sizes[i] == 1 else joined[0].upper() + joined[1:] if worded else joined
+
+    lengths = [2 if len(name(i, 2)) <= NAME_LENGTH else 1 for i in range(len(traits))]
+    for _ in range(2):
+        counts = Counter(name(i, n) for i, n in enumerate(lengths))
+        lengths = [n + (counts[name(i, n)] > 1) for i, n in enumerate(lengths)]
+    return [name(i, n) for i, n in enumerate(lengths)]
+
+
+def numbered(suggested: Sequence[str], given: Sequence[str]) -> list[str]:
+    """The analyst's name where there is one. The number ties it to downloads and notes."""
+    chosen = [*given, *[""] * (len(suggested) - len(given))]
+    return [
+        f"{i + 1}. {own or name}"
+        for i, (own, name) in enumerate(zip(chosen, suggested, strict=True))
+    ]
+
+
+def typical_values(
+    observed: Features, columns: Sequence[str], labels: np.ndarray, k: int
+) -> pd.DataFrame:
+    """(columns, k) text: the median, or the commonest level with its share."""
+    cells = []
+    for name in columns:
+        variable, values = observed.column(name)
+        cells.append([typical(variable, values[labels == i]) for i in range(k)])
+    return pd.DataFrame(cells, index=list(columns), columns=range(k))
+
+
+def typical(variable: Variable, values: np.ndarray) -> str:
+    values = values[~np.isnan(values)]
+    if not variable.is_nominal or not len(values):
+        return variable.show(float(quantiles(values, 0.5)))
+    counts = np.bincount(values.astype(int))
+    return f"{variable.levels[counts.argmax()]} ({text.percent(counts.max() / len(values))})"
+
+
+def compare(
+    observed: Features, labels: np.ndarray, first: int, second: int
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Two clusters' typical values and their difference, greatest first; and 0, 1 or -1 per row."""
+    pair = np.select([labels == first, labels == second], [0, 1], -1)
+    both = observed.rows(pair >= 0)
+    difference = pd.Series(np.abs(effects(both, pair[pair >= 0], 2)).max(axis=1), both.names)
+    difference = difference.sort_values(ascending=False, kind="stable").head(MAX_COMPARED)
+    table = typical_values(both, difference.index, pair[pair >= 0], 2)
+    return table.assign(difference=difference), pair

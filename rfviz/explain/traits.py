@@ -1,9 +1,8 @@
-"""How a group of rows differs from the other rows, column by column, in observed values."""
+"""How a group of rows differs from other rows, column by column, in observed values."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from rfviz import text
 from rfviz.data.features import Features, Variable
@@ -17,7 +16,12 @@ class Trait:
     column: str
     effect: float
     label: str  # "high chloride"
-    detail: str  # "median 250 mg/L; others 28"
+    own: str  # "median 250 mg/L"
+    others: str  # "28"
+
+    @property
+    def detail(self) -> str:
+        return f"{self.own}; others {self.others}"
 
 
 def quantiles(values: np.ndarray, shares: float | list[float]) -> np.ndarray:
@@ -41,61 +45,75 @@ def effects(features: Features, labels: np.ndarray, k: int) -> np.ndarray:
     For a number: how much more often a member is above another row than below it. For a category:
     how much commoner its most characteristic level is among members than among other rows.
     """
-    result = np.zeros((len(features.variables), k))
-    for j, variable in enumerate(features.variables):
-        observed = ~features.gaps[:, j]
-        values, groups = features.values[observed, j], labels[observed]
-        inside = np.bincount(groups, minlength=k)
-        outside = len(values) - inside
-        if variable.is_nominal:
-            counts = level_counts(values, groups, k, len(variable.levels))
-            others = (counts.sum(axis=0) - counts) / np.maximum(outside, 1)[:, None]
-            effect = (counts / np.maximum(inside, 1)[:, None] - others).max(axis=1)
-        else:
-            wins = np.bincount(groups, rankdata(values), minlength=k) - inside * (inside + 1) / 2
-            effect = 2 * wins / np.maximum(inside * outside, 1) - 1
-        enough = inside >= np.clip(np.bincount(labels, minlength=k), 1, MIN_OBSERVED)
-        result[j] = np.where(enough & (outside > 0), effect, 0)
-    return result
+    members = [labels == i for i in range(k)]
+    inside = np.array([(~features.gaps[rows]).sum(axis=0) for rows in members], dtype=float).T
+    outside = inside.sum(axis=1, keepdims=True) - inside
+    rank_sums = np.array([features.ranks[rows].sum(axis=0, dtype=float) for rows in members]).T
+    result = 2 * (rank_sums - inside * (inside + 1) / 2) / np.maximum(inside * outside, 1) - 1
+    for j in np.flatnonzero(features.n_levels):
+        counts = level_counts(features.values[:, j], labels, k, features.n_levels[j])
+        others = (counts.sum(axis=0) - counts) / np.maximum(outside[j], 1)[:, None]
+        result[j] = (counts / np.maximum(inside[j], 1)[:, None] - others).max(axis=1)
+    enough = inside >= np.clip(np.bincount(labels, minlength=k), 1, MIN_OBSERVED)
+    return np.where(enough & (outside > 0), result, 0)
+
+
+def contrast(features: Features, rows: list[int], most: int) -> list[Trait]:
+    """What sets any chosen rows apart from the rest."""
+    members = np.isin(np.arange(len(features.values)), rows)
+    return strongest(features, members, effects(features, members.astype(int), 2)[:, 1], most)
 
 
 def strongest(
     features: Features, members: np.ndarray, effect: np.ndarray, most: int
 ) -> list[Trait]:
-    """The columns with the largest `effect` for `members`, in words."""
-    order = np.argsort(-np.abs(effect), kind="stable")[:most]
-    return [
-        _trait(features.variables[j], features.values[:, j], members, float(effect[j]))
-        for j in order
-        if abs(effect[j]) >= MIN_EFFECT
-    ]
+    """The columns with the largest `effect` for `members`, in words. One fact is said once."""
+    traits: list[Trait] = []
+    said = set()
+    for j in np.argsort(-np.abs(effect).round(9), kind="stable")[: 10 * most]:
+        if abs(effect[j]) < MIN_EFFECT or len(traits) == most:
+            break
+        trait, rows = _trait(
+            features.variables[j], features.values[:, j], members, float(effect[j])
+        )
+        if rows is None or (fact := rows.tobytes()) not in said:
+            traits.append(trait)
+            said.add(None if rows is None else fact)
+    return traits
 
 
-def _trait(variable: Variable, values: np.ndarray, members: np.ndarray, effect: float) -> Trait:
+def _trait(
+    variable: Variable, values: np.ndarray, members: np.ndarray, effect: float
+) -> tuple[Trait, np.ndarray | None]:
+    """Also the rows that have the trait, if it is a level."""
     inside, outside = (values[rows & ~np.isnan(values)] for rows in (members, ~members))
+    name, show = variable.bare_name, variable.show
 
-    def shares(matches: np.ndarray, other_matches: np.ndarray) -> str:
-        return f"{text.percent(matches.mean())}; others {text.percent(other_matches.mean())}"
+    def counted(label: str, what: str, matches: np.ndarray, other_matches: np.ndarray) -> Trait:
+        own, others = text.percent(matches.mean()), text.percent(other_matches.mean())
+        return Trait(variable.name, effect, label, f"{what}{own}", others)
 
-    name, show = variable.name, variable.show
-    distinct = np.unique(np.concatenate([inside, outside]))
-    if variable.is_nominal or (len(distinct) == 2 and not variable.floor):
-        level = max(distinct, key=lambda v: np.mean(inside == v) - np.mean(outside == v))
-        label = f"{name}: {show(level)}"
-        return Trait(name, effect, label, shares(inside == level, outside == level))
+    ends = np.array([np.nanmin(values), np.nanmax(values)])
+    two_valued = not variable.floor and np.isin(inside, ends).all() and np.isin(outside, ends).all()
+    if variable.is_nominal or two_valued:
+        levels, counts = np.unique(np.concatenate([inside, outside]), return_counts=True)
+        own_counts = np.bincount(np.searchsorted(levels, inside), minlength=len(levels))
+        level = levels[np.argmax(own_counts / len(inside) - (counts - own_counts) / len(outside))]
+        return counted(
+            f"{name}: {show(level)}", "", inside == level, outside == level
+        ), values == level
 
     higher = effect > 0
     words = ("later", "earlier") if variable.is_date else ("high", "low")
     label = f"{words[0] if higher else words[1]} {name}"
     own, other = float(quantiles(inside, 0.5)), float(quantiles(outside, 0.5))
     if own != other and (own > other) == higher:
-        unit = f" {variable.unit}" if variable.title != name else ""
-        return Trait(name, effect, label, f"median {show(own)}{unit}; others {show(other)}")
+        median = f"median {variable.show_with_unit(own)}"
+        return Trait(variable.name, effect, label, median, show(other)), None
     # With many tied values the medians can hide the difference, so count instead.
     above = np.mean(inside > other) - np.mean(outside > other)
     below = np.mean(inside < other) - np.mean(outside < other)
-    if abs(above) >= abs(below):
-        where = "detected" if variable.censored_text(other) else f"above {show(other)}"
-        return Trait(name, effect, label, f"{where} in {shares(inside > other, outside > other)}")
-    detail = f"below {show(other)} in {shares(inside < other, outside < other)}"
-    return Trait(name, effect, label, detail)
+    if abs(above) < abs(below):
+        return counted(label, f"below {show(other)} in ", inside < other, outside < other), None
+    what = "detected in " if variable.censored_text(other) else f"above {show(other)} in "
+    return counted(label, what, inside > other, outside > other), None

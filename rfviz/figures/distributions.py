@@ -8,12 +8,12 @@ from scipy.stats import skew
 
 from rfviz.data.features import Variable
 from rfviz.data.scaling import sample_rows, standard_scores
-from rfviz.explain.traits import level_counts, quantiles
+from rfviz.explain.columns import has_levels, level_totals, shares_of
+from rfviz.explain.traits import quantiles
 from rfviz.figures import style
 
 MAX_LEVELS = 12
 MAX_DOTS = 250  # per group
-FEW_VALUES = 7  # a number with no more values than this is drawn like a category
 
 
 def by_group(
@@ -24,33 +24,14 @@ def by_group(
     colours: Sequence[str] | None = None,
     *,
     dots: bool = True,
+    weights: np.ndarray | None = None,
 ) -> go.Figure:
     """Shares for a category, boxes for a number. Gaps are left out."""
+    values = np.where(labels < 0, np.nan, values)  # in none of the groups
     colours = colours or [style.colour(i) for i in range(len(names))]
-    if shown_as_levels(variable, values):
-        return _shares(variable, values, labels, names, colours)
+    if has_levels(variable, values):
+        return _shares(variable, values, labels, names, colours, weights)
     return _boxes(variable, values, labels, names, colours, dots)
-
-
-def shown_as_levels(variable: Variable, values: np.ndarray) -> bool:
-    return bool(variable.levels) or len(np.unique(values[~np.isnan(values)])) <= FEW_VALUES
-
-
-def level_shares(
-    variable: Variable, values: np.ndarray, labels: np.ndarray, k: int, most: int = MAX_LEVELS
-) -> tuple[list[str], np.ndarray]:
-    """The commonest levels, then the rest as one, with each group's (k, n_levels) shares."""
-    observed = ~np.isnan(values)
-    distinct, codes = np.unique(values[observed], return_inverse=True)
-    counts = level_counts(codes.astype(float), labels[observed], k, len(distinct))
-    order = np.argsort(-counts.sum(axis=0), kind="stable")
-    shown, rest = (order, order[:0]) if len(order) <= most else np.split(order, [most - 1])
-    shown = shown if variable.is_nominal else np.sort(shown)
-    names, table = [variable.show(distinct[i]) for i in shown], counts[:, shown]
-    if len(rest):
-        names.append(f"{len(rest):,} others")
-        table = np.column_stack([table, counts[:, rest].sum(axis=1)])
-    return names, table / np.maximum(counts.sum(axis=1, keepdims=True), 1)
 
 
 def _shares(
@@ -59,11 +40,13 @@ def _shares(
     labels: np.ndarray,
     names: Sequence[str],
     colours: Sequence[str],
+    weights: np.ndarray | None,
 ) -> go.Figure:
-    levels, shares = level_shares(variable, values, labels, len(names))
+    levels, totals = level_totals(variable, values, labels, len(names), MAX_LEVELS, weights)
+    shares = shares_of(totals, 1)
     bars = [
         go.Bar(
-            y=row, name=style.plain(name, 30), marker_color=colour, hovertemplate="%{x}: %{y:.0%}"
+            y=row, name=style.plain(name, 40), marker_color=colour, hovertemplate="%{x}: %{y:.0%}"
         )
         for row, name, colour in zip(shares, names, colours, strict=True)
     ]
@@ -129,7 +112,7 @@ def _boxes(
         style.height_for(len(names), 46),
         showlegend=False,
         xaxis=xaxis,
-        yaxis=style.rows_axis(names, 26),
+        yaxis=style.rows_axis(names, 38),
     )
     for bound, sign in ((variable.floor, 1), (variable.ceiling, -1)):
         if bound and (sign * bound.limit > 0 or not log):

@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from rfviz.assigning import Assignment
 from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.maps import Heatmap, Map
 from rfviz.data.features import Variable
+from rfviz.explain.columns import has_levels
 from rfviz.figures import style
-from rfviz.figures.distributions import shown_as_levels, wants_log
+from rfviz.figures.distributions import wants_log
 from rfviz.forest.proximity import dissimilarity
 from rfviz.settings import Dissimilarity
 
+MAX_POINTS = 10_000
 WEBGL_FROM = 1_500  # fewer points draw sharper, and print better, as SVG
 
 
@@ -52,9 +55,7 @@ class Canvas:
         axes = {}
         for i, letter in enumerate("xyz"[: self.n_axes]):
             shares = self.layout.axis_shares
-            title = f"{self.layout.name} {i + 1}" + (
-                "" if shares is None else f" ({shares[i]:.1%})"
-            )
+            title = f"{self.layout.name} {i + 1}" + (f" ({shares[i]:.1%})" if len(shares) else "")
             axes[f"{letter}axis"] = {
                 "title": title,
                 "showticklabels": False,
@@ -82,7 +83,16 @@ def by_cluster(
     size = canvas.size + (4 if canvas.n_axes == 3 else 6)
     traces.append(
         canvas.points(
-            is_medoid, "Medoid", symbol="diamond", size=size, color="white", line=outline, opacity=1
+            is_medoid,
+            "Medoid",
+            symbol="diamond",
+            size=size,
+            color=[
+                style.colour(i)
+                for i in clustering.labels[canvas.layout.rows][is_medoid[canvas.layout.rows]]
+            ],
+            line=outline,
+            opacity=1,
         )
     )
     return canvas.figure(traces, height)
@@ -97,7 +107,7 @@ def by_column(
         if gaps.any()
         else []
     )
-    if shown_as_levels(variable, values):
+    if has_levels(variable, values):
         distinct, counts = np.unique(values[~gaps], return_counts=True)
         common = distinct[np.argsort(-counts, kind="stable")[: len(style.PALETTE) - 1]]
         for i, level in enumerate(common if variable.is_nominal else np.sort(common)):
@@ -165,14 +175,7 @@ def heatmap(
             + " %{z:.3f}<extra></extra>",
         )
     ]
-    k = len(names)
-    strip = {
-        "zmin": -0.5,
-        "zmax": k - 0.5,
-        "colorscale": [((i + end) / k, style.colour(i)) for i in range(k) for end in (0, 1)],
-        "showscale": False,
-        "hoverinfo": "skip",
-    }
+    strip = {**style.steps(len(names), "z"), "hoverinfo": "skip"}
     traces.append(go.Heatmap(z=result.labels[None, :], x=labels, yaxis="y2", **strip))
     traces.append(go.Heatmap(z=result.labels[:, None], y=labels, xaxis="x2", **strip))
     traces += [
@@ -205,3 +208,92 @@ def _distinct(names: np.ndarray) -> list[str]:
         seen[name] = seen.get(name, 0) + 1
         result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return result
+
+
+def _backdrop(
+    canvas: Canvas, clustering: Clustering, names: Sequence[str], opacity: float
+) -> list[Any]:
+    return [
+        canvas.points(clustering.labels == i, name, color=style.colour(i), opacity=opacity).update(
+            showlegend=False
+        )
+        for i, name in enumerate(names)
+    ]
+
+
+def with_doubts(
+    canvas: Canvas,
+    clustering: Clustering,
+    names: Sequence[str],
+    borderline: np.ndarray,
+    outlying: np.ndarray,
+) -> go.Figure:
+    marks = [
+        canvas.points(mask, name, symbol=symbol, size=canvas.size + 3, color=colour, opacity=1)
+        for mask, name, symbol, colour in (
+            (borderline, "Borderline", "circle-open", style.GREY),
+            (outlying, "Outlier", "x", style.ALERT),
+        )
+    ]
+    return canvas.figure([*_backdrop(canvas, clustering, names, 0.4), *marks], 400).update_layout(
+        showlegend=True
+    )
+
+
+def with_row(canvas: Canvas, clustering: Clustering, names: Sequence[str], row: int) -> go.Figure:
+    mask = np.arange(len(clustering.labels)) == row
+    ring = canvas.points(
+        mask,
+        "This row",
+        symbol="circle-open",
+        size=20,
+        color=style.ALERT,
+        line={"width": 3},
+        opacity=1,
+    )
+    figure = canvas.figure([*_backdrop(canvas, clustering, names, 0.7), ring], 300)
+    return figure.update_traces(unselected_marker_opacity=0.7).update_layout(showlegend=False)
+
+
+def with_new_rows(
+    canvas: Canvas,
+    clustering: Clustering,
+    names: Sequence[str],
+    assignment: Assignment,
+    positions: np.ndarray,
+    row_names: np.ndarray,
+) -> go.Figure:
+    """`row_names` cover the whole new table. Flagged rows are the last to be thinned out."""
+    traces, flagged = _backdrop(canvas, clustering, names, 0.2), assignment.flagged
+    shuffled = np.random.default_rng(0).permutation(len(flagged))
+    drawn = np.concatenate(
+        [shuffled[flagged[shuffled]][:500], shuffled[~flagged[shuffled]][:1_000]]
+    )
+    for i, name in enumerate(names):
+        own = drawn[assignment.labels[drawn] == i]
+        rows = assignment.rows[own]
+        hover = [
+            "<br>".join(
+                style.plain_all(
+                    [row_names[row], *filter(None, assignment.unusual[row].split("; "))]
+                )
+            )
+            for row in rows
+        ]
+        traces.append(
+            type(traces[0])(
+                x=positions[own, 0],
+                y=positions[own, 1],
+                text=hover,
+                name=style.plain(name, 40),
+                mode="markers",
+                marker={
+                    "color": style.colour(i),
+                    "size": 11,
+                    "symbol": np.where(flagged[own], "x", "circle"),
+                    "line": {"color": "#222", "width": 1},
+                },
+                hoverinfo="text+name",
+            )
+        )
+    return canvas.figure(traces, 420).update_layout(showlegend=False)

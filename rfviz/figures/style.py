@@ -13,9 +13,10 @@ PALETTE = (
 )  # fmt: skip
 SYMBOLS = ("circle", "square", "diamond")  # tell clusters apart once the colours repeat
 MAIN, ACCENT, GREY = "#2A8AB0", "#E69F00", "#8C8C8C"
+ALERT = "#D7263D"
 FAINT = "rgba(140,140,140,0.14)"
 BLUES = [(0, "#F3F7FA"), (0.35, "#8FC1DE"), (0.7, "#2273AE"), (1, "#0A2F5C")]
-DIVERGING = [(0, "#2166AC"), (0.5, "#F4F4F4"), (1, "#C2500F")]
+DIVERGING = [(0, "#74A9D8"), (0.5, "#F4F4F4"), (1, "#F0A04B")]  # light enough for dark text
 # Plotly's default toolbar has a button that uploads the chart, with its data, to Plotly's cloud.
 CONFIG = {
     "showSendToCloud": False,
@@ -26,6 +27,12 @@ CONFIG = {
 
 def colour(cluster: int) -> str:
     return PALETTE[cluster % len(PALETTE)]
+
+
+def steps(k: int, axis: str) -> dict[str, Any]:
+    """Colours cluster numbers on the colour axis of a marker ("c") or a heatmap ("z")."""
+    scale = [((i + end) / k, colour(i)) for i in range(k) for end in (0, 1)]
+    return {"colorscale": scale, f"{axis}min": -0.5, f"{axis}max": k - 0.5, "showscale": False}
 
 
 def translucent(hex_colour: str, opacity: float) -> str:

@@ -10,7 +10,7 @@ from rfviz import progress
 from rfviz.data.scaling import sample_rows
 from rfviz.forest.growing import Forest, Recipe, Task, grow_tree, make_task, prepare
 from rfviz.forest.proximity import Proximity
-from rfviz.forest.trees import on_threads
+from rfviz.forest.trees import in_parallel
 
 SETTLING_ROWS = 400
 SETTLED = 0.95
@@ -83,12 +83,12 @@ def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
     them. It uses trees of its own, because the forests do not keep their synthetic rows.
     """
     features = forest.features
-    real = prepare(features.values, features, forest.recipe)
+    real = prepare(features.values, features, forest.plan)
 
     def one_forest(forest_rng: np.random.Generator) -> list[np.ndarray]:
-        task = make_task(real, features.n_levels, forest.recipe, forest.guide, forest_rng)
+        task = make_task(real, features.n_levels, forest.plan, forest.guide, forest_rng)
         seeds = forest_rng.spawn(IMPORTANCE_TREES)
-        return list(on_threads(partial(_error_rises, task, forest.recipe), seeds))
+        return list(in_parallel(partial(_error_rises, task, forest.recipe), seeds))
 
     rises = np.vstack(
         progress.each("Ranking the columns", one_forest, rng.spawn(IMPORTANCE_FORESTS))

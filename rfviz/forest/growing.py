@@ -10,12 +10,14 @@ from rfviz import progress, text
 from rfviz.data.features import Features
 from rfviz.data.scaling import sample_rows
 from rfviz.data.selection import Response
-from rfviz.errors import InputError
+from rfviz.forest.column_plan import ColumnPlan, plain_plan, plan_columns
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.synthetic import synthetic_rows
-from rfviz.forest.trees import Tree, fit_tree, on_threads, tree_input
-from rfviz.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, Method, Reference
+from rfviz.forest.trees import Tree, fit_tree, in_parallel, tree_input
+from rfviz.settings import MAX_FITTED_ROWS, Method, Reference
 
+# Bounds on one tree of the refined method.
+DRAWS_PER_TREE, COLUMNS_PER_TREE = 2_000, 500
 LEAF = np.uint16  # a tree on 2 × MAX_FITTED_ROWS rows has fewer than 65,536 nodes
 
 
@@ -23,7 +25,7 @@ LEAF = np.uint16  # a tree on 2 × MAX_FITTED_ROWS rows has fewer than 65,536 no
 class Recipe:
     """How to grow."""
 
-    method: Method = "published"
+    method: Method = "refined"
     n_forests: int = 10
     n_trees: int = 200
     reference: Reference = "marginal"
@@ -38,6 +40,7 @@ class Task:
     rows: np.ndarray
     classes: np.ndarray
     n_levels: np.ndarray
+    shown: np.ndarray  # per column, the share of trees that see it
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,7 @@ class Forest:
     """All the trees of all the forests."""
 
     recipe: Recipe
+    plan: ColumnPlan
     fitted: np.ndarray  # positions, among the rows in use, of those the trees were grown on
     features: Features  # those rows, filled
     guide: Response | None  # for those rows
@@ -62,16 +66,16 @@ class Forest:
 
     def leaves(self, values: np.ndarray) -> np.ndarray:
         """(n_rows, n_trees) where other filled rows end."""
-        return route(self.trees, prepare(values, self.features, self.recipe))
+        return route(self.trees, prepare(values, self.features, self.plan))
 
 
-def prepare(values: np.ndarray, fitted: Features, recipe: Recipe) -> np.ndarray:
+def prepare(values: np.ndarray, fitted: Features, plan: ColumnPlan) -> np.ndarray:
     """Filled rows as the trees see them."""
-    return tree_input(values, fitted.n_levels, fitted.values)
+    return tree_input(values, fitted.n_levels, fitted.values, plan.bends)
 
 
 def route(trees: tuple[Tree, ...], rows: np.ndarray) -> np.ndarray:
-    by_tree = on_threads(lambda tree: tree.leaves(rows).astype(LEAF), trees)
+    by_tree = in_parallel(lambda tree: tree.leaves(rows).astype(LEAF), trees, here=True)
     return np.ascontiguousarray(np.array(list(by_tree)).T)
 
 
@@ -82,7 +86,7 @@ def grow(
     n_rows = len(features.values)
     fitted = sample_rows(n_rows, MAX_FITTED_ROWS, rng)
     features = features.rows(fitted)
-    guide = guide and replace(guide, classes=guide.classes[fitted])
+    guide = guide and guide.of_rows(fitted)
     recipe, notes = _fit_recipe_to(features, recipe)
     if len(fitted) < n_rows:
         notes.append(
@@ -90,7 +94,8 @@ def grow(
             "rows. Every other row was then passed down the trees and given its cluster."
         )
 
-    real = prepare(features.values, features, recipe)
+    plan = _plan(features, recipe, guide is not None, rng)
+    real = prepare(features.values, features, plan)
     n_classes = len(guide.levels) if guide else 2
     total = recipe.n_forests * recipe.n_trees
     trees: list[Tree] = []
@@ -98,9 +103,9 @@ def grow(
     curves = np.empty((recipe.n_forests, recipe.n_trees))
     real_votes = np.zeros((len(real), n_classes))
     for f, forest_rng in enumerate(rng.spawn(recipe.n_forests)):
-        task = make_task(real, features.n_levels, recipe, guide, forest_rng)
+        task = make_task(real, features.n_levels, plan, guide, forest_rng)
         votes = np.zeros((n_classes, len(task.rows)), dtype=np.int32)
-        grown = on_threads(partial(grow_tree, task, recipe), forest_rng.spawn(recipe.n_trees))
+        grown = in_parallel(partial(grow_tree, task, recipe), forest_rng.spawn(recipe.n_trees))
         for t, one in enumerate(grown):
             progress.report("Growing the forests", len(trees) / total)
             leaves[:, len(trees)] = one.leaves[: len(real)]
@@ -110,18 +115,21 @@ def grow(
         real_votes += votes.T[: len(real)]
     proximity = Proximity(leaves)
     return Forest(
-        recipe, fitted, features, guide, tuple(trees), proximity, curves, real_votes, tuple(notes)
+        recipe,
+        plan,
+        fitted,
+        features,
+        guide,
+        tuple(trees),
+        proximity,
+        curves,
+        real_votes,
+        tuple(notes),
     )
 
 
 def _fit_recipe_to(features: Features, recipe: Recipe) -> tuple[Recipe, list[str]]:
-    n_rows, n_columns = features.values.shape
-    if n_rows * recipe.n_forests * recipe.n_trees > MAX_LEAF_ENTRIES:
-        raise InputError(
-            f"{recipe.n_forests * recipe.n_trees:,} trees on {n_rows:,} rows would not fit in "
-            f"memory. Lower the forests or the trees to {MAX_LEAF_ENTRIES // n_rows:,} trees in "
-            "all."
-        )
+    n_columns = len(features.variables)
     notes = []
     if recipe.max_features and recipe.max_features > n_columns:
         notes.append(
@@ -132,17 +140,25 @@ def _fit_recipe_to(features: Features, recipe: Recipe) -> tuple[Recipe, list[str
     return replace(recipe, max_features=per_split), notes
 
 
+def _plan(features: Features, recipe: Recipe, guided: bool, rng: np.random.Generator) -> ColumnPlan:
+    plain = plain_plan(len(features.variables))
+    plan = plan_columns(features, rng) if recipe.method == "refined" else plain
+    if guided:  # a column may bear on the response and on nothing else
+        return replace(plan, shown=plain.shown)
+    return replace(plan, uniform=plain.uniform + 1) if recipe.reference == "uniform" else plan
+
+
 def make_task(
     real: np.ndarray,
     n_levels: np.ndarray,
-    recipe: Recipe,
+    plan: ColumnPlan,
     guide: Response | None,
     rng: np.random.Generator,
 ) -> Task:
     if guide:
-        return Task(real, np.unique(guide.classes, return_inverse=True)[1], n_levels)
-    synthetic = synthetic_rows(real, n_levels, recipe.reference, rng)
-    return Task(np.vstack([real, synthetic]), np.repeat([1, 0], len(real)), n_levels)
+        return Task(real, np.unique(guide.classes, return_inverse=True)[1], n_levels, plan.shown)
+    rows = np.vstack([real, synthetic_rows(real, n_levels, plan.uniform, rng)])
+    return Task(rows, np.repeat([1, 0], len(real)), n_levels, plan.shown)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,14 +170,29 @@ class GrownTree:
 
 
 def grow_tree(task: Task, recipe: Recipe, rng: np.random.Generator) -> GrownTree:
-    n_rows = len(task.rows)
-    draws = np.bincount(rng.integers(n_rows, size=n_rows), minlength=n_rows).astype(float)
+    n_rows, n_columns = task.rows.shape
+    refined = recipe.method == "refined"
+    n_draws = min(n_rows, DRAWS_PER_TREE) if refined else n_rows
+    draws = np.bincount(rng.integers(n_rows, size=n_draws), minlength=n_rows)
+    rows, classes, weights, columns = task.rows, task.classes, draws, np.arange(n_columns)
+    if refined:
+        shown = np.flatnonzero(rng.random(n_columns) < task.shown)
+        columns, drawn = (
+            shown[sample_rows(len(shown), COLUMNS_PER_TREE, rng)],
+            np.flatnonzero(draws),
+        )
+        rows, classes, weights = rows[np.ix_(drawn, columns)], classes[drawn], draws[drawn]
     # On classes 0 and 1 squared error picks the same splits as Gini, with less overhead per tree.
     binary = task.classes.max() <= 1
-    kind = DecisionTreeRegressor if binary else DecisionTreeClassifier
-    model = kind(max_features=recipe.max_features, min_samples_leaf=recipe.leaf_size)
-    tree, shares = fit_tree(model, task.rows, task.classes, task.n_levels, rng, draws)
-    votes = (shares[:, 0] > 0.5).astype(int) if binary else shares.argmax(axis=1)
+    model = (DecisionTreeRegressor if binary else DecisionTreeClassifier)(
+        splitter="random" if refined else "best",
+        max_features=min(recipe.max_features or 1, len(columns)),
+        min_samples_leaf=recipe.leaf_size,
+    )
+    tree, shares = fit_tree(
+        model, rows, classes, task.n_levels, rng, weights.astype(float), columns
+    )
+    votes = (shares[:, 0] > 0.5).astype(int) if binary else model.classes_[shares.argmax(axis=1)]
     return GrownTree(tree, votes, tree.leaves(task.rows), np.flatnonzero(draws == 0))
 
 

@@ -1,15 +1,22 @@
 """Proximity: the share of trees in which two rows reach the same leaf."""
 
+import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy import sparse
 
 from rfviz import progress
+from rfviz.forest.trees import in_parallel
 from rfviz.settings import Dissimilarity
 
-ROWS_PER_BLOCK = 250
+ROWS_PER_BLOCK = 50
+TREES_PER_BLOCK, LEAST_BLOCK = 16, 40_000  # the second in rows × trees
+N_GROUPS = 8
+THREADS_FROM = 40_000_000  # multiplications; fewer are done before a thread starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,34 +38,58 @@ class Proximity:
         """Columns of Z per tree. The last is spare, for new rows in a leaf beyond all of ours."""
         return self.leaves.max(axis=0).astype(np.int32) + 2
 
-    def indicator(self, leaves: np.ndarray) -> sparse.csr_array:
+    def _indicator(self, leaves: np.ndarray, trees: slice = slice(None)) -> sparse.csr_array:
         """Z for any rows' `leaves`: a one for each leaf that the row reaches."""
-        offsets = (np.cumsum(self._widths) - self._widths).astype(np.int32)
-        columns = (np.minimum(leaves, self._widths - 1).astype(np.int32) + offsets).ravel()
-        starts = np.arange(len(leaves) + 1, dtype=np.int32) * self.n_trees
-        ones = np.ones(len(columns), dtype=np.float32)
-        return sparse.csr_array((ones, columns, starts), shape=(len(leaves), self._widths.sum()))
+        widths = self._widths[trees]
+        columns = np.minimum(leaves[:, trees], widths - 1) + (np.cumsum(widths) - widths).astype(
+            "i4"
+        )
+        starts = np.arange(len(leaves) + 1, dtype=np.int32) * len(widths)
+        ones = np.ones(columns.size, dtype=np.float32)
+        return sparse.csr_array((ones, columns.ravel(), starts), shape=(len(leaves), widths.sum()))
 
     @cached_property
-    def _z(self) -> sparse.csr_array:
-        return self.indicator(self.leaves)
+    def _blocks(self) -> list[tuple[slice, sparse.csr_array]]:
+        """Z in strips of a few trees, whose leaves fit the processor's cache."""
+        size = max(TREES_PER_BLOCK, LEAST_BLOCK // self.n_rows)
+        strips = [slice(i, i + size) for i in range(0, self.n_trees, size)]
+        return [(trees, self._indicator(self.leaves, trees)) for trees in strips]
 
-    def leaf_sums(self, vectors: np.ndarray) -> np.ndarray:
-        """Zᵀ `vectors` / T. Any rows' indicator times this is their proximities times `vectors`."""
-        return self._z.T @ (vectors / self.n_trees).astype(np.float32)
+    def _mean(self, term: Callable[[int], np.ndarray], work: int) -> np.ndarray:
+        """Over the trees. Always summed in the same groups, so that threads change no digit."""
+        groups = np.array_split(np.arange(len(self._blocks)), min(N_GROUPS, len(self._blocks)))
+        tasks = (delayed(lambda group: sum(map(term, group)))(group) for group in groups)
+        threads = Parallel(None if work * self.n_trees > THREADS_FROM else 1, require="sharedmem")
+        return np.sum(threads(tasks), axis=0) / self.n_trees
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
         """Q `vectors`."""
-        return self._z @ self.leaf_sums(vectors)
+        vectors, blocks = np.ascontiguousarray(vectors, dtype=np.float32), self._blocks
+        return self._mean(lambda i: blocks[i][1] @ (blocks[i][1].T @ vectors), vectors.size)
+
+    def from_others(self, vectors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """A function from any rows' leaves to their proximities to our rows, times `vectors`."""
+        vectors = np.ascontiguousarray(vectors, dtype=np.float32)
+        sums = [(trees, z.T @ vectors) for trees, z in self._blocks]
+        return lambda leaves: self._mean(
+            lambda i: self._indicator(leaves, sums[i][0]) @ sums[i][1],
+            len(leaves) * vectors.shape[1],
+        )
 
     def to_rows(self, leaves: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The dense proximity of any rows' `leaves` to our `rows`."""
-        members = self.indicator(self.leaves[rows]).T.tocsr()
+        members = self._indicator(self.leaves[rows]).T.tocsr()
         result = np.empty((len(leaves), len(rows)), dtype=np.float32)
-        starts = range(0, len(leaves), ROWS_PER_BLOCK)
-        for start in progress.track("Comparing rows", starts, len(starts)):
+
+        def fill(start: int) -> None:
             block = slice(start, start + ROWS_PER_BLOCK)
-            result[block] = (self.indicator(leaves[block]) @ members).toarray() / self.n_trees
+            result[block] = (self._indicator(leaves[block]) @ members).toarray() / self.n_trees
+
+        starts = range(0, len(leaves), ROWS_PER_BLOCK)
+        for _ in progress.track(
+            "Comparing rows", in_parallel(fill, starts, here=True), len(starts)
+        ):
+            pass
         return result
 
     def among(self, rows: np.ndarray) -> np.ndarray:
@@ -68,17 +99,21 @@ class Proximity:
         return self.among(np.arange(self.n_rows))
 
     @cached_property
-    def _first_with_leaves(self) -> dict[int, int]:
-        return {hash(self.leaves[i].tobytes()): i for i in reversed(range(self.n_rows))}
+    def _first_with_leaves(self) -> dict[bytes, int]:
+        return {_digest(self.leaves[i]): i for i in reversed(range(self.n_rows))}
 
     def twins(self, leaves: np.ndarray) -> np.ndarray:
         """Per row of `leaves`, our first row with the same leaf in every tree, or -1."""
-        return np.array([self._first_with_leaves.get(hash(row.tobytes()), -1) for row in leaves])
+        return np.array([self._first_with_leaves.get(_digest(row), -1) for row in leaves])
 
     @property
     def n_distinct(self) -> int:
         """How many rows the trees tell apart."""
         return len(self._first_with_leaves)
+
+
+def _digest(leaves: np.ndarray) -> bytes:
+    return hashlib.sha256(leaves.tobytes()).digest()
 
 
 def dissimilarity(proximity: np.ndarray, kind: Dissimilarity) -> np.ndarray:

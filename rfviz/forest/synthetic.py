@@ -2,16 +2,21 @@
 
 import numpy as np
 
-from rfviz.settings import Reference
-
 
 def synthetic_rows(
-    real: np.ndarray, n_levels: np.ndarray, reference: Reference, rng: np.random.Generator
+    real: np.ndarray, n_levels: np.ndarray, uniform: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """As many rows as `real`, each column drawn independently of the others."""
-    if reference == "marginal":
-        return np.take_along_axis(real, rng.integers(len(real), size=real.shape), axis=0)
-    rows = rng.uniform(real.min(axis=0), real.max(axis=0), real.shape).astype(real.dtype)
-    for j in np.flatnonzero(n_levels):
-        rows[:, j] = rng.choice(np.unique(real[:, j]), len(real))
+    """As many rows as `real`, each column drawn independently of the others.
+
+    `uniform` is each column's share of values drawn evenly over its range or levels. The others
+    are drawn from its own values, which is the marginal reference.
+    """
+    rows = np.take_along_axis(real, rng.integers(len(real), size=real.shape), axis=0)
+    for j in np.flatnonzero(uniform):
+        even, values = rng.random(len(real)) < uniform[j], real[:, j]
+        rows[even, j] = (
+            rng.choice(np.unique(values), even.sum())
+            if n_levels[j]
+            else rng.uniform(values.min(), values.max(), even.sum())
+        )
     return rows

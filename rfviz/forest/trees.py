@@ -1,8 +1,8 @@
-"""One scikit-learn tree on a table with categories, and many of them on threads."""
+"""One scikit-learn tree on a table with categories, and many of them at once."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from rfviz.data.scaling import unit_range
+from rfviz.data.scaling import bent_range
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,7 +18,9 @@ GRID = 2**23  # float32 holds every whole number up to twice this
 TREES_PER_TASK = 10
 
 
-def tree_input(values: np.ndarray, n_levels: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+def tree_input(
+    values: np.ndarray, n_levels: np.ndarray, fitted: np.ndarray, bends: np.ndarray | None = None
+) -> np.ndarray:
     """`values` as float32, in which the distinct values of `fitted` are still distinct.
 
     Trees work in float32 and ignore differences under 1e-7, so each number is moved to a grid of
@@ -30,7 +32,9 @@ def tree_input(values: np.ndarray, n_levels: np.ndarray, fitted: np.ndarray) -> 
             result[:, j] = values[:, j]
         else:
             knots = np.unique(fitted[~np.isnan(fitted[:, j]), j])
-            steps = np.round(unit_range(knots) * GRID) + np.arange(len(knots))
+            steps = np.round(
+                bent_range(knots, 0 if bends is None else bends[j]) * GRID
+            ) + np.arange(len(knots))
             size = 2.0 ** (np.frexp(np.abs(knots).max())[1] - 1)
             inside = np.clip(values[:, j], knots[0], knots[-1])
             result[:, j] = np.interp(inside / size, knots / size, steps)
@@ -78,26 +82,31 @@ def fit_tree(
     n_levels: np.ndarray,
     rng: np.random.Generator,
     weights: np.ndarray | None = None,
+    columns: np.ndarray | None = None,
 ) -> tuple[Tree, np.ndarray]:
-    """Fit an unfitted scikit-learn tree to rows of `tree_input`.
+    """Fit an unfitted scikit-learn tree to rows of `tree_input` that hold only `columns`.
 
     Also returns what each node predicts: (n_nodes, n_classes) shares, or (n_nodes, 1) means.
     """
-    orders = {
-        int(j): rng.permutation(n_levels[j]).astype(np.float32)
-        for j in np.flatnonzero(n_levels > 2)
-    }
+    orders = {int(j): rng.permutation(n_levels[j]).astype("f4") for j in shuffled_columns(n_levels)}
     model.random_state = np.random.RandomState(rng.bit_generator)  # far quicker than a seed
+    columns = np.arange(len(n_levels)) if columns is None else columns
+    rows = _reorder(rows, {int(i): orders[columns[i]] for i in shuffled_columns(n_levels[columns])})
     # On small tables scikit-learn's checks take longer than the tree.
     with config_context(skip_parameter_validation=True, assume_finite=True):
-        model.fit(_reorder(rows, orders), target, sample_weight=weights, check_input=False)
+        model.fit(rows, target, sample_weight=weights, check_input=False)
     fitted = model.tree_
     # Rounding down sends every float32 the same way as the float64 threshold would.
     threshold = fitted.threshold.astype(np.float32)
     threshold = np.where(threshold > fitted.threshold, np.nextafter(threshold, -np.inf), threshold)
-    column = np.maximum(fitted.feature, -1).astype(np.int32)
+    column = np.where(fitted.feature < 0, -1, columns[np.maximum(fitted.feature, 0)]).astype("i4")
     tree = Tree(column, threshold, fitted.children_right.astype(np.int32), orders)
     return tree, fitted.value[:, 0].copy()
+
+
+def shuffled_columns(n_levels: np.ndarray) -> np.ndarray:
+    """Two levels split the same way in either order."""
+    return np.flatnonzero(n_levels > 2)
 
 
 def _reorder(rows: np.ndarray, orders: dict[int, np.ndarray]) -> np.ndarray:
@@ -109,11 +118,20 @@ def _reorder(rows: np.ndarray, orders: dict[int, np.ndarray]) -> np.ndarray:
     return rows
 
 
-def on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """`map`, in order. Items carry their own seeds, so the number of threads changes nothing."""
+def in_parallel(
+    function: Callable[[Item], Result], items: Sequence[Item], *, here: bool = False
+) -> Iterator[Result]:
+    """`map`, in order, on threads or a cluster. Items carry their own seeds, so neither matters.
+
+    `here` is for work that is quicker done than sent.
+    """
     batches = [items[i : i + TREES_PER_TASK] for i in range(0, len(items), TREES_PER_TASK)]
-    parallel = Parallel(prefer="threads", return_as="generator")
-    for results in parallel(delayed(_apply)(function, batch) for batch in batches):
+    parallel = Parallel(
+        prefer="threads", require="sharedmem" if here else None, return_as="generator"
+    )
+    # Bound to the task: Dask would keep a large argument on one worker, and lose it with that one.
+    task = delayed(partial(_apply, function))
+    for results in parallel(task(batch) for batch in batches):
         yield from results
 
 

@@ -41,12 +41,11 @@ def measure(imputation: Imputation, rng: np.random.Generator) -> dict[str, Colum
         if len(observed) > 2:
             n_hidden = int(np.ceil(HIDDEN_SHARE * len(observed)))
             hidden[rng.choice(observed, n_hidden, replace=False), j] = True
-    present = ~known.gaps.all(axis=0)
+    present = known.n_observed > 0
     known, hidden = known.columns(present), hidden[:, present]
 
     masked = replace(known, values=np.where(hidden, np.nan, known.values))
-    response = imputation.response
-    response = response and replace(response, classes=response.classes[rows])
+    response = imputation.response and imputation.response.of_rows(rows)
     estimated = impute(masked, imputation.imputer, imputation.seed, response).values
     baseline = fill_typical(masked)
     n_gaps = imputation.observed.gaps.sum(axis=0)[present]

@@ -46,7 +46,9 @@ def fill_new_rows(
 
 
 def _forest(features: Features, filled: np.ndarray, seed: int, response: Response | None) -> Forest:
-    predictors = replace(features, values=filled.copy()).without(response and response.name)
+    predictors = replace(features, values=filled.copy()).without(
+        response.name if response else None
+    )
     return grow(predictors, RECIPE, np.random.default_rng(seed), response)
 
 
@@ -54,13 +56,13 @@ def _refill(forest: Forest, known: Features, rows: np.ndarray, current: np.ndarr
     """`current` with the gaps of `rows` set from the observed cells of the `known` rows."""
     proximity = forest.proximity
     predictors = np.isin(known.names, forest.features.names)
-    indicator = proximity.indicator(forest.leaves(current[:, predictors]))
+    leaves = forest.leaves(current[:, predictors])
     result = current.copy()
     columns = np.flatnonzero(np.isnan(rows).any(axis=0) & ~known.gaps.all(axis=0))
     for start in range(0, len(columns), COLUMNS_PER_BLOCK):
         block = columns[start : start + COLUMNS_PER_BLOCK]
         vectors, readers = zip(*(_terms(known, j) for j in block), strict=True)
-        sums = indicator @ proximity.leaf_sums(np.hstack(vectors))
+        sums = proximity.from_others(np.hstack(vectors))(leaves)
         ends = np.cumsum([vector.shape[1] for vector in vectors])
         for j, read, part in zip(block, readers, np.split(sums, ends[:-1], axis=1), strict=True):
             weighted = np.isnan(rows[:, j]) & (part[:, 0] > 0)  # with no weight, keep the start

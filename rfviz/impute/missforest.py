@@ -8,7 +8,7 @@ from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 from rfviz import progress
 from rfviz.data.features import Features
 from rfviz.data.scaling import Standardiser, sample_rows
-from rfviz.forest.trees import Tree, fit_tree, on_threads, tree_input
+from rfviz.forest.trees import Tree, fit_tree, in_parallel, tree_input
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
 
 N_TREES = 50
@@ -61,7 +61,7 @@ def _fit_column(features: Features, rows: np.ndarray, j: int, seed: int) -> Colu
 
     # The same seeds in every sweep, so that a change between sweeps is not merely new luck.
     seeds = np.random.default_rng([seed, j]).spawn(N_TREES)
-    return ColumnForest(features, j, list(on_threads(one_tree, seeds)))
+    return ColumnForest(features, j, list(in_parallel(one_tree, seeds)))
 
 
 def _as_tree_input(

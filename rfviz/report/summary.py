@@ -1,18 +1,207 @@
-"""The result of an analysis as plain values."""
+"""The one summary from which pages, report, deck and workbook take their numbers."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from itertools import groupby
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from rfviz import text
+from rfviz.cluster.stability import in_words
+from rfviz.explain.columns import Outcome, outcome_table
+from rfviz.explain.profiles import typical_values
+from rfviz.explain.rules import Rule
+from rfviz.explain.traits import Trait
 from rfviz.pipeline import Analysis
 
+# What a summary needs. It includes the stability too, once that has been checked.
+STAGES = ("structure", "suggestion", "clustering", "names", "filled_shares", "rules", "outcomes")
+MAX_TABLE_COLUMNS = 20
 
-def summarise(analysis: Analysis) -> dict[str, Any]:
-    clustering = analysis.get("clustering")
-    return {
-        "file": analysis.get("table").name,
-        "method": analysis.settings.method,
-        "k": clustering.k,
-        "suggested_k": analysis.get("suggested_k"),
-        "clusters": [asdict(profile) for profile in analysis.get("profiles").clusters],
-        "notes": analysis.notes(),
-    }
+
+@dataclass(frozen=True)
+class Card:
+    number: int
+    name: str
+    comment: str
+    size: int
+    share: float  # weighted, if a weight is set
+    stability: float | None
+    filled_share: float
+    medoid: str
+    traits: list[Trait]
+    rule: Rule | None
+
+    @property
+    def size_text(self) -> str:
+        return f"{text.count(self.size, 'row')} ({text.percent(self.share)})"
+
+    @property
+    def stability_text(self) -> str:
+        if self.stability is None:
+            return "stability not checked"
+        return f"{in_words(self.stability)} ({self.stability:.2f})"
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    file: str
+    rows: int
+    rows_used: int
+    method: str
+    made_by: str
+    k: int
+    suggested_k: int
+    verdict: str | None  # None for a guided forest
+    verdict_sentence: str
+    weight: str | None
+    clusters: list[Card]
+    separating: list[str]  # the columns that shaped the clusters, most separating first
+    outcomes: list[Outcome]
+    typical: pd.DataFrame  # text: the most separating columns × clusters
+    effects: pd.DataFrame  # the same cells, from -1 to 1
+    notes: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return [card.name for card in self.clusters]
+
+    @property
+    def shares(self) -> np.ndarray:
+        return np.array([card.share for card in self.clusters])
+
+    @property
+    def outcome_tables(self) -> list[tuple[pd.DataFrame, int]]:
+        """Per described column, its figures by cluster and its number of gaps."""
+        by_column = [list(found) for _, found in groupby(self.outcomes, lambda o: o.column)]
+        return [
+            (outcome_table(found, self.names, self.shares), found[0].n_missing)
+            for found in by_column
+        ]
+
+    @property
+    def differences(self) -> str:
+        return f"The {self.k} clusters differ most in {text.listing(self.separating[:3])}."
+
+    @property
+    def finding(self) -> list[str]:
+        """The result in a few sentences."""
+        shares = text.listing((text.percent(card.share) for card in self.clusters), most=12)
+        weighted = f", weighted by {self.weight}" if self.weight else ""
+        suggested = (
+            "" if self.k == self.suggested_k else f" The suggested number was {self.suggested_k}."
+        )
+        sentences = [
+            self.verdict_sentence,
+            f"The {text.count(self.rows_used, 'row')} were divided into {self.k} clusters, of "
+            f"{shares}{weighted}.{suggested}",
+            self.differences.replace(f"The {self.k} clusters", "They", 1),
+            self.stability_sentence,
+            self.outcome_sentence,
+        ]
+        return [sentence for sentence in sentences if sentence]
+
+    @property
+    def stability_sentence(self) -> str:
+        by_word: dict[str, list[str]] = {}
+        for card in self.clusters:
+            if card.stability is not None:
+                by_word.setdefault(in_words(card.stability), []).append(str(card.number))
+        if len(by_word) == 1:
+            return (
+                f"{'Both' if self.k == 2 else 'All'} are {next(iter(by_word))} when the rows "
+                "are resampled."
+            )
+        parts = [
+            f"cluster {numbers[0]} is {word}"
+            if len(numbers) == 1
+            else f"clusters {text.listing(numbers, 12)} are {word}"
+            for word, numbers in by_word.items()
+        ]
+        return f"When the rows are resampled, {'; '.join(parts)}." if parts else ""
+
+    @property
+    def outcome_sentence(self) -> str:
+        """The first described column's range over the clusters."""
+        if not self.outcomes:
+            return ""
+        outcome = self.outcomes[0]
+        low, high = int(np.nanargmin(outcome.values)), int(np.nanargmax(outcome.values))
+        what = (
+            f"The share with “{outcome.label}”"
+            if outcome.is_rate
+            else f"The mean of {outcome.label}"
+        )
+        return (
+            f"{what} runs from {outcome.show(outcome.values[low])} in cluster {low + 1} to "
+            f"{outcome.show(outcome.values[high])} in cluster {high + 1}."
+        )
+
+    def outcomes_of(self, card: Card, most: int = 2) -> list[tuple[str, str]]:
+        """For each described column, the label and sentence that best fit this cluster."""
+        i = card.number - 1
+        best: dict[str, Outcome] = {}
+        for outcome in self.outcomes:
+            rival = best.setdefault(outcome.column, outcome)
+            if outcome.values[i] - outcome.overall > rival.values[i] - rival.overall:
+                best[outcome.column] = outcome
+        return [(outcome.label, outcome.sentence(i)) for outcome in best.values()][:most]
+
+    def as_json(self) -> dict[str, Any]:
+        plain = ("file", "rows", "rows_used", "method", "k", "suggested_k", "verdict", "weight")
+        return {
+            **{name: getattr(self, name) for name in plain},
+            "finding": self.finding,
+            "clusters": [asdict(card) for card in self.clusters],
+            "notes": self.notes,
+        }
+
+
+def summarise(analysis: Analysis) -> Summary:
+    for name in STAGES:
+        analysis.get(name)
+    clustering, profiles = analysis.get("clustering"), analysis.get("profiles")
+    structure, weights, settings = (
+        analysis.get("structure"),
+        analysis.get("weights"),
+        analysis.settings,
+    )
+    totals = np.bincount(clustering.labels, weights, clustering.k)
+    stability = analysis.get("stability") if analysis.has("resamples") else None
+    comments = settings.comments.get(clustering.fingerprint, ("",) * clustering.k)
+    cards = [
+        Card(
+            number=i + 1,
+            name=analysis.get("names")[i],
+            comment=comments[i],
+            size=int(clustering.sizes[i]),
+            share=float(totals[i] / totals.sum()),
+            stability=None if stability is None else float(stability[i]),
+            filled_share=float(analysis.get("filled_shares").shares[i]),
+            medoid=str(analysis.get("row_names")[clustering.medoids[i]]),
+            traits=profiles.traits[i],
+            rule=analysis.get("rules")[i],
+        )
+        for i in range(clustering.k)
+    ]
+    observed, shown = analysis.get("observed"), profiles.shaping[:MAX_TABLE_COLUMNS]
+    titles = [observed.column(name)[0].title for name in shown]
+    return Summary(
+        file=analysis.get("table").name,
+        rows=analysis.get("table").n_rows,
+        rows_used=len(clustering.labels),
+        method=settings.method,
+        made_by=analysis.get("forest").made_by,
+        k=clustering.k,
+        suggested_k=analysis.get("suggestion").k,
+        verdict=structure.verdict,
+        verdict_sentence=structure.sentence,
+        weight=settings.weight,
+        clusters=cards,
+        separating=profiles.shaping,
+        outcomes=analysis.get("outcomes"),
+        typical=typical_values(observed, shown, clustering.labels, clustering.k).set_axis(titles),
+        effects=profiles.effects.loc[shown].set_axis(titles),
+        notes=analysis.notes(),
+    )

@@ -7,10 +7,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rfviz import progress
+from rfviz.assigning import Assignment
 from rfviz.data.features import Variable
+from rfviz.data.matching import same_columns
+from rfviz.data.selection import row_names
 from rfviz.data.table import Table
 from rfviz.pipeline import Analysis
 
+MAX_LISTED = 5_000
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A signed number in any spelling, or a lone dash, is harmless and must stay as it is.
 _HARMLESS = r"(?i)^\s*[+\-]\s*([\d.,'\s%$€£]*(e[+\-]?\d+)?|inf(inity)?|-+)\s*$"
@@ -43,10 +48,30 @@ def free_names(names: list[str], reserved: Iterable[str]) -> list[str]:
 def clustered_rows(analysis: Analysis) -> pd.DataFrame:
     rows, clustering = analysis.get("selection").rows, analysis.get("clustering")
     results = {
-        "cluster": pd.Series(clustering.labels + 1, rows, dtype="Int64"),
+        "cluster": pd.Series(clustering.numbers, rows, dtype="Int64"),
         "confidence": pd.Series(clustering.confidence.round(3), rows),
     }
     return with_results(analysis.get("table"), results)
+
+
+def assigned_rows(assignment: Assignment) -> pd.DataFrame:
+    rows = assignment.rows
+    results = {
+        "cluster": pd.Series(assignment.numbers, rows, dtype="Int64"),
+        "confidence": pd.Series(assignment.confidence.round(3), rows),
+        "unusual": pd.Series(assignment.unusual, dtype="str"),
+    }
+    return with_results(assignment.table, results)
+
+
+def assigned_details(assignment: Assignment, positions: np.ndarray) -> pd.DataFrame:
+    """As `assigned_rows`, with each cluster's probability and the place on the MDS map."""
+    columns = {f"probability_{i + 1}": p for i, p in enumerate(assignment.probabilities.T)}
+    columns |= {f"mds_{i + 1}": axis for i, axis in enumerate(positions.T)}
+    extra = pd.DataFrame(columns, index=assignment.rows).round(4)
+    basic = assigned_rows(assignment)
+    basic.columns = free_names(list(basic.columns), columns)
+    return basic.join(extra)
 
 
 def filled_rows(analysis: Analysis) -> pd.DataFrame:
@@ -89,3 +114,61 @@ def _defused(cells: pd.Series | pd.Index) -> pd.api.extensions.ExtensionArray:
         risky = pc.and_not(risky, pc.match_substring_regex(strings, _HARMLESS))
         strings = pc.if_else(risky, pc.utf8_replace_slice(strings, 0, 0, "'"), strings)
     return pd.array(strings, dtype="str")
+
+
+def map_rows(analysis: Analysis) -> pd.DataFrame:
+    """The MDS position of each row that the forests were grown on, and UMAP's if it was drawn."""
+    layout = analysis.get("mds")
+    result = pd.DataFrame(
+        {
+            "row": analysis.get("row_names")[layout.rows],
+            "cluster": analysis.get("clustering").numbers[layout.rows],
+        },
+        index=layout.rows,
+    )
+    for prefix, found in (("mds", layout), ("umap", analysis.peek("umap_2d"))):
+        if found:
+            for axis, values in enumerate(found.coordinates.T, 1):
+                result[f"{prefix}_{axis}"] = pd.Series(values.round(6), found.rows)
+    return result
+
+
+def proximity_csv(analysis: Analysis) -> bytes:
+    """Among the rows that the forests were grown on, written a block at a time."""
+    forest = analysis.get("forest")
+    proximity, names = forest.proximity, analysis.get("row_names")[forest.fitted]
+    header = to_csv(pd.DataFrame(columns=["row", *names]))
+    # Every cell is a count of trees over their number, so each is spelled only once.
+    spelled = np.array(
+        [f"{n / proximity.n_trees:.6g}" for n in range(proximity.n_trees + 1)], dtype=object
+    )
+    matrix, lines = proximity.dense(), [header]
+    labels = _defused(pd.Index(names, dtype="str"))
+    for label, row in progress.track(
+        "Writing the matrix", zip(labels, matrix, strict=True), len(names)
+    ):
+        cells = ",".join(spelled[np.rint(row * proximity.n_trees).astype(int)])
+        quoted = label.replace('"', '""')
+        lines.append(f'"{quoted}",{cells}\r\n'.encode())
+    return b"".join(lines)
+
+
+def new_row_names(assignment: Assignment, analysis: Analysis) -> np.ndarray:
+    table = assignment.table
+    ids = same_columns(analysis.get("selection").named("id"), table).values()
+    return row_names(table, list(ids), np.arange(table.n_rows))
+
+
+def assigned_listing(
+    assignment: Assignment, row_names: np.ndarray, names: list[str]
+) -> pd.DataFrame:
+    """For reading on a page: flagged rows first."""
+    placed = pd.DataFrame(
+        assignment.probabilities, assignment.rows, [f"In {i + 1}" for i in range(len(names))]
+    )
+    placed.insert(0, "Cluster", np.take(names, assignment.labels))
+    listing = pd.DataFrame({"Row": row_names}).join(placed)
+    listing.insert(2, "Unusual", assignment.unusual)
+    return listing.sort_values("Unusual", key=lambda flags: flags == "", kind="stable").head(
+        MAX_LISTED
+    )

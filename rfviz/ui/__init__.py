@@ -1,6 +1,8 @@
 """Streamlit pieces that the pages share."""
 
 from rfviz.ui.frame import (
+    caution,
+    expected_wait,
     link,
     need,
     next_step,
@@ -25,8 +27,10 @@ from rfviz.ui.widgets import (
 
 __all__ = [
     "answer",
+    "caution",
     "chart",
     "download",
+    "expected_wait",
     "known_column",
     "link",
     "need",

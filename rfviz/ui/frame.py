@@ -1,17 +1,20 @@
 """What every page has: the sidebar, its guards, progress, and the link to the next page."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import streamlit as st
 
 from rfviz import text
+from rfviz.costs import WORTH_SAYING_SECONDS
 from rfviz.pipeline import Analysis
+from rfviz.project import save_project
 from rfviz.ui.jobs import Job
-from rfviz.ui.session import workspace
-from rfviz.ui.widgets import plain
+from rfviz.ui.session import resume, workspace
+from rfviz.ui.widgets import download, plain
 
 QUICK_SECONDS = 0.8  # work that ends sooner shows no progress bar
-ALL_THE_WAY = ("imputation", "forest", "mds", "scan", "suggested_k", "clustering")
+ALL_THE_WAY = ("imputation", "forest", "mds", "structure", "scan", "suggestion", "clustering")
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,11 @@ PAGES = {
     "Clusters": Page(
         "pages/clusters.py", "Are there groups, how many, and do they hold?", "clustering"
     ),
-    "Profiles": Page(
-        "pages/profiles.py", "What is each group, in the data's own units?", "profiles"
+    "Profiles": Page("pages/profiles.py", "What is each group, in the data's own units?", "rules"),
+    "New rows": Page(
+        "pages/new_rows.py", "Where do new samples belong, and is any unusual?", "assignment"
     ),
+    "Report": Page("pages/report.py", "What do I hand over?", "stability"),
 }
 
 
@@ -46,6 +51,9 @@ def page(title: str) -> None:
     st.sidebar.markdown("## rfviz", anchors=False)
     st.session_state["sidebar"] = st.sidebar.empty()
     draw_sidebar()
+    with st.sidebar:
+        _save_button()
+        resume()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(title, anchor=False, width="content")
         st.caption(PAGES[title].question)
@@ -70,6 +78,31 @@ def draw_sidebar() -> None:
                 f"**{plain(analysis.data.name)}**  \n"
                 f"{text.count(rows, 'row')} and {text.count(columns, 'column')} in use"
             )
+
+
+def _save_button() -> None:
+    """Shown once there are forests; saving computes whatever is left."""
+    work, slot = workspace(), st.container()
+    analysis = work.analysis
+    if analysis and analysis.has("forest"):
+        with slot:
+            download(
+                "Save analysis", "analysis.rfviz", lambda: save_project(analysis), width="stretch"
+            )
+            st.caption("The saved file contains all your rows.")
+
+
+def expected_wait(stage: Literal["imputation", "clustering"]) -> None:
+    """Said before a long run is started."""
+    analysis = workspace().analysis
+    if analysis and (seconds := analysis.expected_seconds(stage)) >= WORTH_SAYING_SECONDS:
+        st.caption(f"This takes about {text.duration(seconds)}.", width="content")
+
+
+def caution(analysis: Analysis) -> None:
+    """Every page after the verdict repeats it, unless it is that there are groups."""
+    if sentence := analysis.get("structure").caution:
+        st.markdown(f":orange[:material/info:] {plain(sentence)}")
 
 
 def link(title: str, label: str | None = None) -> None:
@@ -100,6 +133,7 @@ def require_forest() -> Analysis:
         st.info("This page needs forests, and none have been grown for the present settings.")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Grow them now", type="primary", on_click=workspace().start, args=ALL_THE_WAY)
+            expected_wait("clustering")
             link("Forest", "Choose the settings on the Forest page")
         st.stop()
     need("forest")
@@ -127,7 +161,10 @@ def ready(*stages: str) -> bool:
     work, slot = workspace(), st.container()
     assert work.analysis
     while pending := [stage for stage in stages if not work.analysis.has(stage)]:
-        job = work.job_for(pending[0]) or work.start(*pending)
+        if not work.job_for(pending[0]):
+            work.start(*pending)
+        job = work.job_for(pending[0])
+        assert job
         job.wait(QUICK_SECONDS if job.running else 0)
         if job.running:
             if all(map(work.analysis.has, pending)):

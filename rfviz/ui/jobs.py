@@ -1,11 +1,13 @@
 """Stages computed on a thread, so that a click or a change of page does not abort them."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
 
 from rfviz import progress
+from rfviz.distributed import running_on
 from rfviz.errors import InputError
 from rfviz.pipeline import Analysis
 
@@ -24,7 +26,7 @@ class Job:
         self.step, self.share = "Starting", 0.0
         self.error: str | None = None
         self.stopped = False
-        self._is_watched = is_watched
+        self.watchers = [is_watched]
         self._step_started = self._last_watched = time.monotonic()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -60,7 +62,7 @@ class Job:
 
     def _listen(self, step: str, share: float) -> None:
         now = time.monotonic()
-        if self._is_watched():
+        if any(is_watched() for is_watched in self.watchers):
             self._last_watched = now
         if self.stopped or now - self._last_watched > ABANDONED_AFTER_SECONDS:
             self.stopped = True
@@ -71,7 +73,7 @@ class Job:
 
     def _run(self) -> None:
         try:
-            with progress.listening(self._listen):
+            with running_on(os.environ.get("RFVIZ_SCHEDULER")), progress.listening(self._listen):
                 for stage in self.stages:
                     self.analysis.get(stage)
         except _Stopped:

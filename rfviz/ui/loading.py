@@ -15,7 +15,14 @@ from rfviz.ui.frame import draw_sidebar
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, plain, remembered
 
-SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
+SEPARATORS = {
+    ",": "Comma",
+    ";": "Semicolon",
+    "\t": "Tab",
+    "|": "Bar",
+    "space": "Space",
+    "spaces": "Aligned with spaces",
+}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift_jis", "gb18030")
 _BY_COLUMN: dict[str, Any] = {"kinds": {}, "level_orders": {}, "column_missing_codes": {}}
 
@@ -28,8 +35,8 @@ def chooser() -> None:
             work.offer(Source(file.name, file.getvalue()))
 
     st.file_uploader(
-        "Upload a table: CSV or other text, Excel, OpenDocument, Parquet, SPSS or Stata",
-        list(EXTENSIONS),
+        "Upload a table (CSV, Excel, Parquet, SPSS, Stata…), or an analysis saved as .rfviz",
+        [*EXTENSIONS, "rfviz"],
         key="upload",
         on_change=uploaded,
     )
@@ -54,8 +61,9 @@ def settle_draft() -> None:
         return
     kept = f" Your analysis of {work.analysis.data.name} is unchanged." if work.analysis else ""
     st.error(plain(f"{work.draft.error}{kept}"))
-    with st.expander("Try reading it another way"):
-        reading_controls(None)
+    if not work.draft.is_project:
+        with st.expander("Try reading it another way"):
+            reading_controls(None)
     st.button("Dismiss", on_click=setattr, args=(work, "draft", None))
 
 

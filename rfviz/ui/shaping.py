@@ -150,17 +150,10 @@ def suspected_codes(analysis: Analysis) -> None:
     codes = list(dict.fromkeys(code for codes in found.values() for code in codes))
     known = analysis.settings.read.column_missing_codes
     merged = {**known, **{name: (*known.get(name, ()), *codes) for name, codes in found.items()}}
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            plain(
-                f"{text.listing(codes)} may be {'a code' if len(codes) == 1 else 'codes'} for "
-                f"“missing” in {text.listing(found, most=4)}. For now, read as real values."
-            ),
-            width="stretch",
-        )
-        st.button(
-            "Treat as missing", on_click=lambda: workspace().reread(column_missing_codes=merged)
-        )
+    st.button(
+        plain(f"Treat {text.listing(codes)} as missing in {text.count(len(found), 'column')}"),
+        on_click=lambda: workspace().reread(column_missing_codes=merged),
+    )
 
 
 def row_controls(analysis: Analysis) -> None:

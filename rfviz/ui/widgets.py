@@ -34,7 +34,7 @@ def answer(sentence: str, more: str = "") -> None:
 
 def notes(lines: Iterable[str]) -> None:
     if lines := list(lines):
-        st.caption("  \n".join(map(plain, lines)))
+        st.caption(plain(" ".join(lines)))
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:

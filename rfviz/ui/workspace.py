@@ -9,6 +9,7 @@ from rfviz.data.selection import check_size
 from rfviz.data.table import Source
 from rfviz.errors import InputError
 from rfviz.pipeline import Analysis
+from rfviz.project import open_project
 from rfviz.settings import Settings
 from rfviz.ui.jobs import Job
 
@@ -20,6 +21,10 @@ class Draft:
     source: Source
     settings: Settings
     error: str | None = None
+
+    @property
+    def is_project(self) -> bool:
+        return self.source.name.lower().endswith(".rfviz")
 
 
 @dataclass
@@ -41,16 +46,26 @@ class Workspace:
                 job.stop()
         self.jobs = [job for job in self.jobs if job.running]
 
-    def update(self, **changes: Any) -> None:
-        """Change settings. A change that is refused leaves everything as it was."""
+    def change(self, how: Callable[[Analysis], Analysis]) -> None:
+        """A change that is refused leaves everything as it was."""
         assert self.analysis
         try:
-            changed = self.analysis.with_settings(**changes)
+            changed = how(self.analysis)
             changed.get("selection")
+            changed.get("weights")
         except InputError as error:
             self.refusal = str(error)
         else:
             self.adopt(changed)
+
+    def update(self, **settings: Any) -> None:
+        self.change(lambda analysis: analysis.with_settings(**settings))
+
+    def continue_from(self, earlier: "Workspace") -> None:
+        self.analysis, self.draft = earlier.analysis, earlier.draft
+        self.view, self.jobs = dict(earlier.view), list(earlier.jobs)
+        for job in self.jobs:
+            job.watchers.append(self.is_watched)
 
     def offer(self, source: Source, settings: Settings | None = None) -> None:
         self.draft = Draft(source, settings or Settings())
@@ -74,7 +89,9 @@ class Workspace:
         draft = self.draft
         assert draft
         try:
-            if self.analysis and self.analysis.data is draft.source:
+            if draft.is_project:
+                analysis = open_project(draft.source.content)
+            elif self.analysis and self.analysis.data is draft.source:
                 analysis = self.analysis.reread(draft.settings.read)
             else:
                 analysis = Analysis(draft.source, draft.settings)
@@ -92,11 +109,10 @@ class Workspace:
         assert self.analysis
         return next((job for job in reversed(self.jobs) if job.serves(self.analysis, stage)), None)
 
-    def start(self, *stages: str) -> Job:
+    def start(self, *stages: str) -> None:
         assert self.analysis
         self.jobs = [job for job in self.jobs if job.running or not set(job.stages) & set(stages)]
         for job in self.jobs:  # a double click
             if job.running and all(job.serves(self.analysis, stage) for stage in stages):
-                return job
+                return
         self.jobs.append(Job(self.analysis, stages, self.is_watched))
-        return self.jobs[-1]

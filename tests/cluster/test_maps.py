@@ -1,4 +1,4 @@
-import sys
+import os
 
 import numpy as np
 import pandas as pd
@@ -31,8 +31,8 @@ def test_umap_places_islands_and_twins_and_keeps_groups_apart():
     assert silhouette_score(layout.coordinates[:90], truth) > 0.6
 
 
-def test_a_umap_failure_is_a_plain_note_and_leaves_the_rest_usable(monkeypatch):
-    monkeypatch.setitem(sys.modules, "umap", None)
+def test_a_umap_crash_is_a_plain_note_and_leaves_the_rest_usable(monkeypatch):
+    monkeypatch.setattr("rfviz.cluster.umap_process._fit", lambda *_: os._exit(1))
     analysis = analyse(groups()[0], n_clusters=3)
     with pytest.raises(InputError, match="Use the MDS map"):
         analysis.get("umap_2d")

@@ -19,7 +19,7 @@ def correlated():
 
 
 def test_marginal_rows_keep_the_marginals_and_lose_the_correlations(correlated):
-    rows = synthetic_rows(correlated, np.array([0, 0, 2]), "marginal", np.random.default_rng(1))
+    rows = synthetic_rows(correlated, np.array([0, 0, 2]), np.zeros(3), np.random.default_rng(1))
     for real, synthetic in zip(correlated.T, rows.T, strict=True):
         assert set(synthetic) <= set(real)
         assert ks_2samp(real, synthetic).statistic < 0.03
@@ -27,7 +27,7 @@ def test_marginal_rows_keep_the_marginals_and_lose_the_correlations(correlated):
 
 
 def test_uniform_rows_spread_evenly_over_each_range_and_over_levels(correlated):
-    rows = synthetic_rows(correlated, np.array([0, 0, 2]), "uniform", np.random.default_rng(1))
+    rows = synthetic_rows(correlated, np.array([0, 0, 2]), np.ones(3), np.random.default_rng(1))
     low, high = correlated[:, 0].min(), correlated[:, 0].max()
     quartiles = (np.quantile(rows[:, 0], [0, 0.25, 0.5, 0.75, 1]) - low) / (high - low)
     assert_allclose(quartiles, [0, 0.25, 0.5, 0.75, 1], atol=0.03)

@@ -1,6 +1,10 @@
-"""The command line's flags, and the settings that they stand for."""
+"""The command line's flags: from flags to settings, and back."""
 
 import argparse
+import re
+import shlex
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args
@@ -8,7 +12,7 @@ from typing import Any, get_args
 from rfviz import __version__
 from rfviz.data.options import Kind, Pivot, ReadOptions, Role
 from rfviz.errors import InputError
-from rfviz.settings import CHOICES, Settings
+from rfviz.settings import CHOICES, RANGES, ReportOptions, Section, Settings
 
 ROLE_FLAGS: dict[str, tuple[Role, str]] = {
     "exclude": ("ignore", "leave these columns out"),
@@ -30,10 +34,25 @@ SETTING_FLAGS = {
     "guide": ("--guide", "train the forests on this known column"),
     "imputer": ("--imputer", "how gaps are filled; missforest unless the table is very wide"),
     "impute_response": ("--impute-response", "known column for --imputer proximity"),
+    "weight": ("--weight", "column of survey weights, for shares, rates and totals"),
     "seed": ("--seed", "the same seed gives the same result"),
 }
-_PER_COLUMN: dict[str, Any] = {"nargs": "+", "action": "append", "default": []}
-_COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COL"}
+OUTPUTS = (
+    "clusters.csv",
+    "imputed.csv",
+    "summary.json",
+    "report.html",
+    "analysis.rfviz",
+    "deck.pptx",
+    "workbook.xlsx",
+    "map.csv",
+    "proximity.csv",
+)
+# Stripped, so that a name which starts with a dash can be given with a space before it.
+_WORDS: dict[str, Any] = {"type": str.strip, "default": []}
+_PER_COLUMN = {**_WORDS, "nargs": "+", "action": "append"}
+_PAIRS = {**_WORDS, "nargs": 2, "action": "append"}
+_COLUMNS = {**_WORDS, "nargs": "+", "action": "extend", "metavar": "COL"}
 
 
 def parser() -> argparse.ArgumentParser:
@@ -53,12 +72,62 @@ def parser() -> argparse.ArgumentParser:
 
     run = commands.add_parser("run", help="cluster a file and write the results")
     run.add_argument("file", type=Path)
-    run.add_argument("--out", type=Path, required=True, metavar="DIR", help="folder to write to")
-    run.add_argument("--jobs", type=int, default=-1, metavar="N", help="threads (default: all)")
+    _add_output(run)
     _add_analysis(run)
     _add_reading(run)
     _add_shaping(run)
+    _add_presentation(run)
+
+    assign = commands.add_parser("assign", help="give new rows to a saved analysis's clusters")
+    assign.add_argument("project", type=Path, help="an .rfviz file")
+    assign.add_argument("file", type=Path)
+    assign.add_argument("--match", **_PAIRS, metavar=("FITTED", "NEW"), help="a renamed column")
+    _add_output(assign)
+    _add_reading(assign)
     return top
+
+
+def _add_output(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="folder to write to")
+    add("--jobs", type=int, default=-1, metavar="N", help="threads (default: all)")
+    add("--scheduler", metavar="ADDRESS", help="grow the trees on this Dask cluster")
+
+
+def _add_presentation(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("clusters and report").add_argument
+    add(
+        "--merge",
+        nargs="+",
+        type=int,
+        action="append",
+        default=[],
+        metavar="N",
+        help="make these clusters one",
+    )
+    add(
+        "--name",
+        **_PAIRS,
+        metavar=("N", "NAME"),
+        help="name a cluster, by its number after merging",
+    )
+    add("--threshold", **_PAIRS, metavar=("COL", "LIMIT"), help="count the rows over this")
+    add("--title", default="", help="of the report and deck")
+    add("--summary", default="", metavar="TEXT", help="your own words, at the top of the report")
+    add("--sections", nargs="*", choices=get_args(Section), default=get_args(Section))
+    add("--chart", **_COLUMNS, help="columns to chart in the report")
+    add(
+        "--single-rows",
+        action="store_true",
+        help="let the report and deck show single rows and IDs",
+    )
+    add(
+        "--write",
+        nargs="+",
+        choices=OUTPUTS,
+        metavar="FILE",
+        help=f"only these of: {', '.join(OUTPUTS)}",
+    )
 
 
 def _add_analysis(command: argparse.ArgumentParser) -> None:
@@ -69,7 +138,7 @@ def _add_analysis(command: argparse.ArgumentParser) -> None:
         form: dict[str, Any] = {"type": int, "metavar": "N"}
         if name in CHOICES:
             form = {"choices": CHOICES[name]}
-        elif name in ("guide", "impute_response"):
+        elif name in ("guide", "impute_response", "weight"):
             form = {"metavar": "COL"}
         add(flag, dest=name, default=default, help=text, **form)
 
@@ -83,8 +152,7 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     add(
         "--separator",
         metavar="CHAR",
-        type=lambda s: "\t" if s in ("tab", r"\t") else s,
-        help="or tab",
+        help="or tab, space, spaces",
     )
     add("--header-row", type=int, metavar="N", help="row with the column names; 0 for none")
     add("--rows-under-header", type=int, metavar="N", help="rows of units or detection limits")
@@ -96,9 +164,7 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     add("--column-missing-code", **_PER_COLUMN, metavar=("COL", "CODE"), help="for one column")
     add(
         "--kind",
-        nargs=2,
-        action="append",
-        default=[],
+        **_PAIRS,
         metavar=("COL", "KIND"),
         help=", ".join(get_args(Kind)),
     )
@@ -155,6 +221,19 @@ def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
     chosen = {name: getattr(parsed, name) for name in SETTING_FLAGS if name in parsed}
     if chosen.get("impute_response") and chosen["imputer"] != "proximity":
         raise InputError("--impute-response needs --imputer proximity.")
+    if parsed.command == "run":
+        # The checks cover the k that are scanned, so a larger k widens the scan where it can.
+        chosen["max_k"] = max(parsed.max_k, min(parsed.n_clusters or 0, RANGES["max_k"][2]))
+        chosen["thresholds"] = {
+            name: number(limit, "--threshold") for name, limit in parsed.threshold
+        }
+        chosen["report"] = ReportOptions(
+            parsed.title,
+            parsed.summary,
+            tuple(parsed.sections),
+            tuple(parsed.chart),
+            parsed.single_rows,
+        )
     return Settings(
         read=read,
         roles={c: role for flag, (role, _) in ROLE_FLAGS.items() for c in getattr(parsed, flag)},
@@ -173,3 +252,84 @@ def _by_column(uses: list[list[str]], flag: str) -> dict[str, tuple[str, ...]]:
             raise InputError(f"{flag} takes a column and at least one value, not only “{column}”.")
         result[column] = (*result.get(column, ()), *values)
     return result
+
+
+def number(word: str, flag: str) -> float:
+    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", word):
+        raise InputError(f"{flag} takes a number, with a point for decimals, not “{word}”.")
+    return float(word)
+
+
+def command_line(
+    file: str,
+    chosen: Settings,
+    *,
+    merged_into: Sequence[int],
+    names: Sequence[str],
+    keep_long: bool,
+) -> str:
+    """The `rfviz run` command for these settings."""
+    words = ["rfviz", "run", f"./{file}" if file.startswith("-") else file, "--out", "results"]
+
+    def add(flag: str, *values: object) -> None:
+        words.extend([flag, *(f" {v}" if str(v).startswith("-") else str(v) for v in values)])
+
+    def single(flag: str, value: object) -> None:
+        words.extend([f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)])
+
+    for name, (flag, _) in SETTING_FLAGS.items():
+        if name in ("method", "seed") or getattr(chosen, name) != getattr(Settings, name):
+            single(flag, getattr(chosen, name))
+    read = chosen.read
+    for name in (
+        "sheet",
+        "encoding",
+        "separator",
+        "header_row",
+        "rows_under_header",
+        "footer_rows",
+        "decimal",
+    ):
+        if (value := getattr(read, name)) is not None:
+            single(f"--{name.replace('_', '-')}", "tab" if value == "\t" else value)
+    for code in read.missing_codes:
+        single("--missing-code", code)
+    for name, value in vars(read.pivot).items() if read.pivot else ():
+        if name == "keys":
+            add("--pivot-keys", *value)
+        elif value:
+            single(f"--pivot-{name}", value)
+    by_column = {
+        "--column-missing-code": read.column_missing_codes,
+        "--kind": {name: (kind,) for name, kind in read.kinds.items()},
+        "--order": read.level_orders,
+        "--keep-only": chosen.keep_only,
+        "--leave-out": chosen.leave_out,
+        "--threshold": {name: (repr(limit),) for name, limit in chosen.thresholds.items()},
+        "--name": {str(i + 1): (name,) for i, name in enumerate(names) if name},
+    }
+    for flag, entries in by_column.items():
+        for name, values in entries.items():
+            if values:
+                add(flag, name, *values)
+    for flag, (role, _) in ROLE_FLAGS.items():
+        if columns := [name for name, given in chosen.roles.items() if given == role]:
+            add(f"--{flag}", *columns)
+    for target, size in Counter(merged_into).items():
+        if size > 1:
+            add("--merge", *(i + 1 for i, into in enumerate(merged_into) if into == target))
+    switches = {
+        "--day-first": read.day_first is True,
+        "--month-first": read.day_first is False,
+        "--transpose": read.transpose,
+        "--no-pivot": keep_long and not read.pivot,
+        "--keep-sparse-rows": chosen.keep_sparse_rows,
+        "--separate-limits": not chosen.common_limits,
+    }
+    return " ".join(map(_quoted, [*words, *(flag for flag, on in switches.items() if on)]))
+
+
+def _quoted(word: str) -> str:
+    """Double quotes work on Windows too, so they are used where they are safe."""
+    quoted = shlex.quote(word)
+    return quoted if quoted == word or re.search(r'["$`\\!%]', word) else f'"{word}"'

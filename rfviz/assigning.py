@@ -1,0 +1,174 @@
+"""Giving new rows to the clusters of an analysis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rfviz import text
+from rfviz.cluster.clustering import Clustering, merge_placement
+from rfviz.cluster.space import Placement, Space
+from rfviz.data.features import Features, Variable
+from rfviz.data.matching import Matches, NewValues, encode_new, match_columns
+from rfviz.data.selection import fewest_values
+from rfviz.data.table import Table
+from rfviz.errors import InputError
+from rfviz.explain.unusual import Fences, fences, range_in_words, resemble_nothing
+from rfviz.impute.imputation import NAMES, Imputation
+
+MAX_NAMED = 5  # columns in one row's flag
+RESEMBLES_NOTHING = "resembles none of the original rows"
+TOO_FEW_VALUES = "too few values to assign"
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment(Placement):
+    """Labels and probabilities are for `rows`; `unusual` is for every row of the table."""
+
+    table: Table
+    rows: np.ndarray
+    filled: np.ndarray  # those rows as the forests see them
+    unusual: np.ndarray  # text; empty for an ordinary row
+    mismatches: tuple[str, ...]  # how the table differed from the fitted one, and what was done
+    routine: tuple[str, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.table.doubts, *self.mismatches, *self.table.notes, *self.routine)
+
+    @property
+    def flagged(self) -> np.ndarray:
+        """Among `rows`."""
+        return self.unusual[self.rows] != ""
+
+    def shares_beside(self, clustering: Clustering) -> pd.DataFrame:
+        counts = np.bincount(self.labels, minlength=clustering.k)
+        return pd.DataFrame(
+            {
+                "original": clustering.shares,
+                "new": counts / max(len(self.rows), 1),
+                "rows": counts,
+                "flagged": np.bincount(self.labels[self.flagged], minlength=clustering.k),
+            }
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Assigner:
+    """All that new rows need of an analysis. Each row's result depends on that row alone."""
+
+    imputation: Imputation
+    watched: tuple[Variable, ...]  # the columns in use, then those left out for never varying
+    other_names: tuple[str, ...]
+    fences: Fences
+    space: Space
+    clustering: Clustering
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        watched: Features,
+        imputation: Imputation,
+        space: Space,
+        clustering: Clustering,
+    ) -> "Assigner":
+        others = tuple(table.by_name.keys() - set(watched.names))
+        limits = fences(watched, clustering.labels, clustering.k)
+        return cls(imputation, watched.variables, others, limits, space, clustering)
+
+    @property
+    def shaping(self) -> list[str]:
+        return self.space.forest.features.names
+
+    def match(self, table: Table, chosen: Mapping[str, str]) -> Matches:
+        return match_columns(self.watched, table, chosen, self.other_names)
+
+    def assign(self, table: Table, chosen: Mapping[str, str]) -> Assignment:
+        """`chosen` maps a fitted column to the new table's, or to "" for none."""
+        matches = self.match(table, chosen)
+        new = encode_new(self.watched, table, matches)
+        used = self.imputation.observed
+        shapes = np.isin(used.names, self.shaping)
+        mismatches, notes = (*new.notes, *self._absence_notes(new, matches)), []
+
+        values = new.values[:, : len(shapes)]
+        present = sum(~c.missing for j, c in new.columns.items() if j < len(shapes))
+        rows = np.flatnonzero(present >= fewest_values((~used.gaps).sum(axis=1)))
+        unusual = np.full(table.n_rows, TOO_FEW_VALUES, dtype=object)
+        if len(rows) < table.n_rows:
+            notes.append(f"{text.count(table.n_rows - len(rows), 'row')} had {TOO_FEW_VALUES}.")
+        if not len(rows):
+            empty = np.empty((0, self.clustering.k))
+            return Assignment(
+                rows, empty, table, rows, values[rows][:, shapes], unusual, mismatches, tuple(notes)
+            )
+        if n_gaps := int(np.isnan(values[rows][:, shapes]).sum()):
+            notes.append(
+                f"Filled {text.count(n_gaps, 'gap')} with {NAMES[self.imputation.imputer]}, "
+                "learned from the original rows."
+            )
+        filled = self.imputation.fill(values[rows])[:, shapes]
+        placed = self.space.place(self.clustering.partition, self.space.locate(filled))
+        placed = merge_placement(placed, self.clustering.merged_into)
+        unusual[rows] = self._flags(new, rows, placed.labels, filled)
+        return Assignment(
+            placed.labels,
+            placed.probabilities,
+            table,
+            rows,
+            filled,
+            unusual,
+            mismatches,
+            tuple(notes),
+        )
+
+    def _absence_notes(self, new: NewValues, matches: Matches) -> list[str]:
+        present = {self.watched[j].name for j in new.columns}
+        absent = [name for name in self.shaping if name not in present]
+        guesses = [f"“{theirs}” may be “{ours}”" for ours, theirs in matches.proposed.items()]
+        advice = [f"Not matched until you confirm it: {text.listing(guesses)}."] if guesses else []
+        if 2 * len(absent) > len(self.shaping):
+            lack = (
+                f"The new table lacks {len(absent):,} of the {len(self.shaping):,} columns that "
+                f"shaped the clusters: {text.listing(absent)}. Match the renamed ones, or check "
+                "that it is the right file and sheet."
+            )
+            raise InputError(" ".join([lack, *advice]))
+        filled = [f"Absent, so filled in from the other columns: {text.listing(absent, 12)}."]
+        return [*(filled if absent else []), *advice]
+
+    def _flags(
+        self, new: NewValues, rows: np.ndarray, labels: np.ndarray, filled: np.ndarray
+    ) -> list[str]:
+        reasons: list[list[str]] = [[] for _ in rows]
+        values = new.values[rows]
+        for j, column in new.columns.items():
+            if not self.watched[j].levels:
+                # Coding folds infinities, and all that is beyond a limit, into one value.
+                measured = np.where(column.censored[rows], np.nan, column.values[rows])
+                folded = (measured > np.maximum(values[:, j], 0)) | (
+                    measured < np.minimum(values[:, j], 0)
+                )
+                values[folded, j] = measured[folded]
+        outside = self.fences.outside(values, labels)
+        for j in np.flatnonzero(outside.any(axis=0)).tolist():
+            variable, column, hit = self.watched[j], new.columns[j], np.flatnonzero(outside[:, j])
+            for i, shown in zip(hit, column.shown(rows[hit]), strict=True):
+                # "Less than" a high limit is no evidence of a high value.
+                if not (shown.startswith("<") and values[i, j] > self.fences.seen[1, labels[i], j]):
+                    usual = range_in_words(variable, self.fences.seen[:, labels[i], j])
+                    reasons[i].append(f"{variable.name} is {shown} (its cluster {usual})")
+        for j, strange in new.unseen.items():
+            hit = np.flatnonzero(strange[rows])
+            for i, shown in zip(hit, new.columns[j].shown(rows[hit]), strict=True):
+                reasons[i].append(f"{self.watched[j].name} is “{shown}” (not seen before)")
+        remote = resemble_nothing(self.space.forest.features, filled)
+        flags = []
+        for found, is_remote in zip(reasons, remote, strict=True):
+            more = [f"and {len(found) - MAX_NAMED:,} more"] * (len(found) > MAX_NAMED)
+            flags.append(
+                "; ".join([*[RESEMBLES_NOTHING] * int(is_remote), *found[:MAX_NAMED], *more])
+            )
+        return flags

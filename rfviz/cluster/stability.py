@@ -1,0 +1,80 @@
+"""Does each cluster come back when the rows are resampled and the forests regrown?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from rfviz import progress
+from rfviz.cluster.agreement import cross_table, merged_like
+from rfviz.cluster.clustering import Clustering
+from rfviz.cluster.methods import LabelsByK, labels_by_k
+from rfviz.data.scaling import sample_rows
+from rfviz.forest.growing import Forest, grow
+from rfviz.settings import Dissimilarity
+
+N_RESAMPLES = 8
+ROW_SHARE = 0.8
+MAX_ROWS = 2_000
+MAX_FORESTS, MAX_TREES = 5, 100
+STABLE, DOUBTFUL = 0.75, 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Resample:
+    rows: np.ndarray  # positions among the fitted rows
+    labels: LabelsByK
+
+
+def resample(
+    forest: Forest, dissimilarity: Dissimilarity, ks: Sequence[int], rng: np.random.Generator
+) -> list[Resample]:
+    """Without replacement: a row drawn twice would be its own nearest neighbour."""
+    n_rows, recipe = len(forest.fitted), forest.recipe
+    n_forests, n_trees = min(recipe.n_forests, MAX_FORESTS), min(recipe.n_trees, MAX_TREES)
+    recipe = replace(recipe, n_forests=n_forests, n_trees=n_trees)
+
+    def one(rng: np.random.Generator) -> Resample:
+        rows = sample_rows(n_rows, min(round(ROW_SHARE * n_rows), MAX_ROWS), rng)
+        guide = forest.guide and forest.guide.of_rows(rows)
+        regrown = grow(forest.features.rows(rows), recipe, rng, guide)
+        return Resample(rows, labels_by_k(regrown, dissimilarity, ks))
+
+    return progress.each("Resampling the rows", one, rng.spawn(N_RESAMPLES))
+
+
+def stability(
+    resamples: list[Resample], parts: np.ndarray, merged_into: np.ndarray | None = None
+) -> np.ndarray:
+    """Per cluster, the mean Jaccard overlap with its best counterpart; 0 if it never appears.
+
+    `parts` are the fitted rows' labels before merging.
+    """
+    n_parts = parts.max() + 1
+    labels = parts if merged_into is None else merged_into[parts]
+    k = labels.max() + 1
+    totals, counts = np.zeros(k), np.zeros(k)
+    for one in resamples:
+        if n_parts not in one.labels:
+            continue
+        ours, theirs = labels[one.rows], one.labels[n_parts]
+        both = cross_table(ours, merged_like(theirs, ours) if k < n_parts else theirs, k)
+        either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
+        totals += (both / np.maximum(either, 1)).max(axis=1)
+        counts += both.any(axis=1)
+    return totals / np.maximum(counts, 1)
+
+
+def of_clustering(resamples: list[Resample], clustering: Clustering) -> np.ndarray:
+    return stability(resamples, clustering.partition.labels, clustering.merged_into)
+
+
+def by_k(resamples: list[Resample], labels: LabelsByK) -> pd.Series:
+    """The least stable cluster's overlap, for each k."""
+    return pd.Series({k: stability(resamples, parts).min() for k, parts in labels.items()})
+
+
+def in_words(overlap: float) -> str:
+    overlap = round(overlap, 2)  # as it is printed
+    return "stable" if overlap >= STABLE else "uncertain" if overlap >= DOUBTFUL else "unstable"

@@ -1,0 +1,187 @@
+"""Reading a new file as the fitted one was read, and finding the fitted columns in it by name."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from rfviz import text
+from rfviz.data.features import Variable, encode_as, without_unit
+from rfviz.data.options import Kind, ReadOptions
+from rfviz.data.reading import read, units
+from rfviz.data.reading.columns import interpret
+from rfviz.data.reading.draft import Draft
+from rfviz.data.reading.remarks import Remarks
+from rfviz.data.table import Column, Source, Table
+from rfviz.errors import InputError
+
+SIMILAR = 0.75
+MAX_COMPARED_PAIRS = 250_000
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """A file to assign, with the user's choices about it."""
+
+    source: Source
+    read: ReadOptions = field(default_factory=ReadOptions)
+    matches: Mapping[str, str] = field(
+        default_factory=dict
+    )  # fitted name: new name, or "" for none
+
+
+def same_columns(names: Iterable[str], table: Table) -> dict[str, str]:
+    """Those of `names` that the table has, whatever their case or spacing, with its spelling."""
+    present = {_squeezed(name): name for name in table.by_name}
+    return {name: present[_squeezed(name)] for name in names if _squeezed(name) in present}
+
+
+def read_like(source: Source, stored: ReadOptions, overrides: ReadOptions) -> Table:
+    """With the stored choices, as far as they apply, and `overrides` on top."""
+    given = {k: v for k, v in vars(overrides).items() if v != getattr(ReadOptions(), k)}
+    codes = (*stored.missing_codes, *overrides.missing_codes)
+    general = replace(stored, kinds={}, level_orders={}, column_missing_codes={})
+    options = replace(replace(general, **given), missing_codes=codes)
+    try:
+        table = read(source, options)
+    except InputError:
+        if options.sheet == overrides.sheet:
+            raise
+        options = replace(options, sheet=None)  # sheets are often named after their date
+        table = read(source, options)
+    present = same_columns(stored.column_missing_codes, table)
+    column_codes = {new: stored.column_missing_codes[name] for name, new in present.items()}
+    if not column_codes:
+        return table
+    return read(
+        source,
+        replace(options, column_missing_codes=column_codes | dict(options.column_missing_codes)),
+    )
+
+
+@dataclass(frozen=True)
+class Matches:
+    """All by the fitted column's name."""
+
+    found: dict[str, str]
+    proposed: dict[str, str]  # not used until the user confirms
+    confirmed: frozenset[str]
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\s_]+", "", name).casefold()
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def match_columns(
+    wanted: Sequence[Variable], table: Table, chosen: Mapping[str, str], others: Sequence[str] = ()
+) -> Matches:
+    """`chosen` are the user's own matches; `others` are fitted columns that are not needed."""
+    names = {variable.name for variable in wanted}
+    for name in chosen.keys() - names:
+        raise InputError(
+            f"The analysis does not need a column named “{name}”, so it cannot be matched."
+        )
+    found = {name: table[new].name for name, new in chosen.items() if new}
+    spare = [c for c in table.columns if c.name not in found.values() and c.name not in others]
+    for spelling in (
+        lambda c: c.name,
+        lambda c: _squeezed(c.name),
+        lambda c: _squeezed(without_unit(c.name, c.unit)),
+    ):
+        sides: dict[str, tuple[list[str], list[str]]] = {}
+        for variable in wanted:
+            if variable.name not in found and variable.name not in chosen:
+                sides.setdefault(spelling(variable), ([], []))[0].append(variable.name)
+        for column in spare:
+            sides.setdefault(spelling(column), ([], []))[1].append(column.name)
+        found |= {
+            ours[0]: theirs[0] for ours, theirs in sides.values() if len(ours) == len(theirs) == 1
+        }
+        taken = set(found.values())
+        spare = [column for column in spare if column.name not in taken]
+    absent = [v for v in wanted if v.name not in found and v.name not in chosen]
+    return Matches(found, _propose(absent, spare), frozenset(chosen))
+
+
+def _propose(absent: Sequence[Variable], spare: Sequence[Column]) -> dict[str, str]:
+    if len(absent) * len(spare) > MAX_COMPARED_PAIRS:
+        return {}
+    pairs = [
+        (
+            SequenceMatcher(
+                None, _letters(v.bare_name), _letters(without_unit(c.name, c.unit))
+            ).ratio(),
+            v.name,
+            c.name,
+        )
+        for v in absent
+        for c in spare
+    ]
+    proposed: dict[str, str] = {}
+    for ratio, ours, theirs in sorted(pairs, reverse=True):
+        if ratio >= SIMILAR and ours not in proposed and theirs not in proposed.values():
+            proposed[ours] = theirs
+    return proposed
+
+
+@dataclass(frozen=True, eq=False)
+class NewValues:
+    values: np.ndarray  # (n_rows, n_wanted) coded as the fitted rows are; NaN for a gap
+    columns: dict[int, Column]  # by position among the wanted, in the fitted units
+    unseen: dict[int, np.ndarray]  # the rows whose level the analysis has not seen
+    notes: list[str]
+
+
+def encode_new(wanted: Sequence[Variable], table: Table, matches: Matches) -> NewValues:
+    rows, remarks = np.arange(table.n_rows), Remarks()
+    values = np.full((table.n_rows, len(wanted)), np.nan)
+    columns, unseen = {}, {}
+    for j, variable in enumerate(wanted):
+        if (name := matches.found.get(variable.name)) is None:
+            continue
+        if name != variable.name:
+            remarks.note("Matched by name: {}.", f"“{name}” to “{variable.name}”")
+        column = _conform(table[name], variable, table, variable.name in matches.confirmed, remarks)
+        if column is None:
+            continue
+        columns[j], values[:, j] = column, encode_as(variable, column, rows)
+        if (strange := np.isnan(values[:, j]) & ~column.missing).any():
+            unseen[j] = strange
+            levels = text.listing(dict.fromkeys(column.shown(strange)), 3)
+            remarks.note(
+                "Levels not seen before were treated as gaps: {}.", f"{levels} in {variable.name}"
+            )
+    return NewValues(values, columns, unseen, list(remarks.notes))
+
+
+def _conform(
+    column: Column, variable: Variable, table: Table, confirmed: bool, remarks: Remarks
+) -> Column | None:
+    """In the fitted kind and unit; None if its unit cannot be trusted."""
+    if variable.levels:
+        return column
+    kind: Kind = "date" if variable.is_date else "number"
+    if column.kind != kind:  # a few rows can look like another kind
+        draft = Draft(column.name, column.cells, gaps=column.missing, unit=column.unit)
+        options = ReadOptions(kinds={column.name: kind})
+        (column,), _ = interpret([draft], table.file_rows, options, remarks)
+    if not column.unit or not variable.unit:
+        return column
+    power = units.power_between(column.unit, variable.unit)
+    change = f"{variable.name} from {column.unit} to {variable.unit}"
+    if power is None and not confirmed:
+        remarks.note(
+            "Not used, because the unit cannot be converted; match the column yourself to take "
+            "its numbers as they are: {}.",
+            change,
+        )
+        return None
+    if power:
+        remarks.note("Units were converted: {}.", change)
+    return replace(column, values=units.scaled(column.values, power or 0), unit=variable.unit)

@@ -1,0 +1,107 @@
+"""Rows that fit their cluster badly, and clusters that may only reflect what was missing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rfviz import progress, text
+from rfviz.cluster.clustering import Clustering
+from rfviz.cluster.maps import sample_by_cluster
+from rfviz.data.features import Features
+from rfviz.explain.traits import effects
+from rfviz.forest.growing import Forest
+
+BORDERLINE_RATIO = 1.5  # the row's own cluster is less than this many times as likely as the next
+OUTLYING = 10  # Breiman's rule of thumb
+REFERENCE_ROWS = 1_000
+GAPS_DEFINE_FROM = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class DoubtfulRows:
+    runner_up: np.ndarray  # (n_rows,) the next likeliest cluster
+    borderline: np.ndarray  # (n_rows,) bool
+    outlier_scores: np.ndarray  # (n_rows,) NaN for a row that the forests were not grown on
+    outlying: np.ndarray  # (n_rows,) bool
+
+
+def doubtful_rows(forest: Forest, clustering: Clustering, rng: np.random.Generator) -> DoubtfulRows:
+    rows = np.arange(len(clustering.labels))
+    runner_up = np.argsort(-clustering.probabilities, axis=1, kind="stable")[:, 1]
+    borderline = (
+        clustering.confidence < BORDERLINE_RATIO * clustering.probabilities[rows, runner_up]
+    )
+    scores = np.full(len(rows), np.nan)
+    scores[forest.fitted] = outlier_scores(forest, clustering.fitted_labels, rng)
+    # The scores have a long tail even without outliers, so a cluster's own spread counts too.
+    outlying = scores > OUTLYING
+    for i in range(clustering.k):
+        members = (clustering.labels == i) & ~np.isnan(scores)
+        low, high = np.quantile(logs := np.arcsinh(scores[members]), [0.25, 0.75])
+        outlying[members] &= logs > high + 1.5 * (high - low)
+    return DoubtfulRows(runner_up, borderline, scores, outlying)
+
+
+def outlier_scores(forest: Forest, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """N over a row's summed squared proximities in its cluster, less the median, in MADs."""
+    proximity, scores = forest.proximity, np.zeros(len(labels))
+    reference = sample_by_cluster(labels, REFERENCE_ROWS, rng)
+
+    def score(cluster: int) -> None:
+        members, others = np.flatnonzero(labels == cluster), reference[labels[reference] == cluster]
+        q = proximity.to_rows(proximity.leaves[members], others)
+        q[members[:, None] == others] = 0  # a row is no company for itself
+        # As if every row met one other in one tree, so that a lone row's score is finite.
+        raw = len(labels) / ((q**2).sum(axis=1, dtype=float) + proximity.n_trees**-2.0)
+        middle = np.median(raw)
+        scores[members] = (raw - middle) / max(1.4826 * np.median(np.abs(raw - middle)), middle / 4)
+
+    progress.each("Looking for outliers", score, np.unique(labels).tolist())
+    return scores
+
+
+def listed(
+    doubts: DoubtfulRows, clustering: Clustering, row_names: np.ndarray, names: list[str]
+) -> pd.DataFrame:
+    """Outliers first, then the least confident."""
+    rows = np.flatnonzero(doubts.borderline | doubts.outlying)
+    remoteness = np.where(doubts.outlying, doubts.outlier_scores, 0)
+    rows = rows[np.lexsort((clustering.confidence[rows], -remoteness[rows]))]
+    return pd.DataFrame(
+        {
+            "Row": row_names[rows],
+            "Why": np.where(doubts.outlying[rows], "outlier", "borderline"),
+            "Cluster": np.take(names, clustering.labels[rows]),
+            "Confidence": clustering.confidence[rows],
+            "Next likeliest": np.take(names, doubts.runner_up[rows]),
+            "Outlier score": doubts.outlier_scores[rows].round(1),
+        }
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class FilledShares:
+    shares: np.ndarray  # (k,) of each cluster's cells
+    notes: tuple[str, ...]
+
+
+def filled_shares(features: Features, clustering: Clustering) -> FilledShares:
+    """A cluster reflects missingness if gaps mark it out at least about as well as any value."""
+    labels, sizes = clustering.labels, clustering.sizes
+    counts = np.array([features.gaps[labels == i].sum(axis=0) for i in range(clustering.k)])
+    inside = counts / sizes[:, None]
+    outside = (counts.sum(axis=0) - counts) / (len(labels) - sizes)[:, None]
+    by_gaps, notes = inside - outside, []
+    suspects = np.flatnonzero((by_gaps.max(axis=1) >= GAPS_DEFINE_FROM) & (sizes > 1))
+    by_values = np.abs(effects(features, labels, clustering.k)) if len(suspects) else by_gaps.T
+    for i in suspects:
+        marking = by_gaps[i] >= GAPS_DEFINE_FROM
+        if by_gaps[i].max() >= by_values[~marking, i].max(initial=0) - 0.1:
+            j = int(by_gaps[i].argmax())
+            notes.append(
+                f"Cluster {i + 1} may mostly reflect what was missing: {features.names[j]} was "
+                f"filled in for {text.percent(inside[i, j])} of its rows, and for "
+                f"{text.percent(outside[i, j])} of the others."
+            )
+    return FilledShares(inside.mean(axis=1), tuple(notes))

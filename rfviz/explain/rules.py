@@ -1,0 +1,179 @@
+"""A short rule for each cluster, fitted on some rows and measured on the others."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from rfviz import text
+from rfviz.cluster.clustering import Clustering
+from rfviz.data.features import Features, Variable
+from rfviz.data.scaling import sample_rows
+from rfviz.explain.traits import effects, quantiles
+
+MAX_CONDITIONS = 3
+MIN_GAIN = 0.02  # in F1, for a condition to be worth its words
+MIN_MEMBERS = 6
+TEST_SHARE = 0.4
+MAX_ROWS = 10_000
+N_COLUMNS, N_CUTS, N_LEVELS = 25, 40, 20
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A gap satisfies no condition."""
+
+    column: int
+    relation: Literal["is", "is not", "under", "at least"]
+    value: float
+
+    def holds(self, values: np.ndarray) -> np.ndarray:
+        cells = values[:, self.column]
+        compare = {
+            "is": np.equal,
+            "is not": np.not_equal,
+            "under": np.less,
+            "at least": np.greater_equal,
+        }
+        return compare[self.relation](cells, self.value) & ~np.isnan(cells)
+
+    def in_words(self, variable: Variable) -> str:
+        name, under = variable.bare_name, self.relation == "under"
+        if variable.floor and self.value == variable.floor.limit and not variable.levels:
+            return f"{name} {'not detected' if under else 'detected'}"
+        relation = ("before" if under else "from") if variable.is_date else self.relation
+        return f"{name} {relation} {variable.show_with_unit(self.value)}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The counts are of rows that the rule was not fitted to."""
+
+    words: str
+    n_matching: int
+    n_members: int
+    n_both: int
+
+    @property
+    def precision(self) -> float:
+        return self.n_both / self.n_matching if self.n_matching else 0.0
+
+    @property
+    def coverage(self) -> float:
+        return self.n_both / self.n_members
+
+    @property
+    def record(self) -> str:
+        return (
+            f"Right for {text.percent(self.precision)} of the rows it picks, and finds "
+            f"{text.percent(self.coverage)} of the cluster ({self.n_both:,} of {self.n_members:,} "
+            "test rows)."
+        )
+
+
+def find_rules(
+    features: Features, clustering: Clustering, rng: np.random.Generator
+) -> list[Rule | None]:
+    """None for a cluster too small to test a rule on."""
+    rows = sample_rows(len(clustering.labels), MAX_ROWS, rng)
+    features, labels = features.rows(rows), clustering.labels[rows]
+    held_out = np.zeros(len(rows), dtype=bool)
+    for i in range(clustering.k):
+        members = rng.permutation(np.flatnonzero(labels == i))
+        held_out[members[: round(TEST_SHARE * len(members))]] = True
+    training = features.rows(~held_out)
+    strength = np.abs(effects(training, labels[~held_out], clustering.k))
+
+    def rule(i: int) -> Rule | None:
+        if (labels == i).sum() < MIN_MEMBERS:
+            return None
+        columns = np.argsort(-strength[:, i].round(9), kind="stable")[:N_COLUMNS]
+        conditions = _fit(training, labels[~held_out] == i, columns)
+        if not conditions:
+            return None
+        matching = np.all([c.holds(features.values[held_out]) for c in conditions], axis=0)
+        members = labels[held_out] == i
+        words = " and ".join(c.in_words(features.variables[c.column]) for c in conditions)
+        return Rule(words, int(matching.sum()), int(members.sum()), int((matching & members).sum()))
+
+    return [rule(i) for i in range(clustering.k)]
+
+
+def _fit(training: Features, members: np.ndarray, columns: np.ndarray) -> list[Condition]:
+    """Add the condition that most raises F1, while it raises it enough."""
+    candidates = [c for j in columns for c in _candidates(training, int(j), members)]
+    holds = np.array([c.holds(training.values) for c in candidates]).reshape(-1, len(members))
+    chosen: list[Condition] = []
+    matching = np.ones(len(members), dtype=bool)
+    score = 2 * members.sum() / (len(members) + members.sum())
+    while candidates and len(chosen) < MAX_CONDITIONS:
+        both = holds[:, matching & members].sum(axis=1)
+        scores = 2 * both / (holds[:, matching].sum(axis=1) + members.sum())
+        best = int(scores.argmax())
+        if scores[best] < score + MIN_GAIN:
+            break
+        chosen.append(candidates[best])
+        matching, score = matching & holds[best], scores[best]
+    return chosen
+
+
+def _candidates(training: Features, j: int, members: np.ndarray) -> list[Condition]:
+    variable, values = training.variables[j], training.values[:, j]
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if variable.is_nominal or (len(distinct) == 2 and not variable.floor):
+        levels = distinct[np.argsort(-counts, kind="stable")[:N_LEVELS]]
+        return [Condition(j, relation, level) for relation in ("is", "is not") for level in levels]
+    if len(distinct) < 2:
+        return []
+    shares = np.linspace(0, 1, N_CUTS // 2).tolist()
+    marks = np.concatenate([quantiles(values[rows], shares) for rows in (members, ~members)])
+    at = np.searchsorted(distinct, marks[~np.isnan(marks)])
+    upper = np.unique(np.clip(np.concatenate([at, at + 1]), 1, len(distinct) - 1))
+    cuts = [_round_cut(variable, distinct[i - 1], distinct[i]) for i in upper]
+    if not (variable.levels or variable.is_date):
+        # Two digits read better than four, if that moves hardly any rows across the cut.
+        ordered, slack = np.sort(values), 0.03 * min(members.sum(), (~members).sum())
+        for i, cut in enumerate(cuts):
+            short = float(f"{cut:.2g}")
+            if np.ptp(
+                np.searchsorted(ordered, [cut, short])
+            ) <= slack and not variable.censored_text(short):
+                cuts[i] = short
+    return [Condition(j, relation, cut) for cut in cuts for relation in ("under", "at least")]
+
+
+def _round_cut(variable: Variable, low: float, high: float) -> float:
+    """The roundest number above `low` and up to `high`."""
+    if variable.levels or variable.is_date:
+        return high
+    if variable.floor and low < variable.floor.limit:
+        return variable.floor.limit
+    for digits in range(1, 5):
+        cut = float(f"{low / 2 + high / 2:.{digits}g}")
+        if low < cut <= high and (variable.decimals != 0 or cut.is_integer()):
+            return cut
+    return float(f"{high:.4g}") if abs(high) < 1_000 else float(np.floor(high))  # as it is shown
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A yes-or-no form of a trait, so that traits in different units fit one chart."""
+
+    words: str
+    own_share: float
+    other_share: float
+
+
+def marker(observed: Features, column: str, members: np.ndarray) -> Marker:
+    """The condition on one column that most separates `members` from the other rows."""
+    features = observed.select([column])
+    known = ~features.gaps[:, 0]
+    features, members = features.rows(known), members[known]
+    markers = []
+    for condition in _candidates(features, 0, members):
+        holds, words = condition.holds(features.values), condition.in_words(features.variables[0])
+        if condition.relation != "is not":
+            markers.append(
+                Marker(words, float(holds[members].mean()), float(holds[~members].mean()))
+            )
+    return max(markers, key=lambda m: m.own_share - m.other_share)

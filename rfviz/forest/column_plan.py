@@ -1,0 +1,95 @@
+"""How the refined method treats each column: its scale, how often it is shown, its reference."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import digamma, entr
+
+from rfviz.data.features import Features
+from rfviz.data.scaling import bent_range, sample_rows, unit_range
+
+LOG_MARGIN = 0.15  # nats per value by which a log-like scale must fit better than the linear one
+FULL_LINK = 0.3  # a column this correlated with the others is shown to every tree
+FULL_BUNCHING = 0.1  # and so is one whose values are this bunched, in nats
+LEAST_SHOWN = 0.1
+MAX_ROWS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnPlan:
+    """All of shape (n_columns,)."""
+
+    bends: np.ndarray  # see `bent_range`; 0 is the linear scale
+    shown: np.ndarray  # share of the trees that see the column
+    uniform: np.ndarray  # share of its synthetic values that are drawn evenly over its range
+
+
+def plain_plan(n_columns: int) -> ColumnPlan:
+    return ColumnPlan(np.zeros(n_columns), np.ones(n_columns), np.zeros(n_columns))
+
+
+def plan_columns(features: Features, rng: np.random.Generator) -> ColumnPlan:
+    """A column can reveal groups by its links to others, or by gaps among its own values."""
+    rows = sample_rows(len(features.values), MAX_ROWS, rng)
+    scaled = features.values[rows]
+    bends, bunching = np.zeros((2, len(features.variables)))
+    for j in np.flatnonzero(features.n_levels == 0):
+        bends[j] = best_bend(features.values[:, j])
+        scaled[:, j] = bent_range(features.values[:, j], bends[j])[rows]
+        bunching[j] = bunching_score(scaled[:, j])
+    links = link_scores(scaled, features.n_levels) / FULL_LINK
+    shown = np.clip(np.maximum(links, bunching), LEAST_SHOWN, 1)
+    return ColumnPlan(bends, shown / shown.max(), bunching / 2)
+
+
+def best_bend(values: np.ndarray) -> float:
+    """The log-like scale on which the distinct values best fit one or two bell curves."""
+    shares = unit_range(values)
+    direction = 1 if np.mean((shares - shares.mean()) ** 3) > -1e-9 else -1
+    distinct = np.unique(shares if direction > 0 else 1 - shares)  # a heap at a limit counts once
+    if len(distinct) < 3:
+        return 0.0
+    bends = np.geomspace(0.01, 1 / max(np.quantile(distinct[1:], 0.05), 1e-100), 16)[:, None]
+    bent = np.log1p(bends * distinct)
+    bent -= bent.mean(axis=1, keepdims=True)
+    total = bent.var(axis=1, keepdims=True)
+    # Allowing two bells keeps a small, remote group from passing for a long tail.
+    below = np.arange(1, len(distinct)) / len(distinct)
+    between = (bent.cumsum(axis=1)[:, :-1] / len(distinct)) ** 2 / (below * (1 - below))
+    two = -np.log(np.maximum(total - between, total / 1000)) / 2 - entr(below) - entr(1 - below)
+    likelihood = np.maximum(two.max(axis=1), -np.log(total[:, 0]) / 2)
+    likelihood -= np.log(distinct + 1 / bends).mean(axis=1)  # the Jacobian
+    better = likelihood.max() - likelihood[0] > LOG_MARGIN
+    return direction * float(bends[likelihood.argmax(), 0]) if better else 0.0
+
+
+def bunching_score(values: np.ndarray) -> float:
+    """From 0 to 1: how much lower the distinct values' entropy is than an even spread's."""
+    distinct = np.unique(values)
+    n = len(distinct)
+    if n < 20:
+        return 0.0
+    entropy = np.log(n * (distinct[3:] - distinct[:-3])).mean() - digamma(3)
+    excess = np.log(12 * distinct.var()) / 2 - entropy - 2 / np.sqrt(n)
+    return float(np.clip(excess / FULL_BUNCHING, 0, 1))
+
+
+def link_scores(values: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
+    """The root of each column's summed squared correlations with the others, beyond chance."""
+    n_rows, n_columns = values.shape
+    blocks, freedom = [], np.ones(n_columns)
+    for j, column in enumerate(values.T):
+        if n_levels[j]:
+            block = column[:, None] == np.unique(column)
+            freedom[j] = max(block.shape[1] - 1, 1)
+            block = (block - block.mean(axis=0)) / np.sqrt(block.sum(axis=0))
+        else:
+            block = (column - column.mean())[:, None] / max(column.std() * np.sqrt(n_rows), 1e-12)
+        blocks.append(block / freedom[j] ** 0.25)
+    h = np.hstack(blocks)
+    # Whichever square matrix is the smaller, so that a wide table never needs K × K.
+    squares = ((h.T @ h) ** 2 if h.shape[1] < n_rows else h @ h.T @ h * h).sum(axis=0)
+    owner = np.repeat(np.arange(n_columns), [block.shape[1] for block in blocks])
+    root = np.sqrt(freedom)
+    chance = root * (root.sum() - root) / (n_rows - 1) + 2 * np.sqrt(2 * n_columns) / n_rows
+    return np.sqrt(np.maximum(np.bincount(owner, squares) - 1 - chance, 0))

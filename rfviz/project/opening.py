@@ -1,0 +1,244 @@
+"""From a project file to an analysis. The file may come from anyone, so nothing is trusted."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rfviz import progress
+from rfviz.cluster.clustering import Clustering
+from rfviz.cluster.ladder import Ladder
+from rfviz.cluster.methods import space_of
+from rfviz.data.features import Features
+from rfviz.data.reading.limits import check_shape
+from rfviz.data.table import Column, Source, Table
+from rfviz.errors import InputError
+from rfviz.forest.growing import Forest, prepare, route
+from rfviz.forest.proximity import Proximity
+from rfviz.forest.trees import Tree, shuffled_columns
+from rfviz.impute.baseline import Change
+from rfviz.impute.imputation import Imputation
+from rfviz.pipeline import Analysis
+from rfviz.project import archive, schema
+from rfviz.project.archive import DamagedError
+from rfviz.project.saving import copied
+from rfviz.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, MAX_PAIRWISE_ROWS
+
+
+def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
+    """The analysis in a project file, with its results as they were saved.
+
+    Parameters
+    ----------
+    file : bytes
+    n_jobs : int, default=-1
+        Threads for any further work.
+
+    Raises
+    ------
+    InputError
+        If the file is not a project, is damaged or too large, or comes from a newer rfviz.
+    """
+    progress.report("Opening the project")
+    try:
+        saved, members = archive.unpack(file, schema.SavedAnalysis)
+        results = _results(saved, members["cells.parquet"])
+        table = results["table"]
+        data = Source(table.name, members["source"]) if "source" in members else table
+        analysis = Analysis(data, saved.settings, n_jobs, results)
+        for name in (
+            "names",
+            "weights",
+            "row_names",
+            "stability" if saved.resamples else "clustering",
+        ):
+            analysis.get(name)
+    except InputError:
+        raise
+    except (
+        DamagedError,
+        msgspec.MsgspecError,
+        pa.ArrowException,
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        OverflowError,
+    ) as error:
+        cause = error if isinstance(error, DamagedError) else "its contents do not fit together"
+        raise InputError(
+            f"The project cannot be opened: {cause}. Use another copy of it."
+        ) from error
+    return analysis
+
+
+def _require(condition: Any, what: str) -> None:
+    if not condition:
+        raise DamagedError(f"its {what} are not valid")
+
+
+def _indices(array: np.ndarray, stop: int, what: str, length: int | None = None) -> None:
+    fits = array.ndim == 1 and array.dtype.kind in "iu" and length in (None, len(array))
+    _require(fits and ((array >= 0) & (array < stop)).all(), what)
+
+
+def _numbers(array: np.ndarray, shape: tuple[int, ...], what: str) -> None:
+    _require(array.shape == shape and array.dtype.kind == "f" and np.isfinite(array).all(), what)
+
+
+def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[str, Any]:
+    table, selection = _table(saved.table, cells), saved.selection
+    _indices(selection.rows, table.n_rows, "rows in use")
+    names = [
+        list(by_name) for by_name in (selection.roles, selection.reasons, saved.suggested_roles)
+    ]
+    _require(names == [list(table.by_name)] * 3, "roles")
+    imputation = _imputation(saved.imputation, table, selection.rows)
+    _require(imputation.observed.names == selection.named("use"), "columns in use")
+    forest = _forest(saved.forest, imputation.filled.without(saved.settings.guide))
+    ladder, parts = _clusters(saved, forest)
+    for layout, n_axes in ((saved.mds, 3), (saved.umap_2d, 2), (saved.umap_3d, 3)):
+        if layout:
+            _indices(layout.rows, len(selection.rows), "maps")
+            _numbers(layout.coordinates, (len(layout.rows), n_axes), "maps")
+    _require(
+        saved.mds.axis_shares.shape == (3,) and np.array_equal(saved.mds.rows, forest.fitted),
+        "maps",
+    )
+    others = [(labels, len(forest.fitted)) for labels in (saved.rivals or {}).values()]
+    for resample in saved.resamples or []:
+        _indices(resample.rows, len(forest.fitted), "resamples")
+        others.append((resample.labels, len(resample.rows)))
+    for by_k, n_rows in others:
+        for k, labels in by_k.items():
+            _indices(labels, min(k, n_rows), "checks", n_rows)
+    as_they_are = {name: getattr(saved, name) for name in (*schema.AS_THEY_ARE, *schema.OPTIONAL)}
+    return {
+        "table": table,
+        "features": imputation.observed,
+        "imputation": imputation,
+        "forest": forest,
+        "ladder": ladder,
+        "parts": parts,
+        **{name: result for name, result in as_they_are.items() if result is not None},
+    }
+
+
+def _table(saved: schema.SavedTable, parquet: bytes) -> Table:
+    shape = n_columns, n_rows = len(saved.columns), len(saved.file_rows)
+    check_shape(n_rows, n_columns)
+    _indices(saved.file_rows, 2**31, "row numbers")
+    _require(
+        saved.values.shape == saved.censored.shape == shape and saved.values.dtype == float,
+        "values",
+    )
+    file = pq.ParquetFile(pa.BufferReader(parquet))
+    _require(
+        file.metadata.num_columns == 1 and file.metadata.num_rows == n_columns * n_rows, "cells"
+    )
+    for i in range(file.num_row_groups):
+        chunk = file.metadata.row_group(i).column(0)
+        _require(
+            chunk.compression == "UNCOMPRESSED" and set(chunk.encodings) <= {"PLAIN", "RLE"},
+            "cells",
+        )
+    cells, columns = file.read().column(0), []
+    _require(len(cells) == n_columns * n_rows, "cells")
+    for j, column in enumerate(saved.columns):
+        values = saved.values[j]
+        if column.kind in ("category", "text"):
+            _require(
+                np.isin(values[~np.isnan(values)], np.arange(len(column.levels))).all(), "levels"
+            )
+        own = cells.slice(j * n_rows, n_rows).combine_chunks().cast(pa.string())
+        own.validate(full=True)
+        columns.append(copied(Column, column, cells=own, values=values, censored=saved.censored[j]))
+    return copied(Table, saved, columns=tuple(columns))
+
+
+def _imputation(saved: schema.SavedImputation, table: Table, rows: np.ndarray) -> Imputation:
+    _numbers(saved.values, (len(rows), len(saved.variables)), "filled values")
+    for variable, values in zip(saved.variables, saved.values.T, strict=True):
+        _require(
+            not variable.levels or np.isin(values, np.arange(len(variable.levels))).all(), "levels"
+        )
+    if saved.response:
+        _indices(saved.response.classes, len(saved.response.levels), "classes", len(rows))
+    gaps = np.column_stack([table[variable.name].missing[rows] for variable in saved.variables])
+    observed = Features(saved.variables, np.where(gaps, np.nan, saved.values), saved.variable_notes)
+    changes = tuple(Change(*row) for row in saved.changes.tolist())
+    return copied(Imputation, saved, observed=observed, changes=changes)
+
+
+def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
+    recipe, n_fitted = saved.recipe, len(saved.fitted)
+    n_trees = recipe.n_forests * recipe.n_trees
+    _indices(saved.fitted, len(filled.values), "fitted rows")
+    _require(
+        1 < n_fitted <= MAX_FITTED_ROWS and 0 < n_fitted * n_trees <= MAX_LEAF_ENTRIES, "sizes"
+    )
+    _require(saved.oob_curves.shape == (recipe.n_forests, recipe.n_trees), "error curves")
+    _numbers(saved.oob_votes, (n_fitted, len(saved.guide.levels) if saved.guide else 2), "votes")
+    if saved.guide:
+        _indices(saved.guide.classes, len(saved.guide.levels), "classes", n_fitted)
+    for array in vars(saved.plan).values():
+        _numbers(array, (len(filled.variables),), "column scales")
+    features = filled.rows(saved.fitted)
+    trees = _trees(saved, n_trees, features.n_levels)
+    proximity = Proximity(route(trees, prepare(features.values, features, saved.plan)))
+    return copied(Forest, saved, features=features, trees=trees, proximity=proximity)
+
+
+def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> tuple[Tree, ...]:
+    """Compiled code follows these indices unchecked, so every path must end inside its tree."""
+    _indices(saved.n_nodes, 2**16, "trees", n_trees)
+    _require(saved.n_nodes.min() > 0 and saved.n_nodes.sum() == len(saved.column), "trees")
+    _require(saved.column.dtype.kind == "i", "trees")
+    _indices(saved.column.astype(np.int64) + 1, len(n_levels) + 1, "trees")
+    splits = saved.column >= 0
+    _indices(saved.to_right, 2**16, "trees", int(splits.sum()))
+    _numbers(saved.threshold, saved.to_right.shape, "trees")
+    threshold, to_right = np.zeros(len(splits), np.float32), np.zeros(len(splits), np.int32)
+    threshold[splits], to_right[splits] = saved.threshold, saved.to_right
+    shuffled = shuffled_columns(n_levels)
+    _require(saved.level_orders.shape == (n_trees, n_levels[shuffled].sum()), "trees")
+    pieces = (
+        np.split(array, np.cumsum(saved.n_nodes)[:-1])
+        for array in (saved.column, threshold, to_right)
+    )
+    trees = []
+    for column, cuts, steps, orders in zip(
+        *pieces, saved.level_orders.astype(np.float32), strict=True
+    ):
+        right = steps + np.arange(len(steps), dtype=np.int32)
+        _require((steps[column >= 0] > 1).all() and right.max() < len(right), "trees")
+        by_column = zip(
+            shuffled.tolist(), np.split(orders, np.cumsum(n_levels[shuffled])), strict=False
+        )
+        trees.append(Tree(column.astype(np.int32), cuts, right, dict(by_column)))
+    return tuple(trees)
+
+
+def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clustering]:
+    clusters, n_fitted, n_rows = saved.clusters, len(forest.fitted), len(saved.selection.rows)
+    _indices(clusters.scored_rows, n_fitted, "scored rows")
+    _require(len(clusters.scored_rows) <= MAX_PAIRWISE_ROWS, "scored rows")
+    for k, partition in clusters.partitions.items():
+        _indices(partition.medoids, n_fitted, "medoids", k)
+        _indices(partition.anchors, n_fitted, "medoids")
+        _require(k <= len(partition.anchors) <= n_fitted, "medoids")
+        _indices(partition.labels, k, "clusters", n_fitted)
+        _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
+    k = saved.settings.n_clusters or saved.suggestion.k
+    partition = clusters.partitions[k]
+    _indices(clusters.labels, k, "clusters", n_rows)
+    _require(np.array_equal(clusters.labels[forest.fitted], partition.labels), "clusters")
+    _numbers(clusters.probabilities, (n_rows, k), "probabilities")
+    if (vectors := clusters.vectors) is not None:
+        _numbers(vectors, (n_fitted, min(vectors.shape[-1], 1_000)), "eigenvectors")
+    space = space_of(forest, saved.settings.dissimilarity, vectors)
+    medoids = forest.fitted[partition.medoids]
+    parts = Clustering(clusters.labels, clusters.probabilities, partition, np.arange(k), medoids)
+    return Ladder(space, clusters.scored_rows, clusters.partitions), parts

@@ -1,0 +1,105 @@
+"""From an analysis to the bytes of its project file."""
+
+import io
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rfviz.data.table import Source, Table
+from rfviz.forest.growing import Forest
+from rfviz.impute.imputation import Imputation
+from rfviz.pipeline import Analysis
+from rfviz.project import archive, schema
+
+Saved = TypeVar("Saved")
+
+
+def save_project(analysis: Analysis) -> bytes:
+    """The project file of an analysis. It holds the original file, and so every row.
+
+    Parameters
+    ----------
+    analysis : Analysis
+        Its clusters are computed if they have not been.
+
+    Returns
+    -------
+    bytes
+    """
+    parts, ladder, table = analysis.get("parts"), analysis.get("ladder"), analysis.get("table")
+    results = {name: analysis.get(name) for name in schema.AS_THEY_ARE}
+    saved = schema.SavedAnalysis(
+        settings=analysis.settings,
+        table=_table(table),
+        imputation=_imputation(analysis.get("imputation")),
+        forest=_forest(analysis.get("forest")),
+        clusters=schema.SavedClusters(
+            ladder.space.vectors,
+            ladder.scored_rows,
+            dict(ladder.partitions),
+            parts.labels,
+            parts.probabilities,
+        ),
+        **results,
+        **{name: analysis.peek(name) for name in schema.OPTIONAL},
+    )
+    members = {"cells.parquet": _cells(table)}
+    if isinstance(analysis.data, Source):
+        members["source"] = analysis.data.content
+    return archive.pack(saved, members)
+
+
+def copied(kind: type[Saved], origin: object, **given: Any) -> Saved:
+    """A `kind` with the fields `given`, and those of `origin` that have the same name."""
+    names = [field.name for field in fields(kind) if hasattr(origin, field.name)]  # type: ignore[arg-type]
+    return kind(**{name: getattr(origin, name) for name in names} | given)
+
+
+def _table(table: Table) -> schema.SavedTable:
+    return copied(
+        schema.SavedTable,
+        table,
+        columns=[copied(schema.SavedColumn, column) for column in table.columns],
+        values=np.array([column.values for column in table.columns], dtype=float),
+        censored=np.array([column.censored for column in table.columns], dtype=np.int8),
+    )
+
+
+def _cells(table: Table) -> bytes:
+    """One column after another. Plain and unpacked, so that its size in memory is its size."""
+    cells = pa.chunked_array([column.cells.cast(pa.large_string()) for column in table.columns])
+    output = io.BytesIO()
+    pq.write_table(pa.table({"cell": cells}), output, compression="none", use_dictionary=False)
+    return output.getvalue()
+
+
+def _imputation(imputation: Imputation) -> schema.SavedImputation:
+    return copied(
+        schema.SavedImputation,
+        imputation,
+        variables=imputation.observed.variables,
+        variable_notes=imputation.observed.notes,
+        changes=np.array([(c.numbers, c.categories) for c in imputation.changes]).reshape(-1, 2),
+    )
+
+
+def _forest(forest: Forest) -> schema.SavedForest:
+    trees = forest.trees
+    column = np.concatenate([tree.column for tree in trees])
+    to_right = np.concatenate(
+        [tree.right - np.arange(len(tree.right), dtype=np.int32) for tree in trees]
+    )
+    return copied(
+        schema.SavedForest,
+        forest,
+        n_nodes=np.array([len(tree.column) for tree in trees]),
+        column=column.astype(np.int8 if column.max() < 2**7 else np.int32),
+        threshold=np.concatenate([tree.threshold for tree in trees])[column >= 0],
+        to_right=to_right[column >= 0].astype(np.uint16),
+        level_orders=np.array(
+            [np.concatenate([[], *t.level_orders.values()]) for t in trees], dtype=np.int32
+        ),
+    )

@@ -1,0 +1,110 @@
+"""What analysis.json holds, as described in docs/project-format.md.
+
+The field names here, and of the classes used here, are the file format. To rename or reinterpret
+one, raise `archive.VERSION` and add a migration; a new field needs only a default.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfviz.cluster.maps import Map
+from rfviz.cluster.space import Partition
+from rfviz.cluster.stability import Resample
+from rfviz.cluster.structure import Structure, Suggestion
+from rfviz.data import roles
+from rfviz.data.features import Variable
+from rfviz.data.options import Kind, Pivot, ReadOptions
+from rfviz.data.selection import Response, Selection
+from rfviz.forest.column_plan import ColumnPlan
+from rfviz.forest.growing import Recipe
+from rfviz.settings import Imputer, Settings
+
+
+@dataclass
+class SavedColumn:
+    name: str
+    kind: Kind
+    levels: tuple[str, ...]
+    ordered: bool
+    unit: str
+    odd_cells: tuple[tuple[int, str], ...]
+    suspected_codes: tuple[str, ...]
+    is_key: bool
+
+
+@dataclass
+class SavedTable:
+    name: str
+    columns: list[SavedColumn]
+    values: np.ndarray  # (n_columns, n_rows)
+    censored: np.ndarray
+    file_rows: np.ndarray
+    decided: ReadOptions
+    sheets: tuple[str, ...]
+    suggested_pivot: Pivot | None
+    notes: tuple[str, ...]
+    doubts: tuple[str, ...]
+
+
+@dataclass
+class SavedImputation:
+    imputer: Imputer
+    seed: int
+    response: Response | None
+    variables: tuple[Variable, ...]
+    variable_notes: tuple[str, ...]
+    values: np.ndarray  # (n_rows_in_use, n_variables), filled
+    changes: np.ndarray  # (n_rounds, 2)
+    kept_round: int
+    notes: tuple[str, ...]
+
+
+@dataclass
+class SavedForest:
+    """The trees end to end. Only a node that splits has a threshold and a right child."""
+
+    recipe: Recipe
+    plan: ColumnPlan
+    fitted: np.ndarray
+    guide: Response | None
+    n_nodes: np.ndarray  # (n_trees,)
+    column: np.ndarray  # per node
+    threshold: np.ndarray  # per split
+    to_right: np.ndarray  # per split, how many nodes further on its right child is
+    level_orders: np.ndarray  # (n_trees, levels of all the shuffled columns)
+    oob_curves: np.ndarray
+    oob_votes: np.ndarray
+    notes: tuple[str, ...]
+
+
+@dataclass
+class SavedClusters:
+    vectors: np.ndarray | None  # the refined method's eigenvectors
+    scored_rows: np.ndarray
+    partitions: dict[int, Partition]
+    labels: np.ndarray  # before merging
+    probabilities: np.ndarray
+
+
+@dataclass
+class SavedAnalysis:
+    settings: Settings
+    table: SavedTable
+    suggested_roles: dict[str, roles.Suggestion]
+    selection: Selection
+    imputation: SavedImputation
+    forest: SavedForest
+    mds: Map
+    structure: Structure
+    suggestion: Suggestion
+    clusters: SavedClusters
+    umap_2d: Map | None = None
+    umap_3d: Map | None = None
+    resamples: list[Resample] | None = None
+    rivals: dict[str, dict[int, np.ndarray]] | None = None
+
+
+# Stages whose result is saved as it is; the optional ones only if they were computed.
+AS_THEY_ARE = ("suggested_roles", "selection", "mds", "structure", "suggestion")
+OPTIONAL = ("umap_2d", "umap_3d", "resamples", "rivals")

@@ -1,0 +1,261 @@
+"""The Profiles page's views of whole clusters."""
+
+import html
+
+import streamlit as st
+
+from rfviz import text
+from rfviz.explain import columns, context
+from rfviz.explain.profiles import compare
+from rfviz.figures import profiles as figures
+from rfviz.figures.distributions import by_group
+from rfviz.figures.style import colour
+from rfviz.pipeline import Analysis
+from rfviz.report.summary import Card, Summary
+from rfviz.ui.frame import on_request
+from rfviz.ui.session import workspace
+from rfviz.ui.widgets import bound, chart, plain, remembered
+
+CARDS_PER_ROW = 3
+
+
+def overview(analysis: Analysis, summary: Summary) -> None:
+    per_row = 2 if summary.k in (2, 4) else CARDS_PER_ROW
+    for start in range(0, summary.k, per_row):
+        cards = summary.clusters[start : start + per_row]
+        for column, card in zip(st.columns(per_row), cards, strict=False):
+            with column.container(border=True, height="stretch", gap="xsmall"):
+                _card(analysis, summary, card)
+    unchecked = summary.clusters[0].stability is None
+    if unchecked and on_request("Check the clusters' stability", "resamples", primary=False):
+        st.rerun()
+
+    st.subheader("What separates the clusters", anchor=False)
+    chart(figures.overview(summary.effects, summary.typical, summary.names), "overview")
+    st.caption(
+        "Medians and commonest levels, from observed values. Orange is higher or more "
+        "characteristic than in the other rows; "
+        f"blue is lower. The {len(summary.effects)} most separating of "
+        f"{text.count(len(summary.separating), 'column')}."
+    )
+    if summary.outcomes:
+        st.subheader("Described columns", anchor=False)
+    for table, n_missing in summary.outcome_tables:
+        st.dataframe(table, width="content")
+        if n_missing:
+            st.caption(f"Missing in {text.count(n_missing, 'row')}.")
+
+
+def _card(analysis: Analysis, summary: Summary, card: Card) -> None:
+    look = f"border-left: 6px solid {colour(card.number - 1)}; padding-left: 10px; font-weight: 600"
+    st.html(f'<div style="{look}">{html.escape(card.name)}</div>')
+    stability = "" if card.stability is None else f" · {card.stability_text}"
+    st.caption(plain(f"{card.size_text}{stability} · medoid {card.medoid}"))
+    if card.comment:
+        st.text(card.comment)
+    lines = [
+        f"- **{plain(trait.label)}** :gray[{plain(f'({trait.detail})')}]" for trait in card.traits
+    ]
+    st.markdown("\n".join(lines) or "No column sets this cluster apart.")
+    for label, sentence in summary.outcomes_of(card):
+        st.markdown(f"**{plain(label)}** {plain(sentence)}.")
+    if card.rule:
+        st.markdown(f"**Rule** {plain(card.rule.words)}. :gray[{plain(card.rule.record)}]")
+    with st.popover("Rename or annotate", type="tertiary", icon=":material/edit:"):
+        fingerprint, i, work = analysis.get("clustering").fingerprint, card.number - 1, workspace()
+        own = analysis.settings.names.get(fingerprint, ("",) * summary.k)[i]
+        bound(
+            st.text_input,
+            "Name",
+            f"name {fingerprint} {i}",
+            own,
+            lambda new: work.change(lambda a: a.annotated("names", i, new)),
+            placeholder=analysis.get("profiles").suggested_names[i],
+            max_chars=60,
+        )
+        bound(
+            st.text_area,
+            "Note",
+            f"note {fingerprint} {i}",
+            card.comment,
+            lambda new: work.change(lambda a: a.annotated("comments", i, new)),
+        )
+
+
+def any_column(analysis: Analysis, summary: Summary) -> None:
+    table, clustering, weights = map(analysis.get, ("table", "clustering", "weights"))
+    ranked = list(analysis.get("profiles").effects.index)
+    options = list(
+        dict.fromkeys([*ranked, *(c.name for c in table.columns if not c.missing.all())])
+    )
+    name = remembered(
+        st.selectbox,
+        "Column, most separating first",
+        "profile column",
+        options[0],
+        options=options,
+        width=420,
+    )
+    variable, values = analysis.column(name)
+    labels, k = clustering.labels, clustering.k
+    chart(by_group(variable, values, labels, summary.names, weights=weights), "distribution")
+    if not columns.has_levels(variable, values):
+        st.caption(
+            "A box spans the middle half, with a line at the median; whiskers run from the 5th "
+            "to the 95th percentile. Dots are a sample of the rows."
+        )
+    st.dataframe(
+        columns.percentiles(variable, values, labels, k).set_axis(summary.names), width="content"
+    )
+    found = columns.outcomes(variable, values, labels, k, weights)
+    # A total suits spend, not a temperature, and only the analyst knows which this is.
+    described = analysis.get("selection").roles[name] == "describe"
+    if found and remembered(
+        st.toggle,
+        "Show rates, means and shares of the total",
+        f"totals {name}",
+        described or found[0].is_rate,
+    ):
+        st.dataframe(columns.outcome_table(found, summary.names, summary.shares), width="content")
+    if table[name].kind == "number":
+        _threshold(analysis, name, summary.names)
+
+
+def _threshold(analysis: Analysis, name: str, names: list[str]) -> None:
+    known, clustering = analysis.settings.thresholds, analysis.get("clustering")
+
+    def save(limit: float | None) -> None:
+        others = {column: value for column, value in known.items() if column != name}
+        workspace().update(thresholds=others if limit is None else {**others, name: limit})
+
+    limit = bound(
+        st.number_input,
+        "Count the rows over a threshold",
+        f"threshold {name}",
+        known.get(name),
+        save,
+        format="%g",
+        step=1.0,
+        placeholder="Such as a drinking-water limit",
+        width=300,
+    )
+    if limit is not None:
+        counts = columns.exceedances(
+            analysis.get("table")[name],
+            analysis.get("selection").rows,
+            clustering.labels,
+            clustering.k,
+            limit,
+        )
+        st.dataframe(
+            counts.set_axis(names),
+            width="content",
+            column_config={
+                "Share over": st.column_config.NumberColumn(format="percent", step=0.01)
+            },
+        )
+        if "Cannot tell" in counts:
+            st.caption(
+                "“Cannot tell” counts results given only as a limit that lies on the wrong side "
+                "of the threshold."
+            )
+
+
+def two_clusters(analysis: Analysis, summary: Summary) -> None:
+    names, labels = summary.names, analysis.get("clustering").labels
+    left, right = st.columns(2)
+    first = remembered(
+        left.selectbox,
+        "Compare",
+        "first cluster",
+        0,
+        options=range(summary.k),
+        format_func=names.__getitem__,
+    )
+    rest = [i for i in range(summary.k) if i != first]
+    second = remembered(
+        right.selectbox,
+        "with",
+        "second cluster",
+        rest[0],
+        options=rest,
+        format_func=names.__getitem__,
+    )
+    table, pair = compare(analysis.get("observed"), labels, first, second)
+    pair_names = [names[first], names[second]]
+    difference = st.column_config.ProgressColumn(
+        "Difference",
+        format="%.2f",
+        min_value=0,
+        max_value=1,
+        help="0 if the two overlap fully, 1 if they do not overlap at all.",
+    )
+    st.dataframe(
+        table.set_axis([*pair_names, "difference"], axis=1).reset_index(names="Column"),
+        hide_index=True,
+        height=283,
+        column_config={"difference": difference},
+    )
+    for column, name in zip(st.columns(2, gap="large"), table.index, strict=False):
+        with column:
+            chart(
+                by_group(*analysis.column(name), pair, pair_names, [colour(first), colour(second)]),
+                f"pair {name}",
+            )
+
+
+def has_context(analysis: Analysis) -> bool:
+    return len(context.coordinate_columns(analysis.get("suggested_roles"))) > 1 or any(
+        v.is_date for v in analysis.get("observed").variables
+    )
+
+
+def space_and_time(analysis: Analysis, summary: Summary) -> None:
+    labels = analysis.get("clustering").labels
+    if len(places := context.coordinate_columns(analysis.get("suggested_roles"))) > 1:
+        with st.container(horizontal=True):
+            east = remembered(
+                st.selectbox, "Eastward", "east", places[0], options=places, width=220
+            )
+            north = remembered(
+                st.selectbox, "Northward", "north", places[1], options=places, width=220
+            )
+        chart(
+            figures.in_space(
+                analysis.column(east),
+                analysis.column(north),
+                labels,
+                summary.names,
+                analysis.get("row_names"),
+            ),
+            "space",
+        )
+    if dates := [
+        variable.name for variable in analysis.get("observed").variables if variable.is_date
+    ]:
+        name = (
+            remembered(st.selectbox, "Date", "date", dates[0], options=dates, width=220)
+            if len(dates) > 1
+            else dates[0]
+        )
+        chart(figures.over_time(*analysis.column(name), labels, summary.names), "time")
+
+
+def weight_control(analysis: Analysis) -> None:
+    """Offered where a described column could be a weight."""
+    table, selection = analysis.get("table"), analysis.get("selection")
+    likely = context.weight_columns(analysis.get("suggested_roles"))
+    described = [name for name in selection.outcomes(table) if table[name].kind == "number"]
+    current = analysis.settings.weight or ""
+    if len(options := list(dict.fromkeys(["", *likely, *described, current]))) > 1:
+        bound(
+            st.selectbox,
+            "Survey weight",
+            "weight",
+            current,
+            lambda new: workspace().update(weight=new or None),
+            options=options,
+            format_func=lambda name: f"Shares weighted by {name}" if name else "No survey weight",
+            label_visibility="collapsed",
+            width=250,
+        )

@@ -1,0 +1,145 @@
+"""Three analysts' jobs on the examples, and attempts to lose or leak their work."""
+
+import io
+import re
+
+import pandas as pd
+from pptx import Presentation
+from sklearn.metrics import adjusted_rand_score
+
+from rfviz.data.examples import breast_cancer
+from rfviz.ui.frame import PAGES
+from tests.browser.driving import Tab
+from tests.support import HOSTILE, groups
+
+
+def rows(tab, label="Rows with their clusters"):
+    return pd.read_csv(io.BytesIO(tab.download(label)))
+
+
+def rename(tab, name):
+    tab.click("Rename or annotate")
+    tab.type("Name", name)
+    tab.page.keyboard.press("Escape")
+
+
+def test_groundwater_two_groups_checked_against_three_named_and_reported(tab, tmp_path):
+    tab.click("Groundwater survey")
+    tab.click("Find clusters")
+    assert "distinct groups" in tab.text
+    assert "Suggested: 2." in tab.text
+    tab.set_k(3)
+    tab.click("Merge")
+    tab.choose("Clusters to merge", "1.")
+    tab.page.get_by_role("option", name=re.compile(r"^3\.")).click()
+    tab.page.keyboard.press("Escape")
+    tab.settle()
+    tab.main.get_by_test_id("stBaseButton-primary").click()
+    tab.settle()
+    assert "0 rows would be placed differently" in tab.text
+    tab.go("Profiles")
+    rename(tab, "Background")
+    wells = rows(tab)
+    assert ((wells["cluster"] == 1) == (wells["True status"] == "background")).all()
+
+    tab.go("Report")
+    (tmp_path / "report.html").write_bytes(tab.download("Report (HTML"))
+    report = tab.context.new_page()
+    report.goto((tmp_path / "report.html").as_uri())
+    assert (
+        "204 rows (85%) · stable" in report.locator(".card", has_text="1. Background").inner_text()
+    )
+    assert report.locator(".js-plotly-plot").count() == report.locator(".chart").count() > 5
+
+
+def test_segments_are_chosen_named_lassoed_and_put_in_a_deck(tab):
+    tab.click("Palmer penguins")
+    tab.click("Find clusters")
+    tab.set_k(2)
+    tab.go("Profiles")
+    rename(tab, "Small birds")
+    sizes = rows(tab)["cluster"].value_counts().sort_index()
+
+    tab.click("Lasso")
+    box = tab.main.locator(".nsewdrag").bounding_box()
+    corners = [(0.01, 0.01), (0.5, 0.01), (0.5, 0.99), (0.01, 0.99), (0.01, 0.02)]
+    for i, (x, y) in enumerate(corners):
+        tab.page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=6)
+        if i == 0:
+            tab.page.mouse.down()
+    tab.page.mouse.up()
+    tab.settle()
+    selected = rows(tab, "Download the selected rows")
+    assert f"{len(selected)} rows selected" in tab.text
+    assert selected["cluster"].value_counts(normalize=True).max() > 0.9
+
+    tab.go("Report")
+    slides = Presentation(io.BytesIO(tab.download("Slides"))).slides
+    assert slides[1].shapes.title.text == "1. Small birds"
+    assert slides[1].shapes[1].text.startswith(f"{sizes[1]} rows")
+
+
+def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(
+    tab, browser, server, tmp_path
+):
+    tab.click("Breast cancer")
+    tab.click("Find clusters")
+    tab.set_k(2)
+    tab.click("Other choices")
+    agreement = float(re.search(r"Agreement (0\.\d+)", tab.text)[1])
+    tab.go("Profiles")
+    fitted = rows(tab)
+    assert agreement == round(adjusted_rand_score(fitted["diagnosis"], fitted["cluster"]), 2) > 0.6
+    (tmp_path / "saved.rfviz").write_bytes(tab.download("Save analysis"))
+
+    colleague = Tab(browser, server.url)
+    colleague.upload(tmp_path / "saved.rfviz")
+    colleague.go("New rows")
+    new = breast_cancer()[:30].rename(columns={"mean radius": "mean.radius"})
+    new.loc[0, "worst area"] = 500_000
+    new.to_csv(tmp_path / "new.csv", index=False)
+    colleague.upload(tmp_path / "new.csv")
+    colleague.click("Yes")
+    assigned = rows(colleague, "New rows with their clusters")
+    assert assigned["cluster"][1:].tolist() == fitted["cluster"][1:30].tolist()
+    assert "worst area is 500000" in assigned["unusual"][0]
+    assert assigned["unusual"][1:].isna().all()
+    colleague.context.close()
+
+
+def test_cancel_restart_and_reload_keep_the_work_and_another_tab_never_sees_it(tab):
+    tab.click("Breast cancer")
+    tab.go("Forest")
+    tab.main.get_by_role("spinbutton", name="Trees in each").fill("900")
+    tab.page.keyboard.press("Enter")
+    tab.settle()
+    tab.main.get_by_role("button", name="Grow the forests").dblclick()
+    tab.click("Cancel")
+    assert "Stopped before it finished" in tab.text
+    tab.main.get_by_role("button", name="Try again").click()
+    tab.main.get_by_role("button", name="Cancel").wait_for()
+    tab.page.reload()
+    tab.main.get_by_text("9,000 trees are enough").wait_for()
+
+    other = tab.context.new_page()
+    other.goto(tab.page.url)
+    other.get_by_text("This page needs a table").wait_for()
+    other.wait_for_timeout(1_500)
+    assert "breast_cancer" not in other.inner_text("body")
+
+
+def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
+    frame = groups(gaps=0.05)[0].assign(extra=groups(seed=0)[0]["v0"] ** 2 // 7)
+    frame = frame.replace({"type a": HOSTILE[2], "type b": HOSTILE[3], "type c": "www.x.invalid"})
+    frame.set_axis(HOSTILE, axis=1).to_csv(tmp_path / "__a__.csv", index=False)
+    tab.upload(tmp_path / "__a__.csv")
+    assert "__a__.csv has 90 rows" in tab.text
+    tab.click("Find clusters")
+    for title in PAGES:
+        tab.go(title)
+        assert tab.main.locator("img, .katex, a[href*=invalid]").count() == 0
+        assert tab.main.locator(".modebar-btn[data-title*=hare]").count() == 0
+        if title == "Forest":
+            assert set(HOSTILE) <= set(tab.main.locator(".ytick text").all_text_contents())
+        if title == "Profiles":
+            assert all(name in tab.text for name in HOSTILE)

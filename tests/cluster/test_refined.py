@@ -1,0 +1,70 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks.tables import noisy, planted, skewed
+from rfviz.cluster.refined import join, spectrum
+from rfviz.forest.column_plan import best_bend, plan_columns
+from rfviz.forest.proximity import Proximity
+from tests.support import analyse, features, groups
+
+
+@pytest.mark.parametrize("copy", [lambda frame: frame, skewed, noisy])
+@pytest.mark.parametrize("sizes", [[380, 20], [280, 100, 20]])
+def test_groups_of_very_uneven_size_are_found(sizes, copy):
+    frame, truth = planted(sizes, 6, seed=1)
+    labels = analyse(copy(frame), n_clusters=len(sizes), n_forests=5).get("clustering").labels
+    assert adjusted_rand_score(truth, labels) > 0.85
+
+
+def test_groups_that_differ_in_one_column_only_are_found():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=300)
+    frame = pd.DataFrame(rng.normal(size=(300, 4))).add_prefix("v")
+    frame["v0"] += 10 * truth
+    assert adjusted_rand_score(truth, analyse(frame, n_clusters=2).get("clustering").labels) > 0.95
+
+
+def test_a_long_tail_gets_a_log_like_scale_and_a_remote_group_does_not():
+    rng = np.random.default_rng(0)
+    tail = rng.lognormal(0, 1.5, 500)
+    assert best_bend(tail) > 10
+    assert best_bend(-tail) < -10
+    assert best_bend(rng.normal(size=500)) == 0
+    assert best_bend(rng.normal(size=500) + 12 * (rng.random(500) < 0.05)) == 0
+
+
+def test_columns_of_pure_noise_are_shown_to_few_trees():
+    plan = plan_columns(features(noisy(groups((150, 150))[0])), np.random.default_rng(0))
+    assert plan.shown[:6].min() == 1
+    assert plan.shown[6:].max() < 0.4
+
+
+def test_the_spectrum_without_a_matrix_equals_the_dense_one():
+    proximity = analyse(groups((200, 150, 90))[0]).get("forest").proximity
+    q = proximity.dense() - np.eye(440)
+    scale = q.sum(axis=1) ** -0.5
+    expected = np.linalg.eigvalsh(scale[:, None] * q * scale)[::-1]
+    assert_allclose(spectrum(proximity)[0][:10], expected[:10], atol=2e-3)
+
+
+def test_a_row_that_shares_no_leaf_stays_out_of_the_spectrum():
+    leaves = np.array([[1, 1], [1, 1], [1, 2], [2, 2], [9, 9]], dtype=np.uint16)
+    values, vectors = spectrum(Proximity(leaves))
+    assert values[0] == pytest.approx(1)
+    assert not vectors[4].any()
+
+
+def test_pieces_with_most_proximity_between_them_are_joined():
+    flow = np.array([[60.0, 0, 40], [0, 100, 0], [40, 0, 60]])
+    retention, clusters = join(np.array([10, 10, 10]), flow, 2)
+    assert retention == 1
+    assert_array_equal(clusters, [0, 1, 0])
+
+
+def test_a_columns_units_change_nothing():
+    frame = groups()[0]
+    first, second = (analyse(f, n_clusters=6) for f in (frame, frame.assign(v0=frame["v0"] * 1024)))
+    assert_array_equal(first.get("clustering").labels, second.get("clustering").labels)

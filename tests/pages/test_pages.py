@@ -1,0 +1,237 @@
+"""The pages, driven without a browser."""
+
+import threading
+import time
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from rfviz.data.table import Source
+from rfviz.report.summary import summarise
+from rfviz.ui.frame import PAGES
+from rfviz.ui.jobs import Job
+from rfviz.ui.visitors import KEPT_SECONDS, Visitors
+from rfviz.ui.widgets import plain
+from rfviz.ui.workspace import Workspace
+from tests.support import ROOT, analyse, groups, source
+
+
+class Dashboard:
+    def __init__(self, analysis=None):
+        self.work = Workspace(analysis)
+        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        self.app.session_state["workspace"] = self.work
+
+    def settle(self):
+        self.app.run()
+        while self.app.get("progress"):
+            for job in self.work.jobs:
+                job.wait()
+            self.app.run()
+        assert not self.app.exception
+        return self
+
+    def open(self, title, **view):
+        self.work.view.update({key.replace("_", " "): value for key, value in view.items()})
+        self.app.switch_page(PAGES[title].path)
+        return self.settle()
+
+    def click(self, label):
+        next(button for button in self.app.button if button.label == label).click()
+        return self.settle()
+
+    @property
+    def text(self):
+        kinds = ("markdown", "caption", "info", "error", "warning", "subheader")
+        parts = [element.value for kind in kinds for element in getattr(self.app.main, kind)]
+        return "\n".join(parts).replace("\\", "").replace("\u2060", "")
+
+    @property
+    def n_charts(self):
+        return len(self.app.get("plotly_chart"))
+
+
+@pytest.fixture(scope="module")
+def finished():
+    analysis = analyse(groups(gaps=0.05)[0], max_k=5)
+    analysis.get("clustering")
+    return analysis
+
+
+@pytest.mark.parametrize("title", list(PAGES)[1:])
+def test_a_page_visited_without_a_table_says_so_and_links_to_data(title):
+    dashboard = Dashboard().open(title)
+    assert "needs a table" in dashboard.text
+    assert dashboard.app.main.get("page_link")[0].proto.label == "Go to Data"
+
+
+@pytest.mark.parametrize("title", ["Proximity", "Clusters", "Profiles", "New rows", "Report"])
+def test_a_change_upstream_leaves_no_result_on_screen(finished, title):
+    dashboard = Dashboard(finished).open(title)
+    assert "needs forests" not in dashboard.text
+    dashboard.work.update(roles={"v0": "ignore"})
+    assert "needs forests" in dashboard.settle().text
+    assert dashboard.n_charts == 0
+    assert not dashboard.app.get("download_button")
+
+
+def test_the_slider_redraws_without_regrowing(finished):
+    dashboard = Dashboard(finished).open("Clusters")
+    assert "Suggested: 3." in dashboard.text
+    dashboard.app.select_slider(key="n_clusters").set_value(5)
+    dashboard.settle()
+    assert dashboard.work.analysis.peek("clustering").k == 5
+    assert dashboard.work.analysis.peek("forest") is finished.get("forest")
+    assert "Suggested: 3." in dashboard.text
+
+
+def test_moving_between_pages_keeps_every_setting(finished):
+    dashboard = Dashboard(finished).open("Forest")
+    dashboard.app.number_input(key="n_trees").set_value(35)
+    dashboard.settle().app.radio(key="method").set_value("published")
+    dashboard.settle().open("Missing values").app.radio(key="imputer").set_value("median")
+    dashboard.settle().open("Data").open("Forest").click("Grow the forests")
+    assert dashboard.app.number_input(key="n_trees").value == 35
+    assert "Published method, 70 trees." in dashboard.text
+    assert "with the median or mode" in dashboard.text
+
+
+def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
+    dashboard = (
+        Dashboard(analyse(groups()[0], guide="kind")).open("Forest").click("Grow the forests")
+    )
+    assert dashboard.app.dataframe[0].value.to_numpy().trace() == 90
+    assert "guided by kind" in dashboard.open("Clusters").text
+    assert dashboard.work.analysis.get("structure").verdict is None
+
+
+@pytest.mark.parametrize(
+    ("title", "key", "view", "n_charts"),
+    [
+        ("Missing values", "missing_view", "By row", 1),
+        ("Missing values", "missing_view", "Pattern", 1),
+        ("Missing values", "missing_view", "Missing together", 1),
+        ("Missing values", "filling_view", "Filled and observed", 3),
+        ("Missing values", "filling_view", "Convergence", 2),
+        ("Proximity", "heatmap_measure", "Dissimilarity", 1),
+        ("Proximity", "proximity_view", "MDS map", 1),
+        ("Clusters", "clusters_view", "Choose the number", 7),
+        ("Clusters", "clusters_view", "Do they hold?", 3),
+        ("Profiles", "profiles_view", "Any column", 1),
+        ("Profiles", "profiles_view", "Compare two", 2),
+        ("Profiles", "profiles_view", "One row", 1),
+    ],
+)
+def test_each_view_draws_its_charts_without_starting_a_slow_check(title, key, view, n_charts):
+    analysis = analyse(groups(gaps=0.05)[0], max_k=4, n_trees=10)
+    analysis.get("forest")
+    dashboard = Dashboard(analysis).open(title, **{key: view})
+    assert dashboard.n_charts == n_charts
+    assert not analysis.has("resamples")
+
+
+def test_the_profiles_page_shows_the_summarys_numbers_and_renames():
+    analysis = analyse(groups()[0], max_k=3)
+    analysis.get("forest")
+    dashboard = Dashboard(analysis).open("Profiles").click("Check the clusters' stability")
+    for card in summarise(dashboard.work.analysis).clusters:
+        assert f"{card.size_text} · {card.stability_text}" in dashboard.text
+        assert card.rule.record in dashboard.text
+    dashboard.app.text_input[1].set_value("Affected")
+    dashboard.settle().open("Report")
+    assert "--name 2 Affected" in dashboard.app.code[0].value
+
+
+def test_merging_on_the_page(finished):
+    dashboard = Dashboard(finished.with_settings(n_clusters=4)).open(
+        "Clusters", clusters_view="Merge"
+    )
+    dashboard.app.multiselect[0].set_value([0, 3])
+    dashboard.settle().click("Merge")
+    assert "by asking for 3 clusters directly" in dashboard.text
+    assert dashboard.click("Undo all merges").work.analysis.get("clustering").k == 4
+
+
+def test_other_choices_and_doubtful_rows(finished):
+    dashboard = (
+        Dashboard(finished)
+        .open("Clusters", clusters_view="Other choices")
+        .click("Try other choices")
+    )
+    assert len(dashboard.app.dataframe[0].value) == 5
+    assert "kind shaped the clusters, so agreement with it is no evidence" in dashboard.text
+    assert "Borderline: " in dashboard.open("Clusters", clusters_view="Doubtful rows").text
+
+
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [
+        (Source("a.csv", b""), "empty"),
+        (Source("a.csv", b"\x89PNG\r\n\x1a\n" + bytes(300)), "picture"),
+        (source(groups()[0][["v0"]]), "at least 2 columns"),
+        (source(groups()[0][:3]), "at least 10 rows"),
+        (Source("a.rfviz", b"PK\x03\x04"), "cut short"),
+    ],
+)
+def test_a_bad_file_gets_one_message_and_the_analysis_stays(finished, file, words):
+    dashboard = Dashboard(finished)
+    dashboard.work.offer(file)
+    (error,) = dashboard.open("Data").app.error
+    assert words in error.value
+    assert dashboard.work.analysis is finished
+
+
+def test_a_refused_change_is_explained_and_changes_nothing(finished):
+    dashboard = Dashboard(finished)
+    dashboard.work.update(keep_only={"kind": ("type z",)})
+    assert "Nothing was changed" in dashboard.open("Data").text
+    assert dashboard.work.analysis is finished
+
+
+def test_a_job_stops_on_cancel_on_a_change_of_file_and_when_its_visitor_has_gone(monkeypatch):
+    def started(is_watched):
+        work = Workspace(analyse(groups()[0], n_forests=50, n_trees=2_000), is_watched=is_watched)
+        work.start("forest")
+        work.start("forest")  # a double click
+        (job,) = work.jobs
+        return work, job
+
+    (_, cancelled), (work, replaced) = started(lambda: True), started(lambda: True)
+    cancelled.stop()
+    work.adopt(analyse(groups()[0]))
+    for job in (cancelled, replaced):
+        job.wait()
+    monkeypatch.setattr("rfviz.ui.jobs.ABANDONED_AFTER_SECONDS", 0)
+    _, abandoned = started(lambda: False)
+    abandoned.wait()
+    assert [
+        (job.stopped, job.analysis.has("forest")) for job in (cancelled, replaced, abandoned)
+    ] == [(True, False)] * 3
+
+
+def test_five_visitors_at_once_each_get_their_own_result():
+    analyses = [analyse(groups((20 + i, 30))[0], n_clusters=2) for i in range(5)]
+    jobs = [Job(analysis, ("clustering", "umap_2d"), lambda: True) for analysis in analyses]
+    for i, job in enumerate(jobs):
+        job.wait()
+        assert sorted(job.analysis.peek("clustering").sizes) == [20 + i, 30]
+        assert job.analysis.peek("umap_2d").coordinates.shape == (50 + i, 2)
+
+
+def test_only_its_own_secret_finds_a_workspace_and_an_abandoned_one_is_freed():
+    visitors, connected, mine, left = Visitors(), threading.Event(), Workspace(), Workspace()
+    connected.set()
+    secret, other = (
+        visitors.register(mine, connected.is_set),
+        visitors.register(left, lambda: False),
+    )
+    visitors.sweep(time.monotonic() + KEPT_SECONDS + 1)
+    assert visitors.reclaim(other) is None
+    assert visitors.reclaim("guess") is None
+    connected.clear()
+    assert visitors.reclaim(secret) is mine
+    assert visitors.reclaim(secret) is None
+
+
+def test_markdown_in_users_text_is_escaped():
+    assert plain("**a** $x$ ![x](y)") == r"\*\*a\*\* \$x\$ \!\[x\]\(y\)"

@@ -1,0 +1,157 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from rfviz import RFClustering
+from rfviz.data.examples import groundwater
+from rfviz.data.matching import NewRows
+from rfviz.data.options import ReadOptions
+from rfviz.errors import InputError
+from rfviz.report.tables import assigned_rows
+from tests.support import analyse, groups, source
+
+ARSENIC = "Arsenic (µg/L)"
+
+
+def survey(n_wells, seed):
+    wells = groundwater(n_wells, n_wells // 6, seed).assign(**{"Lead (µg/L)": "<0.5"})
+    return wells.assign(
+        Aquifer=np.random.default_rng(seed).choice(["sand", "chalk", "clay"], n_wells)
+    )
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return analyse(survey(240, 1), n_clusters=2, roles={"True status": "describe"})
+
+
+@pytest.fixture(scope="module")
+def new():
+    return survey(120, 2)
+
+
+def assign(analysis, frame, **matches):
+    return analysis.with_new_rows(NewRows(source(frame), matches=matches)).get("assignment")
+
+
+@pytest.mark.parametrize("method", ["refined", "published"])
+def test_the_fitted_rows_get_their_own_labels_probabilities_and_places_back(method):
+    frame = survey(120, 1)
+    frame.loc[3, ARSENIC] = "<500"
+    analysis = analyse(frame, n_clusters=6, method=method).with_new_rows(NewRows(source(frame)))
+    assert_array_equal(analysis.get("assignment").labels, analysis.get("clustering").labels)
+    assert_allclose(
+        analysis.get("assignment").probabilities,
+        analysis.get("clustering").probabilities,
+        atol=1e-5,
+    )
+    assert_allclose(analysis.get("new_positions"), analysis.get("mds").coordinates, atol=5e-3)
+
+
+def test_new_rows_join_the_right_cluster_and_few_ordinary_ones_are_flagged(fitted, new):
+    assignment = assign(fitted, new)
+    affected = fitted.get("clustering").sizes.argmin()
+    assert_array_equal(assignment.labels == affected, new["True status"] == "affected")
+    assert_array_equal(assignment.probabilities.argmax(axis=1), assignment.labels)
+    assert assignment.flagged.mean() <= 0.05
+    assert assignment.shares_beside(fitted.get("clustering")).loc[affected, "new"] == 20 / 120
+
+
+def test_a_rows_result_does_not_depend_on_the_rows_that_arrive_with_it(fitted, new):
+    together = assign(fitted, new)
+    for row in np.flatnonzero(new.isna().any(axis=1))[:3]:
+        alone = assign(fitted, new.iloc[[row]])
+        assert_allclose(alone.probabilities[0], together.probabilities[row], atol=1e-6)
+        assert alone.unusual[0] == together.unusual[row]
+
+
+@pytest.mark.parametrize(
+    ("column", "value"), [(ARSENIC, 1000), ("Lead (µg/L)", 40), ("pH", 2), ("Depth (m)", np.inf)]
+)
+def test_a_value_far_outside_is_flagged_by_name_even_in_a_column_never_detected(
+    fitted, new, column, value
+):
+    flags = assigned_rows(assign(fitted, new.assign(**{column: value})))["unusual"]
+    assert flags.str.contains(f"{column} is {value}", regex=False).all()
+
+
+def test_a_value_far_above_an_upper_limit_is_flagged(new):
+    frame = survey(120, 1)
+    frame["Depth (m)"] = frame["Depth (m)"].astype(object).mask(frame["Depth (m)"] > 40, ">40")
+    flags = assign(analyse(frame, n_clusters=2), new.assign(**{"Depth (m)": 9000})).unusual
+    assert all("Depth (m) is 9000" in flag for flag in flags)
+
+
+def test_a_non_detect_under_a_high_limit_is_not_a_high_value(fitted, new):
+    flags = assign(fitted, new.assign(**{"Lead (µg/L)": "<100"})).unusual
+    assert not any("Lead" in flag for flag in flags)
+
+
+def test_a_row_of_ordinary_values_in_an_unseen_combination_resembles_nothing():
+    frame, truth = groups()
+    mixed = pd.DataFrame(
+        {name: [frame[name][truth == j % 3].iloc[0]] for j, name in enumerate(frame)}
+    )
+    assert assign(analyse(frame, n_clusters=3), mixed).unusual[0].startswith("resembles none")
+
+
+def test_order_case_spacing_and_units_of_the_columns_do_not_matter(fitted, new):
+    changed = new.copy()
+    changed["Boron (mg/L)"] = (changed.pop("Boron (µg/L)").astype(float) / 1000).round(9)
+    changed = changed.rename(columns={"pH": "PH", "Depth (m)": "depth(m)"}).iloc[:, ::-1]
+    changed["Aquifer"] = changed["Aquifer"].str.upper()
+    assignment = assign(fitted, changed)
+    assert_array_equal(assignment.probabilities, assign(fitted, new).probabilities)
+    assert "Units were converted: Boron (µg/L) from mg/L to µg/L." in assignment.notes
+
+
+def test_a_renamed_column_is_proposed_and_used_only_once_confirmed(fitted, new):
+    renamed = new.rename(columns={"pH": "p.H"})
+    notes = " ".join(assign(fitted, renamed).notes)
+    assert "Absent, so filled in from the other columns: pH." in notes
+    assert "“p.H” may be “pH”" in notes
+    assert_array_equal(
+        assign(fitted, renamed, pH="p.H").probabilities, assign(fitted, new).probabilities
+    )
+
+
+def test_a_unit_that_cannot_be_converted_is_not_used(fitted, new):
+    notes = assign(fitted, new.rename(columns={"Sodium (mg/L)": "Sodium (mmol/L)"})).notes
+    assert any("cannot be converted" in note and "mmol/L" in note for note in notes)
+
+
+def test_an_unseen_level_is_filled_and_flagged_and_an_empty_row_gets_no_cluster(fitted, new):
+    odd = new[:12].copy()
+    odd.loc[0, "Aquifer"] = "granite"
+    odd.iloc[1, 2:] = np.nan
+    rows = assigned_rows(assign(fitted, odd))
+    assert "Aquifer is “granite” (not seen before)" in rows["unusual"][0]
+    assert rows["cluster"].isna().tolist() == [False, True] + [False] * 10
+    assert rows["unusual"][1] == "too few values to assign"
+
+
+def test_another_table_altogether_is_refused(fitted):
+    with pytest.raises(InputError, match="lacks 13 of the 13 columns"):
+        assign(fitted, groups()[0])
+
+
+def test_the_stored_missing_codes_and_merges_apply_to_new_rows():
+    frame = groups(gaps=0.05)[0].fillna({"v1": -999})
+    read = ReadOptions(column_missing_codes={"v1": ("-999",)})
+    analysis = analyse(frame, n_clusters=3, read=read).merged([[0, 2]])
+    assignment = assign(analysis, frame.rename(columns={"v1": "V1"}))
+    assert_array_equal(assignment.labels, analysis.get("clustering").labels)
+    assert not assignment.flagged.any()
+
+
+def test_the_estimator_predicts_as_the_pipeline_assigns_also_after_pickling(fitted, new):
+    model = RFClustering(2, n_forests=2, n_estimators=60, random_state=0)
+    model = pickle.loads(pickle.dumps(model.fit(survey(240, 1).drop(columns="True status"))))
+    expected = assign(fitted, new)
+    assert_array_equal(model.predict(new.iloc[:, ::-1]), expected.labels)
+    assert_allclose(model.predict_proba(new), expected.probabilities)
+    with pytest.warns(UserWarning, match="Absent.*pH"):
+        model.predict(new.drop(columns="pH"))
