@@ -27,12 +27,12 @@ def noisy(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def planted(
-    sizes: list[int], n_columns: int, seed: int, gaps: float = 0.0
+    sizes: list[int], n_columns: int, seed: int, gaps: float = 0.0, apart: float = 8
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Simulated normal groups whose nearest centres are 8 standard deviations apart."""
+    """Simulated normal groups whose nearest centres are `apart` standard deviations apart."""
     rng = np.random.default_rng(seed)
     centres = rng.normal(size=(len(sizes), n_columns))
-    centres *= 8 / pdist(centres).min()
+    centres *= apart / pdist(centres).min()
     truth = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
     values = (centres[truth] + rng.normal(size=(len(truth), n_columns))).round(3)
     values[rng.random(values.shape) < gaps] = np.nan

@@ -2,6 +2,7 @@ import streamlit as st
 
 from rfviz import text, ui
 from rfviz.figures import maps as figures
+from rfviz.figures.heatmap import heatmap as heatmap_figure
 
 ui.page("Proximity")
 analysis = ui.require_forest()
@@ -23,7 +24,7 @@ if view == "Heatmap":
     with controls:
         measure = ui.switch("Measure", "heatmap measure", ["Proximity", "Dissimilarity"])
     kind = analysis.settings.dissimilarity if measure == "Dissimilarity" else None
-    ui.chart(figures.heatmap(heatmap, row_names, names, kind), "heatmap", width=760)
+    ui.chart(heatmap_figure(heatmap, row_names, names, kind), "heatmap", width=760)
     st.caption(
         "Each row against every other, in the order of the coloured strip. Dark squares on the "
         "diagonal are groups of rows that resemble each other. "

@@ -45,3 +45,32 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def customers(n_rows=900, seed=0):
+    """Simulated customers in three loose segments."""
+    rng = np.random.default_rng(seed)
+    segment = rng.choice(3, n_rows, p=[0.45, 0.3, 0.25])
+
+    def pick(levels, shares):
+        return [rng.choice(levels, p=shares[i]) for i in segment]
+
+    tenure = rng.gamma(np.array([3, 30, 8])[segment], np.array([3, 1.8, 4])[segment]).round()
+    charge = rng.normal(np.array([72, 96, 24])[segment], np.array([10, 11, 3])[segment]).round(2)
+    return pd.DataFrame(
+        {
+            "Customer": [f"C{i:04d}" for i in range(n_rows)],
+            "Tenure (months)": tenure,
+            "Monthly charge": charge,
+            "Contract": pick(
+                ["monthly", "one year", "two years"],
+                [[0.9, 0.08, 0.02], [0.05, 0.3, 0.65], [0.3, 0.35, 0.35]],
+            ),
+            "Internet": pick(
+                ["fibre", "DSL", "none at all"], [[0.7, 0.3, 0], [0.65, 0.35, 0], [0, 0.05, 0.95]]
+            ),
+            "Support plan": pick(["no", "yes"], [[0.9, 0.1], [0.2, 0.8], [0.95, 0.05]]),
+            "Spend": (tenure * charge).round(),
+            "Churn": pick(["no", "yes"], [[0.55, 0.45], [0.92, 0.08], [0.88, 0.12]]),
+        }
+    )

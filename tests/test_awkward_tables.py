@@ -124,10 +124,16 @@ def test_no_input_column_is_overwritten_or_reordered():
 
 def test_formulas_are_exported_as_text_and_negative_numbers_as_numbers():
     cells = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3", " =A1", "-1.5", "-1,5", "-3e-4", "-", "a=b"]
-    lines = pd.read_csv(io.BytesIO(to_csv(pd.DataFrame({"=x": cells, "n": -1.0}))), dtype=str)
+    lines = pd.read_csv(io.BytesIO(to_csv(pd.DataFrame({"=x": cells, "n": -1.5}))), dtype=str)
     assert list(lines.columns) == ["'=x", "n"]
     assert lines["'=x"].tolist() == [f"'{cell}" for cell in cells[:5]] + cells[5:]
-    assert set(lines["n"]) == {"-1.0"}
+    assert set(lines["n"]) == {"-1.5"}
+
+
+def test_quotes_separators_and_line_breaks_survive_the_export(monkeypatch):
+    monkeypatch.setattr("rfviz.report.tables.CELLS_PER_BLOCK", 5)
+    frame = pd.DataFrame({'a,"b"': ['x"y', "1,5", "a\nb", "µ;", None], "n": [1, None, 3, 4.5, 5]})
+    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(to_csv(frame))), frame)
 
 
 def test_markup_in_names_and_cells_is_exported_as_written():

@@ -5,7 +5,8 @@ from numpy.testing import assert_array_equal
 from rfviz import progress
 from rfviz.data.options import ReadOptions
 from rfviz.errors import InputError
-from rfviz.pipeline import STAGES, Analysis
+from rfviz.pipeline import Analysis
+from rfviz.pipeline.stages import STAGES
 from rfviz.settings import Settings
 from tests.support import analyse, groups
 

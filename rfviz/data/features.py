@@ -11,6 +11,7 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.data.censoring import Floor, apply_floor, find_floor
+from rfviz.data.scaling import Standardiser
 from rfviz.data.table import ABOVE, BELOW, Column
 
 MAX_DECIMALS = 6
@@ -93,6 +94,10 @@ class Features:
     @property
     def n_observed(self) -> np.ndarray:
         return (~self.gaps).sum(axis=0)
+
+    @cached_property
+    def standardiser(self) -> Standardiser:
+        return Standardiser.of(self.values)
 
     @cached_property
     def ranks(self) -> np.ndarray:

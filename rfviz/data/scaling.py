@@ -1,23 +1,30 @@
-"""Rescaling that is safe for any finite numbers, however large or close together."""
+"""Rescaling that is safe for any finite numbers, however large or close together.
+
+Everything here takes one column, or a matrix whose columns are treated separately.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 
-@dataclass(frozen=True)
+def _or_one(values: np.ndarray) -> np.ndarray:
+    return np.where(values == 0, 1.0, values)
+
+
+@dataclass(frozen=True, eq=False)
 class Standardiser:
     """To standard scores and back, without overflow."""
 
-    magnitude: float
-    mean: float
-    deviation: float
+    magnitude: np.ndarray
+    mean: np.ndarray
+    deviation: np.ndarray
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Standardiser":
-        magnitude = float(np.nanmax(np.abs(values))) or 1.0
+        magnitude = _or_one(np.nanmax(np.abs(values), axis=0))
         scaled = values / magnitude
-        return cls(magnitude, float(np.nanmean(scaled)), float(np.nanstd(scaled)) or 1.0)
+        return cls(magnitude, np.nanmean(scaled, axis=0), _or_one(np.nanstd(scaled, axis=0)))
 
     def scores(self, values: np.ndarray) -> np.ndarray:
         return (values / self.magnitude - self.mean) / self.deviation
@@ -32,20 +39,15 @@ def standard_scores(values: np.ndarray) -> np.ndarray:
 
 def unit_range(values: np.ndarray) -> np.ndarray:
     """From 0 at the least value to 1 at the greatest."""
-    halves = values / 2 - np.nanmin(values) / 2
-    return halves / (np.nanmax(halves) or 1.0)
+    halves = values / 2 - values.min(axis=0) / 2
+    return halves / _or_one(halves.max(axis=0))
 
 
-def bent_range(values: np.ndarray, bend: float) -> np.ndarray:
+def bent_range(values: np.ndarray, bend: np.ndarray | float) -> np.ndarray:
     """`unit_range` on a log-like scale that stretches the low end, or if negative the high end."""
-    shares = unit_range(values)
-    if bend < 0:
-        return 1 - np.log1p(-bend * (1 - shares)) / np.log1p(-bend)
-    return np.log1p(bend * shares) / np.log1p(bend) if bend else shares
-
-
-def median(values: np.ndarray) -> float:
-    return float(np.nanmedian(values / 2) * 2)
+    shares, size = unit_range(values), _or_one(np.abs(bend))
+    bent = np.log1p(size * np.where(bend < 0, 1 - shares, shares)) / np.log1p(size)
+    return np.where(bend == 0, shares, np.where(bend < 0, 1 - bent, bent))
 
 
 def sample_rows(n_rows: int, most: int, rng: np.random.Generator) -> np.ndarray:

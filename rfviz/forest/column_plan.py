@@ -49,7 +49,7 @@ def best_bend(values: np.ndarray) -> float:
     distinct = np.unique(shares if direction > 0 else 1 - shares)  # a heap at a limit counts once
     if len(distinct) < 3:
         return 0.0
-    bends = np.geomspace(0.01, 1 / max(np.quantile(distinct[1:], 0.05), 1e-100), 16)[:, None]
+    bends = np.geomspace(0.01, 1 / max(np.quantile(distinct[1:], 0.01), 1e-100), 16)[:, None]
     bent = np.log1p(bends * distinct)
     bent -= bent.mean(axis=1, keepdims=True)
     total = bent.var(axis=1, keepdims=True)
@@ -66,6 +66,11 @@ def best_bend(values: np.ndarray) -> float:
 def bunching_score(values: np.ndarray) -> float:
     """From 0 to 1: how much lower the distinct values' entropy is than an even spread's."""
     distinct = np.unique(values)
+    if len(distinct) >= 20:
+        # Scattered outliers leave gaps too, so only values with close company count.
+        span, reach = max(3, len(distinct) // 100), 2 * np.ptp(np.quantile(distinct, [0.25, 0.75]))
+        close = distinct[span:] - distinct[:-span] <= reach
+        distinct = distinct[np.convolve(close, np.ones(span + 1)) > 0]
     n = len(distinct)
     if n < 20:
         return 0.0

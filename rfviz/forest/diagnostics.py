@@ -8,7 +8,7 @@ import pandas as pd
 
 from rfviz import progress
 from rfviz.data.scaling import sample_rows
-from rfviz.forest.growing import Forest, Recipe, Task, grow_tree, make_task, prepare
+from rfviz.forest.growing import Forest, Recipe, Task, grow_tree, make_task
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.trees import in_parallel
 
@@ -83,7 +83,7 @@ def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
     them. It uses trees of its own, because the forests do not keep their synthetic rows.
     """
     features = forest.features
-    real = prepare(features.values, features, forest.plan)
+    real = forest.grid.rows(features.values)
 
     def one_forest(forest_rng: np.random.Generator) -> list[np.ndarray]:
         task = make_task(real, features.n_levels, forest.plan, forest.guide, forest_rng)

@@ -1,7 +1,7 @@
 """Growing the forests: real rows against synthetic ones, or against a known column."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -11,9 +11,10 @@ from rfviz.data.features import Features
 from rfviz.data.scaling import sample_rows
 from rfviz.data.selection import Response
 from rfviz.forest.column_plan import ColumnPlan, plain_plan, plan_columns
+from rfviz.forest.grid import Grid
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.synthetic import synthetic_rows
-from rfviz.forest.trees import Tree, fit_tree, in_parallel, tree_input
+from rfviz.forest.trees import Tree, fit_tree, in_parallel
 from rfviz.settings import MAX_FITTED_ROWS, Method, Reference
 
 # Bounds on one tree of the refined method.
@@ -58,6 +59,10 @@ class Forest:
     oob_votes: np.ndarray  # (n_fitted, n_classes) the real rows' OOB votes over all forests
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid(self.features.values, self.features.n_levels, self.plan.bends)
+
     @property
     def made_by(self) -> str:
         """One line to stand under any result."""
@@ -66,12 +71,7 @@ class Forest:
 
     def leaves(self, values: np.ndarray) -> np.ndarray:
         """(n_rows, n_trees) where other filled rows end."""
-        return route(self.trees, prepare(values, self.features, self.plan))
-
-
-def prepare(values: np.ndarray, fitted: Features, plan: ColumnPlan) -> np.ndarray:
-    """Filled rows as the trees see them."""
-    return tree_input(values, fitted.n_levels, fitted.values, plan.bends)
+        return route(self.trees, self.grid.rows(values))
 
 
 def route(trees: tuple[Tree, ...], rows: np.ndarray) -> np.ndarray:
@@ -80,7 +80,11 @@ def route(trees: tuple[Tree, ...], rows: np.ndarray) -> np.ndarray:
 
 
 def grow(
-    features: Features, recipe: Recipe, rng: np.random.Generator, guide: Response | None = None
+    features: Features,
+    recipe: Recipe,
+    rng: np.random.Generator,
+    guide: Response | None = None,
+    plan: ColumnPlan | None = None,
 ) -> Forest:
     """Grow on the filled `features`, or on a sample if they have too many rows."""
     n_rows = len(features.values)
@@ -94,12 +98,12 @@ def grow(
             "rows. Every other row was then passed down the trees and given its cluster."
         )
 
-    plan = _plan(features, recipe, guide is not None, rng)
-    real = prepare(features.values, features, plan)
+    plan = plan or _plan(features, recipe, guide is not None, rng)
+    real = Grid(features.values, features.n_levels, plan.bends).rows(features.values)
     n_classes = len(guide.levels) if guide else 2
     total = recipe.n_forests * recipe.n_trees
     trees: list[Tree] = []
-    leaves = np.empty((len(real), total), dtype=LEAF)
+    leaves = np.empty((total, len(real)), dtype=LEAF)
     curves = np.empty((recipe.n_forests, recipe.n_trees))
     real_votes = np.zeros((len(real), n_classes))
     for f, forest_rng in enumerate(rng.spawn(recipe.n_forests)):
@@ -108,12 +112,12 @@ def grow(
         grown = in_parallel(partial(grow_tree, task, recipe), forest_rng.spawn(recipe.n_trees))
         for t, one in enumerate(grown):
             progress.report("Growing the forests", len(trees) / total)
-            leaves[:, len(trees)] = one.leaves[: len(real)]
+            leaves[len(trees)] = one.leaves[: len(real)]
             trees.append(one.tree)
             votes[one.node_classes[one.leaves[one.out_of_bag]], one.out_of_bag] += 1
             curves[f, t] = vote_error(votes, task.classes)
         real_votes += votes.T[: len(real)]
-    proximity = Proximity(leaves)
+    proximity = Proximity(np.ascontiguousarray(leaves.T))
     return Forest(
         recipe,
         plan,
@@ -181,7 +185,7 @@ def grow_tree(task: Task, recipe: Recipe, rng: np.random.Generator) -> GrownTree
             shown[sample_rows(len(shown), COLUMNS_PER_TREE, rng)],
             np.flatnonzero(draws),
         )
-        rows, classes, weights = rows[np.ix_(drawn, columns)], classes[drawn], draws[drawn]
+        rows, classes, weights = _cells(rows, drawn, columns), classes[drawn], draws[drawn]
     # On classes 0 and 1 squared error picks the same splits as Gini, with less overhead per tree.
     binary = task.classes.max() <= 1
     model = (DecisionTreeRegressor if binary else DecisionTreeClassifier)(
@@ -194,6 +198,13 @@ def grow_tree(task: Task, recipe: Recipe, rng: np.random.Generator) -> GrownTree
     )
     votes = (shares[:, 0] > 0.5).astype(int) if binary else model.classes_[shares.argmax(axis=1)]
     return GrownTree(tree, votes, tree.leaves(task.rows), np.flatnonzero(draws == 0))
+
+
+def _cells(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Whichever selection shrinks the table more goes first."""
+    if len(columns) * len(values) < len(rows) * values.shape[1]:
+        return values.take(columns, axis=1).take(rows, axis=0)
+    return values.take(rows, axis=0).take(columns, axis=1)
 
 
 def vote_error(votes: np.ndarray, classes: np.ndarray) -> float:

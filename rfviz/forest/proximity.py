@@ -70,6 +70,8 @@ class Proximity:
     def from_others(self, vectors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """A function from any rows' leaves to their proximities to our rows, times `vectors`."""
         vectors = np.ascontiguousarray(vectors, dtype=np.float32)
+        if vectors.shape[1] > self.n_rows:  # then the matrix is smaller than the leaves' sums
+            return lambda leaves: self.to_rows(leaves, np.arange(self.n_rows)) @ vectors
         sums = [(trees, z.T @ vectors) for trees, z in self._blocks]
         return lambda leaves: self._mean(
             lambda i: self._indicator(leaves, sums[i][0]) @ sums[i][1],

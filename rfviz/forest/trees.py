@@ -10,35 +10,9 @@ from joblib import Parallel, delayed
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from rfviz.data.scaling import bent_range
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-GRID = 2**23  # float32 holds every whole number up to twice this
 TREES_PER_TASK = 10
-
-
-def tree_input(
-    values: np.ndarray, n_levels: np.ndarray, fitted: np.ndarray, bends: np.ndarray | None = None
-) -> np.ndarray:
-    """`values` as float32, in which the distinct values of `fitted` are still distinct.
-
-    Trees work in float32 and ignore differences under 1e-7, so each number is moved to a grid of
-    whole numbers that keeps its relative position and gives every distinct value its own step.
-    """
-    result = np.empty(values.shape, dtype=np.float32)
-    for j, levels in enumerate(n_levels):
-        if levels:
-            result[:, j] = values[:, j]
-        else:
-            knots = np.unique(fitted[~np.isnan(fitted[:, j]), j])
-            steps = np.round(
-                bent_range(knots, 0 if bends is None else bends[j]) * GRID
-            ) + np.arange(len(knots))
-            size = 2.0 ** (np.frexp(np.abs(knots).max())[1] - 1)
-            inside = np.clip(values[:, j], knots[0], knots[-1])
-            result[:, j] = np.interp(inside / size, knots / size, steps)
-    return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +28,7 @@ class Tree:
     level_orders: dict[int, np.ndarray]  # this tree's random order of each category's levels
 
     def router(self) -> Callable[[np.ndarray], np.ndarray]:
-        """A function from rows of `tree_input` to the nodes that they end in."""
+        """A function from rows on the `Grid` to the nodes that they end in."""
         make, arguments, state = _empty_tree()
         n_nodes, splits = len(self.column), self.column >= 0
         nodes = np.zeros(n_nodes, dtype=state["nodes"].dtype)
@@ -84,14 +58,16 @@ def fit_tree(
     weights: np.ndarray | None = None,
     columns: np.ndarray | None = None,
 ) -> tuple[Tree, np.ndarray]:
-    """Fit an unfitted scikit-learn tree to rows of `tree_input` that hold only `columns`.
+    """Fit an unfitted scikit-learn tree to rows on the `Grid` that hold only `columns`.
 
     Also returns what each node predicts: (n_nodes, n_classes) shares, or (n_nodes, 1) means.
     """
     orders = {int(j): rng.permutation(n_levels[j]).astype("f4") for j in shuffled_columns(n_levels)}
     model.random_state = np.random.RandomState(rng.bit_generator)  # far quicker than a seed
     columns = np.arange(len(n_levels)) if columns is None else columns
-    rows = _reorder(rows, {int(i): orders[columns[i]] for i in shuffled_columns(n_levels[columns])})
+    rows = _reorder(
+        rows, {int(i): orders[int(columns[i])] for i in shuffled_columns(n_levels[columns])}
+    )
     # On small tables scikit-learn's checks take longer than the tree.
     with config_context(skip_parameter_validation=True, assume_finite=True):
         model.fit(rows, target, sample_weight=weights, check_input=False)

@@ -63,7 +63,7 @@ def measure(imputation: Imputation, rng: np.random.Generator) -> dict[str, Colum
 def _error(variable: Variable, true: np.ndarray, guess: np.ndarray) -> float:
     if variable.levels:
         return float(np.mean(true != guess))
-    size = Standardiser.of(np.concatenate([true, guess])).magnitude
+    size = float(Standardiser.of(np.concatenate([true, guess])).magnitude)
     return float(np.sqrt(np.mean((true / size - guess / size) ** 2))) * size
 
 

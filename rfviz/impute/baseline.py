@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfviz.data.features import Features
-from rfviz.data.scaling import Standardiser, median
 
 
 def typical_values(features: Features) -> np.ndarray:
@@ -16,7 +15,7 @@ def typical_values(features: Features) -> np.ndarray:
         if variable.levels:
             result[j] = np.bincount(observed.astype(int)).argmax()
         else:
-            result[j] = variable.snap(np.array([median(observed)]))[0]
+            result[j] = variable.snap(np.median(observed / 2, keepdims=True) * 2)[0]
     return result
 
 
@@ -33,15 +32,13 @@ class Change:
 
 
 def change(features: Features, before: np.ndarray, after: np.ndarray) -> Change:
-    squares, switches = [], []
-    for j in np.flatnonzero(features.gaps.any(axis=0)):
-        old, new = before[features.gaps[:, j], j], after[features.gaps[:, j], j]
-        if features.variables[j].levels:
-            switches.append(old != new)
-        else:
-            scale = Standardiser.of(features.values[:, j])
-            squares.append((scale.scores(new) - scale.scores(old)) ** 2)
+    is_category = np.array([bool(variable.levels) for variable in features.variables])
+    rows, columns = np.nonzero(features.gaps)
+    old, new, scale = before[rows, columns], after[rows, columns], features.standardiser
+    size = scale.magnitude[columns]
+    moves = ((new / size - old / size) / scale.deviation[columns])[~is_category[columns]]
+    switches = (old != new)[is_category[columns]]
     return Change(
-        float(np.sqrt(np.concatenate(squares).mean())) if squares else np.nan,
-        float(np.concatenate(switches).mean()) if switches else np.nan,
+        float(np.sqrt(np.mean(moves**2))) if len(moves) else np.nan,
+        float(switches.mean()) if len(switches) else np.nan,
     )

@@ -1,6 +1,5 @@
 """Breiman's imputation: fill a gap from the rows that the forest puts nearby."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +13,6 @@ from rfviz.impute.baseline import Change, change, fill_typical, typical_values
 
 N_ROUNDS = 5
 RECIPE = Recipe(method="published", n_forests=2, n_trees=100)
-COLUMNS_PER_BLOCK = 100
 
 
 def impute_by_proximity(
@@ -54,32 +52,29 @@ def _forest(features: Features, filled: np.ndarray, seed: int, response: Respons
 
 def _refill(forest: Forest, known: Features, rows: np.ndarray, current: np.ndarray) -> np.ndarray:
     """`current` with the gaps of `rows` set from the observed cells of the `known` rows."""
-    proximity = forest.proximity
-    predictors = np.isin(known.names, forest.features.names)
-    leaves = forest.leaves(current[:, predictors])
-    result = current.copy()
-    columns = np.flatnonzero(np.isnan(rows).any(axis=0) & ~known.gaps.all(axis=0))
-    for start in range(0, len(columns), COLUMNS_PER_BLOCK):
-        block = columns[start : start + COLUMNS_PER_BLOCK]
-        vectors, readers = zip(*(_terms(known, j) for j in block), strict=True)
-        sums = proximity.from_others(np.hstack(vectors))(leaves)
-        ends = np.cumsum([vector.shape[1] for vector in vectors])
-        for j, read, part in zip(block, readers, np.split(sums, ends[:-1], axis=1), strict=True):
-            weighted = np.isnan(rows[:, j]) & (part[:, 0] > 0)  # with no weight, keep the start
-            result[weighted, j] = read(part[weighted].astype(float))
+    shaping = set(forest.features.names)
+    leaves = forest.leaves(current[:, [name in shaping for name in known.names]])
+    gaps, result = np.isnan(rows), current.copy()
+    needed = np.flatnonzero(gaps.any(axis=0) & (known.n_observed > 0))
+    numbers = [j for j in needed if not known.variables[j].levels]
+
+    def summed(vectors: np.ndarray) -> np.ndarray:
+        """Over the known rows, weighted by proximity."""
+        return forest.proximity.from_others(vectors)(leaves).astype(float)
+
+    # With no weight at all, a gap keeps the value it has.
+    for j in (j for j in needed if known.variables[j].levels):
+        weights = summed(known.values[:, [j]] == np.arange(len(known.variables[j].levels)))
+        reached = gaps[:, j] & weights.any(axis=1)
+        result[reached, j] = weights[reached].argmax(axis=1)
+    if numbers:
+        values = known.values[:, numbers]
+        scale, weights = Standardiser.of(values), summed(~np.isnan(values))
+        means = scale.values(
+            summed(np.nan_to_num(scale.scores(values))) / np.maximum(weights, 1e-12)
+        )
+        means = np.clip(means, np.nanmin(values, axis=0), np.nanmax(values, axis=0))
+        for i, j in enumerate(numbers):
+            reached = gaps[:, j] & (weights[:, i] > 0)
+            result[reached, j] = known.variables[j].snap(means[reached, i])
     return result
-
-
-def _terms(known: Features, j: int) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
-    """What to sum over neighbours, weight first, and how to turn those sums into a value."""
-    variable, values, observed = known.variables[j], known.values[:, j], ~known.gaps[:, j]
-    if variable.levels:
-        one_hot = values[:, None] == np.arange(len(variable.levels))
-        return np.column_stack([observed, one_hot]), lambda sums: sums[:, 1:].argmax(axis=1)
-    scale = Standardiser.of(values)
-
-    def weighted_mean(sums: np.ndarray) -> np.ndarray:
-        means = scale.values(sums[:, 1] / sums[:, 0])
-        return variable.snap(np.clip(means, np.nanmin(values), np.nanmax(values)))
-
-    return np.column_stack([observed, np.nan_to_num(scale.scores(values))]), weighted_mean

@@ -8,15 +8,17 @@ from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 from rfviz import progress
 from rfviz.data.features import Features
 from rfviz.data.scaling import Standardiser, sample_rows
-from rfviz.forest.trees import Tree, fit_tree, in_parallel, tree_input
+from rfviz.forest.grid import Grid
+from rfviz.forest.trees import Tree, fit_tree, in_parallel
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
+from rfviz.settings import MAX_FITTED_ROWS
 
 N_TREES = 50
 LEAF_SIZE = 2
 MAX_SWEEPS = 10
 NEGLIGIBLE = 0.01
 # Bounds on the work per tree; more rows or columns than this add little.
-ROWS_PER_TREE = 2_000
+MAX_ROWS, ROWS_PER_TREE = 20_000, 2_000
 MAX_COLUMNS_PER_SPLIT = 40
 NEW_ROW_SWEEPS = 4
 
@@ -41,7 +43,8 @@ class ColumnForest:
 
 
 def _fit_column(features: Features, rows: np.ndarray, j: int, seed: int) -> ColumnForest:
-    observed = ~features.gaps[:, j]
+    observed = np.flatnonzero(~features.gaps[:, j])
+    observed = observed[sample_rows(len(observed), MAX_ROWS, np.random.default_rng([seed, j]))]
     others, n_levels = np.delete(rows[observed], j, axis=1), np.delete(features.n_levels, j)
     target, levels = features.values[observed, j], features.variables[j].levels
     if not levels:
@@ -64,10 +67,9 @@ def _fit_column(features: Features, rows: np.ndarray, j: int, seed: int) -> Colu
     return ColumnForest(features, j, list(in_parallel(one_tree, seeds)))
 
 
-def _as_tree_input(
-    features: Features, values: np.ndarray, columns: slice = slice(None)
-) -> np.ndarray:
-    return tree_input(values[:, columns], features.n_levels[columns], features.values[:, columns])
+def _grid(features: Features, filled: np.ndarray) -> Grid:
+    rows = sample_rows(len(filled), MAX_FITTED_ROWS, np.random.default_rng(0))
+    return Grid(filled[rows], features.n_levels)
 
 
 def _visiting_order(features: Features) -> np.ndarray:
@@ -77,7 +79,8 @@ def _visiting_order(features: Features) -> np.ndarray:
 def missforest(features: Features, seed: int) -> tuple[np.ndarray, list[Change], int]:
     """The filled values, each sweep's change, and the number of the sweep that was kept."""
     filled = fill_typical(features)
-    rows = _as_tree_input(features, filled)
+    grid = _grid(features, filled)
+    rows = grid.rows(filled)
     order = [j for j in _visiting_order(features) if features.gaps[:, j].any()]
     changes: list[Change] = []
     for sweep in range(1, MAX_SWEEPS + 1):
@@ -85,7 +88,7 @@ def missforest(features: Features, seed: int) -> tuple[np.ndarray, list[Change],
         for j in progress.track(f"Filling gaps, sweep {sweep}", order, len(order)):
             gaps = features.gaps[:, j]
             filled[gaps, j] = _fit_column(features, rows, j, seed).predict(rows[gaps])
-            rows[gaps, j] = _as_tree_input(features, filled[gaps], slice(j, j + 1))[:, 0]
+            rows[gaps, j] = grid.column(filled[gaps, j], j)
         changes.append(change(features, before, filled))
         now = changes[-1]
         if not (now.numbers > NEGLIGIBLE or now.categories > NEGLIGIBLE):
@@ -104,7 +107,8 @@ def fill_new_rows(features: Features, filled: np.ndarray, new: np.ndarray, seed:
     """Fill `new` from forests on the fitted rows alone, so that no new row affects another."""
     gaps = np.isnan(new)
     result = np.where(gaps, typical_values(features), new)
-    fitted_rows, rows = _as_tree_input(features, filled), _as_tree_input(features, result)
+    grid = _grid(features, filled)
+    fitted_rows, rows = grid.rows(filled), grid.rows(result)
     order = [j for j in _visiting_order(features) if gaps[:, j].any()]
     forests = progress.each(
         "Filling the new rows' gaps", lambda j: _fit_column(features, fitted_rows, j, seed), order
@@ -112,6 +116,5 @@ def fill_new_rows(features: Features, filled: np.ndarray, new: np.ndarray, seed:
     for _ in range(NEW_ROW_SWEEPS):
         for j, forest in zip(order, forests, strict=True):
             result[gaps[:, j], j] = forest.predict(rows[gaps[:, j]])
-            column = _as_tree_input(features, result[gaps[:, j]], slice(j, j + 1))
-            rows[gaps[:, j], j] = column[:, 0]
+            rows[gaps[:, j], j] = grid.column(result[gaps[:, j], j], j)
     return result

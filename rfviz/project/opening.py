@@ -15,7 +15,8 @@ from rfviz.data.features import Features
 from rfviz.data.reading.limits import check_shape
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
-from rfviz.forest.growing import Forest, prepare, route
+from rfviz.forest.grid import Grid
+from rfviz.forest.growing import Forest, route
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.trees import Tree, shuffled_columns
 from rfviz.impute.baseline import Change
@@ -187,7 +188,8 @@ def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
         _numbers(array, (len(filled.variables),), "column scales")
     features = filled.rows(saved.fitted)
     trees = _trees(saved, n_trees, features.n_levels)
-    proximity = Proximity(route(trees, prepare(features.values, features, saved.plan)))
+    grid = Grid(features.values, features.n_levels, saved.plan.bends)
+    proximity = Proximity(route(trees, grid.rows(features.values)))
     return copied(Forest, saved, features=features, trees=trees, proximity=proximity)
 
 

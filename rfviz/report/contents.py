@@ -8,11 +8,11 @@ from pathlib import PurePath
 import numpy as np
 
 from rfviz import __version__, text
-from rfviz.arguments import command_line
 from rfviz.cluster import stability
 from rfviz.data.features import Variable
 from rfviz.data.table import Source
 from rfviz.pipeline import Analysis
+from rfviz.report.command import command_line
 from rfviz.report.summary import Summary, summarise
 
 FEWEST_SHOWN = 3  # the typical values of a smaller cluster are in effect a single row's

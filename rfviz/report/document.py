@@ -12,7 +12,7 @@ from plotly.offline import get_plotlyjs
 
 from rfviz import text
 from rfviz.explain import columns, context
-from rfviz.figures import maps, profiles, style
+from rfviz.figures import heatmap, maps, profiles, style
 from rfviz.figures.distributions import by_group
 from rfviz.pipeline import Analysis
 from rfviz.report import contents
@@ -74,9 +74,9 @@ class _Sections:
         )
 
     def heatmap(self) -> go.Figure:
-        return maps.heatmap(self.analysis.get("heatmap"), self.row_names, self.names).update_layout(
-            height=470
-        )
+        return heatmap.heatmap(
+            self.analysis.get("heatmap"), self.row_names, self.names
+        ).update_layout(height=470)
 
     def overview(self) -> go.Figure:
         return profiles.overview(self.summary.effects, self.summary.typical, self.names)

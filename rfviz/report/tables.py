@@ -1,5 +1,6 @@
 """The tables that users download, with their text kept as text."""
 
+import codecs
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -15,6 +16,7 @@ from rfviz.data.selection import row_names
 from rfviz.data.table import Table
 from rfviz.pipeline import Analysis
 
+CELLS_PER_BLOCK = 2_000_000
 MAX_LISTED = 5_000
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A signed number in any spelling, or a lone dash, is harmless and must stay as it is.
@@ -81,11 +83,14 @@ def filled_rows(analysis: Analysis) -> pd.DataFrame:
     position = {name: j for j, name in enumerate(imputation.observed.names)}
     columns = {}
     for column in table.columns:
-        cells = np.array(column.shown(np.arange(table.n_rows)), dtype=object)
+        cells = column.texts()
         if (j := position.get(column.name)) is not None:
             gaps, variable = imputation.observed.gaps[:, j], imputation.observed.variables[j]
-            cells[rows[gaps]] = [_exact(variable, value) for value in imputation.values[gaps, j]]
-        columns[column.name] = pd.array(cells, dtype="str")
+            new = [_exact(variable, value) for value in imputation.values[gaps, j].tolist()]
+            mask = np.zeros(table.n_rows, dtype=bool)
+            mask[rows[gaps]] = True
+            cells = pc.replace_with_mask(cells, mask, pa.array(new, cells.type))
+        columns[column.name] = pd.array(cells.fill_null(""), dtype="str")
     return pd.DataFrame(columns)
 
 
@@ -96,24 +101,47 @@ def _exact(variable: Variable, value: float) -> str:
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """UTF-8, with an apostrophe before text that a spreadsheet would run as a formula."""
-    safe = {
-        j: _defused(column) if pd.api.types.is_string_dtype(column) else column.array
-        for j, (_, column) in enumerate(frame.items())
-    }
-    header = _defused(frame.columns.astype("str")).tolist()
-    content = pd.DataFrame(safe).to_csv(index=False, header=header, lineterminator="\r\n")
+    """UTF-8, with an apostrophe before text that a spreadsheet would run as a formula.
+
+    Put together in Arrow, a block of cells at a time: pandas takes minutes on a wide table.
+    """
+    columns = [
+        pa.array(series, from_pandas=True).cast(pa.large_string()) for _, series in frame.items()
+    ]
+    parts = [_lines(pa.array(map(str, frame.columns), pa.large_string()), len(columns))]
+    step = max(1, CELLS_PER_BLOCK // len(columns))
+    for start in range(0, len(frame), step):
+        cells = pa.concat_arrays([_whole(column.slice(start, step)) for column in columns])
+        by_row = np.arange(len(cells)).reshape(len(columns), -1).T.ravel()
+        parts.append(_lines(cells.take(by_row), len(columns)))
     # Excel needs the mark to read µ or é; plain tools are spared it where they can be.
-    return content.encode("utf-8" if content.isascii() else "utf-8-sig")
+    mark = b"" if all(part.isascii() for part in parts) else codecs.BOM_UTF8
+    return b"".join([mark, *parts])
 
 
-def _defused(cells: pd.Series | pd.Index) -> pd.api.extensions.ExtensionArray:
-    strings = pa.array(cells, type=pa.large_string(), from_pandas=True)
-    risky = pc.match_substring_regex(strings, _FORMULA)
-    if pc.any(risky).as_py():
-        risky = pc.and_not(risky, pc.match_substring_regex(strings, _HARMLESS))
-        strings = pc.if_else(risky, pc.utf8_replace_slice(strings, 0, 0, "'"), strings)
-    return pd.array(strings, dtype="str")
+def _whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def _lines(cells: pa.Array, per_line: int) -> bytes:
+    cells = _fields(cells)
+    starts = np.arange(0, len(cells) + 1, per_line)
+    lines = pc.binary_join(
+        pa.LargeListArray.from_arrays(starts, cells), pa.scalar(",", pa.large_string())
+    )
+    return "\r\n".join([*lines.to_pylist(), ""]).encode()
+
+
+def _fields(cells: pa.Array) -> pa.Array:
+    """Made harmless, then quoted where they need it."""
+    cells = cells.fill_null("")
+    risky = pc.and_not(*(pc.match_substring_regex(cells, p) for p in (_FORMULA, _HARMLESS)))
+    cells = pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
+    # A semicolon or tab is quoted too: where it is the separator, it would start a new cell.
+    special = pc.match_substring_regex(cells, '[",;\t\r\n]')
+    doubled = pc.replace_substring(cells.filter(special), '"', '""')
+    quoted = pc.replace_substring_regex(doubled, "(?s)^(.*)$", r'"\1"', max_replacements=1)
+    return pc.replace_with_mask(cells, special, quoted)
 
 
 def map_rows(analysis: Analysis) -> pd.DataFrame:
@@ -143,13 +171,12 @@ def proximity_csv(analysis: Analysis) -> bytes:
         [f"{n / proximity.n_trees:.6g}" for n in range(proximity.n_trees + 1)], dtype=object
     )
     matrix, lines = proximity.dense(), [header]
-    labels = _defused(pd.Index(names, dtype="str"))
+    labels = _fields(pa.array(names, pa.large_string())).to_pylist()
     for label, row in progress.track(
         "Writing the matrix", zip(labels, matrix, strict=True), len(names)
     ):
         cells = ",".join(spelled[np.rint(row * proximity.n_trees).astype(int)])
-        quoted = label.replace('"', '""')
-        lines.append(f'"{quoted}",{cells}\r\n'.encode())
+        lines.append(f"{label},{cells}\r\n".encode())
     return b"".join(lines)
 
 

@@ -9,8 +9,8 @@ from rfviz.cluster.agreement import Agreement
 from rfviz.cluster.maps import Map
 from rfviz.data.selection import possible_responses
 from rfviz.explain import doubts
+from rfviz.figures import choosing_k, maps
 from rfviz.figures import clusters as figures
-from rfviz.figures import maps
 from rfviz.pipeline import Analysis
 from rfviz.report import tables
 from rfviz.ui.frame import on_request, ready
@@ -38,31 +38,32 @@ def chosen_map(analysis: Analysis, *, wait: bool = False) -> Map:
 def choosing(analysis: Analysis) -> None:
     scan, k = analysis.get("scan"), analysis.get("parts").k
     chart(
-        figures.small_maps(chosen_map(analysis), analysis.get("forest").fitted, scan.labels, k),
+        choosing_k.small_maps(chosen_map(analysis), analysis.get("forest").fitted, scan.labels, k),
         "small maps",
     )
     gap, silhouette, cost = st.columns(3, gap="medium")
     with gap:
         chart(
-            figures.over_k(pd.Series(analysis.get("suggestion").gaps), "Eigenvalue gap", k), "gap"
+            choosing_k.over_k(pd.Series(analysis.get("suggestion").gaps), "Eigenvalue gap", k),
+            "gap",
         )
         st.caption(
             "How much harder the rows are to cut once more. A high point marks a natural number "
             "of groups."
         )
     with silhouette:
-        chart(figures.over_k(scan.scores["silhouette"], "Mean silhouette", k), "silhouette")
+        chart(choosing_k.over_k(scan.scores["silhouette"], "Mean silhouette", k), "silhouette")
         st.caption(
             "How much nearer rows are to their own cluster than to the next. Values are small "
             "for forests; only compare them."
         )
     with cost:
-        chart(figures.over_k(scan.scores["cost"], "Cost", k), "cost")
+        chart(choosing_k.over_k(scan.scores["cost"], "Cost", k), "cost")
         st.caption(COSTS[analysis.settings.method])
     splits, holds = st.columns([2, 1], gap="medium")
     with splits:
         st.subheader("How the clusters split", anchor=False)
-        chart(figures.flow(scan.labels), "flow")
+        chart(choosing_k.flow(scan.labels), "flow")
         st.caption(
             "Real groups split cleanly as k grows. Bands that cross mean that rows are being "
             "reshuffled."
@@ -71,7 +72,7 @@ def choosing(analysis: Analysis) -> None:
         st.subheader("Stability", anchor=False)
         if on_request("Check the stability", "resamples", "stability_by_k", primary=False):
             chart(
-                figures.over_k(analysis.get("stability_by_k"), "Least stable cluster", k),
+                choosing_k.over_k(analysis.get("stability_by_k"), "Least stable cluster", k),
                 "stability by k",
             )
         st.caption(

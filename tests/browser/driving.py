@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.support import ROOT, free_port
 
-_BUSY = """() => document.querySelector('[data-testid=stApp]').dataset.testScriptState != 'notRunning'
+_BUSY = """() => !document.querySelector('[data-test-script-state=notRunning]')
     || !!document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]')"""
 
 
@@ -113,6 +113,15 @@ class Tab:
         with self.page.expect_download() as waiting:
             self.page.locator("button:visible").filter(has_text=label).first.click()
         return Path(waiting.value.path()).read_bytes()
+
+    def set_role(self, role, *columns):
+        self.click("Set the role of several columns")
+        for column in columns:
+            self.choose("Columns", column)
+        self.page.get_by_test_id("stPopoverBody").get_by_text("Columns", exact=True).click()
+        self.page.get_by_role("button", name=role, exact=True).click()
+        self.settle()
+        self.page.keyboard.press("Escape")
 
     def set_k(self, k):
         slider = self.main.get_by_role("slider")

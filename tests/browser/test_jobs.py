@@ -58,7 +58,8 @@ def test_segments_are_chosen_named_lassoed_and_put_in_a_deck(tab):
     tab.set_k(2)
     tab.go("Profiles")
     rename(tab, "Small birds")
-    sizes = rows(tab)["cluster"].value_counts().sort_index()
+    clustered = rows(tab).dropna(subset="cluster")
+    sizes = clustered["cluster"].value_counts()
 
     tab.click("Lasso")
     box = tab.main.locator(".nsewdrag").bounding_box()
@@ -71,9 +72,10 @@ def test_segments_are_chosen_named_lassoed_and_put_in_a_deck(tab):
     tab.settle()
     selected = rows(tab, "Download the selected rows")
     assert f"{len(selected)} rows selected" in tab.text
-    assert selected["cluster"].value_counts(normalize=True).max() > 0.9
 
     tab.go("Report")
+    leftmost = rows(tab, re.compile(r"download\s*Map")).nsmallest(len(selected), "mds_1").index
+    assert sorted(clustered["body_mass_g"].iloc[leftmost]) == sorted(selected["body_mass_g"])
     slides = Presentation(io.BytesIO(tab.download("Slides"))).slides
     assert slides[1].shapes.title.text == "1. Small birds"
     assert slides[1].shapes[1].text.startswith(f"{sizes[1]} rows")

@@ -6,9 +6,10 @@ from scipy.stats import ks_2samp
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from rfviz.errors import InputError
+from rfviz.forest.grid import Grid
 from rfviz.forest.growing import vote_error
 from rfviz.forest.synthetic import synthetic_rows
-from rfviz.forest.trees import fit_tree, tree_input
+from rfviz.forest.trees import fit_tree
 from tests.support import analyse, groups
 
 
@@ -41,7 +42,7 @@ def test_uniform_rows_spread_evenly_over_each_range_and_over_levels(correlated):
 )
 def test_distinct_values_stay_distinct_for_the_trees(values):
     column = np.array(values)[:, None]
-    assert np.diff(tree_input(column, np.array([0]), column)[:, 0]).min() >= 1
+    assert np.diff(Grid(column, np.array([0])).rows(column)[:, 0]).min() >= 1
 
 
 def test_a_stored_tree_sends_rows_where_scikit_learns_does():

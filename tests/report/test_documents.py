@@ -17,6 +17,7 @@ from rfviz import arguments, text
 from rfviz.cli import main
 from rfviz.data.options import Pivot, ReadOptions
 from rfviz.report import contents, tables
+from rfviz.report.command import command_line
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
 from rfviz.report.summary import summarise
@@ -252,7 +253,7 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         name for name, value in vars(settings).items() if value == getattr(Settings(), name)
     }
     assert unchanged == {"merges", "names", "comments", "report"}
-    line = arguments.command_line("f.csv", settings, merged_into=(), names=(), keep_long=False)
+    line = command_line("f.csv", settings, merged_into=(), names=(), keep_long=False)
     parsed = arguments.parser().parse_args(shlex.split(line)[1:])
     again = replace(arguments.read_options(parsed), pivot=Pivot(**arguments.pivot_fields(parsed)))
     assert arguments.settings(parsed, again) == settings

@@ -15,10 +15,11 @@ from rfviz.data.reading.header import (
     without_repeated_header,
 )
 from rfviz.data.reading.missing import means_no_number
-from rfviz.data.reading.remarks import Remarks, counted, quoted
+from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.reading.rows import Rows
 from rfviz.data.reading.units import bare
 from rfviz.errors import InputError
+from rfviz.text import count
 
 _MOST_ROWS_ABOVE, _MOST_ROWS_UNDER, _MOST_ROWS_BELOW = 300, 8, 100
 
@@ -176,6 +177,6 @@ def _note_left_out(grid: Grid, rows: range | list[int], where: str, remarks: Rem
     if rows:
         first = quoted(next(filter(None, grid.row(rows[0])), ""))
         remarks.note(
-            f"Left out {counted(len(rows), 'row')} {where}, "
+            f"Left out {count(len(rows), 'row')} {where}, "
             f"from row {grid.file_rows[rows[0]]} ({first})."
         )

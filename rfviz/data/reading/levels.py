@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from rfviz.data.reading.missing import GAP_WORDS
-from rfviz.data.reading.remarks import Remarks, listed, quoted
+from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.errors import InputError
+from rfviz.text import listing
 
 _MOST_SORTED_NATURALLY = 50_000
 _TYPED = str.maketrans("‘’“”–—", "''\"\"--")
@@ -78,7 +79,7 @@ def check_order(name: str, order: Sequence[str], levels: list[str], remarks: Rem
     if set(order).isdisjoint(levels):
         raise InputError(
             f"The order given for {quoted(name)} names none of its levels, which are "
-            f"{listed([quoted(level) for level in levels], most=12)}."
+            f"{listing([quoted(level) for level in levels], most=12)}."
         )
     for level in order:
         if level not in levels:

@@ -12,10 +12,11 @@ from rfviz.data.reading.draft import Draft
 from rfviz.data.reading.flags import flagged_sides
 from rfviz.data.reading.limits import check_shape
 from rfviz.data.reading.long_format import groups_of
-from rfviz.data.reading.remarks import Remarks, counted, quoted
+from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.reading.units import power_between, scaled
 from rfviz.data.table import ABOVE, BELOW, Column, Table
 from rfviz.errors import InputError
+from rfviz.text import count
 
 _REPEATS = {
     "mean": "the mean of the measured values was taken, or the lowest limit if none was detected",
@@ -44,8 +45,8 @@ def pivot_table(
     firsts = np.unique(samples, return_index=True)[1]
     check_shape(len(firsts), len(names.levels))
     remarks.note(
-        f"Pivoted {counted(long.n_rows, 'result')} into {counted(len(firsts), 'sample')} "
-        f"and {counted(len(names.levels), 'analyte')}."
+        f"Pivoted {count(long.n_rows, 'result')} into {count(len(firsts), 'sample')} "
+        f"and {count(len(names.levels), 'analyte')}."
     )
     if names.missing.any():
         remarks.note(
@@ -65,7 +66,7 @@ def pivot_table(
         drafts.append(_spread(analyte, samples[rows], len(firsts), pivot.repeats))
     if repeated:
         remarks.note(
-            f"{counted(repeated, 'time').capitalize()}, a sample had several results for one "
+            f"{count(repeated, 'time').capitalize()}, a sample had several results for one "
             f"analyte: {_REPEATS[pivot.repeats]}."
         )
 

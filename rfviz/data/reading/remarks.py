@@ -1,6 +1,6 @@
 """What the reader has to say, gathered so that one sentence covers many columns."""
 
-from collections.abc import Sequence
+from rfviz.text import listing
 
 
 class Remarks:
@@ -31,23 +31,11 @@ class Remarks:
 
 def _sentences(remarks: dict[str, list[str]]) -> tuple[str, ...]:
     return tuple(
-        sentence.replace("{}", listed(items), 1) if items else sentence
+        sentence.replace("{}", listing(dict.fromkeys(items), 5), 1) if items else sentence
         for sentence, items in remarks.items()
     )
-
-
-def listed(items: Sequence[str], most: int = 5) -> str:
-    """The items as "a, b and c", or the first few and a count of the rest."""
-    items = list(dict.fromkeys(items))
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def quoted(text: str) -> str:
     """A cell or a name, short enough for a sentence."""
     return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -14,8 +14,9 @@ from rfviz.data.options import ReadOptions
 from rfviz.data.reading import limits
 from rfviz.data.reading.extent import spans_more_than
 from rfviz.data.reading.grid import Grid
-from rfviz.data.reading.remarks import Remarks, listed, quoted
+from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.errors import InputError
+from rfviz.text import listing
 
 
 def read_workbook(
@@ -79,7 +80,7 @@ def _named_sheet(
     if not alike:
         raise InputError(
             f"There is no sheet named {quoted(wanted)}. "
-            f"The sheets are {listed([quoted(name) for name in names], most=20)}."
+            f"The sheets are {listing([quoted(name) for name in names], most=20)}."
         )
     sheet = _load(book, content, wanted if wanted in names else alike[0])
     if not sheet.height:

@@ -2,10 +2,13 @@
 
 import hashlib
 import threading
+import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 KEPT_PER_STAGE = 2  # so that undoing a change brings its results straight back
 _PENDING = object()
@@ -16,6 +19,26 @@ class Stage:
     compute: Callable[[Any], Any]
     upstream: tuple[str, ...]
     settings: tuple[str, ...]
+
+
+class Inputs:
+    """What a stage may see: as attributes, the data and the stages and settings it declared."""
+
+    def __init__(
+        self, name: str, stage: Stage, get: Callable[[str], Any], choices: Mapping[str, Any]
+    ) -> None:
+        self._name, self._stage, self._get, self._choices = name, stage, get, choices
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self._stage.upstream:
+            return self._get(name)
+        if name in ("data", *self._stage.settings):
+            return self._choices[name]
+        raise AttributeError(f"Stage {self._name} did not declare {name}")
+
+    def rng(self) -> np.random.Generator:
+        """From the user's seed and the stage's name, so the order of work changes nothing."""
+        return np.random.default_rng([self.seed, zlib.crc32(self._name.encode())])
 
 
 @dataclass

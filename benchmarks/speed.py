@@ -1,0 +1,133 @@
+"""Time and memory of rfviz on long and wide simulated tables, and beside R on a real one.
+
+python -m benchmarks.speed SATELLITE_CSV [--cases CASE ...]
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks.imputation import error, hide
+from benchmarks.tables import planted
+from rfviz import MissForest
+from rfviz.data.frames import from_frame
+from rfviz.pipeline import Analysis
+from rfviz.settings import Settings
+
+R_FOREST = """
+x <- read.csv(commandArgs(TRUE)[1]); set.seed(0)
+cat(system.time({
+  forest <- randomForest::randomForest(x, ntree = 1000, proximity = TRUE, oob.prox = FALSE)
+  cluster::pam(as.dist(sqrt(1 - forest$proximity)), 6)
+})[["elapsed"]])
+"""
+R_MISSFOREST = """
+path <- commandArgs(TRUE)[1]; x <- read.csv(path); set.seed(0)
+cat(system.time(filled <- missForest::missForest(x))[["elapsed"]])
+write.csv(filled$ximp, path, row.names = FALSE)
+"""
+# Runs the command in this process, and then prints its peak memory in kB.
+MEASURED = """
+import resource, sys
+from rfviz.cli import main
+assert main(sys.argv[1:]) == 0
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def in_r(rscript: str, code: str, frame: pd.DataFrame, folder: Path) -> float:
+    frame.to_csv(folder / "r.csv", index=False)
+    return float(subprocess.check_output([rscript, "-e", code, folder / "r.csv"]).split()[-1])
+
+
+def forests(parsed: argparse.Namespace, folder: Path) -> None:
+    frame = pd.read_csv(parsed.satellite).drop(columns="label")
+    theirs = in_r(parsed.rscript, R_FOREST, frame, folder)
+    print(f"R, 1,000 trees and PAM: {theirs:.1f} s")
+    for method in ("refined", "published"):
+        analysis = Analysis(from_frame(frame), Settings(method=method, n_trees=100, n_clusters=6))
+        ours = seconds(partial(analysis.get, "clustering"))
+        print(f"{method}: {ours:.1f} s, {theirs / ours:.1f} times faster")
+
+
+def imputation(parsed: argparse.Namespace, folder: Path) -> None:
+    complete = pd.read_csv(parsed.satellite).drop(columns="label")
+    theirs = in_r(parsed.missforest_rscript, R_MISSFOREST, hide(complete), folder)
+    their_error = error(complete, pd.read_csv(folder / "r.csv").to_numpy())
+    print(f"R's missForest: {theirs:.0f} s, error {their_error:.4f}")
+    model = MissForest(random_state=0)
+    ours = seconds(lambda: model.fit(hide(complete)))
+    our_error = error(complete, model.transform(hide(complete)).to_numpy())
+    print(f"MissForest: {ours:.0f} s, error {our_error:.4f}, {theirs / ours:.1f} times faster")
+
+
+def whole_run(n_rows: int, n_columns: int, _: argparse.Namespace, folder: Path) -> None:
+    """`rfviz run` with its defaults, on five planted groups with 3% of the values missing."""
+    sizes = [n_rows * share // 100 for share in (35, 25, 20, 12, 8)]
+    frame, truth = planted(sizes, n_columns, seed=0, gaps=0.03, apart=max(8, n_columns**0.5 / 2))
+    frame.to_csv(folder / "table.csv", index=False)
+    del frame
+    command = [sys.executable, "-c", MEASURED, "run", f"{folder}/table.csv", f"--out={folder}/out"]
+    start = time.perf_counter()
+    peak = int(subprocess.check_output(command).split()[-1]) / 2**20
+    elapsed = time.perf_counter() - start
+    labels = pd.read_csv(folder / "out/clusters.csv", usecols=["cluster"])["cluster"]
+    print(
+        f"{n_rows:,} × {n_columns:,}: {elapsed:.0f} s, {peak:.1f} GB, {labels.nunique()} clusters, "
+        f"ARI {adjusted_rand_score(truth, labels.fillna(0)):.3f}, "
+        f"project {(folder / 'out/analysis.rfviz').stat().st_size / 1e6:.0f} MB"
+    )
+
+
+def sampling(_: argparse.Namespace, __: Path) -> None:
+    """What fitting on a sample costs, on groups that overlap enough for it to show."""
+    frame, truth = planted([12_000, 9_000, 6_000, 2_400, 600], 20, seed=0, apart=4)
+    analysis = Analysis(from_frame(frame), Settings(n_clusters=5))
+    labels = analysis.get("clustering").labels
+    fitted = np.isin(np.arange(len(truth)), analysis.get("forest").fitted)
+    for name, rows in (("fitted", fitted), ("assigned", ~fitted)):
+        print(
+            f"{rows.sum():,} {name} rows: ARI {adjusted_rand_score(truth[rows], labels[rows]):.3f}"
+        )
+
+
+CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
+    "forests": forests,
+    "imputation": imputation,
+    "10k": partial(whole_run, 10_000, 20),
+    "100k": partial(whole_run, 100_000, 20),
+    "1m": partial(whole_run, 1_000_000, 20),
+    "wide": partial(whole_run, 200, 20_000),
+    "sampling": sampling,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("satellite", type=Path, help="5,000 rows of numbers, and a column label")
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--rscript", default="Rscript", help="with randomForest and cluster")
+    parser.add_argument("--missforest-rscript", default="Rscript", help="with missForest")
+    parsed = parser.parse_args()
+    for case in parsed.cases:
+        with tempfile.TemporaryDirectory() as folder:
+            CASES[case](parsed, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
