@@ -28,6 +28,7 @@ analysis = ui.require_forest()
 ui.need(*summary.STAGES, "mds", "heatmap", "resamples", "stability")
 result, options = summary.summarise(analysis), analysis.settings.report
 ui.answer(result.finding[0], " ".join(result.finding[1:]))
+ui.caution(analysis)
 
 
 def option(widget: Any, label: str, name: str, **more: Any) -> None:

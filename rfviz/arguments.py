@@ -9,7 +9,7 @@ from typing import Any, get_args
 from rfviz import __version__
 from rfviz.data.options import Kind, Pivot, ReadOptions, Role
 from rfviz.errors import InputError
-from rfviz.settings import CHOICES, RANGES, ReportOptions, Section, Settings
+from rfviz.settings import CHOICES, ReportOptions, Section, Settings
 
 ROLE_FLAGS: dict[str, tuple[Role, str]] = {
     "exclude": ("ignore", "leave these columns out"),
@@ -219,8 +219,6 @@ def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
     if chosen.get("impute_response") and chosen["imputer"] != "proximity":
         raise InputError("--impute-response needs --imputer proximity.")
     if parsed.command == "run":
-        # The checks cover the k that are scanned, so a larger k widens the scan where it can.
-        chosen["max_k"] = max(parsed.max_k, min(parsed.n_clusters or 0, RANGES["max_k"][2]))
         chosen["thresholds"] = {
             name: number(limit, "--threshold") for name, limit in parsed.threshold
         }

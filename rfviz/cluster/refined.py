@@ -11,7 +11,7 @@ from rfviz.cluster.eigen import leading
 from rfviz.cluster.gower import gower
 from rfviz.cluster.space import Partition, Placement, as_probabilities, routed
 from rfviz.forest.growing import Forest
-from rfviz.forest.proximity import Proximity, dissimilarity
+from rfviz.forest.proximity import Proximity
 
 N_VECTORS = 30
 PAM_ROWS = 1_000
@@ -55,6 +55,7 @@ class RefinedSpace:
         self._terms = np.column_stack([np.ones(len(self.vectors)), self.vectors])
         sums = forest.proximity.times(self._terms)
         self._degree = sums[:, :1] - 1
+        self._eigenvalues = (self.vectors * (sums[:, 1:] - self.vectors)).sum(axis=0)
         self._fitted = Located(_means(sums), forest.features.values)
         self._cuts: dict[int, Cut] = {}
 
@@ -118,15 +119,19 @@ class RefinedSpace:
         return candidates.argmax(axis=1)
 
     def distances(self, rows: np.ndarray) -> np.ndarray:
-        return dissimilarity(self.forest.proximity.among(rows), "sqrt")
+        """On all the axes, weighted by their eigenvalues, so that they do not depend on k."""
+        points = self._fitted.coordinates[rows] * np.maximum(self._eigenvalues, 0) ** 2
+        return cdist(points, points).astype(np.float32)
 
     def place_fitted(self, partition: Partition) -> Placement:
         return self.place(partition, self._fitted)
 
     def place(self, partition: Partition, located: Located) -> Placement:
         labels = partition.labels[partition.anchors][self._nearest(located, partition.anchors)]
-        # The mean proximity to each cluster's members, as far as the leading vectors carry it.
-        centres = pam.mean_weights(partition.members).T @ (self._degree * self.vectors)
+        # Proximity to each cluster, as far as the leading vectors carry it. Its sum would favour
+        # large clusters and its mean small ones; halfway best foretold which rows change cluster.
+        members = partition.members
+        centres = (members / np.sqrt(members.sum(axis=0))).T @ (self._degree * self.vectors)
         closeness = np.einsum("ij,kj->ik", located.coordinates, centres)
         return Placement(labels, as_probabilities(closeness, labels))
 

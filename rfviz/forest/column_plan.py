@@ -29,17 +29,21 @@ def plain_plan(n_columns: int) -> ColumnPlan:
 
 
 def plan_columns(features: Features, rng: np.random.Generator) -> ColumnPlan:
-    """A column can reveal groups by its links to others, or by gaps among its own values."""
     rows = sample_rows(len(features.values), MAX_ROWS, rng)
     scaled = features.values[rows]
-    bends, bunching = np.zeros((2, len(features.variables)))
+    bends = np.zeros(len(features.variables))
     for j in np.flatnonzero(features.n_levels == 0):
         bends[j] = best_bend(features.values[:, j])
         scaled[:, j] = bent_range(features.values[:, j], bends[j])[rows]
-        bunching[j] = bunching_score(scaled[:, j])
-    links = link_scores(scaled, features.n_levels) / FULL_LINK
-    shown = np.clip(np.maximum(links, bunching), LEAST_SHOWN, 1)
-    return ColumnPlan(bends, shown / shown.max(), bunching / 2)
+    return ColumnPlan(bends, *plan_scaled(scaled, features.n_levels))
+
+
+def plan_scaled(scaled: np.ndarray, n_levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`shown` and `uniform`: a column reveals groups by its links to others, or by its own gaps."""
+    columns = zip(scaled.T, n_levels, strict=True)
+    bunching = np.array([0.0 if levels else bunching_score(column) for column, levels in columns])
+    shown = np.clip(np.maximum(link_scores(scaled, n_levels) / FULL_LINK, bunching), LEAST_SHOWN, 1)
+    return shown / shown.max(), bunching / 2
 
 
 def best_bend(values: np.ndarray) -> float:

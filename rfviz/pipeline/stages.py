@@ -8,7 +8,7 @@ import numpy as np
 
 from rfviz import costs, progress
 from rfviz.assigning import Assigner
-from rfviz.cluster import ladder, maps, rivals, stability, structure
+from rfviz.cluster import evidence, ladder, maps, rivals, stability, structure
 from rfviz.cluster.agreement import agreement
 from rfviz.cluster.clustering import cluster, merge
 from rfviz.cluster.methods import space_of
@@ -164,15 +164,22 @@ def _scan(given: Inputs) -> Any:
     return ladder.scan(given.ladder, given.max_k)
 
 
-@stage("forest")
+@stage("features", "seed")
+def _evidence(given: Inputs) -> Any:
+    return evidence.gather(given.features, given.rng())
+
+
+@stage("evidence", "guide")
 def _structure(given: Inputs) -> Any:
-    return structure.Structure("groups", "TODO", "TODO")
+    return structure.guided(given.guide) if given.guide else structure.judge(given.evidence)
 
 
-@stage("scan")
+@stage("evidence", "forest", "guide", "max_k")
 def _suggestion(given: Inputs) -> Any:
-    scores = given.scan.scores["silhouette"]
-    return structure.Suggestion(int(scores.idxmax()), "TODO", scores.to_dict())
+    most = min(given.max_k, given.forest.proximity.n_distinct - 1)
+    if given.guide:
+        return structure.suggest_guided(given.forest, most)
+    return structure.suggest(given.evidence, most)
 
 
 @stage("selection", "ladder", "unfitted", "suggestion", "n_clusters")
@@ -205,9 +212,13 @@ def _resamples(given: Inputs) -> Any:
     return stability.resample(given.forest, given.dissimilarity, ks, given.rng())
 
 
-@stage("resamples", "clustering")
+@stage("resamples", "forest", "clustering", "dissimilarity", "max_k", "seed")
 def _stability(given: Inputs) -> Any:
-    return stability.of_clustering(given.resamples, given.clustering)
+    k = given.clustering.n_parts
+    if k <= given.max_k:
+        return stability.of_clustering(given.resamples, given.clustering)
+    own = stability.resample(given.forest, given.dissimilarity, [k], given.rng())
+    return stability.of_clustering(own, given.clustering)
 
 
 @stage("resamples", "scan")

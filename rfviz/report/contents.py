@@ -20,13 +20,21 @@ MAX_KEY_COLUMNS = 4
 METHODS = {
     "published": "PAM (partitioning around medoids) was run on the dissimilarity {dissimilarity}, "
     "as published by Shi and Horvath (2006).",
-    "refined": "The proximities were turned into spectral coordinates, and PAM (partitioning "
-    "around medoids) was run on those.",
+    "refined": "The trees split at random thresholds, with skewed columns on a log-like scale and "
+    "unrelated columns shown to fewer trees. PAM (partitioning around medoids) cut the rows into "
+    "pieces on spectral coordinates of the proximity, and the pieces were joined so as to keep "
+    "the most proximity inside clusters.",
 }
 
 
 def title(analysis: Analysis) -> str:
     return analysis.settings.report.title or f"Clusters in {PurePath(analysis.data.name).stem}"
+
+
+def cautions(analysis: Analysis) -> list[str]:
+    return list(
+        filter(None, [analysis.get("structure").caution, *analysis.get("filled_shares").notes])
+    )
 
 
 def shareable(analysis: Analysis) -> Summary:
@@ -131,6 +139,7 @@ def methods(analysis: Analysis) -> dict[str, str]:
         "Clusters": [
             f"{recipe.method.capitalize()} method.",
             METHODS[recipe.method].format(dissimilarity=dissimilarity),
+            f"The suggested number was {analysis.get('suggestion').k}.",
             analysis.get("suggestion").reason,
             *analysis.get("clustering").notes,
         ],

@@ -39,7 +39,7 @@ def deck_pptx(analysis: Analysis) -> bytes:
     colours = [colour(i) for i in range(summary.k)]
 
     slide = _slide(deck, contents.title(analysis), f"{summary.file} · {summary.made_by}")
-    first, *rest = summary.finding + list(analysis.get("filled_shares").notes)
+    first, *rest = summary.finding + contents.cautions(analysis)
     typed = [("", line) for line in analysis.settings.report.summary.splitlines() if line.strip()]
     _paragraphs(slide, [*typed, (first, ""), *(("", sentence) for sentence in rest)])
     _bars(

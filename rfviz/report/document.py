@@ -44,7 +44,7 @@ def report_html(analysis: Analysis) -> bytes:
         today=f"{date.today().day} {date.today():%B %Y}",
         options=options,
         summary=summary,
-        cautions=analysis.get("filled_shares").notes,
+        cautions=contents.cautions(analysis),
         sections=_Sections(analysis, summary),
         methods=contents.methods(analysis),
         command=contents.repeat_command(analysis),

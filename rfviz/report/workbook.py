@@ -36,7 +36,7 @@ def workbook_xlsx(analysis: Analysis) -> bytes:
     output, summary = io.BytesIO(), summarise(analysis)
     with Workbook(output, {"in_memory": True}) as book:
         writer = _Writer(book)
-        _clusters(writer, summary)
+        _clusters(writer, summary, contents.cautions(analysis))
         _rows(writer, analysis)
         _profiles(writer, analysis)
         if summary.outcomes:
@@ -93,7 +93,7 @@ class _Writer:
             sheet.write_number(row, column, value, form)
 
 
-def _clusters(writer: _Writer, summary: Summary) -> None:
+def _clusters(writer: _Writer, summary: Summary, cautions: list[str]) -> None:
     widths = {
         "Cluster": 8,
         "Name": 34,
@@ -137,6 +137,7 @@ def _clusters(writer: _Writer, summary: Summary) -> None:
         writer.cell(sheet, i + 1, 0, card.number, writer.book.add_format(swatch))
     remarks = [
         *summary.finding,
+        *cautions,
         summary.made_by,
         "On the Rows sheet, shaded cells in italics were missing and have been filled in.",
     ]

@@ -54,8 +54,8 @@ def choosing(analysis: Analysis) -> None:
     with silhouette:
         chart(choosing_k.over_k(scan.scores["silhouette"], "Mean silhouette", k), "silhouette")
         st.caption(
-            "How much nearer rows are to their own cluster than to the next. Values are small "
-            "for forests; only compare them."
+            "How much nearer rows are to their own cluster than to the next. Compare the "
+            "values with each other only."
         )
     with cost:
         chart(choosing_k.over_k(scan.scores["cost"], "Cost", k), "cost")
@@ -79,7 +79,13 @@ def choosing(analysis: Analysis) -> None:
             "How much of the weakest cluster is found again on part of the rows. From "
             f"{stability.STABLE} it is stable."
         )
-    setting(st.number_input, "Compare numbers of clusters up to", "max_k", width=260)
+    setting(
+        st.number_input,
+        "Compare numbers of clusters up to",
+        "max_k",
+        min_value=min(max(3, k), analysis.settings.max_k),
+        width=260,
+    )
 
 
 def holding(analysis: Analysis) -> None:
