@@ -23,16 +23,17 @@ from rfviz.data.frames import from_frame
 from rfviz.pipeline import Analysis
 from rfviz.settings import Settings
 
+# R uses one core, so its processor time is its time on an otherwise idle machine.
 R_FOREST = """
 x <- read.csv(commandArgs(TRUE)[1]); set.seed(0)
 cat(system.time({
   forest <- randomForest::randomForest(x, ntree = 1000, proximity = TRUE, oob.prox = FALSE)
   cluster::pam(as.dist(sqrt(1 - forest$proximity)), 6)
-})[["elapsed"]])
+})[["user.self"]])
 """
 R_MISSFOREST = """
 path <- commandArgs(TRUE)[1]; x <- read.csv(path); set.seed(0)
-cat(system.time(filled <- missForest::missForest(x))[["elapsed"]])
+cat(system.time(filled <- missForest::missForest(x))[["user.self"]])
 write.csv(filled$ximp, path, row.names = FALSE)
 """
 # Runs the command in this process, and then prints its peak memory in kB.

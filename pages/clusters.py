@@ -15,13 +15,13 @@ VIEWS = {
 
 ui.page("Clusters")
 analysis = ui.require_forest()
-ui.need("mds", "structure", "scan", "suggestion", "row_names")
+ui.need("mds", "structure", "suggestion", "row_names")
 structure, suggestion = analysis.get("structure"), analysis.get("suggestion")
 ui.answer(structure.sentence)
 st.caption(ui.plain(structure.evidence))
 
 slider, reason = st.columns([3, 2], gap="large", vertical_alignment="center")
-ks = sorted({*analysis.get("scan").labels, suggestion.k, analysis.settings.n_clusters or 2})
+ks = sorted({*analysis.scanned_ks, suggestion.k, analysis.settings.n_clusters or 2})
 if len(ks) > 1:
     ui.setting(slider.select_slider, "Number of clusters", "n_clusters", suggestion.k, options=ks)
 reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(suggestion.reason)}")

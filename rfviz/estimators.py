@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from joblib import parallel_config
 from sklearn.base import BaseEstimator, ClusterMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -16,6 +15,7 @@ from rfviz.data.features import Variable, encode_as
 from rfviz.data.frames import from_frame
 from rfviz.data.options import ReadOptions
 from rfviz.data.table import Column, Table
+from rfviz.parallel import threads
 from rfviz.pipeline import Analysis
 from rfviz.settings import Dissimilarity, Imputer, Method, Reference, Settings
 
@@ -99,7 +99,8 @@ class MissForest(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
         values = np.empty((table.n_rows, len(columns)))
         for j, column in enumerate(columns):
             values[:, j] = encode_as(variables[j], column, rows)
-        filled = self._imputation.fill(values)
+        with threads(self.n_jobs):
+            filled = self._imputation.fill(values)
 
         result = X.copy() if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X))
         for j, (position, column) in enumerate(zip(self._positions, columns, strict=True)):
@@ -285,7 +286,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
             table = Table(
                 "table", tuple(named), np.arange(len(columns[0].values)) + 1, ReadOptions()
             )
-        with parallel_config(n_jobs=self.n_jobs):
+        with threads(self.n_jobs):
             assignment = self._assigner.assign(table, {})
         for note in assignment.mismatches:
             warnings.warn(note, UserWarning, stacklevel=3)

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -5,6 +7,7 @@ from numpy.testing import assert_array_equal
 from rfviz import progress
 from rfviz.data.options import ReadOptions
 from rfviz.errors import InputError
+from rfviz.parallel import in_parallel, threads
 from rfviz.pipeline import Analysis
 from rfviz.pipeline.stages import STAGES
 from rfviz.settings import Settings
@@ -43,6 +46,7 @@ def test_every_setting_belongs_to_a_stage_and_every_need_exists(analysis):
 
 def test_neither_threads_nor_the_order_of_stages_change_a_result(analysis):
     other = Analysis(analysis.data, analysis.settings, n_jobs=1)
+    analysis = Analysis(analysis.data, analysis.settings, n_jobs=3)
     for name in ("accuracy", "diagnostics", "mds", "scan"):
         other.get(name)
     assert_array_equal(
@@ -51,6 +55,13 @@ def test_neither_threads_nor_the_order_of_stages_change_a_result(analysis):
     assert_array_equal(
         other.get("clustering").probabilities, analysis.get("clustering").probabilities
     )
+
+
+@pytest.mark.parametrize("here", [False, True])
+def test_the_threads_asked_for_do_run_at_once(here):
+    meeting = threading.Barrier(3, timeout=30)
+    with threads(3):
+        assert sorted(in_parallel(lambda _: meeting.wait(), "abc", 1, here=here)) == [0, 1, 2]
 
 
 def test_another_seed_grows_other_trees(analysis):

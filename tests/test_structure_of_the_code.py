@@ -8,7 +8,7 @@ from tests.support import ROOT
 
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    {"errors", "text", "progress"},
+    {"errors", "text", "progress", "parallel"},
     {"data", "settings"},
     {"arguments", "costs", "distributed"},
     {"forest"},

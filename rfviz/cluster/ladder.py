@@ -11,6 +11,7 @@ from rfviz import progress
 from rfviz.cluster.agreement import cross_table, facing_order
 from rfviz.cluster.pam import check_n_clusters
 from rfviz.cluster.space import Partition, Space
+from rfviz.forest.growing import Forest
 
 CHAINED_UP_TO = 10  # a larger k takes its numbers from this one, so it needs no other partition
 
@@ -25,13 +26,9 @@ class Ladder:
         self.scored_rows = scored_rows  # the fitted rows that get a silhouette
         self.partitions = partitions
 
-    @property
-    def largest_k(self) -> int:
-        return self.space.forest.proximity.n_distinct - 1
-
     def __getitem__(self, k: int) -> Partition:
         if k not in self.partitions:
-            check_n_clusters(k, self.largest_k + 1)
+            check_n_clusters(k, self.space.forest.proximity.n_distinct)
             found = self.space.partition(k)
             coarser = self[min(k - 1, CHAINED_UP_TO)].labels if k > 2 else 0 * found.labels
             self.partitions[k] = found.renumbered(facing_order(cross_table(coarser, found.labels)))
@@ -55,8 +52,12 @@ class Scan:
     labels: dict[int, np.ndarray]  # by k, for the fitted rows
 
 
+def scanned_ks(forest: Forest, max_k: int) -> range:
+    return range(2, max(2, min(max_k, forest.proximity.n_distinct - 1)) + 1)
+
+
 def scan(ladder: Ladder, max_k: int) -> Scan:
-    ks = range(2, max(2, min(max_k, ladder.largest_k)) + 1)
+    ks = scanned_ks(ladder.space.forest, max_k)
 
     def score(k: int) -> tuple[float, float]:
         return ladder[k].cost, float(ladder.silhouettes(ladder[k].labels).mean())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 
 import numpy as np
@@ -9,8 +10,10 @@ from numpy.typing import ArrayLike
 
 from rfviz import progress
 from rfviz.errors import InputError
+from rfviz.parallel import in_parallel
 
 CELLS_PER_BLOCK = 60_000  # so that a block's working arrays stay in the processor's cache
+BLOCKS_PER_TASK = 40
 Affinity = Callable[[np.ndarray], np.ndarray]  # (n, k) memberships to (n, k) closeness
 
 
@@ -84,6 +87,12 @@ def _blocks(matrix: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         yield slice(start, start + size), matrix[start : start + size]
 
 
+def _by_block(function: Callable[[np.ndarray], np.ndarray], matrix: np.ndarray) -> np.ndarray:
+    """Large matrices are shared among the threads."""
+    blocks = [block for _, block in _blocks(matrix)]
+    return np.concatenate(list(in_parallel(function, blocks, BLOCKS_PER_TASK, here=True)))
+
+
 def find_medoids(matrix: np.ndarray, n_clusters: int) -> np.ndarray:
     return swap(matrix, build(matrix, n_clusters))
 
@@ -94,13 +103,30 @@ def build(matrix: np.ndarray, n_clusters: int, start: Iterable[int] = ()) -> np.
     best = matrix[medoids].min(axis=0, initial=np.inf)
     while len(medoids) < n_clusters:
         progress.report("Choosing medoids", len(medoids) / n_clusters)
-        totals = np.concatenate(
-            [np.minimum(block, best).sum(axis=1, dtype=float) for _, block in _blocks(matrix)]
-        )
+        totals = _by_block(partial(_totals_with, best), matrix)
         totals[best == 0] = np.inf  # a medoid, or the twin of one
         medoids.append(int(totals.argmin()))
         best = np.minimum(best, matrix[medoids[-1]])
     return np.array(medoids)
+
+
+def _totals_with(best: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    return np.minimum(candidates, best).sum(axis=1, dtype=float)
+
+
+def _changes(
+    first: np.ndarray, second: np.ndarray, members: np.ndarray, candidates: np.ndarray
+) -> np.ndarray:
+    """Of the total, for all k exchanges of each candidate.
+
+    Any row may move to the candidate; only the rows of the medoid that goes must otherwise fall
+    back on their second. Differences are summed, not totals, which float32 would blur.
+    """
+    staying = np.minimum(candidates, first)
+    extra = np.minimum(candidates, second)
+    extra -= staying
+    staying -= first
+    return extra @ members + staying.sum(axis=1, keepdims=True)
 
 
 def swap(matrix: np.ndarray, medoids: np.ndarray) -> np.ndarray:
@@ -109,21 +135,14 @@ def swap(matrix: np.ndarray, medoids: np.ndarray) -> np.ndarray:
     while len(medoids) > 1:
         progress.report("Improving medoids")
         distances = matrix[medoids]
-        owner = distances.argmin(axis=0)
+        members = np.eye(len(medoids), dtype=matrix.dtype)[distances.argmin(axis=0)]
         first, second = np.partition(distances, 1, axis=0)[:2]
-        # One pass scores all k exchanges for a candidate: every row may move to the candidate,
-        # and only the rows of the medoid that goes must otherwise fall back on their second.
-        changes = np.empty((len(matrix), len(medoids)))
-        order = np.argsort(owner, kind="stable")
-        starts = np.searchsorted(owner[order], np.arange(len(medoids)))
-        for rows, block in _blocks(matrix):
-            staying = np.minimum(block, first)
-            extra = (np.minimum(block, second) - staying)[:, order]
-            changes[rows] = np.add.reduceat(extra, starts, axis=1, dtype=float)
-            changes[rows] += (staying - first).sum(axis=1, dtype=float)[:, None]
+        changes = _by_block(partial(_changes, first, second, members), matrix)
         changes[first == 0] = np.inf
         row, slot = np.unravel_index(changes.argmin(), changes.shape)
-        if changes[row, slot] >= -4 * np.finfo(matrix.dtype).eps * second.max():
+        # Checked exactly, so that rounding cannot make the search go round in circles.
+        exchanged = np.append(np.delete(medoids, slot), row)
+        if matrix[exchanged].min(axis=0).sum(dtype=float) >= first.sum(dtype=float) * (1 - 1e-14):
             break
         medoids[slot] = row
     return np.sort(medoids)

@@ -10,7 +10,7 @@ from rfviz import progress
 from rfviz.data.scaling import sample_rows
 from rfviz.forest.growing import Forest, Recipe, Task, grow_tree, make_task
 from rfviz.forest.proximity import Proximity
-from rfviz.forest.trees import in_parallel
+from rfviz.parallel import in_parallel
 
 SETTLING_ROWS = 400
 SETTLED = 0.95

@@ -14,7 +14,8 @@ from rfviz.forest.column_plan import ColumnPlan, plain_plan, plan_columns
 from rfviz.forest.grid import Grid
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.synthetic import synthetic_rows
-from rfviz.forest.trees import Tree, fit_tree, in_parallel
+from rfviz.forest.trees import Tree, fit_tree
+from rfviz.parallel import in_parallel
 from rfviz.settings import MAX_FITTED_ROWS, Method, Reference
 
 # Bounds on one tree of the refined method.

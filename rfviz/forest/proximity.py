@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy import sparse
 
 from rfviz import progress
-from rfviz.forest.trees import in_parallel
+from rfviz.parallel import in_parallel
 from rfviz.settings import Dissimilarity
 
 ROWS_PER_BLOCK = 50
@@ -58,9 +57,9 @@ class Proximity:
     def _mean(self, term: Callable[[int], np.ndarray], work: int) -> np.ndarray:
         """Over the trees. Always summed in the same groups, so that threads change no digit."""
         groups = np.array_split(np.arange(len(self._blocks)), min(N_GROUPS, len(self._blocks)))
-        tasks = (delayed(lambda group: sum(map(term, group)))(group) for group in groups)
-        threads = Parallel(None if work * self.n_trees > THREADS_FROM else 1, require="sharedmem")
-        return np.sum(threads(tasks), axis=0) / self.n_trees
+        per_task = 1 if work * self.n_trees > THREADS_FROM else N_GROUPS
+        sums = in_parallel(lambda group: sum(map(term, group)), groups, per_task, here=True)
+        return np.sum(list(sums), axis=0) / self.n_trees
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
         """Q `vectors`."""
@@ -89,7 +88,7 @@ class Proximity:
 
         starts = range(0, len(leaves), ROWS_PER_BLOCK)
         for _ in progress.track(
-            "Comparing rows", in_parallel(fill, starts, here=True), len(starts)
+            "Comparing rows", in_parallel(fill, starts, 8, here=True), len(starts)
         ):
             pass
         return result

@@ -1,18 +1,13 @@
-"""One scikit-learn tree on a table with categories, and many of them at once."""
+"""One scikit-learn tree on a table with categories."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-TREES_PER_TASK = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,24 +87,3 @@ def _reorder(rows: np.ndarray, orders: dict[int, np.ndarray]) -> np.ndarray:
     for j, order in orders.items():
         rows[:, j] = order[rows[:, j].astype(np.intp)]
     return rows
-
-
-def in_parallel(
-    function: Callable[[Item], Result], items: Sequence[Item], *, here: bool = False
-) -> Iterator[Result]:
-    """`map`, in order, on threads or a cluster. Items carry their own seeds, so neither matters.
-
-    `here` is for work that is quicker done than sent.
-    """
-    batches = [items[i : i + TREES_PER_TASK] for i in range(0, len(items), TREES_PER_TASK)]
-    parallel = Parallel(
-        prefer="threads", require="sharedmem" if here else None, return_as="generator"
-    )
-    # Bound to the task: Dask would keep a large argument on one worker, and lose it with that one.
-    task = delayed(partial(_apply, function))
-    for results in parallel(task(batch) for batch in batches):
-        yield from results
-
-
-def _apply(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    return [function(item) for item in items]

@@ -9,8 +9,9 @@ from rfviz import progress
 from rfviz.data.features import Features
 from rfviz.data.scaling import Standardiser, sample_rows
 from rfviz.forest.grid import Grid
-from rfviz.forest.trees import Tree, fit_tree, in_parallel
+from rfviz.forest.trees import Tree, fit_tree
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
+from rfviz.parallel import in_parallel
 from rfviz.settings import MAX_FITTED_ROWS
 
 N_TREES = 50

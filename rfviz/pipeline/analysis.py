@@ -1,21 +1,21 @@
 """An analysis: a table, the user's choices, and whatever has been computed from them."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
-from joblib import parallel_config
 
 from rfviz import costs
 from rfviz.cluster.clustering import merge_plan
+from rfviz.cluster.ladder import scanned_ks
 from rfviz.data.features import Variable, encode
 from rfviz.data.matching import NewRows
 from rfviz.data.options import ReadOptions
 from rfviz.data.table import Source, Table
 from rfviz.errors import InputError
+from rfviz.parallel import threads
 from rfviz.pipeline.stages import STAGES
 from rfviz.pipeline.staging import Inputs, Shelf
 from rfviz.settings import Settings
@@ -111,15 +111,11 @@ class Analysis:
         cell = self._cells[name]
         with cell.lock:
             if not cell.ready:
-                with self.working():
+                with threads(self.n_jobs):
                     cell.value = STAGES[name].compute(
                         Inputs(name, STAGES[name], self.get, {**self.choices, "data": self.data})
                     )
         return cell.value
-
-    def working(self) -> AbstractContextManager[Any]:
-        """Work done inside this uses the analysis's threads."""
-        return parallel_config(n_jobs=self.n_jobs)
 
     def has(self, name: str) -> bool:
         return self._cells[name].ready
@@ -131,6 +127,10 @@ class Analysis:
     def key(self, name: str) -> str:
         """Equal for two analyses of one table exactly when they share this stage's result."""
         return self._cells[name].key
+
+    @property
+    def scanned_ks(self) -> range:
+        return scanned_ks(self.get("forest"), self.settings.max_k)
 
     def column(self, name: str) -> tuple[Variable, np.ndarray]:
         """Any column's observed values in the rows in use."""

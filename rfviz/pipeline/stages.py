@@ -176,7 +176,7 @@ def _structure(given: Inputs) -> Any:
 
 @stage("evidence", "forest", "guide", "max_k")
 def _suggestion(given: Inputs) -> Any:
-    most = min(given.max_k, given.forest.proximity.n_distinct - 1)
+    most = ladder.scanned_ks(given.forest, given.max_k)[-1]
     if given.guide:
         return structure.suggest_guided(given.forest, most)
     return structure.suggest(given.evidence, most)

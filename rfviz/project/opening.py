@@ -21,6 +21,7 @@ from rfviz.forest.proximity import Proximity
 from rfviz.forest.trees import Tree, shuffled_columns
 from rfviz.impute.baseline import Change
 from rfviz.impute.imputation import Imputation
+from rfviz.parallel import threads
 from rfviz.pipeline import Analysis
 from rfviz.project import archive, schema
 from rfviz.project.archive import DamagedError
@@ -45,7 +46,8 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
     progress.report("Opening the project")
     try:
         saved, members = archive.unpack(file, schema.SavedAnalysis)
-        results = _results(saved, members["cells.parquet"])
+        with threads(n_jobs):
+            results = _results(saved, members["cells.parquet"])
         table = results["table"]
         data = Source(table.name, members["source"]) if "source" in members else table
         analysis = Analysis(data, saved.settings, n_jobs, results)

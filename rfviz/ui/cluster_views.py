@@ -36,6 +36,8 @@ def chosen_map(analysis: Analysis, *, wait: bool = False) -> Map:
 
 
 def choosing(analysis: Analysis) -> None:
+    if not ready("scan"):
+        return
     scan, k = analysis.get("scan"), analysis.get("parts").k
     chart(
         choosing_k.small_maps(chosen_map(analysis), analysis.get("forest").fitted, scan.labels, k),

@@ -14,7 +14,7 @@ from rfviz.ui.session import resume, workspace
 from rfviz.ui.widgets import download, plain
 
 QUICK_SECONDS = 0.8  # work that ends sooner shows no progress bar
-ALL_THE_WAY = ("imputation", "forest", "mds", "structure", "scan", "suggestion", "clustering")
+ALL_THE_WAY = ("imputation", "forest", "mds", "structure", "suggestion", "clustering", "scan")
 
 
 @dataclass(frozen=True)
@@ -165,12 +165,11 @@ def ready(*stages: str) -> bool:
             work.start(*pending)
         job = work.job_for(pending[0])
         assert job
-        job.wait(QUICK_SECONDS if job.running else 0)
-        if job.running:
-            if all(map(work.analysis.has, pending)):
-                break
+        awaited = [stage for stage in pending if job.serves(work.analysis, stage)]
+        job.wait_for(awaited, QUICK_SECONDS)
+        if job.running and not all(map(work.analysis.has, awaited)):
             with slot:
-                _progress(job, pending)
+                _progress(job, awaited)
             return False
         if not work.analysis.has(pending[0]):
             if job.error:
@@ -185,7 +184,7 @@ def ready(*stages: str) -> bool:
     return True
 
 
-@st.fragment(run_every=0.4)
+@st.fragment(run_every=0.25)
 def _progress(job: Job, stages: list[str]) -> None:
     if not job.running or all(map(job.analysis.has, stages)):
         st.rerun()

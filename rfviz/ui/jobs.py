@@ -57,8 +57,15 @@ class Job:
     def stop(self) -> None:
         self.stopped = True
 
-    def wait(self, seconds: float | None = None) -> None:
-        self._thread.join(seconds)
+    def wait(self) -> None:
+        self._thread.join()
+
+    def wait_for(self, stages: list[str], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self.running and time.monotonic() < deadline:
+            if all(map(self.analysis.has, stages)):
+                return
+            self._thread.join(0.01)
 
     def _listen(self, step: str, share: float) -> None:
         now = time.monotonic()

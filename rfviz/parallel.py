@@ -1,0 +1,62 @@
+"""Many small tasks on threads, or on a cluster if `distributed.running_on` has named one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, partial
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Not joblib's own setting, which falls back to one thread whenever it overrides a backend.
+_n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def threads(n_jobs: int | None) -> Iterator[None]:
+    """Work inside the block uses this many threads; -1 is one per core.
+
+    Linear algebra keeps to one: its threads would compete with ours, and change last digits.
+    """
+    token = _n_jobs.set(n_jobs)
+    try:
+        with _pools().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _n_jobs.reset(token)
+
+
+def in_parallel(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    per_task: int = 10,
+    *,
+    here: bool = False,
+) -> Iterator[Result]:
+    """`map`, in order. Items carry their own seeds, so how they are shared out changes nothing.
+
+    `here` is for work that is quicker done than sent to a cluster.
+    """
+    batches = [items[i : i + per_task] for i in range(0, len(items), per_task)]
+    if here and len(batches) == 1:
+        yield from map(function, items)
+        return
+    require = "sharedmem" if here else None
+    parallel = Parallel(_n_jobs.get(), prefer="threads", require=require, return_as="generator")
+    # Bound to the task: Dask would keep a large argument on one worker, and lose it with that one.
+    task = delayed(partial(_apply, function))
+    for results in parallel(task(batch) for batch in batches):
+        yield from results
+
+
+def _apply(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return [function(item) for item in items]
