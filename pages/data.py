@@ -3,7 +3,7 @@ import streamlit as st
 from rfviz import text, ui
 from rfviz.data.overview import PREVIEW_ROWS, odd_cells, preview
 from rfviz.ui import loading, shaping
-from rfviz.ui.frame import ALL_THE_WAY, PAGES
+from rfviz.ui.frame import ALL_THE_WAY, PAGES, preload_charts
 from rfviz.ui.session import workspace
 
 ui.page("Data")
@@ -19,6 +19,7 @@ if analysis is None:
         "non-detects are fine. Your file is not sent anywhere else.",
     )
     loading.chooser()
+    preload_charts()
     st.stop()
 
 table, selection = analysis.get("table"), analysis.get("selection")

@@ -95,7 +95,7 @@ class Assigner:
 
         values = new.values[:, : len(shapes)]
         present = sum(~c.missing for j, c in new.columns.items() if j < len(shapes))
-        rows = np.flatnonzero(present >= fewest_values((~used.gaps).sum(axis=1)))
+        rows = np.flatnonzero(present >= fewest_values((~used.gaps).sum(axis=1), len(shapes)))
         unusual = np.full(table.n_rows, TOO_FEW_VALUES, dtype=object)
         if len(rows) < table.n_rows:
             notes.append(f"{text.count(table.n_rows - len(rows), 'row')} had {TOO_FEW_VALUES}.")

@@ -41,17 +41,21 @@ def in_parallel(
     per_task: int = 10,
     *,
     here: bool = False,
+    brief: bool = False,
 ) -> Iterator[Result]:
     """`map`, in order. Items carry their own seeds, so how they are shared out changes nothing.
 
-    `here` is for work that is quicker done than sent to a cluster.
+    `here` is for work that is quicker done than sent to a cluster. `brief` is for calls that
+    are mostly Python, which threads would only slow.
     """
     batches = [items[i : i + per_task] for i in range(0, len(items), per_task)]
     if here and len(batches) == 1:
         yield from map(function, items)
         return
     require = "sharedmem" if here else None
-    parallel = Parallel(_n_jobs.get(), prefer="threads", require=require, return_as="generator")
+    parallel = Parallel(
+        1 if brief else _n_jobs.get(), prefer="threads", require=require, return_as="generator"
+    )
     # Bound to the task: Dask would keep a large argument on one worker, and lose it with that one.
     task = delayed(partial(_apply, function))
     for results in parallel(task(batch) for batch in batches):

@@ -24,8 +24,8 @@ MAX_PAIRWISE_ROWS = 3_000
 # missForest grows a forest per incomplete column, which is too slow beyond this many.
 MAX_MISSFOREST_COLUMNS = 300
 MAX_GUIDE_LEVELS = 50
-# A row is nearly empty below this share of the values that a well-filled row has.
-SPARSE_ROW_SHARE = 0.25
+# A row is nearly empty below this share of the columns, if a well-filled row has twice as many.
+SPARSE_ROW_SHARE = 0.3
 
 RANGES = {
     "n_forests": ("The number of forests", 1, 100),

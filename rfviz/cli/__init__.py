@@ -1,5 +1,6 @@
 """The `rfviz` command."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -17,6 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     from rfviz.cli import commands
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot take every character
+        sys.stdout.reconfigure(errors="replace")
     try:
         getattr(commands, parsed.command)(parsed)
     except InputError as error:

@@ -66,9 +66,19 @@ def run(parsed: Namespace) -> None:
             )
         names = parsed.write or _usual_outputs(analysis)
         _check_folder(parsed.out, [parsed.file], names)
-        for column in (*analysis.settings.thresholds, *parsed.chart):
-            analysis.get("table")[column]  # a misspelt name is refused before the long work
+        # Mistakes are refused before the long work.
+        for column in map(
+            analysis.get("table").__getitem__, [*parsed.chart, *analysis.settings.thresholds]
+        ):
+            if column.name in analysis.settings.thresholds and column.kind != "number":
+                raise InputError(
+                    f"A threshold needs a column of numbers, and “{column.name}” is not one."
+                )
         analysis.get("weights")
+        if (seconds := analysis.expected_seconds("clustering")) > 60:
+            tqdm.write(f"Finding the clusters takes about {text.duration(seconds)}.")
+        analysis.get("forest")
+        analysis.get("clustering")
         if parsed.merge:
             analysis = analysis.merged([[number - 1 for number in parts] for parts in parsed.merge])
         for number, name in parsed.name:

@@ -15,6 +15,7 @@ Verdict = Literal["groups", "continuum", "none"]
 LEAK_FLOOR = 0.01  # added to every leak, so that two leaks near zero count as equal
 GAP_FLOOR = 0.3  # the same, when comparing one k with the next
 GROUPS_RATIO, GROUPS_SDS = 0.75, 3.0
+NARROW_RATIO = 0.68
 LINKED_SDS = 3.0
 MOST_SEGMENTS = 5  # without groups no k is right, and a few segments are more use than many
 CALIBRATED_FROM_ROWS = 50
@@ -92,9 +93,12 @@ def judge(evidence: Evidence) -> Structure:
             "The columns look unrelated, and none splits into groups by itself. Check the roles, "
             "or add columns that bear on the groups you expect.",
         )
+    sentence = SENTENCES[verdict]
+    if NARROW_RATIO < ratio < 1:  # another seed could have said "continuum"
+        sentence = sentence.replace(".", ", though only narrowly.")
     if evidence.n_rows < CALIBRATED_FROM_ROWS:
         why += f" With only {text.count(evidence.n_rows, 'row')}, take this as a hint."
-    return Structure(verdict, SENTENCES[verdict], why)
+    return Structure(verdict, sentence, why)
 
 
 def _gaps(leaks: np.ndarray) -> dict[int, float]:

@@ -1,5 +1,6 @@
 """Which rows and columns of a table take part."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.data.options import Role
-from rfviz.data.roles import CONSTANT, NEVER_DETECTED, Suggestion
+from rfviz.data.roles import CONSTANT, COORDINATE, NEVER_DETECTED, SURVEY_WEIGHT, Suggestion
 from rfviz.data.table import Column, Table
 from rfviz.errors import InputError
 from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE
@@ -59,7 +60,8 @@ def select(
     final = {name: suggestion.role for name, suggestion in suggested.items()}
     reasons = {name: suggestion.reason for name, suggestion in suggested.items()}
     for name, role in roles.items():
-        if final[table[name].name] != role:
+        differs = final[table[name].name] != role
+        if differs or (role == "describe" and reasons[name] not in (COORDINATE, SURVEY_WEIGHT)):
             final[name], reasons[name] = role, CHOSEN
 
     kept, notes = _filter_rows(table, keep_only, leave_out)
@@ -71,7 +73,7 @@ def select(
         kept &= ~sparse
         notes.append(
             f"Left out {text.count(sparse.sum(), 'row')} with almost no values. "
-            "Downloads keep them, without a cluster."
+            "Downloads keep every row."
         )
     for column in table.columns:
         if final[column.name] in ("use", "describe") and column.missing[kept].all():
@@ -80,7 +82,8 @@ def select(
 
 
 def row_names(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarray:
-    """What to call each of `rows`: its ID, or else its row in the file."""
+    """What to call each of `rows`: its ID or a pivot's keys, or else its row in the file."""
+    id_columns = id_columns or [column.name for column in table.columns if column.is_key]
     ids = [table[name].shown(rows) for name in id_columns[:2]]
     names = (" · ".join(filter(None, parts)) for parts in zip(*ids, [""] * len(rows), strict=True))
     numbers = table.file_rows[rows]
@@ -130,12 +133,13 @@ def _nearly_empty(used: list[Column], kept: np.ndarray) -> np.ndarray:
     observed = np.zeros(len(kept), dtype=int)
     for column in used:
         observed += ~column.missing
-    return kept & (observed < fewest_values(observed[kept]))
+    return kept & (observed < fewest_values(observed[kept], len(used)))
 
 
-def fewest_values(observed: np.ndarray) -> float:
+def fewest_values(observed: np.ndarray, n_columns: int) -> int:
     """That a row needs, given how many each row has."""
-    return SPARSE_ROW_SHARE * max(float(np.quantile(observed, 0.9)), 1)
+    well_filled = np.quantile(observed, 0.9)
+    return max(1, min(int(well_filled // 2) + 1, math.ceil(SPARSE_ROW_SHARE * n_columns)))
 
 
 def check_size(n_rows: int, columns: list[str]) -> None:

@@ -105,7 +105,7 @@ def _fit(training: Features, members: np.ndarray, columns: np.ndarray) -> list[C
     holds = np.array([c.holds(training.values) for c in candidates]).reshape(-1, len(members))
     chosen: list[Condition] = []
     matching = np.ones(len(members), dtype=bool)
-    score = 2 * members.sum() / (len(members) + members.sum())
+    score = 0.0
     while candidates and len(chosen) < MAX_CONDITIONS:
         both = holds[:, matching & members].sum(axis=1)
         scores = 2 * both / (holds[:, matching].sum(axis=1) + members.sum())

@@ -1,11 +1,13 @@
 """One column across groups of rows, in its own units."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from scipy.stats import skew
 
+from rfviz import text
 from rfviz.data.features import Variable
 from rfviz.data.scaling import sample_rows, standard_scores
 from rfviz.explain.columns import has_levels, level_totals, shares_of
@@ -64,6 +66,15 @@ def wants_log(variable: Variable, values: np.ndarray) -> bool:
     return bool(skew(standard_scores(observed)) > max(1, abs(skew(np.log(observed)))))
 
 
+def _log_ticks(values: np.ndarray) -> dict[str, Any]:
+    """Plotly's own are a bare 2 and 5, or so many that they overlap."""
+    low, high = np.log10([np.nanmin(values), np.nanmax(values)])
+    steps = (1, 2, 5) if high - low < 2.5 else (1, 3) if high - low < 4 else (1,)
+    powers = range(int(np.floor(low)), int(high) + 1, 1 + int(high - low) // 8)
+    ticks = [step * 10.0**power for power in powers for step in steps]
+    return {"tickvals": ticks, "ticktext": [text.number(tick) for tick in ticks]}
+
+
 def _boxes(
     variable: Variable,
     values: np.ndarray,
@@ -105,7 +116,7 @@ def _boxes(
         "type": "date" if variable.is_date else "log" if log else "linear",
         "showgrid": True,
         "zeroline": False,
-        **({"minorloglabels": "complete", "tickformat": ",~r"} if log else {}),
+        **(_log_ticks(values) if log else {}),
     }
     figure = style.figure(
         traces,
@@ -122,7 +133,7 @@ def _boxes(
                 y=[-0.5, len(names) - 0.5],
                 mode="lines",
                 line={"dash": "dot", "color": style.GREY, "width": 1},
-                name=f"Detection limit: open dots are {limit}",
+                name=f"Detection limit: {'open dots' if dots else 'values beyond it'} are {limit}",
                 hoverinfo="skip",
             )
             figure.update_traces(showlegend=False, selector=lambda trace: not trace.name)

@@ -43,7 +43,7 @@ def heatmap(
             zmax=ends[1],
             colorscale=scale,
             colorbar={
-                "title": title,
+                "title": {"text": title, "side": "right"},
                 "thickness": 14,
                 "len": 0.6,
                 "ticktext": ticks,

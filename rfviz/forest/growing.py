@@ -14,7 +14,7 @@ from rfviz.forest.column_plan import ColumnPlan, plain_plan, plan_columns
 from rfviz.forest.grid import Grid
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.synthetic import synthetic_rows
-from rfviz.forest.trees import Tree, fit_tree
+from rfviz.forest.trees import Tree, fit_tree, is_brief
 from rfviz.parallel import in_parallel
 from rfviz.settings import MAX_FITTED_ROWS, Method, Reference
 
@@ -110,7 +110,11 @@ def grow(
     for f, forest_rng in enumerate(rng.spawn(recipe.n_forests)):
         task = make_task(real, features.n_levels, plan, guide, forest_rng)
         votes = np.zeros((n_classes, len(task.rows)), dtype=np.int32)
-        grown = in_parallel(partial(grow_tree, task, recipe), forest_rng.spawn(recipe.n_trees))
+        grown = in_parallel(
+            partial(grow_tree, task, recipe),
+            forest_rng.spawn(recipe.n_trees),
+            brief=is_brief(task.rows),
+        )
         for t, one in enumerate(grown):
             progress.report("Growing the forests", len(trees) / total)
             leaves[len(trees)] = one.leaves[: len(real)]

@@ -59,7 +59,7 @@ class Proximity:
         groups = np.array_split(np.arange(len(self._blocks)), min(N_GROUPS, len(self._blocks)))
         per_task = 1 if work * self.n_trees > THREADS_FROM else N_GROUPS
         sums = in_parallel(lambda group: sum(map(term, group)), groups, per_task, here=True)
-        return np.sum(list(sums), axis=0) / self.n_trees
+        return np.array(list(sums)).sum(axis=0) / self.n_trees
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
         """Q `vectors`."""

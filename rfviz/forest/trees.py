@@ -75,6 +75,11 @@ def fit_tree(
     return tree, fitted.value[:, 0].copy()
 
 
+def is_brief(rows: np.ndarray) -> bool:
+    """Whether a tree on these rows takes less time than the Python around it."""
+    return rows.size < 10_000
+
+
 def shuffled_columns(n_levels: np.ndarray) -> np.ndarray:
     """Two levels split the same way in either order."""
     return np.flatnonzero(n_levels > 2)

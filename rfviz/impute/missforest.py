@@ -1,15 +1,17 @@
 """missForest: predict each column's gaps from the other columns, in sweeps."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from rfviz import progress
 from rfviz.data.features import Features
 from rfviz.data.scaling import Standardiser, sample_rows
 from rfviz.forest.grid import Grid
-from rfviz.forest.trees import Tree, fit_tree
+from rfviz.forest.trees import Tree, fit_tree, is_brief
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
 from rfviz.parallel import in_parallel
 from rfviz.settings import MAX_FITTED_ROWS
@@ -30,14 +32,16 @@ class ColumnForest:
 
     features: Features
     column: int
-    trees: list[tuple[Tree, np.ndarray]]
+    trees: list[tuple[Tree, Any]]  # each with what its nodes predict
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         others = np.delete(rows, self.column, axis=1)
-        mean = sum(outputs[tree.leaves(others)] for tree, outputs in self.trees) / len(self.trees)
+        mean: Any = sum(outputs[tree.leaves(others)] for tree, outputs in self.trees) / len(
+            self.trees
+        )
         variable = self.features.variables[self.column]
         if variable.levels:
-            return np.argmax(mean, axis=1).astype(float)
+            return np.ravel(mean.argmax(axis=1)).astype(float)
         known = self.features.values[:, self.column]
         estimates = Standardiser.of(known).values(np.ravel(mean))
         return variable.snap(np.clip(estimates, np.nanmin(known), np.nanmax(known)))
@@ -52,20 +56,21 @@ def _fit_column(features: Features, rows: np.ndarray, j: int, seed: int) -> Colu
         target = Standardiser.of(features.values[:, j]).scores(target)
     per_split = min(max(1, (others.shape[1] + 1) // 2), MAX_COLUMNS_PER_SPLIT)
 
-    def one_tree(rng: np.random.Generator) -> tuple[Tree, np.ndarray]:
+    def one_tree(rng: np.random.Generator) -> tuple[Tree, Any]:
         drawn = sample_rows(len(target), ROWS_PER_TREE, rng)
         kind = ExtraTreeClassifier if levels else ExtraTreeRegressor
         model = kind(max_features=per_split, min_samples_leaf=LEAF_SIZE)
         tree, outputs = fit_tree(model, others[drawn], target[drawn], n_levels, rng)
         if not levels:
             return tree, outputs
-        shares = np.zeros((len(outputs), len(levels)), dtype=np.float32)
-        shares[:, model.classes_.astype(int)] = outputs
-        return tree, shares
+        # Sparse, and for leaves only: with thousands of levels, nodes × levels would not fit.
+        nodes, classes = np.nonzero(outputs * (tree.column < 0)[:, None])
+        cells = (nodes, model.classes_.astype(int)[classes])
+        return tree, sparse.csr_array((outputs[nodes, classes], cells), (len(outputs), len(levels)))
 
     # The same seeds in every sweep, so that a change between sweeps is not merely new luck.
     seeds = np.random.default_rng([seed, j]).spawn(N_TREES)
-    return ColumnForest(features, j, list(in_parallel(one_tree, seeds)))
+    return ColumnForest(features, j, list(in_parallel(one_tree, seeds, 5, brief=is_brief(others))))
 
 
 def _grid(features: Features, filled: np.ndarray) -> Grid:

@@ -20,7 +20,7 @@ from rfviz.pipeline.stages import STAGES
 from rfviz.pipeline.staging import Inputs, Shelf
 from rfviz.settings import Settings
 
-ABOUT_NEW_ROWS = ("new_table", "assignment")
+NOTED_ELSEWHERE = ("parts", "new_table", "assignment")
 
 
 class Analysis:
@@ -150,6 +150,6 @@ class Analysis:
 
     def notes(self) -> list[str]:
         """All that was decided or changed on the user's behalf, in the stages run so far."""
-        results = [self.peek(name) for name in STAGES if name not in ABOUT_NEW_ROWS]
+        results = [self.peek(name) for name in STAGES if name not in NOTED_ELSEWHERE]
         notes = [note for result in results for note in getattr(result, "notes", ())]
         return list(dict.fromkeys([*self.get("table").doubts, *notes]))

@@ -166,6 +166,7 @@ def _scan(given: Inputs) -> Any:
 
 @stage("features", "seed")
 def _evidence(given: Inputs) -> Any:
+    selection.check_size(len(given.features.values), given.features.names)
     return evidence.gather(given.features, given.rng())
 
 

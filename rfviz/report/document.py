@@ -11,6 +11,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from rfviz import text
+from rfviz.cluster.maps import MAX_HEATMAP_ROWS
 from rfviz.explain import columns, context
 from rfviz.figures import heatmap, maps, profiles, style
 from rfviz.figures.distributions import by_group
@@ -61,6 +62,9 @@ def report_html(analysis: Analysis) -> bytes:
 class _Sections:
     """Built only if the template asks, so that a section left out is nowhere in the file."""
 
+    MAP_ROWS = maps.WEBGL_FROM - 300  # WebGL does not print
+    HEATMAP_ROWS = MAX_HEATMAP_ROWS
+
     def __init__(self, analysis: Analysis, summary: Summary) -> None:
         self.analysis, self.summary, self.names = analysis, summary, summary.names
         self.clustering = analysis.get("clustering")
@@ -68,7 +72,7 @@ class _Sections:
         self.row_names = analysis.get("row_names") if self.single_rows else None
 
     def map(self) -> go.Figure:
-        layout = self.analysis.get("mds").thinned(self.clustering, maps.WEBGL_FROM - 300)
+        layout = self.analysis.get("mds").thinned(self.clustering, self.MAP_ROWS)
         return maps.by_cluster(
             maps.Canvas(layout, self.row_names), self.clustering, self.names, 420
         )
@@ -110,6 +114,8 @@ class _Sections:
     def thresholds(self) -> list[tuple[str, pd.DataFrame]]:
         table, rows, result = self.analysis.get("table"), self.analysis.get("selection").rows, []
         for name, limit in self.analysis.settings.thresholds.items():
+            if table[name].kind != "number":  # it was, when the threshold was set
+                continue
             counts = columns.exceedances(
                 table[name], rows, self.clustering.labels, self.clustering.k, limit
             )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz import text
@@ -11,10 +12,10 @@ from rfviz.pipeline import Analysis
 from rfviz.project import save_project
 from rfviz.ui.jobs import Job
 from rfviz.ui.session import resume, workspace
-from rfviz.ui.widgets import download, plain
+from rfviz.ui.widgets import chart, download, plain
 
 QUICK_SECONDS = 0.8  # work that ends sooner shows no progress bar
-ALL_THE_WAY = ("imputation", "forest", "mds", "structure", "suggestion", "clustering", "scan")
+ALL_THE_WAY = ("forest", "mds", "structure", "suggestion", "clustering")
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,15 @@ def expected_wait(stage: Literal["imputation", "clustering"]) -> None:
     analysis = workspace().analysis
     if analysis and (seconds := analysis.expected_seconds(stage)) >= WORTH_SAYING_SECONDS:
         st.caption(f"This takes about {text.duration(seconds)}.", width="content")
+
+
+def preload_charts() -> None:
+    """The browser takes seconds to load Plotly, so let it do so while the analyst is reading."""
+    with st.sidebar.container(key="preload"):
+        st.html(
+            "<style>.st-key-preload { visibility: hidden; height: 0; overflow: hidden }</style>"
+        )
+        chart(go.Figure(go.Scatter(x=[0], y=[0]), {"height": 10}), "preloaded")
 
 
 def caution(analysis: Analysis) -> None:
@@ -184,7 +194,7 @@ def ready(*stages: str) -> bool:
     return True
 
 
-@st.fragment(run_every=0.25)
+@st.fragment(run_every=0.4)
 def _progress(job: Job, stages: list[str]) -> None:
     if not job.running or all(map(job.analysis.has, stages)):
         st.rerun()

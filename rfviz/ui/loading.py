@@ -11,7 +11,6 @@ from rfviz.data.options import Pivot, ReadOptions
 from rfviz.data.reading import EXTENSIONS
 from rfviz.data.table import Source, Table
 from rfviz.settings import Settings
-from rfviz.ui.frame import draw_sidebar
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, plain, remembered
 
@@ -56,7 +55,7 @@ def settle_draft() -> None:
     if work.draft and not work.draft.error:
         with st.spinner(plain(f"Reading {work.draft.source.name}…"), show_time=True):
             work.try_draft()
-        draw_sidebar()
+        st.rerun()  # the sidebar was drawn for the analysis before
     if not work.draft:
         return
     kept = f" Your analysis of {work.analysis.data.name} is unchanged." if work.analysis else ""

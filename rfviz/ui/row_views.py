@@ -106,7 +106,7 @@ def single(analysis: Analysis, summary: Summary) -> None:
         st.dataframe(
             evidence,
             hide_index=True,
-            height=min(35 * len(evidence) + 38, 560),
+            height=min(33 * len(evidence) + 36, 564),
             column_config=titles,
         )
         st.caption(

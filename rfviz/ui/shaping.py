@@ -36,7 +36,7 @@ def column_editor(analysis: Analysis) -> None:
         key=key,
         on_change=lambda: _apply_edits(overview, st.session_state[key]["edited_rows"]),
         hide_index=True,
-        height=min(35 * len(overview) + 38, 420),
+        height=min(33 * len(overview) + 36, 432),
         disabled=["name", "reason", "missing", "non_detects", "unit", "examples"],
         column_order=["name", "kind", "role", "reason", "missing", *optional, "examples", "codes"],
         column_config={

@@ -1,0 +1,26 @@
+"""Run every benchmark, which takes about an hour and a half on two cores.
+
+python -m benchmarks LABELLED_FOLDER SATELLITE_CSV
+"""
+
+import argparse
+import subprocess
+import sys
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("labelled")
+parser.add_argument("satellite")
+parser.add_argument("--missforest-rscript", default="Rscript", help="an R that has missForest")
+parsed = parser.parse_args()
+
+for name, *arguments in (
+    ["quality", parsed.labelled],
+    ["verdict"],
+    ["imputation", parsed.labelled],
+    ["new_rows", parsed.labelled],
+    ["reading"],
+    ["speed", parsed.satellite, "--missforest-rscript", parsed.missforest_rscript],
+    ["dashboard", parsed.satellite],
+):
+    print(f"\n## {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)
