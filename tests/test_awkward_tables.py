@@ -65,8 +65,8 @@ def test_nearly_empty_rows_are_left_out_counted_and_exported():
 def test_visits_without_chemistry_are_left_out_of_a_table_that_is_sparse_throughout():
     frame = groups(n_columns=6)[0]
     frame.iloc[:50, 4:] = np.nan  # the lab's four columns
-    frame.iloc[50:, :5] = np.nan  # one or two field readings
-    frame.iloc[70:, 5] = np.nan
+    frame.iloc[50:, :4] = np.nan  # one or two field readings
+    frame.iloc[50:70, 4] = frame.iloc[70:, 5:] = np.nan
     assert analyse(frame).get("selection").rows.tolist() == list(range(50))
 
 

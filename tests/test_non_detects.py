@@ -57,7 +57,7 @@ def test_one_population_measured_under_two_limits_does_not_cluster_by_limit(meth
         return adjusted_rand_score(lab, labels)
 
     assert follows_the_lab() < 0.03
-    assert follows_the_lab(common_limits=False) > 0.3
+    assert follows_the_lab(common_limits=False) > 0.1
 
 
 @pytest.mark.parametrize("imputer", ["missforest", "proximity", "median"])

@@ -14,6 +14,7 @@ Verdict = Literal["groups", "continuum", "none"]
 
 LEAK_FLOOR = 0.01  # added to every leak, so that two leaks near zero count as equal
 GAP_FLOOR = 0.3  # the same, when comparing one k with the next
+WIDE_GAP = 0.2
 GROUPS_RATIO, GROUPS_SDS = 0.75, 3.0
 NARROW_RATIO = 0.68
 LINKED_SDS = 3.0
@@ -110,9 +111,16 @@ def _widest(gaps: dict[int, float], most: int) -> int:
     return max((k for k in gaps if k <= most), key=gaps.__getitem__, default=2)
 
 
+def _last_wide(gaps: dict[int, float], most: int) -> int:
+    """A small group opens a narrower gap than the large ones before it."""
+    widest = _widest(gaps, most)
+    least = max(WIDE_GAP, gaps[widest] / 2)
+    return max((k for k, gap in gaps.items() if k <= most and gap >= least), default=widest)
+
+
 def suggest(evidence: Evidence, most: int) -> Suggestion:
     gaps, separated = _gaps(evidence.leaks), _beaten(evidence).min() < 1
-    k = _widest(gaps, most if separated else min(most, MOST_SEGMENTS))
+    k = _last_wide(gaps, most) if separated else _widest(gaps, min(most, MOST_SEGMENTS))
     if evidence.n_peaks > (k if separated else 1):
         k = max(2, min(evidence.n_peaks, most))
         return Suggestion(
@@ -121,7 +129,7 @@ def suggest(evidence: Evidence, most: int) -> Suggestion:
     if separated:
         return Suggestion(
             k,
-            f"After {k} clusters, one more cut gets much harder (the widest eigenvalue gap).",
+            f"After {k} clusters, one more cut gets much harder (the last wide eigenvalue gap).",
             gaps,
         )
     return Suggestion(

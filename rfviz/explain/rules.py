@@ -41,6 +41,8 @@ class Condition:
         name, under = variable.bare_name, self.relation == "under"
         if variable.floor and self.value == variable.floor.limit and not variable.levels:
             return f"{name} {'not detected' if under else 'detected'}"
+        if variable.levels:
+            return f"{name} {self.relation} “{variable.show(self.value)}”"
         relation = ("before" if under else "from") if variable.is_date else self.relation
         return f"{name} {relation} {variable.show_with_unit(self.value)}"
 

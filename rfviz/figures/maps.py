@@ -77,7 +77,7 @@ def by_cluster(
         for i, name in enumerate(names)
     ]
     is_medoid = np.isin(np.arange(len(clustering.labels)), clustering.medoids)
-    outline = {"color": "#222", "width": 1.5}
+    outline = {"color": style.ALERT, "width": 2}
     size = canvas.size + (4 if canvas.n_axes == 3 else 6)
     traces.append(
         canvas.points(
@@ -124,7 +124,7 @@ def by_column(
         colorbar = {"tickvals": ticks, "ticktext": style.plain_all(labels), "thickness": 14}
         shown = [variable.show(value) for value in drawn]
         points = canvas.points(
-            ~gaps, variable.title, shown, color=shades, colorscale="Viridis", colorbar=colorbar
+            ~gaps, variable.title, shown, color=shades, colorscale=style.SHADES, colorbar=colorbar
         )
         traces.append(points)
     return canvas.figure(traces, height).update_layout(showlegend=True)

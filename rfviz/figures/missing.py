@@ -36,7 +36,7 @@ def by_column(missing: Missingness) -> go.Figure:
         style.height_for(len(columns)),
         barmode="stack",
         showlegend=True,
-        xaxis={"title": "Share of rows", "tickformat": ".1~%"},
+        xaxis={"title": "Share of rows", "tickformat": ".4~%", "nticks": 7},
         yaxis=style.rows_axis(columns.index),
     )
 

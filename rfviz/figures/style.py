@@ -15,6 +15,7 @@ SYMBOLS = ("circle", "square", "diamond")  # tell clusters apart once the colour
 MAIN, ACCENT, GREY = "#2A8AB0", "#E69F00", "#8C8C8C"
 ALERT = "#D7263D"
 FAINT = "rgba(140,140,140,0.14)"
+SHADES = ("#414487", "#2A788E", "#22A884", "#7AD151", "#E8D21D")  # viridis less its extremes
 BLUES = [(0, "#F3F7FA"), (0.35, "#8FC1DE"), (0.7, "#2273AE"), (1, "#0A2F5C")]
 DIVERGING = [(0, "#74A9D8"), (0.5, "#F4F4F4"), (1, "#F0A04B")]  # light enough for dark text
 # Plotly's default toolbar has a button that uploads the chart, with its data, to Plotly's cloud.

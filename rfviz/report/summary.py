@@ -92,6 +92,8 @@ class Summary:
         suggested = (
             "" if self.k == self.suggested_k else f" The suggested number was {self.suggested_k}."
         )
+        if self.verdict == "groups" and self.k > self.suggested_k:
+            suggested = f" The data suggest {self.suggested_k} groups; finer cuts are a choice."
         sentences = [
             self.verdict_sentence,
             f"The {text.count(self.rows_used, 'row')} were divided into {self.k} clusters, of "

@@ -68,16 +68,18 @@ def draw_sidebar() -> None:
     """Called again whenever a page has changed what is done."""
     analysis = workspace().analysis
     with st.session_state["sidebar"].container():
-        for title, target in PAGES.items():
-            done = analysis and analysis.has(target.done_with)
-            icon = "check_circle" if done else "radio_button_unchecked"
+        done = [bool(analysis and analysis.has(target.done_with)) for target in PAGES.values()]
+        following = max((i + 1 for i, is_done in enumerate(done) if is_done), default=0)
+        for i, (title, target) in enumerate(PAGES.items()):
+            waiting = "arrow_circle_right" if i == following else "radio_button_unchecked"
+            icon = "check_circle" if done[i] else waiting
             st.page_link(target.path, label=title, icon=f":material/{icon}:", width="stretch")
         if analysis:
             selection = analysis.get("selection")
             rows, columns = len(selection.rows), len(selection.named("use"))
             st.caption(
                 f"**{plain(analysis.data.name)}**  \n"
-                f"{text.count(rows, 'row')} and {text.count(columns, 'column')} in use"
+                f"{text.count(rows, 'row')} × {text.count(columns, 'column')}"
             )
 
 

@@ -118,7 +118,7 @@ class Tab:
         self.click("Set the role of several columns")
         for column in columns:
             self.choose("Columns", column)
-        self.page.get_by_test_id("stPopoverBody").get_by_text("Columns", exact=True).click()
+        self.page.keyboard.press("Tab")  # closes the list of columns
         self.page.get_by_role("button", name=role, exact=True).click()
         self.settle()
         self.page.keyboard.press("Escape")
