@@ -117,7 +117,7 @@ if missing.n_gaps and ui.on_request("Fill the gaps", "imputation", "accuracy"):
                     "Error of the median or mode": figures.error_text(
                         column, column.baseline_error
                     ),
-                    "Error avoided": column.gain,
+                    "Error avoided": round(column.gain, 2),
                 }
                 for name, column in accuracy.items()
             ],

@@ -67,7 +67,10 @@ def test_visits_without_chemistry_are_left_out_of_a_table_that_is_sparse_through
     frame.iloc[:50, 4:] = np.nan  # the lab's four columns
     frame.iloc[50:, :4] = np.nan  # one or two field readings
     frame.iloc[50:70, 4] = frame.iloc[70:, 5:] = np.nan
-    assert analyse(frame).get("selection").rows.tolist() == list(range(50))
+    frame.iloc[0, 5] = 20.5
+    selection = analyse(frame).get("selection")
+    assert selection.rows.tolist() == list(range(50))
+    assert selection.reasons["v5"] == "missing in 98% of the rows in use"
 
 
 def test_rows_are_filtered_by_a_column_whatever_the_case():

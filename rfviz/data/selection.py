@@ -9,7 +9,14 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.data.options import Role
-from rfviz.data.roles import CONSTANT, COORDINATE, NEVER_DETECTED, SURVEY_WEIGHT, Suggestion
+from rfviz.data.roles import (
+    CONSTANT,
+    COORDINATE,
+    MOST_MISSING,
+    NEVER_DETECTED,
+    SURVEY_WEIGHT,
+    Suggestion,
+)
 from rfviz.data.table import Column, Table
 from rfviz.errors import InputError
 from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE
@@ -76,14 +83,21 @@ def select(
             "Downloads keep every row."
         )
     for column in table.columns:
-        if final[column.name] in ("use", "describe") and column.missing[kept].all():
-            final[column.name], reasons[column.name] = "ignore", "empty in the rows in use"
+        name, share = column.name, column.missing[kept].mean()
+        if share == 1 and final[name] in ("use", "describe"):
+            final[name], reasons[name] = "ignore", "empty in the rows in use"
+        elif share > MOST_MISSING and final[name] == "use" and name not in roles:
+            final[name], reasons[name] = (
+                "ignore",
+                f"missing in {text.percent(share)} of the rows in use",
+            )
     return Selection(final, reasons, np.flatnonzero(kept), int(sparse.sum()), tuple(notes))
 
 
 def row_names(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarray:
     """What to call each of `rows`: its ID or a pivot's keys, or else its row in the file."""
-    id_columns = id_columns or [column.name for column in table.columns if column.is_key]
+    labels = [name for name in id_columns if table[name].kind != "number"]  # not row numbers
+    id_columns = labels or id_columns or [column.name for column in table.columns if column.is_key]
     ids = [table[name].shown(rows) for name in id_columns[:2]]
     names = (" · ".join(filter(None, parts)) for parts in zip(*ids, [""] * len(rows), strict=True))
     numbers = table.file_rows[rows]

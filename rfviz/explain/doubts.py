@@ -73,7 +73,7 @@ def listed(
             "Row": row_names[rows],
             "Why": np.where(doubts.outlying[rows], "outlier", "borderline"),
             "Cluster": np.take(names, clustering.labels[rows]),
-            "Confidence": clustering.confidence[rows],
+            "Confidence": clustering.confidence[rows].round(2),
             "Next likeliest": np.take(names, doubts.runner_up[rows]),
             "Outlier score": doubts.outlier_scores[rows].round(1),
         }

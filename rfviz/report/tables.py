@@ -191,7 +191,9 @@ def assigned_listing(
 ) -> pd.DataFrame:
     """For reading on a page: flagged rows first."""
     placed = pd.DataFrame(
-        assignment.probabilities, assignment.rows, [f"In {i + 1}" for i in range(len(names))]
+        assignment.probabilities.round(2),
+        assignment.rows,
+        [f"In {i + 1}" for i in range(len(names))],
     )
     placed.insert(0, "Cluster", np.take(names, assignment.labels))
     listing = pd.DataFrame({"Row": row_names}).join(placed)

@@ -195,7 +195,7 @@ def other_choices(analysis: Analysis) -> None:
             {
                 "Choice": name,
                 "Clusters are": a.in_words,
-                "Rows placed alike": a.share_same,
+                "Rows placed alike": round(a.share_same, 2),
                 "Agreement": round(a.adjusted_rand, 2),
             }
             for name, a in found.items()
@@ -220,7 +220,10 @@ def other_choices(analysis: Analysis) -> None:
     _known_column(analysis)
     if analysis.get("features").gaps.any():
         st.subheader("Values filled in", anchor=False)
-        shares = {"Cluster": names, "Share of its values": analysis.get("filled_shares").shares}
+        shares = {
+            "Cluster": names,
+            "Share of its values": analysis.get("filled_shares").shares.round(3),
+        }
         st.dataframe(
             shares,
             width="content",

@@ -148,7 +148,7 @@ def _threshold(analysis: Analysis, name: str, names: list[str]) -> None:
             limit,
         )
         st.dataframe(
-            counts.set_axis(names),
+            counts.set_axis(names).round(2),
             width="content",
             column_config={
                 "Share over": st.column_config.NumberColumn(format="percent", step=0.01)
