@@ -34,7 +34,7 @@ with finding:
         f"{n_flagged or 'None'} {'is' if n_flagged < 2 else 'are'} flagged as unusual."
     )
     ui.caution(analysis)
-ui.notes(assignment.notes)
+ui.notes([*assignment.notes, analysis.get("forest").made_by])
 
 new_names = tables.new_row_names(assignment, analysis)
 left, right = st.columns(2, gap="large")

@@ -133,6 +133,17 @@ def test_an_unseen_level_is_filled_and_flagged_and_an_empty_row_gets_no_cluster(
     assert rows["unusual"][1] == "too few values to assign"
 
 
+def test_numeric_codes_that_were_made_a_category_are_recognised():
+    frame, truth = groups()
+    frame["code"] = np.where(np.arange(90) % 9, truth + 1.0, np.nan)  # written as 1.0
+    analysis = analyse(
+        frame, n_clusters=3, read=ReadOptions(kinds={"code": "category"}), roles={"code": "use"}
+    )
+    assignment = assign(analysis, frame)
+    assert not assignment.flagged.any()
+    assert_allclose(assignment.probabilities, analysis.get("clustering").probabilities, atol=1e-5)
+
+
 def test_another_table_altogether_is_refused(fitted):
     with pytest.raises(InputError, match="lacks 13 of the 13 columns"):
         assign(fitted, groups()[0])

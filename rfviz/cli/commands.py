@@ -48,9 +48,10 @@ def inspect(parsed: Namespace) -> None:
         [_pivot_advice(table.suggested_pivot)] if table.suggested_pivot else []
     )
     if parsed.json:
-        columns = overview[["name", "kind", "role", "missing", "non_detects", "unit", "reason"]]
-        result = {"rows": table.n_rows, "columns": columns.to_dict("records"), "notes": notes}
-        print(json.dumps(result, indent=2))
+        columns = overview[["name", "kind", "role", "missing", "non_detects"]]
+        print(json.dumps({"rows": table.n_rows, "columns": columns.to_dict("records")}, indent=2))
+        for doubt in table.doubts:
+            print(f"rfviz: {doubt}", file=sys.stderr)
         return
     print(f"{text.count(table.n_rows, 'row')}, {text.count(len(table.columns), 'column')}\n")
     print(overview.drop(columns="examples").to_string(index=False), end="\n\n")

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from rfviz import text
-from rfviz.cluster.evidence import MAX_K, N_NULLS, Evidence
+from rfviz.cluster.evidence import MAX_K, MAX_ROWS, N_NULLS, Evidence
 from rfviz.cluster.refined import spectrum
 from rfviz.forest.growing import Forest
 
@@ -99,6 +99,8 @@ def judge(evidence: Evidence) -> Structure:
         sentence = sentence.replace(".", ", though only narrowly.")
     if evidence.n_rows < CALIBRATED_FROM_ROWS:
         why += f" With only {text.count(evidence.n_rows, 'row')}, take this as a hint."
+    if evidence.n_rows == MAX_ROWS:
+        why += f" Judged on a sample of {MAX_ROWS} rows."
     return Structure(verdict, sentence, why)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 
 import numpy as np
+import pandas as pd
 
 from rfviz import text
 from rfviz.data.features import Variable, encode_as, without_unit
@@ -164,6 +165,8 @@ def _conform(
     column: Column, variable: Variable, table: Table, confirmed: bool, remarks: Remarks
 ) -> Column | None:
     """In the fitted kind and unit; None if its unit cannot be trusted."""
+    if variable.levels and column.kind == "number":  # codes, such as 1.0 or 01, read as numbers
+        return _as_levels(column, variable)
     if variable.levels:
         return column
     kind: Kind = "date" if variable.is_date else "number"
@@ -185,3 +188,16 @@ def _conform(
     if power:
         remarks.note("Units were converted: {}.", change)
     return replace(column, values=units.scaled(column.values, power or 0), unit=variable.unit)
+
+
+def _as_levels(column: Column, variable: Variable) -> Column:
+    numbers = pd.to_numeric(pd.Series(variable.levels), errors="coerce")
+    spelled = dict(zip(numbers, variable.levels, strict=True))
+    cells = zip(column.values, column.shown(), strict=True)
+    codes, levels = pd.factorize(
+        pd.Series([spelled.get(x, shown) if shown else None for x, shown in cells])
+    )
+    values = np.where(codes < 0, np.nan, codes)
+    return replace(
+        column, kind="category", values=values, levels=tuple(levels), censored=0 * column.censored
+    )

@@ -2,6 +2,7 @@
 
 import io
 import re
+from pathlib import Path
 
 import pandas as pd
 from pptx import Presentation
@@ -112,7 +113,7 @@ def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(
 def test_cancel_restart_and_reload_keep_the_work_and_another_tab_never_sees_it(tab):
     tab.click("Breast cancer")
     tab.go("Forest")
-    tab.main.get_by_role("spinbutton", name="Trees in each").fill("900")
+    tab.main.get_by_role("spinbutton", name="Trees in each").fill("700")
     tab.page.keyboard.press("Enter")
     tab.settle()
     tab.main.get_by_role("button", name="Grow the forests").dblclick()
@@ -121,7 +122,7 @@ def test_cancel_restart_and_reload_keep_the_work_and_another_tab_never_sees_it(t
     tab.main.get_by_role("button", name="Try again").click()
     tab.main.get_by_role("button", name="Cancel").wait_for()
     tab.page.reload()
-    tab.main.get_by_text("9,000 trees are enough").wait_for()
+    tab.main.get_by_text("7,000 trees are enough").wait_for()
 
     other = tab.context.new_page()
     other.goto(tab.page.url)
@@ -145,3 +146,26 @@ def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
             assert set(HOSTILE) <= set(tab.main.locator(".ytick text").all_text_contents())
         if title == "Profiles":
             assert all(name in tab.text for name in HOSTILE)
+
+
+def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab):
+    for page in list(PAGES.values())[1:]:
+        tab.visit(Path(page.path).stem)
+        assert "This page needs a table" in tab.text
+    tab.go("Data")
+    tab.click("Breast cancer")
+    tab.main.get_by_role("button", name="Find clusters").click()
+    tab.main.get_by_role("button", name="Cancel").wait_for()
+    tab.go("Data")
+    tab.click("Load another file")
+    tab.click("Groundwater survey")
+    tab.go("Clusters")
+    assert "This page needs forests" in tab.text
+    tab.click("Grow them now")
+    assert "204 rows (85%)" in tab.text
+
+    tab.go("Profiles")
+    tab.click("One row")
+    assert "MW-001 is in “1." in tab.text
+    tab.main.locator(".scatterlayer .trace").nth(1).locator(".point").first.click(force=True)
+    tab.main.get_by_text(re.compile("MW-.* is in “2.")).wait_for()
