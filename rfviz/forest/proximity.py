@@ -12,7 +12,7 @@ from rfviz import progress
 from rfviz.parallel import in_parallel
 from rfviz.settings import Dissimilarity
 
-ROWS_PER_BLOCK = 50
+ROWS_PER_BLOCK, ROWS_PER_STRIP = 50, 800
 TREES_PER_BLOCK, LEAST_BLOCK = 16, 40_000  # the second in rows × trees
 N_GROUPS = 8
 THREADS_FROM = 40_000_000  # multiplications; fewer are done before a thread starts
@@ -94,7 +94,16 @@ class Proximity:
         return result
 
     def among(self, rows: np.ndarray) -> np.ndarray:
-        return self.to_rows(self.leaves[rows], rows)
+        """Strip by strip, mirroring each, so that most pairs are counted only once."""
+        result = np.empty((len(rows), len(rows)), dtype=np.float32)
+
+        def fill(start: int) -> None:
+            own = slice(start, start + ROWS_PER_STRIP)
+            strip = self.to_rows(self.leaves[rows[own]], rows[start:])
+            result[own, start:], result[start:, own] = strip, strip.T
+
+        progress.each("Comparing rows", fill, range(0, len(rows), ROWS_PER_STRIP))
+        return result
 
     def dense(self) -> np.ndarray:
         return self.among(np.arange(self.n_rows))

@@ -34,6 +34,12 @@ def test_proximity_is_symmetric_and_positive_semidefinite_with_a_unit_diagonal(l
     assert_allclose(proximity.times(np.eye(len(q))), q, atol=1e-5)
 
 
+def test_the_matrix_is_whole_when_built_in_strips(monkeypatch):
+    monkeypatch.setattr("rfviz.forest.proximity.ROWS_PER_STRIP", 3)
+    leaves = np.random.default_rng(0).integers(3, size=(8, 16)).astype(np.uint16)
+    assert_array_equal(Proximity(leaves).dense(), (leaves[:, None] == leaves).mean(axis=2))
+
+
 def test_a_new_row_in_a_leaf_that_no_fitted_row_reached_meets_nobody_there():
     new = np.array([[9, 6, 30, 9]], dtype=np.uint16)
     assert_array_equal(Proximity(BY_HAND).to_rows(new, np.arange(4)), [[0, 0.25, 0.25, 0]])
