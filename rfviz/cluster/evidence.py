@@ -9,6 +9,7 @@ import numpy as np
 from scipy import linalg, signal
 from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
+from sklearn.utils.extmath import randomized_svd
 
 from rfviz import progress
 from rfviz.cluster import null_tables
@@ -21,6 +22,7 @@ MAX_K = 10
 MAX_ROWS, MAX_COLUMNS = 400, 50  # that the forests see
 SCREENED_ROWS, SCREENED_COLUMNS = 2_000, 1_000
 N_TREES, N_REPEATS, N_NULLS, N_SHUFFLES = 100, 3, 15, 30
+WIDE_FROM, MAX_TREND_COLUMNS, N_TRENDS = 200, 10_000, 8
 PEAK_HEIGHT = 3.0  # in roots of counts; about four standard errors
 
 
@@ -45,15 +47,20 @@ def gather(observed: Features, rng: np.random.Generator) -> Evidence:
         return Evidence(flat, flat, 0.0, 1, "", len(head))
     columns = varying[:SCREENED_COLUMNS]
     values, n_levels = sample.values[:, columns], sample.n_levels[columns]
+    names = [sample.names[j] for j in columns]
     nominal = n_levels > 0
     for j in np.flatnonzero(~nominal):
         known = ~np.isnan(values[:, j])
         values[known, j] = bent_range(values[known, j], best_bend(values[known, j]))
 
-    complete = null_tables.with_borrowed_values(values[:1_000], rng)
-    shown, uniform = plan_scaled(complete, n_levels)
     # Before columns are chosen, which would favour those linked by chance.
     link = _link(values[:, :MAX_COLUMNS], nominal[:MAX_COLUMNS], rng)
+    if (trends := _main_trends(sample.values[:, varying])) is not None:
+        values, n_levels = trends, np.zeros(trends.shape[1], dtype=int)
+        names, nominal = ["a trend that many columns share"] * len(n_levels), n_levels > 0
+
+    complete = null_tables.with_borrowed_values(values[:1_000], rng)
+    shown, uniform = plan_scaled(complete, n_levels)
     peaks = [
         _count_peaks(column) if bunched else 1
         for column, bunched in zip(values.T, uniform, strict=True)
@@ -70,8 +77,24 @@ def gather(observed: Features, rng: np.random.Generator) -> Evidence:
     leaks = np.array(
         progress.each("Testing for groups", measure, [False] * N_REPEATS + [True] * N_NULLS)
     )
-    peaked = sample.names[columns[np.argmax(peaks)]]
+    peaked = names[np.argmax(peaks)]
     return Evidence(leaks[:N_REPEATS], leaks[N_REPEATS:], link, max(peaks), peaked, len(values))
+
+
+def _main_trends(values: np.ndarray) -> np.ndarray | None:
+    """Principal components of a wide table, in which groups can be too faint in any 50 columns.
+
+    Only of columns with few ties: those of yes-or-no or floored columns bend one trait into arcs.
+    """
+    if values.shape[1] <= WIDE_FROM:
+        return None
+    ordered, heap = np.sort(values, axis=0), max(3, len(values) // 12)
+    untied = ~(ordered[heap:] == ordered[:-heap]).any(axis=0)
+    if untied.sum() <= max(WIDE_FROM, len(untied) / 2):
+        return None
+    scores = null_tables.normal_scores(values[:, untied][:, :MAX_TREND_COLUMNS])
+    count = min(N_TRENDS, len(scores) - 1)
+    return unit_range(randomized_svd(scores, count, random_state=0)[0])
 
 
 def _leaks(

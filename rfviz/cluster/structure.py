@@ -126,7 +126,7 @@ def suggest(evidence: Evidence, most: int) -> Suggestion:
     if evidence.n_peaks > (k if separated else 1):
         k = max(2, min(evidence.n_peaks, most))
         return Suggestion(
-            k, f"{evidence.peaked_column} has {evidence.n_peaks} separate peaks.", gaps
+            k, f"There are {evidence.n_peaks} separate peaks in {evidence.peaked_column}.", gaps
         )
     if separated:
         return Suggestion(

@@ -46,6 +46,19 @@ def test_groups_in_one_of_several_unrelated_columns_are_found():
     assert analyse(frame).get("structure").verdict == "groups"
 
 
+@pytest.mark.parametrize("grouped", [True, False])
+def test_groups_that_are_faint_in_each_of_many_columns_are_told_from_a_floored_trend(grouped):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(120, 600))
+    if grouped:
+        values += 0.5 * rng.normal(size=(4, 600))[np.arange(120) % 4]
+    else:
+        values = np.maximum(values + rng.normal(size=(120, 1)), -0.7)
+    analysis = analyse(pd.DataFrame(values).add_prefix("gene "))
+    assert analysis.get("structure").verdict == ("groups" if grouped else "continuum")
+    assert (analysis.get("suggestion").k == 4) == grouped
+
+
 def test_the_suggestion_stays_within_the_scan_and_the_analysts_choice_wins():
     analysis = analyse(planted([40] * 5, 8, seed=0)[0], max_k=3, n_clusters=2)
     assert analysis.get("suggestion").k <= 3
