@@ -21,7 +21,7 @@ def timed(tab: Tab, what: str, act: Callable[[], None], sign: str) -> None:
     """`sign` selects something that only the finished page has."""
     start = time.perf_counter()
     act()
-    tab.main.locator(sign).first.wait_for(state="attached")
+    tab.main.locator(sign).first.wait_for(state="attached", timeout=20_000)
     print(f"{what}: {time.perf_counter() - start:.1f} s", flush=True)
     tab.settle()
 
@@ -39,6 +39,7 @@ def main() -> None:
         for i, example in enumerate([EXAMPLES[0], *EXAMPLES]):
             tab = Tab(browser, server.url)
             tab.click(example.title)
+            tab.page.wait_for_timeout(3_000)  # the analyst reads the page
             find = tab.main.get_by_role("button", name="Find clusters")
             timed(tab, example.title if i else "Warming up", find.click, ".js-plotly-plot")
             tab.context.close()
@@ -60,7 +61,7 @@ def main() -> None:
         for visit in ("first", "later"):
             for title, sign in signs.items():
                 link = tab.page.get_by_test_id("stSidebar").get_by_role("link", name=title)
-                on_page = f"[data-testid=stMainBlockContainer]:has(h1:text-is('{title}')) {sign}"
+                on_page = f"[data-testid=stMainBlockContainer]:has(h1:has-text('{title}')) {sign}"
                 timed(tab, f"{title}, {visit} visit", link.click, on_page)
 
 

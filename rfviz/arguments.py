@@ -39,11 +39,11 @@ OUTPUTS = (
     "imputed.csv",
     "summary.json",
     "report.html",
-    "analysis.rfviz",
     "deck.pptx",
     "workbook.xlsx",
     "map.csv",
     "proximity.csv",
+    "analysis.rfviz",  # last, since it alone can turn out too large
 )
 # Stripped, so that a name which starts with a dash can be given with a space before it.
 _WORDS: dict[str, Any] = {"type": str.strip, "default": []}

@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+# Without this, scikit-learn skips one of its estimator checks.
+os.environ.setdefault("SCIPY_ARRAY_API", "1")
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

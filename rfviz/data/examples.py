@@ -78,7 +78,7 @@ EXAMPLES = (
         "344 real penguins: measurements, categories and a few gaps. From Palmer Station LTER.",
         "penguins.csv",
         penguins,
-        {"species": "describe", "year": "describe"},
+        {"species": "describe", "year": "ignore"},
     ),
     Example(
         "Breast cancer",
