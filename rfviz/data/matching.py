@@ -28,9 +28,8 @@ class NewRows:
 
     source: Source
     read: ReadOptions = field(default_factory=ReadOptions)
-    matches: Mapping[str, str] = field(
-        default_factory=dict
-    )  # fitted name: new name, or "" for none
+    # By fitted name, the new name, or "" for none.
+    matches: Mapping[str, str] = field(default_factory=dict)
 
 
 def same_columns(names: Iterable[str], table: Table) -> dict[str, str]:

@@ -31,18 +31,17 @@ def over_k(scores: pd.Series, title: str, chosen: int) -> go.Figure:
     return style.figure(line, 250, xaxis=xaxis, yaxis_title=title)
 
 
-def small_maps(
-    layout: Map, fitted: np.ndarray, labels: dict[int, np.ndarray], chosen: int
-) -> go.Figure:
-    """The same map under each k. `labels` are for the `fitted` rows."""
+def small_maps(layout: Map, fitted: np.ndarray, labels: dict[int, np.ndarray]) -> go.Figure:
+    """The same map under each k. `labels` are for the `fitted` rows.
+
+    The chosen k is not marked, so that the browser need not redraw these when the slider moves.
+    """
     ks = [k for k in labels if k <= MAX_SMALL_MAPS]
     labels = {k: labels[k][np.searchsorted(fitted, layout.rows)] for k in ks}
     rows = sample_by_cluster(labels[ks[-1]], SMALL_MAP_ROWS, np.random.default_rng(0))
     x, y = layout.coordinates[rows, :2].T
-    figure, width = (
-        style.figure(height=190, showlegend=False, margin={"l": 2, "r": 2, "b": 2}),
-        1 / (MAX_SMALL_MAPS - 1),
-    )
+    figure = style.figure(height=190, showlegend=False, margin={"l": 2, "r": 2, "b": 2})
+    width = 1 / (MAX_SMALL_MAPS - 1)
     for i, k in enumerate(ks):
         marker = {
             "color": labels[k][rows] % len(style.PALETTE),
@@ -64,7 +63,7 @@ def small_maps(
         figure.update_layout(
             {f"xaxis{i + 1}": {**hidden, "domain": [left, right]}, f"yaxis{i + 1}": hidden}
         )
-        frame = {"color": style.ACCENT, "width": 2} if k == chosen else {"color": style.FAINT}
+        frame = {"color": style.FAINT}
         figure.add_shape(
             type="rect", xref="paper", yref="paper", x0=left, x1=right, y0=0, y1=1, line=frame
         )
@@ -89,9 +88,8 @@ def flow(labels: dict[int, np.ndarray]) -> go.Figure:
     tops = _bars(figure, labels[2], order, 2)
     for k in ks[1:]:
         counts = cross_table(labels[k - 1], labels[k]) / len(labels[k])
-        next_order = np.argsort(
-            tops @ counts / counts.sum(axis=0), kind="stable"
-        )  # fewest crossings
+        origins = tops @ counts / counts.sum(axis=0)  # ordered by these, the bands cross least
+        next_order = np.argsort(origins, kind="stable")
         next_tops = _bars(figure, labels[k], next_order, k)
         leaving, arriving = tops.copy(), next_tops.copy()
         x = np.linspace(k - 1 + BAR, k - BAR, len(curve))

@@ -40,7 +40,7 @@ def choosing(analysis: Analysis) -> None:
         return
     scan, k = analysis.get("scan"), analysis.get("parts").k
     chart(
-        choosing_k.small_maps(chosen_map(analysis), analysis.get("forest").fitted, scan.labels, k),
+        choosing_k.small_maps(chosen_map(analysis), analysis.get("forest").fitted, scan.labels),
         "small maps",
     )
     gap, silhouette, cost = st.columns(3, gap="medium")

@@ -166,6 +166,6 @@ def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab):
 
     tab.go("Profiles")
     tab.click("One row")
-    assert "MW-001 is in “1." in tab.text
-    tab.main.locator(".scatterlayer .trace").nth(1).locator(".point").first.click(force=True)
-    tab.main.get_by_text(re.compile("MW-.* is in “2.")).wait_for()
+    assert "MW-001 is in “2." in tab.text
+    tab.main.locator(".scatterlayer .trace").first.locator(".point").last.click(force=True)
+    tab.main.get_by_text(re.compile("MW-.* is in “1.")).wait_for()

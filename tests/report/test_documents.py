@@ -76,7 +76,7 @@ def chart_on(slide):
 def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
     summary, rows = summarise(analysis), tables.clustered_rows(analysis)
     page, deck = visible(report_html(analysis)), slides(analysis)
-    book = pd.read_excel(io.BytesIO(workbook_xlsx(analysis)), sheet_name=None)
+    book = pd.read_excel(io.BytesIO(workbook_xlsx(analysis)), sheet_name=None, engine="openpyxl")
     assert_array_equal(book["Rows"]["cluster"], rows["cluster"])
     assert summary.clusters[0].name == "1. Background"
     for i, card in enumerate(summary.clusters):
