@@ -137,7 +137,7 @@ if missing.n_gaps and ui.on_request("Fill the gaps", "imputation", "accuracy"):
         left, right = st.columns(2)
         with left:
             ui.chart(figures.filled_beside_observed(imputation, name), "filled")
-            st.caption("Filled values usually spread less than observed ones.")
+            st.caption("Filled values usually vary less than observed ones.")
         if name in accuracy and not accuracy[name].variable.levels:
             with right:
                 ui.chart(figures.hidden_against_estimated(accuracy[name]), "hidden")

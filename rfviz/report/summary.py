@@ -98,7 +98,7 @@ class Summary:
             self.verdict_sentence,
             f"The {text.count(self.rows_used, 'row')} were divided into {self.k} clusters, of "
             f"{shares}{weighted}.{suggested}",
-            self.differences.replace(f"The {self.k} clusters", "They", 1),
+            self.differences,
             self.stability_sentence,
             self.outcome_sentence,
         ]
