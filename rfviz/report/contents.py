@@ -10,6 +10,7 @@ import numpy as np
 from rfviz import __version__, text
 from rfviz.cluster import stability
 from rfviz.data.features import Variable
+from rfviz.data.selection import CHOSEN
 from rfviz.data.table import Source
 from rfviz.pipeline import Analysis
 from rfviz.report.command import command_line
@@ -89,15 +90,14 @@ def methods(analysis: Analysis) -> dict[str, str]:
     """Paragraphs by heading, written from what was done."""
     table, selection, forest = (analysis.get(name) for name in ("table", "selection", "forest"))
     settings, recipe = analysis.settings, forest.recipe
-    digest = ""
-    if isinstance(analysis.data, Source):
-        digest = f" Its SHA-256 is {analysis.data.sha256}."
+    source = source_file(analysis)
+    digest = f" Its SHA-256 is {source.sha256}." if source else ""
     unused: dict[str, list[str]] = {}
     for name, role in selection.roles.items():
         if role != "use":
-            unused.setdefault(selection.reasons[name].replace("your", "the analyst's"), []).append(
-                name
-            )
+            reason = selection.reasons[name]
+            reason = "the analyst's choice" if reason == CHOSEN else reason
+            unused.setdefault(reason, []).append(name)
     left_out = "; ".join(
         f"{text.listing(names, 60)} ({reason})" for reason, names in unused.items()
     )

@@ -117,6 +117,12 @@ def test_the_methods_say_what_was_done(analysis):
         assert fact in page
 
 
+def test_the_methods_leave_a_column_name_in_a_reason_as_it_is():
+    table = groups()[0].rename(columns={"v0": "Rate your stay"})
+    repeated = analyse(table.assign(double=2 * table["Rate your stay"]), n_clusters=3, max_k=3)
+    assert "double (repeats Rate your stay" in contents.methods(repeated)["Columns"]
+
+
 def test_single_rows_appear_only_if_asked_for(analysis):
     assert b"SECRET" not in report_html(analysis)
     assert "In space" not in visible(report_html(analysis))
