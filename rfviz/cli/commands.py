@@ -5,7 +5,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -66,7 +66,7 @@ def run(parsed: Namespace) -> None:
                 f"{_pivot_advice(pivot)} To cluster its rows as they are, add --no-pivot."
             )
         names = parsed.write or _usual_outputs(analysis)
-        _check_folder(parsed.out, [parsed.file], names)
+        _check_folder(parsed.out, parsed.file, names)
         # Mistakes are refused before the long work.
         for column in map(
             analysis.get("table").__getitem__, [*parsed.chart, *analysis.settings.thresholds]
@@ -108,7 +108,7 @@ def _usual_outputs(analysis: Analysis) -> list[str]:
 def assign(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar():
         analysis = open_project(load(parsed.project).content, _jobs(parsed))
-        _check_folder(parsed.out, [parsed.file], ["clusters.csv", "details.csv"])
+        _check_folder(parsed.out, parsed.file, ["clusters.csv", "details.csv"])
         overrides = arguments.read_options(parsed)
         if given := arguments.pivot_fields(parsed):
             overrides = replace(overrides, pivot=_pivot(analysis.settings.read.pivot, given))
@@ -182,15 +182,14 @@ def _progress_bar() -> Iterator[None]:
             yield
 
 
-def _check_folder(folder: Path, inputs: list[Path], names: list[str]) -> None:
+def _check_folder(folder: Path, source: Path, names: list[str]) -> None:
     """Before the long work, not after it."""
-    for path in inputs:
-        if path.exists() and any(
-            (folder / n).exists() and (folder / n).samefile(path) for n in names
-        ):
-            raise InputError(
-                f"Writing to {folder} would overwrite {path.name}. Choose another --out."
-            )
+    if source.exists() and any(
+        (folder / n).exists() and (folder / n).samefile(source) for n in names
+    ):
+        raise InputError(
+            f"Writing to {folder} would overwrite {source.name}. Choose another --out."
+        )
     if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
         raise InputError(
             f"{folder} cannot be a folder: a file is in its way. Choose another --out."
@@ -208,5 +207,6 @@ def _write(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # what stopped the writing may stop this too
+            partial.unlink()
         raise InputError(f"Could not write {path}: {error.strerror}.") from error

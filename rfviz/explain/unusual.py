@@ -105,9 +105,10 @@ def resemble_nothing(fitted: Features, new: np.ndarray) -> np.ndarray:
 
     span = np.ptp(numbers(reference), axis=0)
     span[span == 0] = np.inf
+    scaled_reference = numbers(reference) / span
 
     def distances(rows: np.ndarray) -> np.ndarray:
-        total = cdist(numbers(rows) / span, numbers(reference) / span, "cityblock")
+        total = cdist(numbers(rows) / span, scaled_reference, "cityblock")
         if nominal.any():
             total += cdist(rows[:, nominal], reference[:, nominal], "hamming") * nominal.sum()
         return total

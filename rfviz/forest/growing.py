@@ -16,7 +16,7 @@ from rfviz.forest.proximity import Proximity
 from rfviz.forest.synthetic import synthetic_rows
 from rfviz.forest.trees import Tree, fit_tree, is_brief
 from rfviz.parallel import in_parallel
-from rfviz.settings import MAX_FITTED_ROWS, Method, Reference
+from rfviz.settings import MAX_FITTED_ROWS, Method, Reference, Settings
 
 # Bounds on one tree of the refined method.
 DRAWS_PER_TREE, COLUMNS_PER_TREE = 2_000, 500
@@ -27,12 +27,12 @@ LEAF = np.uint16  # a tree on 2 × MAX_FITTED_ROWS rows has fewer than 65,536 no
 class Recipe:
     """How to grow."""
 
-    method: Method = "refined"
-    n_forests: int = 10
-    n_trees: int = 200
-    reference: Reference = "marginal"
-    max_features: int | None = None
-    leaf_size: int = 1
+    method: Method = Settings.method
+    n_forests: int = Settings.n_forests
+    n_trees: int = Settings.n_trees
+    reference: Reference = Settings.reference
+    max_features: int | None = Settings.max_features
+    leaf_size: int = Settings.leaf_size
 
 
 @dataclass(frozen=True, eq=False)
