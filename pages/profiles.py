@@ -6,7 +6,7 @@ from rfviz.ui import profile_views, row_views
 
 ui.page("Profiles")
 analysis = ui.require_forest()
-ui.need(*summary.STAGES, "mds")
+ui.need(*summary.STAGES, "mds", "exceedances")
 result = summary.summarise(analysis)
 ui.answer(result.differences)
 ui.caution(analysis)
@@ -21,13 +21,10 @@ views = {
 if profile_views.has_context(analysis):
     views["Space and time"] = profile_views.space_and_time
 with st.container(horizontal=True, vertical_alignment="center"):
-    view = ui.switch("Show", "profiles view", list(views))
-    ui.download(
-        "Rows with their clusters",
-        "clusters.csv",
-        lambda: tables.to_csv(tables.clustered_rows(analysis)),
-    )
+    view = ui.switch("profiles view", list(views))
+    st.space("stretch")
     profile_views.weight_control(analysis)
-views[view](analysis, result)
-ui.notes([result.made_by])
-ui.next_step()
+    ui.download("Rows with their clusters", "clusters.csv", tables.clusters_csv)
+with st.container():
+    views[view](analysis, result)
+ui.end_page()

@@ -11,28 +11,29 @@ clustering, names, heatmap = (analysis.get(stage) for stage in ("clustering", "n
 row_names = analysis.get("row_names")
 
 ui.answer(
-    f"Two rows of one cluster meet in {text.percent(heatmap.within)} of the trees on average; "
-    f"rows of different clusters, in {text.percent(heatmap.between)}.",
-    "Proximity is the share of trees in which two rows end in the same leaf.",
+    f"Rows of one cluster have a proximity of {text.percent(heatmap.within)} on average; rows of "
+    f"different clusters, {text.percent(heatmap.between)}.",
+    "The proximity of two rows is the share of the trees that cannot tell them apart.",
 )
 ui.caution(analysis)
 
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
-    view = ui.switch("Show", "proximity view", ["Heatmap", "MDS map", "UMAP"])
+    view = ui.switch("proximity view", ["Heatmap", "MDS map", "UMAP"])
 if view == "Heatmap":
     with controls:
-        measure = ui.switch("Measure", "heatmap measure", ["Proximity", "Dissimilarity"])
+        measure = ui.switch("heatmap measure", ["Proximity", "Dissimilarity"])
     kind = analysis.settings.dissimilarity if measure == "Dissimilarity" else None
     ui.chart(heatmap_figure(heatmap, row_names, names, kind), "heatmap", width=760)
     st.caption(
         "Each row against every other, in the order of the coloured strip. Dark squares on the "
         "diagonal are groups of rows that resemble each other. "
+        + ("Dissimilarity is the opposite of proximity. " if kind else "")
         + ui.sample_note(heatmap.rows, clustering.labels)
     )
 else:
     with controls:
-        n_axes = {"2-D": 2, "3-D": 3}[ui.switch("Dimensions", "map axes", ["2-D", "3-D"])]
+        n_axes = {"2-D": 2, "3-D": 3}[ui.switch("map axes", ["2-D", "3-D"])]
         colour = ui.remembered(
             st.selectbox,
             "Colour by",
@@ -51,14 +52,14 @@ else:
             ui.chart(figures.by_column(canvas, *analysis.column(colour)), "map")
         else:
             ui.chart(figures.by_cluster(canvas, clustering, names), "map")
-        about = (
-            f"Similar rows lie close together. These {n_axes} axes capture "
-            f"{text.percent(layout.share(n_axes))} of the dissimilarity: the broad layout. A low "
-            "share is normal, because most of it is detail between near neighbours. "
+        about = f"{canvas.about} {'' if colour else figures.MEDOIDS} " + (
+            "MDS (multidimensional scaling) draws the broad layout. Its axes hold "
+            f"{text.percent(layout.share(n_axes))} of the differences; a low share is normal, "
+            "since "
+            "most are between near neighbours. "
             if stage == "mds"
             else "UMAP keeps neighbours together. The sizes of its islands and the gaps between "
             "them mean little. "
         )
         st.caption(about + ui.sample_note(layout.rows, clustering.labels))
-ui.notes([analysis.get("forest").made_by])
-ui.next_step()
+ui.end_page()

@@ -141,9 +141,7 @@ def _add_analysis(command: argparse.ArgumentParser) -> None:
 
 
 def _add_reading(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument_group(
-        "reading (all worked out from the file if not given)"
-    ).add_argument
+    add = command.add_argument_group("reading (worked out from the file if not given)").add_argument
     add("--sheet", metavar="NAME")
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
     add(
@@ -169,11 +167,6 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
         "--order", **_PER_COLUMN, metavar=("COL", "LEVEL"), help="a category's levels, lowest first"
     )
     add("--transpose", action="store_true", help="samples are in columns")
-    add(
-        "--pivot",
-        action=argparse.BooleanOptionalAction,
-        help="make a long lab export one row per sample",
-    )
     add("--pivot-keys", **_COLUMNS, help="the columns that name a sample")
     add("--pivot-names", metavar="COL", help="the column that names the analyte")
     add("--pivot-values", metavar="COL", help="the column of results")
@@ -187,6 +180,11 @@ def _add_shaping(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("columns and rows").add_argument
     for flag, (_, text) in ROLE_FLAGS.items():
         add(f"--{flag}", **_COLUMNS, help=text)
+    add(
+        "--pivot",
+        action=argparse.BooleanOptionalAction,
+        help="make a long lab export one row per sample",
+    )
     add("--keep-only", **_PER_COLUMN, metavar=("COL", "VALUE"), help="use only these rows")
     add("--leave-out", **_PER_COLUMN, metavar=("COL", "VALUE"), help="leave these rows out")
     add("--keep-sparse-rows", action="store_true", help="use rows with almost no values too")

@@ -14,7 +14,7 @@ from rfviz.data.matching import Matches, NewValues, encode_new, match_columns
 from rfviz.data.selection import fewest_values
 from rfviz.data.table import Table
 from rfviz.errors import InputError
-from rfviz.explain.unusual import Fences, fences, range_in_words, resemble_nothing
+from rfviz.explain.unusual import Fences, fences, resemble_nothing
 from rfviz.impute.imputation import NAMES, Imputation
 
 MAX_NAMED = 5  # columns in one row's flag
@@ -41,6 +41,16 @@ class Assignment(Placement):
     def flagged(self) -> np.ndarray:
         """Among `rows`."""
         return self.unusual[self.rows] != ""
+
+    @property
+    def finding(self) -> str:
+        n_rows, n_flagged = len(self.rows), int(self.flagged.sum())
+        return (
+            f"{text.count(n_rows, 'new row')} from {self.table.name} now "
+            f"{'has' if n_rows == 1 else 'have'} a cluster. "
+            f"{f'{n_flagged:,}' if n_flagged else 'None'} {'is' if n_flagged < 2 else 'are'} "
+            "flagged as unusual."
+        )
 
     def shares_beside(self, clustering: Clustering) -> pd.DataFrame:
         counts = np.bincount(self.labels, minlength=clustering.k)
@@ -158,8 +168,8 @@ class Assigner:
             for i, shown in zip(hit, column.shown(rows[hit]), strict=True):
                 # "Less than" a high limit is no evidence of a high value.
                 if not (shown.startswith("<") and values[i, j] > self.fences.seen[1, labels[i], j]):
-                    usual = range_in_words(variable, self.fences.seen[:, labels[i], j])
-                    reasons[i].append(f"{variable.name} is {shown} (its cluster {usual})")
+                    usual = self.fences.in_words(variable, labels[i], j)
+                    reasons[i].append(f"{variable.name} is {shown} ({usual})")
         for j, strange in new.unseen.items():
             hit = np.flatnonzero(strange[rows])
             for i, shown in zip(hit, new.columns[j].shown(rows[hit]), strict=True):

@@ -6,7 +6,7 @@ import numpy as np
 import psutil
 
 from rfviz.errors import InputError
-from rfviz.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, MAX_MISSFOREST_COLUMNS, Settings
+from rfviz.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, Settings, default_imputer_for
 
 BYTES_PER_LEAF_ENTRY = 30
 WORTH_SAYING_SECONDS = 12
@@ -20,20 +20,14 @@ class Shape:
 
 
 def filling_seconds(shape: Shape, settings: Settings) -> float:
-    if not shape.n_incomplete_columns or settings.imputer == "median":
+    imputer = settings.imputer or default_imputer_for(shape.n_incomplete_columns)
+    if not shape.n_incomplete_columns or imputer == "median":
         return 0.0
-    wide = shape.n_incomplete_columns > MAX_MISSFOREST_COLUMNS
-    if settings.imputer == "proximity" or (wide and settings.imputer is None):
-        return (
-            1_000 * _tree_seconds(shape, "published")
-            + 1.2e-3 * shape.n_columns
-            + 1e-4 * shape.n_rows
-        )
-    per_tree = (
-        4e-4
-        + 3.5e-8 * min(shape.n_rows, 2_000) * min(shape.n_columns + 20, 100)
-        + 4e-9 * shape.n_rows
-    )
+    if imputer == "proximity":
+        trees = 1_000 * _tree_seconds(shape, "published")
+        return trees + 1.2e-3 * shape.n_columns + 1e-4 * shape.n_rows
+    cells = min(shape.n_rows, 2_000) * min(shape.n_columns + 20, 100)
+    per_tree = 4e-4 + 3.5e-8 * cells + 4e-9 * shape.n_rows
     return 150 * shape.n_incomplete_columns * per_tree
 
 

@@ -26,6 +26,8 @@ MAX_MISSFOREST_COLUMNS = 300
 MAX_GUIDE_LEVELS = 50
 # A row is nearly empty below this share of the columns, if a well-filled row has twice as many.
 SPARSE_ROW_SHARE = 0.3
+# A column missing in more than this share of the rows in use is described, not clustered on.
+THIN_SHARE = 2 / 3
 
 RANGES = {
     "n_forests": ("The number of forests", 1, 100),
@@ -109,6 +111,10 @@ class Settings:
     def _is_set(self, name: str) -> bool:
         """False only for a setting that may be left to rfviz, and is."""
         return getattr(self, name) is not None or getattr(Settings, name) is not None
+
+
+def default_imputer_for(n_incomplete_columns: int) -> Imputer:
+    return "proximity" if n_incomplete_columns > MAX_MISSFOREST_COLUMNS else "missforest"
 
 
 def _check_choice(name: str, value: object, allowed: tuple[str, ...]) -> None:

@@ -28,14 +28,14 @@ from rfviz.report.summary import summarise
 from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {
-    "clusters.csv": lambda analysis: tables.to_csv(tables.clustered_rows(analysis)),
-    "imputed.csv": lambda analysis: tables.to_csv(tables.filled_rows(analysis)),
+    "clusters.csv": tables.clusters_csv,
+    "imputed.csv": tables.filled_csv,
     "summary.json": lambda analysis: json.dumps(summarise(analysis).as_json(), indent=2).encode(),
     "report.html": report_html,
     "analysis.rfviz": save_project,
     "deck.pptx": deck_pptx,
     "workbook.xlsx": workbook_xlsx,
-    "map.csv": lambda analysis: tables.to_csv(tables.map_rows(analysis)),
+    "map.csv": tables.map_csv,
     "proximity.csv": tables.proximity_csv,
 }
 
@@ -44,9 +44,9 @@ def inspect(parsed: Namespace) -> None:
     analysis = _open(parsed)
     table = analysis.get("table")
     overview = column_overview(table, analysis.get("selection"))
-    notes = analysis.notes() + (
-        [_pivot_advice(table.suggested_pivot)] if table.suggested_pivot else []
-    )
+    notes = analysis.notes()
+    if table.suggested_pivot:
+        notes.append(_pivot_advice(table.suggested_pivot))
     if parsed.json:
         columns = overview[["name", "kind", "role", "missing", "non_detects"]]
         print(json.dumps({"rows": table.n_rows, "columns": columns.to_dict("records")}, indent=2))
@@ -67,25 +67,11 @@ def run(parsed: Namespace) -> None:
             )
         names = parsed.write or _usual_outputs(analysis)
         _check_folder(parsed.out, parsed.file, names)
-        # Mistakes are refused before the long work.
-        for column in map(
-            analysis.get("table").__getitem__, [*parsed.chart, *analysis.settings.thresholds]
-        ):
-            if column.name in analysis.settings.thresholds and column.kind != "number":
-                raise InputError(
-                    f"A threshold needs a column of numbers, and “{column.name}” is not one."
-                )
-        analysis.get("weights")
+        _check_report_columns(analysis)
         if (seconds := analysis.expected_seconds("clustering")) > 60:
             tqdm.write(f"Finding the clusters takes about {text.duration(seconds)}.")
-        analysis.get("forest")
-        analysis.get("clustering")
-        if parsed.merge:
-            analysis = analysis.merged([[number - 1 for number in parts] for parts in parsed.merge])
-        for number, name in parsed.name:
-            analysis = analysis.annotated(
-                "names", int(arguments.number(number, "--name")) - 1, name
-            )
+        analysis.get("forest")  # first, since it refuses what would not fit in memory
+        analysis = _merged_and_named(analysis, parsed)
         if {"report.html", "deck.pptx", "workbook.xlsx"} & set(names):
             analysis.get("resamples")  # so that every file has the stability that these need
         summary = summarise(analysis)
@@ -97,6 +83,26 @@ def run(parsed: Namespace) -> None:
     print(f"Wrote {text.listing(names, 10)} to {parsed.out}.")
     if "analysis.rfviz" in names:
         print("analysis.rfviz contains every row of your file.")
+    if stale := [name for name in WRITERS if name not in names and (parsed.out / name).exists()]:
+        print(f"Still there from an earlier run, and not updated: {text.listing(stale, 10)}.")
+
+
+def _check_report_columns(analysis: Analysis) -> None:
+    """Mistakes are refused before the long work."""
+    table, settings = analysis.get("table"), analysis.settings
+    for name in (*settings.report.columns, *settings.thresholds):
+        if table[name].kind != "number" and name in settings.thresholds:
+            raise InputError(f"A threshold needs a column of numbers, and “{name}” is not one.")
+    analysis.get("weights")
+
+
+def _merged_and_named(analysis: Analysis, parsed: Namespace) -> Analysis:
+    if parsed.merge:
+        analysis = analysis.merged([[number - 1 for number in parts] for parts in parsed.merge])
+    for number, name in parsed.name:
+        cluster = int(arguments.number(number, "--name")) - 1
+        analysis = analysis.annotated("names", cluster, name)
+    return analysis
 
 
 def _usual_outputs(analysis: Analysis) -> list[str]:
@@ -109,20 +115,22 @@ def assign(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar():
         analysis = open_project(load(parsed.project).content, _jobs(parsed))
         _check_folder(parsed.out, parsed.file, ["clusters.csv", "details.csv"])
+        if (parsed.out / "clusters.csv").exists() and not (parsed.out / "details.csv").exists():
+            raise InputError(
+                f"{parsed.out} has a clusters.csv that no assignment wrote. To keep it, choose "
+                "another --out."
+            )
         overrides = arguments.read_options(parsed)
         if given := arguments.pivot_fields(parsed):
             overrides = replace(overrides, pivot=_pivot(analysis.settings.read.pivot, given))
         analysis = analysis.with_new_rows(NewRows(load(parsed.file), overrides, dict(parsed.match)))
         assignment, positions = analysis.get("assignment"), analysis.get("new_positions")
+        details = tables.assigned_details(assignment, positions)
+        _write(parsed.out / "details.csv", tables.to_csv(details))
         _write(parsed.out / "clusters.csv", tables.to_csv(tables.assigned_rows(assignment)))
-        _write(
-            parsed.out / "details.csv",
-            tables.to_csv(tables.assigned_details(assignment, positions)),
-        )
     print(*assignment.notes, sep="\n")
-    for ours, theirs in (
-        analysis.get("assigner").match(assignment.table, dict(parsed.match)).proposed.items()
-    ):
+    matches = analysis.get("assigner").match(assignment.table, dict(parsed.match))
+    for ours, theirs in matches.proposed.items():
         print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
     shares = assignment.shares_beside(analysis.get("clustering"))
     for name, row in zip(analysis.get("names"), shares.itertuples(), strict=True):

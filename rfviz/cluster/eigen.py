@@ -30,9 +30,8 @@ def leading(
 
         # A block method, because islands repeat an eigenvalue and Lanczos can miss the repeats.
         start = np.random.default_rng(0).normal(size=(size, count))
-        with warnings.catch_warnings(
-            action="ignore", category=UserWarning
-        ):  # the last may be rough
+        # It warns that the last vectors are rough, which they may be.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
             values, vectors = lobpcg(product, start, tol=TOLERANCE, maxiter=MAX_ITERATIONS)
     order = np.argsort(-values)[:count]
     values, vectors = values[order], vectors[:, order]

@@ -106,10 +106,8 @@ class RefinedSpace:
 
     def _nearest(self, located: Located, medoids: np.ndarray) -> np.ndarray:
         """There are as many axes as medoids."""
-        points, centres = (
-            located.coordinates[:, : len(medoids)],
-            self._fitted.coordinates[medoids, : len(medoids)],
-        )
+        points = located.coordinates[:, : len(medoids)]
+        centres = self._fitted.coordinates[medoids, : len(medoids)]
         candidates = pam.nearest(cdist(points, centres, "sqeuclidean"))
         candidates[~points.any(axis=1)] = True
         if (tied := candidates.sum(axis=1) > 1).any():

@@ -70,29 +70,22 @@ def _beaten(evidence: Evidence) -> np.ndarray:
 
 def judge(evidence: Evidence) -> Structure:
     ratio = _beaten(evidence).min()
-    nulls = f"{N_NULLS} simulated tables that have the same correlations but only one group"
+    nulls = f"in {N_NULLS} simulated tables that are like this one but have a single group"
     verdict: Verdict
     if ratio < 1:
-        verdict, why = (
-            "groups",
-            f"At their best cut, the rows are {1 / ratio:.1f} times as well separated as in "
-            f"{nulls}.",
-        )
+        verdict = "groups"
+        why = f"At their best cut, the rows separate {1 / ratio:.1f} times as clearly as {nulls}."
     elif evidence.n_peaks > 1:
-        verdict, why = (
-            "groups",
-            f"The values of {evidence.peaked_column} have {evidence.n_peaks} separate peaks.",
-        )
+        verdict = "groups"
+        why = f"The values of {evidence.peaked_column} have {evidence.n_peaks} separate peaks."
     elif evidence.link > LINKED_SDS:
-        verdict, why = (
-            "continuum",
-            f"The columns are related, but the rows separate no more clearly than in {nulls}.",
-        )
+        verdict = "continuum"
+        why = f"The columns are related, but the rows separate no more clearly than {nulls}."
     else:
-        verdict, why = (
-            "none",
+        verdict = "none"
+        why = (
             "The columns look unrelated, and none splits into groups by itself. Check the roles, "
-            "or add columns that bear on the groups you expect.",
+            "or add columns that bear on the groups you expect."
         )
     sentence = SENTENCES[verdict]
     if NARROW_RATIO < ratio < 1:  # another seed could have said "continuum"
@@ -125,23 +118,15 @@ def suggest(evidence: Evidence, most: int) -> Suggestion:
     k = _last_wide(gaps, most) if separated else _widest(gaps, min(most, MOST_SEGMENTS))
     if evidence.n_peaks > (k if separated else 1):
         k = max(2, min(evidence.n_peaks, most))
-        return Suggestion(
-            k, f"There are {evidence.n_peaks} separate peaks in {evidence.peaked_column}.", gaps
-        )
-    if separated:
-        return Suggestion(
-            k,
-            f"After {k} clusters, one more cut gets much harder (the last wide eigenvalue gap).",
-            gaps,
-        )
-    return Suggestion(
-        k,
-        f"No number is the true one; {k} has the widest eigenvalue gap among the small ones.",
-        gaps,
-    )
+        reason = f"There are {evidence.n_peaks} separate peaks in {evidence.peaked_column}."
+    elif separated:
+        reason = f"The rows split readily into {k}; one more cut is much harder."
+    else:
+        reason = f"No number is the true one here. Among the small ones, {k} cuts most cleanly."
+    return Suggestion(k, reason, gaps)
 
 
 def suggest_guided(forest: Forest, most: int) -> Suggestion:
     gaps = _gaps(np.maximum(1 - spectrum(forest.proximity, MAX_K + 1)[0], 0)[None])
     k = _widest(gaps, most)
-    return Suggestion(k, f"The guided forests' eigenvalue gap is widest at {k} clusters.", gaps)
+    return Suggestion(k, f"The guided forests cut most cleanly into {k}.", gaps)

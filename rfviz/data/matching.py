@@ -38,27 +38,36 @@ def same_columns(names: Iterable[str], table: Table) -> dict[str, str]:
     return {name: present[_squeezed(name)] for name in names if _squeezed(name) in present}
 
 
-def read_like(source: Source, stored: ReadOptions, overrides: ReadOptions) -> Table:
-    """With the stored choices, as far as they apply, and `overrides` on top."""
+def read_like(source: Source, stored: ReadOptions, overrides: ReadOptions, *, wide: bool) -> Table:
+    """With the stored choices, as far as they apply, and `overrides` on top.
+
+    If the fitted table is `wide`, with one row per sample, the new one is pivoted only if it is
+    not: a lab may send either layout.
+    """
     given = {k: v for k, v in vars(overrides).items() if v != getattr(ReadOptions(), k)}
+    general = replace(stored, kinds={}, level_orders={}, column_missing_codes={}, pivot=None)
     codes = (*stored.missing_codes, *overrides.missing_codes)
-    general = replace(stored, kinds={}, level_orders={}, column_missing_codes={})
-    options = replace(replace(general, **given), missing_codes=codes)
+    first = replace(replace(general, **given), missing_codes=codes)
     try:
-        table = read(source, options)
+        table = read(source, first)
     except InputError:
-        if options.sheet == overrides.sheet:
+        if first.sheet == overrides.sheet:
             raise
-        options = replace(options, sheet=None)  # sheets are often named after their date
+        first = replace(first, sheet=None)  # sheets are often named after their date
+        table = read(source, first)
+
+    options = first
+    if wide and not options.pivot:
+        fits = stored.pivot and table.by_name.keys() >= stored.pivot.columns
+        options = replace(options, pivot=stored.pivot if fits else table.suggested_pivot)
+    if options != first:
         table = read(source, options)
     present = same_columns(stored.column_missing_codes, table)
     column_codes = {new: stored.column_missing_codes[name] for name, new in present.items()}
     if not column_codes:
         return table
-    return read(
-        source,
-        replace(options, column_missing_codes=column_codes | dict(options.column_missing_codes)),
-    )
+    column_codes |= options.column_missing_codes
+    return read(source, replace(options, column_missing_codes=column_codes))
 
 
 @dataclass(frozen=True)
@@ -112,16 +121,12 @@ def match_columns(
 def _propose(absent: Sequence[Variable], spare: Sequence[Column]) -> dict[str, str]:
     if len(absent) * len(spare) > MAX_COMPARED_PAIRS:
         return {}
+    ours_bare = {v.name: _letters(v.bare_name) for v in absent}
+    theirs_bare = {c.name: _letters(without_unit(c.name, c.unit)) for c in spare}
     pairs = [
-        (
-            SequenceMatcher(
-                None, _letters(v.bare_name), _letters(without_unit(c.name, c.unit))
-            ).ratio(),
-            v.name,
-            c.name,
-        )
-        for v in absent
-        for c in spare
+        (SequenceMatcher(None, ours_bare[ours], theirs_bare[theirs]).ratio(), ours, theirs)
+        for ours in ours_bare
+        for theirs in theirs_bare
     ]
     proposed: dict[str, str] = {}
     for ratio, ours, theirs in sorted(pairs, reverse=True):

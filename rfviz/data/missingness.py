@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rfviz import text
 from rfviz.data.table import Column
 
 PRESENT, GAP, NON_DETECT = 0, 1, 2
@@ -31,16 +32,30 @@ class Missingness:
         return int(self.columns["non_detects"].sum())
 
     @property
-    def gap_share(self) -> float:
-        return float(self.row_shares.mean())
-
-    @property
     def incomplete_columns(self) -> list[str]:
         return self.columns.index[self.columns["gaps"] > 0].tolist()
 
     @property
-    def n_incomplete_rows(self) -> int:
-        return int((self.row_shares > 0).sum())
+    def affected(self) -> pd.DataFrame:
+        """Those of `columns` that have gaps or non-detects."""
+        return self.columns.query("gaps + non_detects > 0")
+
+    @property
+    def finding(self) -> tuple[str, str]:
+        """A sentence on the gaps, and one on any non-detects."""
+        gaps = (
+            f"{text.percent(self.row_shares.mean()).capitalize()} of the values are missing: "
+            f"{text.count(self.n_gaps, 'gap')} in "
+            f"{text.count(len(self.incomplete_columns), 'column')} "
+            f"and {text.count((self.row_shares > 0).sum(), 'row')}."
+        )
+        non_detects = (
+            f"There {'is' if self.n_non_detects == 1 else 'are'} "
+            f"{text.count(self.n_non_detects, 'non-detect')}: results beyond a detection limit. "
+            "They are not gaps, and are never filled."
+        )
+        nothing = "Nothing is missing in the rows and columns in use."
+        return gaps if self.n_gaps else nothing, non_detects if self.n_non_detects else ""
 
 
 def summarise(columns: Sequence[Column], rows: np.ndarray, row_names: np.ndarray) -> Missingness:

@@ -20,6 +20,12 @@ class Pivot:
     repeats: Literal["mean", "max", "first", "last"] = "mean"
     limits: str | None = None  # a column of detection limits, for non-detects that give none
 
+    @property
+    def columns(self) -> set[str]:
+        """All those that it names."""
+        optional = (self.units, self.flags, self.limits)
+        return {*self.keys, self.names, self.values, *filter(None, optional)}
+
 
 @dataclass(frozen=True)
 class ReadOptions:

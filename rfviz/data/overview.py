@@ -30,14 +30,17 @@ def column_overview(table: Table, selection: Selection) -> pd.DataFrame:
 
 def _examples(column: Column) -> str:
     rows = np.flatnonzero(~column.missing[:5_000])
-    first = np.sort(np.unique(column.values[rows], return_index=True)[1])[:4]
+    first = np.sort(np.unique(column.values[rows], return_index=True)[1])[:3]
     # A spreadsheet's formulas leave tails such as 67.12200000000001.
-    return re.sub(r"(\.\d{6})\d+", r"\1…", ", ".join(column.shown(rows[first])))
+    shown = column.shown(rows[first])
+    if column.kind == "number":
+        shown = [re.sub(r"\d+\.\d{6,}$", lambda x: f"{float(x[0]):.7g}", cell) for cell in shown]
+    return ", ".join(shown)
 
 
-def preview(table: Table, rows: np.ndarray | None = None) -> pd.DataFrame:
+def preview(table: Table) -> pd.DataFrame:
     """Cleaned cells as text, indexed by their row in the file."""
-    rows = np.arange(min(table.n_rows, PREVIEW_ROWS)) if rows is None else rows
+    rows = np.arange(min(table.n_rows, PREVIEW_ROWS))
     cells = {column.name: column.shown(rows) for column in table.columns[:PREVIEW_COLUMNS]}
     return pd.DataFrame(cells, index=table.file_rows[rows])
 

@@ -9,13 +9,15 @@ from rfviz.data.options import Role
 from rfviz.data.reading.draft import name_words
 from rfviz.data.reading.flags import holds_flags
 from rfviz.data.reading.kinds import is_prose
-from rfviz.data.reading.repeats import find_repeats
+from rfviz.data.repeats import find_repeats
 from rfviz.data.table import BELOW, Column, Table
 
 MOST_MISSING = 0.9
+MOST_OUTCOME_LEVELS = 12
 # Reasons that other parts of rfviz act on.
 COORDINATE = "a coordinate"
 SURVEY_WEIGHT = "a survey weight"
+OUTCOME = "named like an outcome"
 NEVER_DETECTED = "never detected"
 CONSTANT = "the same value in every row that has one"
 
@@ -29,6 +31,10 @@ _MAYBE_ID = re.compile(
     rf"(\b(no|nr|num|number|code|key|serial)|#)$|^({_ENTITY}|index|seqn?|unnamed \d+)$"
 )
 _POSTCODE = re.compile(r"^(zip|(zip|post|postal) ?code|plz|fips|(tele)?phone( number)?)$")
+_OUTCOME = re.compile(
+    r"((is|has|true|known) )?(churn(ed)?|attrition|outcome|target|(class )?label|diagnosis|survived"
+    r"|cluster)( (flag|label))?"
+)
 _LATITUDE = re.compile(r"\blat(itu\w+)?\b")
 _LONGITUDE = re.compile(r"\b(lon|lng|longitu[dt]e?)\b")
 _PROJECTED = re.compile(r"\b(easting|northing|utm\w?|[xy]? ?coord(inate)?s?|rechtswert|hochwert)\b")
@@ -61,6 +67,7 @@ def suggest_roles(table: Table) -> dict[str, Suggestion]:
             or _identifier(column, name, position)
             or (Suggestion("describe", COORDINATE) if column.name in coordinates else None)
             or _context(column, name)
+            or _outcome(column, name)
             or Suggestion("use")
         )
     used = [column for column in table.columns if roles[column.name].role == "use"]
@@ -167,3 +174,11 @@ def _context(column: Column, name: str) -> Suggestion | None:
     if _NAMED_WEIGHT.search(name) or (scaled and 0.85 < values.mean() < 1.15):
         return Suggestion("describe", SURVEY_WEIGHT)
     return None
+
+
+def _outcome(column: Column, name: str) -> Suggestion | None:
+    """Clusters formed on an outcome would differ in it whatever the other columns say."""
+    if not _OUTCOME.fullmatch(name) or column.unit:
+        return None
+    few = len(np.unique(column.values[~column.missing])) <= MOST_OUTCOME_LEVELS
+    return Suggestion("describe", OUTCOME) if few else None

@@ -1,7 +1,7 @@
 """Which rows and columns of a table take part."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,12 +14,13 @@ from rfviz.data.roles import (
     COORDINATE,
     MOST_MISSING,
     NEVER_DETECTED,
+    OUTCOME,
     SURVEY_WEIGHT,
     Suggestion,
 )
 from rfviz.data.table import Column, Table
 from rfviz.errors import InputError
-from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE
+from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE, THIN_SHARE
 
 Filters = Mapping[str, tuple[str, ...]]
 CHOSEN = "your choice"
@@ -41,13 +42,20 @@ class Selection:
         return (*self.row_notes, listed) if unused else self.row_notes
 
     @property
+    def in_words(self) -> str:
+        rows, columns = len(self.rows), len(self.named("use"))
+        return (
+            f"The clusters will use {text.count(rows, 'row')} and {text.count(columns, 'column')}."
+        )
+
+    @property
     def flat(self) -> list[str]:
         """Left out for never varying; in a new row, another value would be news."""
         return [name for name, why in self.reasons.items() if why in (NEVER_DETECTED, CONSTANT)]
 
     def outcomes(self, table: Table) -> list[str]:
-        """Described by the user's choice, unlike dates, coordinates and repeated columns."""
-        chosen = [name for name in self.named("describe") if self.reasons[name] == CHOSEN]
+        """Described as results in their own right, unlike dates, coordinates and repeats."""
+        chosen = [n for n in self.named("describe") if self.reasons[n] in (CHOSEN, OUTCOME)]
         return [name for name in chosen if table[name].kind != "text"]
 
     def named(self, *roles: Role) -> list[str]:
@@ -71,27 +79,45 @@ def select(
         if differs or (role == "describe" and reasons[name] not in (COORDINATE, SURVEY_WEIGHT)):
             final[name], reasons[name] = role, CHOSEN
 
-    kept, notes = _filter_rows(table, keep_only, leave_out)
-    if not kept.any():
+    filtered, notes = _filter_rows(table, keep_only, leave_out)
+    if not filtered.any():
         raise InputError("The row filters leave no rows. Remove one of them.")
-    used = [table[name] for name, role in final.items() if role == "use"]
-    sparse = _nearly_empty(used, kept)
-    if sparse.any() and not keep_sparse_rows:
-        kept &= ~sparse
-        notes.append(
-            f"Left out {text.count(sparse.sum(), 'row')} with almost no values. "
-            "Downloads keep every row."
-        )
+
+    # Setting a column aside changes which rows are nearly empty, and so the other columns' gaps.
+    set_aside: set[str] = set()
+    while True:
+        used = [c for c in table.columns if final[c.name] == "use" and c.name not in set_aside]
+        sparse = _nearly_empty(used, filtered)
+        kept = filtered if keep_sparse_rows else filtered & ~sparse
+        if not (found := _mostly_missing(used, kept, roles)):
+            break
+        set_aside |= found
+
     for column in table.columns:
         name, share = column.name, column.missing[kept].mean()
         if share == 1 and final[name] in ("use", "describe"):
             final[name], reasons[name] = "ignore", "empty in the rows in use"
-        elif share > MOST_MISSING and final[name] == "use" and name not in roles:
-            final[name], reasons[name] = (
-                "ignore",
-                f"missing in {text.percent(share)} of the rows in use",
-            )
+        elif name in set_aside:
+            final[name] = "describe"
+            reasons[name] = f"missing in {text.percent(share)} of the rows in use"
+    if sparse.any() and not keep_sparse_rows:
+        notes.append(
+            f"Left out {text.count(sparse.sum(), 'row')} with almost no values in the columns in "
+            "use. Downloads keep every row."
+        )
     return Selection(final, reasons, np.flatnonzero(kept), int(sparse.sum()), tuple(notes))
+
+
+def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str]) -> set[str]:
+    """Their filled values would only echo the other columns, and pass for evidence."""
+    shares = {column.name: column.missing[kept].mean() for column in used}
+    if empty := {name for name, share in shares.items() if share == 1}:
+        return empty
+    thin = {name for name, share in shares.items() if share > THIN_SHARE and name not in chosen}
+    if 2 * len(thin) > len(used) or len(used) - len(thin) < MIN_COLUMNS:
+        # Gaps are the rule here, as where each person gets a part of the questions.
+        return {name for name in thin if shares[name] > MOST_MISSING}
+    return thin
 
 
 def row_names(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarray:

@@ -91,7 +91,9 @@ def exceedances(
     observed = np.bincount(labels[~column.missing[rows]], minlength=k)
     n_over = np.bincount(labels[over], minlength=k)
     result = pd.DataFrame({"Over": n_over, "Observed": observed})
-    result["Share over"] = n_over / np.where(observed, observed, np.nan)
+    result["Share over"] = [
+        text.percent(n / total) if total else "" for n, total in zip(n_over, observed, strict=True)
+    ]
     if unknown.any():
         result["Cannot tell"] = np.bincount(labels[unknown], minlength=k)
     return result
@@ -121,9 +123,9 @@ class Outcome:
     n_missing: int
 
     def show(self, value: float) -> str:
-        return (
-            "" if np.isnan(value) else text.percent(value) if self.is_rate else text.number(value)
-        )
+        if np.isnan(value):
+            return ""
+        return text.percent(value) if self.is_rate else text.number(value)
 
     def sentence(self, cluster: int) -> str:
         own = f"{'' if self.is_rate else 'mean '}{self.show(self.values[cluster])}"
@@ -144,11 +146,8 @@ def outcomes(
     n_missing = int((~observed).sum())
     if variable.levels or set(np.unique(values[observed])) <= {0, 1}:
         names, totals = level_totals(variable, values, labels, k, MAX_OUTCOME_LEVELS + 1, weights)
-        rates, shares, overall = (
-            shares_of(totals, 1),
-            shares_of(totals, 0),
-            totals.sum(axis=0) / totals.sum(),
-        )
+        rates, shares = shares_of(totals, 1), shares_of(totals, 0)
+        overall = totals.sum(axis=0) / totals.sum()
         # Of two levels, the rarer is the event; its rate implies the other's.
         picked = [int(overall.argmin())] if len(names) == 2 else range(len(names))
         return [
@@ -183,11 +182,9 @@ def outcome_table(found: list[Outcome], names: list[str], row_shares: np.ndarray
     """Text, a row per cluster."""
     table = {"Share of rows": [text.percent(share) for share in row_shares]}
     for outcome in found:
-        table[outcome.label + ("" if outcome.is_rate else ", mean")] = list(
-            map(outcome.show, outcome.values)
-        )
+        heading = outcome.label if outcome.is_rate else f"{outcome.label}, mean"
+        table[heading] = [outcome.show(value) for value in outcome.values]
         if outcome.shares_of_total and (len(found) == 1 or not outcome.is_rate):
-            table[f"Share of all {outcome.label}"] = list(
-                map(text.percent, outcome.shares_of_total)
-            )
+            shares = [text.percent(share) for share in outcome.shares_of_total]
+            table[f"Share of all {outcome.label}"] = shares
     return pd.DataFrame(table, index=names)

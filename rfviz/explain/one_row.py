@@ -38,10 +38,8 @@ def evidence(observed: Features, labels: np.ndarray, row: int, other: int) -> pd
     own[row] = False
     lines = []
     for variable, values in zip(observed.variables, observed.values.T, strict=True):
-        value, sides = (
-            values[row],
-            [values[rows & ~np.isnan(values)] for rows in (own, labels == other)],
-        )
+        value = values[row]
+        sides = [values[rows & ~np.isnan(values)] for rows in (own, labels == other)]
         weight, reading = 0.0, "missing, so filled in" if np.isnan(value) else ""
         if not np.isnan(value) and all(map(len, sides)):
             at_home, there = (_ordinariness(variable, value, side) for side in sides)
@@ -50,15 +48,8 @@ def evidence(observed: Features, labels: np.ndarray, row: int, other: int) -> pd
                 reading = "unusual for its cluster"
             if abs(weight) >= np.log(CLEAR):
                 reading = "pulls it to its cluster" if weight > 0 else "points to the other"
-        lines.append(
-            (
-                variable.title,
-                variable.show(value),
-                *(_usual(variable, s) for s in sides),
-                reading,
-                weight,
-            )
-        )
+        usual = [_usual(variable, side) for side in sides]
+        lines.append((variable.title, variable.show(value), *usual, reading, weight))
     table = pd.DataFrame(lines, columns=["column", "value", "own", "other", "reading", "weight"])
     telling = table.pop("weight").abs().where(table["reading"] != "unusual for its cluster", 1)
     return table.loc[telling.sort_values(ascending=False, kind="stable").index]

@@ -1,7 +1,7 @@
 """A short rule for each cluster, fitted on some rows and measured on the others."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -9,10 +9,13 @@ from rfviz import text
 from rfviz.cluster.clustering import Clustering
 from rfviz.data.features import Features, Variable
 from rfviz.data.scaling import sample_rows
+from rfviz.explain.columns import FEW_VALUES
 from rfviz.explain.traits import effects, quantiles
 
 MAX_CONDITIONS = 3
-MIN_GAIN = 0.02  # in F1, for a condition to be worth its words
+# Both in the correlation between meeting a rule and being in its cluster.
+MIN_GAIN = 0.02  # for a condition to be worth its words
+MIN_FIT = 0.3  # on the test rows, for a rule to be shown
 MIN_MEMBERS = 6
 TEST_SHARE = 0.4
 MAX_ROWS = 10_000
@@ -43,7 +46,8 @@ class Condition:
             return f"{name} {'not detected' if under else 'detected'}"
         if variable.levels:
             return f"{name} {self.relation} “{variable.show(self.value)}”"
-        relation = ("before" if under else "from") if variable.is_date else self.relation
+        of_dates = {"under": "before", "at least": "from"} if variable.is_date else {}
+        relation = of_dates.get(self.relation, self.relation)
         return f"{name} {relation} {variable.show_with_unit(self.value)}"
 
 
@@ -76,7 +80,7 @@ class Rule:
 def find_rules(
     features: Features, clustering: Clustering, rng: np.random.Generator
 ) -> list[Rule | None]:
-    """None for a cluster too small to test a rule on."""
+    """None for a cluster that is too small to test a rule on, or that no short rule fits."""
     rows = sample_rows(len(clustering.labels), MAX_ROWS, rng)
     features, labels = features.rows(rows), clustering.labels[rows]
     held_out = np.zeros(len(rows), dtype=bool)
@@ -95,14 +99,30 @@ def find_rules(
             return None
         matching = np.all([c.holds(features.values[held_out]) for c in conditions], axis=0)
         members = labels[held_out] == i
-        words = " and ".join(c.in_words(features.variables[c.column]) for c in conditions)
-        return Rule(words, int(matching.sum()), int(members.sum()), int((matching & members).sum()))
+        n_both = int((matching & members).sum())
+        if _correlation(n_both, matching.sum(), members) < MIN_FIT:
+            return None
+        words = _in_words(conditions, features.variables)
+        return Rule(words, int(matching.sum()), int(members.sum()), n_both)
 
     return [rule(i) for i in range(clustering.k)]
 
 
+def _in_words(conditions: list[Condition], variables: tuple[Variable, ...]) -> str:
+    """A later bound on the same side replaces an earlier one."""
+    kept = {(c.column, c.relation, c.value if c.relation == "is not" else 0): c for c in conditions}
+    return " and ".join(c.in_words(variables[c.column]) for c in kept.values())
+
+
+def _correlation(n_both: Any, n_matching: Any, members: np.ndarray) -> Any:
+    """Unlike F1, it gives a rule that picks every row no credit, however large the cluster."""
+    n_rows, n_members = len(members), float(members.sum())
+    spread = n_members * (n_rows - n_members) * n_matching * (n_rows - n_matching)
+    return (n_both * n_rows - n_matching * n_members) / np.sqrt(np.maximum(spread, 1))
+
+
 def _fit(training: Features, members: np.ndarray, columns: np.ndarray) -> list[Condition]:
-    """Add the condition that most raises F1, while it raises it enough."""
+    """Add the condition that most improves the fit, while it improves it enough."""
     candidates = [c for j in columns for c in _candidates(training, int(j), members)]
     holds = np.array([c.holds(training.values) for c in candidates]).reshape(-1, len(members))
     chosen: list[Condition] = []
@@ -110,7 +130,7 @@ def _fit(training: Features, members: np.ndarray, columns: np.ndarray) -> list[C
     score = 0.0
     while candidates and len(chosen) < MAX_CONDITIONS:
         both = holds[:, matching & members].sum(axis=1)
-        scores = 2 * both / (holds[:, matching].sum(axis=1) + members.sum())
+        scores = _correlation(both, holds[:, matching].sum(axis=1), members)
         best = int(scores.argmax())
         if scores[best] < score + MIN_GAIN:
             break
@@ -137,11 +157,13 @@ def _candidates(training: Features, j: int, members: np.ndarray) -> list[Conditi
         ordered, slack = np.sort(values), 0.03 * min(members.sum(), (~members).sum())
         for i, cut in enumerate(cuts):
             short = float(f"{cut:.2g}")
-            if np.ptp(
-                np.searchsorted(ordered, [cut, short])
-            ) <= slack and not variable.censored_text(short):
+            n_moved = np.ptp(np.searchsorted(ordered, [cut, short]))
+            if n_moved <= slack and not variable.censored_text(short):
                 cuts[i] = short
-    return [Condition(j, relation, cut) for cut in cuts for relation in ("under", "at least")]
+    bounds = [Condition(j, relation, cut) for cut in cuts for relation in ("under", "at least")]
+    if len(distinct) > FEW_VALUES or variable.floor or variable.ceiling:
+        return bounds
+    return [*(Condition(j, "is", value) for value in distinct), *bounds]  # answers on a scale
 
 
 def _round_cut(variable: Variable, low: float, high: float) -> float:

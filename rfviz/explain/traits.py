@@ -99,9 +99,8 @@ def _trait(
         levels, counts = np.unique(np.concatenate([inside, outside]), return_counts=True)
         own_counts = np.bincount(np.searchsorted(levels, inside), minlength=len(levels))
         level = levels[np.argmax(own_counts / len(inside) - (counts - own_counts) / len(outside))]
-        return counted(
-            f"{name}: {show(level)}", "", inside == level, outside == level
-        ), values == level
+        trait = counted(f"{name}: {show(level)}", "", inside == level, outside == level)
+        return trait, values == level
 
     higher = effect > 0
     words = ("later", "earlier") if variable.is_date else ("high", "low")

@@ -28,15 +28,22 @@ class Fences:
 
     seen: np.ndarray  # (2, k, n_columns); NaN for a category
     allowed: np.ndarray
+    pooled: np.ndarray  # (k, n_columns) whether the range is that of all the clusters
 
     def outside(self, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return (values < self.allowed[0, labels]) | (values > self.allowed[1, labels])
+
+    def in_words(self, variable: Variable, cluster: int, column: int) -> str:
+        low, high = map(variable.show, self.seen[:, cluster, column])
+        whose = "the original rows" if self.pooled[cluster, column] else "its cluster"
+        return f"{whose} always had {low}" if low == high else f"{whose} ran from {low} to {high}"
 
 
 def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
     n_columns = len(features.variables)
     seen, widths = np.full((2, k, n_columns), np.nan), np.full((2, k, n_columns), np.nan)
     knees, reach = np.full(n_columns, np.inf), np.zeros(len(labels))
+    pooled = np.zeros((k, n_columns), dtype=bool)
     members = [np.flatnonzero(labels == i) for i in range(k)]
     for j, variable in enumerate(features.variables):
         values = np.clip(features.values[:, j], -LARGEST, LARGEST)
@@ -52,7 +59,7 @@ def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
             rows = rows[~np.isnan(values[rows])]
             # On a short scale, or with hardly a value of its own, a cluster has the whole range.
             if few or len(rows) < 3:
-                rows = np.flatnonzero(~np.isnan(values))
+                rows, pooled[i, j] = np.flatnonzero(~np.isnan(values)), True
             order = rows[np.argsort(values[rows], kind="stable")]
             seen[:, i, j] = values[order[[0, -1]]]
             widths[:, i, j] = [
@@ -69,7 +76,7 @@ def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
     by_units = seen + outward * ALWAYS_FAR * widths[0]
     allowed = np.stack([np.maximum(by_shape[0], by_units[0]), np.minimum(by_shape[1], by_units[1])])
     beyond_clipping = np.abs(seen) >= LARGEST
-    return Fences(seen, np.where(beyond_clipping, outward * np.inf, allowed))
+    return Fences(seen, np.where(beyond_clipping, outward * np.inf, allowed), pooled)
 
 
 def _knee(values: np.ndarray) -> float:
@@ -91,14 +98,10 @@ def _unbend(bent: np.ndarray, knee: np.ndarray) -> np.ndarray:
 
 def resemble_nothing(fitted: Features, new: np.ndarray) -> np.ndarray:
     """Whether each filled row is farther from all fitted rows than those are from each other."""
-    reference = fitted.values[
-        sample_rows(len(fitted.values), REFERENCE_ROWS, np.random.default_rng(0))
-    ]
-    reference = np.unique(reference, axis=0)  # a twin is no evidence of how near strangers come
+    rows = sample_rows(len(fitted.values), REFERENCE_ROWS, np.random.default_rng(0))
+    reference = np.unique(fitted.values[rows], axis=0)  # a twin says nothing of strangers
     nominal = fitted.n_levels > 0
-    knees = np.array([_knee(np.clip(column, -LARGEST, LARGEST)) for column in reference.T])[
-        ~nominal
-    ]
+    knees = np.array([_knee(np.clip(x, -LARGEST, LARGEST)) for x in reference.T[~nominal]])
 
     def numbers(rows: np.ndarray) -> np.ndarray:
         return _bend(np.clip(rows[:, ~nominal], -LARGEST, LARGEST), knees)
@@ -115,12 +118,6 @@ def resemble_nothing(fitted: Features, new: np.ndarray) -> np.ndarray:
 
     own = np.sort(distances(reference), axis=1)[:, min(1, len(reference) - 1)]
     limit = REMOTE * np.quantile(own, 0.99)
-    starts = progress.track(
-        "Looking for unusual rows", range(0, len(new), 1_000), -(-len(new) // 1_000)
-    )
-    return np.concatenate([distances(new[i : i + 1_000]).min(axis=1) > limit for i in starts])
-
-
-def range_in_words(variable: Variable, ends: np.ndarray) -> str:
-    low, high = map(variable.show, ends)
-    return f"was always {low}" if low == high else f"ran from {low} to {high}"
+    starts = range(0, len(new), 1_000)
+    tracked = progress.track("Looking for unusual rows", starts, len(starts))
+    return np.concatenate([distances(new[i : i + 1_000]).min(axis=1) > limit for i in tracked])

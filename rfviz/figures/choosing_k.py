@@ -11,6 +11,7 @@ from rfviz.figures import style
 
 MAX_SMALL_MAPS = 8
 SMALL_MAP_ROWS = 300
+SCORE_HEIGHT = 220
 BAR = 0.09  # half the width of a bar in the flow diagram
 
 
@@ -28,7 +29,7 @@ def over_k(scores: pd.Series, title: str, chosen: int) -> go.Figure:
         hovertemplate="%{x} clusters: %{y:.3f}<extra></extra>",
     )
     xaxis = {"title": "Number of clusters", "dtick": 1 + len(scores) // 15}
-    return style.figure(line, 250, xaxis=xaxis, yaxis_title=title)
+    return style.figure(line, SCORE_HEIGHT, xaxis=xaxis, yaxis_title=title)
 
 
 def small_maps(layout: Map, fitted: np.ndarray, labels: dict[int, np.ndarray]) -> go.Figure:

@@ -7,37 +7,29 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rfviz import text
-from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.stability import DOUBTFUL, STABLE, in_words
 from rfviz.figures import style
 
 
-def sizes(clustering: Clustering, names: Sequence[str], row_names: np.ndarray) -> go.Figure:
-    """Each bar has its name, size and medoid written above it, so it is the map's legend too."""
-    colours = [style.colour(i) for i in range(clustering.k)]
-    bar = go.Bar(
-        x=clustering.sizes, orientation="h", marker_color=colours, width=0.2, hoverinfo="skip"
-    )
+def sizes(shares: np.ndarray, names: Sequence[str], remarks: Sequence[str]) -> go.Figure:
+    """Each bar has its name and a remark written above it, so it is the map's legend too."""
+    colours = [style.colour(i) for i in range(len(names))]
+    bar = go.Bar(x=shares, orientation="h", marker_color=colours, width=0.2, hoverinfo="skip")
+    look = {"xanchor": "left", "yanchor": "bottom", "align": "left", "showarrow": False}
     labels = [
-        {
-            "text": f"<b>{style.plain(name, 50)}</b><br>{text.count(size, 'row')} "
-            f"({text.percent(share)}) · medoid {style.plain(medoid, 24)}",
-            **{"x": 0, "y": i - 0.1, "xanchor": "left", "yanchor": "bottom", "align": "left"},
-            **{"showarrow": False, "borderpad": 0, "font": {"size": 12}},
-        }
-        for i, (name, size, share, medoid) in enumerate(
-            zip(
-                names,
-                clustering.sizes,
-                clustering.shares,
-                row_names[clustering.medoids],
-                strict=True,
-            )
+        go.layout.Annotation(
+            look,
+            x=0,
+            y=i - 0.1,
+            text=f"<b>{style.plain(name, 50)}</b><br>{style.plain(remark, 64)}",
+            borderpad=0,
+            font_size=13,
         )
+        for i, (name, remark) in enumerate(zip(names, remarks, strict=True))
     ]
     hidden = {"visible": False, "fixedrange": True}
-    yaxis = {**hidden, "range": [clustering.k - 0.8, -0.85]}
-    height = clustering.k * (62 if clustering.k < 7 else 50) + 15
+    yaxis = {**hidden, "range": [len(names) - 0.8, -0.85]}
+    height = len(names) * (62 if len(names) < 6 else 52) + 15
     return style.figure(
         bar, height, xaxis=hidden, yaxis=yaxis, annotations=labels, margin={"t": 10, "b": 0, "l": 0}
     )
@@ -119,5 +111,5 @@ def shares_beside(shares: pd.DataFrame, names: Sequence[str]) -> go.Figure:
         style.height_for(len(names), 48),
         showlegend=False,
         xaxis=xaxis,
-        yaxis=style.rows_axis(names, 30),
+        yaxis=style.rows_axis(names, 36),
     )

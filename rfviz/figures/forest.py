@@ -65,7 +65,7 @@ def settling(diagnostics: Diagnostics) -> go.Figure:
         yaxis={"title": "Agreement of two runs", "range": [0, 1.05]},
     )
     return figure.add_hline(
-        SETTLED, line=_DOTTED, annotation={"text": "settled", "x": 0, "xanchor": "left"}
+        SETTLED, line=_DOTTED, annotation_text="enough", annotation_position="bottom right"
     )
 
 
@@ -80,7 +80,7 @@ def importance(diagnostics: Diagnostics) -> go.Figure:
     )
     return style.figure(
         bar,
-        style.height_for(len(top)),
+        style.height_for(len(top), 30 if len(top) < 12 else 19),
         xaxis_title="Rise in error when the column is shuffled (percentage points)",
         yaxis=style.rows_axis(top.index),
     )

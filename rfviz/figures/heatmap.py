@@ -23,14 +23,12 @@ def heatmap(
     ends = np.array([0, max(np.quantile(result.proximity[np.triu_indices(n_rows, 1)], 0.98), 0.01)])
     cells, title, scale = result.proximity, "Proximity", style.BLUES
     if kind:
-        cells, title, ends = (
-            dissimilarity(cells, kind),
-            "Dissimilarity",
-            dissimilarity(ends, kind)[::-1],
-        )
+        cells, title = dissimilarity(cells, kind), "Dissimilarity"
+        ends = dissimilarity(ends, kind)[::-1]
         scale = [(1 - position, colour) for position, colour in reversed(scale)]
     ticks = [f"{value:.2f}" for value in (ends[0], ends.mean(), ends[1])]
-    ticks[0 if kind else -1] += " or less" if kind else " or more"
+    if ends[0] > 0 if kind else ends[1] < 1:
+        ticks[0 if kind else -1] += " or less" if kind else " or more"
     labels = (
         [str(i) for i in range(n_rows)] if row_names is None else _distinct(row_names[result.rows])
     )
@@ -45,7 +43,9 @@ def heatmap(
             colorbar={
                 "title": {"text": title, "side": "right"},
                 "thickness": 14,
-                "len": 0.6,
+                "len": 0.35,
+                "y": 0,
+                "yanchor": "bottom",
                 "ticktext": ticks,
                 "tickvals": [ends[0], ends.mean(), ends[1]],
             },
@@ -61,21 +61,23 @@ def heatmap(
         go.Scatter(
             x=[None],
             y=[None],
-            name=style.plain(name, 40),
+            name=style.plain(name, 44),
             mode="markers",
             marker={"color": style.colour(i), "symbol": "square", "size": 11},
         )
         for i, name in enumerate(names)
     ]
+    beside = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
     rows = {"type": "category", "visible": False}
     return style.figure(
         traces,
-        560,
+        470,
         xaxis={**rows, "domain": [0.03, 1], "range": [-0.5, n_rows - 0.5]},
         yaxis={**rows, "domain": [0, 0.965], "range": [n_rows - 0.5, -0.5]},
         xaxis2={"domain": [0, 0.022], "visible": False, "fixedrange": True},
         yaxis2={"domain": [0.973, 1], "visible": False, "fixedrange": True},
-        legend={"itemclick": False, "itemdoubleclick": False},
+        legend={**beside, "itemclick": False, "itemdoubleclick": False},
+        margin={"t": 10, "r": 260},
     )
 
 

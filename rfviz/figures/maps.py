@@ -15,6 +15,8 @@ from rfviz.figures import style
 from rfviz.figures.distributions import wants_log
 
 MAX_POINTS = 10_000
+GLANCE_POINTS = 1_200  # for a map that is redrawn often or printed, so stays under WEBGL_FROM
+MEDOIDS = "A pin marks a cluster's medoid, its most central row."
 WEBGL_FROM = 1_500  # fewer points draw sharper, and print better, as SVG
 
 
@@ -23,9 +25,17 @@ class Canvas:
 
     def __init__(self, layout: Map, row_names: np.ndarray | None, n_axes: int = 2) -> None:
         self.layout, self.row_names, self.n_axes = layout, row_names, n_axes
-        self.size = float(np.clip(150 / np.sqrt(len(layout.rows)), 3.5, 9)) * (
-            0.6 if n_axes == 3 else 1
+        size = float(np.clip(150 / np.sqrt(len(layout.rows)), 3.5, 9))
+        self.size = 0.6 * size if n_axes == 3 else size
+        _, spot, counts = np.unique(
+            layout.coordinates, axis=0, return_inverse=True, return_counts=True
         )
+        self._growth = np.minimum(counts[spot] ** (1 / 3), 4)
+
+    @property
+    def about(self) -> str:
+        piles = "; identical rows make one larger dot" if self._growth.max() > 1.5 else ""
+        return f"Each dot is a row, and similar rows lie close together{piles}."
 
     def points(
         self, mask: np.ndarray, name: str, extra: Sequence[str] | None = None, **marker: Any
@@ -40,13 +50,19 @@ class Canvas:
                     f"{row}: {style.plain(value)}" for row, value in zip(hover, extra, strict=True)
                 ]
             options = {"text": hover, "customdata": rows.tolist(), "hoverinfo": "text+name"}
+        growth = self._growth[drawn].astype("f4")
+        size: Any = self.size
+        if (growth > 1).any() and "size" not in marker:
+            size = self.size * growth
+            # Plotly outlines markers of several sizes in white, unless they are open ones.
+            marker.setdefault("line", {"width": int("open" in marker.get("symbol", ""))})
         flat = go.Scattergl if len(self.layout.rows) >= WEBGL_FROM else go.Scatter
         return (go.Scatter3d if self.n_axes == 3 else flat)(
             **dict(zip("xyz", coordinates.T[: self.n_axes], strict=False)),
             **options,
             mode="markers",
             name=style.plain(name, 40),
-            marker={"size": self.size, "opacity": 0.8, **marker},
+            marker={"size": size, "opacity": 0.8, **marker},
         )
 
     def figure(self, traces: list[Any], height: int) -> go.Figure:
@@ -65,7 +81,7 @@ class Canvas:
 
 
 def by_cluster(
-    canvas: Canvas, clustering: Clustering, names: Sequence[str], height: int = 520
+    canvas: Canvas, clustering: Clustering, names: Sequence[str], height: int = 470
 ) -> go.Figure:
     traces = [
         canvas.points(
@@ -76,28 +92,33 @@ def by_cluster(
         )
         for i, name in enumerate(names)
     ]
-    is_medoid = np.isin(np.arange(len(clustering.labels)), clustering.medoids)
-    outline = {"color": style.ALERT, "width": 2}
-    size = canvas.size + (4 if canvas.n_axes == 3 else 6)
-    traces.append(
-        canvas.points(
-            is_medoid,
-            "Medoid",
-            symbol="diamond",
-            size=size,
-            color=[
-                style.colour(i)
-                for i in clustering.labels[canvas.layout.rows][is_medoid[canvas.layout.rows]]
-            ],
-            line=outline,
-            opacity=1,
-        )
-    )
-    return canvas.figure(traces, height)
+    angles = np.linspace(0.5, 0.5 + 2 * np.pi, clustering.k, endpoint=False)
+    # UMAP draws a sample, which may lack a medoid.
+    badges = [
+        {
+            **dict(zip("xyz", point[: canvas.n_axes].tolist(), strict=False)),
+            "text": f"<b>\u2009{i + 1}\u2009</b>",
+            # On pins of different directions, since medoids often lie close together.
+            "ax": 30 * np.sin(angles[i]),
+            "ay": -30 * np.cos(angles[i]),
+            "arrowhead": 6,
+            "arrowwidth": 1.2,
+            "arrowcolor": style.GREY,
+            "bgcolor": "white",
+            "bordercolor": style.colour(i),
+            "borderwidth": 2,
+            "borderpad": 1,
+            "font": {"color": style.INK, "size": 11},
+        }
+        for i, medoid in enumerate(clustering.medoids)
+        for point in canvas.layout.coordinates[canvas.layout.rows == medoid]
+    ]
+    where = "scene_annotations" if canvas.n_axes == 3 else "annotations"
+    return canvas.figure(traces, height).update_layout({where: badges})
 
 
 def by_column(
-    canvas: Canvas, variable: Variable, values: np.ndarray, height: int = 520
+    canvas: Canvas, variable: Variable, values: np.ndarray, height: int = 470
 ) -> go.Figure:
     gaps = np.isnan(values)
     traces = (
@@ -155,9 +176,8 @@ def with_doubts(
             (outlying, "Outlier", "x", style.ALERT),
         )
     ]
-    return canvas.figure([*_backdrop(canvas, clustering, names, 0.4), *marks], 400).update_layout(
-        showlegend=True
-    )
+    figure = canvas.figure([*_backdrop(canvas, clustering, names, 0.4), *marks], 360)
+    return figure.update_layout(showlegend=True)
 
 
 def with_row(canvas: Canvas, clustering: Clustering, names: Sequence[str], row: int) -> go.Figure:
@@ -216,4 +236,4 @@ def with_new_rows(
                 hoverinfo="text+name",
             )
         )
-    return canvas.figure(traces, 420).update_layout(showlegend=False)
+    return canvas.figure(traces, 340).update_layout(showlegend=False)

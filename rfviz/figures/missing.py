@@ -3,7 +3,6 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from rfviz import text
 from rfviz.data.missingness import Missingness
 from rfviz.figures import style
 from rfviz.figures.distributions import by_group
@@ -14,7 +13,7 @@ MAX_BARS = 25
 
 
 def by_column(missing: Missingness) -> go.Figure:
-    columns = missing.columns.query("gaps + non_detects > 0").head(MAX_BARS)
+    columns = missing.affected.head(MAX_BARS)
     kinds = (
         ("Gaps", "gaps", "gap_share", style.MAIN),
         ("Non-detects", "non_detects", "non_detect_share", style.ACCENT),
@@ -31,12 +30,14 @@ def by_column(missing: Missingness) -> go.Figure:
         for name, count, share, colour in kinds
         if columns[count].any()
     ]
+    # A handful of gaps should look like a handful.
+    widest = max(0.1, 1.02 * (columns["gap_share"] + columns["non_detect_share"]).max())
     return style.figure(
         bars,
-        style.height_for(len(columns)),
+        110 + 24 * len(columns),
         barmode="stack",
         showlegend=True,
-        xaxis={"title": "Share of rows", "tickformat": ".4~%", "nticks": 7},
+        xaxis={"title": "Share of rows", "tickformat": ".0%", "range": [0, widest]},
         yaxis=style.rows_axis(columns.index),
     )
 
@@ -152,9 +153,3 @@ def hidden_against_estimated(column: ColumnAccuracy) -> go.Figure:
     return style.figure(
         [diagonal, points], showlegend=False, xaxis_title=title, yaxis_title="Filled value"
     )
-
-
-def error_text(column: ColumnAccuracy, error: float) -> str:
-    if column.variable.levels:
-        return f"{text.percent(error)} wrong"
-    return f"± {text.number(float(f'{error:.3g}'))} {column.variable.unit}".strip()

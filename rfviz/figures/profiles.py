@@ -23,7 +23,7 @@ def overview(effects: pd.DataFrame, typical: pd.DataFrame, names: Sequence[str])
         text=[[_wrapped(cell, width, 2) for cell in row] for row in typical.to_numpy()],
         hovertext=[style.plain_all(row) for row in typical.to_numpy()],
         texttemplate="%{text}" if len(names) <= 12 else None,
-        textfont={"size": 11, "color": "#1F2933"},
+        textfont={"size": 11, "color": style.INK},
         zmin=-1,
         zmax=1,
         colorscale=style.DIVERGING,

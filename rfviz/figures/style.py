@@ -13,7 +13,7 @@ PALETTE = (
 )  # fmt: skip
 SYMBOLS = ("circle", "square", "diamond")  # tell clusters apart once the colours repeat
 MAIN, ACCENT, GREY = "#2A8AB0", "#E69F00", "#8C8C8C"
-ALERT = "#D7263D"
+ALERT, INK = "#D7263D", "#1F2933"
 FAINT = "rgba(140,140,140,0.14)"
 SHADES = ("#414487", "#2A788E", "#22A884", "#7AD151", "#E8D21D")  # viridis less its extremes
 BLUES = [(0, "#F3F7FA"), (0.35, "#8FC1DE"), (0.7, "#2273AE"), (1, "#0A2F5C")]

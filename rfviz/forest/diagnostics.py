@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from rfviz import progress
+from rfviz import progress, text
 from rfviz.data.scaling import sample_rows
 from rfviz.forest.growing import Forest, Recipe, Task, grow_tree, make_task
 from rfviz.forest.proximity import Proximity
@@ -29,15 +29,26 @@ class Diagnostics:
 
     @property
     def learned(self) -> bool:
-        return self.oob_error < 0.9 * self.chance_error
-
-    @property
-    def repeatability(self) -> float:
-        return float(self.settling.iloc[-1])
+        return bool(self.oob_error < 0.9 * self.chance_error)
 
     @property
     def settled(self) -> bool:
-        return self.repeatability >= SETTLED
+        return bool(self.settling.iloc[-1] >= SETTLED)
+
+    def finding(self, forest: Forest) -> tuple[str, str]:
+        """The answer, and the figures behind it."""
+        learned = "a pattern" if self.learned else "little or nothing"
+        enough = "enough" if self.settled else "too few for a repeatable result"
+        errors = (
+            f"they get {text.percent(self.oob_error)} wrong, against "
+            f"{text.percent(self.chance_error)} for guessing."
+        )
+        if forest.guide:
+            why = f"Predicting {forest.guide.name}, {errors}"
+        else:
+            meaning = " So the columns are related; that alone does not show groups." * self.learned
+            why = f"Telling your rows from made-up ones, {errors}{meaning}"
+        return f"The forests learned {learned}, and {len(forest.trees):,} trees are {enough}.", why
 
 
 def diagnose(forest: Forest, rng: np.random.Generator) -> Diagnostics:

@@ -186,10 +186,8 @@ def grow_tree(task: Task, recipe: Recipe, rng: np.random.Generator) -> GrownTree
     rows, classes, weights, columns = task.rows, task.classes, draws, np.arange(n_columns)
     if refined:
         shown = np.flatnonzero(rng.random(n_columns) < task.shown)
-        columns, drawn = (
-            shown[sample_rows(len(shown), COLUMNS_PER_TREE, rng)],
-            np.flatnonzero(draws),
-        )
+        columns = shown[sample_rows(len(shown), COLUMNS_PER_TREE, rng)]
+        drawn = np.flatnonzero(draws)
         rows, classes, weights = _cells(rows, drawn, columns), classes[drawn], draws[drawn]
     # On classes 0 and 1 squared error picks the same splits as Gini, with less overhead per tree.
     binary = task.classes.max() <= 1

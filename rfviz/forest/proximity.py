@@ -40,9 +40,8 @@ class Proximity:
     def _indicator(self, leaves: np.ndarray, trees: slice = slice(None)) -> sparse.csr_array:
         """Z for any rows' `leaves`: a one for each leaf that the row reaches."""
         widths = self._widths[trees]
-        columns = np.minimum(leaves[:, trees], widths - 1) + (np.cumsum(widths) - widths).astype(
-            "i4"
-        )
+        offsets = (np.cumsum(widths) - widths).astype(np.int32)
+        columns = np.minimum(leaves[:, trees], widths - 1) + offsets
         starts = np.arange(len(leaves) + 1, dtype=np.int32) * len(widths)
         ones = np.ones(columns.size, dtype=np.float32)
         return sparse.csr_array((ones, columns.ravel(), starts), shape=(len(leaves), widths.sum()))

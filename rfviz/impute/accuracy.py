@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rfviz import text
 from rfviz.data.features import Variable
 from rfviz.data.scaling import Standardiser, sample_rows
 from rfviz.impute.baseline import fill_typical
@@ -28,6 +29,11 @@ class ColumnAccuracy:
     def gain(self) -> float:
         """The share of the median's or mode's error that was avoided."""
         return 1 - self.error / self.baseline_error if self.baseline_error else 0.0
+
+    def show(self, error: float) -> str:
+        if self.variable.levels:
+            return f"{text.percent(error)} wrong"
+        return f"± {text.number(float(f'{error:.3g}'))} {self.variable.unit}".strip()
 
 
 def measure(imputation: Imputation, rng: np.random.Generator) -> dict[str, ColumnAccuracy]:
@@ -67,5 +73,11 @@ def _error(variable: Variable, true: np.ndarray, guess: np.ndarray) -> float:
     return float(np.sqrt(np.mean((true / size - guess / size) ** 2))) * size
 
 
-def median_gain(accuracy: dict[str, ColumnAccuracy]) -> float:
-    return float(np.median([column.gain for column in accuracy.values()]))
+def in_words(accuracy: dict[str, ColumnAccuracy]) -> str:
+    """The typical column's error beside the median's or mode's."""
+    gain = float(np.median([column.gain for column in accuracy.values()]))
+    return (
+        "On known values hidden as a test, the typical column's error was "
+        f"{text.percent(abs(gain))} {'lower' if gain >= 0 else 'higher'} than with the median or "
+        "mode."
+    )

@@ -10,7 +10,7 @@ from rfviz.data.features import Features
 from rfviz.data.selection import Response
 from rfviz.impute import by_proximity, missforest
 from rfviz.impute.baseline import Change, fill_typical, typical_values
-from rfviz.settings import MAX_MISSFOREST_COLUMNS, Imputer
+from rfviz.settings import Imputer, default_imputer_for
 
 NAMES: dict[Imputer, str] = {
     "missforest": "missForest",
@@ -62,8 +62,7 @@ def _fingerprint(row: np.ndarray) -> bytes:
 
 
 def default_imputer(features: Features) -> Imputer:
-    many = features.gaps.any(axis=0).sum() > MAX_MISSFOREST_COLUMNS
-    return "proximity" if many else "missforest"
+    return default_imputer_for(int(features.gaps.any(axis=0).sum()))
 
 
 def impute(

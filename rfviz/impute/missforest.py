@@ -36,9 +36,8 @@ class ColumnForest:
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         others = np.delete(rows, self.column, axis=1)
-        mean: Any = sum(outputs[tree.leaves(others)] for tree, outputs in self.trees) / len(
-            self.trees
-        )
+        total: Any = sum(outputs[tree.leaves(others)] for tree, outputs in self.trees)
+        mean = total / len(self.trees)
         variable = self.features.variables[self.column]
         if variable.levels:
             return np.ravel(mean.argmax(axis=1)).astype(float)

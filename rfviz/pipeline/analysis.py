@@ -129,8 +129,10 @@ class Analysis:
         return self._cells[name].key
 
     @property
-    def scanned_ks(self) -> range:
-        return scanned_ks(self.get("forest"), self.settings.max_k)
+    def offered_ks(self) -> list[int]:
+        """The numbers of clusters to choose among."""
+        scanned = scanned_ks(self.get("forest"), self.settings.max_k)
+        return sorted({*scanned, self.get("suggestion").k, self.settings.n_clusters or 2})
 
     def column(self, name: str) -> tuple[Variable, np.ndarray]:
         """Any column's observed values in the rows in use."""

@@ -33,9 +33,8 @@ def title(analysis: Analysis) -> str:
 
 
 def cautions(analysis: Analysis) -> list[str]:
-    return list(
-        filter(None, [analysis.get("structure").caution, *analysis.get("filled_shares").notes])
-    )
+    sentences = [analysis.get("structure").caution, *analysis.get("filled_shares").notes]
+    return [sentence for sentence in sentences if sentence]
 
 
 def shareable(analysis: Analysis) -> Summary:
@@ -147,9 +146,8 @@ def methods(analysis: Analysis) -> dict[str, str]:
         "Stability": [
             f"The forests were regrown on {stability.N_RESAMPLES} random subsets of "
             f"{len(analysis.get('resamples')[0].rows):,} rows. A cluster's stability is its mean "
-            "Jaccard overlap "
-            f"with its best counterpart: stable from {stability.STABLE}, unstable under "
-            f"{stability.DOUBTFUL}."
+            f"Jaccard overlap with its best counterpart: stable from {stability.STABLE}, unstable "
+            f"under {stability.DOUBTFUL}."
         ],
         "Software": [f"rfviz {__version__}, Python {platform.python_version()}, {libraries}."],
     }

@@ -16,12 +16,12 @@ from pptx.util import Inches, Pt
 from rfviz import text
 from rfviz.explain.columns import Outcome
 from rfviz.explain.rules import marker
-from rfviz.figures.style import colour
+from rfviz.figures.style import INK, colour
 from rfviz.pipeline import Analysis
 from rfviz.report import contents
 from rfviz.report.summary import Card, Summary
 
-INK, QUIET, OTHERS = "#1F2933", "#5C6873", "#B8C0C8"
+QUIET, OTHERS = "#5C6873", "#B8C0C8"
 MARGIN, TOP, HEIGHT, WIDTH = 0.6, 1.55, 5.35, 13.333
 TEXT_WIDTH = 5.5
 MAX_OUTCOME_SLIDES = 3
@@ -33,9 +33,8 @@ def deck_pptx(analysis: Analysis) -> bytes:
     deck = Presentation()
     deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(7.5)
     deck.core_properties.title = _clean(contents.title(analysis))[:250]
-    deck.core_properties.author = deck.core_properties.last_modified_by = (
-        deck.core_properties.comments
-    ) = ""
+    for field in ("author", "last_modified_by", "comments"):  # the library's template fills these
+        setattr(deck.core_properties, field, "")
     colours = [colour(i) for i in range(summary.k)]
 
     slide = _slide(deck, contents.title(analysis), f"{summary.file} · {summary.made_by}")
@@ -55,10 +54,8 @@ def deck_pptx(analysis: Analysis) -> bytes:
     for outcome in summary.outcomes[:MAX_OUTCOME_SLIDES]:
         _outcome_slide(deck, summary, outcome, colours)
 
-    slide, methods = (
-        _slide(deck, "How the clusters were found", "The report has the full methods."),
-        contents.methods(analysis),
-    )
+    slide = _slide(deck, "How the clusters were found", "The report has the full methods.")
+    methods = contents.methods(analysis)
     shown = ("Rows", "Gaps", "Forests", "Clusters", "Verdict", "Stability")
     _paragraphs(slide, [(heading, methods[heading]) for heading in shown], WIDTH - 2 * MARGIN)
     output = io.BytesIO()
@@ -120,12 +117,8 @@ def _style(font: Any, size: float, shade: str, bold: bool = False) -> None:
 def _slide(deck: Any, title: str, subtitle: str, accent: str = "#0B6E8A") -> Any:
     slide = deck.slides.add_slide(deck.slide_layouts.get_by_name("Title Only"))
     heading, width = slide.shapes.title, Inches(WIDTH - 2 * MARGIN)
-    heading.left, heading.top, heading.width, heading.height = (
-        Inches(MARGIN),
-        Inches(0.35),
-        width,
-        Inches(0.7),
-    )
+    heading.left, heading.top = Inches(MARGIN), Inches(0.35)
+    heading.width, heading.height = width, Inches(0.7)
     heading.text = _clean(title)
     heading.text_frame.paragraphs[0].alignment = PP_ALIGN.LEFT
     _style(heading.text_frame.paragraphs[0].font, 28 if len(title) < 60 else 18, INK, bold=True)
@@ -145,11 +138,8 @@ def _paragraphs(slide: Any, lines: Sequence[Run], width: float = TEXT_WIDTH) -> 
 
     def height(size: int) -> float:
         per_line = width * 72 / (0.52 * size)
-        return (
-            sum(np.ceil(np.array([len(a), len(b)]) / per_line).sum() * 1.2 + 0.6 for a, b in lines)
-            * size
-            / 72
-        )
+        n_lines = sum(np.ceil(len(words) / per_line) for line in lines for words in line)
+        return (1.2 * n_lines + 0.6 * len(lines)) * size / 72
 
     size = next((size for size in range(18, 8, -1) if height(size) <= HEIGHT), 8)
     frame = slide.shapes.add_textbox(*map(Inches, (MARGIN, TOP, width, HEIGHT))).text_frame

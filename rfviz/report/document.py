@@ -1,9 +1,11 @@
 """The report: one HTML file that needs nothing else, and prints on A4."""
 
 import json
+from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,7 +14,7 @@ from plotly.offline import get_plotlyjs
 
 from rfviz import text
 from rfviz.cluster.maps import MAX_HEATMAP_ROWS
-from rfviz.explain import columns, context
+from rfviz.explain import context
 from rfviz.figures import heatmap, maps, profiles, style
 from rfviz.figures.distributions import by_group
 from rfviz.pipeline import Analysis
@@ -62,7 +64,7 @@ def report_html(analysis: Analysis) -> bytes:
 class _Sections:
     """Built only if the template asks, so that a section left out is nowhere in the file."""
 
-    MAP_ROWS = maps.WEBGL_FROM - 300  # WebGL does not print
+    MAP_ROWS = maps.GLANCE_POINTS
     HEATMAP_ROWS = MAX_HEATMAP_ROWS
 
     def __init__(self, analysis: Analysis, summary: Summary) -> None:
@@ -73,57 +75,29 @@ class _Sections:
 
     def map(self) -> go.Figure:
         layout = self.analysis.get("mds").thinned(self.clustering, self.MAP_ROWS)
-        return maps.by_cluster(
-            maps.Canvas(layout, self.row_names), self.clustering, self.names, 420
-        )
+        canvas = maps.Canvas(layout, self.row_names)
+        return maps.by_cluster(canvas, self.clustering, self.names, 420)
 
     def heatmap(self) -> go.Figure:
-        return heatmap.heatmap(
-            self.analysis.get("heatmap"), self.row_names, self.names
-        ).update_layout(height=470)
+        return heatmap.heatmap(self.analysis.get("heatmap"), self.row_names, self.names)
 
     def overview(self) -> go.Figure:
         return profiles.overview(self.summary.effects, self.summary.typical, self.names)
 
-    def key_charts(self) -> list[tuple[str, go.Figure, int]]:
-        result = []
+    def key_charts(self) -> Iterator[tuple[str, go.Figure, int]]:
+        """Each with its column's title and number of gaps."""
+        labels, weights = self.clustering.labels, self.analysis.get("weights")
         for name in contents.key_columns(self.analysis):
             variable, values = contents.shareable_column(self.analysis, name)
-            weights = self.analysis.get("weights")
             figure = by_group(
-                variable,
-                values,
-                self.clustering.labels,
-                self.names,
-                dots=self.single_rows,
-                weights=weights,
+                variable, values, labels, self.names, dots=self.single_rows, weights=weights
             )
-            result.append(
-                (
-                    variable.title,
-                    figure,
-                    int(
-                        self.analysis.get("table")[name]
-                        .missing[self.analysis.get("selection").rows]
-                        .sum()
-                    ),
-                )
-            )
-        return result
+            yield variable.title, figure, int(np.isnan(self.analysis.column(name)[1]).sum())
 
-    def thresholds(self) -> list[tuple[str, pd.DataFrame]]:
-        table, rows, result = self.analysis.get("table"), self.analysis.get("selection").rows, []
-        for name, limit in self.analysis.settings.thresholds.items():
-            if table[name].kind != "number":  # it was, when the threshold was set
-                continue
-            counts = columns.exceedances(
-                table[name], rows, self.clustering.labels, self.clustering.k, limit
-            )
-            counts["Share over"] = (
-                counts["Share over"].map(text.percent, na_action="ignore").fillna("")
-            )
-            result.append((f"{table[name].title} over {limit:,.10g}", counts.set_axis(self.names)))
-        return result
+    def thresholds(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        table, limits = self.analysis.get("table"), self.analysis.settings.thresholds
+        for name, counts in self.analysis.get("exceedances").items():
+            yield f"{table[name].title} over {limits[name]:,.10g}", counts.set_axis(self.names)
 
     def places(self) -> go.Figure | None:
         """A dot on the ground identifies its row."""

@@ -89,20 +89,33 @@ class Summary:
         """The result in a few sentences."""
         shares = text.listing((text.percent(card.share) for card in self.clusters), most=12)
         weighted = f", weighted by {self.weight}" if self.weight else ""
-        suggested = (
-            "" if self.k == self.suggested_k else f" The suggested number was {self.suggested_k}."
-        )
-        if self.verdict == "groups" and self.k > self.suggested_k:
-            suggested = f" The data suggest {self.suggested_k} groups; finer cuts are a choice."
         sentences = [
             self.verdict_sentence,
             f"The {text.count(self.rows_used, 'row')} were divided into {self.k} clusters, of "
-            f"{shares}{weighted}.{suggested}",
+            f"{shares}{weighted}.",
+            self.choice_sentence,
             self.differences,
             self.stability_sentence,
             self.outcome_sentence,
         ]
         return [sentence for sentence in sentences if sentence]
+
+    @property
+    def in_brief(self) -> str:
+        """The finding, without what a chart of the sizes and stability shows."""
+        parts = [
+            self.verdict_sentence,
+            self.choice_sentence,
+            self.differences,
+            self.outcome_sentence,
+        ]
+        return " ".join(filter(None, parts))
+
+    @property
+    def choice_sentence(self) -> str:
+        if self.verdict == "groups" and self.k > self.suggested_k:
+            return f"The data suggest {self.suggested_k} groups; finer cuts are a choice."
+        return "" if self.k == self.suggested_k else f"The suggested number was {self.suggested_k}."
 
     @property
     def stability_sentence(self) -> str:
@@ -164,12 +177,8 @@ def summarise(analysis: Analysis) -> Summary:
     for name in STAGES:
         analysis.get(name)
     clustering, profiles = analysis.get("clustering"), analysis.get("profiles")
-    structure, weights, settings = (
-        analysis.get("structure"),
-        analysis.get("weights"),
-        analysis.settings,
-    )
-    totals = np.bincount(clustering.labels, weights, clustering.k)
+    structure, settings = analysis.get("structure"), analysis.settings
+    totals = np.bincount(clustering.labels, analysis.get("weights"), clustering.k)
     stability = analysis.get("stability") if analysis.has("resamples") else None
     comments = settings.comments.get(clustering.fingerprint, ("",) * clustering.k)
     cards = [

@@ -1,7 +1,10 @@
 """The tables that users download, with their text kept as text."""
 
 import codecs
-from collections.abc import Iterable, Mapping
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -101,47 +104,39 @@ def _exact(variable: Variable, value: float) -> str:
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """UTF-8, with an apostrophe before text that a spreadsheet would run as a formula.
-
-    Put together in Arrow, a block of cells at a time: pandas takes minutes on a wide table.
-    """
+    """UTF-8, with an apostrophe before text that a spreadsheet would run as a formula."""
     columns = [
-        pa.array(series, from_pandas=True).cast(pa.large_string()) for _, series in frame.items()
+        pa.array(cells, from_pandas=True).cast(pa.large_string()) for _, cells in frame.items()
     ]
-    parts = [_lines(pa.array(map(str, frame.columns), pa.large_string()), len(columns))]
-    step = max(1, CELLS_PER_BLOCK // len(columns))
-    for start in range(0, len(frame), step):
-        cells = pa.concat_arrays([_whole(column.slice(start, step)) for column in columns])
-        by_row = np.arange(len(cells)).reshape(len(columns), -1).T.ravel()
-        parts.append(_lines(cells.take(by_row), len(columns)))
-    # Excel needs the mark to read µ or é; plain tools are spared it where they can be.
-    mark = b"" if all(part.isascii() for part in parts) else codecs.BOM_UTF8
-    return b"".join([mark, *parts])
+    cells = pa.table(columns, names=[""] * len(columns))
+    header = _as_text(pa.array(map(str, frame.columns), pa.large_string()))
+
+    def rows() -> Iterator[Iterable[str]]:
+        yield header
+        # A block at a time, as one array: column by column, a wide table takes minutes.
+        for block in cells.to_batches(max(1, CELLS_PER_BLOCK // len(columns))):
+            yield from (
+                _as_text(pa.concat_arrays(block.columns)).reshape(len(columns), -1).T.tolist()
+            )
+
+    return _csv(rows(), [pa.array(header), *columns])
 
 
-def _whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-
-
-def _lines(cells: pa.Array, per_line: int) -> bytes:
-    cells = _fields(cells)
-    starts = np.arange(0, len(cells) + 1, per_line)
-    lines = pc.binary_join(
-        pa.LargeListArray.from_arrays(starts, cells), pa.scalar(",", pa.large_string())
-    )
-    return "\r\n".join([*lines.to_pylist(), ""]).encode()
-
-
-def _fields(cells: pa.Array) -> pa.Array:
-    """Made harmless, then quoted where they need it."""
+def _as_text(cells: pa.Array) -> np.ndarray:
     cells = cells.fill_null("")
     risky = pc.and_not(*(pc.match_substring_regex(cells, p) for p in (_FORMULA, _HARMLESS)))
-    cells = pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
-    # A semicolon or tab is quoted too: where it is the separator, it would start a new cell.
-    special = pc.match_substring_regex(cells, '[",;\t\r\n]')
-    doubled = pc.replace_substring(cells.filter(special), '"', '""')
-    quoted = pc.replace_substring_regex(doubled, "(?s)^(.*)$", r'"\1"', max_replacements=1)
-    return pc.replace_with_mask(cells, special, quoted)
+    safe = pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
+    return safe.to_numpy(zero_copy_only=False)
+
+
+def _csv(rows: Iterable[Iterable[str]], texts: list[pa.Array]) -> bytes:
+    """Some spreadsheets also start a cell at a semicolon or tab, so those need quotes too."""
+    splits = any(pc.any(pc.match_substring_regex(cells, "[;\t]")).as_py() for cells in texts)
+    output = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    csv.writer(output, quoting=csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL).writerows(rows)
+    content = output.detach().getvalue()
+    # Excel needs the mark to read µ or é; plain tools are spared it where they can be.
+    return content if content.isascii() else codecs.BOM_UTF8 + content
 
 
 def map_rows(analysis: Analysis) -> pd.DataFrame:
@@ -161,23 +156,32 @@ def map_rows(analysis: Analysis) -> pd.DataFrame:
     return result
 
 
+def clusters_csv(analysis: Analysis) -> bytes:
+    return to_csv(clustered_rows(analysis))
+
+
+def filled_csv(analysis: Analysis) -> bytes:
+    return to_csv(filled_rows(analysis))
+
+
+def map_csv(analysis: Analysis) -> bytes:
+    return to_csv(map_rows(analysis))
+
+
 def proximity_csv(analysis: Analysis) -> bytes:
-    """Among the rows that the forests were grown on, written a block at a time."""
+    """Among the rows that the forests were grown on."""
     forest = analysis.get("forest")
     proximity, names = forest.proximity, analysis.get("row_names")[forest.fitted]
-    header = to_csv(pd.DataFrame(columns=["row", *names]))
+    labels = _as_text(pa.array(names, pa.large_string()))
     # Every cell is a count of trees over their number, so each is spelled only once.
-    spelled = np.array(
-        [f"{n / proximity.n_trees:.6g}" for n in range(proximity.n_trees + 1)], dtype=object
+    n_trees = proximity.n_trees
+    spelled = np.array([f"{n / n_trees:.6g}" for n in range(n_trees + 1)], dtype=object)
+    pairs = zip(labels, proximity.dense(), strict=True)
+    rows = (
+        [label, *spelled[np.rint(row * n_trees).astype(int)]]
+        for label, row in progress.track("Writing the matrix", pairs, len(labels))
     )
-    matrix, lines = proximity.dense(), [header]
-    labels = _fields(pa.array(names, pa.large_string())).to_pylist()
-    for label, row in progress.track(
-        "Writing the matrix", zip(labels, matrix, strict=True), len(names)
-    ):
-        cells = ",".join(spelled[np.rint(row * proximity.n_trees).astype(int)])
-        lines.append(f"{label},{cells}\r\n".encode())
-    return b"".join(lines)
+    return _csv(chain([["row", *labels]], rows), [pa.array(labels)])
 
 
 def new_row_names(assignment: Assignment, analysis: Analysis) -> np.ndarray:
@@ -198,6 +202,5 @@ def assigned_listing(
     placed.insert(0, "Cluster", np.take(names, assignment.labels))
     listing = pd.DataFrame({"Row": row_names}).join(placed)
     listing.insert(2, "Unusual", assignment.unusual)
-    return listing.sort_values("Unusual", key=lambda flags: flags == "", kind="stable").head(
-        MAX_LISTED
-    )
+    flagged_first = listing.sort_values("Unusual", key=lambda flags: flags == "", kind="stable")
+    return flagged_first.head(MAX_LISTED)

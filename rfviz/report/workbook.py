@@ -67,20 +67,14 @@ class _Writer:
     ) -> Any:
         sheet = self.book.add_worksheet(name)
         sheet.freeze_panes(1, 0)
-        titles = list(widths)
+        titles, usual = list(widths), self.wrapped if wrap else None
         for j, title in enumerate(titles):
             self.cell(sheet, 0, j, title, self.header)
             sheet.set_column(j, j, widths[title])
         for i, row in enumerate(rows, 1):
             for j, value in enumerate(row):
-                form = (
-                    self.percent
-                    if titles[j].startswith("Share")
-                    else self.wrapped
-                    if wrap
-                    else None
-                )
-                self.cell(sheet, i, j, value, form)
+                is_share = titles[j].startswith("Share")
+                self.cell(sheet, i, j, value, self.percent if is_share else usual)
         return sheet
 
     @staticmethod
@@ -110,15 +104,8 @@ def _clusters(writer: _Writer, summary: Summary, cautions: list[str]) -> None:
     }
     rows = [
         (
-            *(
-                c.number,
-                c.name,
-                c.size,
-                c.share,
-                round(c.stability or 0, 2),
-                c.filled_share,
-                c.medoid,
-            ),
+            *(c.number, c.name, c.size, c.share, round(c.stability or 0, 2)),
+            *(c.filled_share, c.medoid),
             "\n".join(f"{trait.label} ({trait.detail})" for trait in c.traits),
             *((c.rule.words, c.rule.precision, c.rule.coverage) if c.rule else (None,) * 3),
             c.comment,
@@ -156,17 +143,12 @@ def _rows(writer: _Writer, analysis: Analysis) -> None:
             writer.cell(sheet, row + 1, j, value)
     tracked = progress.track("Writing the workbook", table.columns, len(table.columns))
     for j, column in enumerate(tracked, len(ours)):
-        for i, (cell, was_gap) in enumerate(
-            zip(filled[column.name], column.missing, strict=True), 1
-        ):
+        cells = filled[column.name].tolist()
+        for i, (cell, was_gap) in enumerate(zip(cells, column.missing, strict=True), 1):
             writer.cell(sheet, i, j, _typed(cell, column), writer.filled if was_gap else None)
-    for i, j, cell in (
-        (np.searchsorted(table.file_rows, r), j, c)
-        for j, col in enumerate(table.columns)
-        for r, c in col.odd_cells
-    ):
-        if not filled.iat[i, j]:  # not a number, and not filled in either: keep what the file had
-            writer.cell(sheet, i + 1, j + len(ours), cell)
+        for file_row, cell in column.odd_cells:
+            if not cells[i := np.searchsorted(table.file_rows, file_row)]:
+                writer.cell(sheet, i + 1, j, cell)  # not a number, nor filled in: as in the file
     sheet.autofilter(0, 0, table.n_rows, len(ours) + len(names) - 1)
 
 
@@ -184,10 +166,8 @@ def _typed(cell: str, column: Column) -> str | float:
 def _profiles(writer: _Writer, analysis: Analysis) -> None:
     clustering, names, numbers, levels = analysis.get("clustering"), analysis.get("names"), [], []
     for name in analysis.get("profiles").effects.index[:MAX_PROFILED]:
-        (variable, values), column = (
-            analysis.get("observed").column(name),
-            analysis.get("table")[name],
-        )
+        variable, values = analysis.get("observed").column(name)
+        column = analysis.get("table")[name]
         if variable.levels:
             found, totals = columns.level_totals(
                 variable, values, clustering.labels, clustering.k, MAX_LEVELS
@@ -199,9 +179,8 @@ def _profiles(writer: _Writer, analysis: Analysis) -> None:
                 for i in range(clustering.k)
             ]
             continue
-        for i, row in columns.percentiles(
-            variable, values, clustering.labels, clustering.k
-        ).iterrows():
+        percentiles = columns.percentiles(variable, values, clustering.labels, clustering.k)
+        for i, row in percentiles.iterrows():
             marks = [_typed(row[mark], column) for mark in columns.PERCENTILES]
             numbers.append((variable.title, names[i], row["Observed"], row["Missing"], *marks))
     counts = dict.fromkeys(["Observed", "Missing", *columns.PERCENTILES], 11)

@@ -2,21 +2,21 @@
 
 from rfviz.ui.frame import (
     caution,
-    expected_wait,
-    link,
-    need,
-    next_step,
-    on_request,
+    find_clusters,
     page,
-    ready,
+    preload_charts,
     require_forest,
     require_table,
 )
+from rfviz.ui.navigation import PAGES, end_page
+from rfviz.ui.session import workspace
+from rfviz.ui.waiting import expected_wait, is_started, need, on_request, ready
 from rfviz.ui.widgets import (
+    SHARE,
     answer,
     chart,
     download,
-    known_column,
+    listed_notes,
     notes,
     plain,
     remembered,
@@ -26,19 +26,23 @@ from rfviz.ui.widgets import (
 )
 
 __all__ = [
+    "PAGES",
+    "SHARE",
     "answer",
     "caution",
     "chart",
     "download",
+    "end_page",
     "expected_wait",
-    "known_column",
-    "link",
+    "find_clusters",
+    "is_started",
+    "listed_notes",
     "need",
-    "next_step",
     "notes",
     "on_request",
     "page",
     "plain",
+    "preload_charts",
     "ready",
     "remembered",
     "require_forest",
@@ -46,4 +50,5 @@ __all__ = [
     "sample_note",
     "setting",
     "switch",
+    "workspace",
 ]

@@ -27,13 +27,13 @@ class Job:
         self.error: str | None = None
         self.stopped = False
         self.watchers = [is_watched]
-        self._step_started = self._last_watched = time.monotonic()
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._thread.start()
+        self._started = self._step_started = self._last_watched = time.monotonic()
+        self.thread = threading.Thread(target=self._run, daemon=True)
+        self.thread.start()
 
     @property
     def running(self) -> bool:
-        return self._thread.is_alive() and not self.stopped
+        return self.thread.is_alive() and not self.stopped
 
     @property
     def seconds_left(self) -> float | None:
@@ -57,15 +57,13 @@ class Job:
     def stop(self) -> None:
         self.stopped = True
 
-    def wait(self) -> None:
-        self._thread.join()
-
     def wait_for(self, stages: list[str], seconds: float) -> None:
-        deadline = time.monotonic() + seconds
+        """Until the job is that old, so that a long one holds up only the first redraw."""
+        deadline = self._started + seconds
         while self.running and time.monotonic() < deadline:
             if all(map(self.analysis.has, stages)):
                 return
-            self._thread.join(0.01)
+            self.thread.join(0.01)
 
     def _listen(self, step: str, share: float) -> None:
         now = time.monotonic()

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from rfviz import text
-from rfviz.data.matching import NewRows
+from rfviz.data.matching import Matches, NewRows
 from rfviz.data.options import ReadOptions
 from rfviz.data.reading import EXTENSIONS
 from rfviz.data.table import Source
@@ -14,80 +13,93 @@ from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, plain, remembered
 
 
-def _match(new: NewRows, ours: str, theirs: str) -> None:
-    changed = replace(new, matches={**new.matches, ours: theirs})
-    workspace().change(lambda analysis: analysis.with_new_rows(changed))
-
-
 def chooser(analysis: Analysis) -> None:
-    def offer(source: Source, sheet: str | None = None) -> None:
-        workspace().change(lambda a: a.with_new_rows(NewRows(source, ReadOptions(sheet=sheet))))
+    if not (analysis.new_rows and analysis.has("new_table")):
+        _uploader()
+        _sheets(analysis)
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        # A new key closes it.
+        with st.popover("Load other rows", key=analysis.key("new_table")), st.container(width=680):
+            _uploader()
+        _matching(analysis)
+        _sheets(analysis)
 
+
+def _offer(source: Source, sheet: str | None = None) -> None:
+    workspace().change(lambda a: a.with_new_rows(NewRows(source, ReadOptions(sheet=sheet))))
+
+
+def _uploader() -> None:
     def uploaded() -> None:
         if file := st.session_state["new upload"]:
-            offer(Source(file.name, file.getvalue()))
+            _offer(Source(file.name, file.getvalue()))
 
-    st.file_uploader(
-        "New rows, with the same columns in any order",
-        list(EXTENSIONS),
-        key="new upload",
-        on_change=uploaded,
-    )
-    table, new = analysis.get("table"), analysis.new_rows
-    source, sheets, sheet = analysis.data, table.sheets, None
-    if new and new.source is not source:
-        read = analysis.peek("new_table")
-        source, sheets = new.source, read.sheets if read else ()
-    if new and analysis.has("new_table"):
-        sheet = analysis.get("new_table").decided.sheet
-    if len(sheets) > 1 and isinstance(source, Source):
-        label = plain(f"{'Sheet' if new else 'Or another sheet'} of {source.name}")
+    label = "New rows, with the same columns in any order"
+    st.file_uploader(label, list(EXTENSIONS), key="new upload", on_change=uploaded)
+
+
+def _sheets(analysis: Analysis) -> None:
+    """Of the new file, or until there is one, of the analysis's own."""
+    new = analysis.new_rows
+    source = new.source if new else analysis.data
+    read = analysis.peek("new_table") if new else None
+    table = analysis.get("table") if source is analysis.data else read
+    if table and len(table.sheets) > 1 and isinstance(source, Source):
         bound(
             st.selectbox,
-            label,
+            plain(f"Or another sheet of {source.name}"),
             "new sheet",
-            sheet,
-            lambda chosen: offer(source, chosen),
-            options=sheets,
+            read.decided.sheet if read else None,
+            lambda chosen: _offer(source, chosen),
+            options=table.sheets,
+            format_func="Sheet: {}".format,
             placeholder="Choose a sheet",
+            label_visibility="collapsed" if read else "visible",
             width=380,
         )
 
 
-def matching(analysis: Analysis) -> None:
-    """Proposals to confirm, and a way to match any other column."""
-    assigner, table, new = analysis.get("assigner"), analysis.get("new_table"), analysis.new_rows
-    assert new
-    matches = assigner.match(table, new.matches)
-    if matches.proposed:
-        with st.container(border=True):
-            st.markdown(
-                "**These columns may have been renamed.** They are not used until you confirm."
-            )
-            for ours, theirs in matches.proposed.items():
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    st.markdown(plain(f"Is “{theirs}” the same as “{ours}”?"), width=420)
-                    for label, value in (("Yes", theirs), ("No", "")):
-                        st.button(
-                            label,
-                            key=f"{label} {ours}",
-                            on_click=_match,
-                            args=(new, ours, value),
-                        )
-    names = sorted((v.name for v in assigner.watched), key=lambda name: name in matches.found)
-    with st.expander(
-        f"Columns: {len(matches.found):,} of {text.count(len(names), 'column')} matched by name"
-    ):
-        left, right = st.columns(2)
+def _matches(analysis: Analysis) -> Matches:
+    assert analysis.new_rows
+    return analysis.get("assigner").match(analysis.get("new_table"), analysis.new_rows.matches)
+
+
+def _match(ours: str, theirs: str) -> None:
+    def matched(analysis: Analysis) -> Analysis:
+        new = analysis.new_rows
+        assert new
+        return analysis.with_new_rows(replace(new, matches={**new.matches, ours: theirs}))
+
+    workspace().change(matched)
+
+
+def proposals(analysis: Analysis) -> None:
+    if not (proposed := _matches(analysis).proposed):
+        return
+    with st.container(border=True, gap="xsmall"):
+        st.markdown("**These columns may have been renamed.** They are not used until you confirm.")
+        for ours, theirs in proposed.items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(plain(f"Is “{theirs}” the same as “{ours}”?"), width=420)
+                for label, value in (("Yes", theirs), ("No", "")):
+                    st.button(label, key=f"{label} {ours}", on_click=_match, args=(ours, value))
+
+
+def _matching(analysis: Analysis) -> None:
+    found = _matches(analysis).found
+    names = sorted((v.name for v in analysis.get("assigner").watched), key=found.__contains__)
+    label = f"{len(found):,} of {len(names):,} columns matched"
+    with st.popover(label, key="matching"), st.container(width=360):
         ours = remembered(
-            left.selectbox, "Column of the analysis", "matched column", names[0], options=names
+            st.selectbox, "Column of the analysis", "matched column", names[0], options=names
         )
         bound(
-            right.selectbox,
+            st.selectbox,
             "is, in the new file",
             f"match {ours}",
-            matches.found.get(ours, ""),
-            lambda theirs: _match(new, ours, theirs),
-            options=["", *table.by_name],
+            found.get(ours, ""),
+            lambda theirs: _match(ours, theirs),
+            options=["", *analysis.get("new_table").by_name],
             format_func=lambda name: name or "Absent",
         )

@@ -8,13 +8,13 @@ from rfviz import text
 from rfviz.explain import columns, context
 from rfviz.explain.profiles import compare
 from rfviz.figures import profiles as figures
-from rfviz.figures.distributions import by_group
+from rfviz.figures.distributions import MAX_DOTS, by_group
 from rfviz.figures.style import colour
 from rfviz.pipeline import Analysis
 from rfviz.report.summary import Card, Summary
-from rfviz.ui.frame import on_request
 from rfviz.ui.session import workspace
-from rfviz.ui.widgets import bound, chart, plain, remembered
+from rfviz.ui.waiting import on_request
+from rfviz.ui.widgets import bound, chart, plain, remembered, trait_list
 
 CARDS_PER_ROW = 3
 
@@ -32,14 +32,16 @@ def overview(analysis: Analysis, summary: Summary) -> None:
 
     st.subheader("What separates the clusters", anchor=False)
     chart(figures.overview(summary.effects, summary.typical, summary.names), "overview")
+    n_shown, n_columns = len(summary.effects), len(summary.separating)
     st.caption(
         "Medians and commonest levels, from observed values. Orange is higher or more "
-        "characteristic than in the other rows; "
-        f"blue is lower. The {len(summary.effects)} most separating of "
-        f"{text.count(len(summary.separating), 'column')}."
+        "characteristic than in the other rows; blue is lower."
+        + f" The {n_shown} most separating of {n_columns:,} columns."
+        * (n_shown < n_columns)
     )
     if summary.outcomes:
         st.subheader("Described columns", anchor=False)
+        st.caption("These did not shape the clusters.")
     for table, n_missing in summary.outcome_tables:
         st.dataframe(table, width="content")
         if n_missing:
@@ -50,17 +52,14 @@ def _card(analysis: Analysis, summary: Summary, card: Card) -> None:
     look = f"border-left: 6px solid {colour(card.number - 1)}; padding-left: 10px; font-weight: 600"
     st.html(f'<div style="{look}">{html.escape(card.name)}</div>')
     stability = "" if card.stability is None else f" · {card.stability_text}"
-    st.caption(plain(f"{card.size_text}{stability} · medoid {card.medoid}"))
+    st.caption(plain(f"{card.size_text}{stability} · most central: {card.medoid}"))
     if card.comment:
         st.text(card.comment)
-    lines = [
-        f"- **{plain(trait.label)}** :gray[{plain(f'({trait.detail})')}]" for trait in card.traits
-    ]
-    st.markdown("\n".join(lines) or "No column sets this cluster apart.")
+    trait_list(card.traits, "No column sets this cluster apart.")
     for label, sentence in summary.outcomes_of(card):
         st.markdown(f"**{plain(label)}** {plain(sentence)}.")
     if card.rule:
-        st.markdown(f"**Rule** {plain(card.rule.words)}. :gray[{plain(card.rule.record)}]")
+        st.markdown(f"**Rule:** {plain(card.rule.words)}. :gray[{plain(card.rule.record)}]")
     with st.popover("Rename or annotate", type="tertiary", icon=":material/edit:"):
         fingerprint, i, work = analysis.get("clustering").fingerprint, card.number - 1, workspace()
         own = analysis.settings.names.get(fingerprint, ("",) * summary.k)[i]
@@ -102,7 +101,8 @@ def any_column(analysis: Analysis, summary: Summary) -> None:
     if not columns.has_levels(variable, values):
         st.caption(
             "A box spans the middle half, with a line at the median; whiskers run from the 5th "
-            "to the 95th percentile. Dots are a sample of the rows."
+            "to the 95th percentile. Dots are rows, at most "
+            f"{MAX_DOTS} of a cluster."
         )
     st.dataframe(
         columns.percentiles(variable, values, labels, k).set_axis(summary.names), width="content"
@@ -122,7 +122,7 @@ def any_column(analysis: Analysis, summary: Summary) -> None:
 
 
 def _threshold(analysis: Analysis, name: str, names: list[str]) -> None:
-    known, clustering = analysis.settings.thresholds, analysis.get("clustering")
+    known = analysis.settings.thresholds
 
     def save(limit: float | None) -> None:
         others = {column: value for column, value in known.items() if column != name}
@@ -140,20 +140,8 @@ def _threshold(analysis: Analysis, name: str, names: list[str]) -> None:
         width=300,
     )
     if limit is not None:
-        counts = columns.exceedances(
-            analysis.get("table")[name],
-            analysis.get("selection").rows,
-            clustering.labels,
-            clustering.k,
-            limit,
-        )
-        st.dataframe(
-            counts.set_axis(names).round(2),
-            width="content",
-            column_config={
-                "Share over": st.column_config.NumberColumn(format="percent", step=0.01)
-            },
-        )
+        counts = analysis.get("exceedances")[name]
+        st.dataframe(counts.set_axis(names), width="content")
         if "Cannot tell" in counts:
             st.caption(
                 "“Cannot tell” counts results given only as a limit that lies on the wrong side "
@@ -230,14 +218,10 @@ def space_and_time(analysis: Analysis, summary: Summary) -> None:
             ),
             "space",
         )
-    if dates := [
-        variable.name for variable in analysis.get("observed").variables if variable.is_date
-    ]:
-        name = (
-            remembered(st.selectbox, "Date", "date", dates[0], options=dates, width=220)
-            if len(dates) > 1
-            else dates[0]
-        )
+    if dates := [v.name for v in analysis.get("observed").variables if v.is_date]:
+        name = dates[0]
+        if len(dates) > 1:
+            name = remembered(st.selectbox, "Date", "date", name, options=dates, width=220)
         chart(figures.over_time(*analysis.column(name), labels, summary.names), "time")
 
 
@@ -255,7 +239,7 @@ def weight_control(analysis: Analysis) -> None:
             current,
             lambda new: workspace().update(weight=new or None),
             options=options,
-            format_func=lambda name: f"Shares weighted by {name}" if name else "No survey weight",
+            format_func=lambda name: f"Weighted by {name}" if name else "No survey weight",
             label_visibility="collapsed",
-            width=250,
+            width=220,
         )

@@ -12,7 +12,16 @@ from rfviz.pipeline import Analysis
 from rfviz.report import tables
 from rfviz.report.summary import Summary
 from rfviz.ui.session import workspace
-from rfviz.ui.widgets import bound, chart, download, plain, remembered, sample_note
+from rfviz.ui.widgets import (
+    SHARE,
+    bound,
+    chart,
+    download,
+    plain,
+    remembered,
+    sample_note,
+    trait_list,
+)
 
 
 def _canvas(analysis: Analysis) -> maps.Canvas:
@@ -29,11 +38,8 @@ def _picked(event: Any) -> list[int]:
 
 
 def single(analysis: Analysis, summary: Summary) -> None:
-    clustering, row_names, view = (
-        analysis.get("clustering"),
-        analysis.get("row_names"),
-        workspace().view,
-    )
+    clustering, row_names = analysis.get("clustering"), analysis.get("row_names")
+    view = workspace().view
     slot = f"row {analysis.key('selection')}"  # a position means another row once rows are filtered
     left, right = st.columns([2, 3], gap="large")
     with left:
@@ -75,7 +81,7 @@ def single(analysis: Analysis, summary: Summary) -> None:
             "Cluster": clustering.numbers[nearest],
             "Proximity": proximity.round(2),
         }
-        st.dataframe(table, hide_index=True)
+        st.dataframe(table, hide_index=True, column_config={"Proximity": SHARE})
     with right:
         own, *others = clustering.ranking(row)
         st.subheader(
@@ -111,7 +117,7 @@ def single(analysis: Analysis, summary: Summary) -> None:
         )
         st.caption(
             "Ranges hold the middle 90% of a cluster's observed values. The most telling column "
-            "is first."
+            "is first. Confidence is how much of the row's likeness goes to its own cluster."
         )
 
 
@@ -135,10 +141,7 @@ def lasso(analysis: Analysis, summary: Summary) -> None:
             return
         st.subheader(f"{text.count(len(rows), 'row')} selected", anchor=False)
         found = traits.contrast(analysis.get("observed"), rows, 8)
-        lines = [
-            f"- **{plain(trait.label)}** :gray[{plain(f'({trait.detail})')}]" for trait in found
-        ]
-        st.markdown("\n".join(lines) or "No column sets them apart.")
+        trait_list(found, "No column sets them apart.")
         st.dataframe(
             {
                 "Row": analysis.get("row_names")[rows],
@@ -151,5 +154,5 @@ def lasso(analysis: Analysis, summary: Summary) -> None:
         download(
             "Download the selected rows",
             "selected.csv",
-            lambda: tables.to_csv(tables.clustered_rows(analysis).iloc[positions]),
+            lambda _: tables.to_csv(tables.clustered_rows(analysis).iloc[positions]),
         )

@@ -11,11 +11,11 @@ from rfviz.data.overview import column_overview
 from rfviz.data.selection import filter_values
 from rfviz.pipeline import Analysis
 from rfviz.ui.session import workspace
-from rfviz.ui.widgets import bound, plain, remembered, setting
+from rfviz.ui.widgets import bound, remembered, setting
 
 ROLE_HELP = (
-    "**use** shapes the clusters. **describe** is only shown in profiles: right for an outcome or "
-    "a known group. **id** names the rows. **ignore** is only kept in downloads."
+    "**use** shapes the clusters · **describe** is only shown in profiles, as suits an outcome · "
+    "**id** names the rows · **ignore** is only kept in downloads"
 )
 MAX_LISTED_VALUES = 500
 
@@ -28,7 +28,7 @@ def column_editor(analysis: Analysis) -> None:
     ]
     # The key lasts as long as the reading, so that changing a role keeps the scroll position.
     key = f"columns {id(table)} {workspace().view.get('editor resets', 0)}"
-    st.caption(f"Double-click a kind or a role to change it. {ROLE_HELP}")
+    st.caption(f"Double-click a role to change it: {ROLE_HELP}.")
     config = st.column_config
     optional = [name for name in ("unit", "non_detects") if overview[name].astype(bool).any()]
     st.data_editor(
@@ -43,22 +43,27 @@ def column_editor(analysis: Analysis) -> None:
             "name": "Column",
             "kind": config.SelectboxColumn("Kind", options=get_args(Kind), required=True),
             "role": config.SelectboxColumn("Role", options=get_args(Role), required=True),
-            "reason": config.TextColumn("Why", width=250),
+            "reason": config.TextColumn("Why", width=245),
             "missing": config.NumberColumn("Gaps", format="localized"),
             "non_detects": config.NumberColumn("Non-detects", format="localized"),
             "unit": "Unit",
-            "examples": config.TextColumn("First values", width="medium"),
+            "examples": config.TextColumn("First values", width=200),
             "codes": config.TextColumn(
                 "Missing codes",
                 help="Values that mean “missing” in this column, with spaces between them.",
             ),
         },
     )
-    with st.container(horizontal=True):
-        with st.popover("Set the role of several columns"):
-            _bulk_roles(analysis)
-        with st.popover("Order a category's levels"):
-            _level_order(analysis)
+
+
+def column_tools(analysis: Analysis) -> None:
+    table = analysis.get("table")
+    st.space("stretch")
+    with st.popover("Set the role of several columns", type="tertiary"):
+        _bulk_roles(analysis)
+    if names := [c.name for c in table.columns if c.kind == "category" and 2 < len(c.levels) <= 30]:
+        with st.popover("Order a category's levels", type="tertiary"):
+            _level_order(analysis, names)
 
 
 def _apply_edits(overview: pd.DataFrame, edited: dict[int, dict[str, Any]]) -> None:
@@ -113,15 +118,9 @@ def _bulk_roles(analysis: Analysis) -> None:
             st.button(role, on_click=apply, args=(role,), disabled=not names)
 
 
-def _level_order(analysis: Analysis) -> None:
-    table, work = analysis.get("table"), workspace()
-    names = [c.name for c in table.columns if c.kind == "category" and 2 < len(c.levels) <= 30]
-    if not names:
-        st.caption("No category has from 3 to 30 levels.")
-        return
-    column = table[
-        remembered(st.selectbox, "Column", "ordered column", names[0], options=names, width=360)
-    ]
+def _level_order(analysis: Analysis, names: list[str]) -> None:
+    name = remembered(st.selectbox, "Column", "ordered column", names[0], options=names, width=360)
+    column, work = analysis.get("table")[name], workspace()
     start = list(column.levels) if column.ordered else []
     order = remembered(
         st.multiselect,
@@ -142,22 +141,10 @@ def _level_order(analysis: Analysis) -> None:
             st.button("Remove the order", on_click=lambda: work.reread(level_orders=others))
 
 
-def suspected_codes(analysis: Analysis) -> None:
-    """Numbers such as -999 may be real, so they are only pointed out."""
-    found = {c.name: c.suspected_codes for c in analysis.get("table").columns if c.suspected_codes}
-    if not found:
-        return
-    codes = list(dict.fromkeys(code for codes in found.values() for code in codes))
-    known = analysis.settings.read.column_missing_codes
-    merged = {**known, **{name: (*known.get(name, ()), *codes) for name, codes in found.items()}}
-    st.button(
-        plain(f"Treat {text.listing(codes)} as missing in {text.count(len(found), 'column')}"),
-        on_click=lambda: workspace().reread(column_missing_codes=merged),
-    )
-
-
 def row_controls(analysis: Analysis) -> None:
     table, work = analysis.get("table"), workspace()
+    n_used = len(analysis.get("selection").rows)
+    st.markdown(f"{n_used:,} of {text.count(table.n_rows, 'row')} are in use.")
     if n_sparse := analysis.get("selection").n_sparse:
         label = f"Also cluster the {text.count(n_sparse, 'row')} with almost no values"
         setting(

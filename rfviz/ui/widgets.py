@@ -5,15 +5,21 @@ from collections.abc import Callable, Iterable, Sequence, Sized
 from pathlib import PurePath
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from rfviz.cluster.agreement import Agreement
 from rfviz.data.selection import possible_responses
+from rfviz.explain.traits import Trait
 from rfviz.figures.style import CONFIG
+from rfviz.pipeline import Analysis
 from rfviz.settings import RANGES
 from rfviz.ui.session import analysis, workspace
 
 Widget = Callable[..., Any]
+# Round to two places first: Streamlit cuts the rest off.
+SHARE = st.column_config.NumberColumn(format="percent", step=0.01)
 # Streamlit makes links, emoji and arrows after Markdown's escapes are gone; a word joiner, which
 # has no width, breaks those patterns.
 _REWRITTEN = re.compile(r"(:(?=\S)|www(?=\.)|@|<(?=[-=])|-(?=[->])|[>~](?==))", re.IGNORECASE)
@@ -37,22 +43,53 @@ def notes(lines: Iterable[str]) -> None:
         st.caption(plain(" ".join(lines)))
 
 
+def listed_notes(lines: Iterable[str]) -> None:
+    with st.container(key="notes"):  # the page's style sets these in two columns
+        st.caption("\n".join(f"- {plain(line)}" for line in lines))
+
+
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:
     return st.plotly_chart(figure, key=key, config=CONFIG, **options)
 
 
-def download(label: str, ending: str, build: Callable[[], bytes], **options: Any) -> None:
-    """Built only when clicked, and named after the user's file."""
-    name = f"{PurePath(analysis().data.name).stem}_{ending}"
-    st.download_button(label, build, name, icon=":material/download:", on_click="ignore", **options)
+def cross_table(found: Agreement, names: list[str]) -> None:
+    st.dataframe(pd.DataFrame(found.counts, names, found.groups), width="content")
+
+
+def trait_list(traits: Iterable[Trait], otherwise: str) -> None:
+    lines = [f"- **{plain(t.label)}** :gray[{plain(f'({t.detail})')}]" for t in traits]
+    st.markdown("\n".join(lines) or otherwise)
+
+
+def download(label: str, ending: str, build: Callable[[Analysis], bytes], **options: Any) -> None:
+    """Named after the user's file, and built when clicked, from the analysis as it is by then."""
+    work, drawn_for = workspace(), analysis()
+    st.download_button(
+        label,
+        lambda: build(work.analysis or drawn_for),
+        f"{PurePath(drawn_for.data.name).stem}_{ending}",
+        icon=":material/download:",
+        on_click="ignore",
+        **options,
+    )
 
 
 def bound(
     widget: Widget, label: str, key: str, value: Any, save: Callable[[Any], None], **options: Any
 ) -> Any:
-    """Streamlit forgets a widget on leaving its page, so it is told `value` each time."""
-    st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: save(st.session_state[key]), **options)
+    """A widget that shows `value`, wherever that was last changed.
+
+    The one in the user's hand is left alone: told its last value, it would undo their next move.
+    """
+    state = st.session_state
+
+    def changed() -> None:
+        state["touched"] = key
+        save(state[key])
+
+    if not (state.get("touched") == key and key in state and state[key] == value):
+        state[key] = value
+    widget(label, key=key, on_change=changed, **options)
     return value
 
 
@@ -102,7 +139,9 @@ def remembered(widget: Widget, label: str, key: str, default: Any, **options: An
     return bound(widget, label, key, value, lambda new: view.update({key: new}), **options)
 
 
-def switch(label: str, key: str, options: Sequence[str], **more: Any) -> str:
+def switch(key: str, options: Sequence[str]) -> str:
     """One of a few views; only the chosen one is computed."""
-    more = {"required": True, "label_visibility": "collapsed", **more}
-    return remembered(st.segmented_control, label, key, options[0], options=options, **more)
+    look = {"required": True, "label_visibility": "collapsed"}
+    return remembered(
+        st.segmented_control, key.capitalize(), key, options[0], options=options, **look
+    )

@@ -30,9 +30,10 @@ class Draft:
 @dataclass
 class Workspace:
     analysis: Analysis | None = None
+    previous: Analysis | None = None  # of another file, kept in case it was replaced by mistake
     draft: Draft | None = None
     jobs: list[Job] = field(default_factory=list)
-    view: dict[str, Any] = field(default_factory=dict)  # choices that change no result
+    view: dict[Any, Any] = field(default_factory=dict)  # choices that change no result
     refusal: str | None = None  # why the last change was not made
     is_watched: Callable[[], bool] = lambda: True
 
@@ -40,11 +41,33 @@ class Workspace:
         """Make this the analysis, and stop work that it has no use for."""
         if self.analysis is None or analysis.data is not self.analysis.data:
             self.view.clear()
+            if self.analysis and (self._was_worked_on or analysis is self.previous):
+                self.previous = self.analysis
+            if analysis.has("forest") and analysis.get("table").suggested_pivot:
+                self.decline_pivot()
         self.analysis = analysis
         for job in self.jobs:
             if not job.is_of_use_to(analysis):
                 job.stop()
         self.jobs = [job for job in self.jobs if job.running]
+
+    @property
+    def _was_worked_on(self) -> bool:
+        assert self.analysis
+        return self.analysis.has("forest") or self.analysis.settings != Settings()
+
+    def go_back(self) -> None:
+        assert self.previous
+        self.adopt(self.previous)
+
+    @property
+    def awaits_pivot(self) -> bool:
+        """Clustering a lab export's results, in place of its samples, must be a choice."""
+        suggested = self.analysis and self.analysis.get("table").suggested_pivot
+        return bool(suggested) and "pivot declined" not in self.view
+
+    def decline_pivot(self) -> None:
+        self.view["pivot declined"] = True
 
     def change(self, how: Callable[[Analysis], Analysis]) -> None:
         """A change that is refused leaves everything as it was."""
@@ -62,7 +85,7 @@ class Workspace:
         self.change(lambda analysis: analysis.with_settings(**settings))
 
     def continue_from(self, earlier: "Workspace") -> None:
-        self.analysis, self.draft = earlier.analysis, earlier.draft
+        self.analysis, self.previous, self.draft = earlier.analysis, earlier.previous, earlier.draft
         self.view, self.jobs = dict(earlier.view), list(earlier.jobs)
         for job in self.jobs:
             job.watchers.append(self.is_watched)

@@ -9,7 +9,7 @@ from pptx import Presentation
 from sklearn.metrics import adjusted_rand_score
 
 from rfviz.data.examples import breast_cancer
-from rfviz.ui.frame import PAGES
+from rfviz.ui import PAGES
 from tests.browser.driving import Tab
 from tests.support import HOSTILE, groups
 

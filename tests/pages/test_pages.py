@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from rfviz.data.table import Source
 from rfviz.report.summary import summarise
-from rfviz.ui.frame import PAGES
+from rfviz.ui import PAGES
 from rfviz.ui.jobs import Job
 from rfviz.ui.visitors import KEPT_SECONDS, Visitors
 from rfviz.ui.widgets import plain
@@ -26,7 +26,7 @@ class Dashboard:
         self.app.run()
         while self.app.get("progress"):
             for job in self.work.jobs:
-                job.wait()
+                job.thread.join()
             self.app.run()
         assert not self.app.exception
         return self
@@ -200,10 +200,10 @@ def test_a_job_stops_on_cancel_on_a_change_of_file_and_when_its_visitor_has_gone
     cancelled.stop()
     work.adopt(analyse(groups()[0]))
     for job in (cancelled, replaced):
-        job.wait()
+        job.thread.join()
     monkeypatch.setattr("rfviz.ui.jobs.ABANDONED_AFTER_SECONDS", 0)
     _, abandoned = started(lambda: False)
-    abandoned.wait()
+    abandoned.thread.join()
     assert [
         (job.stopped, job.analysis.has("forest")) for job in (cancelled, replaced, abandoned)
     ] == [(True, False)] * 3
@@ -213,7 +213,7 @@ def test_five_visitors_at_once_each_get_their_own_result():
     analyses = [analyse(groups((20 + i, 30))[0], n_clusters=2) for i in range(5)]
     jobs = [Job(analysis, ("clustering", "umap_2d"), lambda: True) for analysis in analyses]
     for i, job in enumerate(jobs):
-        job.wait()
+        job.thread.join()
         assert sorted(job.analysis.peek("clustering").sizes) == [20 + i, 30]
         assert job.analysis.peek("umap_2d").coordinates.shape == (50 + i, 2)
 

@@ -128,9 +128,8 @@ def _level_column(
     draft, numbers = column.draft, column.numbers
     texts = trimmed(draft.cells)
     gaps = column.coded | as_mask(texts.is_null())
-    if (
-        column.numeric_levels and column.kind != "text" and not numbers.units
-    ):  # so that 1 and 1.0 are one level
+    if column.numeric_levels and column.kind != "text" and not numbers.units:
+        # So that 1 and 1.0 are one level.
         plain = ~np.isnan(numbers.values) & (numbers.censored == 0) & ~numbers.ambiguous
         texts = pc.if_else(plain, number_texts(numbers.values), texts)
         gaps = gaps | (numbers.gaps & plain.any())

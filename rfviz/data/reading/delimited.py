@@ -20,7 +20,7 @@ from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.errors import InputError
 
 # Given more code pages to choose from, detectors read a lone "µg/L" or "Größe" as Chinese.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # In order of preference: the later ones are more often part of a cell.
 SEPARATORS = {
     "\t": "tabs",
@@ -55,8 +55,12 @@ def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[G
     grid = _grid(_records(chain(lines, ["\n", _END]), separator))
 
     named = SEPARATORS.get(separator, quoted(separator))
-    remarks.note(f"Read as {encoding} text, with {named} between the cells.")
-    _check_cells(grid, separator, encoding if not options.encoding else "", remarks)
+    remarks.note(
+        f"Read as {encoding.replace('ascii', 'plain')} text, with {named} between the cells."
+    )
+    if encoding == "cp1252" and not options.encoding:
+        _show_accents(grid, remarks)
+    _check_quotes(grid, separator, remarks)
     return grid, replace(options, encoding=encoding, separator=separator)
 
 
@@ -71,8 +75,7 @@ def _detect_encoding(content: bytes) -> str:
             f"The file holds {what}, not a table: it is damaged, or has the wrong ending. "
             "Save the table again as CSV or .xlsx."
         )
-    # Plain ASCII is reported under whichever name fits first.
-    return "utf-8" if content.isascii() and b"\0" not in content else found["encoding"]
+    return found["encoding"]
 
 
 def _lines(content: bytes, encoding: str) -> Iterator[str]:
@@ -173,14 +176,13 @@ def _grid(records: Iterator[list[str]]) -> Grid:
     return replace(grid, lengths=row_lengths)
 
 
-def _check_cells(grid: Grid, separator: str, guessed_encoding: str, remarks: Remarks) -> None:
-    """Point out text that may have been decoded or split wrongly."""
-    if guessed_encoding == "cp1252":
-        garbled = grid.cells.filter(pc.match_substring_regex(grid.cells, r"[\x{a1}-\x{2122}]{3}"))
-        if len(garbled):
-            remarks.doubt(
-                "If {} looks wrong, choose the file's encoding.", quoted(garbled[0].as_py())
-            )
+def _show_accents(grid: Grid, remarks: Remarks) -> None:
+    """A file does not name its code page, so the analyst is shown a cell to judge it by."""
+    for cell in grid.cells.filter(pc.invert(pc.string_is_ascii(grid.cells)))[:1].to_pylist():
+        remarks.note("If {} is misspelled, choose another encoding.", quoted(cell))
+
+
+def _check_quotes(grid: Grid, separator: str, remarks: Remarks) -> None:
     broken = np.flatnonzero(as_mask(pc.match_substring(grid.cells, "\n")))
     separators = pc.count_substring(grid.cells.take(broken), separator).to_numpy()
     swallowing = broken[separators >= max(grid.places.shape[1] - 1, 2)]

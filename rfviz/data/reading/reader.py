@@ -22,6 +22,7 @@ from rfviz.data.reading.typed import read_typed
 from rfviz.data.reading.workbook import read_workbook
 from rfviz.data.table import Source, Table
 from rfviz.errors import InputError
+from rfviz.text import listing
 
 EXTENSIONS = (
     *("csv", "tsv", "tab", "txt", "dat"),
@@ -73,14 +74,22 @@ def read(source: Source, options: ReadOptions = _NO_OVERRIDES) -> Table:
     for name in (*options.kinds, *options.level_orders, *options.column_missing_codes):
         if all(draft.name != name for draft in drafts):
             table[name]  # raises, listing the columns there are
+    _point_out_codes(table, remarks)
+    return replace(table, notes=remarks.notes, doubts=remarks.doubts)
+
+
+def _point_out_codes(table: Table, remarks: Remarks) -> None:
+    """They stay numbers: -1 can be “no answer” in one question and “not ticked” in the next."""
+    by_codes: dict[str, list[str]] = {}
     for column in table.columns:
         if column.suspected_codes:
-            remarks.doubt(
-                "Some numbers look like codes for “missing”, but count as numbers until you set "
-                "them as missing codes: {}.",
-                f"{'/'.join(column.suspected_codes)} in {column.name}",
-            )
-    return replace(table, notes=remarks.notes, doubts=remarks.doubts)
+            by_codes.setdefault("/".join(column.suspected_codes), []).append(column.name)
+    if found := [f"{codes} in {listing(names, 4)}" for codes, names in by_codes.items()]:
+        remarks.doubt(
+            "Some numbers look like codes for “missing”, and count as numbers until you say so: "
+            "{}.",
+            "; ".join(found[:4]) + "; and others" * (len(found) > 4),
+        )
 
 
 def _check_options(options: ReadOptions) -> None:

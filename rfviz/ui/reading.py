@@ -1,4 +1,4 @@
-"""Getting a file in: upload, examples, and the reader's decisions with their overrides."""
+"""What the reader decided about a file, and the controls that override it."""
 
 from dataclasses import replace
 from typing import Any, get_args
@@ -6,13 +6,13 @@ from typing import Any, get_args
 import streamlit as st
 
 from rfviz import text
-from rfviz.data.examples import EXAMPLES
 from rfviz.data.options import Pivot, ReadOptions
-from rfviz.data.reading import EXTENSIONS
-from rfviz.data.table import Source, Table
-from rfviz.settings import Settings
+from rfviz.data.overview import PREVIEW_ROWS, odd_cells, preview
+from rfviz.data.selection import Selection
+from rfviz.data.table import Table
+from rfviz.pipeline import Analysis
 from rfviz.ui.session import workspace
-from rfviz.ui.widgets import bound, plain, remembered
+from rfviz.ui.widgets import bound, listed_notes, plain, remembered
 
 SEPARATORS = {
     ",": "Comma",
@@ -22,48 +22,62 @@ SEPARATORS = {
     "space": "Space",
     "spaces": "Aligned with spaces",
 }
-ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift_jis", "gb18030")
+ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "mac-roman",
+    "shift_jis",
+    "gb18030",
+)
 _BY_COLUMN: dict[str, Any] = {"kinds": {}, "level_orders": {}, "column_missing_codes": {}}
 
 
-def chooser() -> None:
-    work = workspace()
-
-    def uploaded() -> None:
-        if file := st.session_state["upload"]:
-            work.offer(Source(file.name, file.getvalue()))
-
-    st.file_uploader(
-        "Upload a table (CSV, Excel, Parquet, SPSS, Stata…), or an analysis saved as .rfviz",
-        [*EXTENSIONS, "rfviz"],
-        key="upload",
-        on_change=uploaded,
-    )
-    st.markdown("Or try an example:")
-    for column, example in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES, strict=True):
-        column.button(
-            example.title,
-            width="stretch",
-            on_click=lambda e=example: work.offer(e.source(), Settings(roles=e.roles)),
-        )
-        column.caption(example.description)
+def decisions(table: Table, selection: Selection) -> None:
+    """All that was done on the analyst's behalf, a line each."""
+    lines = [*table.notes, *selection.row_notes]
+    if unused := selection.named("describe", "id", "ignore"):
+        lines.append(f"Not clustered on: {text.listing(unused, 8)}. The table below says why.")
+    listed_notes(lines)
 
 
-def settle_draft() -> None:
-    """Read a newly offered file, or say why it was refused."""
-    work = workspace()
-    if work.draft and not work.draft.error:
-        with st.spinner(plain(f"Reading {work.draft.source.name}…"), show_time=True):
-            work.try_draft()
-        st.rerun()  # the sidebar was drawn for the analysis before
-    if not work.draft:
+def doubts(analysis: Analysis) -> None:
+    """Where the file was ambiguous. Numbers such as -999 may be real, so they are only offered."""
+    table = analysis.get("table")
+    if table.doubts:
+        st.warning("  \n".join(map(plain, table.doubts)))
+    if not (found := {c.name: c.suspected_codes for c in table.columns if c.suspected_codes}):
         return
-    kept = f" Your analysis of {work.analysis.data.name} is unchanged." if work.analysis else ""
-    st.error(plain(f"{work.draft.error}{kept}"))
-    if not work.draft.is_project:
-        with st.expander("Try reading it another way"):
-            reading_controls(None)
-    st.button("Dismiss", on_click=setattr, args=(work, "draft", None))
+    known = analysis.settings.read.column_missing_codes
+    merged = {**known, **{name: (*known.get(name, ()), *codes) for name, codes in found.items()}}
+    listed = text.listing(dict.fromkeys(_suspected_codes(table)))
+    st.button(
+        plain(f"Treat {listed} as missing in {text.count(len(found), 'column')}"),
+        on_click=lambda: workspace().reread(column_missing_codes=merged),
+    )
+
+
+def cells(table: Table) -> None:
+    st.dataframe(preview(table))
+    st.caption(
+        f"Values as they were understood, by row in the file, up to {PREVIEW_ROWS} rows and "
+        "columns."
+    )
+    if len(odd := odd_cells(table)):
+        st.markdown("**Cells that do not fit their column**, and count as gaps:")
+        st.dataframe(odd, hide_index=True, width="content")
+
+
+def overrides(table: Table) -> None:
+    reading_controls(table)
+    if not workspace().awaits_pivot:
+        label = "My file has one row per result, not per sample"
+        with st.expander(label, expanded=bool(table.decided.pivot)):
+            pivot_step(table)
 
 
 def reading_controls(table: Table | None) -> None:
@@ -190,7 +204,9 @@ def sheet_chooser(table: Table) -> None:
             table.decided.sheet,
             _choose_sheet,
             options=table.sheets,
-            width=260,
+            format_func="Sheet: {}".format,
+            label_visibility="collapsed",
+            width=320,
         )
 
 
@@ -199,7 +215,7 @@ def pivot_step(table: Table) -> None:
     work = workspace()
     if pivot := table.decided.pivot:
         st.button(
-            plain(f"Undo the pivot by {text.listing(pivot.keys)}"),
+            plain(f"Undo: one row per {text.listing(pivot.keys)}"),
             on_click=lambda: work.reread(pivot=None, **_BY_COLUMN),
         )
         return
@@ -237,11 +253,13 @@ def pivot_step(table: Table) -> None:
         options=repeats,
         format_func="the {}".format,
     )
-    st.button(
-        "Make one row per sample",
-        type="primary" if table.suggested_pivot else "secondary",
-        disabled=not keys,
-        on_click=lambda: work.reread(
-            pivot=replace(start, keys=tuple(keys), **chosen), **_BY_COLUMN
-        ),
-    )
+    chosen_pivot = replace(start, keys=tuple(keys), **chosen)
+    with st.container(horizontal=True):
+        st.button(
+            "Make one row per sample",
+            type="primary" if work.awaits_pivot else "secondary",
+            disabled=not keys,
+            on_click=lambda: work.reread(pivot=chosen_pivot, **_BY_COLUMN),
+        )
+        if work.awaits_pivot:
+            st.button("Keep the rows as they are", on_click=work.decline_pivot)

@@ -1,0 +1,128 @@
+"""The pages in order, and the sidebar that says what is done and what is next."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from rfviz import text
+from rfviz.pipeline import Analysis
+from rfviz.project import save_project
+from rfviz.ui.session import resume, workspace
+from rfviz.ui.widgets import download, plain
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    question: str
+    done_with: str  # the stage whose result ticks the page off
+    needs_a_look: bool = False  # other pages compute that stage too, so it is not enough
+    optional: bool = False
+
+
+PAGES = {
+    "Data": Page("pages/data.py", "What did I load, and which columns count?", "selection"),
+    "Missing values": Page(
+        "pages/missing_values.py", "What is missing, and how well was it filled?", "imputation"
+    ),
+    "Forest": Page(
+        "pages/forest.py", "Did the forests learn anything, and are there enough trees?", "forest"
+    ),
+    "Proximity": Page("pages/proximity.py", "Which rows resemble each other?", "mds"),
+    "Clusters": Page(
+        "pages/clusters.py",
+        "Are there groups, how many, and do they hold?",
+        "ladder",
+        needs_a_look=True,
+    ),
+    "Profiles": Page(
+        "pages/profiles.py",
+        "What is each group, in the data's own units?",
+        "rules",
+        needs_a_look=True,
+    ),
+    "New rows": Page(
+        "pages/new_rows.py",
+        "Where do new samples belong, and is any unusual?",
+        "assignment",
+        optional=True,
+    ),
+    "Report": Page("pages/report.py", "What do I hand over?", "stability", needs_a_look=True),
+}
+
+
+def start_sidebar() -> None:
+    with st.sidebar:
+        st.markdown("## rfviz", anchors=False)
+        st.session_state["sidebar"], st.session_state["save slot"] = st.empty(), st.container()
+        resume()
+    update_sidebar()
+
+
+def update_sidebar() -> None:
+    """Called again whenever a page has changed what is done."""
+    analysis, done = workspace().analysis, _done()
+    last = max((i for i, title in enumerate(PAGES) if title in done), default=-1)
+    following = next((t for t in list(PAGES)[last + 1 :] if not PAGES[t].optional), None)
+    with st.session_state["sidebar"].container():
+        for title, page in PAGES.items():
+            badge = title == following and title != st.session_state["page"]
+            st.page_link(
+                page.path,
+                label=f"{title} :blue-badge[next]" if badge else title,
+                icon=f":material/{'check' if title in done else 'radio_button_unchecked'}:",
+                width="stretch",
+            )
+        if analysis:
+            _about(analysis)
+    # A button can be drawn only once in a run. Saving computes whatever is left.
+    if analysis and analysis.has("forest") and (slot := st.session_state.pop("save slot", None)):
+        with slot:
+            download("Save analysis", "analysis.rfviz", save_project, width="stretch")
+            st.caption("It contains all your rows.")
+
+
+def _done() -> set[str]:
+    work = workspace()
+    if work.analysis is None or work.awaits_pivot:
+        return set()
+    return {
+        title
+        for title, page in PAGES.items()
+        if work.analysis.has(page.done_with)
+        and (
+            not page.needs_a_look
+            or work.view.get(("seen", title)) == work.analysis.key(page.done_with)
+        )
+    }
+
+
+def _about(analysis: Analysis) -> None:
+    selection, forest = analysis.get("selection"), analysis.peek("forest")
+    rows, columns = len(selection.rows), len(selection.named("use"))
+    with st.container(gap=None):
+        st.markdown(f"**{plain(analysis.data.name)}**", wrap=False)
+        lines = [f"{text.count(rows, 'row')} × {text.count(columns, 'column')}"]
+        lines += [plain(forest.made_by.removesuffix("."))] if forest else []
+        st.caption("  \n".join(lines))
+
+
+def link(title: str, label: str | None = None) -> None:
+    st.page_link(
+        PAGES[title].path, label=label or f"Go to {title}", icon=":material/arrow_forward:"
+    )
+
+
+def end_page() -> None:
+    """Ticks the page off, and links to the next."""
+    work, title = workspace(), st.session_state["page"]
+    assert work.analysis
+    work.view["seen", title] = work.analysis.key(PAGES[title].done_with)
+    update_sidebar()
+    if later := list(PAGES)[list(PAGES).index(title) + 1 :]:
+        st.space("xsmall")
+    for following in later:
+        word = "Optional" if PAGES[following].optional else "Next"
+        link(following, f"**{word}: {following}.** {PAGES[following].question}")
+        if not PAGES[following].optional:
+            break

@@ -1,0 +1,77 @@
+"""Starting the stages that a page needs, and showing their progress."""
+
+from typing import Literal
+
+import streamlit as st
+
+from rfviz import text
+from rfviz.costs import WORTH_SAYING_SECONDS
+from rfviz.ui.jobs import Job
+from rfviz.ui.navigation import update_sidebar
+from rfviz.ui.session import analysis, workspace
+from rfviz.ui.widgets import plain
+
+QUICK_SECONDS = 0.8  # work that ends sooner shows no progress bar
+
+
+def expected_wait(stage: Literal["imputation", "clustering"]) -> None:
+    """Said before a long run is started."""
+    if (seconds := analysis().expected_seconds(stage)) >= WORTH_SAYING_SECONDS:
+        st.caption(f"This takes about {text.duration(seconds)}.", width="content")
+
+
+def need(*stages: str) -> None:
+    """Stop the page here until the stages are computed."""
+    if not ready(*stages):
+        st.stop()
+
+
+def is_started(stage: str) -> bool:
+    return analysis().has(stage) or workspace().job_for(stage) is not None
+
+
+def on_request(label: str, *stages: str, primary: bool = True) -> bool:
+    """Like `ready`, for work that starts only when the user asks."""
+    if is_started(stages[0]):
+        return ready(*stages)
+    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    st.button(label, type=kind, on_click=workspace().start, args=stages)
+    return False
+
+
+def ready(*stages: str) -> bool:
+    """Whether the stages are computed. If not, starts them and shows their progress."""
+    work, current, slot = workspace(), analysis(), st.container()
+    while pending := [stage for stage in stages if not current.has(stage)]:
+        if not work.job_for(pending[0]):
+            work.start(*pending)
+        job = work.job_for(pending[0])
+        assert job
+        awaited = [stage for stage in pending if job.serves(current, stage)]
+        job.wait_for(awaited, QUICK_SECONDS)
+        if job.running and not all(map(current.has, awaited)):
+            with slot:
+                _progress(job, awaited)
+            return False
+        if not current.has(pending[0]):
+            if job.error:
+                slot.error(plain(job.error))
+            else:
+                slot.info("Stopped before it finished.")
+            slot.button(
+                "Try again", key=f"again {pending[0]}", on_click=work.start, args=job.stages
+            )
+            return False
+        update_sidebar()
+    return True
+
+
+@st.fragment(run_every=0.4)
+def _progress(job: Job, stages: list[str]) -> None:
+    if not job.running or all(map(job.analysis.has, stages)):
+        st.rerun()
+    left = job.seconds_left
+    wait = "" if left is None else f", about {text.duration(left)} left"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(min(job.share, 1.0), f"{job.step}{wait}…")
+        st.button("Cancel", key=f"cancel {stages[0]}", on_click=job.stop)
