@@ -73,6 +73,29 @@ def test_visits_without_chemistry_are_left_out_of_a_table_that_is_sparse_through
     assert selection.reasons["v5"] == "missing in 98% of the rows in use"
 
 
+def test_a_column_that_would_be_mostly_filled_in_is_described_unless_the_analyst_wants_it():
+    frame = groups()[0]
+    frame.loc[20:, "v0"] = frame.loc[40:, "v1"] = np.nan
+    analysis = analyse(frame, n_clusters=3)
+    assert analysis.get("selection").named("describe") == ["v0"]
+    assert any("v0 (missing in 78% of the rows in use)" in note for note in analysis.notes())
+    assert "v0" in analysis.get("profiles").effects.index
+    assert "v0" in analysis.with_settings(roles={"v0": "use"}).get("forest").features.names
+
+
+def test_columns_stay_where_each_row_has_only_a_part_of_them():
+    frame = groups((100, 100), n_columns=20, gaps=0.7)[0]
+    assert len(analyse(frame).get("selection").named("use")) == 21
+
+
+def test_a_filter_that_leaves_only_empty_rows_is_refused_for_its_columns():
+    frame = groups()[0].assign(site=["a"] * 20 + ["b"] * 70)
+    frame.iloc[:20, :-1] = np.nan
+    analysis = analyse(frame, keep_only={"site": ("a",)}, roles={"site": "describe"})
+    with pytest.raises(InputError, match="at least 2 columns"):
+        analysis.get("forest")
+
+
 def test_rows_are_filtered_by_a_column_whatever_the_case():
     frame, truth = groups()
     analysis = analyse(frame, leave_out={"kind": ("TYPE C",)}, n_clusters=2)

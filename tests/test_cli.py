@@ -119,3 +119,20 @@ def test_the_input_is_never_overwritten(file, capsys):
     assert main(["run", str(file), "--out", str(file.parent)]) == 2
     assert "would overwrite" in capsys.readouterr().err
     assert file.read_bytes() == before
+
+
+def test_assigning_into_a_runs_folder_is_refused_but_repeating_an_assignment_is_not(file, capsys):
+    out, again = file.parent / "out", file.parent / "again"
+    assert run(file, "--write", "clusters.csv", "analysis.rfviz") == 0
+    before, assign = (out / "clusters.csv").read_bytes(), ["assign", str(out / "analysis.rfviz")]
+    assert main([*assign, str(file), "--out", str(out)]) == 2
+    assert "choose another --out" in capsys.readouterr().err
+    assert (out / "clusters.csv").read_bytes() == before
+    assert [main([*assign, str(file), "--out", str(again)]) for _ in range(2)] == [0, 0]
+
+
+def test_files_left_by_an_earlier_run_are_named(file, capsys):
+    run(file, "--write", "clusters.csv", "map.csv")
+    assert "earlier run" not in capsys.readouterr().out
+    run(file, "--write", "clusters.csv", "--k", "2")
+    assert "from an earlier run, and not updated: map.csv." in capsys.readouterr().out

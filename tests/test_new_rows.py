@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from rfviz import RFClustering
 from rfviz.data.examples import groundwater
 from rfviz.data.matching import NewRows
-from rfviz.data.options import ReadOptions
+from rfviz.data.options import Pivot, ReadOptions
 from rfviz.errors import InputError
 from rfviz.report.tables import assigned_rows
 from tests.support import analyse, groups, source
@@ -83,6 +83,39 @@ def test_a_value_far_above_an_upper_limit_is_flagged(new):
     frame["Depth (m)"] = frame["Depth (m)"].astype(object).mask(frame["Depth (m)"] > 40, ">40")
     flags = assign(analyse(frame, n_clusters=2), new.assign(**{"Depth (m)": 9000})).unusual
     assert all("Depth (m) is 9000" in flag for flag in flags)
+
+
+def test_a_remark_in_place_of_a_number_is_a_gap_even_in_a_batch_of_one(fitted, new):
+    alone = assign(fitted, new[:1].assign(pH="dry"))
+    assert "Read as gaps, because no cell is a number: pH." in alone.notes
+    assert_allclose(alone.probabilities, assign(fitted, new[:1].assign(pH=np.nan)).probabilities)
+
+
+def test_a_constant_column_with_no_value_in_the_rows_in_use_is_not_watched():
+    frame = groups()[0].assign(remark=["broken"] * 2 + [None] * 88)
+    frame.iloc[:2, :-1] = np.nan
+    assignment = assign(analyse(frame, n_clusters=3), frame[2:].assign(remark="broken"))
+    assert (len(assignment.rows), assignment.flagged.sum()) == (88, 0)
+
+
+def test_a_flag_says_whose_range_it_gives():
+    frame, truth = groups()
+    frame["answer"] = truth * 2 + np.arange(90) % 2
+    flag = assign(analyse(frame, n_clusters=3), frame[:1].assign(answer=99, v0=999)).unusual[0]
+    own = frame["v0"][truth == truth[0]]
+    assert "answer is 99 (the original rows ran from 0 to 5)" in flag
+    assert f"v0 is 999 (its cluster ran from {own.min():g} to {own.max():g})" in flag
+
+
+@pytest.mark.parametrize("fitted_is_long", [True, False])
+@pytest.mark.parametrize("new_is_long", [True, False])
+def test_new_rows_may_come_as_one_row_per_result_or_per_sample(fitted_is_long, new_is_long):
+    wide = groups()[0].drop(columns="kind").assign(Well=[f"W{i}" for i in range(90)])
+    long = wide.melt("Well", var_name="Analyte", value_name="Result")
+    read = ReadOptions(pivot=Pivot(("Well",), "Analyte", "Result") if fitted_is_long else None)
+    analysis = analyse(long if fitted_is_long else wide, n_clusters=3, read=read)
+    assignment = assign(analysis, long if new_is_long else wide)
+    assert_array_equal(assignment.labels, analysis.get("clustering").labels)
 
 
 def test_a_non_detect_under_a_high_limit_is_not_a_high_value(fitted, new):

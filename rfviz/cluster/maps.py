@@ -49,7 +49,9 @@ def mds(forest: Forest) -> Map:
     values, vectors = leading(centred, n_rows, 5, "Drawing the map")  # spares speed the third up
     values = np.maximum(values[:3], 0) * degree / 2
     total = max((n_rows - degree) / 2, 1e-9)
-    return Map("MDS", forest.fitted, vectors[:, :3] * np.sqrt(values), values / total)
+    # The solver leaves identical rows a hair apart.
+    coordinates = vectors[proximity.twins(proximity.leaves), :3] * np.sqrt(values)
+    return Map("MDS", forest.fitted, coordinates, values / total)
 
 
 def onto_mds(forest: Forest, layout: Map, values: np.ndarray) -> np.ndarray:

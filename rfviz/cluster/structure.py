@@ -120,7 +120,7 @@ def suggest(evidence: Evidence, most: int) -> Suggestion:
         k = max(2, min(evidence.n_peaks, most))
         reason = f"There are {evidence.n_peaks} separate peaks in {evidence.peaked_column}."
     elif separated:
-        reason = f"The rows split readily into {k}; one more cut is much harder."
+        reason = f"After {k} clusters, the rows are much harder to cut once more."
     else:
         reason = f"No number is the true one here. Among the small ones, {k} cuts most cleanly."
     return Suggestion(k, reason, gaps)

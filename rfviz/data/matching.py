@@ -177,7 +177,14 @@ def _conform(
     if column.kind != kind:  # a few rows can look like another kind
         draft = Draft(column.name, column.cells, gaps=column.missing, unit=column.unit)
         options = ReadOptions(kinds={column.name: kind})
-        (column,), _ = interpret([draft], table.file_rows, options, remarks)
+        try:
+            (column,), _ = interpret([draft], table.file_rows, options, remarks)
+        except InputError:  # no cell fits, as when the only new well was "dry"
+            remarks.note(f"Read as gaps, because no cell is a {kind}: {{}}.", column.name)
+            nothing = np.full(table.n_rows, np.nan)
+            return replace(
+                column, kind=kind, values=nothing, levels=(), censored=0 * column.censored
+            )
     if not column.unit or not variable.unit:
         return column
     power = units.power_between(column.unit, variable.unit)

@@ -114,7 +114,8 @@ def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str
     if empty := {name for name, share in shares.items() if share == 1}:
         return empty
     thin = {name for name, share in shares.items() if share > THIN_SHARE and name not in chosen}
-    if 2 * len(thin) > len(used) or len(used) - len(thin) < MIN_COLUMNS:
+    n_full = sum(share < 1 - THIN_SHARE for share in shares.values())
+    if n_full < max(MIN_COLUMNS, len(used) / 2):
         # Gaps are the rule here, as where each person gets a part of the questions.
         return {name for name in thin if shares[name] > MOST_MISSING}
     return thin
@@ -173,7 +174,8 @@ def _nearly_empty(used: list[Column], kept: np.ndarray) -> np.ndarray:
     observed = np.zeros(len(kept), dtype=int)
     for column in used:
         observed += ~column.missing
-    return kept & (observed < fewest_values(observed[kept], len(used)))
+    sparse = kept & (observed < fewest_values(observed[kept], len(used)))
+    return sparse & observed[kept].any()  # if all are empty, it is the columns that are at fault
 
 
 def fewest_values(observed: np.ndarray, n_columns: int) -> int:

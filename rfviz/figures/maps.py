@@ -206,34 +206,25 @@ def with_new_rows(
     """`row_names` cover the whole new table. Flagged rows are the last to be thinned out."""
     traces, flagged = _backdrop(canvas, clustering, names, 0.2), assignment.flagged
     shuffled = np.random.default_rng(0).permutation(len(flagged))
-    drawn = np.concatenate(
-        [shuffled[flagged[shuffled]][:500], shuffled[~flagged[shuffled]][:1_000]]
-    )
-    for i, name in enumerate(names):
-        own = drawn[assignment.labels[drawn] == i]
-        rows = assignment.rows[own]
-        hover = [
-            "<br>".join(
-                style.plain_all(
-                    [row_names[row], *filter(None, assignment.unusual[row].split("; "))]
+    for is_flagged, most in ((False, 1_000), (True, 500)):  # the flagged ones on top
+        drawn = shuffled[flagged[shuffled] == is_flagged][:most]
+        look = {"symbol": "circle", "size": 10, "line": {"color": style.INK, "width": 1}}
+        if is_flagged:
+            look = {"symbol": "x", "size": 14, "line": {"color": style.ALERT, "width": 2}}
+        for i, name in enumerate(names):
+            own = drawn[assignment.labels[drawn] == i]
+            lines = [
+                [row_names[r], *assignment.unusual[r].split("; ")] for r in assignment.rows[own]
+            ]
+            traces.append(
+                go.Scatter(
+                    x=positions[own, 0],
+                    y=positions[own, 1],
+                    text=["<br>".join(style.plain_all(filter(None, line))) for line in lines],
+                    name=style.plain(name, 40),
+                    mode="markers",
+                    marker={"color": style.colour(i), **look},
+                    hoverinfo="text+name",
                 )
             )
-            for row in rows
-        ]
-        traces.append(
-            type(traces[0])(
-                x=positions[own, 0],
-                y=positions[own, 1],
-                text=hover,
-                name=style.plain(name, 40),
-                mode="markers",
-                marker={
-                    "color": style.colour(i),
-                    "size": 11,
-                    "symbol": np.where(flagged[own], "x", "circle"),
-                    "line": {"color": "#222", "width": 1},
-                },
-                hoverinfo="text+name",
-            )
-        )
     return canvas.figure(traces, 340).update_layout(showlegend=False)

@@ -297,7 +297,7 @@ def _exceedances(given: Inputs) -> dict[str, pd.DataFrame]:
 @stage("table", "selection", "features", "imputation", "ladder", "clustering")
 def _assigner(given: Inputs) -> Assigner:
     flat = encode([given.table[name] for name in given.selection.flat], given.selection.rows)
-    watched = given.features.beside(flat)
+    watched = given.features.beside(flat.columns(flat.n_observed > 0))
     return Assigner.of(given.table, watched, given.imputation, given.ladder.space, given.clustering)
 
 

@@ -10,7 +10,7 @@ from rfviz.ui.frame import (
 )
 from rfviz.ui.navigation import PAGES, end_page
 from rfviz.ui.session import workspace
-from rfviz.ui.waiting import expected_wait, is_started, need, on_request, ready
+from rfviz.ui.waiting import expected_wait, head_start, need, on_request, ready
 from rfviz.ui.widgets import (
     SHARE,
     answer,
@@ -35,7 +35,7 @@ __all__ = [
     "end_page",
     "expected_wait",
     "find_clusters",
-    "is_started",
+    "head_start",
     "listed_notes",
     "need",
     "notes",

@@ -35,8 +35,7 @@ def filling(analysis: Analysis) -> bool:
         return False
     imputation, tested = analysis.get("imputation"), analysis.get("accuracy")
     compared = [accuracy.in_words(tested)] if tested and imputation.imputer != "median" else []
-    with st.container(height=38, border=False, vertical_alignment="center"):  # the button's place
-        st.markdown(plain(" ".join([*imputation.notes, *compared])))
+    st.markdown(plain(" ".join([*imputation.notes, *compared])))
     return True
 
 

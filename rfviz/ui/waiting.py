@@ -20,6 +20,12 @@ def expected_wait(stage: Literal["imputation", "clustering"]) -> None:
         st.caption(f"This takes about {text.duration(seconds)}.", width="content")
 
 
+def head_start(stage: str) -> None:
+    """Quick work that a later page is sure to need, done while the analyst is reading."""
+    if not is_started(stage) and analysis().expected_seconds("clustering") < WORTH_SAYING_SECONDS:
+        workspace().start(stage)
+
+
 def need(*stages: str) -> None:
     """Stop the page here until the stages are computed."""
     if not ready(*stages):
@@ -41,7 +47,7 @@ def on_request(label: str, *stages: str, primary: bool = True) -> bool:
 
 def ready(*stages: str) -> bool:
     """Whether the stages are computed. If not, starts them and shows their progress."""
-    work, current, slot = workspace(), analysis(), st.container()
+    work, current, slot = workspace(), analysis(), st.empty()
     while pending := [stage for stage in stages if not current.has(stage)]:
         if not work.job_for(pending[0]):
             work.start(*pending)
@@ -50,17 +56,17 @@ def ready(*stages: str) -> bool:
         awaited = [stage for stage in pending if job.serves(current, stage)]
         job.wait_for(awaited, QUICK_SECONDS)
         if job.running and not all(map(current.has, awaited)):
-            with slot:
+            with slot.container():
                 _progress(job, awaited)
             return False
         if not current.has(pending[0]):
-            if job.error:
-                slot.error(plain(job.error))
-            else:
-                slot.info("Stopped before it finished.")
-            slot.button(
-                "Try again", key=f"again {pending[0]}", on_click=work.start, args=job.stages
-            )
+            with slot.container():
+                if job.error:
+                    st.error(plain(job.error))
+                else:
+                    st.info("Stopped before it finished.")
+                again = f"again {pending[0]}"
+                st.button("Try again", key=again, on_click=work.start, args=job.stages)
             return False
         update_sidebar()
     return True

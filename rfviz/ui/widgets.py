@@ -1,6 +1,7 @@
 """Widgets whose truth is kept outside Streamlit, and output that shows users' text as text."""
 
 import re
+import time
 from collections.abc import Callable, Iterable, Sequence, Sized
 from pathlib import PurePath
 from typing import Any
@@ -11,6 +12,7 @@ import streamlit as st
 
 from rfviz.cluster.agreement import Agreement
 from rfviz.data.selection import possible_responses
+from rfviz.errors import InputError
 from rfviz.explain.traits import Trait
 from rfviz.figures.style import CONFIG
 from rfviz.pipeline import Analysis
@@ -18,6 +20,8 @@ from rfviz.settings import RANGES
 from rfviz.ui.session import analysis, workspace
 
 Widget = Callable[..., Any]
+# A click on a download also hands in what was being typed, which arrives a moment later.
+TYPING_SECONDS = 0.4
 # Round to two places first: Streamlit cuts the rest off.
 SHARE = st.column_config.NumberColumn(format="percent", step=0.01)
 # Streamlit makes links, emoji and arrows after Markdown's escapes are gone; a word joiner, which
@@ -64,9 +68,18 @@ def trait_list(traits: Iterable[Trait], otherwise: str) -> None:
 def download(label: str, ending: str, build: Callable[[Analysis], bytes], **options: Any) -> None:
     """Named after the user's file, and built when clicked, from the analysis as it is by then."""
     work, drawn_for = workspace(), analysis()
+
+    def content() -> bytes:
+        time.sleep(TYPING_SECONDS)
+        try:
+            return build(work.analysis or drawn_for)
+        except InputError as error:
+            work.refusal = str(error)  # the button itself can say only that it failed
+            raise
+
     st.download_button(
         label,
-        lambda: build(work.analysis or drawn_for),
+        content,
         f"{PurePath(drawn_for.data.name).stem}_{ending}",
         icon=":material/download:",
         on_click="ignore",

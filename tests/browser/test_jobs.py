@@ -88,7 +88,7 @@ def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(
     tab.click("Breast cancer")
     tab.click("Find clusters")
     tab.set_k(2)
-    tab.click("Other choices")
+    tab.click("Against a known column")
     agreement = float(re.search(r"Agreement (0\.\d+)", tab.text)[1])
     tab.go("Profiles")
     fitted = rows(tab)
@@ -113,9 +113,11 @@ def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(
 def test_cancel_restart_and_reload_keep_the_work_and_another_tab_never_sees_it(tab):
     tab.click("Breast cancer")
     tab.go("Forest")
-    tab.main.get_by_role("spinbutton", name="Trees in each").fill("700")
+    tab.click("Settings")
+    tab.page.get_by_role("spinbutton", name="Trees in each").fill("700")
     tab.page.keyboard.press("Enter")
     tab.settle()
+    tab.page.keyboard.press("Escape")
     tab.main.get_by_role("button", name="Grow the forests").dblclick()
     tab.click("Cancel")
     assert "Stopped before it finished" in tab.text
@@ -169,3 +171,33 @@ def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab):
     assert "MW-001 is in “2." in tab.text
     tab.main.locator(".scatterlayer .trace").first.locator(".point").last.click(force=True)
     tab.main.get_by_text(re.compile("MW-.* is in “1.")).wait_for()
+
+
+def test_hasty_keys_and_clicks_lose_nothing(tab):
+    tab.click("Palmer penguins")
+    tab.click("Find clusters")
+    tab.set_k(2)
+    for _ in range(6):
+        tab.main.get_by_role("slider").press("ArrowRight")
+        tab.page.wait_for_timeout(260)  # about as long as a redraw takes
+    tab.settle()
+    assert tab.main.get_by_role("slider").get_attribute("aria-valuetext") == "8"
+
+    tab.go("Profiles")
+    tab.click("Rename or annotate")
+    tab.page.get_by_role("textbox", name="Name").first.fill("Typed and left")
+    tab.go("Report")
+    tab.page.get_by_role("textbox", name="Title").fill("Typed and downloaded")
+    report = tab.download("Report (HTML").decode()
+    assert "<h1>Typed and downloaded</h1>" in report
+    assert "1. Typed and left" in report
+    assert report.count('class="card"') == 8
+
+    tab.go("Data")
+    tab.click("Load another file")
+    tab.page.get_by_role("button", name="Breast cancer").dblclick()
+    tab.settle()
+    tab.main.get_by_role("button", name="Back to penguins.csv").dblclick()
+    tab.settle()
+    tab.go("Profiles")
+    assert "1. Typed and left" in tab.text

@@ -9,6 +9,7 @@ from sklearn.metrics import silhouette_score
 
 from rfviz.cluster.maps import sample_by_cluster
 from rfviz.errors import InputError
+from rfviz.figures.maps import Canvas
 from tests.support import analyse, groups
 
 
@@ -58,3 +59,12 @@ def test_a_sample_for_drawing_does_not_hide_a_small_cluster():
     assert np.bincount(
         labels[sample_by_cluster(labels, 600, np.random.default_rng(0))]
     ).tolist() == [599, 12]
+
+
+def test_identical_rows_are_drawn_as_one_larger_dot():
+    frame = groups()[0]
+    frame.iloc[:27] = frame.iloc[0]
+    analysis = analyse(frame, n_clusters=3)
+    canvas = Canvas(analysis.get("mds"), None)
+    sizes = canvas.points(np.ones(90, bool), "all").marker.size / canvas.size
+    assert_allclose(sizes, [3] * 27 + [1] * 63, rtol=1e-6)

@@ -86,10 +86,12 @@ def test_usual_encodings_are_recognised(encoding):
     assert list(table.by_name) == ["well", "Größe µm", "nitrate", "aquifer"]
 
 
-def test_another_code_page_is_doubted_and_can_be_chosen():
-    content = CLEAN.replace("sand", "песок").encode("cp1251")
-    assert "encoding" in table_of(content).doubts[0]
-    assert table_of(content, encoding="cp1251")["aquifer"].levels == ("clay", "песок")
+@pytest.mark.parametrize(("word", "encoding"), [("песок", "cp1251"), ("żwir", "cp1250")])
+def test_a_guessed_code_page_shows_a_cell_to_judge_it_by_and_can_be_changed(word, encoding):
+    content = CLEAN.replace("sand", word).encode(encoding)
+    misread = word.encode(encoding).decode("cp1252")
+    assert f"If “{misread}” is misspelled, choose another encoding." in table_of(content).notes
+    assert table_of(content, encoding=encoding)["aquifer"].levels == ("clay", word)
 
 
 def test_rows_that_are_left_out_are_reported_and_the_rest_keep_their_numbers():

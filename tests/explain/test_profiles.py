@@ -62,7 +62,7 @@ def test_a_non_detect_under_a_limit_above_the_threshold_is_not_counted_either_wa
     assert counts.to_dict("list") == {
         "Over": [0, 1],
         "Observed": [4, 4],
-        "Share over": [0, 0.25],
+        "Share over": ["0%", "25%"],
         "Cannot tell": [0, 1],
     }
 
@@ -103,11 +103,28 @@ def test_a_rule_is_short_and_true_of_its_cluster():
         assert rule.coverage > 0.85
 
 
-def test_a_rule_is_measured_on_rows_it_was_not_fitted_to():
-    analysis = analyse(groups((30, 30))[0], n_clusters=2)
-    noise = features(pd.DataFrame(np.random.default_rng(0).normal(size=(60, 400))))
-    rules = find_rules(noise, analysis.get("clustering"), np.random.default_rng(0))
-    assert max(rule.precision * rule.coverage for rule in rules) < 0.5  # near 1 where it was fitted
+def test_a_rule_that_fits_only_the_rows_it_was_fitted_to_is_not_shown():
+    analysis = analyse(groups((60, 60))[0], n_clusters=2)
+    noise = features(pd.DataFrame(np.random.default_rng(0).normal(size=(120, 400))))
+    assert find_rules(noise, analysis.get("clustering"), np.random.default_rng(0)) == [None, None]
+
+
+def test_a_large_cluster_gets_a_telling_rule_not_one_that_picks_every_row():
+    clustering = analyse(groups((240, 160))[0], n_clusters=2).get("clustering")
+    large, rng = clustering.labels == clustering.sizes.argmax(), np.random.default_rng(0)
+    high = large & (rng.random(400) < 0.45)
+    table = features(pd.DataFrame({"x": (rng.random(400) + 9 * high).round(2)}))
+    rule = find_rules(table, clustering, rng)[clustering.sizes.argmax()]
+    assert rule.words.startswith("x at least")
+    assert rule.precision == 1
+
+
+def test_the_middle_of_a_scale_is_one_condition():
+    frame, truth = groups()
+    clustering = analyse(frame, n_clusters=3).get("clustering")
+    answers = features(pd.DataFrame({"Q1": truth + 1}))
+    rules = find_rules(answers, clustering, np.random.default_rng(0))
+    assert {rule.words for rule in rules} == {"Q1 is 1", "Q1 is 2", "Q1 is 3"}
 
 
 def test_one_rows_neighbours_and_the_value_that_points_elsewhere():

@@ -67,7 +67,7 @@ def test_missforest_settles_and_a_columns_units_do_not_matter():
 
 
 def test_hundreds_of_incomplete_columns_default_to_proximity_and_say_so(monkeypatch):
-    monkeypatch.setattr("rfviz.impute.imputation.MAX_MISSFOREST_COLUMNS", 3)
+    monkeypatch.setattr("rfviz.settings.MAX_MISSFOREST_COLUMNS", 3)
     result = impute(features(groups(gaps=0.1)[0]), None, 0)
     assert result.imputer == "proximity"
     assert "missForest is too slow" in result.notes[0]
@@ -99,7 +99,8 @@ def test_missingness_by_hand():
     frame["v4"] = frame["v4"].astype(object).mask(frame.index < 2, "<1")
     missing = analyse(frame).get("missingness")
     assert missing.incomplete_columns == ["v1", "v3"]
-    assert (missing.n_gaps, missing.n_non_detects, missing.n_incomplete_rows) == (7, 2, 5)
+    assert missing.finding[0] == "6% of the values are missing: 7 gaps in 2 columns and 5 rows."
+    assert missing.n_non_detects == 2
     assert missing.together.loc["v1", "v3"] == pytest.approx(2 / 5)
     assert missing.row_shares[2] == pytest.approx(2 / 6)
     assert missing.pattern["v1"].tolist() == [1] * 4 + [0] * 16

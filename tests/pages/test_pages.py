@@ -6,6 +6,7 @@ import time
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from rfviz.data.options import ReadOptions
 from rfviz.data.table import Source
 from rfviz.report.summary import summarise
 from rfviz.ui import PAGES
@@ -47,6 +48,15 @@ class Dashboard:
         return "\n".join(parts).replace("\\", "").replace("\u2060", "")
 
     @property
+    def sidebar(self):
+        links = [link.proto for link in self.app.sidebar.get("page_link")]
+        return {
+            "done": [link.label for link in links if "check:" in link.icon],
+            "next": [link.label.split(" :")[0] for link in links if "[next]" in link.label],
+            "about": self.app.sidebar.caption[0].value.replace("\\", ""),
+        }
+
+    @property
     def n_charts(self):
         return len(self.app.get("plotly_chart"))
 
@@ -75,6 +85,64 @@ def test_a_change_upstream_leaves_no_result_on_screen(finished, title):
     assert not dashboard.app.get("download_button")
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"read": ReadOptions(missing_codes=("type c",))},
+        {"keep_only": {"kind": ("type a", "type b")}},
+        {"leave_out": {"kind": ("type a",)}},
+        {"imputer": "median"},
+        {"method": "published"},
+        {"n_forests": 3},
+        {"n_trees": 20},
+        {"reference": "uniform"},
+        {"guide": "kind"},
+        {"max_features": 1},
+        {"leaf_size": 3},
+        {"seed": 1},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_each_upstream_choice_clears_the_clusters_and_undoing_it_restores_their_names(change):
+    analysis = analyse(groups(gaps=0.05)[0], n_clusters=3, n_trees=10).annotated("names", 0, "Mine")
+    dashboard = Dashboard(analysis)
+    dashboard.work.update(**change)
+    assert "needs forests" in dashboard.open("Profiles").text
+    assert "Forest" not in dashboard.sidebar["done"]
+    dashboard.work.update(**{name: getattr(analysis.settings, name) for name in change})
+    assert dashboard.settle().app.text_input[0].value == "Mine"
+
+
+def test_the_sidebar_ticks_a_result_only_once_it_was_looked_at(finished):
+    dashboard = Dashboard(finished).open("Proximity")
+    assert dashboard.sidebar["done"] == ["Data", "Missing values", "Forest", "Proximity"]
+    assert dashboard.sidebar["next"] == ["Clusters"]
+    assert dashboard.open("Clusters").sidebar["next"] == ["Profiles"]
+    assert dashboard.open("Profiles").sidebar["next"] == ["Report"]
+    dashboard.work.update(n_clusters=2)
+    assert dashboard.open("Clusters").sidebar["next"] == ["Profiles"]
+
+
+def test_a_lab_export_is_clustered_as_it_is_only_by_choice():
+    wide = groups()[0].drop(columns="kind").assign(Well=[f"W{i}" for i in range(90)])
+    analysis = analyse(wide.melt("Well", var_name="Analyte", value_name="Result"))
+    dashboard = Dashboard(analysis)
+    assert "one row per sample" in dashboard.open("Clusters").text
+    assert "Find clusters" not in [button.label for button in dashboard.open("Data").app.button]
+    assert "use 450 rows" in dashboard.click("Keep the rows as they are").text
+    converted = Dashboard(analysis).open("Data").click("Make one row per sample")
+    assert "use 90 rows and 5 columns" in converted.text
+
+
+def test_an_analysis_replaced_by_another_file_can_be_gone_back_to(finished):
+    dashboard = Dashboard(named := finished.annotated("names", 0, "Mine"))
+    for name in ("wrong.csv", "also wrong.csv"):
+        dashboard.work.offer(source(groups((20, 20))[0], name))
+        assert f"{name} has 40 rows" in dashboard.open("Data").text
+    assert "table.csv has 90 rows" in dashboard.click(plain("Back to table.csv")).text
+    assert dashboard.work.analysis is named
+
+
 def test_the_slider_redraws_without_regrowing(finished):
     dashboard = Dashboard(finished).open("Clusters")
     assert "Suggested: 3." in dashboard.text
@@ -92,7 +160,7 @@ def test_moving_between_pages_keeps_every_setting(finished):
     dashboard.settle().open("Missing values").app.radio(key="imputer").set_value("median")
     dashboard.settle().open("Data").open("Forest").click("Grow the forests")
     assert dashboard.app.number_input(key="n_trees").value == 35
-    assert "Published method, 70 trees." in dashboard.text
+    assert "Published method, 70 trees" in dashboard.sidebar["about"]
     assert "with the median or mode" in dashboard.text
 
 
@@ -100,6 +168,7 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
     dashboard = (
         Dashboard(analyse(groups()[0], guide="kind")).open("Forest").click("Grow the forests")
     )
+    dashboard.open("Forest", forest_view="Confusion table")
     assert dashboard.app.dataframe[0].value.to_numpy().trace() == 90
     assert "guided by kind" in dashboard.open("Clusters").text
     assert dashboard.work.analysis.get("structure").verdict is None
@@ -111,11 +180,14 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
         ("Missing values", "missing_view", "By row", 1),
         ("Missing values", "missing_view", "Pattern", 1),
         ("Missing values", "missing_view", "Missing together", 1),
-        ("Missing values", "filling_view", "Filled and observed", 3),
-        ("Missing values", "filling_view", "Convergence", 2),
+        ("Missing values", "missing_view", "Filled and observed", 2),
+        ("Missing values", "missing_view", "Convergence", 1),
+        ("Forest", "forest_view", "Enough trees?", 1),
+        ("Forest", "forest_view", "Error", 2),
         ("Proximity", "heatmap_measure", "Dissimilarity", 1),
         ("Proximity", "proximity_view", "MDS map", 1),
-        ("Clusters", "clusters_view", "Choose the number", 7),
+        ("Clusters", "clusters_view", "Choose the number", 5),
+        ("Clusters", "clusters_view", "How they split", 4),
         ("Clusters", "clusters_view", "Do they hold?", 3),
         ("Profiles", "profiles_view", "Any column", 1),
         ("Profiles", "profiles_view", "Compare two", 2),
@@ -155,10 +227,11 @@ def test_merging_on_the_page(finished):
 def test_other_choices_and_doubtful_rows(finished):
     dashboard = (
         Dashboard(finished)
-        .open("Clusters", clusters_view="Other choices")
+        .open("Clusters", clusters_view="Other methods")
         .click("Try other choices")
     )
     assert len(dashboard.app.dataframe[0].value) == 5
+    dashboard.open("Clusters", clusters_view="Against a known column")
     assert "kind shaped the clusters, so agreement with it is no evidence" in dashboard.text
     assert "Borderline: " in dashboard.open("Clusters", clusters_view="Doubtful rows").text
 
@@ -221,10 +294,8 @@ def test_five_visitors_at_once_each_get_their_own_result():
 def test_only_its_own_secret_finds_a_workspace_and_an_abandoned_one_is_freed():
     visitors, connected, mine, left = Visitors(), threading.Event(), Workspace(), Workspace()
     connected.set()
-    secret, other = (
-        visitors.register(mine, connected.is_set),
-        visitors.register(left, lambda: False),
-    )
+    secret = visitors.register(mine, connected.is_set)
+    other = visitors.register(left, lambda: False)
     visitors.sweep(time.monotonic() + KEPT_SECONDS + 1)
     assert visitors.reclaim(other) is None
     assert visitors.reclaim("guess") is None

@@ -263,3 +263,9 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
     parsed = arguments.parser().parse_args(shlex.split(line)[1:])
     again = replace(arguments.read_options(parsed), pivot=Pivot(**arguments.pivot_fields(parsed)))
     assert arguments.settings(parsed, again) == settings
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_a_formula_behind_another_spreadsheets_separator_stays_inside_quotes(separator):
+    written = tables.to_csv(pd.DataFrame({"n": [-1], "note": [f"a{separator}=1+1"]}))
+    assert written.decode().splitlines()[1] == f'"-1","a{separator}=1+1"'
