@@ -45,11 +45,13 @@ class Assignment(Placement):
     @property
     def finding(self) -> str:
         n_rows, n_flagged = len(self.rows), int(self.flagged.sum())
+        rows = text.count(self.table.n_rows, "new row")
+        if n_rows < self.table.n_rows:
+            rows = f"{n_rows:,} of the {rows}"
+        flagged = f"{n_flagged:,} are" if n_flagged > 1 else f"{n_flagged or 'None'} is"
         return (
-            f"{text.count(n_rows, 'new row')} from {self.table.name} now "
-            f"{'has' if n_rows == 1 else 'have'} a cluster. "
-            f"{f'{n_flagged:,}' if n_flagged else 'None'} {'is' if n_flagged < 2 else 'are'} "
-            "flagged as unusual."
+            f"{rows} from {self.table.name} now {'has' if n_rows == 1 else 'have'} a cluster. "
+            f"{flagged} flagged as unusual."
         )
 
     def shares_beside(self, clustering: Clustering) -> pd.DataFrame:

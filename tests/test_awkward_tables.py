@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from rfviz.data.options import ReadOptions
 from rfviz.errors import InputError
 from rfviz.forest.proximity import Proximity
+from rfviz.report.summary import summarise
 from rfviz.report.tables import clustered_rows, filled_rows, to_csv
 from tests.support import HOSTILE, analyse, groups
 
@@ -58,6 +59,7 @@ def test_nearly_empty_rows_are_left_out_counted_and_exported():
     rows = downloaded(analysis)
     assert np.flatnonzero(rows["cluster"] == "").tolist() == list(range(10, 45))
     assert len(rows) == len(filled_rows(analysis)) == 90
+    assert summarise(analysis).finding[1].startswith("55 of the 90 rows were divided")
     assert any("35 rows with almost no values" in note for note in analysis.notes())
     assert len(analysis.with_settings(keep_sparse_rows=True).get("selection").rows) == 90
 

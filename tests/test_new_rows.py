@@ -164,6 +164,7 @@ def test_an_unseen_level_is_filled_and_flagged_and_an_empty_row_gets_no_cluster(
     assert "Aquifer is “granite” (not seen before)" in rows["unusual"][0]
     assert rows["cluster"].isna().tolist() == [False, True] + [False] * 10
     assert rows["unusual"][1] == "too few values to assign"
+    assert assign(fitted, odd).finding.startswith("11 of the 12 new rows")
 
 
 def test_numeric_codes_that_were_made_a_category_are_recognised():

@@ -75,9 +75,9 @@ def listed(
             "Cluster": np.take(names, clustering.labels[rows]),
             "Confidence": clustering.confidence[rows].round(2),
             "Next likeliest": np.take(names, doubts.runner_up[rows]),
-            "Outlier score": doubts.outlier_scores[rows].round(1),
+            "Outlier score": np.where(remoteness, remoteness, np.nan)[rows].round(1),
         }
-    )
+    ).dropna(axis=1, how="all")
 
 
 @dataclass(frozen=True, eq=False)

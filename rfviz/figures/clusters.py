@@ -53,13 +53,9 @@ def silhouettes(values: np.ndarray, labels: np.ndarray, names: Sequence[str]) ->
         )
         start += len(own) + max(1, len(labels) // 100)
     xaxis = {"title": "Rows, from best to worst fitting in each cluster", "showticklabels": False}
-    figure = style.figure(areas, 320, xaxis=xaxis, yaxis_title="Silhouette", showlegend=False)
-    return figure.add_hline(
-        values.mean(),
-        line={"dash": "dot", "color": style.GREY},
-        annotation_text=f"mean {values.mean():.3f}",
-        annotation_position="top left",
-    )
+    title = f"Silhouette (dotted: mean {values.mean():.2f})"
+    figure = style.figure(areas, 320, xaxis=xaxis, yaxis_title=title, showlegend=False)
+    return figure.add_hline(values.mean(), line={"dash": "dot", "color": style.GREY})
 
 
 def stability(overlaps: np.ndarray, names: Sequence[str]) -> go.Figure:

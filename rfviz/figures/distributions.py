@@ -128,12 +128,13 @@ def _boxes(
     for bound, sign in ((variable.floor, 1), (variable.ceiling, -1)):
         if bound and (sign * bound.limit > 0 or not log):
             limit = style.plain(variable.show(sign * bound.stand_in))
+            which = "open dots" if dots else f"values {'under' if sign > 0 else 'over'} it"
             figure.add_scatter(
                 x=[sign * bound.limit] * 2,
                 y=[-0.5, len(names) - 0.5],
                 mode="lines",
                 line={"dash": "dot", "color": style.GREY, "width": 1},
-                name=f"Detection limit: {'open dots' if dots else 'values beyond it'} are {limit}",
+                name=f"Detection limit: {which} are {limit}",
                 hoverinfo="skip",
             )
             figure.update_traces(showlegend=False, selector=lambda trace: not trace.name)

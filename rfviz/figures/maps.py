@@ -69,14 +69,16 @@ class Canvas:
         axes = {}
         for i, letter in enumerate("xyz"[: self.n_axes]):
             shares = self.layout.axis_shares
-            title = f"{self.layout.name} {i + 1}" + (f" ({shares[i]:.1%})" if len(shares) else "")
+            title = f"{self.layout.name} {i + 1}"
+            if len(shares):
+                title += f" ({shares[i]:.1%}{' of the differences' * (self.n_axes == 2)})"
             axes[f"{letter}axis"] = {
                 "title": title,
                 "showticklabels": False,
                 "zeroline": False,
                 "showgrid": self.n_axes == 3,
             }
-        layout = {"scene": axes} if self.n_axes == 3 else axes
+        layout = {"scene": {**axes, "camera_center_z": -0.2}} if self.n_axes == 3 else axes
         return style.figure(traces, height, legend_itemsizing="constant", **layout)
 
 
@@ -169,12 +171,10 @@ def with_doubts(
     borderline: np.ndarray,
     outlying: np.ndarray,
 ) -> go.Figure:
+    look: dict[str, Any] = {"size": canvas.size + 3, "color": style.ALERT, "opacity": 1}
     marks = [
-        canvas.points(mask, name, symbol=symbol, size=canvas.size + 3, color=colour, opacity=1)
-        for mask, name, symbol, colour in (
-            (borderline, "Borderline", "circle-open", style.GREY),
-            (outlying, "Outlier", "x", style.ALERT),
-        )
+        canvas.points(borderline, "Borderline", symbol="circle-open", **look),
+        canvas.points(outlying, "Outlier", symbol="x", **look),
     ]
     figure = canvas.figure([*_backdrop(canvas, clustering, names, 0.4), *marks], 360)
     return figure.update_layout(showlegend=True)

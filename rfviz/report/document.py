@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -73,10 +74,13 @@ class _Sections:
         self.single_rows = analysis.settings.report.single_rows
         self.row_names = analysis.get("row_names") if self.single_rows else None
 
-    def map(self) -> go.Figure:
+    @cached_property
+    def canvas(self) -> maps.Canvas:
         layout = self.analysis.get("mds").thinned(self.clustering, self.MAP_ROWS)
-        canvas = maps.Canvas(layout, self.row_names)
-        return maps.by_cluster(canvas, self.clustering, self.names, 420)
+        return maps.Canvas(layout, self.row_names)
+
+    def map(self) -> go.Figure:
+        return maps.by_cluster(self.canvas, self.clustering, self.names, 420)
 
     def heatmap(self) -> go.Figure:
         return heatmap.heatmap(self.analysis.get("heatmap"), self.row_names, self.names)

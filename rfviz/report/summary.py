@@ -89,10 +89,12 @@ class Summary:
         """The result in a few sentences."""
         shares = text.listing((text.percent(card.share) for card in self.clusters), most=12)
         weighted = f", weighted by {self.weight}" if self.weight else ""
+        rows = f"The {self.rows:,} rows"
+        if self.rows_used < self.rows:
+            rows = f"{self.rows_used:,} of the {self.rows:,} rows"
         sentences = [
             self.verdict_sentence,
-            f"The {text.count(self.rows_used, 'row')} were divided into {self.k} clusters, of "
-            f"{shares}{weighted}.",
+            f"{rows} were divided into {self.k} clusters, of {shares}{weighted}.",
             self.choice_sentence,
             self.differences,
             self.stability_sentence,

@@ -70,8 +70,8 @@ def doubtful(analysis: Analysis) -> None:
             column_config={"Confidence": SHARE},
         )
         st.caption(
-            "Confidence is how much of a row's likeness goes to its own cluster. An outlier score "
-            f"is high from {doubts.OUTLYING}."
+            "Confidence is how much of a row's likeness goes to its own cluster."
+            + " The higher an outlier's score, the more remote it is." * int(found.outlying.any())
         )
         download("Download this list", "doubtful_rows.csv", lambda _: tables.to_csv(table))
 

@@ -86,11 +86,12 @@ def test_usual_encodings_are_recognised(encoding):
     assert list(table.by_name) == ["well", "Größe µm", "nitrate", "aquifer"]
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("песок", "cp1251"), ("żwir", "cp1250")])
-def test_a_guessed_code_page_shows_a_cell_to_judge_it_by_and_can_be_changed(word, encoding):
+@pytest.mark.parametrize(
+    ("word", "encoding", "misread"), [("песок", "cp1251", "ï å ñ î ê"), ("żwir", "cp1250", "¿")]
+)
+def test_a_guessed_code_page_shows_its_letters_and_can_be_changed(word, encoding, misread):
     content = CLEAN.replace("sand", word).encode(encoding)
-    misread = word.encode(encoding).decode("cp1252")
-    assert f"If “{misread}” is misspelled, choose another encoding." in table_of(content).notes
+    assert f"letters were read as {misread};" in " ".join(table_of(content).notes)
     assert table_of(content, encoding=encoding)["aquifer"].levels == ("clay", word)
 
 

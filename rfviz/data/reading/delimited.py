@@ -59,7 +59,7 @@ def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[G
         f"Read as {encoding.replace('ascii', 'plain')} text, with {named} between the cells."
     )
     if encoding == "cp1252" and not options.encoding:
-        _show_accents(grid, remarks)
+        _show_accents(content, remarks)
     _check_quotes(grid, separator, remarks)
     return grid, replace(options, encoding=encoding, separator=separator)
 
@@ -176,10 +176,11 @@ def _grid(records: Iterator[list[str]]) -> Grid:
     return replace(grid, lengths=row_lengths)
 
 
-def _show_accents(grid: Grid, remarks: Remarks) -> None:
-    """A file does not name its code page, so the analyst is shown a cell to judge it by."""
-    for cell in grid.cells.filter(pc.invert(pc.string_is_ascii(grid.cells)))[:1].to_pylist():
-        remarks.note("If {} is misspelled, choose another encoding.", quoted(cell))
+def _show_accents(content: bytes, remarks: Remarks) -> None:
+    """A file does not name its code page. No cell is quoted, since notes go into the report."""
+    if accents := content.translate(None, bytes(range(128)))[:1_000].decode("cp1252").split():
+        some = " ".join(list(dict.fromkeys("".join(accents)))[:8])
+        remarks.note("Special letters were read as {}; if that is wrong, set the encoding.", some)
 
 
 def _check_quotes(grid: Grid, separator: str, remarks: Remarks) -> None:
