@@ -23,6 +23,6 @@ if views := gap_views.available(analysis, filled=filled):
     with st.container():
         views[view](analysis)
 
-ui.notes([*analysis.get("selection").row_notes, *analysis.get("features").notes])
+ui.notes([*analysis.get("selection").gap_notes, *analysis.get("features").notes])
 gap_views.settings(analysis)
 ui.end_page()

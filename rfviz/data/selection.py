@@ -49,6 +49,15 @@ class Selection:
         )
 
     @property
+    def gap_notes(self) -> tuple[str, ...]:
+        """What was left out, or set aside, for its gaps."""
+        thin = [f"{n} ({why})" for n, why in self.reasons.items() if why.startswith("missing in")]
+        listed = (
+            f"Too incomplete to cluster on, so not filled or counted here: {text.listing(thin, 4)}."
+        )
+        return (*self.row_notes, listed) if thin else self.row_notes
+
+    @property
     def flat(self) -> list[str]:
         """Left out for never varying; in a new row, another value would be news."""
         return [name for name, why in self.reasons.items() if why in (NEVER_DETECTED, CONSTANT)]

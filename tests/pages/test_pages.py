@@ -123,6 +123,13 @@ def test_the_sidebar_ticks_a_result_only_once_it_was_looked_at(finished):
     assert dashboard.open("Clusters").sidebar["next"] == ["Profiles"]
 
 
+def test_the_missing_values_page_names_a_column_set_aside_for_its_gaps():
+    frame = groups()[0]
+    shown = Dashboard(analyse(frame.assign(v1=frame["v1"][:18]))).open("Missing values").text
+    assert "Nothing is missing in the rows and columns in use." in shown
+    assert "v1 (missing in 80% of the rows in use)" in shown
+
+
 def test_a_lab_export_is_clustered_as_it_is_only_by_choice():
     wide = groups()[0].drop(columns="kind").assign(Well=[f"W{i}" for i in range(90)])
     analysis = analyse(wide.melt("Well", var_name="Analyte", value_name="Result"))
