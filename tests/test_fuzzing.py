@@ -82,4 +82,5 @@ def all_the_way(seed):
 
 def test_odd_little_tables_go_all_the_way_or_get_a_message(monkeypatch):
     monkeypatch.setattr("rfviz.cluster.evidence.N_TREES", 5)
-    assert sum(map(all_the_way, range(14))) >= 5
+    assert sum(map(all_the_way, range(10))) >= 4
+    assert all(map(all_the_way, (236, 272)))  # two medoids at one place, and alike to Gower

@@ -112,8 +112,10 @@ class RefinedSpace:
         candidates[~points.any(axis=1)] = True
         if (tied := candidates.sum(axis=1) > 1).any():
             features = self.forest.features
-            likeness = -gower(located.values[tied], features.values[medoids], features)
-            candidates[tied] = pam.narrow(candidates[tied], likeness)
+            rows, theirs = located.values[tied], features.values[medoids]
+            # Gower's distance cannot see a small difference in a column with a vast range.
+            for distance in (gower(rows, theirs, features), cdist(rows, theirs, "hamming")):
+                candidates[tied] = pam.narrow(candidates[tied], -distance)
         return candidates.argmax(axis=1)
 
     def distances(self, rows: np.ndarray) -> np.ndarray:

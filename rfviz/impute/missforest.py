@@ -1,5 +1,6 @@
 """missForest: predict each column's gaps from the other columns, in sweeps."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,7 +70,10 @@ def _fit_column(features: Features, rows: np.ndarray, j: int, seed: int) -> Colu
 
     # The same seeds in every sweep, so that a change between sweeps is not merely new luck.
     seeds = np.random.default_rng([seed, j]).spawn(N_TREES)
-    return ColumnForest(features, j, list(in_parallel(one_tree, seeds, 5, brief=is_brief(others))))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")  # levels may be many
+        trees = list(in_parallel(one_tree, seeds, 5, brief=is_brief(others)))
+    return ColumnForest(features, j, trees)
 
 
 def _grid(features: Features, filled: np.ndarray) -> Grid:
