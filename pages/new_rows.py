@@ -49,7 +49,10 @@ st.dataframe(
     placeholder="",
     column_config={**shares, "Unusual": st.column_config.TextColumn(width=520)},
 )
-st.caption("“In 1” is how much of the row's likeness goes to cluster 1, and so on.")
+st.caption(
+    "“In 1” is how much of the row's likeness goes to cluster 1, and so on. Double-click a flag to "
+    "read all of it."
+)
 with st.container(horizontal=True):
     ui.download(
         "New rows with their clusters",
