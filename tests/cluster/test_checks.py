@@ -126,7 +126,7 @@ def test_every_other_choice_agrees_on_clear_groups():
 
 
 def test_a_cluster_of_filled_in_rows_is_said_to_reflect_what_was_missing():
-    frame = blob(200).join(blob(400)[200:].reset_index(drop=True), rsuffix="b")
+    frame = blob(200).join(blob(400)[200:].reset_index(drop=True).add_suffix("b"))
     frame.iloc[:60, 3:] = np.nan
     analysis = analyse(frame, n_clusters=2, imputer="median")
     filled = analysis.get("filled_shares")
