@@ -27,13 +27,8 @@ reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(suggestion.reason)}")
 
 ui.need("clustering", "names", "filled_shares")
 clustering = analysis.get("clustering")
-picture, legend = st.columns([3, 2], gap="large")
-with picture:
-    cluster_views.main_map(analysis)
-with legend:
-    cluster_views.legend(analysis)
 with st.container():
-    cluster_views.map_caption(analysis)
+    cluster_views.overview(analysis)
     ui.notes([*analysis.get("forest").notes, *clustering.notes])
     if cautions := analysis.get("filled_shares").notes:
         st.warning("  \n".join(map(ui.plain, cautions)))

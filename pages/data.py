@@ -63,4 +63,4 @@ elif not work.draft:
 
 if not work.awaits_pivot:
     ui.end_page()
-    ui.head_start("evidence")
+    ui.head_start("structure")

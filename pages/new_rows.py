@@ -34,8 +34,7 @@ with finding:
 new_names = tables.new_row_names(assignment, analysis)
 left, right = st.columns(2, gap="large")
 with left:
-    layout = analysis.get("mds").thinned(clustering, maps.GLANCE_POINTS)
-    canvas = maps.Canvas(layout, analysis.get("row_names"))
+    canvas = maps.Canvas.thinned(analysis.get("mds"), clustering, analysis.get("row_names"))
     ui.chart(maps.with_new_rows(canvas, clustering, names, assignment, positions, new_names), "map")
     st.caption("New rows are the large markers, among the original rows. A cross is unusual.")
 with right:

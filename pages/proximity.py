@@ -55,8 +55,7 @@ else:
         about = f"{canvas.about} {'' if colour else figures.MEDOIDS} " + (
             "MDS (multidimensional scaling) draws the broad layout. Its axes hold "
             f"{text.percent(layout.share(n_axes))} of the differences; a low share is normal, "
-            "since "
-            "most are between near neighbours. "
+            "since most are between near neighbours. "
             if stage == "mds"
             else "UMAP keeps neighbours together. The sizes of its islands and the gaps between "
             "them mean little. "

@@ -95,11 +95,10 @@ class Assigner:
         return self.space.forest.features.names
 
     def match(self, table: Table, chosen: Mapping[str, str]) -> Matches:
+        """`chosen` maps a fitted column to the new table's, or to "" for none."""
         return match_columns(self.watched, table, chosen, self.other_names)
 
-    def assign(self, table: Table, chosen: Mapping[str, str]) -> Assignment:
-        """`chosen` maps a fitted column to the new table's, or to "" for none."""
-        matches = self.match(table, chosen)
+    def assign(self, table: Table, matches: Matches) -> Assignment:
         new = encode_new(self.watched, table, matches)
         used = self.imputation.observed
         shapes = np.isin(used.names, self.shaping)

@@ -287,7 +287,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
                 "table", tuple(named), np.arange(len(columns[0].values)) + 1, ReadOptions()
             )
         with threads(self.n_jobs):
-            assignment = self._assigner.assign(table, {})
+            assignment = self._assigner.assign(table, self._assigner.match(table, {}))
         for note in assignment.mismatches:
             warnings.warn(note, UserWarning, stacklevel=3)
         return assignment

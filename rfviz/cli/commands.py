@@ -129,8 +129,7 @@ def assign(parsed: Namespace) -> None:
         _write(parsed.out / "details.csv", tables.to_csv(details))
         _write(parsed.out / "clusters.csv", tables.to_csv(tables.assigned_rows(assignment)))
     print(*assignment.notes, sep="\n")
-    matches = analysis.get("assigner").match(assignment.table, dict(parsed.match))
-    for ours, theirs in matches.proposed.items():
+    for ours, theirs in analysis.get("matched").proposed.items():
         print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
     shares = assignment.shares_beside(analysis.get("clustering"))
     for name, row in zip(analysis.get("names"), shares.itertuples(), strict=True):

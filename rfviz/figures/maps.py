@@ -32,6 +32,16 @@ class Canvas:
         )
         self._growth = np.minimum(counts[spot] ** (1 / 3), 4)
 
+    @classmethod
+    def thinned(
+        cls,
+        layout: Map,
+        clustering: Clustering,
+        row_names: np.ndarray | None,
+        most: int = GLANCE_POINTS,
+    ) -> "Canvas":
+        return cls(layout.thinned(clustering, most), row_names)
+
     @property
     def about(self) -> str:
         piles = "; identical rows make one larger dot" if self._growth.max() > 1.5 else ""

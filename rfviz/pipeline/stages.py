@@ -15,7 +15,7 @@ from rfviz.cluster.clustering import Clustering, cluster, merge
 from rfviz.cluster.methods import LabelsByK, space_of
 from rfviz.data import missingness, selection
 from rfviz.data.features import Features, encode
-from rfviz.data.matching import read_like
+from rfviz.data.matching import Matches, read_like
 from rfviz.data.reading import read
 from rfviz.data.roles import Suggestion, suggest_roles
 from rfviz.data.scaling import sample_rows
@@ -309,8 +309,13 @@ def _new_table(given: Inputs) -> Table:
 
 
 @stage("assigner", "new_table", "matches")
+def _matched(given: Inputs) -> Matches:
+    return given.assigner.match(given.new_table, given.matches)
+
+
+@stage("assigner", "new_table", "matched")
 def _assignment(given: Inputs) -> Assignment:
-    return given.assigner.assign(given.new_table, given.matches)
+    return given.assigner.assign(given.new_table, given.matched)
 
 
 @stage("forest", "mds", "assignment")

@@ -66,6 +66,7 @@ class _Sections:
     """Built only if the template asks, so that a section left out is nowhere in the file."""
 
     MAP_ROWS = maps.GLANCE_POINTS
+    MEDOIDS = maps.MEDOIDS
     HEATMAP_ROWS = MAX_HEATMAP_ROWS
 
     def __init__(self, analysis: Analysis, summary: Summary) -> None:
@@ -76,8 +77,7 @@ class _Sections:
 
     @cached_property
     def canvas(self) -> maps.Canvas:
-        layout = self.analysis.get("mds").thinned(self.clustering, self.MAP_ROWS)
-        return maps.Canvas(layout, self.row_names)
+        return maps.Canvas.thinned(self.analysis.get("mds"), self.clustering, self.row_names)
 
     def map(self) -> go.Figure:
         return maps.by_cluster(self.canvas, self.clustering, self.names, 420)

@@ -52,8 +52,8 @@ def doubtful(analysis: Analysis) -> None:
     names, row_names = analysis.get("names"), analysis.get("row_names")
     st.markdown(
         f"**Borderline: {found.borderline.sum():,}.** These rows fit another cluster almost as "
-        "well. "
-        f"**Outliers: {found.outlying.sum():,}.** These are far from the rest of their own cluster."
+        f"well. **Outliers: {found.outlying.sum():,}.** These are far from the rest of their own "
+        "cluster."
     )
     if (table := doubts.listed(found, clustering, row_names, names)).empty:
         return

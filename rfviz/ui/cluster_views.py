@@ -32,20 +32,24 @@ def _map_stage() -> str:
     return MAPS[workspace().view.get("clusters map", "MDS map")]
 
 
-def canvas(analysis: Analysis) -> maps.Canvas:
-    layout = chosen_map(analysis).thinned(analysis.get("clustering"), maps.GLANCE_POINTS)
-    return maps.Canvas(layout, analysis.get("row_names"))
+def overview(analysis: Analysis) -> None:
+    """The map, with the sizes as its legend."""
+    clustering, names = analysis.get("clustering"), analysis.get("names")
+    picture, legend = st.columns([3, 2], gap="large")
+    with picture:
+        ready(_map_stage())
+        canvas = maps.Canvas.thinned(chosen_map(analysis), clustering, analysis.get("row_names"))
+        figure = maps.by_cluster(canvas, clustering, names, 330)
+        chart(figure.update_layout(showlegend=False, margin_t=10), "map")
+    with legend:
+        _sizes(analysis)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        switch("clusters map", list(MAPS))
+        sampled = sample_note(canvas.layout.rows, clustering.labels)
+        st.caption(f"{canvas.about} {maps.MEDOIDS} {sampled}")
 
 
-def main_map(analysis: Analysis) -> None:
-    ready(_map_stage())
-    figure = maps.by_cluster(
-        canvas(analysis), analysis.get("clustering"), analysis.get("names"), 330
-    )
-    chart(figure.update_layout(showlegend=False, margin_t=10), "map")
-
-
-def legend(analysis: Analysis) -> None:
+def _sizes(analysis: Analysis) -> None:
     clustering = analysis.get("clustering")
     medoids = analysis.get("row_names")[clustering.medoids]
     remarks = [
@@ -53,16 +57,6 @@ def legend(analysis: Analysis) -> None:
         for size, share, medoid in zip(clustering.sizes, clustering.shares, medoids, strict=True)
     ]
     chart(clusters.sizes(clustering.shares, analysis.get("names"), remarks), "sizes")
-
-
-def map_caption(analysis: Analysis) -> None:
-    drawn = canvas(analysis)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        switch("clusters map", list(MAPS))
-        st.caption(
-            f"{drawn.about} {maps.MEDOIDS} "
-            f"{sample_note(drawn.layout.rows, analysis.get('clustering').labels)}"
-        )
 
 
 def choosing(analysis: Analysis) -> None:
@@ -123,8 +117,7 @@ def merging(analysis: Analysis) -> None:
     parts, clustering, work = analysis.get("parts"), analysis.get("clustering"), workspace()
     st.caption(
         "A good check of a small number: ask for more clusters, merge those that belong "
-        "together, and "
-        "see whether the same groups come back."
+        "together, and see whether the same groups come back."
     )
     names, key = analysis.get("names"), f"merge {clustering.fingerprint}"
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from rfviz.data.matching import Matches, NewRows
+from rfviz.data.matching import NewRows
 from rfviz.data.options import ReadOptions
 from rfviz.data.reading import EXTENSIONS
 from rfviz.data.table import Source
@@ -60,11 +60,6 @@ def _sheets(analysis: Analysis) -> None:
         )
 
 
-def _matches(analysis: Analysis) -> Matches:
-    assert analysis.new_rows
-    return analysis.get("assigner").match(analysis.get("new_table"), analysis.new_rows.matches)
-
-
 def _match(ours: str, theirs: str) -> None:
     def matched(analysis: Analysis) -> Analysis:
         new = analysis.new_rows
@@ -75,7 +70,7 @@ def _match(ours: str, theirs: str) -> None:
 
 
 def proposals(analysis: Analysis) -> None:
-    if not (proposed := _matches(analysis).proposed):
+    if not (proposed := analysis.get("matched").proposed):
         return
     with st.container(border=True, gap="xsmall"):
         st.markdown("**These columns may have been renamed.** They are not used until you confirm.")
@@ -87,7 +82,7 @@ def proposals(analysis: Analysis) -> None:
 
 
 def _matching(analysis: Analysis) -> None:
-    found = _matches(analysis).found
+    found = analysis.get("matched").found
     names = sorted((v.name for v in analysis.get("assigner").watched), key=found.__contains__)
     label = f"{len(found):,} of {len(names):,} columns matched"
     with st.popover(label, key="matching"), st.container(width=360):

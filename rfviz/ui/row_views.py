@@ -25,8 +25,8 @@ from rfviz.ui.widgets import (
 
 
 def _canvas(analysis: Analysis) -> maps.Canvas:
-    layout = analysis.get("mds").thinned(analysis.get("clustering"), maps.MAX_POINTS)
-    return maps.Canvas(layout, analysis.get("row_names"))
+    layout, clustering, row_names = map(analysis.get, ("mds", "clustering", "row_names"))
+    return maps.Canvas.thinned(layout, clustering, row_names, maps.MAX_POINTS)
 
 
 def _picked(event: Any) -> list[int]:
