@@ -27,9 +27,11 @@ with finding:
 with left:
     remarks = [f"{card.size_text} · {card.stability_text}" for card in result.clusters]
     ui.chart(clusters.sizes(result.shares, result.names, remarks), "sizes")
-    st.caption(
+    weighted = [f"Shares are weighted by {result.weight}."] if result.weight else []
+    stability = (
         "Stability, from 0 to 1, is how much of a cluster is found again on part of the rows."
     )
+    ui.notes([*weighted, stability])
     report_views.options(analysis)
 
 if checked:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from rfviz.data.examples import EXAMPLES
 from rfviz.data.options import ReadOptions
 from rfviz.data.selection import check_size
 from rfviz.data.table import Source
@@ -54,7 +55,8 @@ class Workspace:
     @property
     def _was_worked_on(self) -> bool:
         assert self.analysis
-        return self.analysis.has("forest") or self.analysis.settings != Settings()
+        untouched = [Settings(), *(Settings(roles=example.roles) for example in EXAMPLES)]
+        return self.analysis.has("forest") or self.analysis.settings not in untouched
 
     def go_back(self) -> None:
         assert self.previous

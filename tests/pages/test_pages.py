@@ -150,6 +150,19 @@ def test_an_analysis_replaced_by_another_file_can_be_gone_back_to(finished):
     assert dashboard.work.analysis is named
 
 
+def test_a_look_at_two_examples_does_not_push_out_the_analysis_before(finished):
+    dashboard = Dashboard(finished).open("Data").click("Palmer penguins").click("Breast cancer")
+    assert dashboard.work.analysis.data.name == "breast_cancer.csv"
+    assert dashboard.work.previous is finished
+
+
+def test_the_report_page_says_that_its_shares_are_weighted():
+    frame, truth = groups()
+    analysis = analyse(frame.assign(w=truth + 1.5), roles={"w": "describe"}, weight="w", max_k=3)
+    analysis.get("forest")
+    assert "Shares are weighted by w." in Dashboard(analysis).open("Report").text
+
+
 def test_the_slider_redraws_without_regrowing(finished):
     dashboard = Dashboard(finished).open("Clusters")
     assert "Suggested: 3." in dashboard.text
