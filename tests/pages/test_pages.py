@@ -163,6 +163,16 @@ def test_the_report_page_says_that_its_shares_are_weighted():
     assert "Shares are weighted by w." in Dashboard(analysis).open("Report").text
 
 
+def test_the_slider_is_not_sent_back_the_value_it_has_just_reported(finished):
+    dashboard = Dashboard(finished).open("Clusters")
+    assert dashboard.app.select_slider(key="n_clusters").proto.set_value
+    dashboard.app.select_slider(key="n_clusters").set_value(4)
+    assert not dashboard.settle().app.select_slider(key="n_clusters").proto.set_value
+    dashboard.work.update(n_clusters=2)
+    slider = dashboard.settle().app.select_slider(key="n_clusters")
+    assert (slider.proto.set_value, slider.value) == (True, 2)
+
+
 def test_the_slider_redraws_without_regrowing(finished):
     dashboard = Dashboard(finished).open("Clusters")
     assert "Suggested: 3." in dashboard.text
