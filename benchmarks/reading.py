@@ -17,6 +17,7 @@ import pyarrow.csv
 
 from rfviz.data.reading import load, read
 from rfviz.data.roles import suggest_roles
+from rfviz.parallel import threads
 
 # Rows, columns, and the target in seconds for reading.
 CASES = {
@@ -48,7 +49,8 @@ def measure(path: Path) -> tuple[float, float, float]:
     start = time.perf_counter()
     table = read(load(path))
     done = time.perf_counter()
-    suggest_roles(table)
+    with threads(-1):  # as a stage runs it
+        suggest_roles(table)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)
     return done - start, time.perf_counter() - done, gigabytes

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from rfviz.data.table import Column
 
@@ -16,10 +15,7 @@ def find_repeats(columns: Sequence[Column]) -> dict[str, str]:
     """For each column that repeats an earlier one, a phrase that says how."""
     found = dict(_same_groups(columns))
     numbers = [c for c in columns if c.kind == "number" and c.name not in found]
-    # On a busy machine, threads make many small matrix products several times slower.
-    with threadpool_limits(1):
-        pairs = _correlated_pairs(numbers)
-    for first, second in pairs:
+    for first, second in _correlated_pairs(numbers):
         original, repeat = numbers[first], numbers[second]
         if original.name in found or repeat.name in found:
             continue
