@@ -12,9 +12,9 @@ from joblib import Parallel, delayed
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import labelled, noisy, planted, skewed
-from rfviz.cluster.rivals import gower_pam, k_means
+from rfviz.checks.rivals import gower_pam, k_means
 from rfviz.data.frames import from_frame
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, stages
 from rfviz.settings import Settings
 
 COPIES = {"plain": lambda frame: frame, "skewed": skewed, "noisy": noisy}
@@ -29,10 +29,10 @@ def scores(
     k = int(truth.max() + 1)
     settings = Settings(n_clusters=k, seed=seed, keep_sparse_rows=True)
     analysis = Analysis(from_frame(frame), settings, n_jobs=1)
-    filled, rng, result = analysis.get("imputation").filled, np.random.default_rng(seed), {}
+    filled, rng, result = analysis.get(stages.imputation).filled, np.random.default_rng(seed), {}
     for method in methods:
         if method in ("refined", "published"):
-            labels = analysis.with_settings(method=method).get("clustering").labels
+            labels = analysis.with_settings(method=method).get(stages.clustering).labels
         else:
             labels = (k_means if method == "k-means" else gower_pam)(filled, [k], rng)[k]
         result[method] = adjusted_rand_score(truth, labels)

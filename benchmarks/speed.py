@@ -20,7 +20,7 @@ from benchmarks.imputation import error, hide
 from benchmarks.tables import planted
 from rfviz import MissForest
 from rfviz.data.frames import from_frame
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, stages
 from rfviz.settings import Settings
 
 # R uses one core, so its processor time is its time on an otherwise idle machine.
@@ -62,7 +62,7 @@ def forests(parsed: argparse.Namespace, folder: Path) -> None:
     print(f"R, 1,000 trees and PAM: {theirs:.1f} s")
     for method in ("refined", "published"):
         analysis = Analysis(from_frame(frame), Settings(method=method, n_trees=100, n_clusters=6))
-        ours = seconds(partial(analysis.get, "clustering"))
+        ours = seconds(partial(analysis.get, stages.clustering))
         print(f"{method}: {ours:.1f} s, {theirs / ours:.1f} times faster")
 
 
@@ -99,8 +99,8 @@ def sampling(_: argparse.Namespace, __: Path) -> None:
     """What fitting on a sample costs, on groups that overlap enough for it to show."""
     frame, truth = planted([12_000, 9_000, 6_000, 2_400, 600], 20, seed=0, apart=4)
     analysis = Analysis(from_frame(frame), Settings(n_clusters=5))
-    labels = analysis.get("clustering").labels
-    fitted = np.isin(np.arange(len(truth)), analysis.get("forest").fitted)
+    labels = analysis.get(stages.clustering).labels
+    fitted = np.isin(np.arange(len(truth)), analysis.get(stages.forest).fitted)
     for name, rows in (("fitted", fitted), ("assigned", ~fitted)):
         print(
             f"{rows.sum():,} {name} rows: ARI {adjusted_rand_score(truth[rows], labels[rows]):.3f}"

@@ -9,9 +9,9 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.simulated import with_groups, without_groups
-from rfviz.cluster.structure import suggest
+from rfviz.checks.verdict import suggest
 from rfviz.data.frames import from_frame
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, stages
 from rfviz.settings import Settings
 
 
@@ -23,8 +23,8 @@ def judged(seed: int, grouped: bool) -> tuple[str, str, bool]:
     else:
         (frame, truth), k = without_groups(seed), 0
     analysis = Analysis(from_frame(frame), Settings(seed=seed), n_jobs=1)
-    suggested = suggest(analysis.get("evidence"), Settings.max_k).k
-    return truth, analysis.get("structure").verdict, suggested == k
+    suggested = suggest(analysis.get(stages.evidence), Settings.max_k).k
+    return truth, str(analysis.get(stages.structure).verdict), suggested == k
 
 
 def main() -> None:

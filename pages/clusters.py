@@ -1,22 +1,23 @@
 import streamlit as st
 
 from rfviz import ui
-from rfviz.ui import check_views, cluster_views
+from rfviz.pipeline import stages
+from rfviz.ui.views.clusters import checking, choosing
 
 VIEWS = {
-    "Choose the number": cluster_views.choosing,
-    "How they split": cluster_views.splitting,
-    "Merge": cluster_views.merging,
-    "Do they hold?": check_views.holding,
-    "Doubtful rows": check_views.doubtful,
-    "Against a known column": check_views.known_column,
-    "Other methods": check_views.other_choices,
+    "Choose the number": choosing.choosing,
+    "How they split": choosing.splitting,
+    "Merge": choosing.merging,
+    "Do they hold?": checking.holding,
+    "Doubtful rows": checking.doubtful,
+    "Against a known column": checking.known_column,
+    "Other methods": checking.other_choices,
 }
 
 ui.page("Clusters")
 analysis = ui.require_forest()
-ui.need("mds", "structure", "suggestion", "row_names")
-structure, suggestion = analysis.get("structure"), analysis.get("suggestion")
+ui.need(stages.mds, stages.structure, stages.suggestion, stages.row_names)
+structure, suggestion = analysis.get(stages.structure), analysis.get(stages.suggestion)
 ui.answer(structure.sentence)
 st.caption(ui.plain(structure.evidence))
 
@@ -25,12 +26,18 @@ if len(ks := analysis.offered_ks) > 1:
     ui.setting(slider.select_slider, "Number of clusters", "n_clusters", suggestion.k, options=ks)
 reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(suggestion.reason)}")
 
-ui.need("clustering", "names", "filled_shares")
-clustering = analysis.get("clustering")
+ui.need(stages.clustering, stages.names, stages.filled_shares)
+clustering = analysis.get(stages.clustering)
 with st.container():
-    cluster_views.overview(analysis)
-    ui.notes([*analysis.get("forest").notes, *clustering.notes])
-    if cautions := analysis.get("filled_shares").notes:
+    choosing.overview(analysis)
+    ui.notes(
+        [
+            *analysis.get(stages.forest).notes,
+            *clustering.notes,
+            *analysis.get(stages.annotations).notes,
+        ]
+    )
+    if cautions := analysis.get(stages.filled_shares).notes:
         st.warning("  \n".join(map(ui.plain, cautions)))
 
 view = ui.switch("clusters view", list(VIEWS))

@@ -1,12 +1,13 @@
 import streamlit as st
 
 from rfviz import text, ui
-from rfviz.ui import choosing_file, reading, shaping
+from rfviz.pipeline import stages
+from rfviz.ui.views.data import choosing_file, reading, shaping
 
 ui.page("Data")
 work = ui.workspace()
 with st.container():
-    choosing_file.settle_draft()
+    choosing_file.settle_offer()
 analysis = work.analysis
 
 if analysis is None:
@@ -19,7 +20,7 @@ if analysis is None:
     ui.preload_charts()
     st.stop()
 
-table, selection = analysis.get("table"), analysis.get("selection")
+table, selection = analysis.get(stages.table), analysis.get(stages.selection)
 if work.awaits_pivot:
     ui.answer(
         f"{table.name} looks like a lab export: {table.n_rows:,} results, one in each row.",
@@ -41,7 +42,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Find clusters", type="primary", icon=":material/play_arrow:"):
             ui.find_clusters()
             st.switch_page(ui.PAGES["Clusters"].path)
-        ui.expected_wait("clustering")
+        ui.expected_wait()
     reading.sheet_chooser(table)
     st.space("stretch")
     choosing_file.other_files(table)
@@ -58,9 +59,9 @@ elif view == "Preview":
     reading.cells(table)
 elif view == "Rows":
     shaping.row_controls(analysis)
-elif not work.draft:
-    reading.overrides(table)
+else:
+    reading.overrides(analysis)
 
 if not work.awaits_pivot:
     ui.end_page()
-    ui.head_start("structure")
+    ui.head_start(stages.structure)

@@ -1,28 +1,29 @@
 import streamlit as st
 
 from rfviz import ui
-from rfviz.ui import forest_views
+from rfviz.pipeline import stages
+from rfviz.ui.views import forest as forest_views
 
 ui.page("Forest")
 analysis = ui.require_table()
 finding = st.container()
 forest_views.settings(analysis)
 
-if not ui.on_request("Grow the forests", "forest", "diagnostics"):
+if not ui.on_request("Grow the forests", stages.forest, stages.diagnostics):
     with finding:
         ui.answer(
             "Random forests find out which rows resemble each other.",
             "Their decision trees learn to tell your rows from made-up ones. Rows that the trees "
             "treat alike are similar.",
         )
-    ui.expected_wait("clustering")
+    ui.expected_wait()
     st.stop()
 
-forest, diagnostics = analysis.get("forest"), analysis.get("diagnostics")
+forest, diagnostics = analysis.get(stages.forest), analysis.get(stages.diagnostics)
 with finding:
     ui.answer(*diagnostics.finding(forest))
 
 views = forest_views.available(forest)
 views[ui.switch("forest view", list(views))](forest, diagnostics)
-ui.notes([*analysis.get("imputation").notes, *forest.notes])
+ui.notes([*analysis.get(stages.imputation).notes, *forest.notes])
 ui.end_page()

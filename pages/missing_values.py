@@ -1,21 +1,22 @@
 import streamlit as st
 
 from rfviz import ui
+from rfviz.pipeline import stages
 from rfviz.report import tables
-from rfviz.ui import gap_views
+from rfviz.ui.views import missing_values
 
 ui.page("Missing values")
 analysis = ui.require_table()
-ui.need("missingness", "features")
-missing = analysis.get("missingness")
-ui.answer(*missing.finding)
+ui.need(stages.missingness, stages.gap_account, stages.features)
+account = analysis.get(stages.gap_account)
+ui.answer(*account.finding)
 
 filled = False
-if missing.n_gaps:
+if account.n_to_fill:
     with st.container():
-        filled = gap_views.filling(analysis)
+        filled = missing_values.filling(analysis)
 
-if views := gap_views.available(analysis, filled=filled):
+if views := missing_values.available(analysis, filled=filled):
     with st.container(horizontal=True, vertical_alignment="center"):
         view = ui.switch("missing view", list(views))
         if filled:
@@ -23,6 +24,6 @@ if views := gap_views.available(analysis, filled=filled):
     with st.container():
         views[view](analysis)
 
-ui.notes([*analysis.get("selection").gap_notes, *analysis.get("features").notes])
-gap_views.settings(analysis)
+ui.notes([*analysis.get(stages.selection).gap_notes, *analysis.get(stages.features).notes])
+missing_values.settings(analysis)
 ui.end_page()

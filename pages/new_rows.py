@@ -2,21 +2,22 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.figures import clusters, maps
+from rfviz.pipeline import stages
 from rfviz.report import tables
-from rfviz.ui import new_rows
+from rfviz.ui.views import new_rows
 
 ui.page("New rows")
 analysis = ui.require_forest()
-ui.need("structure", "clustering", "names", "mds", "assigner")
-clustering, names = analysis.get("clustering"), analysis.get("names")
+ui.need(stages.structure, stages.clustering, stages.names, stages.mds, stages.assigner)
+clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
 finding, choosing = st.container(), st.container()
 
-readable = analysis.new_rows is not None and ui.ready("new_table")
+readable = analysis.new_rows is not None and ui.ready(stages.new_table)
 with choosing:
     new_rows.chooser(analysis)
 if readable:
     new_rows.proposals(analysis)
-if not (readable and ui.ready("assignment", "new_positions")):
+if not (readable and ui.ready(stages.assignment, stages.new_positions)):
     with finding:
         ui.answer(
             f"Give new samples to these {clustering.k} clusters.",
@@ -25,7 +26,7 @@ if not (readable and ui.ready("assignment", "new_positions")):
     ui.end_page()
     st.stop()
 
-assignment, positions = analysis.get("assignment"), analysis.get("new_positions")
+assignment, positions = analysis.get(stages.assignment), analysis.get(stages.new_positions)
 with finding:
     ui.answer(assignment.finding)
     ui.caution(analysis)
@@ -34,7 +35,9 @@ with finding:
 new_names = tables.new_row_names(assignment, analysis)
 left, right = st.columns(2, gap="large")
 with left:
-    canvas = maps.Canvas.thinned(analysis.get("mds"), clustering, analysis.get("row_names"))
+    canvas = maps.Canvas.thinned(
+        analysis.get(stages.mds), clustering, analysis.get(stages.row_names)
+    )
     ui.chart(maps.with_new_rows(canvas, clustering, names, assignment, positions, new_names), "map")
     st.caption("New rows are the large markers, among the original rows. A cross is unusual.")
 with right:

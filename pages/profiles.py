@@ -1,29 +1,31 @@
 import streamlit as st
 
 from rfviz import ui
+from rfviz.pipeline import stages
 from rfviz.report import summary, tables
-from rfviz.ui import profile_views, row_views
+from rfviz.ui.views.profiles import groups, rows
 
 ui.page("Profiles")
 analysis = ui.require_forest()
-ui.need(*summary.STAGES, "mds", "exceedances")
+ui.need(*summary.STAGES, stages.mds, stages.exceedances)
 result = summary.summarise(analysis)
 ui.answer(result.differences)
 ui.caution(analysis)
+ui.notes(filter(None, [*analysis.get(stages.annotations).notes, result.weighting]))
 
 views = {
-    "Overview": profile_views.overview,
-    "Any column": profile_views.any_column,
-    "Compare two": profile_views.two_clusters,
-    "One row": row_views.single,
-    "Lasso": row_views.lasso,
+    "Overview": groups.overview,
+    "Any column": groups.any_column,
+    "Compare two": groups.two_clusters,
+    "One row": rows.single,
+    "Lasso": rows.lasso,
 }
-if profile_views.has_context(analysis):
-    views["Space and time"] = profile_views.space_and_time
+if groups.has_context(analysis):
+    views["Space and time"] = groups.space_and_time
 with st.container(horizontal=True, vertical_alignment="center"):
     view = ui.switch("profiles view", list(views))
     st.space("stretch")
-    profile_views.weight_control(analysis)
+    groups.weight_control(analysis)
     ui.download("Rows with their clusters", "clusters.csv", tables.clusters_csv)
 with st.container():
     views[view](analysis, result)

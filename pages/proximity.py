@@ -3,12 +3,15 @@ import streamlit as st
 from rfviz import text, ui
 from rfviz.figures import maps as figures
 from rfviz.figures.heatmap import heatmap as heatmap_figure
+from rfviz.pipeline import stages
 
 ui.page("Proximity")
 analysis = ui.require_forest()
-ui.need("structure", "clustering", "names", "heatmap", "mds", "row_names")
-clustering, names, heatmap = (analysis.get(stage) for stage in ("clustering", "names", "heatmap"))
-row_names = analysis.get("row_names")
+ui.need(
+    stages.structure, stages.clustering, stages.names, stages.heatmap, stages.mds, stages.row_names
+)
+clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
+heatmap, row_names = analysis.get(stages.heatmap), analysis.get(stages.row_names)
 
 ui.answer(
     f"Rows of one cluster have a proximity of {text.percent(heatmap.within)} on average; rows of "
@@ -23,7 +26,7 @@ with controls:
 if view == "Heatmap":
     with controls:
         measure = ui.switch("heatmap measure", ["Proximity", "Dissimilarity"])
-    kind = analysis.settings.dissimilarity if measure == "Dissimilarity" else None
+    kind = analysis.settings.in_effect.dissimilarity if measure == "Dissimilarity" else None
     ui.chart(heatmap_figure(heatmap, row_names, names, kind), "heatmap", width=760)
     st.caption(
         "Each row against every other, in the order of the coloured strip. Dark squares on the "
@@ -39,24 +42,24 @@ else:
             "Colour by",
             "map colour",
             "",
-            options=["", *analysis.get("table").by_name],
+            options=["", *analysis.get(stages.table).by_name],
             format_func=lambda name: f"Colour by {name or 'cluster'}",
             label_visibility="collapsed",
             width=300,
         )
-    stage = "mds" if view == "MDS map" else f"umap_{n_axes}d"
+    stage = stages.mds if view == "MDS map" else {2: stages.umap_2d, 3: stages.umap_3d}[n_axes]
     if ui.ready(stage):
         layout = analysis.get(stage)
         canvas = figures.Canvas(layout, row_names, n_axes)
         if colour:
-            ui.chart(figures.by_column(canvas, *analysis.column(colour)), "map")
+            ui.chart(figures.by_column(canvas, analysis.column(colour)), "map")
         else:
             ui.chart(figures.by_cluster(canvas, clustering, names), "map")
         about = f"{canvas.about} {'' if colour else figures.MEDOIDS} " + (
             "MDS (multidimensional scaling) draws the broad layout. Its axes hold "
             f"{text.percent(layout.share(n_axes))} of the differences; a low share is normal, "
             "since most are between near neighbours. "
-            if stage == "mds"
+            if stage is stages.mds
             else "UMAP keeps neighbours together. The sizes of its islands and the gaps between "
             "them mean little. "
         )

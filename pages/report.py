@@ -2,8 +2,9 @@ import streamlit as st
 
 from rfviz import text, ui
 from rfviz.figures import clusters
+from rfviz.pipeline import stages
 from rfviz.report import summary
-from rfviz.ui import report_views
+from rfviz.ui.views import report
 
 ui.page("Report")
 analysis = ui.require_forest()
@@ -12,8 +13,8 @@ finding = st.container()
 left, right = st.columns([3, 2], gap="large")
 
 with right, st.container(border=True):
-    if checked := ui.ready("mds", "heatmap", "resamples", "stability"):
-        report_views.downloads(analysis)
+    if checked := ui.ready(stages.mds, stages.heatmap, stages.resamples, stages.stability):
+        report.downloads(analysis)
     else:
         st.caption("The report states each cluster's stability, so that is checked first.")
 
@@ -27,13 +28,12 @@ with finding:
 with left:
     remarks = [f"{card.size_text} · {card.stability_text}" for card in result.clusters]
     ui.chart(clusters.sizes(result.shares, result.names, remarks), "sizes")
-    weighted = [f"Shares are weighted by {result.weight}."] if result.weight else []
     stability = (
         "Stability, from 0 to 1, is how much of a cluster is found again on part of the rows."
     )
-    ui.notes([*weighted, stability])
-    report_views.options(analysis)
+    ui.notes(filter(None, [result.weighting, stability, *analysis.get(stages.annotations).notes]))
+    report.options(analysis)
 
 if checked:
-    report_views.repeating(analysis)
+    report.repeating(analysis)
     ui.end_page()

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from rfviz.errors import InputError
     from rfviz.estimators import MissForest, RFClustering
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "MissForest", "RFClustering", "pam", "read_table"]
 
 _HOMES = {

@@ -70,6 +70,9 @@ def parser() -> argparse.ArgumentParser:
     run = commands.add_parser("run", help="cluster a file and write the results")
     run.add_argument("file", type=Path)
     _add_output(run)
+    run.add_argument(
+        "--replace", action="store_true", help="remove any earlier results from the folder"
+    )
     _add_analysis(run)
     _add_reading(run)
     _add_shaping(run)
@@ -108,6 +111,7 @@ def _add_presentation(command: argparse.ArgumentParser) -> None:
         metavar=("N", "NAME"),
         help="name a cluster, by its number after merging",
     )
+    add("--note", **_PAIRS, metavar=("N", "TEXT"), help="your own words on a cluster's card")
     add("--threshold", **_PAIRS, metavar=("COL", "LIMIT"), help="count the rows over this")
     add("--title", default="", help="of the report and deck")
     add("--summary", default="", metavar="TEXT", help="your own words, at the top of the report")

@@ -1,7 +1,7 @@
 """Giving new rows to the clusters of an analysis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from rfviz.cluster.space import Placement, Space
 from rfviz.data.features import Features, Variable
 from rfviz.data.matching import Matches, NewValues, encode_new, match_columns
 from rfviz.data.selection import fewest_values
-from rfviz.data.table import Table
+from rfviz.data.table import BELOW, Table
 from rfviz.errors import InputError
 from rfviz.explain.unusual import Fences, fences, resemble_nothing
 from rfviz.impute.imputation import NAMES, Imputation
@@ -68,11 +68,12 @@ class Assignment(Placement):
 
 @dataclass(frozen=True, eq=False)
 class Assigner:
-    """All that new rows need of an analysis. Each row's result depends on that row alone."""
+    """All that new rows need of an analysis. Each row's cluster depends on that row alone."""
 
     imputation: Imputation
     watched: tuple[Variable, ...]  # the columns in use, then those left out for never varying
     other_names: tuple[str, ...]
+    batch_labels: dict[int, float]  # by position among the watched, the value they always had
     fences: Fences
     space: Space
     clustering: Clustering
@@ -88,7 +89,9 @@ class Assigner:
     ) -> "Assigner":
         others = tuple(table.by_name.keys() - set(watched.names))
         limits = fences(watched, clustering.labels, clustering.k)
-        return cls(imputation, watched.variables, others, limits, space, clustering)
+        return cls(
+            imputation, watched.variables, others, _batch_labels(watched), limits, space, clustering
+        )
 
     @property
     def shaping(self) -> list[str]:
@@ -102,7 +105,8 @@ class Assigner:
         new = encode_new(self.watched, table, matches)
         used = self.imputation.observed
         shapes = np.isin(used.names, self.shaping)
-        mismatches, notes = (*new.notes, *self._absence_notes(new, matches)), []
+        new, notes = self._without_batch_labels(new)
+        mismatches = (*new.notes, *self._unseen_notes(new), *self._absence_notes(new, matches))
 
         values = new.values[:, : len(shapes)]
         present = sum(~c.missing for j, c in new.columns.items() if j < len(shapes))
@@ -135,6 +139,32 @@ class Assigner:
             tuple(notes),
         )
 
+    def _without_batch_labels(self, new: NewValues) -> tuple[NewValues, list[str]]:
+        """A year or a round that changed for most rows is said once, and is no row's fault."""
+        values, unseen, notes = new.values.copy(), dict(new.unseen), []
+        for j, usual in self.batch_labels.items():
+            if (column := new.columns.get(j)) is None:
+                continue
+            changed = ~column.missing & (values[:, j] != usual)
+            if 2 * changed.sum() > (~column.missing).sum():
+                values[:, j] = usual
+                unseen.pop(j, None)
+                now = text.listing(dict.fromkeys(column.shown(changed)), 3)
+                notes.append(
+                    f"{column.name} is now {now}, and was always {self.watched[j].exact(usual)}. "
+                    "It is taken for a label of the batch, so no row is flagged for it."
+                )
+        return replace(new, values=values, unseen=unseen), notes
+
+    def _unseen_notes(self, new: NewValues) -> list[str]:
+        found = [
+            f"{text.listing(dict.fromkeys(new.columns[j].shown(rows)), 3)} in "
+            f"{self.watched[j].name}"
+            for j, rows in new.unseen.items()
+        ]
+        listed = f"Levels not seen before were treated as gaps: {text.listing(found, 5)}."
+        return [listed] if found else []
+
     def _absence_notes(self, new: NewValues, matches: Matches) -> list[str]:
         present = {self.watched[j].name for j in new.columns}
         absent = [name for name in self.shaping if name not in present]
@@ -156,7 +186,7 @@ class Assigner:
         reasons: list[list[str]] = [[] for _ in rows]
         values = new.values[rows]
         for j, column in new.columns.items():
-            if not self.watched[j].levels:
+            if not self.watched[j].levels and j not in self.batch_labels:
                 # Coding folds infinities, and all that is beyond a limit, into one value.
                 measured = np.where(column.censored[rows], np.nan, column.values[rows])
                 folded = (measured > np.maximum(values[:, j], 0)) | (
@@ -168,7 +198,8 @@ class Assigner:
             variable, column, hit = self.watched[j], new.columns[j], np.flatnonzero(outside[:, j])
             for i, shown in zip(hit, column.shown(rows[hit]), strict=True):
                 # "Less than" a high limit is no evidence of a high value.
-                if not (shown.startswith("<") and values[i, j] > self.fences.seen[1, labels[i], j]):
+                is_limit = column.censored[rows[i]] == BELOW
+                if not (is_limit and values[i, j] > self.fences.seen[1, labels[i], j]):
                     usual = self.fences.in_words(variable, labels[i], j)
                     reasons[i].append(f"{variable.name} is {shown} ({usual})")
         for j, strange in new.unseen.items():
@@ -183,3 +214,14 @@ class Assigner:
                 "; ".join([*[RESEMBLES_NOTHING] * int(is_remote), *found[:MAX_NAMED], *more])
             )
         return flags
+
+
+def _batch_labels(watched: Features) -> dict[int, float]:
+    """Columns with one value, unless it has a unit, or is a non-detect or a zero: an analyte."""
+    low, high = np.fmin.reduce(watched.values), np.fmax.reduce(watched.values)
+    return {
+        j: float(low[j])
+        for j, variable in enumerate(watched.variables)
+        if low[j] == high[j]
+        and (variable.levels or not (variable.unit or variable.floor or low[j] == 0))
+    }

@@ -16,7 +16,7 @@ from rfviz.data.frames import from_frame
 from rfviz.data.options import ReadOptions
 from rfviz.data.table import Column, Table
 from rfviz.parallel import threads
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, stages
 from rfviz.settings import Dissimilarity, Imputer, Method, Reference, Settings
 
 Seed = int | np.random.RandomState | None
@@ -78,14 +78,14 @@ class MissForest(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
         settings = Settings(imputer="missforest", keep_sparse_rows=True, seed=self._seed())
         analysis = Analysis(table, settings, self.n_jobs)
         # A column that would be left out of a clustering still has gaps worth filling.
-        roles = analysis.get("selection").roles
+        roles = analysis.get(stages.selection).roles
         wanted = [
             c.name
             for c in table.columns
             if c.kind in ("number", "category") and (roles[c.name] != "id" or c.missing.any())
         ]
         analysis = analysis.with_settings(roles=dict.fromkeys(wanted, "use"))
-        self._imputation = analysis.get("imputation")
+        self._imputation = analysis.get(stages.imputation)
         self._positions = [list(table.by_name).index(n) for n in self._imputation.observed.names]
         self.n_iter_ = len(self._imputation.changes)
         self.notes_ = list(self._imputation.notes)
@@ -224,17 +224,17 @@ class RFClustering(ClusterMixin, _TableEstimator):
         )
         table = self._table(X, reset=True)
         analysis = Analysis(table, settings, self.n_jobs)
-        clustering, rows = analysis.get("clustering"), analysis.get("selection").rows
+        clustering, rows = analysis.get(stages.clustering), analysis.get(stages.selection).rows
         self.labels_ = np.full(table.n_rows, -1)
         self.labels_[rows] = clustering.labels
         self.confidence_ = np.full(table.n_rows, np.nan)
         self.confidence_[rows] = clustering.confidence
         self.medoid_indices_ = rows[clustering.medoids]
         self.n_clusters_ = clustering.k
-        self.suggested_k_ = analysis.get("suggestion").k
-        self.verdict_ = analysis.get("structure").verdict
+        self.suggested_k_ = analysis.get(stages.suggestion).k
+        self.verdict_ = analysis.get(stages.structure).verdict
         self.notes_ = analysis.notes()
-        self._assigner = analysis.get("assigner")
+        self._assigner = analysis.get(stages.assigner)
         self._columns = list(table.by_name)
         return self
 

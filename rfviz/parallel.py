@@ -1,10 +1,12 @@
 """Many small tasks on threads, or on a cluster if `distributed.running_on` has named one."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
@@ -21,6 +23,37 @@ def _pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def _limit_blas() -> Any:
+    return _pools().limit(limits=1, user_api="blas")
+
+
+class _SharedLimit:
+    """OpenBLAS's limit holds for the whole process, and only the thread that set it can lift it.
+
+    So a thread of its own holds it, from the start of the first job to the end of the last.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._n_jobs = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._n_jobs:
+                self._holder = ThreadPoolExecutor(1)
+                self._limit = self._holder.submit(_limit_blas).result()
+            self._n_jobs += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._n_jobs -= 1
+            if not self._n_jobs:
+                with self._holder, suppress(RuntimeError):  # raised while Python is exiting
+                    self._holder.submit(self._limit.restore_original_limits).result()
+
+
+_shared_limit = _SharedLimit()
+
+
 @contextmanager
 def threads(n_jobs: int | None) -> Iterator[None]:
     """Work inside the block uses this many threads; -1 is one per core.
@@ -29,7 +62,7 @@ def threads(n_jobs: int | None) -> Iterator[None]:
     """
     token = _n_jobs.set(n_jobs)
     try:
-        with _pools().limit(limits=1, user_api="blas"):
+        with _shared_limit, _limit_blas():  # in MKL, each thread has a limit of its own
             yield
     finally:
         _n_jobs.reset(token)

@@ -1,7 +1,7 @@
 """Every default, range and size limit of an analysis. Limits on files are with the reader."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Literal, get_args
 
@@ -92,6 +92,8 @@ class Settings:
     weight: str | None = None
     thresholds: Mapping[str, float] = field(default_factory=dict)
     report: ReportOptions = field(default_factory=ReportOptions)
+    # For new rows: by fitted name, the new file's name, or "" if the file at hand has none.
+    matches: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, (label, low, high) in RANGES.items():
@@ -107,6 +109,16 @@ class Settings:
                 _check_choice(name, getattr(self, name), allowed)
         for column, role in self.roles.items():
             _check_choice(f"role of “{column}”", role, get_args(Role))
+
+    @property
+    def in_effect(self) -> "Settings":
+        """With the defaults in place of those that belong to a choice which was not made."""
+        applies = {
+            "impute_response": self.imputer == "proximity",
+            "dissimilarity": self.method == "published",
+            "reference": self.guide is None,
+        }
+        return replace(self, **{n: getattr(Settings, n) for n, on in applies.items() if not on})
 
     def _is_set(self, name: str) -> bool:
         """False only for a setting that may be left to rfviz, and is."""

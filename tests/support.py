@@ -8,6 +8,7 @@ import pandas as pd
 
 from rfviz.data.features import encode
 from rfviz.data.frames import from_frame
+from rfviz.data.reported import ReportedTable
 from rfviz.data.table import Source
 from rfviz.pipeline import Analysis
 from rfviz.settings import Settings
@@ -74,3 +75,7 @@ def customers(n_rows=900, seed=0):
             "Churn": pick(["no", "yes"], [[0.55, 0.45], [0.92, 0.08], [0.88, 0.12]]),
         }
     )
+
+
+def reported(frame, weights=None):
+    return ReportedTable(from_frame(frame), np.arange(len(frame)), weights)

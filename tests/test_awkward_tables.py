@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from rfviz.data.options import ReadOptions
 from rfviz.errors import InputError
 from rfviz.forest.proximity import Proximity
+from rfviz.pipeline import stages
 from rfviz.report.summary import summarise
 from rfviz.report.tables import clustered_rows, filled_rows, to_csv
 from tests.support import HOSTILE, analyse, groups
@@ -27,7 +28,7 @@ def downloaded(analysis):
 @every_method
 def test_mixed_columns_with_gaps_give_the_planted_groups(method):
     frame, truth = groups(gaps=0.1)
-    clustering = analyse(frame, n_clusters=3, method=method).get("clustering")
+    clustering = analyse(frame, n_clusters=3, method=method).get(stages.clustering)
     assert adjusted_rand_score(truth, clustering.labels) > 0.95
     assert_array_equal(clustering.labels[clustering.medoids], [0, 1, 2])
     assert_array_equal(clustering.probabilities.argmax(axis=1), clustering.labels)
@@ -39,16 +40,16 @@ def test_hundreds_of_levels_are_used_and_an_id_is_left_out_with_its_reason():
     frame["customer"] = [f"C-{i}" for i in range(900)]
     frame.loc[:20, "town"] = None
     analysis = analyse(frame, n_clusters=2)
-    selection = analysis.get("selection")
+    selection = analysis.get(stages.selection)
     assert (selection.roles["town"], selection.roles["customer"]) == ("use", "id")
-    assert selection.reasons["customer"] in selection.notes[-1]
-    assert adjusted_rand_score(truth, analysis.get("clustering").labels) > 0.95
+    assert selection.reasons["customer"].words in selection.notes[-1]
+    assert adjusted_rand_score(truth, analysis.get(stages.clustering).labels) > 0.95
 
 
 def test_empty_and_constant_columns_are_named_left_out_and_exported():
     analysis = analyse(groups()[0].assign(nothing=np.nan, always="same"), n_clusters=3)
     assert list(downloaded(analysis).columns[-4:]) == ["nothing", "always", "cluster", "confidence"]
-    assert not {"nothing", "always"} & set(analysis.get("forest").features.names)
+    assert not {"nothing", "always"} & set(analysis.get(stages.forest).features.names)
     assert any("nothing (" in note and "always (" in note for note in analysis.notes())
 
 
@@ -61,7 +62,7 @@ def test_nearly_empty_rows_are_left_out_counted_and_exported():
     assert len(rows) == len(filled_rows(analysis)) == 90
     assert summarise(analysis).finding[1].startswith("55 of the 90 rows were divided")
     assert any("35 rows with almost no values" in note for note in analysis.notes())
-    assert len(analysis.with_settings(keep_sparse_rows=True).get("selection").rows) == 90
+    assert len(analysis.with_settings(keep_sparse_rows=True).get(stages.selection).rows) == 90
 
 
 def test_visits_without_chemistry_are_left_out_of_a_table_that_is_sparse_throughout():
@@ -70,24 +71,24 @@ def test_visits_without_chemistry_are_left_out_of_a_table_that_is_sparse_through
     frame.iloc[50:, :4] = np.nan  # one or two field readings
     frame.iloc[50:70, 4] = frame.iloc[70:, 5:] = np.nan
     frame.iloc[0, 5] = 20.5
-    selection = analyse(frame).get("selection")
+    selection = analyse(frame).get(stages.selection)
     assert selection.rows.tolist() == list(range(50))
-    assert selection.reasons["v5"] == "missing in 98% of the rows in use"
+    assert selection.reasons["v5"].words == "missing in 98% of the rows in use"
 
 
 def test_a_column_that_would_be_mostly_filled_in_is_described_unless_the_analyst_wants_it():
     frame = groups()[0]
     frame.loc[20:, "v0"] = frame.loc[40:, "v1"] = np.nan
     analysis = analyse(frame, n_clusters=3)
-    assert analysis.get("selection").named("describe") == ["v0"]
+    assert analysis.get(stages.selection).named("describe") == ["v0"]
     assert any("v0 (missing in 78% of the rows in use)" in note for note in analysis.notes())
-    assert "v0" in analysis.get("profiles").effects.index
-    assert "v0" in analysis.with_settings(roles={"v0": "use"}).get("forest").features.names
+    assert "v0" in analysis.get(stages.profiles).effects.index
+    assert "v0" in analysis.with_settings(roles={"v0": "use"}).get(stages.forest).features.names
 
 
 def test_columns_stay_where_each_row_has_only_a_part_of_them():
     frame = groups((100, 100), n_columns=20, gaps=0.7)[0]
-    assert len(analyse(frame).get("selection").named("use")) == 21
+    assert len(analyse(frame).get(stages.selection).named("use")) == 21
 
 
 def test_a_filter_that_leaves_only_empty_rows_is_refused_for_its_columns():
@@ -95,7 +96,7 @@ def test_a_filter_that_leaves_only_empty_rows_is_refused_for_its_columns():
     frame.iloc[:20, :-1] = np.nan
     analysis = analyse(frame, keep_only={"site": ("a",)}, roles={"site": "describe"})
     with pytest.raises(InputError, match="at least 2 columns"):
-        analysis.get("forest")
+        analysis.get(stages.forest)
 
 
 def test_rows_are_filtered_by_a_column_whatever_the_case():
@@ -103,15 +104,17 @@ def test_rows_are_filtered_by_a_column_whatever_the_case():
     analysis = analyse(frame, leave_out={"kind": ("TYPE C",)}, n_clusters=2)
     assert_array_equal(downloaded(analysis)["cluster"] == "", truth == 2)
     assert "Left out 20 rows where kind is TYPE C." in analysis.notes()
-    only = analyse(frame, keep_only={"kind": ("type b",)}).get("selection")
+    only = analyse(frame, keep_only={"kind": ("type b",)}).get(stages.selection)
     assert_array_equal(only.rows, np.flatnonzero(truth == 1))
     with pytest.raises(InputError, match="No row has “type z” in “kind”"):
-        analyse(frame, keep_only={"kind": ("type z",)}).get("selection")
+        analyse(frame, keep_only={"kind": ("type z",)}).get(stages.selection)
 
 
 def test_an_ordered_category_is_split_in_its_order():
     order = ("type b", "type a", "type c")
-    given = analyse(groups()[0], read=ReadOptions(level_orders={"kind": order})).get("features")
+    given = analyse(groups()[0], read=ReadOptions(level_orders={"kind": order})).get(
+        stages.features
+    )
     assert given.variables[-1].levels == order
     assert given.n_levels[-1] == 0
 
@@ -121,10 +124,10 @@ def test_an_ordered_category_is_split_in_its_order():
 def test_identical_rows_share_a_label_and_no_cluster_is_empty(method, k):
     frame = pd.concat([groups((6, 6), gaps=0.05)[0]] * 4)
     analysis = analyse(frame, n_clusters=k, method=method)
-    labels = analysis.get("clustering").labels.reshape(4, 12)
+    labels = analysis.get(stages.clustering).labels.reshape(4, 12)
     assert (labels == labels[0]).all()
     assert set(labels[0]) == set(range(k))
-    assert len(analysis.get("mds").coordinates) == 48
+    assert len(analysis.get(stages.mds).coordinates) == 48
 
 
 @every_method
@@ -138,12 +141,12 @@ def test_identical_rows_share_a_label_and_no_cluster_is_empty(method, k):
 )
 def test_too_little_to_cluster_says_what_is_needed(method, frame, k, message):
     with pytest.raises(InputError, match=message):
-        analyse(frame, n_clusters=k, method=method).get("clustering")
+        analyse(frame, n_clusters=k, method=method).get(stages.clustering)
 
 
 @every_method
 def test_a_cluster_of_one_row_is_called_an_outlier(method):
-    clustering = analyse(groups((6, 6))[0], n_clusters=9, method=method).get("clustering")
+    clustering = analyse(groups((6, 6))[0], n_clusters=9, method=method).get(stages.clustering)
     assert 1 in clustering.sizes
     assert "outlier" in clustering.notes[-1]
     assert np.isfinite(clustering.confidence).all()
@@ -189,10 +192,10 @@ def test_infinite_huge_and_barely_different_numbers_do_not_crash(method, imputer
     frame["v2"] = 1.7e12 + (frame["v2"] * 100).round()
     roles = dict.fromkeys(["v0", "v1", "v2"], "use")
     analysis = analyse(frame, n_clusters=3, method=method, imputer=imputer, roles=roles)
-    assert adjusted_rand_score(truth, analysis.get("clustering").labels) > 0.9
-    assert len(set(analysis.get("features").values[:4, 0])) == 4
-    assert np.isfinite(analysis.get("accuracy")["v1"].error)
-    assert analysis.get("profiles").traits[0]
+    assert adjusted_rand_score(truth, analysis.get(stages.clustering).labels) > 0.9
+    assert len(set(analysis.get(stages.features).values[:4, 0])) == 4
+    assert np.isfinite(analysis.get(stages.accuracy)["v1"].error)
+    assert analysis.get(stages.profiles).traits[0]
 
 
 @every_method
@@ -207,8 +210,8 @@ def test_a_long_table_never_builds_a_matrix_of_all_its_rows(method, monkeypatch)
     monkeypatch.setattr(Proximity, "to_rows", recording)
     frame, truth = groups((2500, 1000, 500))
     analysis = analyse(frame, n_clusters=3, method=method)
-    for name in ("profiles", "heatmap", "mds", "scan"):
-        analysis.get(name)
+    for stage in (stages.profiles, stages.heatmap, stages.mds, stages.scan):
+        analysis.get(stage)
     assert max(sizes) <= 600
-    assert adjusted_rand_score(truth, analysis.get("clustering").labels) > 0.98
+    assert adjusted_rand_score(truth, analysis.get(stages.clustering).labels) > 0.98
     assert any("a random 300 of the 4,000 rows" in note for note in analysis.notes())

@@ -1,13 +1,22 @@
+import itertools
 import json
+import subprocess
+import sys
+from pathlib import Path
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
 from rfviz import RFClustering, read_table
-from rfviz.cli import main
-from tests.support import FEW_TREE_FLAGS, analyse, groups
+from rfviz.cli import commands, main
+from rfviz.cli.folder import claimed
+from rfviz.errors import InputError
+from rfviz.pipeline import stages
+from tests.support import FEW_TREE_FLAGS, ROOT, analyse, groups
 
+SOME = ("clusters.csv", "map.csv", "analysis.rfviz")
 PICTURE = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)) * 4
 
 
@@ -77,8 +86,8 @@ def test_the_three_doors_give_the_same_labels(file, frame, method):
     assert_array_equal(model.fit_predict(read_table(file)), command)
     assert_array_equal(model.fit_predict(frame), command)
     dashboard = analyse(frame, n_clusters=7, seed=5, method=method)
-    assert_array_equal(dashboard.get("clustering").labels, command)
-    assert (dashboard.with_settings(seed=6).get("clustering").labels != command).any()
+    assert_array_equal(dashboard.get(stages.clustering).labels, command)
+    assert (dashboard.with_settings(seed=6).get(stages.clustering).labels != command).any()
 
 
 def test_a_long_export_is_clustered_only_once_the_user_has_chosen(tmp_path, frame, capsys):
@@ -131,8 +140,90 @@ def test_assigning_into_a_runs_folder_is_refused_but_repeating_an_assignment_is_
     assert [main([*assign, str(file), "--out", str(again)]) for _ in range(2)] == [0, 0]
 
 
-def test_files_left_by_an_earlier_run_are_named(file, capsys):
-    run(file, "--write", "clusters.csv", "map.csv")
-    assert "earlier run" not in capsys.readouterr().out
-    run(file, "--write", "clusters.csv", "--k", "2")
-    assert "from an earlier run, and not updated: map.csv." in capsys.readouterr().out
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture
+def out(file):
+    assert run(file, "--k", "3", "--write", *SOME) == 0
+    return file.parent / "out"
+
+
+def test_files_of_another_run_are_refused_or_removed_and_never_left_beside(file, out, capsys):
+    before = contents(out)
+    assert run(file, "--write", "clusters.csv", "--k", "2") == 2
+    assert "map.csv and analysis.rfviz from another run" in capsys.readouterr().err
+    assert contents(out) == before
+    (out / "mine.txt").write_text("kept")
+    assert run(file, "--write", "clusters.csv", "--k", "2", "--replace") == 0
+    assert sorted(contents(out)) == ["clusters.csv", "mine.txt"]
+
+
+def test_the_same_run_can_add_a_file_and_another_of_the_same_file_replaces_them_all(file, out):
+    assert run(file, "--k", "3", "--write", "imputed.csv") == 0
+    assert set(contents(out)) == {*SOME, "imputed.csv"}
+    assert run(file, "--k", "2", "--write", *SOME, "imputed.csv") == 0
+    assert pd.read_csv(out / "clusters.csv")["cluster"].max() == 2
+
+
+def test_another_files_project_is_replaced_only_when_asked(file, frame, out, capsys):
+    before = contents(out)
+    frame[:80].to_csv(file, index=False)
+    assert run(file) == 2
+    assert "project of another file" in capsys.readouterr().err
+    assert contents(out) == before
+    assert run(file, "--write", *SOME, "--replace") == 0
+    assert len(pd.read_csv(out / "clusters.csv")) == 80
+
+
+@pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (InputError("Large."), 2)])
+def test_a_run_that_stops_while_writing_leaves_the_one_before(file, out, monkeypatch, error, code):
+    before = contents(out)
+    monkeypatch.setitem(commands.WRITERS, "analysis.rfviz", Mock(side_effect=error))
+    assert run(file, "--k", "2", "--write", *SOME) == code
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("failing_move", range(6))
+def test_a_file_that_cannot_be_replaced_leaves_the_run_before(file, out, monkeypatch, failing_move):
+    before, moves, replace = contents(out), itertools.count(), Path.replace
+
+    def held_open(source, target):
+        if next(moves) == failing_move:
+            raise PermissionError(13, "Permission denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", held_open)
+    assert run(file, "--k", "2", "--write", *SOME) == 2
+    assert contents(out) == before
+
+
+def test_a_second_run_into_a_folder_in_use_is_refused(file, capsys):
+    with claimed(file.parent / "out", [], []) as first:
+        first.write("clusters.csv", b"first")
+        assert run(file) == 2
+        first.publish()
+    assert "Another run is writing" in capsys.readouterr().err
+    assert contents(file.parent / "out") == {"clusters.csv": b"first"}
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_the_work(file, capsys, monkeypatch):
+    monkeypatch.setattr("rfviz.pipeline.stages.growing.grow", None)
+    assert main(["run", str(file), "--out", str(file / "results")]) == 2
+    assert "Cannot write to the folder" in capsys.readouterr().err
+
+
+def test_output_that_nobody_reads_to_the_end_is_no_error(file):
+    command = [sys.executable, "-m", "rfviz", "inspect", file]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=ROOT
+    ) as head:
+        head.stdout.close()
+        assert head.stderr.read() == b""
+
+
+@pytest.mark.parametrize("k", [[], ["--k", "5"]])
+def test_a_leaf_size_that_is_too_large_is_named_as_the_cause(file, capsys, k):
+    assert run(file, "--leaf-size", "200", *k) == 2
+    assert "leaf size of 200 is too large for 90 rows" in capsys.readouterr().err

@@ -11,6 +11,7 @@ from numpy.testing import assert_array_equal
 from rfviz import progress
 from rfviz.cli import main
 from rfviz.distributed import running_on
+from rfviz.pipeline import stages
 from tests.support import FEW_TREE_FLAGS, ROOT, analyse, free_port, groups
 
 
@@ -45,7 +46,7 @@ def test_workers_do_the_work_and_losing_one_midway_loses_nothing(cluster, monkey
     local, remote = (
         analyse(groups(gaps=0.02)[0], n_clusters=6, max_k=6, n_trees=100) for _ in "ab"
     )
-    expected, stability = local.get("clustering"), local.get("stability")
+    expected, stability = local.get(stages.clustering), local.get(stages.stability)
     done = {}
 
     def kill_halfway(step, share):
@@ -55,9 +56,11 @@ def test_workers_do_the_work_and_losing_one_midway_loses_nothing(cluster, monkey
 
     monkeypatch.setattr("sklearn.tree._classes.DepthFirstTreeBuilder", None)  # no tree grows here
     with running_on(address), progress.listening(kill_halfway):
-        assert_array_equal(remote.get("clustering").labels, expected.labels)
-        assert_array_equal(remote.get("stability"), stability)
-    assert_array_equal(remote.get("forest").proximity.leaves, local.get("forest").proximity.leaves)
+        assert_array_equal(remote.get(stages.clustering).labels, expected.labels)
+        assert_array_equal(remote.get(stages.stability), stability)
+    assert_array_equal(
+        remote.get(stages.forest).proximity.leaves, local.get(stages.forest).proximity.leaves
+    )
     assert len(done) == 2
     assert min(done.values()) > 0
 

@@ -8,6 +8,7 @@ import pytest
 
 from rfviz.data.matching import NewRows
 from rfviz.errors import InputError
+from rfviz.pipeline import stages
 from rfviz.project import open_project, save_project
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
@@ -56,31 +57,33 @@ def all_the_way(seed):
         roles={"c0": str(rng.choice(["use", "describe"]))},
     )
     try:
-        labels = analysis.get("clustering").labels
+        labels = analysis.get(stages.clustering).labels
     except InputError:
         return False
     for stage in (
-        "diagnostics",
-        "accuracy",
-        "missingness",
-        "rivals",
-        "doubtful_rows",
-        "scan",
-        "silhouettes",
+        stages.diagnostics,
+        stages.accuracy,
+        stages.missingness,
+        stages.rivals,
+        stages.doubtful_rows,
+        stages.scan,
+        stages.silhouettes,
     ):
         analysis.get(stage)
     assert (
         min(map(len, (report_html(analysis), deck_pptx(analysis), workbook_xlsx(analysis)))) > 5_000
     )
     assignment = (
-        open_project(save_project(analysis)).with_new_rows(NewRows(analysis.data)).get("assignment")
+        open_project(save_project(analysis))
+        .with_new_rows(NewRows(analysis.data))
+        .get(stages.assignment)
     )
     assigned = dict(zip(assignment.rows, assignment.labels, strict=True))
-    assert [assigned[row] for row in analysis.get("selection").rows] == labels.tolist()
+    assert [assigned[row] for row in analysis.get(stages.selection).rows] == labels.tolist()
     return True
 
 
 def test_odd_little_tables_go_all_the_way_or_get_a_message(monkeypatch):
-    monkeypatch.setattr("rfviz.cluster.evidence.N_TREES", 5)
+    monkeypatch.setattr("rfviz.checks.evidence.N_TREES", 5)
     assert sum(map(all_the_way, range(10))) >= 4
     assert all(map(all_the_way, (236, 272)))  # two medoids at one place, and alike to Gower

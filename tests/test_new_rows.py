@@ -10,6 +10,7 @@ from rfviz.data.examples import groundwater
 from rfviz.data.matching import NewRows
 from rfviz.data.options import Pivot, ReadOptions
 from rfviz.errors import InputError
+from rfviz.pipeline import stages
 from rfviz.report.tables import assigned_rows
 from tests.support import analyse, groups, source
 
@@ -34,7 +35,9 @@ def new():
 
 
 def assign(analysis, frame, **matches):
-    return analysis.with_new_rows(NewRows(source(frame), matches=matches)).get("assignment")
+    return (
+        analysis.with_new_rows(NewRows(source(frame))).with_matches(matches).get(stages.assignment)
+    )
 
 
 @pytest.mark.parametrize("method", ["refined", "published"])
@@ -42,22 +45,26 @@ def test_the_fitted_rows_get_their_own_labels_probabilities_and_places_back(meth
     frame = survey(120, 1)
     frame.loc[3, ARSENIC] = "<500"
     analysis = analyse(frame, n_clusters=6, method=method).with_new_rows(NewRows(source(frame)))
-    assert_array_equal(analysis.get("assignment").labels, analysis.get("clustering").labels)
+    assert_array_equal(
+        analysis.get(stages.assignment).labels, analysis.get(stages.clustering).labels
+    )
     assert_allclose(
-        analysis.get("assignment").probabilities,
-        analysis.get("clustering").probabilities,
+        analysis.get(stages.assignment).probabilities,
+        analysis.get(stages.clustering).probabilities,
         atol=1e-5,
     )
-    assert_allclose(analysis.get("new_positions"), analysis.get("mds").coordinates, atol=5e-3)
+    assert_allclose(
+        analysis.get(stages.new_positions), analysis.get(stages.mds).coordinates, atol=5e-3
+    )
 
 
 def test_new_rows_join_the_right_cluster_and_few_ordinary_ones_are_flagged(fitted, new):
     assignment = assign(fitted, new)
-    affected = fitted.get("clustering").sizes.argmin()
+    affected = fitted.get(stages.clustering).sizes.argmin()
     assert_array_equal(assignment.labels == affected, new["True status"] == "affected")
     assert_array_equal(assignment.probabilities.argmax(axis=1), assignment.labels)
     assert assignment.flagged.mean() <= 0.05
-    assert assignment.shares_beside(fitted.get("clustering")).loc[affected, "new"] == 20 / 120
+    assert assignment.shares_beside(fitted.get(stages.clustering)).loc[affected, "new"] == 20 / 120
 
 
 def test_a_rows_result_does_not_depend_on_the_rows_that_arrive_with_it(fitted, new):
@@ -115,7 +122,7 @@ def test_new_rows_may_come_as_one_row_per_result_or_per_sample(fitted_is_long, n
     read = ReadOptions(pivot=Pivot(("Well",), "Analyte", "Result") if fitted_is_long else None)
     analysis = analyse(long if fitted_is_long else wide, n_clusters=3, read=read)
     assignment = assign(analysis, long if new_is_long else wide)
-    assert_array_equal(assignment.labels, analysis.get("clustering").labels)
+    assert_array_equal(assignment.labels, analysis.get(stages.clustering).labels)
 
 
 def test_a_non_detect_under_a_high_limit_is_not_a_high_value(fitted, new):
@@ -175,7 +182,9 @@ def test_numeric_codes_that_were_made_a_category_are_recognised():
     )
     assignment = assign(analysis, frame)
     assert not assignment.flagged.any()
-    assert_allclose(assignment.probabilities, analysis.get("clustering").probabilities, atol=1e-5)
+    assert_allclose(
+        assignment.probabilities, analysis.get(stages.clustering).probabilities, atol=1e-5
+    )
 
 
 def test_another_table_altogether_is_refused(fitted):
@@ -188,7 +197,7 @@ def test_the_stored_missing_codes_and_merges_apply_to_new_rows():
     read = ReadOptions(column_missing_codes={"v1": ("-999",)})
     analysis = analyse(frame, n_clusters=3, read=read).merged([[0, 2]])
     assignment = assign(analysis, frame.rename(columns={"v1": "V1"}))
-    assert_array_equal(assignment.labels, analysis.get("clustering").labels)
+    assert_array_equal(assignment.labels, analysis.get(stages.clustering).labels)
     assert not assignment.flagged.any()
 
 
@@ -200,3 +209,53 @@ def test_the_estimator_predicts_as_the_pipeline_assigns_also_after_pickling(fitt
     assert_allclose(model.predict_proba(new), expected.probabilities)
     with pytest.warns(UserWarning, match="Absent.*pH"):
         model.predict(new.drop(columns="pH"))
+
+
+@pytest.mark.parametrize("method", ["refined", "published"])
+@pytest.mark.parametrize("n_rows", [20, 200])
+def test_a_rows_place_in_the_batch_changes_no_digit(method, n_rows):
+    frame = groups((n_rows // 2,) * 2)[0]
+    model = RFClustering(2, method=method, n_estimators=5, random_state=0).fit(frame)
+    new = groups((19, 18), seed=1)[0]
+    together, order = model.predict_proba(new), np.random.default_rng(0).permutation(37)
+    assert_array_equal(model.predict_proba(new.iloc[order]), together[order])
+    assert_array_equal([model.predict_proba(new[i : i + 1])[0] for i in range(9)], together[:9])
+
+
+@pytest.mark.parametrize("label", [(2019, 2020), ("Wave 1", "Wave 2")], ids=["number", "text"])
+@pytest.mark.parametrize("how", ["suggested", "excluded", "filtered"])
+def test_a_new_label_of_the_batch_is_said_once_and_real_alarms_stand_out(new, label, how):
+    frame, settings = survey(240, 1).assign(Year=label[0]), {}
+    if how == "filtered":
+        frame.loc[:20, "Year"] = label[1]
+        settings = {"keep_only": {"Year": (str(label[0]),)}}
+    roles = {"True status": "describe"} | ({"Year": "ignore"} if how == "excluded" else {})
+    analysis = analyse(frame, n_clusters=2, roles=roles, **settings)
+    batch = new.assign(Year=label[1])
+    batch.loc[:2, "Lead (µg/L)"] = "40"
+    assignment = assign(analysis, batch)
+    assert not any("Year" in flag for flag in assignment.unusual)
+    assert ["Lead" in flag for flag in assignment.unusual] == [True] * 3 + [False] * 117
+    assert sum("Year" in note for note in assignment.notes) == (how != "excluded")
+
+
+def test_one_row_that_departs_from_a_constant_is_flagged_unless_the_column_was_excluded():
+    frame = groups()[0].assign(dose=5)
+    batch = frame[:10].assign(dose=[500] + [5] * 9)
+    assert "dose is 500" in assign(analyse(frame, n_clusters=3), batch).unusual[0]
+    assert assign(analyse(frame, n_clusters=3, roles={"dose": "ignore"}), batch).unusual[0] == ""
+
+
+def test_levels_kept_apart_are_apart_in_new_rows():
+    frame = groups()[0].replace({"type a": "aa", "type b": "Aa", "type c": "AA"})
+    read = ReadOptions(level_orders={"kind": ("aa", "Aa", "AA")})
+    analysis = analyse(frame, n_clusters=3, read=read)
+    assert_array_equal(assign(analysis, frame).filled, analysis.get(stages.features).values)
+
+
+def test_a_stored_missing_code_need_not_occur_in_new_rows():
+    frame = groups(gaps=0.05)[0]
+    analysis = analyse(
+        frame.fillna({"v1": -999}), n_clusters=3, read=ReadOptions(missing_codes=("-999",))
+    )
+    assert assign(analysis, frame).table.doubts == ()

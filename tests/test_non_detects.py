@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+from rfviz.pipeline import stages
 from rfviz.report.tables import clustered_rows, filled_rows
 from tests.support import analyse, features, groups
 
@@ -53,7 +54,9 @@ def test_one_population_measured_under_two_limits_does_not_cluster_by_limit(meth
     frame = pd.DataFrame({name: reported(rng.lognormal(size=300), limits) for name in "abcdef"})
 
     def follows_the_lab(**settings):
-        labels = analyse(frame, n_clusters=2, method=method, **settings).get("clustering").labels
+        labels = (
+            analyse(frame, n_clusters=2, method=method, **settings).get(stages.clustering).labels
+        )
         return adjusted_rand_score(lab, labels)
 
     assert follows_the_lab() < 0.03
@@ -69,4 +72,4 @@ def test_non_detects_are_never_filled_and_are_exported_as_such(imputer):
     filled = filled_rows(analysis)["v0"]
     assert set(filled[low]) == set(clustered_rows(analysis)["v0"][low]) == {"<23"}
     assert all(cell == "<23" or float(cell) >= 23 for cell in filled)
-    assert analysis.get("imputation").values[low, 0].max() < 23
+    assert analysis.get(stages.imputation).values[low, 0].max() < 23

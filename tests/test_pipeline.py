@@ -8,8 +8,9 @@ from rfviz import progress
 from rfviz.data.options import ReadOptions
 from rfviz.errors import InputError
 from rfviz.parallel import in_parallel, threads
-from rfviz.pipeline import Analysis
-from rfviz.pipeline.stages import STAGES
+from rfviz.pipeline import Analysis, stages
+from rfviz.pipeline.rereading import reread
+from rfviz.pipeline.staging import STAGES
 from rfviz.settings import Settings
 from tests.support import analyse, groups
 
@@ -17,43 +18,47 @@ from tests.support import analyse, groups
 @pytest.fixture
 def analysis():
     result = analyse(groups(gaps=0.05)[0], n_clusters=3)
-    result.get("profiles")
+    result.get(stages.profiles)
     return result
 
 
 def test_changing_k_keeps_the_forest_and_drops_the_clusters(analysis):
     changed = analysis.with_settings(n_clusters=4)
-    assert changed.peek("forest") is analysis.get("forest")
-    assert changed.peek("clustering") is None
-    assert changed.peek("profiles") is None
-    assert analysis.peek("clustering").k == 3
+    assert changed.peek(stages.forest) is analysis.get(stages.forest)
+    assert changed.peek(stages.clustering) is None
+    assert changed.peek(stages.profiles) is None
+    assert analysis.peek(stages.clustering).k == 3
 
 
 def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
     changed = analysis.with_settings(roles={"v0": "ignore"})
-    assert [name for name in STAGES if changed.has(name)] == ["table", "suggested_roles"]
+    plans = {stages.selection, stages.in_use, stages.guide, stages.filling_plan}  # for the keys
+    assert [s for s in STAGES if changed.has(s) and s not in plans] == [
+        stages.table,
+        stages.suggested_roles,
+    ]
 
 
 def test_undoing_a_change_brings_the_results_back(analysis):
     back = analysis.with_settings(n_trees=70).with_settings(n_trees=80).with_settings(n_trees=60)
-    assert back.peek("forest") is analysis.get("forest")
+    assert back.peek(stages.forest) is analysis.get(stages.forest)
 
 
 def test_every_setting_belongs_to_a_stage_and_every_need_exists(analysis):
-    declared = {name for stage in STAGES.values() for name in stage.settings}
-    assert declared | {"comments", "thresholds", "report"} == set(analysis.choices)  # only shown
+    declared = {name for stage in STAGES for name in stage.choices}
+    assert declared | {"report"} == set(analysis.choices)  # only shown
 
 
 def test_neither_threads_nor_the_order_of_stages_change_a_result(analysis):
     other = Analysis(analysis.data, analysis.settings, n_jobs=1)
     analysis = Analysis(analysis.data, analysis.settings, n_jobs=3)
-    for name in ("accuracy", "diagnostics", "mds", "scan"):
-        other.get(name)
+    for stage in (stages.accuracy, stages.diagnostics, stages.mds, stages.scan):
+        other.get(stage)
     assert_array_equal(
-        other.get("forest").proximity.leaves, analysis.get("forest").proximity.leaves
+        other.get(stages.forest).proximity.leaves, analysis.get(stages.forest).proximity.leaves
     )
     assert_array_equal(
-        other.get("clustering").probabilities, analysis.get("clustering").probabilities
+        other.get(stages.clustering).probabilities, analysis.get(stages.clustering).probabilities
     )
 
 
@@ -65,14 +70,14 @@ def test_the_threads_asked_for_do_run_at_once(here):
 
 
 def test_another_seed_grows_other_trees(analysis):
-    other = analysis.with_settings(seed=1).get("forest").proximity.leaves
-    assert not np.array_equal(other, analysis.get("forest").proximity.leaves)
+    other = analysis.with_settings(seed=1).get(stages.forest).proximity.leaves
+    assert not np.array_equal(other, analysis.get(stages.forest).proximity.leaves)
 
 
 def test_respelling_levels_changes_nothing():
     frame = groups(gaps=0.05)[0]
     respelled = frame.replace({"type a": "zebra", "type b": "mole", "type c": "ant"})
-    first, second = (analyse(f).get("forest").proximity.leaves for f in (frame, respelled))
+    first, second = (analyse(f).get(stages.forest).proximity.leaves for f in (frame, respelled))
     assert_array_equal(first, second)
 
 
@@ -86,15 +91,15 @@ def test_an_interrupted_stage_leaves_nothing_behind_and_can_run_again():
                 raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt), progress.listening(stop_halfway):
-        analysis.get("forest")
+        analysis.get(stages.forest)
     assert shares == sorted(shares)
-    assert not analysis.has("forest")
-    assert len(analysis.get("forest").trees) == 120
+    assert not analysis.has(stages.forest)
+    assert len(analysis.get(stages.forest).trees) == 120
 
 
 def test_reading_another_way_drops_the_settings_of_columns_that_are_gone():
     analysis = analyse(groups()[0], roles={"v0": "ignore"}, guide="kind")
-    settings = analysis.reread(ReadOptions(header_row=0)).settings
+    settings = reread(analysis, ReadOptions(header_row=0))[0].settings
     assert (settings.roles, settings.guide) == ({}, None)
 
 

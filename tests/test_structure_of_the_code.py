@@ -1,4 +1,5 @@
 import ast
+import re
 import tomllib
 
 import pytest
@@ -10,10 +11,11 @@ from tests.support import ROOT
 LAYERS = [
     {"errors", "text", "progress", "parallel"},
     {"data", "settings"},
-    {"arguments", "costs", "distributed"},
+    {"arguments", "distributed"},
     {"forest"},
     {"impute"},
     {"cluster"},
+    {"checks", "maps"},
     {"explain"},
     {"assigning"},
     {"pipeline"},
@@ -58,7 +60,15 @@ def test_only_the_dashboard_and_its_launcher_import_streamlit():
         ("server", "maxUploadSize", MAX_BYTES / 2**20),
         ("browser", "gatherUsageStats", False),
         ("client", "showErrorDetails", "none"),
+        ("logger", "hideWelcomeMessage", True),
     ],
 )
 def test_the_dashboard_is_private_by_default(section, option, value):
     assert tomllib.loads((ROOT / ".streamlit/config.toml").read_text())[section][option] == value
+
+
+def test_no_stage_is_asked_for_by_name_and_no_dataclass_through_vars():
+    """mypy cannot check the first, and the second misses fields that a decoder left alone."""
+    sources = [*(ROOT / path for path in MODULES), *(ROOT / "pages").glob("*.py")]
+    pattern = re.compile(r"analysis\.(get|peek|has)\([\"']|\bvars\((?!parsed\))")
+    assert [path.name for path in sources if pattern.search(path.read_text("utf-8"))] == []

@@ -1,6 +1,7 @@
 """The `rfviz` command."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -22,9 +23,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         getattr(commands, parsed.command)(parsed)
+        sys.stdout.flush()
     except InputError as error:
         print(f"rfviz: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
     except KeyboardInterrupt:
         return 130
     return 0

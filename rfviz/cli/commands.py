@@ -1,38 +1,40 @@
 """What `rfviz inspect`, `rfviz run` and `rfviz assign` do."""
 
 import json
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from rfviz import arguments, progress, text
+from rfviz.cli.folder import Folder, claimed
 from rfviz.data.matching import NewRows
 from rfviz.data.options import Pivot
 from rfviz.data.overview import column_overview
 from rfviz.data.reading import load
 from rfviz.distributed import running_on
 from rfviz.errors import InputError
-from rfviz.pipeline import Analysis
-from rfviz.project import open_project, save_project
+from rfviz.pipeline import Analysis, stages
+from rfviz.project import open_project, origin, save_project
 from rfviz.report import tables
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
 from rfviz.report.summary import summarise
 from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 
+PROJECT = "analysis.rfviz"
+ASSIGNED = ("clusters.csv", "details.csv")
+RESULTS = (*arguments.OUTPUTS, "details.csv")
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "clusters.csv": tables.clusters_csv,
     "imputed.csv": tables.filled_csv,
     "summary.json": lambda analysis: json.dumps(summarise(analysis).as_json(), indent=2).encode(),
     "report.html": report_html,
-    "analysis.rfviz": save_project,
+    PROJECT: save_project,
     "deck.pptx": deck_pptx,
     "workbook.xlsx": workbook_xlsx,
     "map.csv": tables.map_csv,
@@ -42,8 +44,8 @@ WRITERS: dict[str, Callable[[Analysis], bytes]] = {
 
 def inspect(parsed: Namespace) -> None:
     analysis = _open(parsed)
-    table = analysis.get("table")
-    overview = column_overview(table, analysis.get("selection"))
+    table = analysis.get(stages.table)
+    overview = column_overview(table, analysis.get(stages.selection))
     notes = analysis.notes()
     if table.suggested_pivot:
         notes.append(_pivot_advice(table.suggested_pivot))
@@ -59,49 +61,81 @@ def inspect(parsed: Namespace) -> None:
 
 
 def run(parsed: Namespace) -> None:
-    with running_on(parsed.scheduler), _progress_bar():
+    with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
         analysis = _open(parsed)
-        if (pivot := analysis.get("table").suggested_pivot) and parsed.pivot is not False:
+        folder = until_done.enter_context(
+            claimed(parsed.out, parsed.write or arguments.OUTPUTS, [parsed.file])
+        )
+        if (pivot := analysis.get(stages.table).suggested_pivot) and parsed.pivot is not False:
             raise InputError(
                 f"{_pivot_advice(pivot)} To cluster its rows as they are, add --no-pivot."
             )
         names = parsed.write or _usual_outputs(analysis)
-        _check_folder(parsed.out, parsed.file, names)
+        # The input may be called map.csv, and is no result.
+        others = [name for name in folder.holds(RESULTS) if name not in names]
+        others = [name for name in others if not parsed.file.samefile(folder.path / name)]
+        if not parsed.replace:
+            _check_earlier_run(folder, others, analysis, parsed)
         _check_report_columns(analysis)
-        if (seconds := analysis.expected_seconds("clustering")) > 60:
+        if (seconds := analysis.expected_seconds()) > 60:
             tqdm.write(f"Finding the clusters takes about {text.duration(seconds)}.")
-        analysis.get("forest")  # first, since it refuses what would not fit in memory
+        analysis.get(stages.forest)  # first, since it refuses what would not fit in memory
         analysis = _merged_and_named(analysis, parsed)
         if {"report.html", "deck.pptx", "workbook.xlsx"} & set(names):
-            analysis.get("resamples")  # so that every file has the stability that these need
+            analysis.get(stages.resamples)  # so that every file has the stability that these need
         summary = summarise(analysis)
         for name in names:
             progress.report(f"Writing {name}")
-            _write(parsed.out / name, WRITERS[name](analysis))
+            folder.write(name, WRITERS[name](analysis))
+        folder.publish(removing=others if parsed.replace else ())
     print(*summary.notes, "", *summary.finding, sep="\n")
     print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")
     print(f"Wrote {text.listing(names, 10)} to {parsed.out}.")
-    if "analysis.rfviz" in names:
-        print("analysis.rfviz contains every row of your file.")
-    if stale := [name for name in WRITERS if name not in names and (parsed.out / name).exists()]:
-        print(f"Still there from an earlier run, and not updated: {text.listing(stale, 10)}.")
+    if PROJECT in names:
+        print(f"{PROJECT} contains every row of your file.")
+    if parsed.replace and others:
+        print(f"Removed from an earlier run: {text.listing(others, 10)}.")
+
+
+def _check_earlier_run(
+    folder: Folder, others: list[str], analysis: Analysis, parsed: Namespace
+) -> None:
+    """`others`, which this run does not write, may stay if the project shows them to be its own."""
+    same_run = False
+    if folder.holds([PROJECT]):
+        earlier = None
+        with suppress(InputError):
+            earlier = origin(load(folder.path / PROJECT).content)
+        if not (earlier and earlier.is_of(analysis.data)):
+            raise InputError(
+                f"{folder.path} holds the project of another file, or of another version of this "
+                "one. Choose another --out, or add --replace."
+            )
+        labelled = parsed.merge or parsed.name or parsed.note
+        same_run = earlier.settings == analysis.settings and earlier.is_current and not labelled
+    if others and not same_run:
+        raise InputError(
+            f"{folder.path} holds {text.listing(others, 10)} from another run, which this one "
+            "would not update. Choose another --out, or add --replace to remove them."
+        )
 
 
 def _check_report_columns(analysis: Analysis) -> None:
     """Mistakes are refused before the long work."""
-    table, settings = analysis.get("table"), analysis.settings
+    table, settings = analysis.get(stages.table), analysis.settings
     for name in (*settings.report.columns, *settings.thresholds):
         if table[name].kind != "number" and name in settings.thresholds:
             raise InputError(f"A threshold needs a column of numbers, and “{name}” is not one.")
-    analysis.get("weights")
+    analysis.get(stages.weights)
 
 
 def _merged_and_named(analysis: Analysis, parsed: Namespace) -> Analysis:
     if parsed.merge:
         analysis = analysis.merged([[number - 1 for number in parts] for parts in parsed.merge])
     for number, name in parsed.name:
-        cluster = int(arguments.number(number, "--name")) - 1
-        analysis = analysis.annotated("names", cluster, name)
+        analysis = analysis.annotated("names", int(arguments.number(number, "--name")) - 1, name)
+    for number, note in parsed.note:
+        analysis = analysis.annotated("comments", int(arguments.number(number, "--note")) - 1, note)
     return analysis
 
 
@@ -112,32 +146,48 @@ def _usual_outputs(analysis: Analysis) -> list[str]:
 
 
 def assign(parsed: Namespace) -> None:
-    with running_on(parsed.scheduler), _progress_bar():
-        analysis = open_project(load(parsed.project).content, _jobs(parsed))
-        _check_folder(parsed.out, parsed.file, ["clusters.csv", "details.csv"])
-        if (parsed.out / "clusters.csv").exists() and not (parsed.out / "details.csv").exists():
+    with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
+        project, new = load(parsed.project), load(parsed.file)
+        folder = until_done.enter_context(
+            claimed(parsed.out, ASSIGNED, [parsed.file, parsed.project])
+        )
+        if folder.holds(ASSIGNED) == ["clusters.csv"]:
             raise InputError(
                 f"{parsed.out} has a clusters.csv that no assignment wrote. To keep it, choose "
                 "another --out."
             )
+        analysis = open_project(project.content, _jobs(parsed))
         overrides = arguments.read_options(parsed)
         if given := arguments.pivot_fields(parsed):
             overrides = replace(overrides, pivot=_pivot(analysis.settings.read.pivot, given))
-        analysis = analysis.with_new_rows(NewRows(load(parsed.file), overrides, dict(parsed.match)))
-        assignment, positions = analysis.get("assignment"), analysis.get("new_positions")
-        details = tables.assigned_details(assignment, positions)
-        _write(parsed.out / "details.csv", tables.to_csv(details))
-        _write(parsed.out / "clusters.csv", tables.to_csv(tables.assigned_rows(assignment)))
+        analysis = _matched(analysis.with_new_rows(NewRows(new, overrides)), dict(parsed.match))
+        assignment, positions = analysis.get(stages.assignment), analysis.get(stages.new_positions)
+        folder.write("details.csv", tables.to_csv(tables.assigned_details(assignment, positions)))
+        folder.write("clusters.csv", tables.to_csv(tables.assigned_rows(assignment)))
+        folder.publish()
     print(*assignment.notes, sep="\n")
-    for ours, theirs in analysis.get("matched").proposed.items():
+    for ours, theirs in analysis.get(stages.matched).proposed.items():
         print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
-    shares = assignment.shares_beside(analysis.get("clustering"))
-    for name, row in zip(analysis.get("names"), shares.itertuples(), strict=True):
+    shares = assignment.shares_beside(analysis.get(stages.clustering))
+    for name, row in zip(analysis.get(stages.names), shares.itertuples(), strict=True):
         print(
             f"{name}: {text.count(row.rows, 'row')}, {text.percent(row.new)} (originally "
             f"{text.percent(row.original)}), {row.flagged:,} flagged as unusual"
         )
     print(f"Wrote clusters.csv and details.csv to {parsed.out}.")
+
+
+def _matched(analysis: Analysis, matches: dict[str, str]) -> Analysis:
+    """A saved match that no longer applies is passed over; one just typed is a mistake."""
+    wanted = {variable.name for variable in analysis.get(stages.assigner).watched}
+    for ours, theirs in matches.items():
+        if ours not in wanted:
+            raise InputError(
+                f"The analysis does not need a column named “{ours}”, so it cannot be matched."
+            )
+        if theirs:
+            analysis.get(stages.new_table)[theirs]  # raises, listing the columns there are
+    return analysis.with_matches(matches)
 
 
 def _jobs(parsed: Namespace) -> int:
@@ -156,7 +206,7 @@ def _open(parsed: Namespace) -> Analysis:
     suggested = None
     if not given.keys() >= {"keys", "names", "values"}:
         plain = replace(settings.read, kinds={}, level_orders={}, column_missing_codes={})
-        suggested = analysis.with_settings(read=plain).get("table").suggested_pivot
+        suggested = analysis.with_settings(read=plain).get(stages.table).suggested_pivot
     return analysis.with_settings(read=replace(settings.read, pivot=_pivot(suggested, given)))
 
 
@@ -187,33 +237,3 @@ def _progress_bar() -> Iterator[None]:
 
         with progress.listening(show):
             yield
-
-
-def _check_folder(folder: Path, source: Path, names: list[str]) -> None:
-    """Before the long work, not after it."""
-    if source.exists() and any(
-        (folder / n).exists() and (folder / n).samefile(source) for n in names
-    ):
-        raise InputError(
-            f"Writing to {folder} would overwrite {source.name}. Choose another --out."
-        )
-    if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
-        raise InputError(
-            f"{folder} cannot be a folder: a file is in its way. Choose another --out."
-        )
-
-
-def _write(path: Path, content: bytes) -> None:
-    """The file appears whole or not at all."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        with suppress(OSError):  # what stopped the writing may stop this too
-            partial.unlink()
-        raise InputError(f"Could not write {path}: {error.strerror}.") from error

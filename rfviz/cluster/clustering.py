@@ -12,6 +12,7 @@ from rfviz import text
 from rfviz.cluster.ladder import Ladder
 from rfviz.cluster.space import Partition, Placement, as_probabilities
 from rfviz.errors import InputError
+from rfviz.forest.growing import Forest
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,18 @@ class Clustering(Placement):
 
     partition: Partition  # PAM's, before any merging
     merged_into: np.ndarray  # per cluster of the partition, the cluster that it is part of
-    medoids: np.ndarray  # (k,) positions among the rows in use
+    medoids: np.ndarray  # (k,) each cluster's most central row, among the rows in use
+    carried: bool = False  # whether the merges were made on earlier clusters
+
+    @classmethod
+    def of(cls, placement: Placement, partition: Partition, forest: Forest) -> "Clustering":
+        """A refined cluster is made of pieces, and none of their medoids need be central in it."""
+        published = forest.recipe.method == "published"
+        centres = partition.medoids if published else _most_central(forest, partition.labels)
+        unmerged = np.arange(len(centres))
+        return cls(
+            placement.labels, placement.probabilities, partition, unmerged, forest.fitted[centres]
+        )
 
     @property
     def k(self) -> int:
@@ -65,6 +77,8 @@ class Clustering(Placement):
         for i in np.flatnonzero(np.bincount(self.merged_into) > 1):
             parts = text.listing(str(part + 1) for part in np.flatnonzero(self.merged_into == i))
             notes.append(f"Cluster {i + 1} was made by merging {parts} of {self.n_parts} clusters.")
+        if self.carried and self.k < self.n_parts:
+            notes.append("Your merges were carried over, as the clusters are nearly the same.")
         if len(lone := np.flatnonzero(self.sizes == 1)):
             numbers = text.listing(str(i + 1) for i in lone)
             notes.append(
@@ -85,7 +99,13 @@ def cluster(ladder: Ladder, k: int, n_rows: int, others: Any) -> Clustering:
         rest = np.delete(np.arange(n_rows), fitted)
         placement = ladder.space.place(partition, others)
         labels[rest], probabilities[rest] = placement.labels, placement.probabilities
-    return Clustering(labels, probabilities, partition, np.arange(k), fitted[partition.medoids])
+    return Clustering.of(Placement(labels, probabilities), partition, ladder.space.forest)
+
+
+def _most_central(forest: Forest, labels: np.ndarray) -> np.ndarray:
+    """Per cluster, the fitted row with the highest mean proximity to its members."""
+    members = labels[:, None] == np.arange(labels.max() + 1)
+    return np.where(members, forest.proximity.times(members), -1).argmax(axis=0)
 
 
 def merge_plan(n_parts: int, sets: Sequence[Sequence[int]]) -> tuple[int, ...]:
@@ -106,21 +126,22 @@ def merge_placement(placement: Placement, merged_into: np.ndarray) -> Placement:
     if merged_into.max() + 1 == len(merged_into):
         return placement
     labels = merged_into[placement.labels]
-    summed = placement.probabilities @ np.eye(merged_into.max() + 1)[merged_into]
+    summed = np.zeros((len(labels), merged_into.max() + 1))
+    for part, target in enumerate(merged_into):
+        summed[:, target] += placement.probabilities[:, part]
     return Placement(labels, as_probabilities(summed, labels))
 
 
-def merge(parts: Clustering, plan: Sequence[int] | None) -> Clustering:
-    """A merged cluster keeps the medoid of its largest part."""
-    if plan is None:
-        return parts
+def merge(parts: Clustering, plan: Sequence[int], forest: Forest) -> Clustering:
     merged_into = np.array(plan)
     placement = merge_placement(parts, merged_into)
-    largest = [np.argmax(parts.sizes * (merged_into == i)) for i in range(max(plan) + 1)]
+    centres = forest.fitted[_most_central(forest, merged_into[parts.partition.labels])]
+    whole = np.bincount(merged_into) == 1
+    centres[whole] = parts.medoids[np.unique(merged_into, return_index=True)[1]][whole]
     return replace(
         parts,
         labels=placement.labels,
         probabilities=placement.probabilities,
         merged_into=merged_into,
-        medoids=parts.medoids[largest],
+        medoids=centres,
     )

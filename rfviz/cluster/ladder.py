@@ -28,6 +28,7 @@ class Ladder:
 
     def __getitem__(self, k: int) -> Partition:
         if k not in self.partitions:
+            self.space.forest.check_leaf_size(k)
             check_n_clusters(k, self.space.forest.proximity.n_distinct)
             found = self.space.partition(k)
             coarser = self[min(k - 1, CHAINED_UP_TO)].labels if k > 2 else 0 * found.labels
@@ -56,7 +57,7 @@ def scanned_ks(forest: Forest, max_k: int) -> range:
     return range(2, max(2, min(max_k, forest.proximity.n_distinct - 1)) + 1)
 
 
-def scan(ladder: Ladder, max_k: int) -> Scan:
+def scan_ladder(ladder: Ladder, max_k: int) -> Scan:
     ks = scanned_ks(ladder.space.forest, max_k)
 
     def score(k: int) -> tuple[float, float]:

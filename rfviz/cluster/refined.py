@@ -11,7 +11,7 @@ from rfviz.cluster.eigen import leading
 from rfviz.cluster.gower import gower
 from rfviz.cluster.space import Partition, Placement, as_probabilities, routed
 from rfviz.forest.growing import Forest
-from rfviz.forest.proximity import Proximity
+from rfviz.forest.proximity import Proximity, row_by_row
 
 N_VECTORS = 30
 PAM_ROWS = 1_000
@@ -132,7 +132,7 @@ class RefinedSpace:
         # large clusters and its mean small ones; halfway best foretold which rows change cluster.
         members = partition.members
         centres = (members / np.sqrt(members.sum(axis=0))).T @ (self._degree * self.vectors)
-        closeness = np.einsum("ij,kj->ik", located.coordinates, centres)
+        closeness = row_by_row(located.coordinates, centres.T)
         return Placement(labels, as_probabilities(closeness, labels))
 
 

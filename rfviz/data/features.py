@@ -11,6 +11,7 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.data.censoring import Floor, apply_floor, find_floor
+from rfviz.data.reading.levels import level_finder
 from rfviz.data.scaling import Standardiser
 from rfviz.data.table import ABOVE, BELOW, Column
 
@@ -65,6 +66,12 @@ class Variable:
         if self.is_date:
             return str(np.datetime64(int(value), "D"))
         return self.censored_text(value) or text.number(value)
+
+    def exact(self, value: float) -> str:
+        """A value with all its digits, for export."""
+        if self.levels or self.is_date or self.censored_text(value):
+            return self.show(value)
+        return repr(float(value) + 0.0).removesuffix(".0")
 
     def snap(self, values: np.ndarray) -> np.ndarray:
         """Round estimates to values that the column could hold."""
@@ -161,9 +168,10 @@ def encode(columns: Sequence[Column], rows: np.ndarray, *, common_limits: bool =
 def encode_as(variable: Variable, column: Column, rows: np.ndarray) -> np.ndarray:
     """Code a column as `variable` says. A level that it does not know is a gap."""
     if variable.levels:
-        code = {level.casefold(): i for i, level in enumerate(variable.levels)}
+        find = level_finder(variable.levels)
+        code: dict[str | None, int] = {level: i for i, level in enumerate(variable.levels)}
         _, first, inverse = np.unique(column.values[rows], return_index=True, return_inverse=True)
-        codes = [code.get(level.casefold(), np.nan) for level in column.shown(rows[first])]
+        codes = [code.get(find(level), np.nan) for level in column.shown(rows[first])]
         return np.array(codes, dtype=float)[inverse]
     values, censored = _finite(column.values[rows], variable.extremes), column.censored[rows]
     sides = ((1, BELOW, variable.floor), (-1, ABOVE, variable.ceiling))

@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from rfviz import text
 from rfviz.data.features import Variable, encode_as, without_unit
-from rfviz.data.options import Kind, ReadOptions
+from rfviz.data.options import Kind, ReadOptions, by_field
 from rfviz.data.reading import read, units
 from rfviz.data.reading.columns import interpret
 from rfviz.data.reading.draft import Draft
+from rfviz.data.reading.levels import level_key
 from rfviz.data.reading.remarks import Remarks
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
@@ -28,8 +30,6 @@ class NewRows:
 
     source: Source
     read: ReadOptions = field(default_factory=ReadOptions)
-    # By fitted name, the new name, or "" for none.
-    matches: Mapping[str, str] = field(default_factory=dict)
 
 
 def same_columns(names: Iterable[str], table: Table) -> dict[str, str]:
@@ -38,36 +38,39 @@ def same_columns(names: Iterable[str], table: Table) -> dict[str, str]:
     return {name: present[_squeezed(name)] for name in names if _squeezed(name) in present}
 
 
-def read_like(source: Source, stored: ReadOptions, overrides: ReadOptions, *, wide: bool) -> Table:
-    """With the stored choices, as far as they apply, and `overrides` on top.
+def read_like(new: NewRows, stored: ReadOptions, *, wide: bool) -> Table:
+    """With the stored choices, as far as they apply, and the new file's own on top.
 
     If the fitted table is `wide`, with one row per sample, the new one is pivoted only if it is
     not: a lab may send either layout.
     """
-    given = {k: v for k, v in vars(overrides).items() if v != getattr(ReadOptions(), k)}
+    overrides = new.read
+    stored_codes = {*stored.missing_codes, *chain(*stored.column_missing_codes.values())}
+    read_with = partial(read, new.source, optional_codes=stored_codes)
+    given = {k: v for k, v in by_field(overrides).items() if v != getattr(ReadOptions(), k)}
     general = replace(stored, kinds={}, level_orders={}, column_missing_codes={}, pivot=None)
     codes = (*stored.missing_codes, *overrides.missing_codes)
     first = replace(replace(general, **given), missing_codes=codes)
     try:
-        table = read(source, first)
+        table = read_with(first)
     except InputError:
         if first.sheet == overrides.sheet:
             raise
         first = replace(first, sheet=None)  # sheets are often named after their date
-        table = read(source, first)
+        table = read_with(first)
 
     options = first
     if wide and not options.pivot:
         fits = stored.pivot and table.by_name.keys() >= stored.pivot.columns
         options = replace(options, pivot=stored.pivot if fits else table.suggested_pivot)
     if options != first:
-        table = read(source, options)
+        table = read_with(options)
     present = same_columns(stored.column_missing_codes, table)
     column_codes = {new: stored.column_missing_codes[name] for name, new in present.items()}
     if not column_codes:
         return table
     column_codes |= options.column_missing_codes
-    return read(source, replace(options, column_missing_codes=column_codes))
+    return read_with(replace(options, column_missing_codes=column_codes))
 
 
 @dataclass(frozen=True)
@@ -90,13 +93,16 @@ def _letters(name: str) -> str:
 def match_columns(
     wanted: Sequence[Variable], table: Table, chosen: Mapping[str, str], others: Sequence[str] = ()
 ) -> Matches:
-    """`chosen` are the user's own matches; `others` are fitted columns that are not needed."""
+    """`chosen` are the user's own matches; `others` are fitted columns that are not needed.
+
+    A match may have been made for another file, or for a column that is no longer wanted.
+    """
     names = {variable.name for variable in wanted}
-    for name in chosen.keys() - names:
-        raise InputError(
-            f"The analysis does not need a column named “{name}”, so it cannot be matched."
-        )
-    found = {name: table[new].name for name, new in chosen.items() if new}
+    present = {"": "", **same_columns(chosen.values(), table), **{n: n for n in table.by_name}}
+    chosen = {
+        ours: present[new] for ours, new in chosen.items() if ours in names and new in present
+    }
+    found = {ours: new for ours, new in chosen.items() if new}
     spare = [c for c in table.columns if c.name not in found.values() and c.name not in others]
     for spelling in (
         lambda c: c.name,
@@ -158,10 +164,6 @@ def encode_new(wanted: Sequence[Variable], table: Table, matches: Matches) -> Ne
         columns[j], values[:, j] = column, encode_as(variable, column, rows)
         if (strange := np.isnan(values[:, j]) & ~column.missing).any():
             unseen[j] = strange
-            levels = text.listing(dict.fromkeys(column.shown(strange)), 3)
-            remarks.note(
-                "Levels not seen before were treated as gaps: {}.", f"{levels} in {variable.name}"
-            )
     return NewValues(values, columns, unseen, list(remarks.notes))
 
 
@@ -171,6 +173,10 @@ def _conform(
     """In the fitted kind and unit; None if its unit cannot be trusted."""
     if variable.levels and column.kind == "number":  # codes, such as 1.0 or 01, read as numbers
         return _as_levels(column, variable)
+    if len(set(map(level_key, variable.levels))) < len(variable.levels):
+        # Levels such as Aa and AA were kept apart, and the reader has just merged them.
+        draft = Draft(column.name, column.cells, gaps=column.missing, kind="category")
+        return interpret([draft], table.file_rows, ReadOptions(), remarks)[0][0]
     if variable.levels:
         return column
     kind: Kind = "date" if variable.is_date else "number"
@@ -196,7 +202,9 @@ def _conform(
             change,
         )
         return None
-    if power:
+    if power is None:
+        remarks.note("As you matched them, numbers were taken without converting: {}.", change)
+    elif power:
         remarks.note("Units were converted: {}.", change)
     return replace(column, values=units.scaled(column.values, power or 0), unit=variable.unit)
 

@@ -1,8 +1,8 @@
 """What the user can decide about reading a file. `None` leaves the decision to the reader."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple
 
 Kind = Literal["number", "category", "date", "text"]
 Role = Literal["use", "describe", "id", "ignore"]
@@ -27,6 +27,22 @@ class Pivot:
         return {*self.keys, self.names, self.values, *filter(None, optional)}
 
 
+class Layout(NamedTuple):
+    """The options that decide which columns there are. Each can undo the point of later ones."""
+
+    sheet: str | None
+    encoding: str | None
+    separator: str | None
+    transpose: bool
+    header_row: int | None
+    pivot: Pivot | None
+
+    def has_the_rows_of(self, other: "Layout") -> bool:
+        """Whether a row's number in the file means the same sample under both."""
+        ours, theirs = ((a.sheet, a.transpose, a.pivot and a.pivot.keys) for a in (self, other))
+        return ours == theirs
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """Overrides of the reader's decisions."""
@@ -45,3 +61,12 @@ class ReadOptions:
     level_orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     pivot: Pivot | None = None
     transpose: bool = False
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(*(getattr(self, name) for name in Layout._fields))
+
+
+def by_field(instance: Any) -> dict[str, Any]:
+    """A dataclass's values. `vars` lacks those that a decoder left at their default."""
+    return {field.name: getattr(instance, field.name) for field in fields(instance)}

@@ -18,7 +18,7 @@ def column_overview(table: Table, selection: Selection) -> pd.DataFrame:
             "name": column.name,
             "kind": column.kind,
             "role": selection.roles[column.name],
-            "reason": selection.reasons[column.name],
+            "reason": selection.reasons[column.name].words,
             "missing": int(column.missing.sum()),
             "non_detects": int((column.censored == BELOW).sum()),
             "unit": column.unit,

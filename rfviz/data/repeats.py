@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from rfviz.data.reasons import Cause, Reason
 from rfviz.data.table import Column
 
 _FEWEST_ROWS, _SAMPLE_ROWS, _BLOCK = 10, 1000, 64
 _CORRELATION = 0.9999
 
 
-def find_repeats(columns: Sequence[Column]) -> dict[str, str]:
-    """For each column that repeats an earlier one, a phrase that says how."""
+def find_repeats(columns: Sequence[Column]) -> dict[str, Reason]:
+    """For each column that repeats an earlier one, which and how."""
     found = dict(_same_groups(columns))
     numbers = [c for c in columns if c.kind == "number" and c.name not in found]
     for first, second in _correlated_pairs(numbers):
@@ -26,7 +27,7 @@ def find_repeats(columns: Sequence[Column]) -> dict[str, str]:
     return found
 
 
-def _same_groups(columns: Sequence[Column]) -> Iterator[tuple[str, str]]:
+def _same_groups(columns: Sequence[Column]) -> Iterator[tuple[str, Reason]]:
     """Categories that split the rows exactly as another column does, whatever the labels."""
     if not any(column.kind == "category" for column in columns):
         return
@@ -40,7 +41,7 @@ def _same_groups(columns: Sequence[Column]) -> Iterator[tuple[str, str]]:
             continue  # so few rows can agree by chance
         original = seen.setdefault(groups.astype(np.int32).tobytes(), column)
         if original is not column and "category" in (original.kind, column.kind):
-            yield column.name, f"repeats {original.name}"
+            yield column.name, Reason(Cause.REPEAT, original=original.name)
 
 
 def _measured(column: Column, rows: slice = slice(None)) -> np.ndarray:
@@ -78,23 +79,23 @@ def _correlated_pairs(columns: Sequence[Column]) -> list[tuple[int, int]]:
     return sorted(pairs)
 
 
-def _linear_repeat(original: Column, repeat: Column) -> str:
+def _linear_repeat(original: Column, repeat: Column) -> Reason | None:
     """How `repeat` follows from `original`, if it does so to within rounding."""
     x, y = _measured(original), _measured(repeat)
     both = ~np.isnan(x) & ~np.isnan(y)
     if both.sum() < 0.9 * np.count_nonzero(~np.isnan(y)):
-        return ""
+        return None
     x, y = x[both], y[both]
     if np.array_equal(x, y):
-        return f"repeats {original.name}"
+        return Reason(Cause.REPEAT, original=original.name)
     slope = np.dot(x - x.mean(), y - y.mean()) / max(np.dot(x - x.mean(), x - x.mean()), 1e-300)
     offset = y.mean() - slope * x.mean()
     tolerance = max(_step(y), abs(slope) * _step(x), 1e-7 * np.abs(y).max())
     if np.abs(y - slope * x - offset).max() > tolerance:
-        return ""
+        return None
     factor = "" if abs(slope - 1) < 5e-4 else f"{slope:.3g} × "
     shift = "" if abs(offset) <= tolerance else f" {'+' if offset > 0 else '−'} {abs(offset):.4g}"
-    return f"repeats {original.name} ({factor}{original.name}{shift})"
+    return Reason(Cause.REPEAT, original=original.name, formula=f"{factor}{original.name}{shift}")
 
 
 def _step(values: np.ndarray) -> float:

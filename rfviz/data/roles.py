@@ -9,17 +9,12 @@ from rfviz.data.options import Role
 from rfviz.data.reading.draft import name_words
 from rfviz.data.reading.flags import holds_flags
 from rfviz.data.reading.kinds import is_prose
+from rfviz.data.reasons import Cause, Reason
 from rfviz.data.repeats import find_repeats
 from rfviz.data.table import BELOW, Column, Table
 
 MOST_MISSING = 0.9
 MOST_OUTCOME_LEVELS = 12
-# Reasons that other parts of rfviz act on.
-COORDINATE = "a coordinate"
-SURVEY_WEIGHT = "a survey weight"
-OUTCOME = "named like an outcome"
-NEVER_DETECTED = "never detected"
-CONSTANT = "the same value in every row that has one"
 
 # These match a name's lower-case words, joined by spaces.
 _ENTITY = (
@@ -30,6 +25,7 @@ _ID = re.compile(rf"\b(id|uu?id|guid|identifier)( \d+)?$|^id\b|^{_ENTITY} ?(id|n
 _MAYBE_ID = re.compile(
     rf"(\b(no|nr|num|number|code|key|serial)|#)$|^({_ENTITY}|index|seqn?|unnamed \d+)$"
 )
+_NAME = re.compile(rf"\b({_ENTITY}|name|bore ?(hole)?|location|address|e ?mail)\b")
 _POSTCODE = re.compile(r"^(zip|(zip|post|postal) ?code|plz|fips|(tele)?phone( number)?)$")
 _OUTCOME = re.compile(
     r"((is|has|true|known) )?(churn(ed)?|attrition|outcome|target|(class )?label|diagnosis|survived"
@@ -37,7 +33,12 @@ _OUTCOME = re.compile(
 )
 _LATITUDE = re.compile(r"\blat(itu\w+)?\b")
 _LONGITUDE = re.compile(r"\b(lon|lng|longitu[dt]e?)\b")
-_PROJECTED = re.compile(r"\b(easting|northing|utm\w?|[xy]? ?coord(inate)?s?|rechtswert|hochwert)\b")
+_AXIS, _COORDINATE = r"([xyz]|east|north|gps|map|grid)", r"coord(inate)?s?"
+_PROJECTED = re.compile(
+    r"\b(easting|northing|utm\w?|rechtswert|hochwert)\b"
+    rf"|\b({_AXIS} ?{_COORDINATE}|{_COORDINATE} ?[xyz])\b|^{_COORDINATE}( [en12])?$"
+)
+_CLOCK = re.compile(r"\d\d?[:.]\d\d([:.]\d\d(\.\d+)?)?( ?[AP]M)?")
 _WEIGHT = r"(weights?|wt|wgt|wght)"
 _NAMED_WEIGHT = re.compile(
     rf"\b(survey|sampling|design|raking|raked|post ?strat\w*|replicate|fnl|p) ?{_WEIGHT}\b"
@@ -48,14 +49,16 @@ _MAYBE_WEIGHT = re.compile(
 
 
 @dataclass(frozen=True)
-class Suggestion:
-    """A column's role, and why in a short phrase. An ordinary `use` needs no reason."""
-
+class SuggestedRole:
     role: Role
-    reason: str = ""
+    reason: Reason
 
 
-def suggest_roles(table: Table) -> dict[str, Suggestion]:
+def _as(role: Role, cause: Cause) -> SuggestedRole:
+    return SuggestedRole(role, Reason(cause))
+
+
+def suggest_roles(table: Table) -> dict[str, SuggestedRole]:
     """A role for every column, by name."""
     words = {column.name: " ".join(name_words(column.name)) for column in table.columns}
     coordinates = _coordinates(table, words)
@@ -64,33 +67,40 @@ def suggest_roles(table: Table) -> dict[str, Suggestion]:
         name = words[column.name]
         roles[column.name] = (
             _uninformative(column)
+            or _time_of_day(column)
             or _identifier(column, name, position)
-            or (Suggestion("describe", COORDINATE) if column.name in coordinates else None)
+            or (_as("describe", Cause.COORDINATE) if column.name in coordinates else None)
             or _context(column, name)
             or _outcome(column, name)
-            or Suggestion("use")
+            or _as("use", Cause.ORDINARY)
         )
     used = [column for column in table.columns if roles[column.name].role == "use"]
     for name, reason in find_repeats(used).items():
-        roles[name] = Suggestion("describe", reason)
+        roles[name] = SuggestedRole("describe", reason)
     return roles
 
 
-def _uninformative(column: Column) -> Suggestion | None:
+def _uninformative(column: Column) -> SuggestedRole | None:
     filled = ~column.missing
     if not filled.any():
-        return Suggestion("ignore", "empty")
+        return _as("ignore", Cause.EMPTY)
     values, censored = column.values[filled], column.censored[filled]
     if (censored == BELOW).all():
-        return Suggestion("ignore", NEVER_DETECTED)
+        return _as("ignore", Cause.NEVER_DETECTED)
     if (censored == censored[0]).all() and not (values > np.fmin.reduce(values)).any():
-        return Suggestion("ignore", CONSTANT)
+        return _as("ignore", Cause.CONSTANT)
     if filled.mean() < 1 - MOST_MISSING:
-        return Suggestion("ignore", f"missing in {min(1 - filled.mean(), 0.99):.0%} of rows")
+        return SuggestedRole("ignore", Reason(Cause.MOSTLY_MISSING, float(column.missing.mean())))
     return None
 
 
-def _identifier(column: Column, name: str, position: int) -> Suggestion | None:
+def _time_of_day(column: Column) -> SuggestedRole | None:
+    many = len(column.levels) > 12 or column.kind == "text"
+    clock = many and column.levels and all(map(_CLOCK.fullmatch, column.levels))
+    return _as("describe", Cause.TIME_OF_DAY) if clock else None
+
+
+def _identifier(column: Column, name: str, position: int) -> SuggestedRole | None:
     if column.kind == "date" or column.censored.any():
         return None
     values = column.values[~column.missing]
@@ -101,18 +111,18 @@ def _identifier(column: Column, name: str, position: int) -> Suggestion | None:
     # A short run from elsewhere than 0 or 1 may be ages or years in order.
     may_count = values[0] in (0, 1) or (position == 0 and len(values) > 100)
     if is_number and may_count and len(values) >= 8 and _counts_up(values):
-        return Suggestion("id", "a row number")
+        return _as("id", Cause.ROW_NUMBER)
     maybe = bool(_MAYBE_ID.search(name)) and (position < 2 or not is_number)
     if not (named or maybe or column.kind == "text"):
         return None
     distinct = len(np.unique(values)) if is_number else len(column.levels)
     if distinct > (0.98 if is_number and not named else 0.8) * len(values):
         prose = not is_number and not named and is_prose(column.levels)
-        return None if prose else Suggestion("id", "a different value in almost every row")
+        return None if prose else _as("id", Cause.ALL_DIFFERENT)
     if column.is_key:
-        return Suggestion("describe", "names the sample")
+        return _as("describe", Cause.SAMPLE_KEY)
     if named and (is_number or distinct > 20):
-        return Suggestion("describe", "an ID that several rows share")
+        return _as("describe", Cause.SHARED_ID)
     return None
 
 
@@ -144,41 +154,47 @@ def _coordinates(table: Table, words: dict[str, str]) -> set[str]:
     return found
 
 
-def _context(column: Column, name: str) -> Suggestion | None:
+def _context(column: Column, name: str) -> SuggestedRole | None:
     """Columns that say when, where or how a row was collected."""
     if column.kind == "date":
-        return Suggestion("describe", "a date")
+        return _as("describe", Cause.DATE)
     if column.kind == "text":
         prose = is_prose(column.levels)
-        return Suggestion("describe", "free text" if prose else "few rows share a value")
+        return _as("describe", Cause.FREE_TEXT if prose else Cause.RARELY_SHARED)
     if _POSTCODE.search(name):
-        return Suggestion("describe", "a code, not a measurement")
+        return _as("describe", Cause.CODE)
     if holds_flags(column) and not {"<", "U"}.isdisjoint(column.levels):
-        return Suggestion("describe", "flags on another column's results")
+        return _as("describe", Cause.FLAGS)
     if column.kind == "category":
-        clock = all(
-            re.match(r"\d\d?[:.]\d\d([:.]\d\d)?( ?[AP]M)?$", level) for level in column.levels
-        )
-        return (
-            Suggestion("describe", "a time of day") if clock and len(column.levels) > 12 else None
-        )
+        return None
     values = column.values[np.isfinite(column.values)]
     if not len(values):
         return None
     if re.search(r"\b(timestamp|epoch|date|time)\b", name) and values.min() > 1e8:
-        return Suggestion("describe", "a timestamp")
+        return _as("describe", Cause.TIMESTAMP)
     if column.unit:
         return None
     # Survey weights are scaled to average 1; body weights seldom do.
     scaled = _MAYBE_WEIGHT.search(name) and 0 <= values.min() <= values.max() < 100
     if _NAMED_WEIGHT.search(name) or (scaled and 0.85 < values.mean() < 1.15):
-        return Suggestion("describe", SURVEY_WEIGHT)
+        return _as("describe", Cause.SURVEY_WEIGHT)
     return None
 
 
-def _outcome(column: Column, name: str) -> Suggestion | None:
+def _outcome(column: Column, name: str) -> SuggestedRole | None:
     """Clusters formed on an outcome would differ in it whatever the other columns say."""
     if not _OUTCOME.fullmatch(name) or column.unit:
         return None
     few = len(np.unique(column.values[~column.missing])) <= MOST_OUTCOME_LEVELS
-    return Suggestion("describe", OUTCOME) if few else None
+    return _as("describe", Cause.OUTCOME) if few else None
+
+
+def may_name_rows(column: Column) -> bool:
+    """Whether a value could point to one sample, site or person, whatever the column's role."""
+    words = " ".join(name_words(column.name))
+    named = _ID.search(words) or _MAYBE_ID.search(words) or _NAME.search(words)
+    return bool(
+        named
+        or column.is_key
+        or len(np.unique(column.values[~column.missing])) > MOST_OUTCOME_LEVELS
+    )

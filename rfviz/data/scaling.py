@@ -53,3 +53,12 @@ def bent_range(values: np.ndarray, bend: np.ndarray | float) -> np.ndarray:
 def sample_rows(n_rows: int, most: int, rng: np.random.Generator) -> np.ndarray:
     """Every row position, or a sorted random sample of `most`."""
     return np.arange(n_rows) if n_rows <= most else np.sort(rng.choice(n_rows, most, replace=False))
+
+
+def sample_by_cluster(labels: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """About `most` positions, in proportion, but with enough of a small cluster to see it."""
+    sizes = np.bincount(labels)
+    floor = max(1, most // (5 * len(sizes)))
+    quotas = np.maximum(sizes * most // len(labels), floor)
+    picked = [rng.permutation(np.flatnonzero(labels == i))[:n] for i, n in enumerate(quotas)]
+    return np.sort(np.concatenate(picked))

@@ -1,45 +1,49 @@
 """Which rows and columns of a table take part."""
 
+import hashlib
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.data.options import Role
-from rfviz.data.roles import (
-    CONSTANT,
-    COORDINATE,
-    MOST_MISSING,
-    NEVER_DETECTED,
-    OUTCOME,
-    SURVEY_WEIGHT,
-    Suggestion,
-)
+from rfviz.data.filters import Filtered, Filters, filter_rows
+from rfviz.data.options import Layout, Role
+from rfviz.data.reasons import Cause, Reason
+from rfviz.data.roles import MOST_MISSING, SuggestedRole
 from rfviz.data.table import Column, Table
 from rfviz.errors import InputError
 from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE, THIN_SHARE
 
-Filters = Mapping[str, tuple[str, ...]]
-CHOSEN = "your choice"
-EMPTY = "(empty)"  # stands for a gap among a filter's values
+FLAT = (Cause.NEVER_DETECTED, Cause.CONSTANT)
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     roles: dict[str, Role]
-    reasons: dict[str, str]
+    reasons: dict[str, Reason]
     rows: np.ndarray  # positions in the table of the rows in use
     n_sparse: int  # nearly empty rows, whether or not they are kept
-    row_notes: tuple[str, ...]
+    sparse_kept: bool
+    filtered: tuple[Filtered, ...]
+
+    def row_notes(self, withheld: Collection[str] = ()) -> list[str]:
+        """The values of filters on the `withheld` columns are not given."""
+        notes = [done.in_words(withheld=done.column in withheld) for done in self.filtered]
+        if self.n_sparse and not self.sparse_kept:
+            notes.append(
+                f"Left out {text.count(self.n_sparse, 'row')} with almost no values in the "
+                "columns in use. Downloads keep every row."
+            )
+        return notes
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        unused = [f"{n} ({self.reasons[n]})" for n, role in self.roles.items() if role != "use"]
-        listed = f"Not used to form clusters: {text.listing(unused, most=12)}."
-        return (*self.row_notes, listed) if unused else self.row_notes
+    def notes(self) -> list[str]:
+        unused = self._listed(self.named("describe", "id", "ignore"), 12)
+        return self.row_notes() + ([f"Not used to form clusters: {unused}."] if unused else [])
 
     @property
     def in_words(self) -> str:
@@ -49,31 +53,57 @@ class Selection:
         )
 
     @property
-    def gap_notes(self) -> tuple[str, ...]:
+    def gap_notes(self) -> list[str]:
         """What was left out, or set aside, for its gaps."""
-        thin = [f"{n} ({why})" for n, why in self.reasons.items() if why.startswith("missing in")]
-        listed = (
-            f"Too incomplete to cluster on, so not filled or counted here: {text.listing(thin, 4)}."
-        )
-        return (*self.row_notes, listed) if thin else self.row_notes
+        thin = self._listed(self.because(Cause.MOSTLY_MISSING, Cause.MOSTLY_MISSING_IN_USE), 4)
+        return self.row_notes() + ([f"Too incomplete to cluster on: {thin}."] if thin else [])
 
-    @property
-    def flat(self) -> list[str]:
-        """Left out for never varying; in a new row, another value would be news."""
-        return [name for name, why in self.reasons.items() if why in (NEVER_DETECTED, CONSTANT)]
+    def _listed(self, names: list[str], most: int) -> str:
+        return text.listing((f"{name} ({self.reasons[name].words})" for name in names), most)
 
     def outcomes(self, table: Table) -> list[str]:
         """Described as results in their own right, unlike dates, coordinates and repeats."""
-        chosen = [n for n in self.named("describe") if self.reasons[n] in (CHOSEN, OUTCOME)]
-        return [name for name in chosen if table[name].kind != "text"]
+        chosen = self.because(Cause.CHOSEN, Cause.OUTCOME)
+        return [n for n in chosen if self.roles[n] == "describe" and table[n].kind != "text"]
 
     def named(self, *roles: Role) -> list[str]:
         return [name for name, role in self.roles.items() if role in roles]
 
+    def because(self, *causes: Cause) -> list[str]:
+        return [name for name, reason in self.reasons.items() if reason.cause in causes]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InUse:
+    """All of a table that can shape the clusters. Its `repr` is the same when they would be."""
+
+    columns: tuple[Column, ...]
+    rows: np.ndarray
+    file_rows: np.ndarray  # of those rows
+    layout: Layout
+
+    @classmethod
+    def of(cls, table: Table, selection: Selection) -> "InUse":
+        columns = tuple(table[name] for name in selection.named("use"))
+        return cls(columns, selection.rows, table.file_rows[selection.rows], table.decided.layout)
+
+    @cached_property
+    def n_incomplete_columns(self) -> int:
+        return sum(bool(column.missing[self.rows].any()) for column in self.columns)
+
+    @cached_property
+    def _digest(self) -> str:
+        digest = hashlib.sha256(repr((self.columns, self.layout)).encode())
+        digest.update(np.concatenate([self.rows, self.file_rows], dtype=np.int64).data)
+        return digest.hexdigest()
+
+    def __repr__(self) -> str:
+        return self._digest
+
 
 def select(
     table: Table,
-    suggested: Mapping[str, Suggestion],
+    suggested: Mapping[str, SuggestedRole],
     *,
     roles: Mapping[str, Role],
     keep_only: Filters,
@@ -84,11 +114,13 @@ def select(
     final = {name: suggestion.role for name, suggestion in suggested.items()}
     reasons = {name: suggestion.reason for name, suggestion in suggested.items()}
     for name, role in roles.items():
-        differs = final[table[name].name] != role
-        if differs or (role == "describe" and reasons[name] not in (COORDINATE, SURVEY_WEIGHT)):
-            final[name], reasons[name] = role, CHOSEN
+        differs, cause = final[table[name].name] != role, reasons[name].cause
+        # Choosing what was suggested still makes an outcome of a column, or stops watching it.
+        outcome = role == "describe" and cause not in (Cause.COORDINATE, Cause.SURVEY_WEIGHT)
+        if differs or outcome or cause in FLAT:
+            final[name], reasons[name] = role, Reason(Cause.CHOSEN)
 
-    filtered, notes = _filter_rows(table, keep_only, leave_out)
+    filtered, filters = filter_rows(table, keep_only, leave_out)
     if not filtered.any():
         raise InputError("The row filters leave no rows. Remove one of them.")
 
@@ -103,18 +135,13 @@ def select(
         set_aside |= found
 
     for column in table.columns:
-        name, share = column.name, column.missing[kept].mean()
+        name, share = column.name, float(column.missing[kept].mean())
         if share == 1 and final[name] in ("use", "describe"):
-            final[name], reasons[name] = "ignore", "empty in the rows in use"
+            final[name], reasons[name] = "ignore", Reason(Cause.EMPTY_IN_USE)
         elif name in set_aside:
-            final[name] = "describe"
-            reasons[name] = f"missing in {text.percent(share)} of the rows in use"
-    if sparse.any() and not keep_sparse_rows:
-        notes.append(
-            f"Left out {text.count(sparse.sum(), 'row')} with almost no values in the columns in "
-            "use. Downloads keep every row."
-        )
-    return Selection(final, reasons, np.flatnonzero(kept), int(sparse.sum()), tuple(notes))
+            final[name], reasons[name] = "describe", Reason(Cause.MOSTLY_MISSING_IN_USE, share)
+    rows = np.flatnonzero(kept)
+    return Selection(final, reasons, rows, int(sparse.sum()), keep_sparse_rows, filters)
 
 
 def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str]) -> set[str]:
@@ -130,7 +157,7 @@ def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str
     return thin
 
 
-def row_names(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarray:
+def names_of_rows(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarray:
     """What to call each of `rows`: its ID or a pivot's keys, or else its row in the file."""
     labels = [name for name in id_columns if table[name].kind != "number"]  # not row numbers
     id_columns = labels or id_columns or [column.name for column in table.columns if column.is_key]
@@ -138,42 +165,6 @@ def row_names(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarr
     names = (" · ".join(filter(None, parts)) for parts in zip(*ids, [""] * len(rows), strict=True))
     numbers = table.file_rows[rows]
     return np.array([a or f"Row {b}" for a, b in zip(names, numbers, strict=True)], dtype=object)
-
-
-def filter_values(column: Column) -> np.ndarray:
-    """Each row's value as a filter names it."""
-    shown = np.array(column.shown(np.arange(len(column.values))), dtype=object)
-    return np.where(shown == "", EMPTY, shown)
-
-
-def _filter_rows(
-    table: Table, keep_only: Filters, leave_out: Filters
-) -> tuple[np.ndarray, list[str]]:
-    kept = np.ones(table.n_rows, dtype=bool)
-    notes = []
-    for filters, keep in ((keep_only, True), (leave_out, False)):
-        for name, values in filters.items():
-            dropped = kept & (_matches(table[name], values) != keep)
-            kept &= ~dropped
-            notes.append(
-                f"Left out {text.count(dropped.sum(), 'row')} where {name} "
-                f"{'is not' if keep else 'is'} {' or '.join(values)}."
-            )
-    return kept, notes
-
-
-def _matches(column: Column, values: tuple[str, ...]) -> np.ndarray:
-    shown = filter_values(column)
-    present = {value.casefold(): value for value in dict.fromkeys(shown)}
-    wanted = set()
-    for value in values:
-        if value.strip().casefold() not in present:
-            raise InputError(
-                f"No row has “{value}” in “{column.name}”. "
-                f"Its values are {text.listing(present.values(), most=10)}."
-            )
-        wanted.add(present[value.strip().casefold()])
-    return np.array([value in wanted for value in shown], dtype=bool)
 
 
 def _nearly_empty(used: list[Column], kept: np.ndarray) -> np.ndarray:
@@ -220,18 +211,19 @@ class Response:
         return Response(self.name, self.classes[rows], self.levels)
 
 
-def response(column: Column, rows: np.ndarray) -> Response:
+def response(column: Column, rows: np.ndarray, guided: str) -> Response:
+    """`guided` says, in a refusal, what the column was to guide."""
     gaps = np.isnan(column.values[rows])
     if gaps.any():
         raise InputError(
             f"“{column.name}” has no value in {text.count(gaps.sum(), 'row')}, so it cannot "
-            "guide a forest. Choose a complete column, or filter those rows out."
+            f"guide {guided}. Choose a complete column or none, or filter those rows out."
         )
     _, first, classes = np.unique(column.values[rows], return_index=True, return_inverse=True)
     if not 2 <= len(first) <= MAX_GUIDE_LEVELS:
         raise InputError(
             f"“{column.name}” has {text.count(len(first), 'different value')}. A column that "
-            f"guides a forest needs from 2 to {MAX_GUIDE_LEVELS}."
+            f"guides {guided} needs from 2 to {MAX_GUIDE_LEVELS}."
         )
     return Response(column.name, classes, tuple(column.shown(rows[first])))
 

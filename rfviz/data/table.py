@@ -57,6 +57,18 @@ class Column:
         """Where the gaps are. A censored cell is not a gap."""
         return np.isnan(self.values) & (self.censored == 0)
 
+    @cached_property
+    def digest(self) -> str:
+        """Equal for columns that mean the same, however they were read."""
+        about = (self.name, self.kind, self.levels, self.ordered, self.unit)
+        digest = hashlib.sha256(repr(about).encode())
+        for array in (self.values, self.censored):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
+
+    def __repr__(self) -> str:
+        return f"Column({self.name!r}, {self.digest})"
+
     @property
     def title(self) -> str:
         """The name with its unit, for axes and headings."""

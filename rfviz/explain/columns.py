@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.data.features import Variable
+from rfviz.data.reported import Reported
 from rfviz.data.table import ABOVE, BELOW, Column
 from rfviz.errors import InputError
-from rfviz.explain.traits import quantiles
 
 PERCENTILES = {
     "Lowest": 0,
@@ -23,38 +22,30 @@ PERCENTILES = {
 }
 MAX_OUTCOMES = 6
 MAX_OUTCOME_LEVELS = 4
-FEW_VALUES = 7  # a number with no more values than this is treated like a category
-
-
-def has_levels(variable: Variable, values: np.ndarray) -> bool:
-    return bool(variable.levels) or len(np.unique(values[~np.isnan(values)])) <= FEW_VALUES
+SPREADSHEET_PRECISION = 1e-14  # a computed 0.30000000000000004 is not over 0.3
 
 
 def level_totals(
-    variable: Variable,
-    values: np.ndarray,
-    labels: np.ndarray,
-    k: int,
-    most: int,
-    weights: np.ndarray | None = None,
-) -> tuple[list[str], np.ndarray]:
-    """The commonest levels, then the rest as one, with their (k, n_levels) weighted counts."""
-    observed = ~np.isnan(values)
+    column: Reported, labels: np.ndarray, k: int, most: int
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The commonest levels, then the rest as one, with (k, n_levels) rows and their weight."""
+    variable, values, observed = column.variable, column.values, ~column.gaps
     distinct, codes = np.unique(values[observed], return_inverse=True)
     cells = labels[observed] * len(distinct) + codes
-    counts = np.bincount(cells, None if weights is None else weights[observed], k * len(distinct))
-    counts = counts.reshape(k, -1)
-    order = np.argsort(-counts.sum(axis=0), kind="stable")
-    shown, rest = (order, order[:0]) if len(order) <= most else np.split(order, [most - 1])
-    shown = np.array(
-        sorted(shown, key=lambda i: variable.show(distinct[i]) if variable.is_nominal else i),
-        dtype=int,
+    counts, totals = (
+        np.bincount(cells, weights, k * len(distinct)).reshape(k, -1)
+        for weights in (None, column.observed.weights)
     )
-    names, table = [variable.show(distinct[i]) for i in shown], counts[:, shown]
-    if len(rest):
-        names.append(f"{len(rest):,} others")
-        table = np.column_stack([table, counts[:, rest].sum(axis=1)])
-    return names, table
+    order = np.argsort(-totals.sum(axis=0), kind="stable")
+    first, rest = (order, order[:0]) if len(order) <= most else np.split(order, [most - 1])
+    shown = sorted(first, key=lambda i: variable.show(distinct[i]) if variable.is_nominal else i)
+    names = [variable.show(distinct[i]) for i in shown]
+    names += [f"{len(rest):,} others"] if len(rest) else []
+
+    def gathered(table: np.ndarray) -> np.ndarray:
+        return np.column_stack([table[:, shown], table[:, rest].sum(axis=1)])[:, : len(names)]
+
+    return names, gathered(counts), gathered(totals)
 
 
 def shares_of(totals: np.ndarray, axis: int) -> np.ndarray:
@@ -63,40 +54,61 @@ def shares_of(totals: np.ndarray, axis: int) -> np.ndarray:
     return totals / np.where(whole == 0, np.nan, whole)
 
 
-def percentiles(variable: Variable, values: np.ndarray, labels: np.ndarray, k: int) -> pd.DataFrame:
-    """A row per cluster: counts, then for an ordered column its percentiles as text."""
-    rows = []
-    for i in range(k):
-        own = values[labels == i]
-        row: dict[str, object] = {
-            "Observed": int((~np.isnan(own)).sum()),
-            "Missing": int(np.isnan(own).sum()),
-        }
-        if variable.floor:
-            row[variable.show(variable.floor.stand_in)] = int((own < variable.floor.limit).sum())
-        if not variable.is_nominal:
-            marks = quantiles(own, list(PERCENTILES.values()))
-            row |= dict(zip(PERCENTILES, map(variable.show, marks), strict=True))
+def percentiles(column: Reported, labels: np.ndarray, k: int) -> pd.DataFrame:
+    """A row per cluster: counts, then for an ordered column its PERCENTILES, coded."""
+    rows, floor = [], column.variable.floor
+    for own in (column.of(labels == i) for i in range(k)):
+        row = {"Observed": len(own.observed.values), "Missing": int(own.gaps.sum())}
+        if floor:
+            row["Non-detects"] = int((own.values < floor.limit).sum())
+        if not column.variable.is_nominal:
+            row |= dict(zip(PERCENTILES, own.quantiles(list(PERCENTILES.values())), strict=True))
         rows.append(row)
     return pd.DataFrame(rows)
 
 
+def percentiles_in_words(column: Reported, labels: np.ndarray, names: list[str]) -> pd.DataFrame:
+    table = percentiles(column, labels, len(names)).set_axis(names)
+    marks = table.columns.intersection(list(PERCENTILES))
+    return table.assign(**{mark: table[mark].map(column.variable.show) for mark in marks})
+
+
+@dataclass(frozen=True, eq=False)
+class Exceedances:
+    """Per cluster."""
+
+    over: np.ndarray
+    observed: np.ndarray
+    shares: np.ndarray  # weighted, if a weight is set
+    unknown: np.ndarray  # given only as a limit that lies on the wrong side of the threshold
+
+    def table(self, names: list[str]) -> pd.DataFrame:
+        shares = ["" if np.isnan(share) else text.percent(share) for share in self.shares]
+        cells = {"Over": self.over, "Observed": self.observed, "Share over": shares}
+        return pd.DataFrame(
+            cells | ({"Cannot tell": self.unknown} if self.unknown.any() else {}), names
+        )
+
+
 def exceedances(
-    column: Column, rows: np.ndarray, labels: np.ndarray, k: int, threshold: float
-) -> pd.DataFrame:
+    column: Column,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    k: int,
+    threshold: float,
+    weights: np.ndarray | None = None,
+) -> Exceedances:
     """From the values as reported. A non-detect under a higher limit could be either."""
-    values, censored = column.values[rows], column.censored[rows]
+    values, censored, observed = column.values[rows], column.censored[rows], ~column.missing[rows]
+    values = np.where(np.isclose(values, threshold, SPREADSHEET_PRECISION, 0), threshold, values)
     over = np.where(censored == ABOVE, values >= threshold, (censored == 0) & (values > threshold))
     unknown = ((censored == BELOW) & ~(values <= threshold)) | ((censored == ABOVE) & ~over)
-    observed = np.bincount(labels[~column.missing[rows]], minlength=k)
-    n_over = np.bincount(labels[over], minlength=k)
-    result = pd.DataFrame({"Over": n_over, "Observed": observed})
-    result["Share over"] = [
-        text.percent(n / total) if total else "" for n, total in zip(n_over, observed, strict=True)
-    ]
-    if unknown.any():
-        result["Cannot tell"] = np.bincount(labels[unknown], minlength=k)
-    return result
+    mass = np.ones(len(rows)) if weights is None else weights
+    totals = np.array([np.bincount(labels, mass * part, k) for part in (over, observed & ~over)])
+    n_over, n_observed, n_unknown = (
+        np.bincount(labels[cells], minlength=k) for cells in (over, observed, unknown)
+    )
+    return Exceedances(n_over, n_observed, shares_of(totals, 0)[0], n_unknown)
 
 
 def survey_weights(column: Column, rows: np.ndarray) -> np.ndarray:
@@ -136,16 +148,19 @@ class Outcome:
         return "no values" if np.isnan(self.values[cluster]) else result
 
 
-def outcomes(
-    variable: Variable, values: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray | None
-) -> list[Outcome]:
+def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
     """Nothing for dates, or for columns with non-detects, whose mean is unknown."""
-    observed = ~np.isnan(values)
+    variable, values, weights, observed = (
+        column.variable,
+        column.values,
+        column.weights,
+        ~column.gaps,
+    )
     if variable.is_date or variable.floor or variable.ceiling or not observed.any():
         return []
     n_missing = int((~observed).sum())
     if variable.levels or set(np.unique(values[observed])) <= {0, 1}:
-        names, totals = level_totals(variable, values, labels, k, MAX_OUTCOME_LEVELS + 1, weights)
+        names, _, totals = level_totals(column, labels, k, MAX_OUTCOME_LEVELS + 1)
         rates, shares = shares_of(totals, 1), shares_of(totals, 0)
         overall = totals.sum(axis=0) / totals.sum()
         # Of two levels, the rarer is the event; its rate implies the other's.

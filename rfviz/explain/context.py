@@ -6,23 +6,24 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from rfviz.data.roles import COORDINATE, SURVEY_WEIGHT, Suggestion
+from rfviz.data.reasons import Cause
+from rfviz.data.roles import SuggestedRole
 from rfviz.data.table import timestamps
 
 _EASTWARD = re.compile(r"lon|lng|east|rechts|(?<![a-z])x(?![a-z])|^x", re.IGNORECASE)
 MAX_PERIODS = 60
 
 
-def coordinate_columns(suggested: Mapping[str, Suggestion]) -> list[str]:
+def coordinate_columns(suggested: Mapping[str, SuggestedRole]) -> list[str]:
     """An eastward and a northward one first, if their names tell."""
-    names = [name for name, suggestion in suggested.items() if suggestion.reason == COORDINATE]
+    names = [name for name, role in suggested.items() if role.reason.cause is Cause.COORDINATE]
     east = [name for name in names if _EASTWARD.search(name)]
     north = [name for name in names if name not in east]
     return list(dict.fromkeys([*east[:1], *north[:1], *names]))
 
 
-def weight_columns(suggested: Mapping[str, Suggestion]) -> list[str]:
-    return [name for name, suggestion in suggested.items() if suggestion.reason == SURVEY_WEIGHT]
+def weight_columns(suggested: Mapping[str, SuggestedRole]) -> list[str]:
+    return [name for name, role in suggested.items() if role.reason.cause is Cause.SURVEY_WEIGHT]
 
 
 def counts_over_time(days: np.ndarray, labels: np.ndarray, k: int) -> tuple[str, pd.DataFrame]:

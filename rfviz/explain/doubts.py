@@ -7,8 +7,8 @@ import pandas as pd
 
 from rfviz import progress, text
 from rfviz.cluster.clustering import Clustering
-from rfviz.cluster.maps import sample_by_cluster
 from rfviz.data.features import Features
+from rfviz.data.scaling import sample_by_cluster
 from rfviz.explain.traits import effects
 from rfviz.forest.growing import Forest
 

@@ -4,22 +4,28 @@ import numpy as np
 import pandas as pd
 
 from rfviz.data.features import Features, Variable
-from rfviz.explain.profiles import typical
-from rfviz.explain.traits import quantiles
+from rfviz.data.reported import Reported, ReportedTable
 from rfviz.forest.growing import Forest
 
 N_NEIGHBOURS = 8
 MAX_MATCHES = 200
+MAX_COLUMNS = 200
 RARE = 0.04
 CLEAR = 2.0  # a value this many times commoner in one cluster than in the other points to it
 
 
 def search(row_names: np.ndarray, query: str) -> list[int]:
-    """Rows whose name contains `query`, exact matches first."""
-    names, wanted = pd.Series(row_names, dtype="str").str.lower(), query.strip().lower()
-    exact = (names == wanted).to_numpy()
-    partial = names.str.contains(wanted, regex=False).to_numpy() & ~exact
-    return np.concatenate([np.flatnonzero(exact), np.flatnonzero(partial)])[:MAX_MATCHES].tolist()
+    """Rows whose name contains `query`: first those that it spells exactly, then but for case."""
+    names, wanted = pd.Series(row_names, dtype="str"), query.strip()
+    lower = names.str.lower()
+    tests = (
+        names == wanted,
+        lower == wanted.lower(),
+        lower.str.contains(wanted.lower(), regex=False),
+    )
+    return pd.unique(np.concatenate([np.flatnonzero(test) for test in tests]))[
+        :MAX_MATCHES
+    ].tolist()
 
 
 def neighbours(forest: Forest, filled: Features, row: int) -> tuple[np.ndarray, np.ndarray]:
@@ -32,27 +38,41 @@ def neighbours(forest: Forest, filled: Features, row: int) -> tuple[np.ndarray, 
     return forest.fitted[nearest], proximity[nearest]
 
 
-def evidence(observed: Features, labels: np.ndarray, row: int, other: int) -> pd.DataFrame:
+def evidence(
+    features: Features, shown: ReportedTable, labels: np.ndarray, row: int, other: int
+) -> pd.DataFrame:
     """The row's values beside its own cluster's and cluster `other`'s, most telling first."""
     own = labels == labels[row]
     own[row] = False
+    sides = (own, labels == other)
+    readings = [
+        _reading(variable, values[row], *(values[rows & ~np.isnan(values)] for rows in sides))
+        for variable, values in zip(features.variables, features.values.T, strict=True)
+    ]
     lines = []
-    for variable, values in zip(observed.variables, observed.values.T, strict=True):
-        value = values[row]
-        sides = [values[rows & ~np.isnan(values)] for rows in (own, labels == other)]
-        weight, reading = 0.0, "missing, so filled in" if np.isnan(value) else ""
-        if not np.isnan(value) and all(map(len, sides)):
-            at_home, there = (_ordinariness(variable, value, side) for side in sides)
-            weight = float(np.log(at_home / there))
-            if at_home < RARE:
-                reading = "unusual for its cluster"
-            if abs(weight) >= np.log(CLEAR):
-                reading = "pulls it to its cluster" if weight > 0 else "points to the other"
-        usual = [_usual(variable, side) for side in sides]
-        lines.append((variable.title, variable.show(value), *usual, reading, weight))
-    table = pd.DataFrame(lines, columns=["column", "value", "own", "other", "reading", "weight"])
-    telling = table.pop("weight").abs().where(table["reading"] != "unusual for its cluster", 1)
-    return table.loc[telling.sort_values(ascending=False, kind="stable").index]
+    for j in np.argsort([-telling for _, telling in readings], kind="stable")[:MAX_COLUMNS]:
+        column = shown[features.names[j]]
+        value, usual = (
+            column.variable.show(column.values[row]),
+            (_usual(column.of(s)) for s in sides),
+        )
+        lines.append((column.variable.title, value, *usual, readings[j][0]))
+    return pd.DataFrame(lines, columns=["column", "value", "own", "other", "reading"])
+
+
+def _reading(
+    variable: Variable, value: float, own: np.ndarray, other: np.ndarray
+) -> tuple[str, float]:
+    """What one value says, and how telling it is."""
+    if np.isnan(value):
+        return "missing, so filled in", 0.0
+    if not (len(own) and len(other)):
+        return "", 0.0
+    at_home, there = (_ordinariness(variable, value, side) for side in (own, other))
+    weight = float(np.log(at_home / there))
+    if abs(weight) >= np.log(CLEAR):
+        return "pulls it to its cluster" if weight > 0 else "points to the other", abs(weight)
+    return ("unusual for its cluster", 1.0) if at_home < RARE else ("", abs(weight))
 
 
 def _ordinariness(variable: Variable, value: float, others: np.ndarray) -> float:
@@ -64,8 +84,8 @@ def _ordinariness(variable: Variable, value: float, others: np.ndarray) -> float
     return max(matches / len(others), RARE / 2)
 
 
-def _usual(variable: Variable, values: np.ndarray) -> str:
-    if variable.is_nominal or not len(values):
-        return typical(variable, values)
-    low, high = map(variable.show, quantiles(values, [0.05, 0.95]))
+def _usual(column: Reported) -> str:
+    if column.variable.is_nominal:
+        return column.typical
+    low, high = map(column.variable.show, column.quantiles([0.05, 0.95]))
     return low if low == high else f"{low} to {high}"

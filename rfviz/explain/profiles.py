@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rfviz import text
 from rfviz.cluster.clustering import Clustering
-from rfviz.data.features import Features, Variable
-from rfviz.explain.traits import Trait, effects, quantiles, strongest
+from rfviz.data.features import Features
+from rfviz.data.reported import ReportedTable
+from rfviz.explain.traits import Trait, effects, strongest
 
 N_TRAITS = 4
 MAX_COMPARED = 200
@@ -25,15 +25,17 @@ class Profiles:
     suggested_names: list[str]
 
 
-def profile(observed: Features, used: list[str], clustering: Clustering) -> Profiles:
-    effect = effects(observed, clustering.labels, clustering.k)
-    shaped = np.isin(observed.names, used)
+def profile(
+    compared: Features, shown: ReportedTable, used: list[str], clustering: Clustering
+) -> Profiles:
+    effect = effects(compared, clustering.labels, clustering.k)
+    shaped = np.isin(compared.names, used)
     traits = [
-        strongest(observed, clustering.labels == i, effect[:, i] * shaped, N_TRAITS)
+        strongest(compared, shown, clustering.labels == i, effect[:, i] * shaped, N_TRAITS)
         for i in range(clustering.k)
     ]
     order = np.argsort(-(effect**2).mean(axis=1).round(9), kind="stable")
-    ordered = pd.DataFrame(effect, index=observed.names).iloc[order]
+    ordered = pd.DataFrame(effect, index=compared.names).iloc[order]
     return Profiles(
         traits, ordered, ordered.index[shaped[order]].tolist(), _names(traits, clustering.sizes)
     )
@@ -44,7 +46,7 @@ def _names(traits: list[list[Trait]], sizes: np.ndarray) -> list[str]:
 
     def name(i: int, length: int) -> str:
         joined = ", ".join(trait.label for trait in traits[i][:length]) or "nothing distinctive"
-        worded = joined.startswith(("high ", "low ", "later ", "earlier ", "nothing "))
+        worded = not (traits[i] and traits[i][0].is_level)
         return "Outlier" if sizes[i] == 1 else joined[0].upper() + joined[1:] if worded else joined
 
     lengths = [2 if len(name(i, 2)) <= NAME_LENGTH else 1 for i in range(len(traits))]
@@ -56,39 +58,27 @@ def _names(traits: list[list[Trait]], sizes: np.ndarray) -> list[str]:
 
 def numbered(suggested: Sequence[str], given: Sequence[str]) -> list[str]:
     """The analyst's name where there is one. The number ties it to downloads and notes."""
-    chosen = [*given, *[""] * (len(suggested) - len(given))]
     return [
         f"{i + 1}. {own or name}"
-        for i, (own, name) in enumerate(zip(chosen, suggested, strict=True))
+        for i, (own, name) in enumerate(zip(given, suggested, strict=True))
     ]
 
 
 def typical_values(
-    observed: Features, columns: Sequence[str], labels: np.ndarray, k: int
+    shown: ReportedTable, columns: Sequence[str], labels: np.ndarray, clusters: Sequence[int]
 ) -> pd.DataFrame:
-    """(columns, k) text: the median, or the commonest level with its share."""
-    cells = []
-    for name in columns:
-        variable, values = observed.column(name)
-        cells.append([typical(variable, values[labels == i]) for i in range(k)])
-    return pd.DataFrame(cells, index=list(columns), columns=range(k))
-
-
-def typical(variable: Variable, values: np.ndarray) -> str:
-    values = values[~np.isnan(values)]
-    if not variable.is_nominal or not len(values):
-        return variable.show(float(quantiles(values, 0.5)))
-    counts = np.bincount(values.astype(int))
-    return f"{variable.levels[counts.argmax()]} ({text.percent(counts.max() / len(values))})"
+    """(columns, clusters) text: the median, or the commonest level with its share."""
+    cells = [[shown[name].of(labels == i).typical for i in clusters] for name in columns]
+    return pd.DataFrame(cells, index=list(columns), columns=range(len(clusters)))
 
 
 def compare(
-    observed: Features, labels: np.ndarray, first: int, second: int
+    compared: Features, shown: ReportedTable, labels: np.ndarray, first: int, second: int
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Two clusters' typical values and their difference, greatest first; and 0, 1 or -1 per row."""
     pair = np.select([labels == first, labels == second], [0, 1], -1)
-    both = observed.rows(pair >= 0)
+    both = compared.rows(pair >= 0)
     difference = pd.Series(np.abs(effects(both, pair[pair >= 0], 2)).max(axis=1), both.names)
     difference = difference.sort_values(ascending=False, kind="stable").head(MAX_COMPARED)
-    table = typical_values(both, difference.index, pair[pair >= 0], 2)
+    table = typical_values(shown, difference.index, labels, (first, second))
     return table.assign(difference=difference), pair

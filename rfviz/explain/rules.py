@@ -8,9 +8,9 @@ import numpy as np
 from rfviz import text
 from rfviz.cluster.clustering import Clustering
 from rfviz.data.features import Features, Variable
+from rfviz.data.reported import FEW_VALUES, Reported, ReportedTable, ReportedVariable
 from rfviz.data.scaling import sample_rows
-from rfviz.explain.columns import FEW_VALUES
-from rfviz.explain.traits import effects, quantiles
+from rfviz.explain.traits import effects
 
 MAX_CONDITIONS = 3
 # Both in the correlation between meeting a rule and being in its cluster.
@@ -29,6 +29,7 @@ class Condition:
     column: int
     relation: Literal["is", "is not", "under", "at least"]
     value: float
+    is_limit: bool = False  # whether `value` is the column's detection limit
 
     def holds(self, values: np.ndarray) -> np.ndarray:
         cells = values[:, self.column]
@@ -40,9 +41,9 @@ class Condition:
         }
         return compare[self.relation](cells, self.value) & ~np.isnan(cells)
 
-    def in_words(self, variable: Variable) -> str:
+    def in_words(self, variable: ReportedVariable) -> str:
         name, under = variable.bare_name, self.relation == "under"
-        if variable.floor and self.value == variable.floor.limit and not variable.levels:
+        if self.is_limit and self.value <= variable.least_measured:
             return f"{name} {'not detected' if under else 'detected'}"
         if variable.levels:
             return f"{name} {self.relation} “{variable.show(self.value)}”"
@@ -78,7 +79,7 @@ class Rule:
 
 
 def find_rules(
-    features: Features, clustering: Clustering, rng: np.random.Generator
+    features: Features, shown: ReportedTable, clustering: Clustering, rng: np.random.Generator
 ) -> list[Rule | None]:
     """None for a cluster that is too small to test a rule on, or that no short rule fits."""
     rows = sample_rows(len(clustering.labels), MAX_ROWS, rng)
@@ -102,16 +103,16 @@ def find_rules(
         n_both = int((matching & members).sum())
         if _correlation(n_both, matching.sum(), members) < MIN_FIT:
             return None
-        words = _in_words(conditions, features.variables)
+        words = _in_words(conditions, features.names, shown)
         return Rule(words, int(matching.sum()), int(members.sum()), n_both)
 
     return [rule(i) for i in range(clustering.k)]
 
 
-def _in_words(conditions: list[Condition], variables: tuple[Variable, ...]) -> str:
+def _in_words(conditions: list[Condition], names: list[str], shown: ReportedTable) -> str:
     """A later bound on the same side replaces an earlier one."""
     kept = {(c.column, c.relation, c.value if c.relation == "is not" else 0): c for c in conditions}
-    return " and ".join(c.in_words(variables[c.column]) for c in kept.values())
+    return " and ".join(c.in_words(shown[names[c.column]].variable) for c in kept.values())
 
 
 def _correlation(n_both: Any, n_matching: Any, members: np.ndarray) -> Any:
@@ -148,8 +149,9 @@ def _candidates(training: Features, j: int, members: np.ndarray) -> list[Conditi
     if len(distinct) < 2:
         return []
     shares = np.linspace(0, 1, N_CUTS // 2).tolist()
-    marks = np.concatenate([quantiles(values[rows], shares) for rows in (members, ~members)])
-    at = np.searchsorted(distinct, marks[~np.isnan(marks)])
+    sides = (values[rows & ~np.isnan(values)] for rows in (members, ~members))
+    marks = [np.quantile(side, shares, method="inverted_cdf") for side in sides if len(side)]
+    at = np.searchsorted(distinct, np.concatenate(marks))
     upper = np.unique(np.clip(np.concatenate([at, at + 1]), 1, len(distinct) - 1))
     cuts = [_round_cut(variable, distinct[i - 1], distinct[i]) for i in upper]
     if not (variable.levels or variable.is_date):
@@ -160,7 +162,12 @@ def _candidates(training: Features, j: int, members: np.ndarray) -> list[Conditi
             n_moved = np.ptp(np.searchsorted(ordered, [cut, short]))
             if n_moved <= slack and not variable.censored_text(short):
                 cuts[i] = short
-    bounds = [Condition(j, relation, cut) for cut in cuts for relation in ("under", "at least")]
+    limit = variable.floor and variable.floor.limit
+    bounds = [
+        Condition(j, relation, cut, cut == limit)
+        for cut in cuts
+        for relation in ("under", "at least")
+    ]
     if len(distinct) > FEW_VALUES or variable.floor or variable.ceiling:
         return bounds
     return [*(Condition(j, "is", value) for value in distinct), *bounds]  # answers on a scale
@@ -188,16 +195,12 @@ class Marker:
     other_share: float
 
 
-def marker(observed: Features, column: str, members: np.ndarray) -> Marker:
+def marker(compared: Features, column: Reported, members: np.ndarray) -> Marker:
     """The condition on one column that most separates `members` from the other rows."""
-    features = observed.select([column])
-    known = ~features.gaps[:, 0]
-    features, members = features.rows(known), members[known]
-    markers = []
+    features, markers = compared.select([column.variable.name]), []
     for condition in _candidates(features, 0, members):
-        holds, words = condition.holds(features.values), condition.in_words(features.variables[0])
         if condition.relation != "is not":
-            markers.append(
-                Marker(words, float(holds[members].mean()), float(holds[~members].mean()))
-            )
+            holds = condition.holds(column.values[:, None])
+            own, others = (column.of(rows).share(holds[rows]) for rows in (members, ~members))
+            markers.append(Marker(condition.in_words(column.variable), own, others))
     return max(markers, key=lambda m: m.own_share - m.other_share)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rfviz import text
 from rfviz.data.features import Features, Variable
+from rfviz.data.reported import Reported, ReportedTable
 
 MIN_EFFECT = 0.15
 MIN_OBSERVED = 3
@@ -18,18 +19,11 @@ class Trait:
     label: str  # "high chloride"
     own: str  # "median 250 mg/L"
     others: str  # "28"
+    is_level: bool = False  # then the label starts with the column's name, whose case matters
 
     @property
     def detail(self) -> str:
         return f"{self.own}; others {self.others}"
-
-
-def quantiles(values: np.ndarray, shares: float | list[float]) -> np.ndarray:
-    """Always values that were observed, so that a non-detect is never averaged with a number."""
-    observed = values[~np.isnan(values)]
-    if not len(observed):
-        return np.full(np.shape(shares), np.nan)
-    return np.quantile(observed, shares, method="inverted_cdf")
 
 
 def level_counts(values: np.ndarray, labels: np.ndarray, k: int, n_levels: int) -> np.ndarray:
@@ -58,14 +52,15 @@ def effects(features: Features, labels: np.ndarray, k: int) -> np.ndarray:
     return np.where(enough & (outside > 0), result, 0)
 
 
-def contrast(features: Features, rows: list[int], most: int) -> list[Trait]:
+def contrast(compared: Features, shown: ReportedTable, rows: list[int], most: int) -> list[Trait]:
     """What sets any chosen rows apart from the rest."""
-    members = np.isin(np.arange(len(features.values)), rows)
-    return strongest(features, members, effects(features, members.astype(int), 2)[:, 1], most)
+    members = np.isin(np.arange(len(compared.values)), rows)
+    effect = effects(compared, members.astype(int), 2)[:, 1]
+    return strongest(compared, shown, members, effect, most)
 
 
 def strongest(
-    features: Features, members: np.ndarray, effect: np.ndarray, most: int
+    compared: Features, shown: ReportedTable, members: np.ndarray, effect: np.ndarray, most: int
 ) -> list[Trait]:
     """The columns with the largest `effect` for `members`, in words. One fact is said once."""
     traits: list[Trait] = []
@@ -73,46 +68,60 @@ def strongest(
     for j in np.argsort(-np.abs(effect).round(9), kind="stable")[: 10 * most]:
         if abs(effect[j]) < MIN_EFFECT or len(traits) == most:
             break
-        trait, rows = _trait(
-            features.variables[j], features.values[:, j], members, float(effect[j])
-        )
-        if rows is None or (fact := rows.tobytes()) not in said:
-            traits.append(trait)
-            said.add(None if rows is None else fact)
+        variable, values = compared.variables[j], compared.values[:, j]
+        column, size = shown[variable.name], float(effect[j])
+        level = _telling_level(variable, values, members)
+        if level is None:
+            words = ("later", "earlier") if variable.is_date else ("high", "low")
+            label = f"{words[0] if size > 0 else words[1]} {variable.bare_name}"
+            figures = _medians(column, members, size > 0) or _counts(variable, column, members)
+            traits.append(Trait(variable.name, size, label, *figures))
+        elif (fact := (values == level).tobytes()) not in said:
+            said.add(fact)
+            label = f"{variable.bare_name}: {variable.show(level)}"
+            figures = _shares("", column, members, values == level)
+            traits.append(Trait(variable.name, size, label, *figures, is_level=True))
     return traits
 
 
-def _trait(
-    variable: Variable, values: np.ndarray, members: np.ndarray, effect: float
-) -> tuple[Trait, np.ndarray | None]:
-    """Also the rows that have the trait, if it is a level."""
+def _telling_level(variable: Variable, values: np.ndarray, members: np.ndarray) -> float | None:
+    """Of a category, or of a number with two values: the one most characteristic of `members`."""
     inside, outside = (values[rows & ~np.isnan(values)] for rows in (members, ~members))
-    name, show = variable.bare_name, variable.show
+    levels, counts = np.unique(np.concatenate([inside, outside]), return_counts=True)
+    if not variable.is_nominal and (variable.floor or len(levels) > 2):
+        return None
+    own_counts = np.bincount(np.searchsorted(levels, inside), minlength=len(levels))
+    return levels[np.argmax(own_counts / len(inside) - (counts - own_counts) / len(outside))]
 
-    def counted(label: str, what: str, matches: np.ndarray, other_matches: np.ndarray) -> Trait:
-        own, others = text.percent(matches.mean()), text.percent(other_matches.mean())
-        return Trait(variable.name, effect, label, f"{what}{own}", others)
 
-    ends = np.array([np.nanmin(values), np.nanmax(values)])
-    two_valued = not variable.floor and np.isin(inside, ends).all() and np.isin(outside, ends).all()
-    if variable.is_nominal or two_valued:
-        levels, counts = np.unique(np.concatenate([inside, outside]), return_counts=True)
-        own_counts = np.bincount(np.searchsorted(levels, inside), minlength=len(levels))
-        level = levels[np.argmax(own_counts / len(inside) - (counts - own_counts) / len(outside))]
-        trait = counted(f"{name}: {show(level)}", "", inside == level, outside == level)
-        return trait, values == level
+def _medians(column: Reported, members: np.ndarray, higher: bool) -> tuple[str, str] | None:
+    """None if they hide the difference, as they can when many values are tied."""
+    variable, own, other = column.variable, column.of(members).median, column.of(~members).median
+    limits_only = variable.censored_text(own) and variable.censored_text(other)
+    if own == other or (own > other) != higher or limits_only:
+        return None
+    return f"median {variable.show_with_unit(own)}", variable.show(other)
 
-    higher = effect > 0
-    words = ("later", "earlier") if variable.is_date else ("high", "low")
-    label = f"{words[0] if higher else words[1]} {name}"
-    own, other = float(quantiles(inside, 0.5)), float(quantiles(outside, 0.5))
-    if own != other and (own > other) == higher:
-        median = f"median {variable.show_with_unit(own)}"
-        return Trait(variable.name, effect, label, median, show(other)), None
-    # With many tied values the medians can hide the difference, so count instead.
-    above = np.mean(inside > other) - np.mean(outside > other)
-    below = np.mean(inside < other) - np.mean(outside < other)
-    if abs(above) < abs(below):
-        return counted(label, f"below {show(other)} in ", inside < other, outside < other), None
-    what = "detected in " if variable.censored_text(other) else f"above {show(other)} in "
-    return counted(label, what, inside > other, outside > other), None
+
+def _counts(compared: Variable, column: Reported, members: np.ndarray) -> tuple[str, str]:
+    """How many lie beyond the other rows' median."""
+    values, variable, others = column.values, column.variable, column.of(~members).observed
+    middle = float(np.quantile(others.values, 0.5, method="inverted_cdf"))
+    if compared.floor and middle < (limit := compared.floor.limit):
+        what = "detected" if variable.least_measured >= limit else f"at least {limit:.10g}"
+        return _shares(f"{what} in ", column, members, values >= limit)
+    if compared.ceiling and middle > (limit := -compared.ceiling.limit):
+        return _shares(f"at most {limit:.10g} in ", column, members, values <= limit)
+
+    def difference(matches: np.ndarray) -> float:
+        own, rest = (column.of(rows).share(matches[rows]) for rows in (members, ~members))
+        return abs(own - rest)
+
+    if difference(values > middle) < difference(values < middle):
+        return _shares(f"below {variable.show(middle)} in ", column, members, values < middle)
+    return _shares(f"above {variable.show(middle)} in ", column, members, values > middle)
+
+
+def _shares(what: str, column: Reported, members: np.ndarray, hits: np.ndarray) -> tuple[str, str]:
+    own, others = (text.percent(column.of(r).share(hits[r])) for r in (members, ~members))
+    return f"{what}{own}", others

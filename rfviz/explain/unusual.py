@@ -8,8 +8,8 @@ from scipy.stats import skew
 
 from rfviz import progress
 from rfviz.data.features import Features, Variable
+from rfviz.data.reported import has_levels
 from rfviz.data.scaling import sample_rows, standard_scores
-from rfviz.explain.columns import has_levels
 
 # How far past a cluster's range is too far, in widths of that range: the distance that this share
 # of the fitted rows reach when each is judged without itself, kept within these bounds.

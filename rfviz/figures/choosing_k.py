@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 
 from rfviz import text
 from rfviz.cluster.agreement import cross_table
-from rfviz.cluster.maps import Map, sample_by_cluster
 from rfviz.figures import style
+from rfviz.maps.layout import Map, sample_by_cluster
 
 MAX_SMALL_MAPS = 8
 SMALL_MAP_ROWS = 300
@@ -15,7 +15,7 @@ SCORE_HEIGHT = 220
 BAR = 0.09  # half the width of a bar in the flow diagram
 
 
-def over_k(scores: pd.Series, title: str, chosen: int) -> go.Figure:
+def over_k(scores: pd.Series, title: str, chosen: int | None) -> go.Figure:
     line = go.Scatter(
         x=scores.index,
         y=scores,
@@ -30,6 +30,18 @@ def over_k(scores: pd.Series, title: str, chosen: int) -> go.Figure:
     )
     xaxis = {"title": "Number of clusters", "dtick": 1 + len(scores) // 15}
     return style.figure(line, SCORE_HEIGHT, xaxis=xaxis, yaxis_title=title)
+
+
+def mark_merged(figure: go.Figure, k: int, score: float) -> None:
+    """The merged clusters' own score, beside the curve of those asked for directly."""
+    figure.update_traces(name="Without merging").add_scatter(
+        x=[k],
+        y=[score],
+        name="Your merged clusters",
+        mode="markers",
+        marker={"size": 13, "color": style.ACCENT, "symbol": "diamond"},
+        hovertemplate="%{x} merged clusters: %{y:.3f}<extra></extra>",
+    )
 
 
 def small_maps(layout: Map, fitted: np.ndarray, labels: dict[int, np.ndarray]) -> go.Figure:

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rfviz import text
-from rfviz.cluster.stability import DOUBTFUL, STABLE, in_words
+from rfviz.checks.stability import DOUBTFUL, STABLE, in_words
 from rfviz.figures import style
 
 

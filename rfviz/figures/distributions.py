@@ -8,10 +8,9 @@ import plotly.graph_objects as go
 from scipy.stats import skew
 
 from rfviz import text
-from rfviz.data.features import Variable
+from rfviz.data.reported import Reported
 from rfviz.data.scaling import sample_rows, standard_scores
-from rfviz.explain.columns import has_levels, level_totals, shares_of
-from rfviz.explain.traits import quantiles
+from rfviz.explain.columns import level_totals, shares_of
 from rfviz.figures import style
 
 MAX_LEVELS = 12
@@ -19,32 +18,28 @@ MAX_DOTS = 250  # per group
 
 
 def by_group(
-    variable: Variable,
-    values: np.ndarray,
+    column: Reported,
     labels: np.ndarray,
     names: Sequence[str],
     colours: Sequence[str] | None = None,
     *,
     dots: bool = True,
-    weights: np.ndarray | None = None,
 ) -> go.Figure:
     """Shares for a category, boxes for a number. Gaps are left out."""
-    values = np.where(labels < 0, np.nan, values)  # in none of the groups
+    column = column.hiding(labels < 0)  # in none of the groups
     colours = colours or [style.colour(i) for i in range(len(names))]
-    if has_levels(variable, values):
-        return _shares(variable, values, labels, names, colours, weights)
-    return _boxes(variable, values, labels, names, colours, dots)
+    if column.has_levels:
+        return _shares(column, labels, names, colours)
+    return _boxes(column, labels, names, colours, dots)
 
 
 def _shares(
-    variable: Variable,
-    values: np.ndarray,
+    column: Reported,
     labels: np.ndarray,
     names: Sequence[str],
     colours: Sequence[str],
-    weights: np.ndarray | None,
 ) -> go.Figure:
-    levels, totals = level_totals(variable, values, labels, len(names), MAX_LEVELS, weights)
+    levels, _, totals = level_totals(column, labels, len(names), MAX_LEVELS)
     shares = shares_of(totals, 1)
     bars = [
         go.Bar(
@@ -54,13 +49,13 @@ def _shares(
     ]
     return style.figure(
         bars,
-        xaxis=style.named_axis(levels, 22, title=style.plain(variable.title, 60)),
+        xaxis=style.named_axis(levels, 22, title=style.plain(column.variable.title, 60)),
         yaxis={"title": "Share of the group", "tickformat": ".0%"},
     )
 
 
-def wants_log(variable: Variable, values: np.ndarray) -> bool:
-    observed = values[~np.isnan(values)]
+def wants_log(column: Reported) -> bool:
+    variable, observed = column.variable, column.observed.values
     if variable.is_date or not len(observed) or not 0 < observed.min() < observed.max() / 20:
         return False
     return bool(skew(standard_scores(observed)) > max(1, abs(skew(np.log(observed)))))
@@ -76,21 +71,21 @@ def _log_ticks(values: np.ndarray) -> dict[str, Any]:
 
 
 def _boxes(
-    variable: Variable,
-    values: np.ndarray,
+    column: Reported,
     labels: np.ndarray,
     names: Sequence[str],
     colours: Sequence[str],
     dots: bool,
 ) -> go.Figure:
     """Boxes span the middle half, whiskers the 5th to the 95th percentile."""
-    rng, traces = np.random.default_rng(0), []
+    variable, rng, traces = column.variable, np.random.default_rng(0), []
     scale = 86_400_000 if variable.is_date else 1  # Plotly counts dates in milliseconds
     for i, colour in enumerate(colours):
-        own = values[(labels == i) & ~np.isnan(values)]
+        group = column.of(labels == i)
+        own = group.observed.values
         if not len(own):
             continue
-        marks = quantiles(own, [0.05, 0.25, 0.5, 0.75, 0.95]) * scale
+        marks = group.quantiles([0.05, 0.25, 0.5, 0.75, 0.95]) * scale
         parts = dict(
             zip(("lowerfence", "q1", "median", "q3", "upperfence"), marks[:, None], strict=True)
         )
@@ -110,13 +105,13 @@ def _boxes(
                     hoverinfo="text",
                 )
             )
-    log = wants_log(variable, values)
+    log = wants_log(column)
     xaxis = {
         "title": style.plain(variable.title, 60) + (", log scale" if log else ""),
         "type": "date" if variable.is_date else "log" if log else "linear",
         "showgrid": True,
         "zeroline": False,
-        **(_log_ticks(values) if log else {}),
+        **(_log_ticks(column.values) if log else {}),
     }
     figure = style.figure(
         traces,
@@ -127,14 +122,14 @@ def _boxes(
     )
     for bound, sign in ((variable.floor, 1), (variable.ceiling, -1)):
         if bound and (sign * bound.limit > 0 or not log):
-            limit = style.plain(variable.show(sign * bound.stand_in))
-            which = "open dots" if dots else f"values {'under' if sign > 0 else 'over'} it"
+            limits = [words for value, words in variable.limits if sign * value < bound.limit]
+            side = f"{'Left' if sign > 0 else 'Right'} of this line{' (open dots)' if dots else ''}"
             figure.add_scatter(
                 x=[sign * bound.limit] * 2,
                 y=[-0.5, len(names) - 0.5],
                 mode="lines",
                 line={"dash": "dot", "color": style.GREY, "width": 1},
-                name=f"Detection limit: {which} are {limit}",
+                name=style.plain(f"{side}: reported as {text.listing(limits, 4)}", 100),
                 hoverinfo="skip",
             )
             figure.update_traces(showlegend=False, selector=lambda trace: not trace.name)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from rfviz.cluster.maps import Heatmap
 from rfviz.figures import style
 from rfviz.forest.proximity import dissimilarity
+from rfviz.maps.heatmap import Heatmap
 from rfviz.settings import Dissimilarity
 
 

@@ -8,11 +8,10 @@ import plotly.graph_objects as go
 
 from rfviz.assigning import Assignment
 from rfviz.cluster.clustering import Clustering
-from rfviz.cluster.maps import Map
-from rfviz.data.features import Variable
-from rfviz.explain.columns import has_levels
+from rfviz.data.reported import Reported
 from rfviz.figures import style
 from rfviz.figures.distributions import wants_log
+from rfviz.maps.layout import Map
 
 MAX_POINTS = 10_000
 GLANCE_POINTS = 1_200  # for a map that is redrawn often or printed, so stays under WEBGL_FROM
@@ -129,16 +128,14 @@ def by_cluster(
     return canvas.figure(traces, height).update_layout({where: badges})
 
 
-def by_column(
-    canvas: Canvas, variable: Variable, values: np.ndarray, height: int = 470
-) -> go.Figure:
-    gaps = np.isnan(values)
+def by_column(canvas: Canvas, column: Reported, height: int = 470) -> go.Figure:
+    variable, values, gaps = column.variable, column.values, column.gaps
     traces = (
         [canvas.points(gaps, "Missing", color=style.GREY, symbol="circle-open")]
         if gaps.any()
         else []
     )
-    if has_levels(variable, values):
+    if column.has_levels:
         distinct, counts = np.unique(values[~gaps], return_counts=True)
         common = distinct[np.argsort(-counts, kind="stable")[: len(style.PALETTE) - 1]]
         for i, level in enumerate(common if variable.is_nominal else np.sort(common)):
@@ -149,7 +146,7 @@ def by_column(
             traces.insert(0, canvas.points(rest, "Others", color=style.GREY))
     else:
         drawn = values[canvas.layout.rows][~gaps[canvas.layout.rows]]
-        log = wants_log(variable, values)
+        log = wants_log(column)
         shades = np.log10(drawn) if log else drawn
         ticks = np.linspace(shades.min() / 2, shades.max() / 2, 5) * 2 if len(drawn) else shades
         at = 10**ticks if log else ticks

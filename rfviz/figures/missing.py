@@ -3,7 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from rfviz.data.missingness import Missingness
+from rfviz.data.missingness import GapAccount, Missingness
+from rfviz.data.reported import Reported
 from rfviz.figures import style
 from rfviz.figures.distributions import by_group
 from rfviz.impute.accuracy import ColumnAccuracy
@@ -12,26 +13,27 @@ from rfviz.impute.imputation import Imputation
 MAX_BARS = 25
 
 
-def by_column(missing: Missingness) -> go.Figure:
-    columns = missing.affected.head(MAX_BARS)
+def by_column(account: GapAccount) -> go.Figure:
+    columns = account.affected.head(MAX_BARS)
     kinds = (
-        ("Gaps", "gaps", "gap_share", style.MAIN),
-        ("Non-detects", "non_detects", "non_detect_share", style.ACCENT),
+        ("Gaps to fill", columns["to_fill"], style.MAIN),
+        ("Gaps left empty", columns["in_other_rows"] + columns["in_other_columns"], style.GREY),
+        ("Non-detects", columns["non_detects"], style.ACCENT),
     )
     bars = [
         go.Bar(
-            x=columns[share],
-            customdata=columns[count],
+            x=counts / account.n_rows,
+            customdata=counts,
             name=name,
             orientation="h",
             marker_color=colour,
             hovertemplate="%{customdata:,} cells, %{x:.1%}",
         )
-        for name, count, share, colour in kinds
-        if columns[count].any()
+        for name, counts, colour in kinds
+        if counts.any()
     ]
     # A handful of gaps should look like a handful.
-    widest = max(0.1, 1.02 * (columns["gap_share"] + columns["non_detect_share"]).max())
+    widest = max(0.1, 1.02 * columns.sum(axis=1).max() / account.n_rows)
     return style.figure(
         bars,
         110 + 24 * len(columns),
@@ -43,9 +45,9 @@ def by_column(missing: Missingness) -> go.Figure:
 
 
 def by_row(missing: Missingness) -> go.Figure:
-    counts = np.bincount(np.rint(missing.row_shares * len(missing.columns)).astype(int))
+    counts = np.bincount(missing.row_gaps)
     bar = go.Bar(
-        x=np.arange(len(counts)) / len(missing.columns),
+        x=np.arange(len(counts)) / missing.n_columns,
         y=counts,
         marker_color=style.MAIN,
         texttemplate="%{y:,}" if len(counts) <= 15 else None,
@@ -129,11 +131,10 @@ def convergence(imputation: Imputation) -> go.Figure:
     )
 
 
-def filled_beside_observed(imputation: Imputation, name: str) -> go.Figure:
-    variable, values = imputation.filled.column(name)
-    was_gap = np.isnan(imputation.observed.column(name)[1])
+def filled_beside_observed(imputation: Imputation, column: Reported) -> go.Figure:
+    filled, was_gap = column.filled(*imputation.filled.column(column.variable.name)), column.gaps
     groups = [f"Observed ({(~was_gap).sum():,})", f"Filled ({was_gap.sum():,})"]
-    return by_group(variable, values, was_gap.astype(int), groups, [style.GREY, style.MAIN])
+    return by_group(filled, was_gap.astype(int), groups, [style.GREY, style.MAIN])
 
 
 def hidden_against_estimated(column: ColumnAccuracy) -> go.Figure:
@@ -147,7 +148,11 @@ def hidden_against_estimated(column: ColumnAccuracy) -> go.Figure:
         y=column.estimated,
         mode="markers",
         marker={"color": style.MAIN, "opacity": 0.7},
-        hovertemplate="true %{x}, filled %{y}<extra></extra>",
+        text=style.plain_all(
+            f"true {column.variable.show(true)}, filled {column.variable.show(estimate)}"
+            for true, estimate in zip(column.true, column.estimated, strict=True)
+        ),
+        hoverinfo="text",
     )
     title = f"True value of {style.plain(column.variable.title, 40)}"
     return style.figure(

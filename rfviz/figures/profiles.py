@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from rfviz.cluster.maps import sample_by_cluster
-from rfviz.data.features import Variable
+from rfviz.data.reported import Reported
+from rfviz.data.scaling import sample_by_cluster
 from rfviz.explain.context import counts_over_time
 from rfviz.figures import style
 
@@ -46,15 +46,15 @@ def _wrapped(words: str, width: int, most_lines: int) -> str:
 
 
 def in_space(
-    east: tuple[Variable, np.ndarray],
-    north: tuple[Variable, np.ndarray],
+    east: Reported,
+    north: Reported,
     labels: np.ndarray,
     names: Sequence[str],
     row_names: np.ndarray,
 ) -> go.Figure:
     """On plain axes: map tiles would tell their server where the samples are."""
     drawn = sample_by_cluster(labels, MAX_PLACES, np.random.default_rng(0))
-    x, y = east[1], north[1]
+    x, y = east.values, north.values
     dots = [
         go.Scatter(
             x=x[rows],
@@ -74,9 +74,9 @@ def in_space(
     return style.figure(
         dots,
         460,
-        xaxis={"title": style.plain(east[0].title), **axis},
+        xaxis={"title": style.plain(east.variable.title), **axis},
         yaxis={
-            "title": style.plain(north[0].title),
+            "title": style.plain(north.variable.title),
             "scaleanchor": "x",
             "scaleratio": stretch,
             **axis,
@@ -84,10 +84,8 @@ def in_space(
     )
 
 
-def over_time(
-    variable: Variable, days: np.ndarray, labels: np.ndarray, names: Sequence[str]
-) -> go.Figure:
-    period, counts = counts_over_time(days, labels, len(names))
+def over_time(dates: Reported, labels: np.ndarray, names: Sequence[str]) -> go.Figure:
+    period, counts = counts_over_time(dates.values, labels, len(names))
     bars = [
         go.Bar(
             x=counts.index, y=counts[i], name=style.plain(name, 40), marker_color=style.colour(i)
@@ -97,6 +95,6 @@ def over_time(
     return style.figure(
         bars,
         barmode="stack",
-        xaxis_title=style.plain(variable.name),
+        xaxis_title=style.plain(dates.variable.name),
         yaxis_title=f"Rows per {period}",
     )

@@ -26,6 +26,15 @@ CONFIG = {
 }
 
 
+def toolbar(figure: go.Figure, selecting: bool) -> dict[str, Any]:
+    """CONFIG with its buttons listed: Streamlit would take the one that saves a picture away."""
+    if any(trace.type == "scatter3d" for trace in figure.data):
+        tools = ["zoom3d", "pan3d", "tableRotation", "resetCameraLastSave3d"]
+    else:
+        tools = ["zoom2d", "pan2d", *(["lasso2d", "select2d"] if selecting else []), "resetScale2d"]
+    return {**CONFIG, "modeBarButtons": [["toImage"], tools]}
+
+
 def colour(cluster: int) -> str:
     return PALETTE[cluster % len(PALETTE)]
 

@@ -48,6 +48,8 @@ class Diagnostics:
         else:
             meaning = " So the columns are related; that alone does not show groups." * self.learned
             why = f"Telling your rows from made-up ones, {errors}{meaning}"
+        if not self.learned and forest.recipe.leaf_size > 1:
+            why += f" The leaf size of {forest.recipe.leaf_size:,} may be the cause."
         return f"The forests learned {learned}, and {len(forest.trees):,} trees are {enough}.", why
 
 

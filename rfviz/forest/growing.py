@@ -10,6 +10,7 @@ from rfviz import progress, text
 from rfviz.data.features import Features
 from rfviz.data.scaling import sample_rows
 from rfviz.data.selection import Response
+from rfviz.errors import InputError
 from rfviz.forest.column_plan import ColumnPlan, plain_plan, plan_columns
 from rfviz.forest.grid import Grid
 from rfviz.forest.proximity import Proximity
@@ -20,6 +21,7 @@ from rfviz.settings import MAX_FITTED_ROWS, Method, Reference, Settings
 
 # Bounds on one tree of the refined method.
 DRAWS_PER_TREE, COLUMNS_PER_TREE = 2_000, 500
+LARGE_LEAF = 0.1  # of the rows
 LEAF = np.uint16  # a tree on 2 × MAX_FITTED_ROWS rows has fewer than 65,536 nodes
 
 
@@ -69,6 +71,16 @@ class Forest:
         """One line to stand under any result."""
         guided = f", guided by {self.guide.name}" if self.guide else ""
         return f"{self.recipe.method.capitalize()} method, {len(self.trees):,} trees{guided}."
+
+    def check_leaf_size(self, n_clusters: int) -> None:
+        """Refuse if it is the leaves, and not the rows, that are too alike for so many clusters."""
+        size, n_distinct = self.recipe.leaf_size, self.proximity.n_distinct
+        if size > 1 and n_distinct <= n_clusters < len(np.unique(self.features.values, axis=0)):
+            raise InputError(
+                f"A leaf size of {size:,} is too large for {len(self.fitted):,} rows: the trees "
+                f"can hardly split them, let alone into {n_clusters:,} clusters. Lower the leaf "
+                f"size; the default is {Settings.leaf_size}."
+            )
 
     def leaves(self, values: np.ndarray) -> np.ndarray:
         """(n_rows, n_trees) where other filled rows end."""
@@ -144,6 +156,11 @@ def _fit_recipe_to(features: Features, recipe: Recipe) -> tuple[Recipe, list[str
         notes.append(
             f"Columns per split was lowered from {recipe.max_features:,} to the "
             f"{text.count(n_columns, 'column')} in use."
+        )
+    if recipe.leaf_size > max(1, LARGE_LEAF * min(len(features.values), DRAWS_PER_TREE)):
+        notes.append(
+            f"A leaf size of {recipe.leaf_size:,} lets each tree split the rows only a few times, "
+            "so the forests may learn little whatever the data hold."
         )
     per_split = min(recipe.max_features or max(1, int(np.sqrt(n_columns))), n_columns)
     return replace(recipe, max_features=per_split), notes

@@ -69,7 +69,8 @@ class Proximity:
         """A function from any rows' leaves to their proximities to our rows, times `vectors`."""
         vectors = np.ascontiguousarray(vectors, dtype=np.float32)
         if vectors.shape[1] > self.n_rows:  # then the matrix is smaller than the leaves' sums
-            return lambda leaves: self.to_rows(leaves, np.arange(self.n_rows)) @ vectors
+            everyone = np.arange(self.n_rows)
+            return lambda leaves: row_by_row(self.to_rows(leaves, everyone), vectors)
         sums = [(trees, z.T @ vectors) for trees, z in self._blocks]
         return lambda leaves: self._mean(
             lambda i: self._indicator(leaves, sums[i][0]) @ sums[i][1],
@@ -119,6 +120,11 @@ class Proximity:
     def n_distinct(self) -> int:
         """How many rows the trees tell apart."""
         return len(self._first_with_leaves)
+
+
+def row_by_row(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """`rows @ matrix`, summed in order. BLAS rounds a row by its place and by the processor."""
+    return sparse.csr_array(rows) @ matrix
 
 
 def _digest(leaves: np.ndarray) -> bytes:

@@ -1,30 +1,32 @@
 """An analysis: a table, the user's choices, and whatever has been computed from them."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-import numpy as np
-
-from rfviz import costs
+from rfviz.cluster.carrying import Membership
 from rfviz.cluster.clustering import merge_plan
 from rfviz.cluster.ladder import scanned_ks
-from rfviz.data.features import Variable, encode
 from rfviz.data.matching import NewRows
-from rfviz.data.options import ReadOptions
+from rfviz.data.options import by_field
+from rfviz.data.reported import Reported
 from rfviz.data.table import Source, Table
 from rfviz.errors import InputError
 from rfviz.parallel import threads
-from rfviz.pipeline.stages import STAGES
-from rfviz.pipeline.staging import Inputs, Shelf
+from rfviz.pipeline import costs, stages
+from rfviz.pipeline.staging import STAGES, Cell, Inputs, Shelf, Stage
 from rfviz.settings import Settings
 
-NOTED_ELSEWHERE = ("parts", "new_table", "assignment")
+Result = TypeVar("Result")
+NOTED_ELSEWHERE = (stages.parts, stages.new_table, stages.assignment)
 
 
 class Analysis:
     """One table under one set of settings. Stages are computed when first asked for.
+
+    Every change gives a copy, which finds the results that the change does not touch.
 
     Parameters
     ----------
@@ -42,116 +44,136 @@ class Analysis:
         data: Source | Table,
         settings: Settings | None = None,
         n_jobs: int | None = -1,
-        results: Mapping[str, Any] | None = None,
+        results: Mapping[Stage[Any], Any] | None = None,
     ) -> None:
         self.data = data
         self.settings = settings or Settings()
         self.n_jobs = n_jobs
         self.new_rows: NewRows | None = None
+        # The clusters that merges, and names or notes, were given to; the latest first.
+        self.merged_before: tuple[Membership, ...] = ()
+        self.named_before: tuple[Membership, ...] = ()
         self._shelf = Shelf()
-        self._cells = self._shelf.cells(STAGES, self.choices, {})
-        for name, result in (results or {}).items():
-            self._cells[name].value = result
+        self._cells: dict[Stage[Any], Cell] = {}
+        for stage in STAGES:
+            if results and stage in results:
+                self._shelf.give(self._cell(stage), results[stage])
 
     @property
     def choices(self) -> dict[str, Any]:
-        """All that stages can depend on, beside the table and each other."""
-        new = self.new_rows
-        about_new = {"new_file": new and (new.source, new.read), "matches": new and new.matches}
-        return vars(self.settings) | about_new
+        """All that stages can depend on, beside the data and each other."""
+        others = ("new_rows", "merged_before", "named_before")
+        return by_field(self.settings.in_effect) | {name: getattr(self, name) for name in others}
+
+    def _cell(self, stage: Stage[Any]) -> Cell:
+        if stage not in self._cells:
+            choices = self.choices
+            inputs = [choices[name] for name in stage.choices]
+            inputs += [self.get(s) if s.by_result else self.key(s) for s in stage.upstream]
+            key = hashlib.sha256(repr((stage, inputs)).encode()).hexdigest()
+            self._cells[stage] = self._shelf.cell(stage, key)
+        return self._cells[stage]
+
+    def get(self, stage: Stage[Result]) -> Result:
+        """A stage's result, computing it and what it needs."""
+        cell = self._cell(stage)
+        with cell.lock:
+            if not cell.ready:
+                with threads(self.n_jobs):
+                    cell.value = stage.compute(Inputs(stage, self.data, self.get, self.choices))
+                cell.size = costs.bytes_held(self.peek(stages.table), self.settings)
+                self._shelf.keep(stage, cell, costs.room_for_undoing())
+        return cell.value
+
+    def has(self, stage: Stage[Any]) -> bool:
+        return self._cell(stage).ready
+
+    def peek(self, stage: Stage[Result]) -> Result | None:
+        """A stage's result if it has been computed."""
+        return self._cell(stage).value if self.has(stage) else None
+
+    def key(self, stage: Stage[Any]) -> str:
+        """Equal for two analyses of one table exactly when they share this stage's result."""
+        return self._cell(stage).key
+
+    def forget_other_versions(self) -> None:
+        """Free the results that were kept only for undoing a change."""
+        self._shelf.keep_only({self._cell(stage) for stage in STAGES})
 
     def with_settings(self, **changes: Any) -> "Analysis":
-        """A copy that keeps the results which the changes do not touch."""
-        return self._changed(replace(self.settings, **changes), self.new_rows)
-
-    def with_new_rows(self, new_rows: NewRows) -> "Analysis":
-        """A copy whose stage "assignment" gives these rows to the clusters."""
-        return self._changed(self.settings, new_rows)
-
-    def _changed(self, settings: Settings, new_rows: NewRows | None) -> "Analysis":
+        """With no changes, a copy that keeps no result alive by itself."""
         changed = copy(self)
-        changed.settings, changed.new_rows = settings, new_rows
-        changed._cells = self._shelf.cells(STAGES, changed.choices, self._cells)
+        changed.settings, changed._cells = replace(self.settings, **changes), {}
         return changed
 
-    def reread(self, options: ReadOptions) -> "Analysis":
-        """Read the file another way, dropping the settings of columns that are then gone."""
-        changed = self.with_settings(read=options)
-        present, settings = changed.get("table").by_name, self.settings
-        changes: dict[str, Any] = {}
-        for name in ("roles", "keep_only", "leave_out", "thresholds"):
-            changes[name] = {k: v for k, v in getattr(settings, name).items() if k in present}
-        for name in ("guide", "impute_response", "weight"):
-            changes[name] = getattr(settings, name) if getattr(settings, name) in present else None
-        return changed.with_settings(**changes)
+    def with_new_rows(self, new_rows: NewRows) -> "Analysis":
+        """A copy whose assignment is of these rows. That the last file lacked a column is moot."""
+        matches = {ours: theirs for ours, theirs in self.settings.matches.items() if theirs}
+        changed = self.with_settings(matches=matches)
+        changed.new_rows = new_rows
+        return changed
+
+    def with_matches(self, matches: Mapping[str, str]) -> "Analysis":
+        return self.with_settings(matches={**self.settings.matches, **matches})
 
     def merged(self, sets: Sequence[Sequence[int]]) -> "Analysis":
         """With each set of PAM's clusters, counted from 0, made one. No sets undoes merging."""
-        parts = self.get("parts")
-        merges = {k: v for k, v in self.settings.merges.items() if k != parts.fingerprint}
-        if sets:
-            merges[parts.fingerprint] = merge_plan(parts.k, sets)
-        return self.with_settings(merges=merges)
+        parts = Membership.of(self.get(stages.parts), self.get(stages.in_use))
+        plan = merge_plan(self.get(stages.parts).k, sets)
+        changed = self.with_settings(merges={**self.settings.merges, parts.fingerprint: plan})
+        changed.merged_before = parts.added_to(self.merged_before)
+        return changed
 
     def annotated(
         self, field: Literal["names", "comments"], cluster: int, words: str
     ) -> "Analysis":
         """With a name or a comment for one of the present clusters, counted from 0."""
-        clustering, known = self.get("clustering"), getattr(self.settings, field)
-        if not 0 <= cluster < clustering.k:
-            raise InputError(
-                f"There is no cluster {cluster + 1}; they go from 1 to {clustering.k}."
-            )
-        entries = list(known.get(clustering.fingerprint, [""] * clustering.k))
-        entries[cluster] = words.strip()
-        return self.with_settings(**{field: {**known, clustering.fingerprint: tuple(entries)}})
+        written, k = self.get(stages.annotations), self.get(stages.clustering).k
+        if not 0 <= cluster < k:
+            raise InputError(f"There is no cluster {cluster + 1}; they go from 1 to {k}.")
+        texts = {"names": list(written.names), "comments": list(written.comments)}
+        texts[field][cluster] = words.strip()
+        return self._written(texts["names"], texts["comments"])
 
-    def get(self, name: str) -> Any:
-        """A stage's result, computing it and what it needs."""
-        cell = self._cells[name]
-        with cell.lock:
-            if not cell.ready:
-                with threads(self.n_jobs):
-                    cell.value = STAGES[name].compute(
-                        Inputs(name, STAGES[name], self.get, {**self.choices, "data": self.data})
-                    )
-        return cell.value
+    def _written(self, names: Sequence[str], comments: Sequence[str]) -> "Analysis":
+        present = Membership.of(self.get(stages.clustering), self.get(stages.in_use))
+        changed = self.with_settings(
+            names={**self.settings.names, present.fingerprint: tuple(names)},
+            comments={**self.settings.comments, present.fingerprint: tuple(comments)},
+        )
+        changed.named_before = present.added_to(self.named_before)
+        return changed
 
-    def has(self, name: str) -> bool:
-        return self._cells[name].ready
-
-    def peek(self, name: str) -> Any:
-        """A stage's result if it has been computed, otherwise None."""
-        return self._cells[name].value if self.has(name) else None
-
-    def key(self, name: str) -> str:
-        """Equal for two analyses of one table exactly when they share this stage's result."""
-        return self._cells[name].key
+    def settled(self) -> "Analysis":
+        """With the merges, names and notes on show as these clusters' own, carried over or not."""
+        clustering, written = self.get(stages.clustering), self.get(stages.annotations)
+        merged = clustering.k < clustering.n_parts
+        settled = self.merged(clustering.parts_of_each) if merged else self
+        if any(written.names + written.comments):
+            return settled._written(written.names, written.comments)
+        return settled
 
     @property
     def offered_ks(self) -> list[int]:
         """The numbers of clusters to choose among."""
-        scanned = scanned_ks(self.get("forest"), self.settings.max_k)
-        return sorted({*scanned, self.get("suggestion").k, self.settings.n_clusters or 2})
+        scanned = scanned_ks(self.get(stages.forest), self.settings.max_k)
+        return sorted({*scanned, self.get(stages.suggestion).k, self.settings.n_clusters or 2})
 
-    def column(self, name: str) -> tuple[Variable, np.ndarray]:
-        """Any column's observed values in the rows in use."""
-        columns, rows = [self.get("table")[name]], self.get("selection").rows
-        return encode(columns, rows, common_limits=self.settings.common_limits).column(name)
+    def column(self, name: str) -> Reported:
+        """Any column's values in the rows in use, as people should see them."""
+        return self.get(stages.reported)[name]
 
-    def expected_seconds(self, stage: Literal["imputation", "clustering"]) -> float:
-        """Roughly, for what has not been computed yet."""
-        selection, table = self.get("selection"), self.get("table")
-        used = [table[name] for name in selection.named("use")]
-        n_incomplete = sum(column.missing[selection.rows].any() for column in used)
-        shape = costs.Shape(len(selection.rows), len(used), n_incomplete)
-        seconds = 0 if self.has("imputation") else costs.filling_seconds(shape, self.settings)
-        if stage == "clustering" and not self.has("forest"):
+    def expected_seconds(self, *, to_clusters: bool = True) -> float:
+        """Roughly, for what has not been computed yet: the filling, and then the clusters."""
+        used = self.get(stages.in_use)
+        shape = costs.Shape(len(used.rows), len(used.columns), used.n_incomplete_columns)
+        seconds = 0 if self.has(stages.imputation) else costs.filling_seconds(shape, self.settings)
+        if to_clusters and not self.has(stages.forest):
             seconds += costs.clustering_seconds(shape, self.settings)
         return seconds
 
     def notes(self) -> list[str]:
         """All that was decided or changed on the user's behalf, in the stages run so far."""
-        results = [self.peek(name) for name in STAGES if name not in NOTED_ELSEWHERE]
+        results = [self.peek(stage) for stage in STAGES if stage not in NOTED_ELSEWHERE]
         notes = [note for result in results for note in getattr(result, "notes", ())]
-        return list(dict.fromkeys([*self.get("table").doubts, *notes]))
+        return list(dict.fromkeys([*self.get(stages.table).doubts, *notes]))

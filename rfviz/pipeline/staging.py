@@ -1,52 +1,110 @@
 """Results that are computed on demand, and keyed by everything that they depend on."""
 
-import hashlib
 import threading
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 
-KEPT_PER_STAGE = 2  # so that undoing a change brings its results straight back
+from rfviz.cluster.carrying import Membership
+from rfviz.data.matching import NewRows
+from rfviz.data.table import Source, Table
+from rfviz.settings import Settings
+
+Result = TypeVar("Result")
+ALWAYS_KEPT = 2  # per stage, however little memory there is: the present result and the one before
 _PENDING = object()
 
 
-@dataclass(frozen=True)
-class Stage:
-    compute: Callable[[Any], Any]
-    upstream: tuple[str, ...]
-    settings: tuple[str, ...]
+@dataclass(frozen=True, eq=False, repr=False)
+class Stage(Generic[Result]):
+    name: str
+    compute: Callable[["Inputs"], Result]
+    upstream: tuple["Stage[Any]", ...]
+    choices: tuple[str, ...]
+    by_result: bool
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+STAGES: list[Stage[Any]] = []  # each comes after those that it needs
+
+
+def stage(
+    *needs: Stage[Any] | str, by_result: bool = False
+) -> Callable[[Callable[["Inputs"], Result]], Stage[Result]]:
+    """Declare a stage, named after its function, with the stages and settings that it needs.
+
+    Later stages know a `by_result` stage by its result's `repr`, and not by its inputs, so they
+    outlive a change that comes to the same thing. It must be quick: asking for a key computes it.
+    """
+
+    def declare(compute: Callable[["Inputs"], Result]) -> Stage[Result]:
+        upstream = tuple(need for need in needs if isinstance(need, Stage))
+        choices = tuple(need for need in needs if isinstance(need, str))
+        STAGES.append(declared := Stage(compute.__name__, compute, upstream, choices, by_result))
+        return declared
+
+    return declare
+
+
+class _Declared:
+    def __init__(self, owner: Stage[Any], choices: Mapping[str, Any]) -> None:
+        self._owner, self._choices = owner, choices
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._owner.choices:
+            raise AttributeError(f"Stage {self._owner} did not declare {name}")
+        return self._choices[name]
 
 
 class Inputs:
-    """What a stage may see: as attributes, the data and the stages and settings it declared."""
+    """What a stage may see: the data, and the stages and choices that it declared."""
 
     def __init__(
-        self, name: str, stage: Stage, get: Callable[[str], Any], choices: Mapping[str, Any]
+        self,
+        owner: Stage[Any],
+        data: Source | Table,
+        get: Callable[[Stage[Any]], Any],
+        choices: Mapping[str, Any],
     ) -> None:
-        self._name, self._stage, self._get, self._choices = name, stage, get, choices
+        self._owner, self._get, self._declared = owner, get, _Declared(owner, choices)
+        self.data, self.settings = data, cast(Settings, self._declared)
 
-    def __getattr__(self, name: str) -> Any:
-        if name in self._stage.upstream:
-            return self._get(name)
-        if name in ("data", *self._stage.settings):
-            return self._choices[name]
-        raise AttributeError(f"Stage {self._name} did not declare {name}")
+    def __getitem__(self, upstream: Stage[Result]) -> Result:
+        if upstream not in self._owner.upstream:
+            raise LookupError(f"Stage {self._owner} did not declare {upstream}")
+        return self._get(upstream)
+
+    @property
+    def new_rows(self) -> NewRows:
+        return self._declared.new_rows
+
+    @property
+    def merged_before(self) -> tuple[Membership, ...]:
+        return self._declared.merged_before
+
+    @property
+    def named_before(self) -> tuple[Membership, ...]:
+        return self._declared.named_before
 
     def rng(self) -> np.random.Generator:
         """From the user's seed and the stage's name, so the order of work changes nothing."""
-        return np.random.default_rng([self.seed, zlib.crc32(self._name.encode())])
+        return np.random.default_rng([self.settings.seed, zlib.crc32(self._owner.name.encode())])
 
 
-@dataclass
+@dataclass(eq=False)
 class Cell:
     """Holds one result. Shared by all versions of an analysis in which it is valid."""
 
     key: str
     value: Any = _PENDING
+    size: int = 0  # in bytes, roughly, of all that the result keeps alive
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -55,29 +113,35 @@ class Cell:
 
 
 class Shelf:
-    """The recent cells of one table's analysis."""
+    """The results of all versions of one table's analysis, as far as there is room."""
 
     def __init__(self) -> None:
-        self._recent: dict[str, OrderedDict[str, Cell]] = {}
+        self._in_use: WeakValueDictionary[str, Cell] = WeakValueDictionary()
+        self._finished: dict[Stage[Any], OrderedDict[str, Cell]] = {}
+        self._given: list[Cell] = []
         self._lock = threading.Lock()
 
-    def cells(
-        self, stages: Mapping[str, Stage], choices: Mapping[str, Any], current: Mapping[str, Cell]
-    ) -> dict[str, Cell]:
-        """A cell per stage for these settings, reusing any that is still valid."""
-        cells: dict[str, Cell] = {}
+    def cell(self, owner: Stage[Any], key: str) -> Cell:
         with self._lock:
-            for name, stage in stages.items():
-                inputs = [choices[setting] for setting in stage.settings]
-                inputs += [cells[upstream].key for upstream in stage.upstream]
-                key = hashlib.sha256(repr((name, inputs)).encode()).hexdigest()
-                recent = self._recent.setdefault(name, OrderedDict())
-                if name in current:
-                    recent[current[name].key] = current[name]
-                    recent.move_to_end(current[name].key)
-                cells[name] = recent[key] = recent.pop(key, Cell(key))
-                for old in [k for k, cell in recent.items() if k != key and not cell.ready]:
-                    del recent[old]
-                while len(recent) > KEPT_PER_STAGE:
-                    recent.popitem(last=False)
-        return cells
+            if key in (finished := self._finished.get(owner, OrderedDict())):
+                finished.move_to_end(key)
+            return self._in_use.setdefault(key, Cell(key))
+
+    def give(self, cell: Cell, value: Any) -> None:
+        """A result from elsewhere is never dropped, since computing it again could change it."""
+        cell.value = value
+        self._given.append(cell)
+
+    def keep(self, owner: Stage[Any], cell: Cell, room: int) -> None:
+        """Drop the stage's least recently used results until the others fit in `room` bytes."""
+        with self._lock:
+            finished = self._finished.setdefault(owner, OrderedDict())
+            finished[cell.key] = cell
+            while len(finished) > ALWAYS_KEPT and sum(c.size for c in finished.values()) > room:
+                finished.popitem(last=False)
+
+    def keep_only(self, cells: Collection[Cell]) -> None:
+        with self._lock:
+            for finished in self._finished.values():
+                for key in [key for key, cell in finished.items() if cell not in cells]:
+                    del finished[key]

@@ -12,9 +12,10 @@ import numpy as np
 
 from rfviz import __version__
 from rfviz.errors import InputError
+from rfviz.project.migrations import VERSION, migrated
 
 Value = TypeVar("Value")
-VERSION = 1
+WRITER = f"rfviz {__version__}"
 MAX_BYTES = 500 * 2**20
 MAX_UNPACKED_BYTES = 4_000 * 2**20
 MAX_JSON_BYTES = 200 * 2**20
@@ -54,7 +55,7 @@ def pack(content: object, members: dict[str, bytes]) -> bytes:
 
     members["analysis.json"] = msgspec.json.encode(content, enc_hook=set_aside)
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
-    manifest = msgspec.json.encode(Manifest("rfviz", VERSION, f"rfviz {__version__}", digests))
+    manifest = msgspec.json.encode(Manifest("rfviz", VERSION, WRITER, digests))
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as archive:
         for name, data in {"manifest.json": manifest, **members}.items():
@@ -67,18 +68,19 @@ def pack(content: object, members: dict[str, bytes]) -> bytes:
     return output.getvalue()
 
 
-def unpack(file: bytes, kind: type[Value]) -> tuple[Value, dict[str, bytes]]:
-    """analysis.json as a checked `kind`, and all the members."""
-    members = _members(file)
+def unpack(file: bytes, kind: type[Value]) -> tuple[Value, dict[str, bytes], Manifest]:
+    """analysis.json brought up to date and checked as a `kind`, the members and the manifest."""
+    manifest, members = _members(file)
 
     def fetch(_: type, value: Any) -> np.ndarray:
         entry = msgspec.convert(value, ArrayEntry)
         return np.frombuffer(members[entry.member], entry.dtype).reshape(entry.shape)
 
-    return msgspec.json.decode(members["analysis.json"], type=kind, dec_hook=fetch), members
+    content = migrated(msgspec.json.decode(members["analysis.json"]), manifest.version)
+    return msgspec.convert(content, kind, dec_hook=fetch, str_keys=True), members, manifest
 
 
-def _members(file: bytes) -> dict[str, bytes]:
+def _members(file: bytes) -> tuple[Manifest, dict[str, bytes]]:
     if len(file) > MAX_BYTES:
         raise InputError(f"The project is larger than the limit of {MAX_BYTES // 2**20} MB.")
     if not file.startswith(b"PK"):
@@ -101,7 +103,7 @@ def _members(file: bytes) -> dict[str, bytes]:
     for name, data in members.items():
         if hashlib.sha256(data).hexdigest() != digests[name]:
             raise DamagedError(f"{name} was altered after it was saved")
-    return members
+    return manifest, members
 
 
 def _check_sizes(entries: list[zipfile.ZipInfo]) -> None:

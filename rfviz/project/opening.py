@@ -1,5 +1,8 @@
 """From a project file to an analysis. The file may come from anyone, so nothing is trusted."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -11,7 +14,9 @@ from rfviz import progress
 from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.ladder import Ladder
 from rfviz.cluster.methods import space_of
+from rfviz.cluster.space import Placement
 from rfviz.data.features import Features
+from rfviz.data.options import by_field
 from rfviz.data.reading.limits import check_shape
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
@@ -22,11 +27,11 @@ from rfviz.forest.trees import Tree, shuffled_columns
 from rfviz.impute.baseline import Change
 from rfviz.impute.imputation import Imputation
 from rfviz.parallel import threads
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, Stage, stages
 from rfviz.project import archive, schema
 from rfviz.project.archive import DamagedError
 from rfviz.project.saving import copied
-from rfviz.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, MAX_PAIRWISE_ROWS
+from rfviz.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, MAX_PAIRWISE_ROWS, Settings
 
 
 def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
@@ -44,20 +49,25 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
         If the file is not a project, is damaged or too large, or comes from a newer rfviz.
     """
     progress.report("Opening the project")
-    try:
-        saved, members = archive.unpack(file, schema.SavedAnalysis)
+    with _refusing_damage():
+        saved, members, _ = archive.unpack(file, schema.SavedAnalysis)
         with threads(n_jobs):
             results = _results(saved, members["cells.parquet"])
-        table = results["table"]
+        table = results[stages.table]
         data = Source(table.name, members["source"]) if "source" in members else table
-        analysis = Analysis(data, saved.settings, n_jobs, results)
-        for name in (
-            "names",
-            "weights",
-            "row_names",
-            "stability" if saved.resamples else "clustering",
-        ):
-            analysis.get(name)
+        analysis = Analysis(data, saved.settings, n_jobs, results).settled()
+        # Whatever in the file does not fit together shows now, and not on some later page.
+        analysis.get(stages.names)
+        analysis.get(stages.row_names)
+        if saved.resamples:
+            analysis.get(stages.stability)
+    return analysis
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except (
@@ -69,12 +79,12 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
         LookupError,
         TypeError,
         OverflowError,
+        AttributeError,
     ) as error:
         cause = error if isinstance(error, DamagedError) else "its contents do not fit together"
         raise InputError(
             f"The project cannot be opened: {cause}. Use another copy of it."
         ) from error
-    return analysis
 
 
 def _require(condition: Any, what: str) -> None:
@@ -91,7 +101,7 @@ def _numbers(array: np.ndarray, shape: tuple[int, ...], what: str) -> None:
     _require(array.shape == shape and array.dtype.kind == "f" and np.isfinite(array).all(), what)
 
 
-def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[str, Any]:
+def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]:
     table, selection = _table(saved.table, cells), saved.selection
     _indices(selection.rows, table.n_rows, "rows in use")
     names = [
@@ -117,15 +127,15 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[str, Any]:
     for by_k, n_rows in others:
         for k, labels in by_k.items():
             _indices(labels, min(k, n_rows), "checks", n_rows)
-    as_they_are = {name: getattr(saved, name) for name in (*schema.AS_THEY_ARE, *schema.OPTIONAL)}
+    as_they_are = {s: getattr(saved, s.name) for s in (*schema.AS_THEY_ARE, *schema.OPTIONAL)}
     return {
-        "table": table,
-        "features": imputation.observed,
-        "imputation": imputation,
-        "forest": forest,
-        "ladder": ladder,
-        "parts": parts,
-        **{name: result for name, result in as_they_are.items() if result is not None},
+        stages.table: table,
+        stages.features: imputation.observed,
+        stages.imputation: imputation,
+        stages.forest: forest,
+        stages.ladder: ladder,
+        stages.parts: parts,
+        **{stage: result for stage, result in as_they_are.items() if result is not None},
     }
 
 
@@ -186,7 +196,7 @@ def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
     _numbers(saved.oob_votes, (n_fitted, len(saved.guide.levels) if saved.guide else 2), "votes")
     if saved.guide:
         _indices(saved.guide.classes, len(saved.guide.levels), "classes", n_fitted)
-    for array in vars(saved.plan).values():
+    for array in by_field(saved.plan).values():
         _numbers(array, (len(filled.variables),), "column scales")
     features = filled.rows(saved.fitted)
     trees = _trees(saved, n_trees, features.n_levels)
@@ -243,6 +253,22 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clus
     if (vectors := clusters.vectors) is not None:
         _numbers(vectors, (n_fitted, min(vectors.shape[-1], 1_000)), "eigenvectors")
     space = space_of(forest, saved.settings.dissimilarity, vectors)
-    medoids = forest.fitted[partition.medoids]
-    parts = Clustering(clusters.labels, clusters.probabilities, partition, np.arange(k), medoids)
+    parts = Clustering.of(Placement(clusters.labels, clusters.probabilities), partition, forest)
     return Ladder(space, clusters.scored_rows, clusters.partitions), parts
+
+
+@dataclass(frozen=True)
+class Origin:
+    content: bytes | None  # of the file that was analysed
+    settings: Settings
+    is_current: bool  # whether this version of rfviz saved it
+
+    def is_of(self, data: Source | Table) -> bool:
+        return isinstance(data, Source) and data.content == self.content
+
+
+def origin(file: bytes) -> Origin:
+    """How a project was made, without rebuilding its results. Raises as `open_project` does."""
+    with _refusing_damage():
+        saved, members, manifest = archive.unpack(file, schema.SavedAnalysis)
+    return Origin(members.get("source"), saved.settings, manifest.written_by == archive.WRITER)

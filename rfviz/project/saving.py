@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from rfviz.data.table import Source, Table
 from rfviz.forest.growing import Forest
 from rfviz.impute.imputation import Imputation
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, stages
 from rfviz.project import archive, schema
 
 Saved = TypeVar("Saved")
@@ -29,13 +29,19 @@ def save_project(analysis: Analysis) -> bytes:
     -------
     bytes
     """
-    parts, ladder, table = analysis.get("parts"), analysis.get("ladder"), analysis.get("table")
-    results = {name: analysis.get(name) for name in schema.AS_THEY_ARE}
+    analysis = analysis.settled()
+    parts, ladder, table = (
+        analysis.get(stages.parts),
+        analysis.get(stages.ladder),
+        analysis.get(stages.table),
+    )
+    results = {stage.name: analysis.get(stage) for stage in schema.AS_THEY_ARE}
+    results |= {stage.name: analysis.peek(stage) for stage in schema.OPTIONAL}
     saved = schema.SavedAnalysis(
         settings=analysis.settings,
         table=_table(table),
-        imputation=_imputation(analysis.get("imputation")),
-        forest=_forest(analysis.get("forest")),
+        imputation=_imputation(analysis.get(stages.imputation)),
+        forest=_forest(analysis.get(stages.forest)),
         clusters=schema.SavedClusters(
             ladder.space.vectors,
             ladder.scored_rows,
@@ -44,7 +50,6 @@ def save_project(analysis: Analysis) -> bytes:
             parts.probabilities,
         ),
         **results,
-        **{name: analysis.peek(name) for name in schema.OPTIONAL},
     )
     members = {"cells.parquet": _cells(table)}
     if isinstance(analysis.data, Source):

@@ -1,23 +1,26 @@
 """What analysis.json holds, as described in docs/project-format.md.
 
 The field names here, and of the classes used here, are the file format. To rename or reinterpret
-one, raise `archive.VERSION` and add a migration; a new field needs only a default.
+one, add a step to `migrations`; a new field needs only a default.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from rfviz.cluster.maps import Map
+from rfviz.checks.rivals import Rival
+from rfviz.checks.stability import Resample
+from rfviz.checks.verdict import Structure, Suggestion
 from rfviz.cluster.space import Partition
-from rfviz.cluster.stability import Resample
-from rfviz.cluster.structure import Structure, Suggestion
-from rfviz.data import roles
 from rfviz.data.features import Variable
 from rfviz.data.options import Kind, Pivot, ReadOptions
+from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import Response, Selection
 from rfviz.forest.column_plan import ColumnPlan
 from rfviz.forest.growing import Recipe
+from rfviz.maps.layout import Map
+from rfviz.pipeline import Stage, stages
 from rfviz.settings import Imputer, Settings
 
 
@@ -91,7 +94,7 @@ class SavedClusters:
 class SavedAnalysis:
     settings: Settings
     table: SavedTable
-    suggested_roles: dict[str, roles.Suggestion]
+    suggested_roles: dict[str, SuggestedRole]
     selection: Selection
     imputation: SavedImputation
     forest: SavedForest
@@ -102,9 +105,15 @@ class SavedAnalysis:
     umap_2d: Map | None = None
     umap_3d: Map | None = None
     resamples: list[Resample] | None = None
-    rivals: dict[str, dict[int, np.ndarray]] | None = None
+    rivals: dict[Rival, dict[int, np.ndarray]] | None = None
 
 
 # Stages whose result is saved as it is; the optional ones only if they were computed.
-AS_THEY_ARE = ("suggested_roles", "selection", "mds", "structure", "suggestion")
-OPTIONAL = ("umap_2d", "umap_3d", "resamples", "rivals")
+AS_THEY_ARE: tuple[Stage[Any], ...] = (
+    stages.suggested_roles,
+    stages.selection,
+    stages.mds,
+    stages.structure,
+    stages.suggestion,
+)
+OPTIONAL: tuple[Stage[Any], ...] = (stages.umap_2d, stages.umap_3d, stages.resamples, stages.rivals)

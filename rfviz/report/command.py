@@ -6,18 +6,20 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rfviz.arguments import ROLE_FLAGS, SETTING_FLAGS
-from rfviz.settings import Settings
+from rfviz.cluster.carrying import Annotations
+from rfviz.data.options import by_field
+from rfviz.settings import ReportOptions, Settings
 
 
-def command_line(
+def command_words(
     file: str,
     chosen: Settings,
     *,
     merged_into: Sequence[int],
-    names: Sequence[str],
+    written: Annotations,
     keep_long: bool,
-) -> str:
-    """The `rfviz run` command for these settings."""
+) -> list[str]:
+    """The `rfviz run` command for these settings, unquoted."""
     words = ["rfviz", "run", f"./{file}" if file.startswith("-") else file, "--out", "results"]
 
     def add(flag: str, *values: object) -> None:
@@ -43,7 +45,7 @@ def command_line(
             single(f"--{name.replace('_', '-')}", "tab" if value == "\t" else value)
     for code in read.missing_codes:
         single("--missing-code", code)
-    for name, value in vars(read.pivot).items() if read.pivot else ():
+    for name, value in by_field(read.pivot).items() if read.pivot else ():
         if name == "keys":
             add("--pivot-keys", *value)
         elif value:
@@ -55,7 +57,8 @@ def command_line(
         "--keep-only": chosen.keep_only,
         "--leave-out": chosen.leave_out,
         "--threshold": {name: (repr(limit),) for name, limit in chosen.thresholds.items()},
-        "--name": {str(i + 1): (name,) for i, name in enumerate(names) if name},
+        "--name": {str(i): (name,) for i, name in enumerate(written.names, 1) if name},
+        "--note": {str(i): (note,) for i, note in enumerate(written.comments, 1) if note},
     }
     for flag, entries in by_column.items():
         for name, values in entries.items():
@@ -67,6 +70,14 @@ def command_line(
     for target, size in Counter(merged_into).items():
         if size > 1:
             add("--merge", *(i + 1 for i, into in enumerate(merged_into) if into == target))
+    report = chosen.report
+    for flag, typed in (("--title", report.title), ("--summary", report.summary)):
+        if typed:
+            single(flag, typed)
+    if set(report.sections) != set(ReportOptions.sections):
+        add("--sections", *report.sections)
+    if report.columns:
+        add("--chart", *report.columns)
     switches = {
         "--day-first": read.day_first is True,
         "--month-first": read.day_first is False,
@@ -74,11 +85,29 @@ def command_line(
         "--no-pivot": keep_long and not read.pivot,
         "--keep-sparse-rows": chosen.keep_sparse_rows,
         "--separate-limits": not chosen.common_limits,
+        "--single-rows": report.single_rows,
     }
-    return " ".join(map(_quoted, [*words, *(flag for flag, on in switches.items() if on)]))
+    return [*words, *(flag for flag, on in switches.items() if on)]
 
 
-def _quoted(word: str) -> str:
-    """Double quotes work on Windows too, so they are used where they are safe."""
-    quoted = shlex.quote(word)
-    return quoted if quoted == word or re.search(r'["$`\\!%]', word) else f'"{word}"'
+def command_lines(words: Sequence[str]) -> dict[str, str]:
+    """By the shells that it is for: one line, unless a word needs quotes that they do not share."""
+    posix, powershell = (
+        " ".join(_portable(word) or quote(word) for word in words)
+        for quote in (shlex.quote, _for_powershell)
+    )
+    if posix == powershell:
+        return {"any shell": posix}
+    return {"macOS and Linux": posix, "PowerShell": powershell}
+
+
+def _portable(word: str) -> str | None:
+    """In a form that bash, PowerShell and Windows' older prompt read alike, if there is one."""
+    if re.fullmatch(r"[A-Za-z0-9_.][\w./-]*|--[a-z-]+", word, re.ASCII):
+        return word
+    return None if re.search(r'["“”„$`\\!%\r\n]', word) else f'"{word}"'
+
+
+def _for_powershell(word: str) -> str:
+    """It takes curly quotes for straight ones."""
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"

@@ -1,6 +1,7 @@
 """What a handed-over document holds beside the summary, and what it must not give away."""
 
 import platform
+from collections.abc import Collection
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import PurePath
@@ -8,15 +9,18 @@ from pathlib import PurePath
 import numpy as np
 
 from rfviz import __version__, text
-from rfviz.cluster import stability
-from rfviz.data.features import Variable
-from rfviz.data.selection import CHOSEN
+from rfviz.checks import stability
+from rfviz.data.filters import Filters, matching
+from rfviz.data.reasons import Cause
+from rfviz.data.reported import Reported
+from rfviz.data.roles import may_name_rows
 from rfviz.data.table import Source
-from rfviz.pipeline import Analysis
-from rfviz.report.command import command_line
+from rfviz.pipeline import Analysis, stages
+from rfviz.report.command import command_lines, command_words
 from rfviz.report.summary import Summary, summarise
 
 FEWEST_SHOWN = 3  # the typical values of a smaller cluster are in effect a single row's
+WITHHELD = "(withheld)"
 MAX_KEY_COLUMNS = 4
 METHODS = {
     "published": "PAM (partitioning around medoids) was run on the dissimilarity {dissimilarity}, "
@@ -33,14 +37,16 @@ def title(analysis: Analysis) -> str:
 
 
 def cautions(analysis: Analysis) -> list[str]:
-    sentences = [analysis.get("structure").caution, *analysis.get("filled_shares").notes]
+    sentences = [analysis.get(stages.structure).caution, *analysis.get(stages.filled_shares).notes]
     return [sentence for sentence in sentences if sentence]
 
 
 def shareable(analysis: Analysis) -> Summary:
-    """The summary with its stability, and without single rows unless they were asked for."""
-    analysis.get("resamples")
+    """The summary with its stability, less the described columns or single rows if unwanted."""
+    analysis.get(stages.resamples)
     summary = summarise(analysis)
+    if "outcomes" not in analysis.settings.report.sections:
+        summary = replace(summary, outcomes=[])
     if analysis.settings.report.single_rows:
         return summary
     cards, typical = [], summary.typical.copy()
@@ -62,17 +68,16 @@ def shareable(analysis: Analysis) -> Summary:
     return replace(summary, clusters=cards, typical=typical, outcomes=outcomes)
 
 
-def shareable_column(analysis: Analysis, name: str) -> tuple[Variable, np.ndarray]:
-    variable, values = analysis.column(name)
-    clustering = analysis.get("clustering")
+def shareable_column(analysis: Analysis, name: str) -> Reported:
+    column, clustering = analysis.column(name), analysis.get(stages.clustering)
     if analysis.settings.report.single_rows:
-        return variable, values
-    return variable, np.where(clustering.sizes[clustering.labels] < FEWEST_SHOWN, np.nan, values)
+        return column
+    return column.hiding(clustering.sizes[clustering.labels] < FEWEST_SHOWN)
 
 
 def key_columns(analysis: Analysis) -> list[str]:
     """The analyst's choice, or else the clusters' leading traits."""
-    profiles = analysis.get("profiles")
+    profiles = analysis.get(stages.profiles)
     if chosen := [
         name for name in analysis.settings.report.columns if name in profiles.effects.index
     ]:
@@ -85,18 +90,31 @@ def source_file(analysis: Analysis) -> Source | None:
     return analysis.data if isinstance(analysis.data, Source) else None
 
 
-def methods(analysis: Analysis) -> dict[str, str]:
+def withheld(analysis: Analysis) -> set[str]:
+    """The filtered columns whose values a report or deck may not give, as they point to rows."""
+    table, selection = analysis.get(stages.table), analysis.get(stages.selection)
+
+    def points_to_rows(name: str, values: tuple[str, ...]) -> bool:
+        rare = any(matching(table[name], [value]).sum() < FEWEST_SHOWN for value in values)
+        return rare or selection.roles[name] == "id" or may_name_rows(table[name])
+
+    filters = () if analysis.settings.report.single_rows else selection.filtered
+    return {done.column for done in filters if points_to_rows(done.column, done.values)}
+
+
+def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str]:
     """Paragraphs by heading, written from what was done."""
-    table, selection, forest = (analysis.get(name) for name in ("table", "selection", "forest"))
-    settings, recipe = analysis.settings, forest.recipe
+    table, selection = analysis.get(stages.table), analysis.get(stages.selection)
+    settings, forest = analysis.settings, analysis.get(stages.forest)
+    recipe = forest.recipe
     source = source_file(analysis)
     digest = f" Its SHA-256 is {source.sha256}." if source else ""
     unused: dict[str, list[str]] = {}
     for name, role in selection.roles.items():
         if role != "use":
             reason = selection.reasons[name]
-            reason = "the analyst's choice" if reason == CHOSEN else reason
-            unused.setdefault(reason, []).append(name)
+            words = "the analyst's choice" if reason.cause is Cause.CHOSEN else reason.words
+            unused.setdefault(words, []).append(name)
     left_out = "; ".join(
         f"{text.listing(names, 60)} ({reason})" for reason, names in unused.items()
     )
@@ -116,21 +134,25 @@ def methods(analysis: Analysis) -> dict[str, str]:
             *table.notes,
             *table.doubts,
         ],
-        "Rows": [f"{text.count(len(selection.rows), 'row')} were clustered.", *selection.row_notes],
+        "Rows": [
+            f"{text.count(len(selection.rows), 'row')} were clustered.",
+            *selection.row_notes(withheld),
+        ],
         "Columns": [
             f"{text.count(len(forest.features.names), 'column')} shaped the clusters: "
             f"{text.listing(forest.features.names, 60)}.",
             f"Not used: {left_out}." if unused else "",
-            *analysis.get("features").notes,
+            *analysis.get(stages.features).notes,
         ],
         "Gaps": [
-            *(analysis.get("imputation").notes or ["There were none."]),
+            *(analysis.get(stages.imputation).notes or ["The rows and columns in use had none."]),
+            *analysis.get(stages.gap_account).notes,
             "Profiles use observed values only.",
         ],
         "Forests": [
             f"{text.count(recipe.n_forests, 'random forest')} of {recipe.n_trees:,} trees learned "
             f"to {task}, with "
-            f"{text.count(recipe.max_features, 'column')} tried per split, a leaf size of "
+            f"{text.count(recipe.max_features or 1, 'column')} tried per split, a leaf size of "
             f"{recipe.leaf_size} and seed {settings.seed}.",
             "The proximity of two rows is the share of trees in which they reach the same leaf.",
             *forest.notes,
@@ -138,29 +160,47 @@ def methods(analysis: Analysis) -> dict[str, str]:
         "Clusters": [
             f"{recipe.method.capitalize()} method.",
             METHODS[recipe.method].format(dissimilarity=dissimilarity),
-            f"The suggested number was {analysis.get('suggestion').k}.",
-            analysis.get("suggestion").reason,
-            *analysis.get("clustering").notes,
+            f"The suggested number was {analysis.get(stages.suggestion).k}.",
+            analysis.get(stages.suggestion).reason,
+            *analysis.get(stages.clustering).notes,
         ],
-        "Verdict": [analysis.get("structure").evidence],
+        "Verdict": [analysis.get(stages.structure).evidence],
         "Stability": [
             f"The forests were regrown on {stability.N_RESAMPLES} random subsets of "
-            f"{len(analysis.get('resamples')[0].rows):,} rows. A cluster's stability is its mean "
-            f"Jaccard overlap with its best counterpart: stable from {stability.STABLE}, unstable "
-            f"under {stability.DOUBTFUL}."
+            f"{len(analysis.get(stages.resamples)[0].rows):,} rows. A cluster's stability is its "
+            f"mean Jaccard overlap with its best counterpart: stable from {stability.STABLE}, "
+            f"unstable under {stability.DOUBTFUL}."
         ],
         "Software": [f"rfviz {__version__}, Python {platform.python_version()}, {libraries}."],
     }
     return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}
 
 
-def repeat_command(analysis: Analysis) -> str:
-    """The `rfviz run` command that gives the same clusters, with the same names."""
-    parts, clustering = analysis.get("parts"), analysis.get("clustering")
-    return command_line(
-        analysis.data.name,
-        replace(analysis.settings, n_clusters=parts.k),
-        merged_into=clustering.merged_into.tolist(),
-        names=analysis.settings.names.get(clustering.fingerprint, ()),
-        keep_long=analysis.get("table").suggested_pivot is not None,
+def repeat_commands(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str]:
+    """By the shells that it is for, the `rfviz run` line that gives the same results."""
+    table, clustering = analysis.get(stages.table), analysis.get(stages.clustering)
+    settings, response = analysis.settings.in_effect, analysis.get(stages.imputation).response
+    charted = analysis.get(stages.profiles).effects.index
+
+    def masked(filters: Filters) -> Filters:
+        return {name: (WITHHELD,) if name in withheld else v for name, v in filters.items()}
+
+    acting = replace(
+        settings,
+        n_clusters=clustering.n_parts,
+        impute_response=response.name if response else None,
+        keep_only=masked(settings.keep_only),
+        leave_out=masked(settings.leave_out),
+        thresholds={n: v for n, v in settings.thresholds.items() if table[n].kind == "number"},
+        report=replace(
+            settings.report, columns=tuple(c for c in settings.report.columns if c in charted)
+        ),
     )
+    words = command_words(
+        analysis.data.name,
+        acting,
+        merged_into=clustering.merged_into.tolist(),
+        written=analysis.get(stages.annotations),
+        keep_long=table.suggested_pivot is not None,
+    )
+    return command_lines(words)

@@ -11,13 +11,14 @@ from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_MARK
 from pptx.enum.text import PP_ALIGN
+from pptx.oxml.ns import qn
 from pptx.util import Inches, Pt
 
 from rfviz import text
 from rfviz.explain.columns import Outcome
 from rfviz.explain.rules import marker
 from rfviz.figures.style import INK, colour
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents
 from rfviz.report.summary import Card, Summary
 
@@ -49,22 +50,32 @@ def deck_pptx(analysis: Analysis) -> bytes:
         colours,
     )
 
-    for card in summary.clusters:
+    sections = analysis.settings.report.sections
+    for card in summary.clusters if "cards" in sections else ():
         _cluster_slide(deck, analysis, summary, card)
     for outcome in summary.outcomes[:MAX_OUTCOME_SLIDES]:
         _outcome_slide(deck, summary, outcome, colours)
-
-    slide = _slide(deck, "How the clusters were found", "The report has the full methods.")
-    methods = contents.methods(analysis)
-    shown = ("Rows", "Gaps", "Forests", "Clusters", "Verdict", "Stability")
-    _paragraphs(slide, [(heading, methods[heading]) for heading in shown], WIDTH - 2 * MARGIN)
+    if "methods" in sections:
+        _methods_slide(deck, analysis)
     output = io.BytesIO()
     deck.save(output)
     return output.getvalue()
 
 
+def _methods_slide(deck: Any, analysis: Analysis) -> None:
+    slide = _slide(deck, "How the clusters were found", "The report has the full methods.")
+    methods = contents.methods(analysis, contents.withheld(analysis))
+    shown = ("Rows", "Gaps", "Forests", "Clusters", "Verdict", "Stability")
+    _paragraphs(slide, [(heading, methods[heading]) for heading in shown], WIDTH - 2 * MARGIN)
+
+
 def _cluster_slide(deck: Any, analysis: Analysis, summary: Summary, card: Card) -> None:
-    facts = [card.size_text, card.stability_text, card.medoid and f"medoid {card.medoid}"]
+    facts: list[str | None] = [
+        card.size_text,
+        card.stability_text,
+        card.medoid and f"medoid {card.medoid}",
+    ]
+    facts.append(summary.weight and f"weighted by {summary.weight}")
     slide = _slide(deck, card.name, " · ".join(filter(None, facts)), colour(card.number - 1))
     lines: list[Run] = [("", card.comment)] if card.comment else []
     lines += [(trait.label, trait.detail) for trait in card.traits]
@@ -72,9 +83,10 @@ def _cluster_slide(deck: Any, analysis: Analysis, summary: Summary, card: Card) 
     if card.rule:
         lines.append((f"Rule: {card.rule.words}", card.rule.record))
     _paragraphs(slide, lines or [("", "Too few rows, or too little difference, to describe.")])
-    members = analysis.get("clustering").labels == card.number - 1
+    members = analysis.get(stages.clustering).labels == card.number - 1
     if markers := [
-        marker(analysis.get("observed"), trait.column, members) for trait in card.traits
+        marker(analysis.get(stages.compared), analysis.column(trait.column), members)
+        for trait in card.traits
     ]:
         series = {
             "This cluster": [m.own_share for m in markers],
@@ -192,3 +204,12 @@ def _bars(
     ):
         part.format.fill.solid()
         part.format.fill.fore_color.rgb = RGBColor.from_string(shade[1:])
+    _keep_negative_bars_filled(plot)
+
+
+def _keep_negative_bars_filled(plot: Any) -> None:
+    """PowerPoint draws them white unless told otherwise, for the series and for each point."""
+    for series in plot.series:
+        series.invert_if_negative = False
+        for position in series._element.xpath("c:dPt/c:idx"):  # python-pptx has no call for points
+            position.addnext(position.makeelement(qn("c:invertIfNegative"), {"val": "0"}))

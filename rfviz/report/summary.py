@@ -8,15 +8,24 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.cluster.stability import in_words
+from rfviz.checks.stability import in_words
 from rfviz.explain.columns import Outcome, outcome_table
 from rfviz.explain.profiles import typical_values
 from rfviz.explain.rules import Rule
 from rfviz.explain.traits import Trait
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, Stage, stages
 
 # What a summary needs. It includes the stability too, once that has been checked.
-STAGES = ("structure", "suggestion", "clustering", "names", "filled_shares", "rules", "outcomes")
+STAGES: tuple[Stage[Any], ...] = (
+    stages.structure,
+    stages.suggestion,
+    stages.clustering,
+    stages.names,
+    stages.filled_shares,
+    stages.rules,
+    stages.outcomes,
+    stages.gap_account,
+)
 MAX_TABLE_COLUMNS = 20
 
 
@@ -70,6 +79,10 @@ class Summary:
     @property
     def shares(self) -> np.ndarray:
         return np.array([card.share for card in self.clusters])
+
+    @property
+    def weighting(self) -> str:
+        return f"Shares, medians and means are weighted by {self.weight}." if self.weight else ""
 
     @property
     def outcome_tables(self) -> list[tuple[pd.DataFrame, int]]:
@@ -176,45 +189,47 @@ class Summary:
 
 
 def summarise(analysis: Analysis) -> Summary:
-    for name in STAGES:
-        analysis.get(name)
-    clustering, profiles = analysis.get("clustering"), analysis.get("profiles")
-    structure, settings = analysis.get("structure"), analysis.settings
-    totals = np.bincount(clustering.labels, analysis.get("weights"), clustering.k)
-    stability = analysis.get("stability") if analysis.has("resamples") else None
-    comments = settings.comments.get(clustering.fingerprint, ("",) * clustering.k)
+    for stage in STAGES:
+        analysis.get(stage)
+    clustering, profiles = analysis.get(stages.clustering), analysis.get(stages.profiles)
+    structure, settings = analysis.get(stages.structure), analysis.settings
+    totals = np.bincount(clustering.labels, analysis.get(stages.weights), clustering.k)
+    stability = analysis.get(stages.stability) if analysis.has(stages.resamples) else None
+    comments = analysis.get(stages.annotations).comments
     cards = [
         Card(
             number=i + 1,
-            name=analysis.get("names")[i],
+            name=analysis.get(stages.names)[i],
             comment=comments[i],
             size=int(clustering.sizes[i]),
             share=float(totals[i] / totals.sum()),
             stability=None if stability is None else float(stability[i]),
-            filled_share=float(analysis.get("filled_shares").shares[i]),
-            medoid=str(analysis.get("row_names")[clustering.medoids[i]]),
+            filled_share=float(analysis.get(stages.filled_shares).shares[i]),
+            medoid=str(analysis.get(stages.row_names)[clustering.medoids[i]]),
             traits=profiles.traits[i],
-            rule=analysis.get("rules")[i],
+            rule=analysis.get(stages.rules)[i],
         )
         for i in range(clustering.k)
     ]
-    observed, shown = analysis.get("observed"), profiles.shaping[:MAX_TABLE_COLUMNS]
-    titles = [observed.column(name)[0].title for name in shown]
+    reported, shown = analysis.get(stages.reported), profiles.shaping[:MAX_TABLE_COLUMNS]
+    titles = [reported[name].variable.title for name in shown]
     return Summary(
-        file=analysis.get("table").name,
-        rows=analysis.get("table").n_rows,
+        file=analysis.get(stages.table).name,
+        rows=analysis.get(stages.table).n_rows,
         rows_used=len(clustering.labels),
         method=settings.method,
-        made_by=analysis.get("forest").made_by,
+        made_by=analysis.get(stages.forest).made_by,
         k=clustering.k,
-        suggested_k=analysis.get("suggestion").k,
+        suggested_k=analysis.get(stages.suggestion).k,
         verdict=structure.verdict,
         verdict_sentence=structure.sentence,
         weight=settings.weight,
         clusters=cards,
         separating=profiles.shaping,
-        outcomes=analysis.get("outcomes"),
-        typical=typical_values(observed, shown, clustering.labels, clustering.k).set_axis(titles),
+        outcomes=analysis.get(stages.outcomes),
+        typical=typical_values(reported, shown, clustering.labels, range(clustering.k)).set_axis(
+            titles
+        ),
         effects=profiles.effects.loc[shown].set_axis(titles),
         notes=analysis.notes(),
     )

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
@@ -13,11 +14,10 @@ import pyarrow.compute as pc
 
 from rfviz import progress
 from rfviz.assigning import Assignment
-from rfviz.data.features import Variable
 from rfviz.data.matching import same_columns
-from rfviz.data.selection import row_names
+from rfviz.data.selection import names_of_rows
 from rfviz.data.table import Table
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, stages
 
 CELLS_PER_BLOCK = 2_000_000
 MAX_LISTED = 5_000
@@ -51,12 +51,12 @@ def free_names(names: list[str], reserved: Iterable[str]) -> list[str]:
 
 
 def clustered_rows(analysis: Analysis) -> pd.DataFrame:
-    rows, clustering = analysis.get("selection").rows, analysis.get("clustering")
+    rows, clustering = analysis.get(stages.selection).rows, analysis.get(stages.clustering)
     results = {
         "cluster": pd.Series(clustering.numbers, rows, dtype="Int64"),
         "confidence": pd.Series(clustering.confidence.round(3), rows),
     }
-    return with_results(analysis.get("table"), results)
+    return with_results(analysis.get(stages.table), results)
 
 
 def assigned_rows(assignment: Assignment) -> pd.DataFrame:
@@ -80,27 +80,33 @@ def assigned_details(assignment: Assignment, positions: np.ndarray) -> pd.DataFr
 
 
 def filled_rows(analysis: Analysis) -> pd.DataFrame:
-    """Every row, cleaned, with the gaps of the rows and columns in use filled."""
-    table, rows = analysis.get("table"), analysis.get("selection").rows
-    imputation = analysis.get("imputation")
+    """Every row, cleaned, with the gaps of the rows and columns in use filled.
+
+    A column's unit goes into its name, since the file may have had it in a row or in the cells.
+    """
+    table, rows = analysis.get(stages.table), analysis.get(stages.selection).rows
+    imputation = analysis.get(stages.imputation)
     position = {name: j for j, name in enumerate(imputation.observed.names)}
     columns = {}
-    for column in table.columns:
+    for column, title in zip(table.columns, titles(table), strict=True):
         cells = column.texts()
         if (j := position.get(column.name)) is not None:
             gaps, variable = imputation.observed.gaps[:, j], imputation.observed.variables[j]
-            new = [_exact(variable, value) for value in imputation.values[gaps, j].tolist()]
+            new = [variable.exact(value) for value in imputation.values[gaps, j].tolist()]
             mask = np.zeros(table.n_rows, dtype=bool)
             mask[rows[gaps]] = True
             cells = pc.replace_with_mask(cells, mask, pa.array(new, cells.type))
-        columns[column.name] = pd.array(cells.fill_null(""), dtype="str")
+        columns[title] = pd.array(cells.fill_null(""), dtype="str")
     return pd.DataFrame(columns)
 
 
-def _exact(variable: Variable, value: float) -> str:
-    if variable.levels or variable.is_date or variable.censored_text(value):
-        return variable.show(value)
-    return repr(float(value) + 0.0).removesuffix(".0")
+def titles(table: Table) -> list[str]:
+    """The names with their units, except where two would then be the same."""
+    counts = Counter(column.title for column in table.columns)
+    return [
+        c.title if counts[c.title] == 1 and c.title not in table.by_name else c.name
+        for c in table.columns
+    ]
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -141,15 +147,15 @@ def _csv(rows: Iterable[Iterable[str]], texts: list[pa.Array]) -> bytes:
 
 def map_rows(analysis: Analysis) -> pd.DataFrame:
     """The MDS position of each row that the forests were grown on, and UMAP's if it was drawn."""
-    layout = analysis.get("mds")
+    layout = analysis.get(stages.mds)
     result = pd.DataFrame(
         {
-            "row": analysis.get("row_names")[layout.rows],
-            "cluster": analysis.get("clustering").numbers[layout.rows],
+            "row": analysis.get(stages.row_names)[layout.rows],
+            "cluster": analysis.get(stages.clustering).numbers[layout.rows],
         },
         index=layout.rows,
     )
-    for prefix, found in (("mds", layout), ("umap", analysis.peek("umap_2d"))):
+    for prefix, found in (("mds", layout), ("umap", analysis.peek(stages.umap_2d))):
         if found:
             for axis, values in enumerate(found.coordinates.T, 1):
                 result[f"{prefix}_{axis}"] = pd.Series(values.round(6), found.rows)
@@ -170,8 +176,8 @@ def map_csv(analysis: Analysis) -> bytes:
 
 def proximity_csv(analysis: Analysis) -> bytes:
     """Among the rows that the forests were grown on."""
-    forest = analysis.get("forest")
-    proximity, names = forest.proximity, analysis.get("row_names")[forest.fitted]
+    forest = analysis.get(stages.forest)
+    proximity, names = forest.proximity, analysis.get(stages.row_names)[forest.fitted]
     labels = _as_text(pa.array(names, pa.large_string()))
     # Every cell is a count of trees over their number, so each is spelled only once.
     n_trees = proximity.n_trees
@@ -186,8 +192,8 @@ def proximity_csv(analysis: Analysis) -> bytes:
 
 def new_row_names(assignment: Assignment, analysis: Analysis) -> np.ndarray:
     table = assignment.table
-    ids = same_columns(analysis.get("selection").named("id"), table).values()
-    return row_names(table, list(ids), np.arange(table.n_rows))
+    ids = same_columns(analysis.get(stages.selection).named("id"), table).values()
+    return names_of_rows(table, list(ids), np.arange(table.n_rows))
 
 
 def assigned_listing(

@@ -1,28 +1,40 @@
 """The Excel workbook: clusters, rows, filled cells, profiles and settings."""
 
 import io
-from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 from xlsxwriter import Workbook
 
-from rfviz import progress
+from rfviz import progress, text
+from rfviz.data.features import Variable
 from rfviz.data.table import Column
 from rfviz.errors import InputError
 from rfviz.explain import columns
 from rfviz.figures.style import colour
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents, tables
+from rfviz.report.sheets import (
+    MAX_TEXT,
+    Heading,
+    SheetWriter,
+    Value,
+    typed_date,
+    typed_level,
+    typed_number,
+)
 from rfviz.report.summary import Summary, summarise
 
 MAX_CELLS = 3_000_000
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_380  # Excel's, less our header and columns
 MAX_PROFILED, MAX_LEVELS = 500, 200
+SHARE = "0.0%"
+FILLED = {"bg_color": "#FFE9B3", "italic": True}
+COLUMN, CLUSTER = Heading("Column", 30), Heading("Cluster", 34)
+OF_CLUSTER = Heading("Share of cluster", 16, SHARE)
 
 
 def fits_a_workbook(analysis: Analysis, most_cells: int = MAX_CELLS) -> bool:
-    n_rows, n_columns = analysis.get("table").n_rows, len(analysis.get("table").columns)
+    n_rows, n_columns = analysis.get(stages.table).n_rows, len(analysis.get(stages.table).columns)
     return n_rows * n_columns <= most_cells and n_rows <= MAX_ROWS and n_columns <= MAX_COLUMNS
 
 
@@ -32,178 +44,156 @@ def workbook_xlsx(analysis: Analysis) -> bytes:
             f"A workbook holds at most {MAX_CELLS:,} cells, {MAX_ROWS:,} rows and "
             f"{MAX_COLUMNS:,} columns. Take the rows as CSV."
         )
-    analysis.get("resamples")
+    analysis.get(stages.resamples)
     output, summary = io.BytesIO(), summarise(analysis)
     with Workbook(output, {"in_memory": True}) as book:
-        writer = _Writer(book)
-        _clusters(writer, summary, contents.cautions(analysis))
+        writer = SheetWriter(book)
+        _clusters(writer, analysis, summary)
         _rows(writer, analysis)
-        _profiles(writer, analysis)
+        _profiles(writer, analysis, summary)
         if summary.outcomes:
             _outcomes(writer, summary)
+        commands = contents.repeat_commands(analysis)
         lines = [
             *contents.methods(analysis).items(),
-            ("Command", contents.repeat_command(analysis)),
+            *((f"Command, for {shells}", line) for shells, line in commands.items()),
         ]
-        writer.sheet("Settings", {"Step": 12, "What was done": 130}, lines, wrap=True)
+        headings = [Heading("Step", 16), Heading("What was done", 130)]
+        writer.sheet("Settings", headings, lines, wrap=True)
     return output.getvalue()
 
 
-class _Writer:
-    def __init__(self, book: Workbook) -> None:
-        self.book = book
-        self.header = book.add_format({"bold": True, "bg_color": "#EEF2F5", "bottom": 1})
-        self.filled = book.add_format({"bg_color": "#FFE9B3", "italic": True})
-        self.percent = book.add_format({"num_format": "0.0%", "valign": "top"})
-        self.wrapped = book.add_format({"text_wrap": True, "valign": "top"})
-
-    def sheet(
-        self,
-        name: str,
-        widths: dict[str, int],
-        rows: Iterable[Sequence[Any]] = (),
-        *,
-        wrap: bool = False,
-    ) -> Any:
-        sheet = self.book.add_worksheet(name)
-        sheet.freeze_panes(1, 0)
-        titles, usual = list(widths), self.wrapped if wrap else None
-        for j, title in enumerate(titles):
-            self.cell(sheet, 0, j, title, self.header)
-            sheet.set_column(j, j, widths[title])
-        for i, row in enumerate(rows, 1):
-            for j, value in enumerate(row):
-                is_share = titles[j].startswith("Share")
-                self.cell(sheet, i, j, value, self.percent if is_share else usual)
-        return sheet
-
-    @staticmethod
-    def cell(sheet: Any, row: int, column: int, value: Any, form: Any = None) -> None:
-        """Text is always written as text: the general `write` would make formulas and links."""
-        if isinstance(value, str):
-            if value:
-                sheet.write_string(row, column, value, form)
-        elif value is not None and np.isfinite(value):
-            sheet.write_number(row, column, value, form)
-
-
-def _clusters(writer: _Writer, summary: Summary, cautions: list[str]) -> None:
-    widths = {
-        "Cluster": 8,
-        "Name": 34,
-        "Rows": 9,
-        "Share": 9,
-        "Stability": 9,
-        "Share filled in": 14,
-        "Medoid": 16,
-        "Traits": 62,
-        "Rule": 44,
-        "Share right": 11,
-        "Share found": 12,
-        "Note": 40,
-    }
+def _clusters(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None:
+    headings = [
+        Heading("Cluster", 8),
+        Heading("Name", 34),
+        Heading("Rows", 9),
+        Heading("Share", 9, SHARE),
+        Heading("Stability", 9, "0.00"),
+        Heading("Share filled in", 14, SHARE),
+        Heading("Medoid", 16),
+        Heading("Traits", 62),
+        Heading("Rule", 44),
+        Heading("Share right", 11, SHARE),
+        Heading("Share found", 12, SHARE),
+        Heading("Note", 40),
+    ]
     rows = [
         (
-            *(c.number, c.name, c.size, c.share, round(c.stability or 0, 2)),
-            *(c.filled_share, c.medoid),
+            *(c.number, c.name, c.size, c.share, c.stability, c.filled_share, c.medoid),
             "\n".join(f"{trait.label} ({trait.detail})" for trait in c.traits),
             *((c.rule.words, c.rule.precision, c.rule.coverage) if c.rule else (None,) * 3),
             c.comment,
         )
         for c in summary.clusters
     ]
-    sheet = writer.sheet("Clusters", widths, rows, wrap=True)
+    sheet = writer.sheet("Clusters", headings, rows, wrap=True)
     for i, card in enumerate(summary.clusters):
-        swatch = {
-            "bg_color": colour(i),
-            "font_color": "white",
-            "bold": True,
-            "align": "center",
-            "valign": "top",
-        }
-        writer.cell(sheet, i + 1, 0, card.number, writer.book.add_format(swatch))
+        swatch = {"bg_color": colour(i), "font_color": "white", "bold": True, "align": "center"}
+        writer.cell(sheet, i + 1, 0, card.number, valign="top", **swatch)
     remarks = [
         *summary.finding,
-        *cautions,
+        *contents.cautions(analysis),
         summary.made_by,
+        summary.weighting,
         "On the Rows sheet, shaded cells in italics were missing and have been filled in.",
+        *analysis.get(stages.gap_account).notes,
     ]
-    for i, remark in enumerate(remarks, summary.k + 2):
+    table = analysis.get(stages.table)
+    if cut := [c.name for c in table.columns if max(map(len, c.levels), default=0) > MAX_TEXT]:
+        remarks.append(
+            f"Text was cut at Excel's limit of {MAX_TEXT:,} characters in {text.listing(cut)}. "
+            "The CSV of the rows has all of it."
+        )
+    for i, remark in enumerate(filter(None, remarks), summary.k + 2):
         writer.cell(sheet, i, 1, remark)
 
 
-def _rows(writer: _Writer, analysis: Analysis) -> None:
-    table, rows = analysis.get("table"), analysis.get("selection").rows
-    clustering, filled = analysis.get("clustering"), tables.filled_rows(analysis)
-    ours = {"cluster": 8, "cluster_name": 30, "confidence": 11}
-    names = tables.free_names(list(table.by_name), ours)
-    sheet = writer.sheet("Rows", ours | {name: min(max(len(name) + 4, 11), 30) for name in names})
+def _rows(writer: SheetWriter, analysis: Analysis) -> None:
+    table, rows = analysis.get(stages.table), analysis.get(stages.selection).rows
+    clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
+    ours = [Heading("cluster", 8), Heading("cluster_name", 30), Heading("confidence", 11)]
+    titles = tables.free_names(tables.titles(table), [heading.title for heading in ours])
+    theirs = [
+        Heading(title, min(max(len(title) + 4, 19 if column.kind == "date" else 11), 30))
+        for title, column in zip(titles, table.columns, strict=True)
+    ]
+    sheet = writer.sheet("Rows", ours + theirs)
     for row, label, confidence in zip(rows, clustering.labels, clustering.confidence, strict=True):
-        for j, value in enumerate((label + 1, analysis.get("names")[label], round(confidence, 3))):
-            writer.cell(sheet, row + 1, j, value)
+        writer.cell(sheet, row + 1, 0, label + 1)
+        writer.cell(sheet, row + 1, 1, names[label])
+        writer.cell(sheet, row + 1, 2, confidence, num_format="0.000")
+    filled = analysis.get(stages.imputation).filled
     tracked = progress.track("Writing the workbook", table.columns, len(table.columns))
     for j, column in enumerate(tracked, len(ours)):
-        cells = filled[column.name].tolist()
-        for i, (cell, was_gap) in enumerate(zip(cells, column.missing, strict=True), 1):
-            writer.cell(sheet, i, j, _typed(cell, column), writer.filled if was_gap else None)
-        for file_row, cell in column.odd_cells:
-            if not cells[i := np.searchsorted(table.file_rows, file_row)]:
-                writer.cell(sheet, i + 1, j, cell)  # not a number, nor filled in: as in the file
-    sheet.autofilter(0, 0, table.n_rows, len(ours) + len(names) - 1)
+        for i, value in enumerate(_as_read(column, table.file_rows), 1):
+            writer.cell(sheet, i, j, value)
+        if column.name in filled.names:
+            variable, values = filled.column(column.name)
+            for i in np.flatnonzero(column.missing[rows]).tolist():
+                writer.cell(sheet, rows[i] + 1, j, _typed(variable, values[i]), **FILLED)
+    sheet.autofilter(0, 0, table.n_rows, len(ours) + len(theirs) - 1)
 
 
-def _typed(cell: str, column: Column) -> str | float:
-    """A number, unless it is a non-detect or has more digits than Excel keeps."""
-    if column.kind != "number":
-        return cell
-    try:
-        value = float(cell.replace(",", ""))
-    except ValueError:
-        return cell
-    return value if abs(value) < 1e15 else cell
+def _as_read(column: Column, file_rows: np.ndarray) -> list[Value]:
+    """A cell that does not fit its column stays as it is in the file."""
+    cells: list[Value] = list(column.shown())
+    for i in np.flatnonzero(~np.isnan(column.values) & (column.censored == 0)):
+        if column.kind == "number":
+            cells[i] = typed_number(column.values[i], str(cells[i]))
+        elif column.kind == "date":
+            cells[i] = typed_date(column.values[i], str(cells[i]))
+        elif column.kind == "category":
+            cells[i] = typed_level(str(cells[i]))
+    for file_row, cell in column.odd_cells:
+        cells[np.searchsorted(file_rows, file_row)] = cell
+    return cells
 
 
-def _profiles(writer: _Writer, analysis: Analysis) -> None:
-    clustering, names, numbers, levels = analysis.get("clustering"), analysis.get("names"), [], []
-    for name in analysis.get("profiles").effects.index[:MAX_PROFILED]:
-        variable, values = analysis.get("observed").column(name)
-        column = analysis.get("table")[name]
+def _typed(variable: Variable, value: float) -> Value:
+    if np.isnan(value) or variable.censored_text(value):
+        return variable.show(value)
+    if variable.levels:
+        return typed_level(variable.show(value))
+    return (typed_date if variable.is_date else typed_number)(value, variable.exact(value))
+
+
+def _profiles(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None:
+    labels, numbers, levels = analysis.get(stages.clustering).labels, [], []
+    counted = ["Observed", "Missing", "Non-detects"]
+    for column in map(analysis.column, analysis.get(stages.profiles).effects.index[:MAX_PROFILED]):
+        variable = column.variable
         if variable.levels:
-            found, totals = columns.level_totals(
-                variable, values, clustering.labels, clustering.k, MAX_LEVELS
-            )
+            found, counts, totals = columns.level_totals(column, labels, summary.k, MAX_LEVELS)
             shares = columns.shares_of(totals, 1)
             levels += [
-                (name, level, names[i], totals[i, j], shares[i, j])
+                (variable.name, typed_level(level), name, counts[i, j], shares[i, j])
                 for j, level in enumerate(found)
-                for i in range(clustering.k)
+                for i, name in enumerate(summary.names)
             ]
             continue
-        percentiles = columns.percentiles(variable, values, clustering.labels, clustering.k)
-        for i, row in percentiles.iterrows():
-            marks = [_typed(row[mark], column) for mark in columns.PERCENTILES]
-            numbers.append((variable.title, names[i], row["Observed"], row["Missing"], *marks))
-    counts = dict.fromkeys(["Observed", "Missing", *columns.PERCENTILES], 11)
+        rows = columns.percentiles(column, labels, summary.k).to_dict("records")
+        for name, row in zip(summary.names, rows, strict=True):
+            marks = [_typed(variable, row[mark]) for mark in columns.PERCENTILES]
+            numbers.append((variable.title, name, *(row.get(n, 0) for n in counted), *marks))
     if numbers:
-        writer.sheet("Profiles of numbers", {"Column": 28, "Cluster": 34, **counts}, numbers)
+        figures = [Heading(title, 12) for title in (*counted, *columns.PERCENTILES)]
+        writer.sheet("Profiles of numbers", [COLUMN, CLUSTER, *figures], numbers)
     if levels:
-        writer.sheet(
-            "Profiles of categories",
-            {"Column": 28, "Level": 28, "Cluster": 34, "Rows": 9, "Share of cluster": 16},
-            levels,
-        )
+        headings = [COLUMN, Heading("Level", 28), CLUSTER, Heading("Rows", 9), OF_CLUSTER]
+        writer.sheet("Profiles of categories", headings, levels)
 
 
-def _outcomes(writer: _Writer, summary: Summary) -> None:
+def _outcomes(writer: SheetWriter, summary: Summary) -> None:
     rows = [
         (
             o.label,
             name,
             *((o.values[i], None) if o.is_rate else (None, o.values[i])),
-            o.shares_of_total and o.shares_of_total[i],
+            o.shares_of_total[i] if o.shares_of_total else None,
         )
         for o in summary.outcomes
         for i, name in enumerate(summary.names)
     ]
-    widths = {"Column": 30, "Cluster": 34, "Share of cluster": 16, "Mean": 12, "Share of total": 14}
-    writer.sheet("Described columns", widths, rows)
+    figures = [OF_CLUSTER, Heading("Mean", 12), Heading("Share of total", 14, SHARE)]
+    writer.sheet("Described columns", [COLUMN, CLUSTER, *figures], rows)

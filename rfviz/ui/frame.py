@@ -1,15 +1,23 @@
 """How every page starts: its heading, and its guards against being visited too early."""
 
+from typing import Any
+
 import plotly.graph_objects as go
 import streamlit as st
 
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, Stage, stages
 from rfviz.ui.navigation import PAGES, link, start_sidebar
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import expected_wait, is_started, need
 from rfviz.ui.widgets import chart, plain
 
-_TO_CLUSTERS = ("forest", "mds", "structure", "suggestion", "clustering")
+_TO_CLUSTERS: tuple[Stage[Any], ...] = (
+    stages.forest,
+    stages.mds,
+    stages.structure,
+    stages.suggestion,
+    stages.clustering,
+)
 # What the theme cannot set. Captions explain the terms, and Streamlit's are too faint for that.
 _STYLE = """<style>
 [data-testid=stCaptionContainer] { opacity: 0.78 }
@@ -34,6 +42,9 @@ def page(title: str) -> None:
     if work.refusal:
         notice.error(plain(f"{work.refusal} Nothing was changed."))
         work.refusal = None
+    if work.notice:
+        notice.info(plain(work.notice))
+        work.notice = None
 
 
 def preload_charts() -> None:
@@ -44,7 +55,7 @@ def preload_charts() -> None:
 
 def caution(analysis: Analysis) -> None:
     """Every page after the verdict repeats it, unless it is that there are groups."""
-    if sentence := analysis.get("structure").caution:
+    if sentence := analysis.get(stages.structure).caution:
         st.markdown(f":orange[:material/info:] {plain(sentence)}")
 
 
@@ -67,12 +78,12 @@ def require_table() -> Analysis:
 
 def require_forest() -> Analysis:
     analysis = require_table()
-    if not is_started("forest"):
+    if not is_started(stages.forest):
         st.info("This page needs forests, and none have been grown for the present settings.")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Grow them now", type="primary", on_click=find_clusters)
-            expected_wait("clustering")
+            expected_wait()
             link("Forest", "Choose the settings on the Forest page")
         st.stop()
-    need("forest")
+    need(stages.forest)
     return analysis

@@ -5,11 +5,12 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
 
 from rfviz import progress
 from rfviz.distributed import running_on
 from rfviz.errors import InputError
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, Stage
 
 ABANDONED_AFTER_SECONDS = 60
 
@@ -20,7 +21,7 @@ class _Stopped(BaseException):
 
 class Job:
     def __init__(
-        self, analysis: Analysis, stages: tuple[str, ...], is_watched: Callable[[], bool]
+        self, analysis: Analysis, stages: tuple[Stage[Any], ...], is_watched: Callable[[], bool]
     ) -> None:
         self.analysis, self.stages = analysis, stages
         self.step, self.share = "Starting", 0.0
@@ -28,7 +29,7 @@ class Job:
         self.stopped = False
         self.watchers = [is_watched]
         self._started = self._step_started = self._last_watched = time.monotonic()
-        self.thread = threading.Thread(target=self._run, daemon=True)
+        self.thread = threading.Thread(target=self._run, name="rfviz job", daemon=True)
         self.thread.start()
 
     @property
@@ -43,7 +44,7 @@ class Job:
             elapsed * (1 - self.share) / self.share if elapsed > 1.5 and self.share > 0.02 else None
         )
 
-    def serves(self, analysis: Analysis, stage: str) -> bool:
+    def serves(self, analysis: Analysis, stage: Stage[Any]) -> bool:
         """Whether this job's result for `stage` is the one that `analysis` needs."""
         same_table = analysis.data is self.analysis.data
         return (
@@ -57,7 +58,7 @@ class Job:
     def stop(self) -> None:
         self.stopped = True
 
-    def wait_for(self, stages: list[str], seconds: float) -> None:
+    def wait_for(self, stages: list[Stage[Any]], seconds: float) -> None:
         """Until the job is that old, so that a long one holds up only the first redraw."""
         deadline = self._started + seconds
         while self.running and time.monotonic() < deadline:

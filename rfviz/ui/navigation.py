@@ -1,11 +1,12 @@
 """The pages in order, and the sidebar that says what is done and what is next."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
 from rfviz import text
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, Stage, stages
 from rfviz.project import save_project
 from rfviz.ui.session import resume, workspace
 from rfviz.ui.widgets import download, plain
@@ -15,39 +16,41 @@ from rfviz.ui.widgets import download, plain
 class Page:
     path: str
     question: str
-    done_with: str  # the stage whose result ticks the page off
+    done_with: Stage[Any]  # whose result ticks the page off
     needs_a_look: bool = False  # other pages compute that stage too, so it is not enough
     optional: bool = False
 
 
 PAGES = {
-    "Data": Page("pages/data.py", "What did I load, and which columns count?", "selection"),
+    "Data": Page("pages/data.py", "What did I load, and which columns count?", stages.selection),
     "Missing values": Page(
-        "pages/missing_values.py", "What is missing, and how well was it filled?", "imputation"
+        "pages/missing_values.py", "What is missing, and how well was it filled?", stages.imputation
     ),
     "Forest": Page(
-        "pages/forest.py", "Did the forests learn anything, and are there enough trees?", "forest"
+        "pages/forest.py",
+        "Did the forests learn anything, and are there enough trees?",
+        stages.forest,
     ),
-    "Proximity": Page("pages/proximity.py", "Which rows resemble each other?", "mds"),
+    "Proximity": Page("pages/proximity.py", "Which rows resemble each other?", stages.mds),
     "Clusters": Page(
         "pages/clusters.py",
         "Are there groups, how many, and do they hold?",
-        "ladder",
+        stages.ladder,
         needs_a_look=True,
     ),
     "Profiles": Page(
         "pages/profiles.py",
         "What is each group, in the data's own units?",
-        "rules",
+        stages.rules,
         needs_a_look=True,
     ),
     "New rows": Page(
         "pages/new_rows.py",
         "Where do new samples belong, and is any unusual?",
-        "assignment",
+        stages.assignment,
         optional=True,
     ),
-    "Report": Page("pages/report.py", "What do I hand over?", "stability", needs_a_look=True),
+    "Report": Page("pages/report.py", "What do I hand over?", stages.stability, needs_a_look=True),
 }
 
 
@@ -56,6 +59,14 @@ def start_sidebar() -> None:
         st.markdown("## rfviz", anchors=False)
         st.session_state["sidebar"], st.session_state["save slot"] = st.empty(), st.container()
         resume()
+        if (history := workspace().history) and history.steps:
+            st.button(
+                "Undo the last change",
+                type="tertiary",
+                icon=":material/undo:",
+                help="Its results come back with it.",
+                on_click=workspace().undo,
+            )
     update_sidebar()
 
 
@@ -76,7 +87,11 @@ def update_sidebar() -> None:
         if analysis:
             _about(analysis)
     # A button can be drawn only once in a run. Saving computes whatever is left.
-    if analysis and analysis.has("forest") and (slot := st.session_state.pop("save slot", None)):
+    if (
+        analysis
+        and analysis.has(stages.forest)
+        and (slot := st.session_state.pop("save slot", None))
+    ):
         with slot:
             download("Save analysis", "analysis.rfviz", save_project, width="stretch")
             st.caption("It contains all your rows.")
@@ -98,7 +113,7 @@ def _done() -> set[str]:
 
 
 def _about(analysis: Analysis) -> None:
-    selection, forest = analysis.get("selection"), analysis.peek("forest")
+    selection, forest = analysis.get(stages.selection), analysis.peek(stages.forest)
     rows, columns = len(selection.rows), len(selection.named("use"))
     with st.container(gap=None):
         st.markdown(f"**{plain(analysis.data.name)}**", wrap=False)

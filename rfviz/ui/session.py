@@ -1,8 +1,10 @@
 """Finds the workspace of the visitor whose page is being drawn."""
 
 import threading
+from asyncio import Future
 from collections.abc import Callable
 from functools import cache
+from typing import cast
 
 import streamlit as st
 from streamlit import runtime
@@ -29,18 +31,25 @@ def _visitors() -> Visitors:
     return visitors
 
 
-def _connection() -> Callable[[], bool]:
+def _connection() -> tuple[Callable[[], bool], Callable[[], None]]:
+    """Whether this session's tab is still there, and how to end the session from any thread."""
     context = get_script_run_ctx()
     if not (context and runtime.exists()):
-        return lambda: True
+        return lambda: True, lambda: None
     server, session_id = runtime.get_instance(), context.session_id
-    return lambda: server.is_active_session(session_id)
+
+    def close() -> None:
+        loop = cast("Future[None]", server.stopped).get_loop()
+        loop.call_soon_threadsafe(server.close_session, session_id)
+
+    return lambda: server.is_active_session(session_id), close
 
 
 def workspace() -> Workspace:
     if "workspace" not in st.session_state:
-        st.session_state["workspace"] = work = Workspace(is_watched=_connection())
-        st.session_state["secret"] = _visitors().register(work, work.is_watched)
+        is_connected, close = _connection()
+        st.session_state["workspace"] = work = Workspace(is_watched=is_connected)
+        st.session_state["secret"] = _visitors().register(work, is_connected, close)
     return st.session_state["workspace"]
 
 

@@ -6,10 +6,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from rfviz.pipeline import memory
 from rfviz.ui.workspace import Workspace
 
 KEPT_SECONDS = 3_600  # after the tab was last connected
+AWAY_SECONDS = 120  # a shorter absence may be a reload or a lost connection
 MAX_ABANDONED = 5
+ABANDONED_BYTES = 300 * 2**20  # in all, though the latest is kept whatever its size
 SWEEP_SECONDS = 30
 
 
@@ -17,6 +20,7 @@ SWEEP_SECONDS = 30
 class Visit:
     workspace: Workspace
     is_connected: Callable[[], bool]
+    close: Callable[[], None]  # ends the server's own session, which holds the workspace too
     last_seen: float
 
 
@@ -24,11 +28,14 @@ class Visitors:
     def __init__(self) -> None:
         self._visits: dict[str, Visit] = {}
         self._lock = threading.Lock()
+        self._n_closed = 0
 
-    def register(self, workspace: Workspace, is_connected: Callable[[], bool]) -> str:
+    def register(
+        self, workspace: Workspace, is_connected: Callable[[], bool], close: Callable[[], None]
+    ) -> str:
         secret = secrets.token_urlsafe(32)
         with self._lock:
-            self._visits[secret] = Visit(workspace, is_connected, time.monotonic())
+            self._visits[secret] = Visit(workspace, is_connected, close, time.monotonic())
         return secret
 
     def reclaim(self, secret: str) -> Workspace | None:
@@ -36,13 +43,13 @@ class Visitors:
         with self._lock:
             visit = self._visits.get(secret)
             if visit and not visit.is_connected():
-                del self._visits[secret]
+                self._close(secret)
         return visit.workspace if visit else None
 
     def sweep(self, now: float) -> None:
         """Free what has been abandoned for too long, or by too many."""
         with self._lock:
-            gone = []
+            gone, held = [], 0
             for secret, visit in self._visits.items():
                 if visit.is_connected():
                     visit.last_seen = now
@@ -56,11 +63,24 @@ class Visitors:
                 reverse=True,
             )
             for rank, secret in enumerate(gone):
-                age = now - self._visits[secret].last_seen
-                if age > KEPT_SECONDS or (rank >= MAX_ABANDONED and age > 4 * SWEEP_SECONDS):
-                    del self._visits[secret]
+                visit = self._visits[secret]
+                if (age := now - visit.last_seen) <= AWAY_SECONDS:
+                    continue
+                visit.workspace.shed()
+                held += visit.workspace.bytes_held
+                if age > KEPT_SECONDS or (
+                    rank and (rank >= MAX_ABANDONED or held > ABANDONED_BYTES)
+                ):
+                    self._close(secret)
+
+    def _close(self, secret: str) -> None:
+        self._visits.pop(secret).close()
+        self._n_closed += 1
 
     def sweep_forever(self) -> None:
         while True:
             time.sleep(SWEEP_SECONDS)
+            if self._n_closed:  # a sweep ago, so the server has let go of them by now
+                self._n_closed = 0
+                memory.give_back()
             self.sweep(time.monotonic())

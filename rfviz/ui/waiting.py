@@ -1,11 +1,12 @@
 """Starting the stages that a page needs, and showing their progress."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
 from rfviz import text
-from rfviz.costs import WORTH_SAYING_SECONDS
+from rfviz.pipeline import Stage
+from rfviz.pipeline.costs import WORTH_SAYING_SECONDS
 from rfviz.ui.jobs import Job
 from rfviz.ui.navigation import update_sidebar
 from rfviz.ui.session import analysis, workspace
@@ -14,41 +15,41 @@ from rfviz.ui.widgets import plain
 QUICK_SECONDS = 0.8  # work that ends sooner shows no progress bar
 
 
-def expected_wait(stage: Literal["imputation", "clustering"]) -> None:
+def expected_wait(*, to_clusters: bool = True) -> None:
     """Said before a long run is started."""
-    if (seconds := analysis().expected_seconds(stage)) >= WORTH_SAYING_SECONDS:
+    if (seconds := analysis().expected_seconds(to_clusters=to_clusters)) >= WORTH_SAYING_SECONDS:
         st.caption(f"This takes about {text.duration(seconds)}.", width="content")
 
 
-def head_start(stage: str) -> None:
+def head_start(stage: Stage[Any]) -> None:
     """Quick work that a later page is sure to need, done while the analyst is reading."""
-    if not is_started(stage) and analysis().expected_seconds("clustering") < WORTH_SAYING_SECONDS:
+    if not is_started(stage) and analysis().expected_seconds() < WORTH_SAYING_SECONDS:
         workspace().start(stage)
 
 
-def need(*stages: str) -> None:
+def need(*wanted: Stage[Any]) -> None:
     """Stop the page here until the stages are computed."""
-    if not ready(*stages):
+    if not ready(*wanted):
         st.stop()
 
 
-def is_started(stage: str) -> bool:
+def is_started(stage: Stage[Any]) -> bool:
     return analysis().has(stage) or workspace().job_for(stage) is not None
 
 
-def on_request(label: str, *stages: str, primary: bool = True) -> bool:
+def on_request(label: str, *wanted: Stage[Any], primary: bool = True) -> bool:
     """Like `ready`, for work that starts only when the user asks."""
-    if is_started(stages[0]):
-        return ready(*stages)
+    if is_started(wanted[0]):
+        return ready(*wanted)
     kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
-    st.button(label, type=kind, on_click=workspace().start, args=stages)
+    st.button(label, type=kind, on_click=workspace().start, args=wanted)
     return False
 
 
-def ready(*stages: str) -> bool:
+def ready(*wanted: Stage[Any]) -> bool:
     """Whether the stages are computed. If not, starts them and shows their progress."""
     work, current, slot = workspace(), analysis(), st.empty()
-    while pending := [stage for stage in stages if not current.has(stage)]:
+    while pending := [stage for stage in wanted if not current.has(stage)]:
         if not work.job_for(pending[0]):
             work.start(*pending)
         job = work.job_for(pending[0])
@@ -73,11 +74,11 @@ def ready(*stages: str) -> bool:
 
 
 @st.fragment(run_every=0.4)
-def _progress(job: Job, stages: list[str]) -> None:
-    if not job.running or all(map(job.analysis.has, stages)):
+def _progress(job: Job, wanted: list[Stage[Any]]) -> None:
+    if not job.running or all(map(job.analysis.has, wanted)):
         st.rerun()
     left = job.seconds_left
     wait = "" if left is None else f", about {text.duration(left)} left"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(job.share, 1.0), f"{job.step}{wait}…")
-        st.button("Cancel", key=f"cancel {stages[0]}", on_click=job.stop)
+        st.button("Cancel", key=f"cancel {wanted[0]}", on_click=job.stop)

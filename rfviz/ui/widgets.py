@@ -14,8 +14,8 @@ from rfviz.cluster.agreement import Agreement
 from rfviz.data.selection import possible_responses
 from rfviz.errors import InputError
 from rfviz.explain.traits import Trait
-from rfviz.figures.style import CONFIG
-from rfviz.pipeline import Analysis
+from rfviz.figures.style import toolbar
+from rfviz.pipeline import Analysis, stages
 from rfviz.settings import RANGES
 from rfviz.ui.session import analysis, workspace
 
@@ -27,6 +27,25 @@ SHARE = st.column_config.NumberColumn(format="percent", step=0.01)
 # Streamlit makes links, emoji and arrows after Markdown's escapes are gone; a word joiner, which
 # has no width, breaks those patterns.
 _REWRITTEN = re.compile(r"(:(?=\S)|www(?=\.)|@|<(?=[-=])|-(?=[->])|[>~](?==))", re.IGNORECASE)
+_COPY_HTML = "<button>Copy the command</button>"
+_COPY_CSS = """button {
+  font: inherit; color: inherit; background: none; cursor: pointer; padding: 0.3rem 0.75rem;
+  border: 1px solid var(--st-border-color); border-radius: var(--st-button-radius);
+}"""
+_COPY_JS = """
+export default function ({ data, parentElement }) {
+  const button = parentElement.querySelector("button");
+  button.textContent = "Copy the command";
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(data);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "This browser does not allow it. Select the text above instead.";
+    }
+  };
+}
+"""
 
 
 def plain(text: object) -> str:
@@ -53,7 +72,15 @@ def listed_notes(lines: Iterable[str]) -> None:
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:
-    return st.plotly_chart(figure, key=key, config=CONFIG, **options)
+    selecting = "lasso" in options.get("selection_mode", ())
+    return st.plotly_chart(figure, key=key, config=toolbar(figure, selecting), **options)
+
+
+def command(line: str, key: str) -> None:
+    """The setting that keeps tables from being exported also takes the copy button off code."""
+    st.code(line, None, wrap_lines=True)
+    copier = st.components.v2.component("rfviz_copy", html=_COPY_HTML, css=_COPY_CSS, js=_COPY_JS)
+    copier(data=line, key=key)
 
 
 def cross_table(found: Agreement, names: list[str]) -> None:
@@ -117,17 +144,17 @@ def setting(widget: Widget, label: str, name: str, value: Any = None, **options:
     )
 
 
-def known_column(label: str, name: str, **options: Any) -> None:
-    """The setting `name`, chosen among the columns that can guide a forest."""
+def known_column(label: str, name: str, implied: dict[str, Any], **options: Any) -> None:
+    """The setting `name`, among the columns that can guide a forest, with those it implies."""
     current = analysis()
-    names = possible_responses(current.get("table"), current.get("selection"))
-    chosen = getattr(current.settings, name) or ""
+    names = possible_responses(current.get(stages.table), current.get(stages.selection))
+    chosen = getattr(current.settings.in_effect, name) or ""
     bound(
         st.selectbox,
         label,
         name,
         chosen,
-        lambda new: workspace().update(**{name: new or None}),
+        lambda new: workspace().update(**{name: new or None}, **implied),
         options=list(dict.fromkeys(["", *names, chosen])),
         format_func=lambda column: column or "No",
         **options,

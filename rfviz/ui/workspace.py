@@ -1,26 +1,31 @@
-"""One visitor's work: the analysis, the jobs running on it, and what each page is showing."""
+"""One visitor's work: their files' analyses, the jobs running, and what each page is showing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any
 
-from rfviz.data.examples import EXAMPLES
-from rfviz.data.options import ReadOptions
+from rfviz.data.options import Layout, ReadOptions
 from rfviz.data.selection import check_size
 from rfviz.data.table import Source
 from rfviz.errors import InputError
-from rfviz.pipeline import Analysis
+from rfviz.pipeline import Analysis, Stage, costs, stages
+from rfviz.pipeline.rereading import reread
 from rfviz.project import open_project
 from rfviz.settings import Settings
+from rfviz.ui.history import History
 from rfviz.ui.jobs import Job
+
+MAX_EARLIER_FILES = 3
 
 
 @dataclass
-class Draft:
+class Offer:
     """A file, or a way of reading one, that is not yet the analysis because it may be refused."""
 
     source: Source
     settings: Settings
+    start: Analysis | None = None  # the version of the present file's analysis to read again
     error: str | None = None
 
     @property
@@ -28,116 +33,176 @@ class Draft:
         return self.source.name.lower().endswith(".rfviz")
 
 
-@dataclass
 class Workspace:
-    analysis: Analysis | None = None
-    previous: Analysis | None = None  # of another file, kept in case it was replaced by mistake
-    draft: Draft | None = None
-    jobs: list[Job] = field(default_factory=list)
-    view: dict[Any, Any] = field(default_factory=dict)  # choices that change no result
-    refusal: str | None = None  # why the last change was not made
-    is_watched: Callable[[], bool] = lambda: True
-
-    def adopt(self, analysis: Analysis) -> None:
-        """Make this the analysis, and stop work that it has no use for."""
-        if self.analysis is None or analysis.data is not self.analysis.data:
-            self.view.clear()
-            if self.analysis and (self._was_worked_on or analysis is self.previous):
-                self.previous = self.analysis
-            if analysis.has("forest") and analysis.get("table").suggested_pivot:
-                self.decline_pivot()
-        self.analysis = analysis
-        for job in self.jobs:
-            if not job.is_of_use_to(analysis):
-                job.stop()
-        self.jobs = [job for job in self.jobs if job.running]
+    def __init__(
+        self, analysis: Analysis | None = None, is_watched: Callable[[], bool] = lambda: True
+    ) -> None:
+        self.history = History(analysis, analysis.settings) if analysis else None
+        self.earlier: list[History] = []  # of other files, the latest first
+        self.offered: Offer | None = None
+        self.jobs: list[Job] = []
+        self.refusal: str | None = None  # why the last change was not made
+        self.notice: str | None = None  # what the last change brought with it
+        self.is_watched = is_watched
 
     @property
-    def _was_worked_on(self) -> bool:
-        assert self.analysis
-        untouched = [Settings(), *(Settings(roles=example.roles) for example in EXAMPLES)]
-        return self.analysis.has("forest") or self.analysis.settings not in untouched
-
-    def go_back(self) -> None:
-        assert self.previous
-        self.adopt(self.previous)
+    def analysis(self) -> Analysis | None:
+        return self.history.present if self.history else None
 
     @property
-    def awaits_pivot(self) -> bool:
-        """Clustering a lab export's results, in place of its samples, must be a choice."""
-        suggested = self.analysis and self.analysis.get("table").suggested_pivot
-        return bool(suggested) and "pivot declined" not in self.view
-
-    def decline_pivot(self) -> None:
-        self.view["pivot declined"] = True
+    def view(self) -> dict[Any, Any]:
+        return self.history.view if self.history else {}
 
     def change(self, how: Callable[[Analysis], Analysis]) -> None:
         """A change that is refused leaves everything as it was."""
-        assert self.analysis
+        assert self.history
         try:
-            changed = how(self.analysis)
-            changed.get("selection")
-            changed.get("weights")
+            changed = how(self.history.present)
+            changed.get(stages.selection)
+            changed.get(stages.weights)
         except InputError as error:
             self.refusal = str(error)
         else:
-            self.adopt(changed)
+            self.history.change_to(changed)
+            self._stop_useless_jobs()
 
     def update(self, **settings: Any) -> None:
         self.change(lambda analysis: analysis.with_settings(**settings))
 
-    def continue_from(self, earlier: "Workspace") -> None:
-        self.analysis, self.previous, self.draft = earlier.analysis, earlier.previous, earlier.draft
-        self.view, self.jobs = dict(earlier.view), list(earlier.jobs)
+    def undo(self) -> None:
+        if self.history and self.history.steps:
+            self.history.undo()
+            self.reset_editor()
+            self._stop_useless_jobs()
+
+    def reset_editor(self) -> None:
+        """The editor lays its own edits over the table, even those since refused or overridden."""
+        self.view["editor resets"] = self.view.get("editor resets", 0) + 1
+
+    def switch_to(self, history: History) -> None:
+        """To another file. The one that is left waits as it is, and its work resumes on return."""
+        others = [other for other in self.earlier if other is not history]
+        if self.history and self.history is not history:
+            running = (stage for job in self.jobs if job.running for stage in job.stages)
+            self.history.interrupted = tuple(dict.fromkeys(running))
+            others = [self.history, *others]
+        self.earlier = [other for other in others if other.was_worked_on][:MAX_EARLIER_FILES]
+        for other in self.earlier:
+            other.present.forget_other_versions()
+        self.history = history
+        self._stop_useless_jobs()
+        if history.interrupted:
+            self.start(*history.interrupted)
+            history.interrupted = ()
+
+    def _stop_useless_jobs(self) -> None:
+        assert self.analysis
+        for job in self.jobs:
+            if not job.is_of_use_to(self.analysis):
+                job.stop()
+        self.jobs = [job for job in self.jobs if job.running]
+
+    @property
+    def awaits_pivot(self) -> bool:
+        """Clustering a lab export's results, in place of its samples, must be a choice."""
+        if not (self.analysis and self.analysis.get(stages.table).suggested_pivot):
+            return False
+        return "pivot declined" not in self.view
+
+    def decline_pivot(self) -> None:
+        self.view["pivot declined"] = True
+
+    def shed(self) -> None:
+        """Keep only the results on show, while the visitor is away."""
+        if self.analysis:
+            self.analysis.forget_other_versions()
+
+    @property
+    def bytes_held(self) -> int:
+        analyses = [history.present for history in (self.history, *self.earlier) if history]
+        return sum(costs.bytes_held(a.peek(stages.table), a.settings) for a in analyses)
+
+    def continue_from(self, other: "Workspace") -> None:
+        """A duplicated tab goes its own way from here."""
+
+        def own(history: History) -> History:
+            parts = {name: copy(getattr(history, name)) for name in ("steps", "by_layout", "view")}
+            return replace(history, **parts)
+
+        self.history = other.history and own(other.history)
+        self.earlier, self.offered = [own(history) for history in other.earlier], other.offered
+        self.jobs = list(other.jobs)
         for job in self.jobs:
             job.watchers.append(self.is_watched)
 
     def offer(self, source: Source, settings: Settings | None = None) -> None:
-        self.draft = Draft(source, settings or Settings())
+        self.offered = Offer(source, settings or Settings())
 
-    @property
-    def read_options(self) -> ReadOptions:
-        owner = self.draft or self.analysis
-        assert owner
-        return owner.settings.read
+    def retry(self, **changes: Any) -> None:
+        """Offer what was refused again, with other reading options."""
+        if offer := self.offered:
+            settings = replace(offer.settings, read=replace(offer.settings.read, **changes))
+            self.offered = replace(offer, settings=settings, error=None)
 
     def reread(self, **changes: Any) -> None:
-        """Offer the refused file, or else the present one, with other reading options."""
-        options = replace(self.read_options, **changes)
-        if self.draft:
-            self.offer(self.draft.source, replace(self.draft.settings, read=options))
-        elif self.analysis and isinstance(self.analysis.data, Source):
-            self.offer(self.analysis.data, replace(self.analysis.settings, read=options))
+        """Offer the present file with other reading options.
 
-    def try_draft(self) -> None:
-        """Read the draft. Only if it is a usable table does it replace the analysis."""
-        draft = self.draft
-        assert draft
+        Each sheet or layout keeps its own choices: going back to one finds them as they were left.
+        """
+        assert self.history
+        start, option = self.history.present, next(iter(changes))
+        if not isinstance(start.data, Source):
+            return
+        options = replace(start.settings.read, **changes)
+        if len(changes) == 1 and option in Layout._fields:
+            if earlier := self.history.last_read_with(option, changes[option]):
+                start, options = earlier, earlier.settings.read
+            elif option == "sheet":  # how one is laid out says nothing about another
+                options = ReadOptions(options.sheet, missing_codes=options.missing_codes)
+            elif option == "transpose":
+                options = replace(options, pivot=None)
+        assert isinstance(start.data, Source)
+        self.offered = Offer(start.data, replace(start.settings, read=options), start)
+
+    def try_offer(self) -> None:
+        """Read what is offered. Only if it is a usable table does it replace the analysis."""
+        offer, set_aside = self.offered, ""
+        assert offer
+        returning = next((h for h in self.earlier if h.present.data == offer.source), None)
+        if returning and not offer.start:
+            self.offered, self.notice = None, "Your earlier choices for this file are back."
+            self.switch_to(returning)
+            return
         try:
-            if draft.is_project:
-                analysis = open_project(draft.source.content)
-            elif self.analysis and self.analysis.data is draft.source:
-                analysis = self.analysis.reread(draft.settings.read)
+            if offer.is_project:
+                analysis = open_project(offer.source.content)
+            elif offer.start:
+                analysis, set_aside = reread(offer.start, offer.settings.read)
             else:
-                analysis = Analysis(draft.source, draft.settings)
-            table = analysis.get("table")
+                analysis = Analysis(offer.source, offer.settings)
+            table = analysis.get(stages.table)
             check_size(table.n_rows, list(table.by_name))
-            analysis.get("selection")
+            analysis.get(stages.selection)
         except InputError as error:
-            draft.error = str(error)
+            offer.error = str(error)
+            return
+        self.offered, self.notice = None, set_aside and f"{set_aside} Undo brings it all back."
+        if offer.start:
+            self.change(lambda _: analysis)
         else:
-            self.draft = None
-            self.adopt(analysis)
+            self.switch_to(History(analysis, analysis.settings))
+            if offer.is_project and table.suggested_pivot:
+                self.decline_pivot()
 
-    def job_for(self, stage: str) -> Job | None:
+    def job_for(self, stage: Stage[Any]) -> Job | None:
         """The latest job that was to produce this stage, whether running, stopped or failed."""
         assert self.analysis
         return next((job for job in reversed(self.jobs) if job.serves(self.analysis, stage)), None)
 
-    def start(self, *stages: str) -> None:
+    def start(self, *wanted: Stage[Any]) -> None:
         assert self.analysis
-        self.jobs = [job for job in self.jobs if job.running or not set(job.stages) & set(stages)]
+        self.jobs = [job for job in self.jobs if job.running or not set(job.stages) & set(wanted)]
         for job in self.jobs:  # a double click
-            if job.running and all(job.serves(self.analysis, stage) for stage in stages):
+            if job.running and all(job.serves(self.analysis, stage) for stage in wanted):
                 return
-        self.jobs.append(Job(self.analysis, stages, self.is_watched))
+        self.jobs.append(Job(self.analysis, wanted, self.is_watched))

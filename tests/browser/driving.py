@@ -81,7 +81,7 @@ class Tab:
         assert self.page.get_by_test_id("stException").count() == 0
 
     def click(self, label):
-        self.page.locator("button:visible").filter(has_text=label).first.click()
+        self.page.locator("button:visible, summary:visible").filter(has_text=label).first.click()
         self.settle()
 
     def go(self, title):

@@ -201,3 +201,25 @@ def test_hasty_keys_and_clicks_lose_nothing(tab):
     tab.settle()
     tab.go("Profiles")
     assert "1. Typed and left" in tab.text
+
+
+def test_escape_keeps_a_note_and_a_chart_and_the_command_can_be_taken_away(tab):
+    tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.click("Palmer penguins")
+    tab.click("Find clusters")
+    chart = tab.main.locator(".js-plotly-plot").first
+    chart.hover()
+    with tab.page.expect_download() as waiting:
+        chart.locator(".modebar-btn[data-title*=Download]").click()
+    assert Path(waiting.value.path()).read_bytes().startswith(b"\x89PNG")
+
+    tab.go("Profiles")
+    tab.click("Rename or annotate")
+    tab.page.get_by_role("textbox", name="Note").first.fill("Worth keeping")
+    tab.page.keyboard.press("Escape")
+    tab.go("Report")
+    tab.click("Methods, and the command")
+    tab.click("Copy the command")
+    copied = tab.page.evaluate("navigator.clipboard.readText()")
+    assert copied == tab.main.locator("code").inner_text()
+    assert '--note 1 "Worth keeping"' in copied

@@ -40,3 +40,8 @@ def test_a_file_goes_through_the_pages_to_the_same_rows_as_the_command_gives(
 def test_the_server_listens_on_loopback_only_from_any_directory(server):
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+def test_the_terminal_gives_the_address_and_nothing_of_streamlits_own(tab, server):
+    assert f"rfviz is at {server.url}." in server.log
+    assert "view your Streamlit app" not in server.log

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from rfviz import InputError, pam
 from rfviz.cluster.pam import break_ties
 from rfviz.forest.proximity import dissimilarity
+from rfviz.pipeline import stages
 from tests.support import analyse, groups
 
 
@@ -44,7 +45,7 @@ def test_pam_gives_the_cost_and_medoids_of_scikit_learn_extra():
     for i in range(24):
         points = rng.normal(size=(rng.integers(60, 160), 4))
         cases.append((cdist(points, points, ("euclidean", "cityblock")[i % 2]), 2 + i % 7))
-    q = analyse(groups()[0], method="published").get("forest").proximity.dense().astype(float)
+    q = analyse(groups()[0], method="published").get(stages.forest).proximity.dense().astype(float)
     cases += [(dissimilarity(q, "sqrt"), k) for k in range(2, 8)]
 
     answers = subprocess.check_output(

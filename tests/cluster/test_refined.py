@@ -8,6 +8,7 @@ from benchmarks.tables import noisy, planted, skewed
 from rfviz.cluster.refined import join, spectrum
 from rfviz.forest.column_plan import best_bend, plan_columns
 from rfviz.forest.proximity import Proximity
+from rfviz.pipeline import stages
 from tests.support import analyse, features, groups
 
 
@@ -15,7 +16,7 @@ from tests.support import analyse, features, groups
 @pytest.mark.parametrize("sizes", [[380, 20], [280, 100, 20]])
 def test_groups_of_very_uneven_size_are_found(sizes, copy):
     frame, truth = planted(sizes, 6, seed=1)
-    labels = analyse(copy(frame), n_clusters=len(sizes), n_forests=5).get("clustering").labels
+    labels = analyse(copy(frame), n_clusters=len(sizes), n_forests=5).get(stages.clustering).labels
     assert adjusted_rand_score(truth, labels) > 0.85
 
 
@@ -24,7 +25,10 @@ def test_groups_that_differ_in_one_column_only_are_found():
     truth = rng.integers(2, size=300)
     frame = pd.DataFrame(rng.normal(size=(300, 4))).add_prefix("v")
     frame["v0"] += 10 * truth
-    assert adjusted_rand_score(truth, analyse(frame, n_clusters=2).get("clustering").labels) > 0.95
+    assert (
+        adjusted_rand_score(truth, analyse(frame, n_clusters=2).get(stages.clustering).labels)
+        > 0.95
+    )
 
 
 def test_a_long_tail_gets_a_log_like_scale_and_a_remote_group_does_not():
@@ -43,7 +47,7 @@ def test_columns_of_pure_noise_are_shown_to_few_trees():
 
 
 def test_the_spectrum_without_a_matrix_equals_the_dense_one():
-    proximity = analyse(groups((200, 150, 90))[0]).get("forest").proximity
+    proximity = analyse(groups((200, 150, 90))[0]).get(stages.forest).proximity
     q = proximity.dense() - np.eye(440)
     scale = q.sum(axis=1) ** -0.5
     expected = np.linalg.eigvalsh(scale[:, None] * q * scale)[::-1]
@@ -67,4 +71,4 @@ def test_pieces_with_most_proximity_between_them_are_joined():
 def test_a_columns_units_change_nothing():
     frame = groups()[0]
     first, second = (analyse(f, n_clusters=6) for f in (frame, frame.assign(v0=frame["v0"] * 1024)))
-    assert_array_equal(first.get("clustering").labels, second.get("clustering").labels)
+    assert_array_equal(first.get(stages.clustering).labels, second.get(stages.clustering).labels)

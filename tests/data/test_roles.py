@@ -47,7 +47,7 @@ def roles_of(columns):
 def test_a_column_that_should_not_shape_clusters_gets_a_reason(name, values, role, reason):
     roles = roles_of({name: values})
     assert roles[name].role == role
-    assert reason in roles[name].reason
+    assert reason in roles[name].reason.words
     assert roles["EC"].role == roles["group"].role == "use"
 
 
@@ -67,12 +67,12 @@ def test_a_column_that_should_not_shape_clusters_gets_a_reason(name, values, rol
     ids=lambda columns: " ".join(columns),
 )
 def test_ordinary_measurements_raise_no_false_alarm(columns):
-    assert {(s.role, s.reason) for s in roles_of(columns).values()} == {("use", "")}
+    assert {(s.role, s.reason.words) for s in roles_of(columns).values()} == {("use", "")}
 
 
 def test_large_x_and_y_that_vary_little_are_coordinates():
     roles = roles_of({"X": RNG.uniform(5e5, 6e5, N), "Y": RNG.uniform(9.4e6, 9.5e6, N)})
-    assert roles["X"].reason == roles["Y"].reason == "a coordinate"
+    assert roles["X"].reason.words == roles["Y"].reason.words == "a coordinate"
 
 
 def test_a_repeat_is_found_far_apart_in_a_wide_table():

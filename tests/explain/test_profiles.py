@@ -8,8 +8,9 @@ from rfviz.errors import InputError
 from rfviz.explain import columns, context, one_row, traits
 from rfviz.explain.profiles import compare
 from rfviz.explain.rules import find_rules
+from rfviz.pipeline import stages
 from rfviz.report.summary import summarise
-from tests.support import analyse, features, groups
+from tests.support import analyse, features, groups, reported
 
 LABELS = np.array([0, 0, 0, 0, 1, 1, 1, 1])
 TABLE = pd.DataFrame(
@@ -33,20 +34,22 @@ def test_effects_by_hand():
 def test_traits_are_in_words_and_original_units():
     found = {
         t.column: f"{t.label} ({t.detail})"
-        for t in traits.contrast(features(TABLE), [0, 1, 2, 3], 4)
+        for t in traits.contrast(features(TABLE), reported(TABLE), [0, 1, 2, 3], 4)
     }
-    assert found["Iron (mg/L)"] == "high Iron (median 7 mg/L; others 3)"
+    assert found["Iron (mg/L)"] == "high Iron (median 7.5 mg/L; others 3)"
     assert found["plan"] == "plan: a (75%; others 0%)"
     assert found["As"] == "low As (detected in 0%; others 50%)"
 
 
 def test_a_fact_repeated_in_several_columns_is_said_once():
     table = TABLE.assign(again=TABLE["plan"].replace({"a": "x", "c": "b"}))
-    assert "again" not in [t.column for t in traits.contrast(features(table), [0, 1, 2, 3], 4)]
+    assert "again" not in [
+        t.column for t in traits.contrast(features(table), reported(table), [0, 1, 2, 3], 4)
+    ]
 
 
 def test_percentiles_use_observed_values_and_count_the_rest():
-    table = columns.percentiles(*features(TABLE).column("Iron (mg/L)"), LABELS, 2)
+    table = columns.percentiles_in_words(reported(TABLE)["Iron (mg/L)"], LABELS, [0, 1])
     assert table.loc[1, ["Observed", "Missing", "Lowest", "Median", "Highest"]].tolist() == [
         3,
         1,
@@ -54,12 +57,12 @@ def test_percentiles_use_observed_values_and_count_the_rest():
         "3",
         "4",
     ]
-    assert columns.percentiles(*features(TABLE).column("As"), LABELS, 2).loc[0, "Median"] == "<1"
+    assert reported(TABLE)["As"].of(LABELS == 0).typical == "<1"
 
 
 def test_a_non_detect_under_a_limit_above_the_threshold_is_not_counted_either_way():
     counts = columns.exceedances(from_frame(TABLE)["As"], np.arange(8), LABELS, 2, 10)
-    assert counts.to_dict("list") == {
+    assert counts.table(["a", "b"]).to_dict("list") == {
         "Over": [0, 1],
         "Observed": [4, 4],
         "Share over": ["0%", "25%"],
@@ -69,7 +72,7 @@ def test_a_non_detect_under_a_limit_above_the_threshold_is_not_counted_either_wa
 
 def test_rates_and_shares_of_the_total_with_and_without_weights():
     def outcome(name, weights=None):
-        (found,) = columns.outcomes(*features(TABLE).column(name), LABELS, 2, weights)
+        (found,) = columns.outcomes(reported(TABLE, weights)[name], LABELS, 2)
         return found
 
     assert outcome("spend").sentence(0) == "mean 15, against 12.5 overall; 60% of the total"
@@ -77,7 +80,7 @@ def test_rates_and_shares_of_the_total_with_and_without_weights():
     weights = np.array([3.0, 1, 1, 1, 1, 1, 1, 1])
     assert_allclose(outcome("spend", weights).shares_of_total, [80 / 120, 40 / 120])
     assert_allclose(outcome("churn", weights).values, [1 / 6, 0.5])
-    assert columns.outcomes(*features(TABLE).column("As"), LABELS, 2, None) == []
+    assert columns.outcomes(reported(TABLE)["As"], LABELS, 2) == []
 
 
 def test_a_weight_changes_the_shares_but_not_the_clusters():
@@ -86,16 +89,16 @@ def test_a_weight_changes_the_shares_but_not_the_clusters():
     plain = analyse(frame, n_clusters=3, roles={"w": "describe"})
     weighted = plain.with_settings(weight="w")
     assert_allclose(sorted(summarise(weighted).shares), np.array([30, 40, 80]) / 150)
-    assert plain.peek("clustering") is weighted.get("clustering")
+    assert plain.peek(stages.clustering) is weighted.get(stages.clustering)
     with pytest.raises(InputError, match="As a weight, “kind” needs a number"):
-        plain.with_settings(weight="kind").get("weights")
+        plain.with_settings(weight="kind").get(stages.weights)
 
 
 def test_a_rule_is_short_and_true_of_its_cluster():
     frame = groups()[0].drop(columns="kind")
     analysis = analyse(frame, n_clusters=3)
-    labels = analysis.get("clustering").labels
-    for i, rule in enumerate(analysis.get("rules")):
+    labels = analysis.get(stages.clustering).labels
+    for i, rule in enumerate(analysis.get(stages.rules)):
         query = rule.words.replace("at least", ">=").replace("under", "<")
         assert set(labels[frame.query(query).index]) == {i}
         assert rule.n_members == round(0.4 * (labels == i).sum())
@@ -105,25 +108,30 @@ def test_a_rule_is_short_and_true_of_its_cluster():
 
 def test_a_rule_that_fits_only_the_rows_it_was_fitted_to_is_not_shown():
     analysis = analyse(groups((60, 60))[0], n_clusters=2)
-    noise = features(pd.DataFrame(np.random.default_rng(0).normal(size=(120, 400))))
-    assert find_rules(noise, analysis.get("clustering"), np.random.default_rng(0)) == [None, None]
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 400)))
+    assert find_rules(
+        features(noise), reported(noise), analysis.get(stages.clustering), np.random.default_rng(0)
+    ) == [
+        None,
+        None,
+    ]
 
 
 def test_a_large_cluster_gets_a_telling_rule_not_one_that_picks_every_row():
-    clustering = analyse(groups((240, 160))[0], n_clusters=2).get("clustering")
+    clustering = analyse(groups((240, 160))[0], n_clusters=2).get(stages.clustering)
     large, rng = clustering.labels == clustering.sizes.argmax(), np.random.default_rng(0)
     high = large & (rng.random(400) < 0.45)
-    table = features(pd.DataFrame({"x": (rng.random(400) + 9 * high).round(2)}))
-    rule = find_rules(table, clustering, rng)[clustering.sizes.argmax()]
+    table = pd.DataFrame({"x": (rng.random(400) + 9 * high).round(2)})
+    rule = find_rules(features(table), reported(table), clustering, rng)[clustering.sizes.argmax()]
     assert rule.words.startswith("x at least")
     assert rule.precision == 1
 
 
 def test_the_middle_of_a_scale_is_one_condition():
     frame, truth = groups()
-    clustering = analyse(frame, n_clusters=3).get("clustering")
-    answers = features(pd.DataFrame({"Q1": truth + 1}))
-    rules = find_rules(answers, clustering, np.random.default_rng(0))
+    clustering = analyse(frame, n_clusters=3).get(stages.clustering)
+    answers = pd.DataFrame({"Q1": truth + 1})
+    rules = find_rules(features(answers), reported(answers), clustering, np.random.default_rng(0))
     assert {rule.words for rule in rules} == {"Q1 is 1", "Q1 is 2", "Q1 is 3"}
 
 
@@ -132,18 +140,18 @@ def test_one_rows_neighbours_and_the_value_that_points_elsewhere():
     other_row = np.flatnonzero(truth != truth[0])[0]
     frame.loc[0, "v2"] = frame.loc[other_row, "v2"]
     analysis = analyse(frame, n_clusters=3)
-    labels = analysis.get("clustering").labels
-    readings = one_row.evidence(analysis.get("features"), labels, 0, labels[other_row]).set_index(
-        "column"
-    )["reading"]
+    labels = analysis.get(stages.clustering).labels
+    readings = one_row.evidence(
+        analysis.get(stages.features), analysis.get(stages.reported), labels, 0, labels[other_row]
+    ).set_index("column")["reading"]
     assert readings["v2"] == "points to the other"
     assert readings["kind"] == "pulls it to its cluster"
     nearest, proximity = one_row.neighbours(
-        analysis.get("forest"), analysis.get("imputation").filled, 5
+        analysis.get(stages.forest), analysis.get(stages.imputation).filled, 5
     )
     assert 5 not in nearest
     assert_allclose(
-        proximity, np.sort(analysis.get("forest").proximity.dense()[5])[-2:-10:-1], atol=1e-6
+        proximity, np.sort(analysis.get(stages.forest).proximity.dense()[5])[-2:-10:-1], atol=1e-6
     )
 
 
@@ -152,7 +160,7 @@ def test_search_puts_an_exact_match_first():
 
 
 def test_two_clusters_side_by_side():
-    table, pair = compare(features(TABLE), LABELS, 1, 0)
+    table, pair = compare(features(TABLE), reported(TABLE), LABELS, 1, 0)
     assert table.loc["plan"].tolist() == ["b (75%)", "a (75%)", 0.75]
     assert pair.tolist() == [1] * 4 + [0] * 4
 

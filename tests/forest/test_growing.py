@@ -10,6 +10,7 @@ from rfviz.forest.grid import Grid
 from rfviz.forest.growing import vote_error
 from rfviz.forest.synthetic import synthetic_rows
 from rfviz.forest.trees import fit_tree
+from rfviz.pipeline import stages
 from tests.support import analyse, groups
 
 
@@ -71,8 +72,8 @@ def test_vote_error_skips_rows_without_votes_and_splits_ties():
 
 def test_oob_error_is_near_half_for_independent_columns_and_low_for_groups():
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 5)), columns=list("abcde"))
-    independent = analyse(noise, method="published").get("diagnostics")
-    grouped = analyse(groups()[0], method="published").get("diagnostics")
+    independent = analyse(noise, method="published").get(stages.diagnostics)
+    grouped = analyse(groups()[0], method="published").get(stages.diagnostics)
     assert independent.oob_error > 0.45
     assert not independent.learned
     assert grouped.oob_error < 0.1
@@ -90,7 +91,7 @@ def test_importance_gives_nothing_to_a_noise_column_with_many_levels():
             "noise": rng.normal(size=500),
         }
     )
-    importance = analyse(frame).get("diagnostics").importance["mean"]
+    importance = analyse(frame).get(stages.diagnostics).importance["mean"]
     assert set(importance.index[:2]) == {"flag", "linked"}
     assert importance["many"] < 0.1 * importance["flag"]
 
@@ -98,16 +99,18 @@ def test_importance_gives_nothing_to_a_noise_column_with_many_levels():
 def test_the_settling_estimate_matches_a_second_run():
     first, second = (analyse(groups()[0], seed=seed, n_trees=10) for seed in (0, 1))
     pairs = np.triu_indices(90, 1)
-    actual = np.corrcoef([run.get("forest").proximity.dense()[pairs] for run in (first, second)])
-    settling = first.get("diagnostics").settling
+    actual = np.corrcoef(
+        [run.get(stages.forest).proximity.dense()[pairs] for run in (first, second)]
+    )
+    settling = first.get(stages.diagnostics).settling
     assert settling.iloc[-1] == pytest.approx(actual[0, 1], abs=0.05)
     assert settling.iloc[0] < settling.iloc[-1]
 
 
 def test_a_guided_forest_does_not_see_its_guide_and_has_a_confusion_table():
     analysis = analyse(groups()[0], guide="kind")
-    assert "kind" not in analysis.get("forest").features.names
-    confusion = analysis.get("diagnostics").confusion
+    assert "kind" not in analysis.get(stages.forest).features.names
+    confusion = analysis.get(stages.diagnostics).confusion
     assert list(confusion.index) == ["type a", "type b", "type c"]
     assert_array_equal(confusion, np.diag([40, 30, 20]))
 
@@ -116,10 +119,10 @@ def test_a_guide_with_gaps_is_refused_by_name():
     frame = groups()[0]
     frame.loc[:2, "kind"] = None
     with pytest.raises(InputError, match="“kind” has no value in 3 rows"):
-        analyse(frame, guide="kind").get("forest")
+        analyse(frame, guide="kind").get(stages.forest)
 
 
 def test_too_many_columns_per_split_are_lowered_with_a_note():
-    forest = analyse(groups()[0], max_features=50).get("forest")
+    forest = analyse(groups()[0], max_features=50).get(stages.forest)
     assert forest.recipe.max_features == 6
     assert "lowered from 50 to the 6 columns" in forest.notes[0]

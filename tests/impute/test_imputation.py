@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from rfviz.impute.imputation import impute
+from rfviz.pipeline import stages
 from tests.support import analyse, features, groups
 
 every_imputer = pytest.mark.parametrize("imputer", ["missforest", "proximity", "median"])
@@ -40,7 +41,7 @@ def test_forests_fill_far_better_than_the_median(settings, most):
     complete, holed = groups()[0], groups(gaps=0.15)[0].assign(kind=groups()[0]["kind"])
 
     def error(**choice):
-        filled = analyse(holed, **choice).get("imputation").values[:, :5]
+        filled = analyse(holed, **choice).get(stages.imputation).values[:, :5]
         return np.sqrt(np.mean((filled - complete.iloc[:, :5].to_numpy()) ** 2))
 
     assert error(**settings) < most * error(imputer="median")
@@ -85,7 +86,7 @@ def test_a_new_row_is_filled_the_same_alone_or_in_company(imputer):
 
 def test_error_is_per_column_in_its_own_units_beside_the_medians():
     frame = groups((150, 150), gaps=0.1)[0]
-    accuracy = analyse(frame.assign(v0=frame["v0"] * 1000)).get("accuracy")
+    accuracy = analyse(frame.assign(v0=frame["v0"] * 1000)).get(stages.accuracy)
     assert 700 < accuracy["v0"].error < 1500  # the noise within a group is 1,000
     assert accuracy["v0"].baseline_error > 3000
     assert accuracy["kind"].error == 0
@@ -97,10 +98,10 @@ def test_missingness_by_hand():
     frame.loc[0:3, "v1"] = np.nan
     frame.loc[2:4, "v3"] = np.nan
     frame["v4"] = frame["v4"].astype(object).mask(frame.index < 2, "<1")
-    missing = analyse(frame).get("missingness")
+    missing, account = (analyse(frame).get(s) for s in (stages.missingness, stages.gap_account))
     assert missing.incomplete_columns == ["v1", "v3"]
-    assert missing.finding[0] == "6% of the values are missing: 7 gaps in 2 columns and 5 rows."
-    assert missing.n_non_detects == 2
+    assert account.finding[0] == "6% of the table's values are missing: 7 gaps in 2 columns."
+    assert account.finding[1].startswith("There are 2 non-detects")
     assert missing.together.loc["v1", "v3"] == pytest.approx(2 / 5)
-    assert missing.row_shares[2] == pytest.approx(2 / 6)
+    assert missing.row_gaps[2] == 2
     assert missing.pattern["v1"].tolist() == [1] * 4 + [0] * 16

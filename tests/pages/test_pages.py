@@ -1,70 +1,30 @@
-"""The pages, driven without a browser."""
-
+import gc
+import json
 import threading
 import time
+import weakref
+from functools import partial
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
+from rfviz.data.matching import NewRows
 from rfviz.data.options import ReadOptions
 from rfviz.data.table import Source
+from rfviz.pipeline import stages
 from rfviz.report.summary import summarise
 from rfviz.ui import PAGES
 from rfviz.ui.jobs import Job
-from rfviz.ui.visitors import KEPT_SECONDS, Visitors
+from rfviz.ui.visitors import AWAY_SECONDS, KEPT_SECONDS, Visitors
 from rfviz.ui.widgets import plain
 from rfviz.ui.workspace import Workspace
-from tests.support import ROOT, analyse, groups, source
-
-
-class Dashboard:
-    def __init__(self, analysis=None):
-        self.work = Workspace(analysis)
-        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
-        self.app.session_state["workspace"] = self.work
-
-    def settle(self):
-        self.app.run()
-        while self.app.get("progress"):
-            for job in self.work.jobs:
-                job.thread.join()
-            self.app.run()
-        assert not self.app.exception
-        return self
-
-    def open(self, title, **view):
-        self.work.view.update({key.replace("_", " "): value for key, value in view.items()})
-        self.app.switch_page(PAGES[title].path)
-        return self.settle()
-
-    def click(self, label):
-        next(button for button in self.app.button if button.label == label).click()
-        return self.settle()
-
-    @property
-    def text(self):
-        kinds = ("markdown", "caption", "info", "error", "warning", "subheader")
-        parts = [element.value for kind in kinds for element in getattr(self.app.main, kind)]
-        return "\n".join(parts).replace("\\", "").replace("\u2060", "")
-
-    @property
-    def sidebar(self):
-        links = [link.proto for link in self.app.sidebar.get("page_link")]
-        return {
-            "done": [link.label for link in links if "check:" in link.icon],
-            "next": [link.label.split(" :")[0] for link in links if "[next]" in link.label],
-            "about": self.app.sidebar.caption[0].value.replace("\\", ""),
-        }
-
-    @property
-    def n_charts(self):
-        return len(self.app.get("plotly_chart"))
+from tests.pages.dashboard import Dashboard
+from tests.support import analyse, groups, source
 
 
 @pytest.fixture(scope="module")
 def finished():
     analysis = analyse(groups(gaps=0.05)[0], max_k=5)
-    analysis.get("clustering")
+    analysis.get(stages.clustering)
     return analysis
 
 
@@ -126,7 +86,7 @@ def test_the_sidebar_ticks_a_result_only_once_it_was_looked_at(finished):
 def test_the_missing_values_page_names_a_column_set_aside_for_its_gaps():
     frame = groups()[0]
     shown = Dashboard(analyse(frame.assign(v1=frame["v1"][:18]))).open("Missing values").text
-    assert "Nothing is missing in the rows and columns in use." in shown
+    assert "All the gaps stay empty: 72 in 1 column not clustered on (v1)." in shown
     assert "v1 (missing in 80% of the rows in use)" in shown
 
 
@@ -153,14 +113,14 @@ def test_an_analysis_replaced_by_another_file_can_be_gone_back_to(finished):
 def test_a_look_at_two_examples_does_not_push_out_the_analysis_before(finished):
     dashboard = Dashboard(finished).open("Data").click("Palmer penguins").click("Breast cancer")
     assert dashboard.work.analysis.data.name == "breast_cancer.csv"
-    assert dashboard.work.previous is finished
+    assert [history.present for history in dashboard.work.earlier] == [finished]
 
 
 def test_the_report_page_says_that_its_shares_are_weighted():
     frame, truth = groups()
     analysis = analyse(frame.assign(w=truth + 1.5), roles={"w": "describe"}, weight="w", max_k=3)
-    analysis.get("forest")
-    assert "Shares are weighted by w." in Dashboard(analysis).open("Report").text
+    analysis.get(stages.forest)
+    assert "Shares, medians and means are weighted by w." in Dashboard(analysis).open("Report").text
 
 
 def test_the_slider_is_not_sent_back_the_value_it_has_just_reported(finished):
@@ -178,8 +138,8 @@ def test_the_slider_redraws_without_regrowing(finished):
     assert "Suggested: 3." in dashboard.text
     dashboard.app.select_slider(key="n_clusters").set_value(5)
     dashboard.settle()
-    assert dashboard.work.analysis.peek("clustering").k == 5
-    assert dashboard.work.analysis.peek("forest") is finished.get("forest")
+    assert dashboard.work.analysis.peek(stages.clustering).k == 5
+    assert dashboard.work.analysis.peek(stages.forest) is finished.get(stages.forest)
     assert "Suggested: 3." in dashboard.text
 
 
@@ -201,7 +161,7 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
     dashboard.open("Forest", forest_view="Confusion table")
     assert dashboard.app.dataframe[0].value.to_numpy().trace() == 90
     assert "guided by kind" in dashboard.open("Clusters").text
-    assert dashboard.work.analysis.get("structure").verdict is None
+    assert dashboard.work.analysis.get(stages.structure).verdict is None
 
 
 @pytest.mark.parametrize(
@@ -226,15 +186,15 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
 )
 def test_each_view_draws_its_charts_without_starting_a_slow_check(title, key, view, n_charts):
     analysis = analyse(groups(gaps=0.05)[0], max_k=4, n_trees=10)
-    analysis.get("forest")
+    analysis.get(stages.forest)
     dashboard = Dashboard(analysis).open(title, **{key: view})
     assert dashboard.n_charts == n_charts
-    assert not analysis.has("resamples")
+    assert not analysis.has(stages.resamples)
 
 
 def test_the_profiles_page_shows_the_summarys_numbers_and_renames():
     analysis = analyse(groups()[0], max_k=3)
-    analysis.get("forest")
+    analysis.get(stages.forest)
     dashboard = Dashboard(analysis).open("Profiles").click("Check the clusters' stability")
     for card in summarise(dashboard.work.analysis).clusters:
         assert f"{card.size_text} · {card.stability_text}" in dashboard.text
@@ -251,7 +211,7 @@ def test_merging_on_the_page(finished):
     dashboard.app.multiselect[0].set_value([0, 3])
     dashboard.settle().click("Merge")
     assert "by asking for 3 clusters directly" in dashboard.text
-    assert dashboard.click("Undo all merges").work.analysis.get("clustering").k == 4
+    assert dashboard.click("Undo all merges").work.analysis.get(stages.clustering).k == 4
 
 
 def test_other_choices_and_doubtful_rows(finished):
@@ -294,38 +254,41 @@ def test_a_refused_change_is_explained_and_changes_nothing(finished):
 def test_a_job_stops_on_cancel_on_a_change_of_file_and_when_its_visitor_has_gone(monkeypatch):
     def started(is_watched):
         work = Workspace(analyse(groups()[0], n_forests=50, n_trees=2_000), is_watched=is_watched)
-        work.start("forest")
-        work.start("forest")  # a double click
+        work.start(stages.forest)
+        work.start(stages.forest)  # a double click
         (job,) = work.jobs
         return work, job
 
     (_, cancelled), (work, replaced) = started(lambda: True), started(lambda: True)
     cancelled.stop()
-    work.adopt(analyse(groups()[0]))
+    work.offer(source(groups()[0], "other.csv"))
+    work.try_offer()
     for job in (cancelled, replaced):
         job.thread.join()
     monkeypatch.setattr("rfviz.ui.jobs.ABANDONED_AFTER_SECONDS", 0)
     _, abandoned = started(lambda: False)
     abandoned.thread.join()
     assert [
-        (job.stopped, job.analysis.has("forest")) for job in (cancelled, replaced, abandoned)
+        (job.stopped, job.analysis.has(stages.forest)) for job in (cancelled, replaced, abandoned)
     ] == [(True, False)] * 3
 
 
 def test_five_visitors_at_once_each_get_their_own_result():
     analyses = [analyse(groups((20 + i, 30))[0], n_clusters=2) for i in range(5)]
-    jobs = [Job(analysis, ("clustering", "umap_2d"), lambda: True) for analysis in analyses]
+    jobs = [
+        Job(analysis, (stages.clustering, stages.umap_2d), lambda: True) for analysis in analyses
+    ]
     for i, job in enumerate(jobs):
         job.thread.join()
-        assert sorted(job.analysis.peek("clustering").sizes) == [20 + i, 30]
-        assert job.analysis.peek("umap_2d").coordinates.shape == (50 + i, 2)
+        assert sorted(job.analysis.peek(stages.clustering).sizes) == [20 + i, 30]
+        assert job.analysis.peek(stages.umap_2d).coordinates.shape == (50 + i, 2)
 
 
 def test_only_its_own_secret_finds_a_workspace_and_an_abandoned_one_is_freed():
     visitors, connected, mine, left = Visitors(), threading.Event(), Workspace(), Workspace()
     connected.set()
-    secret = visitors.register(mine, connected.is_set)
-    other = visitors.register(left, lambda: False)
+    secret = visitors.register(mine, connected.is_set, lambda: None)
+    other = visitors.register(left, lambda: False, lambda: None)
     visitors.sweep(time.monotonic() + KEPT_SECONDS + 1)
     assert visitors.reclaim(other) is None
     assert visitors.reclaim("guess") is None
@@ -336,3 +299,57 @@ def test_only_its_own_secret_finds_a_workspace_and_an_abandoned_one_is_freed():
 
 def test_markdown_in_users_text_is_escaped():
     assert plain("**a** $x$ ![x](y)") == r"\*\*a\*\* \$x\$ \!\[x\]\(y\)"
+
+
+def test_the_present_files_controls_work_while_another_is_refused(finished):
+    dashboard = Dashboard(finished)
+    dashboard.work.offer(Source("a.csv", b"x"))
+    dashboard.open("Data", data_view="Change how it is read")
+    assert dashboard.app.error
+    dashboard.app.number_input(key="footer_rows").set_value(5)
+    assert "table.csv has 85 rows" in dashboard.settle().text
+    assert "table.csv has 90 rows" in dashboard.click("Undo the last change").text
+
+
+def test_an_unknown_id_explains_no_row(finished):
+    shown = Dashboard(finished).open("Profiles", profiles_view="One row", row_query="nobody").text
+    assert "No row in use has “nobody”" in shown
+    assert "with confidence" not in shown
+
+
+def test_a_comparison_with_a_column_says_how_many_rows_it_leaves_out(finished):
+    n_gaps = finished.column("kind").gaps.sum()
+    shown = Dashboard(finished).open("Clusters", clusters_view="Against a known column").text
+    assert f"of the {90 - n_gaps} rows that have a value" in shown
+    assert f"leaves out {n_gaps} rows with a gap" in shown
+
+
+def test_after_a_merge_the_marked_silhouette_is_that_of_the_merged_clusters(finished):
+    merged = finished.with_settings(n_clusters=3).merged([[0, 1]])
+    charts = Dashboard(merged).open("Clusters").app.get("plotly_chart")
+    (spec,) = (chart.proto.spec for chart in charts if "Mean silhouette" in chart.proto.spec)
+    curve, own = json.loads(spec)["data"]
+    assert (own["x"], own["y"]) == ([2], [pytest.approx(merged.get(stages.silhouettes).mean())])
+    assert len(set(curve["marker"]["color"])) == 1
+
+
+def test_ignoring_a_matched_column_leaves_new_rows_working(finished):
+    new = NewRows(source(groups()[0].rename(columns={"v1": "v.1"})))
+    dashboard = Dashboard(finished.with_new_rows(new)).open("New rows").click("Yes")
+    assert "Matched by name: “v.1” to “v1”" in dashboard.text
+    dashboard.work.update(roles={"v1": "ignore"})
+    assert "90 new rows" in dashboard.settle().click("Grow them now").text
+
+
+def test_an_abandoned_analysis_is_closed_with_its_session_and_not_kept_alive(monkeypatch):
+    visitors, sessions, alive = Visitors(), {}, []
+    for i in range(10):
+        sessions[i] = Workspace(analyse(groups()[0]))
+        alive.append(weakref.ref(sessions[i].analysis))
+        visitors.register(sessions[i], lambda: False, partial(sessions.pop, i))
+    for room, kept in ((10**9, [5, 6, 7, 8, 9]), (0, [9])):
+        monkeypatch.setattr("rfviz.ui.visitors.ABANDONED_BYTES", room)
+        sessions[9].analysis.get(stages.table)
+        visitors.sweep(time.monotonic() + AWAY_SECONDS + 1)
+        gc.collect()
+        assert [i for i, analysis in enumerate(alive) if analysis()] == list(sessions) == kept

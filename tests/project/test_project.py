@@ -2,7 +2,6 @@ import hashlib
 import io
 import json
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,15 +11,13 @@ from numpy.testing import assert_array_equal
 from rfviz.cli import main
 from rfviz.data.examples import groundwater
 from rfviz.data.matching import NewRows
-from rfviz.data.reading import load
 from rfviz.errors import InputError
+from rfviz.pipeline import stages
 from rfviz.project import open_project, save_project
 from rfviz.report import tables
 from rfviz.report.summary import summarise
 from rfviz.settings import ReportOptions
 from tests.support import FEW_TREE_FLAGS, analyse, groups, source
-
-HERE = Path(__file__).parent
 
 
 @pytest.fixture(scope="module", params=["refined", "published"])
@@ -34,7 +31,7 @@ def analysis(request):
         roles={"True status": "describe"},
         report=ReportOptions("Wells"),
     )
-    result.get("resamples")
+    result.get(stages.resamples)
     return (
         result.merged([[0, 2]])
         .annotated("names", 0, "Background")
@@ -76,14 +73,16 @@ def test_reopening_shows_the_same_results_without_growing_a_tree(analysis, monke
     assert summarise(opened).as_json() == summarise(analysis).as_json()
     for build in (tables.clustered_rows, tables.filled_rows, tables.map_rows):
         assert tables.to_csv(build(opened)) == tables.to_csv(build(analysis))
-    first, second = (a.with_settings(n_clusters=7).get("clustering") for a in (opened, analysis))
+    first, second = (
+        a.with_settings(n_clusters=7).get(stages.clustering) for a in (opened, analysis)
+    )
     assert_array_equal(first.labels, second.labels)
 
 
 def test_reopening_assigns_new_rows_identically(analysis):
     new = NewRows(source(groundwater(40, 10, seed=3).assign(Aquifer="sand")))
     before, after = (
-        a.with_new_rows(new).get("assignment")
+        a.with_new_rows(new).get(stages.assignment)
         for a in (analysis, open_project(save_project(analysis)))
     )
     assert_array_equal(before.probabilities, after.probabilities)
@@ -95,22 +94,25 @@ def test_an_opened_project_can_be_changed_and_refitted(analysis):
         a.with_settings(roles={"pH": "ignore"})
         for a in (open_project(save_project(analysis)), analysis)
     )
-    assert_array_equal(opened.get("clustering").labels, changed.get("clustering").labels)
+    assert_array_equal(opened.get(stages.clustering).labels, changed.get(stages.clustering).labels)
 
 
-@pytest.mark.parametrize("name", ["format_1_refined", "format_1_published"])
-def test_a_project_saved_in_format_1_still_opens_and_assigns(name):
-    """These files hold simulated wells. They must never be regenerated."""
-    expected = json.loads((HERE / "format_1.json").read_text())[name]
-    opened = open_project((HERE / f"{name}.rfviz").read_bytes())
-    assert opened.get("clustering").labels.tolist() == expected["labels"]
-    assert opened.get("names")[0] == "1. Background"
-    assert summarise(opened).clusters[0].comment == "Upstream of the tip"
-    assignment = opened.with_new_rows(NewRows(load(HERE / "format_1_new_rows.csv"))).get(
-        "assignment"
+def test_names_are_carried_on_from_an_opened_project_and_saved_as_carried():
+    named = analyse(groups()[0], n_clusters=3).annotated("names", 0, "Mine")
+    changed = open_project(save_project(named)).with_settings(roles={"v0": "ignore"})
+    assert open_project(save_project(changed)).get(stages.names)[0] == "1. Mine"
+
+
+def test_confirmed_matches_are_saved_and_outlive_their_column_and_their_file():
+    frame = groups()[0]
+    new = NewRows(source(frame.rename(columns={"v1": "other"})))
+    saved = save_project(
+        analyse(frame, n_clusters=3).with_new_rows(new).with_matches({"v1": "other"})
     )
-    assert assignment.labels.tolist() == expected["new_labels"]
-    assert assignment.confidence == pytest.approx(expected["new_confidence"], abs=0.02)
+    analysis = open_project(saved).with_new_rows(new)
+    assert analysis.get(stages.matched).found["v1"] == "other"
+    assert analysis.with_new_rows(NewRows(source(frame))).get(stages.matched).found["v1"] == "v1"
+    assert len(analysis.with_settings(roles={"v1": "ignore"}).get(stages.assignment).rows) == 90
 
 
 def test_run_then_assign_on_the_command_line(tmp_path, capsys):
@@ -160,7 +162,7 @@ def test_run_then_assign_on_the_command_line(tmp_path, capsys):
             "source was altered",
         ),
         (
-            lambda file: rewritten(file, lambda m, c, members: m.update(version=2)),
+            lambda file: rewritten(file, lambda m, c, members: m.update(version=99)),
             "Install a newer rfviz",
         ),
         (

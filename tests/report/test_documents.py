@@ -1,10 +1,16 @@
 import io
 import json
+import os
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
+from datetime import datetime
 from html import unescape
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -12,12 +18,16 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pptx import Presentation
+from pptx.oxml.ns import qn
 
 from rfviz import arguments, text
 from rfviz.cli import main
+from rfviz.cluster.carrying import Annotations
+from rfviz.data.examples import EXAMPLES
 from rfviz.data.options import Pivot, ReadOptions
+from rfviz.pipeline import stages
 from rfviz.report import contents, tables
-from rfviz.report.command import command_line
+from rfviz.report.command import command_lines, command_words
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
 from rfviz.report.summary import summarise
@@ -42,7 +52,7 @@ def analysis(frame):
     result = analyse(
         frame, n_clusters=3, max_k=4, roles={"churn": "describe"}, thresholds={"v0": 25}
     )
-    result.get("resamples")
+    result.get(stages.resamples)
     return result.annotated("names", 0, "Background")
 
 
@@ -97,7 +107,7 @@ def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
         assert book["Clusters"].loc[i, ["Name", "Rows", "Stability"]].tolist() == [
             card.name,
             members.sum(),
-            round(card.stability, 2),
+            pytest.approx(card.stability, abs=1e-14),
         ]
         assert book["Described columns"].loc[i, "Share of cluster"] == pytest.approx(churn)
     assert all(sentence in page and sentence in words_on(deck[0]) for sentence in summary.finding)
@@ -105,7 +115,7 @@ def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
 
 def test_the_methods_say_what_was_done(analysis):
     page = visible(report_html(analysis))
-    n_gaps = analysis.get("features").gaps.sum()
+    n_gaps = analysis.get(stages.features).gaps.sum()
     for fact in (
         analysis.data.sha256,
         f"Filled {n_gaps} gaps",
@@ -135,11 +145,13 @@ def test_single_rows_appear_only_if_asked_for(analysis):
 def test_a_cluster_of_one_row_does_not_give_its_values_away():
     frame = groups((6, 6))[0]
     analysis = analyse(frame, n_clusters=9, method="published")
-    clustering, summary = analysis.get("clustering"), contents.shareable(analysis)
+    clustering, summary = analysis.get(stages.clustering), contents.shareable(analysis)
     lone = int(clustering.sizes.argmin())
     assert summary.clusters[lone].traits == []
     assert set(summary.typical[lone]) == {""}
-    assert np.isnan(contents.shareable_column(analysis, "v0")[1][clustering.labels == lone]).all()
+    assert np.isnan(
+        contents.shareable_column(analysis, "v0").values[clustering.labels == lone]
+    ).all()
 
 
 def test_a_section_left_out_is_nowhere_in_the_file(analysis):
@@ -184,7 +196,7 @@ def test_the_workbook_marks_exactly_the_filled_cells(analysis, frame):
 
 def test_the_matrix_and_the_map_as_csv(analysis):
     matrix = pd.read_csv(io.BytesIO(tables.proximity_csv(analysis)), index_col=0)
-    assert_allclose(matrix, analysis.get("forest").proximity.dense(), atol=1e-5)
+    assert_allclose(matrix, analysis.get(stages.forest).proximity.dense(), atol=1e-5)
     assert list(matrix.index) == list(matrix.columns) == list(tables.map_rows(analysis)["row"])
 
 
@@ -193,15 +205,19 @@ def test_the_command_repeats_the_analysis(frame, tmp_path, monkeypatch):
     roles = {"-log p $x": "ignore", "it's": "describe"}
     analysis = analyse(frame, n_clusters=6, seed=4, roles=roles, leave_out={"churn": ("yes",)})
     analysis = analysis.merged([[1, 4]]).annotated("names", 2, "-5 °C wells")
+    analysis = analysis.annotated("comments", 0, "Upstream").with_settings(
+        report=ReportOptions("Ours, 2024")
+    )
     monkeypatch.chdir(tmp_path)
     (tmp_path / "table.csv").write_bytes(analysis.data.content)
     assert (
         main(
             [
-                *shlex.split(contents.repeat_command(analysis))[1:],
+                *shlex.split(next(iter(contents.repeat_commands(analysis).values())))[1:],
                 "--write",
                 "clusters.csv",
                 "summary.json",
+                "report.html",
             ]
         )
         == 0
@@ -210,7 +226,9 @@ def test_the_command_repeats_the_analysis(frame, tmp_path, monkeypatch):
         tables.clustered_rows(analysis)
     )
     cards = json.loads((tmp_path / "results/summary.json").read_text())["clusters"]
-    assert [card["name"] for card in cards] == analysis.get("names")
+    assert [card["name"] for card in cards] == analysis.get(stages.names)
+    assert cards[0]["comment"] == "Upstream"
+    assert b"<h1>Ours, 2024</h1>" in (tmp_path / "results/report.html").read_bytes()
 
 
 def test_every_setting_that_shapes_a_result_survives_the_command_line():
@@ -254,12 +272,15 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         12,
         weight="w",
         thresholds={"e": -1e-7},
+        report=ReportOptions("-A title", "Two\nlines", ("cards",), ("e", "-f"), True),
     )
     unchanged = {
         name for name, value in vars(settings).items() if value == getattr(Settings(), name)
     }
-    assert unchanged == {"merges", "names", "comments", "report"}
-    line = command_line("f.csv", settings, merged_into=(), names=(), keep_long=False)
+    assert unchanged == {"merges", "names", "comments", "matches"}
+    blank = Annotations((), ())
+    words = command_words("f.csv", settings, merged_into=(), written=blank, keep_long=False)
+    line = next(iter(command_lines(words).values()))
     parsed = arguments.parser().parse_args(shlex.split(line)[1:])
     again = replace(arguments.read_options(parsed), pivot=Pivot(**arguments.pivot_fields(parsed)))
     assert arguments.settings(parsed, again) == settings
@@ -269,3 +290,142 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
 def test_a_formula_behind_another_spreadsheets_separator_stays_inside_quotes(separator):
     written = tables.to_csv(pd.DataFrame({"n": [-1], "note": [f"a{separator}=1+1"]}))
     assert written.decode().splitlines()[1] == f'"-1","a{separator}=1+1"'
+
+
+@pytest.mark.parametrize("kind", ["id", "repeated wells", "rare level"])
+def test_a_filter_names_no_row_in_the_report_or_the_deck_unless_asked(frame, kind):
+    wells = {"id": frame["well"], "repeated wells": [f"SECRET-{i % 9:02d}" for i in range(90)]}
+    name = "well" if kind in wells else "owner"
+    table = frame.drop(columns="well").assign(
+        **{name: wells.get(kind, ["town"] * 89 + ["SECRET-07"])}
+    )
+    roles = {} if kind == "id" else {name: "ignore"}
+    analysis = analyse(
+        table,
+        n_clusters=3,
+        max_k=3,
+        roles=roles,
+        leave_out={name: ("SECRET-07",), "churn": ("yes",)},
+    )
+    html = report_html(analysis)
+    assert b"SECRET" not in html
+    assert "where churn is yes" in visible(html)
+    assert not any("SECRET" in words_on(slide) for slide in slides(analysis))
+    asked = analysis.with_settings(report=ReportOptions(single_rows=True))
+    assert f"where {name} is SECRET-07" in words_on(slides(asked)[-1])
+
+
+@pytest.mark.parametrize(
+    ("sections", "n_slides"), [((), 1), (("cards",), 4), (("outcomes",), 2), (("methods",), 2)]
+)
+def test_the_deck_has_only_the_chosen_sections(analysis, sections, n_slides):
+    deck = slides(analysis.with_settings(report=ReportOptions(sections=sections)))
+    assert len(deck) == n_slides
+    assert any("churn: " in words_on(slide) for slide in deck) == ("outcomes" in sections)
+
+
+def test_no_bar_turns_white_when_it_is_negative(analysis):
+    for slide in slides(analysis)[:-1]:
+        parts = chart_on(slide)._chartSpace.xpath("//c:ser | //c:dPt")
+        assert [part.find(qn("c:invertIfNegative")).get("val") for part in parts] == ["0"] * len(
+            parts
+        )
+
+
+def test_a_weight_gives_one_figure_everywhere():
+    frame = groups()[0]
+    frame["buys"] = np.arange(90) % 2
+    frame["w"] = np.where(frame["buys"], 1.5, 12.0)
+    analysis = analyse(
+        frame, n_clusters=3, max_k=3, roles={"w": "describe", "buys": "describe"}, weight="w"
+    )
+    book = pd.read_excel(io.BytesIO(workbook_xlsx(analysis)), sheet_name=None, engine="openpyxl")
+    by_cluster = frame.groupby(analysis.get(stages.clustering).labels)
+    expected = by_cluster.apply(lambda rows: np.average(rows["buys"], weights=rows["w"]))
+    levels = book["Profiles of categories"].query("Column == 'buys' and Level == 1")
+    assert_allclose(levels["Share of cluster"], expected)
+    assert_allclose(book["Described columns"]["Share of cluster"], expected)
+    assert levels["Rows"].tolist() == by_cluster["buys"].sum().tolist()
+    medians = book["Profiles of numbers"].query("Column == 'v0'")["Median"]
+    assert [text.number(median) for median in medians] == summarise(analysis).typical.loc[
+        "v0"
+    ].tolist()
+
+
+def test_the_workbook_has_full_precision_and_real_types(frame):
+    table = frame.assign(
+        v0=frame["v0"] * 1234.56789, paid=np.arange(90) % 2, code=["007", "12"] * 45
+    )
+    analysis = analyse(table, n_clusters=3, max_k=3, roles={"paid": "describe", "code": "ignore"})
+    book = openpyxl.load_workbook(io.BytesIO(workbook_xlsx(analysis)))
+    titles, first, second = list(book["Rows"].values)[:3]
+    cells = dict(zip(titles, zip(first, second, strict=True), strict=True))
+    assert cells["date"] == (datetime(2024, 1, 1),) * 2
+    assert (cells["paid"], cells["code"]) == ((0, 1), ("007", 12))
+    titles, *rows = book["Profiles of numbers"].values
+    profiles = pd.DataFrame(rows, columns=titles).set_index("Column")
+    expected = table.groupby(analysis.get(stages.clustering).labels)["v0"].quantile(0.9)
+    assert_allclose(profiles.loc["v0", "90%"].astype(float), expected, rtol=1e-13)
+    assert all(isinstance(day, datetime) for day in profiles.loc["date", "Median"])
+
+
+def test_the_filled_table_keeps_its_units_and_every_gap_is_accounted_for():
+    penguins = EXAMPLES[0].build()
+    units = pd.DataFrame([{"bill_length_mm": "mm", "body_mass_g": "g", "bill_depth_mm": "mm"}])
+    table = pd.concat([units, penguins])[penguins.columns].rename(columns={"body_mass_g": "mass"})
+    analysis = analyse(table, roles=EXAMPLES[0].roles)
+    filled, account = tables.filled_rows(analysis), analysis.get(stages.gap_account)
+    assert {"mass (g)", "bill_length_mm"} <= set(filled)
+    assert (filled == "").sum(axis=None) == account.n_gaps - account.n_to_fill == 10
+    assert account.finding == (
+        "0.7% of the table's values are missing: 19 gaps in 5 columns.",
+        "Filling covers 9 of the 19 gaps. The rest stay empty: 10 in the 2 rows left out.",
+    )
+
+
+AWKWARD_WORDS = [
+    "a,b",
+    "it's",
+    'say "x"',
+    "$x's",
+    "“q” ‘r’",
+    "@a",
+    "--title=-1.5",
+    "a;b|c&d",
+    "50%",
+    "(1)",
+    "1.0",
+    "007",
+    "a\nb",
+    "`n",
+    "C:\\x",
+    "#1",
+    "~",
+    "*",
+    " -1",
+    "µg/L",
+    "{a}",
+    "1kb",
+]
+
+
+@pytest.mark.parametrize(("shell", "which"), [("bash", 0), ("pwsh", -1)])
+def test_each_shell_gets_the_words_as_they_are(shell, which, tmp_path):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not on the PATH")
+    (tmp_path / "words.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
+    line = list(command_lines([Path(sys.executable).name, "words.py", *AWKWARD_WORDS]).values())[
+        which
+    ]
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    printed = subprocess.check_output(
+        [shell, "-c", line], cwd=tmp_path, env=os.environ | quiet | {"PATH": path}
+    )
+    assert json.loads(printed) == AWKWARD_WORDS
+
+
+def test_one_command_serves_every_shell_where_it_can():
+    assert command_lines(["rfviz", "--title", "Wells, 2024"]) == {
+        "any shell": 'rfviz --title "Wells, 2024"'
+    }

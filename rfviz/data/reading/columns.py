@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from rfviz.data.options import Kind, ReadOptions
 from rfviz.data.reading import levels, units
+from rfviz.data.reading.codes import coded_cells
 from rfviz.data.reading.conventions import Conventions
 from rfviz.data.reading.draft import Draft
 from rfviz.data.reading.grid import as_mask, trimmed
@@ -47,6 +48,10 @@ def interpret(
         name, cells = column.draft.name, column.draft.cells
         if column.kind == "number":
             conventions.settle_numbers(name, cells, column.numbers)
+            if column.numbers.ambiguous.any():
+                column.numbers.ambiguous[:] = False
+                texts = trimmed(cells)
+                column.make_gaps(coded_cells(column.draft, texts, column.numbers, options, remarks))
             columns.append(_number_column(column, file_rows, remarks))
         elif column.dates:
             days = conventions.settle_dates(name, cells, column.dates)

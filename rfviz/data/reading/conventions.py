@@ -70,6 +70,8 @@ class Conventions:
 
     def settle_dates(self, name: str, cells: pa.Array, dates: Dates) -> np.ndarray:
         shown, chosen = dates.shown_orders(), self._options.day_first is not None
+        if dates.with_points and not shown:
+            shown = {True}
         day_first = next(iter(shown)) if len(shown) == 1 and not chosen else self._day_first
         if not chosen and dates.ambiguous.any() and len(shown or self._orders) != 1:
             self._remarks.doubt(

@@ -49,6 +49,7 @@ class Dates:
 
     day_first: np.ndarray
     month_first: np.ndarray
+    with_points: bool  # as in 03.01.2024, which has the day first unless something says otherwise
 
     def shown_orders(self) -> set[bool]:
         """True if some cell can only be day first; False if some can only be month first."""
@@ -95,9 +96,7 @@ def _parse_day(text: str) -> tuple[float, float]:
     a, b, c = digits
     if len(a) == 4:
         return (_day(a, int(b), c),) * 2
-    # Dates written with points put the day first everywhere.
-    day_first = _day(c, int(b), a)
-    return day_first, day_first if "." in text else _day(c, int(a[:5]), b)
+    return _day(c, int(b), a), _day(c, int(a[:5]), b)
 
 
 def _day(year: str, month: int, day: str) -> float:
@@ -127,7 +126,9 @@ def parse_dates(texts: pa.Array, numbers: np.ndarray) -> Dates:
     minutes = part("minute") - np.copysign(part("zone_minute"), part("zone_hour"))
     micros = np.rint((hours * 3600 + minutes * 60 + part("second")) * 1e6)
     both = (days[encoded.indices.to_numpy()].T * MICROS_PER_DAY + micros) / MICROS_PER_DAY
-    return Dates(*np.where(np.isnan(numbers), both, _days_of_numbers(numbers)))
+    day_first, month_first = np.where(np.isnan(numbers), both, _days_of_numbers(numbers))
+    either = encoded.dictionary.filter(np.abs(days[:, 0] - days[:, 1]) > 0)
+    return Dates(day_first, month_first, bool(pc.all(pc.match_substring(either, ".")).as_py()))
 
 
 def _days_of_numbers(numbers: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from rfviz.data.options import ReadOptions
 from rfviz.data.reading.grid import Grid, as_mask
-from rfviz.data.reading.limits import check_shape
+from rfviz.data.reading.limits import MAX_BYTES, check_shape
 from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.errors import InputError
 
@@ -34,6 +34,9 @@ _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": "  "}
 _UNSPLIT = re.compile(r"[\t;|]|(?<!\d),(?! )|,(?![\d ])|\d +[-\d]|,.*,")
 _END = "\uffff"  # a line of our own after the file's last: an open quote swallows it
 _CELLS_PER_CHUNK = 200_000
+_QUOTED = re.compile(r'"[^"]*("|$)')
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))  # a polygon is one long cell
 
 
 def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[Grid, ReadOptions]:
@@ -93,9 +96,11 @@ def _lines(content: bytes, encoding: str) -> Iterator[str]:
 
 def _sample(content: bytes, encoding: str) -> list[str]:
     """The first lines: enough to get past a long preamble, but few if they are very wide."""
-    lines, size = [], 0
+    lines: list[str] = []
+    size = 0
     for line in islice(_lines(content, encoding), 300):
-        check_shape(1, max(map(line.count, "\t;|,")))
+        if not lines:  # later, an unquoted cell can be full of another separator
+            check_shape(1, max(map(_QUOTED.sub("", line).count, "\t;|,")))
         lines.append(line)
         size += len(line)
         if size > 200_000 and len(lines) > 4:
@@ -107,8 +112,9 @@ def _check_size(content: bytes, start: list[str], separator: str) -> None:
     """Refuse a table that is too large before parsing it, if its lines seem to be its rows."""
     if all(line.count('"') % 2 == 0 for line in start):
         n_lines = max(content.count(b"\n"), content.count(b"\r"), 1)
-        n_separators = content.count(separator.encode()) if " " not in separator else 0
-        check_shape(n_lines - 1, n_separators // n_lines)
+        widths = [_QUOTED.sub("", line).count(separator) for line in start if " " not in separator]
+        n_separators = min(content.count(separator.encode()) // n_lines, max(widths, default=0))
+        check_shape(n_lines - 1, n_separators)
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -129,10 +135,7 @@ def _detect_separator(lines: list[str]) -> str:
         return ";"  # one column, perhaps with decimal commas
 
     def score(separator: str) -> float:
-        try:
-            rows = list(_records(lines, separator))
-        except csv.Error:
-            return 0
+        rows = list(_records(lines, separator))
         split = [row for row in rows if len(row) > 1]
         if not split:
             return 0
@@ -141,7 +144,7 @@ def _detect_separator(lines: list[str]) -> str:
             even -= 0.2  # any sentence has spaces
             if even < 0.4:
                 return 0
-        cells = [cell for row in split for cell in row[:50]]
+        cells = [cell[:200] for row in split for cell in row[:50]]
         whole = 1 - sum(bool(_UNSPLIT.search(cell)) for cell in cells) / len(cells)
         return even + whole * len(split) / len(rows)
 
@@ -153,19 +156,13 @@ def _grid(records: Iterator[list[str]]) -> Grid:
     chunks: list[pa.Array] = []
     lengths: list[int] = []
     cells: list[str] = []
-    try:
-        for record in records:
-            if len(cells) > _CELLS_PER_CHUNK:
-                check_shape(len(lengths), lengths[-1])
-                chunks.append(pa.array(cells, pa.string()))
-                cells = []
-            cells += record
-            lengths.append(len(record))
-    except csv.Error:
-        raise InputError(
-            f"Row {len(lengths) + 1:,} has a quotation mark that is never closed, or a cell of "
-            f"more than {csv.field_size_limit():,} characters. Correct that row."
-        ) from None
+    for record in records:
+        if len(cells) > _CELLS_PER_CHUNK:
+            check_shape(len(lengths), lengths[-1])
+            chunks.append(pa.array(cells, pa.string()))
+            cells = []
+        cells += record
+        lengths.append(len(record))
     if cells.pop() != _END:
         raise InputError(
             f"Row {len(lengths):,} opens a quotation mark that is never closed. "

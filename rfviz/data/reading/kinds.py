@@ -1,21 +1,27 @@
 """Whether a column holds numbers, dates, categories or text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz.data.options import Kind, ReadOptions
+from rfviz.data.reading import durations
+from rfviz.data.reading.codes import coded_cells
 from rfviz.data.reading.dates import Dates, is_date, numbers_are_dates, parse_dates
 from rfviz.data.reading.draft import Draft, name_words
 from rfviz.data.reading.grid import as_mask, trimmed
 from rfviz.data.reading.missing import GAP_WORDS
-from rfviz.data.reading.numbers import Numbers, parse_cell, parse_numbers
+from rfviz.data.reading.numbers import Numbers, parse_numbers
 from rfviz.data.reading.remarks import Remarks, quoted
+from rfviz.data.reading.units import unit_in_name
 from rfviz.data.table import ABOVE, BELOW
 from rfviz.errors import InputError
+
+_INITIALS = "^(u|dl|rl)$"
+_LONGEST_SCALE = 10
 
 
 @dataclass(eq=False)
@@ -28,6 +34,11 @@ class Parsed:
     kind: Kind | None = None  # None: category or text, whichever the levels suggest
     dates: Dates | None = None
     numeric_levels: bool = False  # whether, as a category, its levels are numbers
+
+    def make_gaps(self, cells: np.ndarray) -> None:
+        self.coded |= cells
+        self.numbers.gaps |= cells
+        self.numbers.values[cells], self.numbers.censored[cells] = np.nan, 0
 
     def gap_words(self) -> list[str]:
         """What the cells say that were read as having no number."""
@@ -48,18 +59,16 @@ def classify(draft: Draft, options: ReadOptions, remarks: Remarks) -> Parsed:
     numbers = parse_numbers(texts, draft.stored)
     if draft.censored is not None:
         numbers.censored = np.where(draft.censored != 0, draft.censored, numbers.censored)
-    codes = (*options.missing_codes, *options.column_missing_codes.get(draft.name, ()))
-    coded = _coded(texts, numbers, codes)
-    if coded.any():
-        remarks.note("The missing codes you set were read as gaps in {}.", draft.name)
-    if draft.gaps is not None:
-        coded |= draft.gaps
-    numbers.gaps |= coded
-    numbers.values[coded], numbers.censored[coded] = np.nan, 0
-
     wanted = options.kinds.get(draft.name)
     wanted = wanted or ("category" if options.level_orders.get(draft.name) else None)
-    column = Parsed(draft, numbers, coded, wanted or draft.kind)
+    column = Parsed(draft, numbers, np.zeros(len(texts), bool), wanted or draft.kind)
+    column.make_gaps(coded_cells(draft, texts, numbers, options, remarks))
+    if draft.gaps is not None:
+        column.make_gaps(draft.gaps)
+    _keep_letters_on_a_scale(draft, texts, numbers)
+    may_be_clocks = column.kind in (None, "number") and durations.has_colons(draft, numbers)
+    if may_be_clocks and durations.read_as_hours(draft.name, texts, numbers, bool(wanted), remarks):
+        return replace(column, draft=replace(draft, unit=durations.UNIT), kind="number")
     if column.kind != "date" and not draft.levels and _mostly_numbers(column, texts):
         if wanted != "number" and _are_codes(texts, numbers):
             remarks.note(
@@ -84,13 +93,16 @@ def classify(draft: Draft, options: ReadOptions, remarks: Remarks) -> Parsed:
     return column
 
 
-def _coded(texts: pa.Array, numbers: Numbers, codes: tuple[str, ...]) -> np.ndarray:
-    if not codes:
-        return np.zeros(len(texts), bool)
-    words = pa.array([code.strip().lower() for code in codes])
-    values = [cell.value for cell in map(parse_cell, codes) if not cell.censored]
-    equal = np.isin(numbers.values, values) & (numbers.censored == 0)
-    return equal | as_mask(pc.is_in(pc.utf8_lower(texts), words))
+def _keep_letters_on_a_scale(draft: Draft, texts: pa.Array, numbers: Numbers) -> None:
+    """Among answers from 1 to 5, U is "undecided" or a grade, and not a lab's "undetected"."""
+    limits = numbers.censored != 0
+    if not limits.any() or draft.unit or draft.limit or numbers.units or unit_in_name(draft.name):
+        return
+    answers = numbers.values[~np.isnan(numbers.values)]
+    initials = as_mask(pc.match_substring_regex(texts.filter(limits), _INITIALS, ignore_case=True))
+    on_a_scale = len(answers) and _is_scale(answers) and np.abs(answers).max() <= _LONGEST_SCALE
+    if on_a_scale and initials.all() and draft.censored is None:
+        numbers.censored[limits] = 0
 
 
 def _mostly_numbers(column: Parsed, texts: pa.Array) -> bool:

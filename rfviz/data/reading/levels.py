@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +20,22 @@ def level_key(text: str) -> str:
     """What is left of a level without its case, spacing, typography and final full stop."""
     key = " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_TYPED).split())
     return key.removesuffix(".") or key
+
+
+def level_finder(levels: Collection[str]) -> Callable[[str], str | None]:
+    """Finds the level that a text spells exactly, or else the only one that it spells loosely."""
+    exact, loose = set(levels), dict[str, str | None]()
+
+    def find(text: str) -> str | None:
+        if text in exact:
+            return text
+        if not loose:
+            for level in exact:
+                key = level_key(level)
+                loose[key] = None if key in loose else level
+        return loose.get(level_key(text))
+
+    return find
 
 
 def natural_key(text: str) -> tuple[float, list[str]]:

@@ -1,5 +1,6 @@
 """The steps of reading a file, in order."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -8,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from rfviz.data.options import Kind, Pivot, ReadOptions
+from rfviz.data.reading.codes import point_out_unfound
 from rfviz.data.reading.columns import CENSORED_NOTE, ODD_NOTE, interpret
 from rfviz.data.reading.delimited import read_text
 from rfviz.data.reading.draft import Draft, with_unique_names
@@ -54,8 +56,13 @@ def load(path: str | Path) -> Source:
         raise InputError(f"{path} could not be opened: {error.strerror}.") from error
 
 
-def read(source: Source, options: ReadOptions = _NO_OVERRIDES) -> Table:
-    """The table in a file. Raises `InputError` if there is none, or an option cannot apply."""
+def read(
+    source: Source, options: ReadOptions = _NO_OVERRIDES, optional_codes: Collection[str] = ()
+) -> Table:
+    """The table in a file. Raises `InputError` if there is none, or an option cannot apply.
+
+    A missing code that no cell holds is pointed out, unless it is among `optional_codes`.
+    """
     _check_options(options)
     check_bytes(len(source.content))
     if not source.content:
@@ -74,6 +81,7 @@ def read(source: Source, options: ReadOptions = _NO_OVERRIDES) -> Table:
     for name in (*options.kinds, *options.level_orders, *options.column_missing_codes):
         if all(draft.name != name for draft in drafts):
             table[name]  # raises, listing the columns there are
+    point_out_unfound(options, optional_codes, remarks)
     _point_out_codes(table, remarks)
     return replace(table, notes=remarks.notes, doubts=remarks.doubts)
 
@@ -126,12 +134,14 @@ def _find_columns(
     if file_format == "text":
         grid, options = read_text(source.content, options, remarks)
         return *find_table(grid, options, remarks), ()
-    options = replace(options, encoding=None, separator=None)
+    options = replace(options, separator=None)
     if file_format == "workbook":
+        options = replace(options, encoding=None)
         grid, options, sheets = read_workbook(source.content, options, remarks)
         return *find_table(grid, options, remarks), sheets
 
-    drafts = read_typed(file_format, source.content, remarks)
+    drafts, encoding = read_typed(file_format, source.content, options.encoding, remarks)
+    options = replace(options, encoding=encoding)
     filled = np.any([draft.cells.is_valid() for draft in drafts], axis=0)
     if not filled.any():
         raise InputError("The file has no rows of data. Choose a file with a table in it.")

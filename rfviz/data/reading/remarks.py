@@ -9,6 +9,7 @@ class Remarks:
     def __init__(self) -> None:
         self._notes: dict[str, list[str]] = {}
         self._doubts: dict[str, list[str]] = {}
+        self.found_codes: set[tuple[str | None, str]] = set()  # by column, and under None for any
 
     def note(self, sentence: str, *items: object) -> None:
         self._notes.setdefault(sentence, []).extend(map(str, items))

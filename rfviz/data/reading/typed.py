@@ -1,8 +1,12 @@
 """Tables whose columns have types of their own: DataFrames, Parquet, SPSS and Stata."""
 
+import codecs
 import io
+import re
 from collections.abc import Callable
 from dataclasses import replace
+from decimal import Decimal
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -14,9 +18,10 @@ import pyarrow.parquet as pq
 import pyreadstat
 
 from rfviz.data.reading.draft import Draft, tidy_name
+from rfviz.data.reading.durations import clock_text
 from rfviz.data.reading.grid import trimmed
 from rfviz.data.reading.limits import check_shape, check_unpacked
-from rfviz.data.reading.remarks import Remarks
+from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.table import number_texts
 from rfviz.errors import InputError
 
@@ -39,6 +44,7 @@ def draft_of(name: str, series: pd.Series) -> Draft:
     if dtype.kind in "iuf":
         stored = series.to_numpy(np.float64, na_value=np.nan)
         if dtype.kind == "f":
+            stored = _as_typed(stored, dtype.itemsize)
             return Draft(name, number_texts(stored), stored)
         return Draft(name, _flat(pa.array(series)), stored)
     if dtype.kind == "m":
@@ -46,10 +52,23 @@ def draft_of(name: str, series: pd.Series) -> Draft:
     if dtype.kind != "O" or isinstance(dtype, pd.StringDtype):
         return Draft(name, _texts(series), kind="date" if dtype.kind == "M" else None)
     cells = series.tolist()
-    is_number = [isinstance(cell, Real) and not isinstance(cell, bool) for cell in cells]
-    stored = np.full(len(cells), np.nan)
-    stored[is_number] = series[is_number].to_numpy(np.float64)
-    return Draft(name, _texts(series), stored)
+    return Draft(name, _texts(series), np.array(list(map(_number, cells)), dtype=float))
+
+
+def _number(cell: Any) -> float:
+    if isinstance(cell, np.floating | Decimal):
+        return float(str(cell))  # its own shortest digits, whatever its width
+    return float(cell) if isinstance(cell, Real) and not isinstance(cell, bool) else np.nan
+
+
+def _as_typed(widened: np.ndarray, n_bytes: int) -> np.ndarray:
+    """A narrow float's 0.1 widens to 0.10000000149. Its shortest digits are what was typed."""
+    if n_bytes >= 8:
+        return widened
+    distinct, positions = np.unique(widened, return_inverse=True)
+    narrow = distinct.astype(f"f{n_bytes}")
+    digits = pa.array(narrow).cast(pa.string()) if n_bytes == 4 else pa.array(narrow.astype(str))
+    return digits.cast(pa.float64()).to_numpy()[positions]
 
 
 def _flat(array: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -64,14 +83,24 @@ def _texts(series: pd.Series) -> pa.Array:
     return pc.if_else(pc.equal(trimmed(texts), ""), None, texts)
 
 
-def read_typed(kind: str, content: bytes, remarks: Remarks) -> list[Draft]:
-    """The columns of a Parquet, SPSS or Stata file."""
+def read_typed(
+    kind: str, content: bytes, encoding: str | None, remarks: Remarks
+) -> tuple[list[Draft], str | None]:
+    """The columns of a Parquet, SPSS or Stata file, and the encoding of the last two."""
     remarks.note(f"Read as {'an' if kind == 'SPSS' else 'a'} {kind} file.")
     try:
         if kind == "Parquet":
-            return _parquet(content)
-        reader = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
-        return _labelled(reader, content, kind == "SPSS", remarks)
+            return _parquet(content), None
+        reader = (
+            partial(pyreadstat.read_sav, user_missing=True)
+            if kind == "SPSS"
+            else pyreadstat.read_dta
+        )
+        charset = _iconv_name(encoding) if encoding else None
+        drafts, declared = _labelled(
+            lambda **how: reader(io.BytesIO(content), encoding=charset, **how), remarks
+        )
+        return drafts, encoding or (declared or "utf-8").lower()
     except InputError:
         raise
     except Exception as error:  # the libraries raise many types for one cause
@@ -79,9 +108,24 @@ def read_typed(kind: str, content: bytes, remarks: Remarks) -> list[Draft]:
             raise InputError(
                 f"The {kind} file is password-protected. Save a copy without the password."
             ) from error
+        # ReadStat has no codes for its errors.
+        if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
+            claimed = f"{encoding} text" if encoding else "in the encoding that it declares"
+            raise InputError(
+                f"The text in the {kind} file is not {claimed}. Choose its encoding; cp1252 is "
+                "usual for Western European languages."
+            ) from error
         raise InputError(
             f"The {kind} file is damaged or was cut short. Export it again."
         ) from error
+
+
+def _iconv_name(encoding: str) -> str:
+    try:
+        name = codecs.lookup(encoding).name
+    except LookupError:
+        raise InputError(f"{quoted(encoding)} is not an encoding. Try utf-8 or cp1252.") from None
+    return "macintosh" if name == "mac-roman" else name.replace("euc_", "euc-")
 
 
 def _parquet(content: bytes) -> list[Draft]:
@@ -97,15 +141,21 @@ def _parquet(content: bytes) -> list[Draft]:
     return [replace(draft, is_key=draft.name in index) for draft in drafts]
 
 
-def _labelled(
-    reader: Callable[..., Any], content: bytes, keep_codes: bool, remarks: Remarks
-) -> list[Draft]:
-    _, metadata = reader(io.BytesIO(content), metadataonly=True)
+def _labelled(read: Callable[..., Any], remarks: Remarks) -> tuple[list[Draft], str | None]:
+    _, metadata = read(metadataonly=True)
     check_shape(metadata.number_rows or 0, metadata.number_columns)
-    frame, metadata = reader(io.BytesIO(content), user_missing=keep_codes)
+    frame, metadata = read()
+    formats = {name: form or "" for name, form in metadata.original_variable_types.items()}
+    if clocks := [name for name, form in formats.items() if re.match(r"[DM]?TIME", form)]:
+        # Read again, as seconds: converted, they wrap at 24 hours.
+        frame[clocks] = read(usecols=clocks, disable_datetime_conversion=True)[0][clocks]
     drafts = []
     for name, series in frame.items():
-        draft = draft_of(tidy_name(name), series)
+        narrow = metadata.readstat_variable_types[name] == "float" and series.dtype.kind == "f"
+        draft = draft_of(tidy_name(name), series.astype(np.float32) if narrow else series)
+        if name in clocks:  # only TIME also serves for the time of day
+            hours = None if formats[name].startswith("TIME") else series.to_numpy() / 3_600
+            draft = Draft(draft.name, _texts(series.map(clock_text, na_action="ignore")), hours)
         gaps = np.zeros(len(series), bool)
         for codes in metadata.missing_ranges.get(name, ()):
             gaps |= series.between(codes["lo"], codes["hi"]).to_numpy()
@@ -125,4 +175,4 @@ def _labelled(
                 ordered=metadata.variable_measure.get(name) == "ordinal",
             )
         drafts.append(replace(draft, gaps=gaps))
-    return drafts
+    return drafts, metadata.file_encoding

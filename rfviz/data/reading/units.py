@@ -6,7 +6,7 @@ import numpy as np
 
 CURRENCIES = r"(?:US|[RACS]|AU|CA|NZ|HK)?\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF|CAD|AUD|INR|JPY|kr\.?|zł|Kč"
 _SIMPLE = (
-    r"(?:[khdcmµμunp]?(?:g|l|m(?:\^?[23²³])?|s|mol|eq|v|pa|bq|ci|w|wh|j|hz|cal|bar|mhos?)"
+    r"(?:[gt](?:pa|bq|wh?|j|hz)|[khdcmµμunp]?(?:g|l|m(?:\^?[23²³])?|s|mol|eq|v|pa|bq|ci|w|wh|j|hz|cal|bar|mhos?)"
     r"|pp[mbt]v?|[nf][tn]u|cfu|mpn|iu|psu|psi|mmhg|bpm|rpm|db|s\.?u\.?|(?:ph )?units?|ha|ft|feet"
     r"|in|inch(?:es)?|lbs?|oz|mi|mph|(?:met(?:re|er)|year|yr|month|week|day|hour|hr|min|sec)s?|h"
     r"|m ?[ab][sg]l|(?:[°º]|deg\.? ?)[cf]?|℃|(?:wt|vol)?\.? ?%|‰|percent|"
@@ -22,8 +22,13 @@ _UNIT = re.compile(
 _ELEMENT = re.compile(r"(?!Pa|Hz|Bq|L$)[A-Z][a-z]?")  # Mg, Cl, S; and the G of 4G
 
 _POWERS = {"k": 3, "h": 2, "": 0, "d": -1, "c": -2, "m": -3, "u": -6, "n": -9, "p": -12}
-_MULTIPLE = r"([khdcmunp]?)(mol|eq|bq|pa|g|l|m3|m|s|v)"
+_MULTIPLE = r"([khdcmunp]?)(mol|eq|bq|pa|wh?|j|hz|ci|bar|g|l|m[23]?|s|v)"
 _RATIO = re.compile(rf"{_MULTIPLE}(?:/(100)?{_MULTIPLE})?((?:as|@| ).*)?")
+# Labs write MG/L for milligrams, so a capital is a large prefix only before one of these.
+_LARGE_POWERS = {"M": 6, "G": 9, "T": 12}
+_LARGE = re.compile(r"([MGT])(?=(Pa|Bq|Wh?|J|Hz)\b)")
+# Milli or mega: neither the case nor the custom tells.
+_UNCLEAR = re.compile(r"(?!m(Pa|Bq|Wh?|J|Hz)\b)(?i:m(pa|bq|wh?|j|hz))\b|ML\b|Mg ?/ ?(m[3³]|ha)")
 _PARTS = {"ppm": -6, "ppb": -9}
 
 
@@ -46,6 +51,10 @@ def unit_in_name(name: str) -> str:
 
 def power_between(unit: str, target: str) -> int | None:
     """The power of ten that turns `unit` into `target`, or None if there is none."""
+    if bare(unit).lower() == bare(target).lower() and not (
+        _LARGE.match(bare(unit)) or _LARGE.match(bare(target))
+    ):
+        return 0
     (what, power), (target_what, target_power) = _dimension(unit), _dimension(target)
     # Parts per million are mg/kg, and in water mg/L.
     if what == target_what or {what, target_what} in ({"g/g", "parts"}, {"g/l", "parts"}):
@@ -56,7 +65,18 @@ def power_between(unit: str, target: str) -> int | None:
 
 def _dimension(unit: str) -> tuple[str, int]:
     """What a unit measures, and its power of ten."""
-    text = re.sub("[µμ]|mc(?=g)", "u", bare(unit).lower()).replace("³", "3")
+    unit = bare(unit)
+    if large := _LARGE.match(unit):
+        what, power = _dimension(unit[1:])
+        return what, power + _LARGE_POWERS[large[1]]
+    if _UNCLEAR.match(unit):
+        return f"unclear {unit.lower()}", 0
+    text = (
+        re.sub("[µμ]|mc(?=g)", "u", unit.lower())
+        .replace("³", "3")
+        .replace("²", "2")
+        .replace("^", "")
+    )
     text = re.sub(r" ?/ ?", "/", re.sub(r"met(re|er)s?", "m", text)).replace("100 ", "100")
     text = re.sub("mhos?", "s", text).replace("dm3", "l").replace("cm3", "ml")
     if text in _PARTS:
@@ -65,10 +85,14 @@ def _dimension(unit: str) -> tuple[str, int]:
     if not match:
         return text, 0
     prefix, base, hundred, per_prefix, per, basis = match.groups("")
-    power = _POWERS[prefix] - _POWERS[per_prefix] - 2 * bool(hundred)
+    power = _power(prefix, base) - _power(per_prefix, per) - 2 * bool(hundred)
     if per == "m3":
         per, power = "l", power - 3
     return f"{base}/{per}{basis.strip()}", power
+
+
+def _power(prefix: str, base: str) -> int:
+    return _POWERS[prefix] * {"m2": 2, "m3": 3}.get(base, 1)
 
 
 def scaled(values: np.ndarray, power: int) -> np.ndarray:

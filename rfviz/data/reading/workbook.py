@@ -3,6 +3,7 @@
 import io
 import zipfile
 from dataclasses import replace
+from datetime import timedelta
 from itertools import islice
 from typing import Any
 
@@ -12,6 +13,7 @@ import python_calamine as calamine
 
 from rfviz.data.options import ReadOptions
 from rfviz.data.reading import limits
+from rfviz.data.reading.durations import clock_text
 from rfviz.data.reading.extent import spans_more_than
 from rfviz.data.reading.grid import Grid
 from rfviz.data.reading.remarks import Remarks, quoted
@@ -113,9 +115,13 @@ def _grid(sheet: calamine.CalamineSheet) -> Grid:
     while batch := list(islice(rows, 100_000 // sheet.width + 1)):
         cells: list[Any] = [cell for row in batch for cell in row]
         chunks.append(pa.array(list(map(_text, cells)), pa.string()))
-        stored.append(np.array([c if type(c) in (int, float) else np.nan for c in cells], float))
+        stored.append(np.array([c if type(c) in (int, float) else _hours(c) for c in cells], float))
         lengths += map(len, batch)
     return Grid.of(chunks, np.array(lengths), np.concatenate(stored))
+
+
+def _hours(cell: Any) -> float:
+    return cell.total_seconds() / 3_600 if type(cell) is timedelta else np.nan
 
 
 def _text(cell: Any) -> str | None:
@@ -124,6 +130,8 @@ def _text(cell: Any) -> str | None:
         return cell
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
+    if isinstance(cell, timedelta):
+        return clock_text(cell.total_seconds())
     if isinstance(cell, calamine.CellError):
         return cell.value
     return str(cell).upper() if isinstance(cell, bool) else str(cell)

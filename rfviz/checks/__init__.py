@@ -1,0 +1,1 @@
+"""Are there groups, and do the clusters hold?"""

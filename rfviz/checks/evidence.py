@@ -1,0 +1,163 @@
+"""Three measurements of structure: against single-group tables, shuffled columns, and chance.
+
+They use small forests of their own on a sample, so they serve either method and any settings.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, signal
+from sklearn import config_context
+from sklearn.tree import ExtraTreeRegressor
+from sklearn.utils.extmath import randomized_svd
+
+from rfviz import progress
+from rfviz.checks import null_tables
+from rfviz.data.features import Features
+from rfviz.data.scaling import bent_range, unit_range
+from rfviz.forest.column_plan import best_bend, link_scores, plan_scaled
+from rfviz.forest.proximity import Proximity
+
+MAX_K = 10
+MAX_ROWS, MAX_COLUMNS = 400, 50  # that the forests see
+SCREENED_ROWS, SCREENED_COLUMNS = 2_000, 1_000
+N_TREES, N_REPEATS, N_NULLS, N_SHUFFLES = 100, 3, 15, 30
+WIDE_FROM, MAX_TREND_COLUMNS, N_TRENDS = 200, 10_000, 8
+PEAK_HEIGHT = 3.0  # in roots of counts; about four standard errors
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """A leak is 1 - eigenvalue. With k separate groups, the first k leaks are small."""
+
+    leaks: np.ndarray  # (N_REPEATS, MAX_K + 1)
+    null_leaks: np.ndarray  # (N_NULLS, MAX_K + 1)
+    link: float  # how far the strongest shared trend exceeds shuffled columns', in their SDs
+    n_peaks: int  # the most in any one column
+    peaked_column: str
+    n_rows: int
+
+
+def gather(observed: Features, rng: np.random.Generator) -> Evidence:
+    sample = observed.rows(rng.permutation(len(observed.values))[:SCREENED_ROWS])
+    head = sample.values[:MAX_ROWS]
+    varying = rng.permutation(np.flatnonzero(np.fmax.reduce(head) > np.fmin.reduce(head)))
+    if not len(varying):
+        flat = np.ones((N_NULLS, MAX_K + 1))
+        return Evidence(flat, flat, 0.0, 1, "", len(head))
+    columns = varying[:SCREENED_COLUMNS]
+    values, n_levels = sample.values[:, columns], sample.n_levels[columns]
+    names = [sample.names[j] for j in columns]
+    nominal = n_levels > 0
+    for j in np.flatnonzero(~nominal):
+        known = ~np.isnan(values[:, j])
+        values[known, j] = bent_range(values[known, j], best_bend(values[known, j]))
+
+    # Before columns are chosen, which would favour those linked by chance.
+    link = _link(values[:, :MAX_COLUMNS], nominal[:MAX_COLUMNS], rng)
+    if (trends := _main_trends(sample.values[:, varying])) is not None:
+        values, n_levels = trends, np.zeros(trends.shape[1], dtype=int)
+        names, nominal = ["a trend that many columns share"] * len(n_levels), n_levels > 0
+
+    complete = null_tables.with_borrowed_values(values[:1_000], rng)
+    shown, uniform = plan_scaled(complete, n_levels)
+    peaks = [
+        _count_peaks(column) if bunched else 1
+        for column, bunched in zip(values.T, uniform, strict=True)
+    ]
+    kept = np.lexsort([link_scores(complete, n_levels), uniform, shown])[-MAX_COLUMNS:]
+    values = null_tables.with_ordered_levels(values[:MAX_ROWS, kept], nominal[kept])
+    root = null_tables.latent_root(values, rng)
+
+    def measure(is_null: bool) -> np.ndarray:
+        table = null_tables.null_table(values, root, rng) if is_null else values
+        table = null_tables.with_borrowed_values(table, rng)
+        return _leaks(table, nominal[kept], shown[kept], uniform[kept], rng)
+
+    leaks = np.array(
+        progress.each("Testing for groups", measure, [False] * N_REPEATS + [True] * N_NULLS)
+    )
+    peaked = names[np.argmax(peaks)]
+    return Evidence(leaks[:N_REPEATS], leaks[N_REPEATS:], link, max(peaks), peaked, len(values))
+
+
+def _main_trends(values: np.ndarray) -> np.ndarray | None:
+    """Principal components of a wide table, in which groups can be too faint in any 50 columns.
+
+    Only of columns with few ties: those of yes-or-no or floored columns bend one trait into arcs.
+    """
+    if values.shape[1] <= WIDE_FROM:
+        return None
+    ordered, heap = np.sort(values, axis=0), max(3, len(values) // 12)
+    untied = ~(ordered[heap:] == ordered[:-heap]).any(axis=0)
+    if untied.sum() <= max(WIDE_FROM, len(untied) / 2):
+        return None
+    scores = null_tables.normal_scores(values[:, untied][:, :MAX_TREND_COLUMNS])
+    count = min(N_TRENDS, len(scores) - 1)
+    return unit_range(randomized_svd(scores, count, random_state=0)[0])
+
+
+def _leaks(
+    values: np.ndarray,
+    nominal: np.ndarray,
+    shown: np.ndarray,
+    uniform: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Of a forest with large leaves, which sees the broad shape and little of the noise."""
+    n_rows, n_columns = values.shape
+    values = np.where(nominal, values, unit_range(values))
+    classes, leaves = np.repeat([1.0, 0.0], n_rows), []
+    state = np.random.RandomState(rng.bit_generator)
+    for t in range(N_TREES):
+        if t % 5 == 0:
+            even = rng.random(values.shape) < uniform
+            synthetic = np.where(even, rng.random(values.shape), rng.permuted(values, axis=0))
+            stack = np.vstack([values, synthetic]).astype(np.float32)
+            for j in np.flatnonzero(nominal):
+                stack[:, j] = rng.permutation(int(values[:, j].max()) + 1)[stack[:, j].astype(int)]
+        view = stack[:, rng.random(n_columns) < shown]
+        per_split = min(int(np.sqrt(n_columns)), view.shape[1])
+        tree = ExtraTreeRegressor(
+            max_features=per_split, min_samples_split=max(2, n_rows // 16), random_state=state
+        )
+        with config_context(skip_parameter_validation=True):
+            leaves.append(tree.fit(view, classes, check_input=False).tree_.apply(view[:n_rows]))
+    meetings = Proximity(np.column_stack(leaves).astype(np.uint16)).dense() - np.eye(n_rows)
+    weight = np.maximum(meetings.sum(axis=1), 1 / N_TREES) ** -0.5
+    eigenvalues = np.append(linalg.eigvalsh(meetings * np.outer(weight, weight))[::-1], [0] * MAX_K)
+    return np.maximum(1 - eigenvalues[: MAX_K + 1], 0)
+
+
+def _link(values: np.ndarray, nominal: np.ndarray, rng: np.random.Generator) -> float:
+    scores, blocks = null_tables.normal_scores(values), []
+    for j, column in enumerate(values.T):
+        if nominal[j]:
+            known = np.isfinite(column)
+            levels, counts = np.unique(column[known], return_counts=True)
+            members = column[:, None] == levels[np.argsort(-counts, kind="stable")[:8]]
+            blocks.append(
+                linalg.orth((members - members[known].mean(axis=0)) * known[:, None], 1e-6)
+            )
+        else:
+            blocks.append(scores[:, [j]] / np.sqrt(len(values)))
+
+    def strongest_trend(blocks: list[np.ndarray]) -> float:
+        table = np.hstack(blocks)
+        return float(np.linalg.eigvalsh(table.T @ table)[-1])
+
+    chance = [
+        strongest_trend([rng.permutation(block) for block in blocks]) for _ in range(N_SHUFFLES)
+    ]
+    return float((strongest_trend(blocks) - np.mean(chance)) / max(np.std(chance), 1e-9))
+
+
+def _count_peaks(column: np.ndarray) -> int:
+    """Among the distinct values of a column on [0, 1], those peaks that stand clear of chance."""
+    distinct, grid, found = np.unique(column[np.isfinite(column)]), np.linspace(-0.2, 1.2, 200), [1]
+    for reach in (1 / 8, 1 / 16, 1 / 32):
+        counts = np.searchsorted(distinct, grid + reach) - np.searchsorted(distinct, grid - reach)
+        # A count's root has an SD of a half. The ramp stops equal tops from counting twice.
+        height = np.sqrt(counts + 0.375) + 1e-6 * grid
+        found.append(len(signal.find_peaks(height, prominence=PEAK_HEIGHT)[0]))
+    return max(found)

@@ -1,0 +1,1 @@
+"""Pictures of the proximity: MDS, UMAP and the ordered heatmap."""

@@ -1,0 +1,43 @@
+"""How much more memory this process may use, and returning what it no longer does."""
+
+import ctypes
+import gc
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+import psutil
+import pyarrow as pa
+
+OWN_GROUPS, ALL_GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# By controller, which is nameless in version 2: the limit, the use, and the cache within the use.
+_FILES = {
+    "": ("memory.max", "memory.current", "inactive_file"),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
+
+
+def available() -> int:
+    """In bytes. psutil sees only the host, and a container is killed at its own limit."""
+    return max(0, min([psutil.virtual_memory().available, *_room_in_control_groups()]))
+
+
+def _room_in_control_groups() -> Iterator[int]:
+    for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.exists() else ():
+        _, controller, path = line.split(":", 2)
+        own = PurePosixPath(path.lstrip("/"))
+        for group in (own, *own.parents) if controller in _FILES else ():
+            folder, (limit, use, cache) = ALL_GROUPS / controller / group, _FILES[controller]
+            with suppress(OSError, ValueError):  # the group is hidden, or its limit is "max"
+                room = int((folder / limit).read_text()) - int((folder / use).read_text())
+                counts = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                yield room + int(counts.get(cache, 0))
+
+
+def give_back() -> None:
+    """Return freed memory to the system. The allocators would keep it for the process."""
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

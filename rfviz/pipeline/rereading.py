@@ -1,0 +1,72 @@
+"""Reading a file another way, with those of the user's choices that still apply."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from rfviz import text
+from rfviz.data.filters import occurring
+from rfviz.data.options import ReadOptions
+from rfviz.errors import InputError
+from rfviz.pipeline import Analysis, stages
+
+_BY_COLUMN = ("kinds", "level_orders", "column_missing_codes")
+_ABOUT = {
+    "kinds": "the kind of",
+    "level_orders": "the order of",
+    "column_missing_codes": "the missing codes of",
+    "roles": "the role of",
+    "keep_only": "the filter on",
+    "leave_out": "the filter on",
+    "thresholds": "the threshold for",
+    "guide": "guiding the forests by",
+    "impute_response": "guiding the filling by",
+    "weight": "weighting by",
+}
+
+
+def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
+    """The analysis under `options`, and a sentence on any choices that had to be set aside."""
+    before = analysis.settings
+    set_aside: list[str] = []
+
+    def kept(owner: object, field: str, applies: Callable[[str], Any]) -> dict[str, Any]:
+        entries = getattr(owner, field)
+        result = {name: value for name, value in entries.items() if applies(name)}
+        set_aside.extend(f"{_ABOUT[field]} {name}" for name in entries if name not in result)
+        return result
+
+    if options.layout != before.read.layout:
+        general = replace(options, kinds={}, level_orders={}, column_missing_codes={})
+        present = analysis.with_settings(read=general).get(stages.table).by_name
+        by_column: dict[str, Any] = {f: kept(options, f, present.get) for f in _BY_COLUMN}
+        options = replace(options, **by_column)
+        try:
+            analysis.with_settings(read=options).get(stages.table)
+        except InputError:  # a column of the same name holds something else here
+            set_aside.extend(f"{_ABOUT[f]} {name}" for f in _BY_COLUMN for name in by_column[f])
+            options = general
+    table = analysis.with_settings(read=options).get(stages.table)
+    changes: dict[str, Any] = {"read": options}
+    for field in ("roles", "thresholds"):
+        changes[field] = kept(before, field, table.by_name.get)
+    for field in ("keep_only", "leave_out"):
+        changes[field] = {}
+        for name, values in kept(before, field, table.by_name.get).items():
+            if found := occurring(table[name], values):
+                changes[field][name] = found
+            if absent := [f"“{value}”" for value in values if value not in found]:
+                set_aside.append(f"{_ABOUT[field]} {name} for {text.listing(absent, 3)}")
+    for field in ("guide", "impute_response", "weight"):
+        if (column := getattr(before, field)) and column not in table.by_name:
+            changes[field] = None
+            set_aside.append(f"{_ABOUT[field]} {column}")
+    changed = analysis.with_settings(**changes)
+    changed.get(stages.selection)
+    try:
+        changed.get(stages.weights)
+    except InputError:
+        changed = changed.with_settings(weight=None)
+        set_aside.append(f"{_ABOUT['weight']} {before.weight}")
+    listed = text.listing(dict.fromkeys(set_aside), 8)
+    return changed, listed and f"Set aside, because nothing here matches: {listed}."

@@ -1,0 +1,51 @@
+"""The stages of an analysis, and the only place where they are wired together."""
+
+from rfviz.pipeline.stages.assigning import assigner, assignment, matched, new_positions, new_table
+from rfviz.pipeline.stages.checking import (
+    direct,
+    doubtful_rows,
+    filled_shares,
+    resamples,
+    rivals,
+    silhouettes,
+    stability,
+    stability_by_k,
+)
+from rfviz.pipeline.stages.describing import (
+    annotations,
+    compared,
+    exceedances,
+    names,
+    outcomes,
+    profiles,
+    reported,
+    rules,
+    weights,
+)
+from rfviz.pipeline.stages.filling import (
+    accuracy,
+    filling_plan,
+    gap_account,
+    imputation,
+    missingness,
+)
+from rfviz.pipeline.stages.grouping import (
+    clustering,
+    evidence,
+    heatmap,
+    ladder,
+    parts,
+    scan,
+    structure,
+    suggestion,
+    unfitted,
+)
+from rfviz.pipeline.stages.growing import diagnostics, forest, guide, mds, umap_2d, umap_3d
+from rfviz.pipeline.stages.reading import (
+    features,
+    in_use,
+    row_names,
+    selection,
+    suggested_roles,
+    table,
+)

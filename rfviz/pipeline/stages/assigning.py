@@ -1,0 +1,47 @@
+"""New rows."""
+
+import numpy as np
+
+from rfviz import progress
+from rfviz.assigning import Assigner, Assignment
+from rfviz.data.features import encode
+from rfviz.data.matching import Matches, read_like
+from rfviz.data.selection import FLAT
+from rfviz.data.table import Table
+from rfviz.maps.mds import onto_mds
+from rfviz.pipeline.stages.filling import imputation
+from rfviz.pipeline.stages.grouping import clustering, ladder
+from rfviz.pipeline.stages.growing import forest, mds
+from rfviz.pipeline.stages.reading import features, selection, table
+from rfviz.pipeline.staging import Inputs, stage
+
+
+@stage(table, selection, features, imputation, ladder, clustering)
+def assigner(given: Inputs) -> Assigner:
+    # In a column that was left out for never varying, another value would be news.
+    columns = [given[table][name] for name in given[selection].because(*FLAT)]
+    flat = encode(columns, given[selection].rows)
+    watched = given[features].beside(flat.columns(flat.n_observed > 0))
+    space = given[ladder].space
+    return Assigner.of(given[table], watched, given[imputation], space, given[clustering])
+
+
+@stage(table, "read", "new_rows")
+def new_table(given: Inputs) -> Table:
+    progress.report("Reading the new rows")
+    return read_like(given.new_rows, given.settings.read, wide=not given[table].suggested_pivot)
+
+
+@stage(assigner, new_table, "matches")
+def matched(given: Inputs) -> Matches:
+    return given[assigner].match(given[new_table], given.settings.matches)
+
+
+@stage(assigner, new_table, matched)
+def assignment(given: Inputs) -> Assignment:
+    return given[assigner].assign(given[new_table], given[matched])
+
+
+@stage(forest, mds, assignment)
+def new_positions(given: Inputs) -> np.ndarray:
+    return onto_mds(given[forest], given[mds], given[assignment].filled)

@@ -1,0 +1,63 @@
+"""Whether the clusters hold."""
+
+import numpy as np
+import pandas as pd
+
+from rfviz.checks.rivals import Rival, try_rivals
+from rfviz.checks.stability import Resample, by_k, of_clustering, resample
+from rfviz.cluster.agreement import Agreement, agreement
+from rfviz.cluster.methods import LabelsByK
+from rfviz.explain import doubts
+from rfviz.pipeline.stages.filling import imputation
+from rfviz.pipeline.stages.grouping import clustering, ladder, scan
+from rfviz.pipeline.stages.growing import forest
+from rfviz.pipeline.stages.reading import features
+from rfviz.pipeline.staging import Inputs, stage
+
+
+@stage(ladder, clustering)
+def silhouettes(given: Inputs) -> np.ndarray:
+    return given[ladder].silhouettes(given[clustering].fitted_labels)
+
+
+@stage(ladder, clustering)
+def direct(given: Inputs) -> Agreement:
+    """Merged clusters against asking for their number directly."""
+    k = given[clustering].k
+    return agreement(given[clustering].fitted_labels, given[ladder][k].labels, k)
+
+
+@stage(forest, "dissimilarity", "max_k", "seed")
+def resamples(given: Inputs) -> list[Resample]:
+    ks = range(2, given.settings.max_k + 1)
+    return resample(given[forest], given.settings.dissimilarity, ks, given.rng())
+
+
+@stage(resamples, forest, clustering, "dissimilarity", "max_k", "seed")
+def stability(given: Inputs) -> np.ndarray:
+    k = given[clustering].n_parts
+    if k <= given.settings.max_k:
+        return of_clustering(given[resamples], given[clustering])
+    own = resample(given[forest], given.settings.dissimilarity, [k], given.rng())
+    return of_clustering(own, given[clustering])
+
+
+@stage(resamples, scan)
+def stability_by_k(given: Inputs) -> pd.Series:
+    return by_k(given[resamples], given[scan].labels)
+
+
+@stage(forest, imputation, "dissimilarity", "max_k", "seed")
+def rivals(given: Inputs) -> dict[Rival, LabelsByK]:
+    ks, kind = range(2, given.settings.max_k + 1), given.settings.dissimilarity
+    return try_rivals(given[forest], given[imputation], kind, ks, given.rng())
+
+
+@stage(forest, clustering, "seed")
+def doubtful_rows(given: Inputs) -> doubts.DoubtfulRows:
+    return doubts.doubtful_rows(given[forest], given[clustering], given.rng())
+
+
+@stage(features, clustering, "guide")
+def filled_shares(given: Inputs) -> doubts.FilledShares:
+    return doubts.filled_shares(given[features].without(given.settings.guide), given[clustering])

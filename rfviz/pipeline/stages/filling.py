@@ -1,0 +1,52 @@
+"""Counting the gaps, and filling them."""
+
+from rfviz import progress
+from rfviz.data.missingness import GapAccount, Missingness, account_for_gaps, summarise
+from rfviz.data.selection import check_size, response
+from rfviz.data.table import Column
+from rfviz.impute.accuracy import ColumnAccuracy, measure
+from rfviz.impute.imputation import Imputation, impute
+from rfviz.pipeline.stages.reading import features, in_use, row_names, selection, table
+from rfviz.pipeline.staging import Inputs, stage
+from rfviz.settings import Imputer, default_imputer_for
+
+
+@stage(table, selection)
+def gap_account(given: Inputs) -> GapAccount:
+    return account_for_gaps(given[table], given[selection])
+
+
+@stage(in_use, row_names)
+def missingness(given: Inputs) -> Missingness:
+    used = given[in_use]
+    check_size(len(used.rows), [column.name for column in used.columns])
+    return summarise(used.columns, used.rows, given[row_names])
+
+
+@stage(table, in_use, "imputer", "impute_response", by_result=True)
+def filling_plan(given: Inputs) -> tuple[Imputer | None, Column | None]:
+    """The imputer unless it is the default anyway, and its response if there are gaps to fill."""
+    imputer, name = given.settings.imputer, given.settings.impute_response
+    n_incomplete = given[in_use].n_incomplete_columns
+    column = given[table][name] if name else None
+    return (
+        None if imputer == default_imputer_for(n_incomplete) else imputer,
+        column if n_incomplete else None,
+    )
+
+
+@stage(in_use, features, filling_plan, "seed")
+def imputation(given: Inputs) -> Imputation:
+    imputer, column = given[filling_plan]
+    classes = response(column, given[in_use].rows, "the filling of gaps") if column else None
+    return impute(given[features], imputer, int(given.rng().integers(2**32)), classes)
+
+
+@stage(imputation, "seed")
+def accuracy(given: Inputs) -> dict[str, ColumnAccuracy]:
+    (result,) = progress.each(
+        "Testing the filling on hidden values",
+        lambda rng: measure(given[imputation], rng),
+        [given.rng()],
+    )
+    return result

@@ -1,0 +1,90 @@
+"""Bringing the analysis.json of an earlier format up to date, one format at a time.
+
+A step works on plain JSON and spells out the old format itself: the code it came from has moved on.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+Json = dict[str, Any]
+
+_FORMAT_1_CAUSES = {
+    "": "ordinary",
+    "your choice": "chosen",
+    "empty": "empty",
+    "empty in the rows in use": "empty_in_use",
+    "never detected": "never_detected",
+    "the same value in every row that has one": "constant",
+    "a row number": "row_number",
+    "a different value in almost every row": "all_different",
+    "names the sample": "sample_key",
+    "an ID that several rows share": "shared_id",
+    "a coordinate": "coordinate",
+    "a date": "date",
+    "a time of day": "time_of_day",
+    "a timestamp": "timestamp",
+    "free text": "free_text",
+    "few rows share a value": "rarely_shared",
+    "a code, not a measurement": "code",
+    "flags on another column's results": "flags",
+    "a survey weight": "survey_weight",
+    "named like an outcome": "outcome",
+}
+_FORMAT_1_RIVALS = {
+    "Another seed": "seed",
+    "The refined method": "refined",
+    "The published method": "published",
+    "Gaps filled with the median or mode": "median",
+    "Gaps filled with proximity imputation": "proximity",
+    "k-means": "k_means",
+    "Gower distance and PAM": "gower",
+}
+
+
+def _from_format_1(content: Json) -> None:
+    """Format 1 saved English where format 2 saves codes and numbers."""
+    settings, selection, suggested = (
+        content[k] for k in ("settings", "selection", "suggested_roles")
+    )
+    for name, entry in suggested.items():
+        entry["reason"] = _reason(entry["reason"], suggested)
+        reason = _reason(selection["reasons"][name], suggested)
+        excluded = name in settings["roles"] and reason["cause"] in ("constant", "never_detected")
+        selection["reasons"][name] = {"cause": "chosen"} if excluded else reason
+    filters = [
+        {"column": column, "keep": field == "keep_only", "values": values}
+        for field in ("keep_only", "leave_out")
+        for column, values in settings[field].items()
+    ]
+    # There was a note for each filter in turn: "Left out 1,200 rows where…".
+    selection["filtered"] = [
+        {**done, "n_left_out": int(note.split()[2].replace(",", ""))}
+        for done, note in zip(filters, selection.pop("row_notes"), strict=False)
+    ]
+    selection["sparse_kept"] = settings["keep_sparse_rows"]
+    if content.get("rivals"):
+        content["rivals"] = {_FORMAT_1_RIVALS[name]: v for name, v in content["rivals"].items()}
+
+
+def _reason(words: str, columns: Json) -> Json:
+    if words in _FORMAT_1_CAUSES:
+        return {"cause": _FORMAT_1_CAUSES[words]}
+    if missing := re.fullmatch(r"missing in (over )?([\d.]+)% of (the rows in use|rows)", words):
+        cause = "mostly_missing" if missing[3] == "rows" else "mostly_missing_in_use"
+        return {"cause": cause, "share": 0.9995 if missing[1] else float(missing[2]) / 100}
+    # "repeats EC (0.64 × EC)", where a name may have brackets of its own.
+    rest = words.removeprefix("repeats ")
+    ends = [len(rest), *(bracket.start() for bracket in re.finditer(r" \(", rest))]
+    original = max((rest[:end] for end in ends if rest[:end] in columns), key=len)
+    return {"cause": "repeat", "original": original, "formula": rest[len(original) + 2 : -1]}
+
+
+_STEPS: dict[int, Callable[[Json], None]] = {1: _from_format_1}  # by the format that they read
+VERSION = len(_STEPS) + 1
+
+
+def migrated(content: Json, version: int) -> Json:
+    for earlier in range(version, VERSION):
+        _STEPS[earlier](content)
+    return content

@@ -1,0 +1,78 @@
+"""Writing worksheets whose cells have their real types, and whose text stays text."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, time, timedelta
+from functools import cache
+from typing import Any, NamedTuple
+
+from xlsxwriter import Workbook
+
+Value = str | float | bool | datetime | None
+MAX_TEXT = 32_767
+_LARGEST_EXACT = 1e15  # Excel keeps 15 digits
+_EPOCH, _FIRST_DAY = datetime(1970, 1, 1), datetime(1900, 3, 1)  # it miscounts the days before
+
+
+class Heading(NamedTuple):
+    title: str
+    width: int
+    number_format: str | None = None
+
+
+def typed_number(value: float, words: str) -> Value:
+    return value if abs(value) < _LARGEST_EXACT else words
+
+
+def typed_date(days: float, words: str) -> Value:
+    return _EPOCH + timedelta(days) if days >= (_FIRST_DAY - _EPOCH).days else words
+
+
+def typed_level(level: str) -> Value:
+    """A code such as 1 is a number, unless that would lose a digit, as it would of 007 or 1.10."""
+    if level.upper() in ("TRUE", "FALSE"):
+        return level.upper() == "TRUE"
+    is_number = re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?", level) and len(level) <= 15
+    return float(level) if is_number else level
+
+
+class SheetWriter:
+    def __init__(self, book: Workbook) -> None:
+        self._book = book
+        self._format = cache(lambda **look: book.add_format(look) if look else None)
+
+    def sheet(
+        self,
+        name: str,
+        headings: Sequence[Heading],
+        rows: Iterable[Sequence[Any]] = (),
+        *,
+        wrap: bool = False,
+    ) -> Any:
+        sheet = self._book.add_worksheet(name)
+        sheet.freeze_panes(1, 0)
+        for j, heading in enumerate(headings):
+            self.cell(sheet, 0, j, heading.title, bold=True, bg_color="#EEF2F5", bottom=1)
+            sheet.set_column(j, j, heading.width)
+        usual = {"text_wrap": True, "valign": "top"} if wrap else {}
+        looks = [
+            usual | ({"num_format": h.number_format} if h.number_format else {}) for h in headings
+        ]
+        for i, row in enumerate(rows, 1):
+            for j, value in enumerate(row):
+                self.cell(sheet, i, j, value, **looks[j])
+        return sheet
+
+    def cell(self, sheet: Any, row: int, column: int, value: Value, **look: Any) -> None:
+        """Never by the general `write`, which would make formulas and links of text."""
+        if isinstance(value, str):
+            if value:
+                sheet.write_string(row, column, value[:MAX_TEXT], self._format(**look))
+        elif isinstance(value, bool):
+            sheet.write_boolean(row, column, value, self._format(**look))
+        elif isinstance(value, datetime):
+            look["num_format"] = "yyyy-mm-dd" if value.time() == time() else "yyyy-mm-dd hh:mm:ss"
+            sheet.write_datetime(row, column, value, self._format(**look))
+        elif value is not None and math.isfinite(value):
+            sheet.write_number(row, column, value, self._format(**look))

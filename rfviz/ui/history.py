@@ -1,0 +1,48 @@
+"""One file's analysis, with the versions of it that the analyst can go back to."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rfviz.data.options import Layout
+from rfviz.pipeline import Analysis, Stage, stages
+from rfviz.settings import Settings
+
+MAX_STEPS = 100
+
+
+@dataclass(eq=False)
+class History:
+    """Earlier versions hold only their settings: the analysis decides which results stay."""
+
+    present: Analysis
+    started_as: Settings
+    steps: list[Analysis] = field(default_factory=list)
+    by_layout: dict[Layout, Analysis] = field(default_factory=dict)  # the latest comes last
+    view: dict[Any, Any] = field(default_factory=dict)  # choices that change no result
+    interrupted: tuple[Stage[Any], ...] = ()  # by a change of file
+
+    def change_to(self, analysis: Analysis) -> None:
+        if (analysis.settings, analysis.new_rows) != (self.present.settings, self.present.new_rows):
+            self.steps = [*self.steps, self.present.with_settings()][-MAX_STEPS:]
+        self._show(analysis)
+
+    def undo(self) -> None:
+        self._show(self.steps.pop().with_settings())
+
+    def _show(self, analysis: Analysis) -> None:
+        layout = self.present.get(stages.table).decided.layout
+        self.by_layout.pop(layout, None)
+        self.by_layout[layout] = self.present.with_settings()
+        self.present = analysis
+
+    def last_read_with(self, option: str, value: object) -> Analysis | None:
+        """As it was left under that one of the `Layout`'s options, and the same earlier ones."""
+        now = self.present.get(stages.table).decided.layout
+        wanted = (*now[: Layout._fields.index(option)], value)
+        found = [a for layout, a in self.by_layout.items() if layout[: len(wanted)] == wanted]
+        return found[-1].with_settings() if found and now[: len(wanted)] != wanted else None
+
+    @property
+    def was_worked_on(self) -> bool:
+        changed = self.present.settings != self.started_as
+        return changed or stages.forest in self.interrupted or self.present.has(stages.forest)

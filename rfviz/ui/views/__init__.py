@@ -1,0 +1,1 @@
+"""What each page shows, in a module or a package named after it."""

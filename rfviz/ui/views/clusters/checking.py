@@ -1,0 +1,136 @@
+"""The Clusters page's checks. The slow ones start only when asked for."""
+
+import streamlit as st
+
+from rfviz import text
+from rfviz.checks import rivals, stability
+from rfviz.data.selection import possible_responses
+from rfviz.explain import doubts
+from rfviz.figures import clusters as figures
+from rfviz.figures import maps
+from rfviz.pipeline import Analysis, stages
+from rfviz.report import tables
+from rfviz.ui.views.clusters.choosing import chosen_map
+from rfviz.ui.waiting import on_request, ready
+from rfviz.ui.widgets import SHARE, chart, cross_table, download, plain, remembered, sample_note
+
+AGREEMENT = "Agreement is the adjusted Rand index: 1 for the same groups, 0 for chance."
+
+
+def holding(analysis: Analysis) -> None:
+    names, clustering = analysis.get(stages.names), analysis.get(stages.clustering)
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Stability", anchor=False)
+        st.caption(
+            f"The forests are regrown {stability.N_RESAMPLES} times on part of the rows, to see "
+            f"how much of each cluster is found again. From {stability.STABLE} it is stable; "
+            f"under {stability.DOUBTFUL}, do not build on it."
+        )
+        if on_request("Check the stability", stages.resamples, stages.stability):
+            chart(figures.stability(analysis.get(stages.stability), names), "stability")
+        if analysis.get(stages.features).gaps.any():
+            shares = map(text.percent, analysis.get(stages.filled_shares).shares)
+            listed = text.listing((f"{s} in cluster {i}" for i, s in enumerate(shares, 1)), 50)
+            st.caption(f"Values that were missing and filled in: {listed}.")
+    with right:
+        st.subheader("Silhouettes", anchor=False)
+        scored = analysis.get(stages.ladder).scored_rows
+        st.caption(
+            "Above zero, a row is nearer to its own cluster than to any other. "
+            f"{sample_note(scored, clustering.labels)}"
+        )
+        if ready(stages.silhouettes):
+            values, labels = analysis.get(stages.silhouettes), clustering.fitted_labels[scored]
+            chart(figures.silhouettes(values, labels, names), "silhouettes")
+
+
+def doubtful(analysis: Analysis) -> None:
+    if not ready(stages.doubtful_rows):
+        return
+    found, clustering = analysis.get(stages.doubtful_rows), analysis.get(stages.clustering)
+    names, row_names = analysis.get(stages.names), analysis.get(stages.row_names)
+    st.markdown(
+        f"**Borderline: {found.borderline.sum():,}.** These rows fit another cluster almost as "
+        f"well. **Outliers: {found.outlying.sum():,}.** These are far from the rest of their own "
+        "cluster."
+    )
+    if (table := doubts.listed(found, clustering, row_names, names)).empty:
+        return
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        canvas = maps.Canvas(chosen_map(analysis), row_names)
+        figure = maps.with_doubts(canvas, clustering, names, found.borderline, found.outlying)
+        chart(figure, "doubts")
+    with right:
+        st.dataframe(
+            table.head(tables.MAX_LISTED),
+            hide_index=True,
+            placeholder="",
+            column_config={"Confidence": SHARE},
+        )
+        st.caption(
+            "Confidence is how much of a row's likeness goes to its own cluster."
+            + " The higher an outlier's score, the more remote it is." * int(found.outlying.any())
+        )
+        download("Download this list", "doubtful_rows.csv", lambda _: tables.to_csv(table))
+
+
+def known_column(analysis: Analysis) -> None:
+    selection = analysis.get(stages.selection)
+    options = possible_responses(analysis.get(stages.table), selection, complete=False)
+    if not options:
+        st.caption("The table has no category to compare with.")
+        return
+    options.sort(key=lambda name: selection.roles[name] == "use")
+    name = remembered(
+        st.selectbox,
+        "Compare the clusters with",
+        "known column",
+        options[0],
+        options=options,
+        width=360,
+    )
+    column = analysis.column(name)
+    found = rivals.against_column(column, analysis.get(stages.clustering))
+    shaped = selection.roles[name] == "use" or name == analysis.settings.guide
+    caveat = f"{name} shaped the clusters, so agreement with it is no evidence." if shaped else ""
+    rows, n_gaps = "rows", int(column.gaps.sum())
+    if n_gaps:
+        rows = f"{len(column.observed.values):,} rows that have a value"
+        caveat = f"This leaves out {text.count(n_gaps, 'row')} with a gap. {caveat}"
+    st.markdown(
+        f"**{text.percent(found.share_same).capitalize()}** of the {rows} are grouped alike. "
+        f"Agreement **{found.adjusted_rand:.2f}**. {plain(caveat)}"
+    )
+    cross_table(found, analysis.get(stages.names))
+    st.caption(AGREEMENT)
+
+
+def other_choices(analysis: Analysis) -> None:
+    st.caption(
+        "Would another choice change the answer? This tries another random seed, the other forest "
+        "method, another way of filling gaps, and two classical methods: k-means and Gower "
+        f"distance. {AGREEMENT}"
+    )
+    if not on_request("Try other choices", stages.rivals):
+        return
+    found = rivals.compare(analysis.get(stages.rivals), analysis.get(stages.clustering))
+    if not found:
+        st.markdown("No other choice was tried with this many clusters.")
+        return
+    lines = [
+        {
+            "Choice": name,
+            "Clusters are": agreement.in_words,
+            "Rows placed alike": text.percent(agreement.share_same),
+            "Agreement": f"{agreement.adjusted_rand:.2f}",
+        }
+        for name, agreement in found.items()
+    ]
+    left, right = st.columns([5, 4], gap="large")
+    left.dataframe(lines)
+    with right:
+        options = list(found)
+        name = remembered(st.selectbox, "Row counts against", "rival", options[0], options=options)
+        cross_table(found[name], analysis.get(stages.names))

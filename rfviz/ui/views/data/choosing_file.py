@@ -1,0 +1,71 @@
+"""Getting a file in: an upload, an example, or the analysis before."""
+
+import streamlit as st
+
+from rfviz.data.examples import EXAMPLES
+from rfviz.data.reading import EXTENSIONS
+from rfviz.data.table import Source, Table
+from rfviz.settings import Settings
+from rfviz.ui.session import workspace
+from rfviz.ui.views.data.reading import reading_controls
+from rfviz.ui.widgets import plain
+
+
+def chooser() -> None:
+    work = workspace()
+
+    def uploaded() -> None:
+        if file := st.session_state["upload"]:
+            work.offer(Source(file.name, file.getvalue()))
+
+    st.file_uploader(
+        "Upload a table (CSV, Excel, Parquet, SPSS, Stata…), or an analysis saved as .rfviz",
+        [*EXTENSIONS, "rfviz"],
+        key="upload",
+        on_change=uploaded,
+    )
+    st.markdown("Or try an example:")
+    for column, example in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES, strict=True):
+        column.button(
+            example.title,
+            width="stretch",
+            on_click=lambda e=example: work.offer(e.source(), Settings(roles=e.roles)),
+        )
+        column.caption(example.description)
+
+
+def other_files(table: Table) -> None:
+    work = workspace()
+    for history in work.earlier:
+        st.button(
+            plain(f"Back to {history.present.data.name}"),
+            type="tertiary",
+            icon=":material/arrow_back:",
+            help="Its choices, clusters, names and notes are as you left them.",
+            key=f"back {id(history)}",  # so that a double click does not go there and back
+            on_click=work.switch_to,
+            args=(history,),
+        )
+    # A new key closes it.
+    with (
+        st.popover("Load another file", key=f"another {id(table)} {id(work.offered)}"),
+        st.container(width=680),
+    ):
+        chooser()
+
+
+def settle_offer() -> None:
+    """Read a newly offered file, or say why it was refused."""
+    work = workspace()
+    if work.offered and not work.offered.error:
+        with st.spinner(plain(f"Reading {work.offered.source.name}…"), show_time=True):
+            work.try_offer()
+        st.rerun()  # the sidebar was drawn for the analysis before
+    if not work.offered:
+        return
+    kept = f" Your analysis of {work.analysis.data.name} is unchanged." if work.analysis else ""
+    st.error(plain(f"{work.offered.error}{kept}"))
+    if not work.offered.is_project:
+        with st.expander("Try reading it another way"):
+            reading_controls(None, work.offered.settings.read)
+    st.button("Dismiss", on_click=setattr, args=(work, "offered", None))

@@ -1,0 +1,158 @@
+"""The Missing values page's views: where the gaps are, and how well they were filled."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from rfviz.data import missingness
+from rfviz.figures import missing as figures
+from rfviz.impute import accuracy
+from rfviz.impute.imputation import default_imputer
+from rfviz.pipeline import Analysis, stages
+from rfviz.settings import Imputer
+from rfviz.ui.waiting import expected_wait, is_started, on_request, ready
+from rfviz.ui.widgets import SHARE, chart, known_column, plain, remembered, setting
+
+IMPUTERS = {
+    "missforest": (
+        "missForest",
+        "Predicts each gap from the row's other values. Usually the best.",
+    ),
+    "proximity": ("Proximity", "Breiman's method: borrows from the most similar rows."),
+    "median": ("Median or mode", "One typical value for all of a column's gaps."),
+}
+
+
+def filling(analysis: Analysis) -> bool:
+    """Offers to fill the gaps, or says how it went. True once that has been tested."""
+    if not is_started(stages.imputation):
+        name, about = IMPUTERS[_imputer(analysis)]
+        with st.container(horizontal=True, vertical_alignment="center"):
+            on_request("Fill the gaps", stages.imputation, stages.accuracy)
+            st.caption(f"**{name}.** {about}", width="content")
+            expected_wait(to_clusters=False)
+        return False
+    if not ready(stages.imputation, stages.accuracy):
+        return False
+    imputation, tested = analysis.get(stages.imputation), analysis.get(stages.accuracy)
+    compared = [accuracy.in_words(tested)] if tested and imputation.imputer != "median" else []
+    st.markdown(plain(" ".join([*imputation.notes, *compared])))
+    return True
+
+
+def _imputer(analysis: Analysis) -> Imputer:
+    return analysis.settings.imputer or default_imputer(analysis.get(stages.features))
+
+
+def available(analysis: Analysis, *, filled: bool) -> dict[str, Callable[[Analysis], None]]:
+    account, missing = analysis.get(stages.gap_account), analysis.get(stages.missingness)
+    views = {
+        "By column": (_by_column, len(account.affected)),
+        "By row": (_by_row, account.n_to_fill),
+        "Pattern": (_pattern, missing.pattern.any(axis=None)),
+        "Missing together": (_together, len(missing.together) > 1),
+        "Filling error": (_errors, filled),
+        "Filled and observed": (_filled_and_observed, filled),
+        "Convergence": (_convergence, filled and analysis.get(stages.imputation).changes),
+    }
+    return {name: view for name, (view, applies) in views.items() if applies}
+
+
+def _by_column(analysis: Analysis) -> None:
+    account = analysis.get(stages.gap_account)
+    chart(figures.by_column(account), "by column")
+    if len(account.affected) > figures.MAX_BARS:
+        st.caption(f"The {figures.MAX_BARS} least complete of {len(account.affected):,} columns.")
+
+
+def _by_row(analysis: Analysis) -> None:
+    chart(figures.by_row(analysis.get(stages.missingness)), "by row")
+    st.caption("Among the rows and columns in use.")
+
+
+def _pattern(analysis: Analysis) -> None:
+    chart(figures.pattern(analysis.get(stages.missingness)), "pattern")
+    st.caption(
+        f"Of those in use, up to {missingness.MAX_PATTERN_ROWS} evenly spaced rows and the "
+        f"{missingness.MAX_PATTERN_COLUMNS} least complete columns."
+    )
+
+
+def _together(analysis: Analysis) -> None:
+    chart(figures.together(analysis.get(stages.missingness)), "together")
+    st.caption("Of the rows in use that lack either column, the share that lack both.")
+
+
+def _errors(analysis: Analysis) -> None:
+    lines = [
+        {
+            "Column": name,
+            "Gaps": column.n_gaps,
+            "Values tested": len(column.true),
+            "Error": column.show(column.error),
+            "Error of the median or mode": column.show(column.baseline_error),
+            "Error avoided": round(column.gain, 2),
+        }
+        for name, column in analysis.get(stages.accuracy).items()
+    ]
+    st.dataframe(lines, column_config={"Error avoided": SHARE})
+    st.caption(
+        "A tenth of each incomplete column's known values were hidden and filled again. For "
+        "numbers, the error is the typical miss (root mean square), in the column's units."
+    )
+
+
+def _filled_and_observed(analysis: Analysis) -> None:
+    names, tested = (
+        analysis.get(stages.missingness).incomplete_columns,
+        analysis.get(stages.accuracy),
+    )
+    name = remembered(st.selectbox, "Column", "filled column", names[0], options=names, width=320)
+    left, right = st.columns(2)
+    with left:
+        chart(
+            figures.filled_beside_observed(analysis.get(stages.imputation), analysis.column(name)),
+            "filled",
+        )
+        st.caption("Filled values usually vary less than observed ones.")
+    if name in tested and not tested[name].variable.levels:
+        with right:
+            chart(figures.hidden_against_estimated(tested[name]), "hidden")
+            st.caption("The values hidden as a test. Perfect filling lies on the line.")
+
+
+def _convergence(analysis: Analysis) -> None:
+    chart(figures.convergence(analysis.get(stages.imputation)), "convergence")
+    st.caption(
+        "How far the filled values moved in each round. They have settled once this stops falling."
+    )
+
+
+def settings(analysis: Analysis) -> None:
+    has_gaps = analysis.get(stages.gap_account).n_to_fill
+    fills = has_gaps or analysis.settings.imputer  # a chosen imputer also fills new rows
+    has_limits = analysis.get(stages.features).notes or not analysis.settings.common_limits
+    if not (fills or has_limits):
+        return
+    with st.expander("Settings", key="gap settings"):
+        if fills:
+            imputer = setting(
+                st.radio,
+                "Fill the gaps with",
+                "imputer",
+                _imputer(analysis),
+                options=list(IMPUTERS),
+                format_func=lambda name: IMPUTERS[name][0],
+                captions=[about for _, about in IMPUTERS.values()],
+            )
+            if imputer == "proximity" and has_gaps:
+                known_column(
+                    "Guided by a known column", "impute_response", {"imputer": imputer}, width=320
+                )
+        if has_limits:
+            setting(
+                st.toggle,
+                "One detection limit per column",
+                "common_limits",
+                help="If this is off, rows can cluster by the limit they were measured under.",
+            )

@@ -1,0 +1,168 @@
+"""The Profiles page's views of single rows, and of rows picked on the map."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from rfviz import text
+from rfviz.explain import one_row, traits
+from rfviz.figures import maps
+from rfviz.pipeline import Analysis, stages
+from rfviz.report import tables
+from rfviz.report.summary import Summary
+from rfviz.ui.session import workspace
+from rfviz.ui.widgets import (
+    SHARE,
+    bound,
+    chart,
+    download,
+    plain,
+    remembered,
+    sample_note,
+    trait_list,
+)
+
+
+def _canvas(analysis: Analysis) -> maps.Canvas:
+    layout, clustering = analysis.get(stages.mds), analysis.get(stages.clustering)
+    return maps.Canvas.thinned(layout, clustering, analysis.get(stages.row_names), maps.MAX_POINTS)
+
+
+def _picked(event: Any) -> list[int]:
+    """A point's index is within its trace, so each carries its row."""
+    points = event["selection"]["points"]
+    return sorted(
+        {int(np.ravel(point["customdata"])[0]) for point in points if "customdata" in point}
+    )
+
+
+def single(analysis: Analysis, summary: Summary) -> None:
+    clustering, row_names = analysis.get(stages.clustering), analysis.get(stages.row_names)
+    view = workspace().view
+    slot = (
+        f"row {analysis.key(stages.in_use)}"  # a position means another row once rows are filtered
+    )
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        query = bound(
+            st.text_input,
+            "Find a row by its ID, or click it on the map",
+            "row query",
+            view.get("row query", ""),
+            lambda new: view.update({"row query": new, slot: None}),
+            placeholder=row_names[0],
+        )
+        matches = one_row.search(row_names, query)
+        if not matches:
+            st.info(plain(f"No row in use has “{query}” in its ID. It may have been left out."))
+            return
+        row = matches[0] if view.get(slot) is None else view[slot]
+        if query and len(matches) > 1:
+            bound(
+                st.selectbox,
+                "Matches",
+                "row match",
+                row if row in matches else matches[0],
+                lambda new: view.update({slot: new}),
+                options=matches,
+                format_func=lambda i: f"{row_names[i]} (#{i + 1})",
+            )
+
+        def clicked() -> None:
+            if rows := _picked(st.session_state["row map"]):
+                view.update({slot: rows[0], "row query": ""})
+
+        figure = maps.with_row(_canvas(analysis), clustering, summary.names, row)
+        chart(figure, "row map", on_select=clicked, selection_mode="points")
+        nearest, proximity = one_row.neighbours(
+            analysis.get(stages.forest), analysis.get(stages.imputation).filled, row
+        )
+        table = {
+            "Nearest rows": row_names[nearest],
+            "Cluster": clustering.numbers[nearest],
+            "Proximity": proximity.round(2),
+        }
+        st.dataframe(table, hide_index=True, column_config={"Proximity": SHARE})
+    with right:
+        own, *others = clustering.ranking(row)
+        st.subheader(
+            plain(
+                f"{row_names[row]} is in “{summary.names[own]}”, with confidence "
+                f"{text.percent(clustering.confidence[row])}."
+            ),
+            anchor=False,
+        )
+        other = remembered(
+            st.selectbox,
+            "Why not in",
+            f"other than {own}",
+            others[0],
+            options=others,
+            format_func=lambda i: (
+                f"{summary.names[i]} ({text.percent(clustering.probabilities[row, i])})"
+            ),
+        )
+        evidence = one_row.evidence(
+            analysis.get(stages.features),
+            analysis.get(stages.reported),
+            clustering.labels,
+            row,
+            other,
+        )
+        titles = {
+            "column": "Column",
+            "value": "This row",
+            "own": "Its cluster",
+            "other": "The other",
+            "reading": "Reading",
+        }
+        st.dataframe(
+            evidence,
+            hide_index=True,
+            height=min(33 * len(evidence) + 36, 564),
+            column_config=titles,
+        )
+        st.caption(
+            "Ranges hold the middle 90% of a cluster's observed values. The most telling column "
+            "is first. Confidence is how much of the row's likeness goes to its own cluster."
+        )
+
+
+def lasso(analysis: Analysis, summary: Summary) -> None:
+    clustering, canvas = analysis.get(stages.clustering), _canvas(analysis)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        figure = maps.by_cluster(canvas, clustering, summary.names).update_layout(dragmode="lasso")
+        rows = _picked(
+            chart(
+                figure,
+                f"lasso {analysis.key(stages.clustering)}",
+                on_select="rerun",
+                selection_mode=("lasso", "box"),
+            )
+        )
+        st.caption(sample_note(canvas.layout.rows, clustering.labels))
+    with right:
+        if not rows:
+            st.info("Draw around some rows on the map to see how they differ from the rest.")
+            return
+        st.subheader(f"{text.count(len(rows), 'row')} selected", anchor=False)
+        found = traits.contrast(
+            analysis.get(stages.compared), analysis.get(stages.reported), rows, 8
+        )
+        trait_list(found, "No column sets them apart.")
+        st.dataframe(
+            {
+                "Row": analysis.get(stages.row_names)[rows],
+                "Cluster": clustering.numbers[rows],
+            },
+            height=213,
+            hide_index=True,
+        )
+        positions = analysis.get(stages.selection).rows[rows]
+        download(
+            "Download the selected rows",
+            "selected.csv",
+            lambda _: tables.to_csv(tables.clustered_rows(analysis).iloc[positions]),
+        )

@@ -1,0 +1,107 @@
+"""The Report page's choices and downloads."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from rfviz.pipeline import Analysis, stages
+from rfviz.report import contents, tables
+from rfviz.report.deck import deck_pptx
+from rfviz.report.document import report_html
+from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
+from rfviz.settings import Section
+from rfviz.ui.session import workspace
+from rfviz.ui.widgets import Widget, bound, command, download, plain, sample_note, switch
+
+SECTIONS: dict[Section, str] = {
+    "map": "Map",
+    "cards": "Cluster cards",
+    "outcomes": "Described columns",
+    "overview": "What separates them",
+    "charts": "Key charts",
+    "context": "Space and time",
+    "heatmap": "Proximity heatmap",
+    "methods": "Methods",
+}
+
+
+def options(analysis: Analysis) -> None:
+    def option(widget: Widget, label: str, name: str, **more: Any) -> None:
+        def save(new: Any) -> None:
+            value: Any = tuple(new) if isinstance(new, list) else new
+            workspace().change(
+                lambda a: a.with_settings(report=replace(a.settings.report, **{name: value}))
+            )
+
+        shown = getattr(analysis.settings.report, name)
+        if "options" in more:
+            shown = [item for item in shown if item in more["options"]]
+        bound(widget, label, f"report {name}", shown, save, **more)
+
+    option(st.text_input, "Title", "title", placeholder=contents.title(analysis), max_chars=120)
+    option(
+        st.text_area,
+        "Your summary",
+        "summary",
+        placeholder="Optional: what this means, and what to do.",
+    )
+    option(
+        st.toggle,
+        "Show single rows, their IDs and their locations",
+        "single_rows",
+        help="Off: the report and deck hold no IDs, not even on hover.",
+    )
+    with st.expander("Sections and charts", key="report sections open"):
+        option(
+            st.pills,
+            "Sections",
+            "sections",
+            options=list(SECTIONS),
+            format_func=SECTIONS.get,
+            selection_mode="multi",
+            help="The slides follow these too: they have the cards, the described columns and "
+            "the methods.",
+            wrap=True,
+        )
+        option(
+            st.multiselect,
+            "Key charts",
+            "columns",
+            options=list(analysis.get(stages.profiles).effects.index),
+            placeholder="The most telling columns",
+        )
+
+
+def downloads(analysis: Analysis) -> None:
+    offer = partial(download, width="stretch")
+    st.markdown("**To present**")
+    offer("Report (HTML; prints to PDF)", "report.html", report_html, type="primary")
+    offer("Slides (PowerPoint)", "deck.pptx", deck_pptx)
+    st.markdown("**To work with** :gray[(these hold single rows)]")
+    fits = fits_a_workbook(analysis)
+    label = "Workbook (Excel)" if fits else "Too large for a workbook"
+    offer(label, "workbook.xlsx", workbook_xlsx, disabled=not fits)
+    with st.container(horizontal=True):
+        offer("Rows", "clusters.csv", tables.clusters_csv)
+        offer("Map", "map.csv", tables.map_csv)
+        offer("Proximities", "proximity.csv", tables.proximity_csv)
+    if sampled := sample_note(
+        analysis.get(stages.forest).fitted, analysis.get(stages.clustering).labels
+    ):
+        st.caption(f"Map and proximities: {sampled.lower()}")
+
+
+def repeating(analysis: Analysis) -> None:
+    with st.expander("Methods, and the command that repeats this analysis"):
+        for heading, paragraph in contents.methods(analysis).items():
+            st.markdown(f"**{heading}.** {plain(paragraph)}")
+        commands = contents.repeat_commands(analysis)
+        shells = switch("shell", list(commands)) if len(commands) > 1 else next(iter(commands))
+        command(commands[shells], "copy the command")
+        if source := contents.source_file(analysis):
+            content = partial(bytes, source.content)
+            st.download_button(
+                "The file that was analysed", content, source.name, on_click="ignore"
+            )

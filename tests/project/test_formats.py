@@ -1,0 +1,144 @@
+"""What a release saved opens whole. These projects hold simulated wells. Never remake them."""
+
+import json
+import zipfile
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from pathlib import Path
+from typing import Literal, get_args, get_origin, get_type_hints
+
+import msgspec
+import numpy as np
+import pytest
+
+from rfviz.checks import rivals
+from rfviz.data.matching import NewRows
+from rfviz.data.options import by_field
+from rfviz.data.reading import load
+from rfviz.data.reasons import Cause, Reason
+from rfviz.pipeline import stages
+from rfviz.project import archive, migrations, open_project, save_project, schema
+from rfviz.report.deck import deck_pptx
+from rfviz.report.document import report_html
+from rfviz.report.summary import summarise
+from rfviz.report.workbook import workbook_xlsx
+from rfviz.settings import Settings
+
+HERE = Path(__file__).parent
+EXPECTED = json.loads((HERE / "format_1.json").read_text("utf-8"))
+WITH_EVERYTHING = ["format_1_every_setting", "format_1_every_reason"]
+
+
+def opened(name, resaved=False):
+    analysis = open_project((HERE / f"{name}.rfviz").read_bytes())
+    return open_project(save_project(analysis)) if resaved else analysis
+
+
+@pytest.mark.parametrize("resaved", [False, True])
+@pytest.mark.parametrize("name", EXPECTED)
+def test_it_has_its_clusters_and_names_and_assigns_as_it_did(name, resaved):
+    analysis, expected = opened(name, resaved), EXPECTED[name]
+    assert analysis.get(stages.clustering).labels.tolist() == expected["labels"]
+    assert analysis.get(stages.names)[0] == "1. Background"
+    assert summarise(analysis).clusters[0].comment == "Upstream of the tip"
+    new = NewRows(load(HERE / expected.get("new_rows", "format_1_new_rows.csv")))
+    assignment = analysis.with_new_rows(new).get(stages.assignment)
+    assert assignment.labels.tolist() == expected["new_labels"]
+    near = 1e-4 if name in WITH_EVERYTHING else 0.02  # the others have gaps, which are filled anew
+    assert assignment.confidence == pytest.approx(expected["new_confidence"], abs=near)
+
+
+@pytest.mark.parametrize("resaved", [False, True])
+@pytest.mark.parametrize("name", WITH_EVERYTHING)
+def test_it_has_every_setting_reason_and_result(name, resaved):
+    analysis, expected = opened(name, resaved), EXPECTED[name]
+    settings, selection = msgspec.to_builtins(analysis.settings), analysis.get(stages.selection)
+    assert (
+        json.loads(json.dumps({k: settings[k] for k in expected["settings"]}))
+        == expected["settings"]
+    )
+    reasons = {column: reason.words for column, reason in selection.reasons.items()}
+    excluded = {"Season": "your choice"} if "Season" in reasons else {}  # so it is not watched
+    assert (selection.roles, reasons) == (expected["roles"], expected["reasons"] | excluded)
+    assert selection.row_notes() == expected["row_notes"]
+    assert all(map(analysis.has, schema.OPTIONAL))
+    assert analysis.get(stages.names) == expected["names"]
+    assert analysis.get(stages.structure).sentence == expected["verdict"]
+    assert analysis.get(stages.stability) == pytest.approx(expected["stability"], abs=1e-4)
+    assert [rivals.DESCRIPTIONS[r] for r in analysis.get(stages.rivals)] == expected["rivals"]
+
+
+@pytest.mark.parametrize("name", WITH_EVERYTHING)
+def test_it_can_be_presented_and_grown_again(name):
+    analysis = opened(name)
+    assert b"1. Background" in report_html(analysis)
+    assert deck_pptx(analysis)[:2] == workbook_xlsx(analysis)[:2] == b"PK"
+    regrown = analysis.with_settings(n_trees=30)
+    assert len(regrown.get(stages.parts).labels) == len(EXPECTED[name]["labels"])
+
+
+def test_between_them_the_projects_have_every_setting_of_format_1_off_its_default():
+    def changed(settings):
+        parts = (settings, settings.read, settings.report)
+        return {n for p in parts for n, v in by_field(p).items() if v != getattr(type(p)(), n)}
+
+    saved = EXPECTED[WITH_EVERYTHING[0]]["settings"]
+    assert set().union(*(changed(opened(name).settings) for name in WITH_EVERYTHING)) == {
+        *saved,
+        *saved["read"],
+        *saved["report"],
+    }
+
+
+def paths(value, path=()):
+    if isinstance(value, np.ndarray) or (isinstance(value, dict) and "member" in value):
+        return {path}
+    value = by_field(value) if is_dataclass(value) else value
+    if isinstance(value, dict | list | tuple):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return {path}.union(*(paths(item, (*path, str(key))) for key, item in items))
+    return {path}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_no_saved_field_is_dropped_on_opening(name):
+    """The decoder passes over a field that it does not know, as it would after a renaming."""
+    with zipfile.ZipFile(HERE / f"{name}.rfviz") as file:
+        content = migrations.migrated(json.loads(file.read("analysis.json")), 1)
+    decoded = archive.unpack((HERE / f"{name}.rfviz").read_bytes(), schema.SavedAnalysis)[0]
+    assert paths(content) - paths(decoded) == set()
+
+
+def vocabulary(kind, path):
+    """Every field's path, and every word that a field can hold."""
+    if is_dataclass(kind):
+        hints = get_type_hints(kind)
+        return {path}.union(*(vocabulary(hints[f.name], f"{path}.{f.name}") for f in fields(kind)))
+    if get_origin(kind) is Literal or (isinstance(kind, type) and issubclass(kind, Enum)):
+        return {f"{path}={word}" for word in get_args(kind) or kind}
+    return {path}.union(*(vocabulary(part, path) for part in get_args(kind)))
+
+
+def test_the_names_in_the_present_format_are_the_listed_ones():
+    """List a new name, with a default. To take one away needs a new format and a migration."""
+    listed = (HERE / f"format_{migrations.VERSION}_names.txt").read_text().split()
+    assert vocabulary(schema.SavedAnalysis, "") - {""} == set(listed)
+
+
+def test_a_setting_that_a_project_lacks_has_its_default():
+    analysis = opened("format_1_refined")
+    decoded = msgspec.json.decode(b"{}", type=Settings)
+    assert type(analysis)(analysis.data, decoded).choices.keys() == analysis.choices.keys()
+    assert decoded == Settings()
+
+
+@pytest.mark.parametrize("cause", Cause)
+def test_every_reason_of_format_1_is_understood(cause):
+    reason = Reason(
+        cause,
+        0.9995 if cause is Cause.MOSTLY_MISSING_IN_USE else 0.93,
+        "EC (lab)",
+        "2 × EC (lab)" if cause is Cause.REPEAT else "",
+    )
+    migrated = msgspec.convert(migrations._reason(reason.words, {"EC": 0, "EC (lab)": 0}), Reason)
+    assert (migrated.cause, migrated.words) == (cause, reason.words)
