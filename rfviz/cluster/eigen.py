@@ -10,12 +10,13 @@ from rfviz import progress
 
 MAX_ITERATIONS = 40
 TOLERANCE = 2e-3
+EQUAL_WITHIN = 1e-4  # well above what products in float32 can move an eigenvalue
 
 
 def leading(
     times: Callable[[np.ndarray], np.ndarray], size: int, count: int, step: str
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Eigenvalues, largest first, and their (size, count) eigenvectors with a fixed sign.
+    """Eigenvalues, largest first, and their (size, count) eigenvectors.
 
     The largest eigenvalue should be about 1.
     """
@@ -33,6 +34,22 @@ def leading(
         # It warns that the last vectors are rough, which they may be.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             values, vectors = lobpcg(product, start, tol=TOLERANCE, maxiter=MAX_ITERATIONS)
-    order = np.argsort(-values)[:count]
-    values, vectors = values[order], vectors[:, order]
-    return values, vectors * np.where((vectors**3).sum(axis=0) < 0, -1, 1)
+    order = np.argsort(-values)
+    return values[order[:count]], _pinned(values[order], vectors[:, order], count)
+
+
+def _pinned(values: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
+    """The first `count` vectors, with no choice left to the processor's rounding.
+
+    Islands give equal eigenvalues, whose vectors can be turned any way, and any vector can be
+    negated. Each set is turned to face fixed directions, and each vector's long tail is positive.
+    """
+    fixed, sets = np.random.default_rng(1).normal(size=(len(vectors), count)), []
+    starts = np.flatnonzero(np.diff(values, prepend=np.inf) < -EQUAL_WITHIN)
+    for start, stop in zip(starts, [*starts[1:], len(values)], strict=True):
+        if start < count:
+            equal = vectors[:, start:stop]
+            sets.append(equal @ np.linalg.qr(equal.T @ fixed[:, start:stop])[0])
+    pinned = np.hstack(sets)
+    lean = (pinned**3 + EQUAL_WITHIN / 10 * pinned * fixed[:, : pinned.shape[1]]).sum(axis=0)
+    return pinned * np.where(lean < 0, -1, 1)

@@ -14,6 +14,7 @@ from rfviz.parallel import in_parallel
 
 CELLS_PER_BLOCK = 60_000  # so that a block's working arrays stay in the processor's cache
 BLOCKS_PER_TASK = 40
+TIED_WITHIN = 1e-5
 Affinity = Callable[[np.ndarray], np.ndarray]  # (n, k) memberships to (n, k) closeness
 
 
@@ -139,7 +140,9 @@ def swap(matrix: np.ndarray, medoids: np.ndarray) -> np.ndarray:
         first, second = np.partition(distances, 1, axis=0)[:2]
         changes = _by_block(partial(_changes, first, second, members), matrix)
         changes[first == 0] = np.inf
-        row, slot = np.unravel_index(changes.argmin(), changes.shape)
+        # The first of the best, since BLAS rounds equal changes by their place and the processor.
+        best = changes <= changes.min() + TIED_WITHIN * abs(changes.min())
+        row, slot = np.unravel_index(best.argmax(), changes.shape)
         # Checked exactly, so that rounding cannot make the search go round in circles.
         exchanged = np.append(np.delete(medoids, slot), row)
         if matrix[exchanged].min(axis=0).sum(dtype=float) >= first.sum(dtype=float) * (1 - 1e-14):

@@ -171,5 +171,5 @@ def join(sizes: np.ndarray, flow: np.ndarray, n_clusters: int) -> tuple[float, n
         )
         gain = together - pair(apart, apart)
         np.fill_diagonal(gain, -np.inf)
-        kept, absorbed = np.unravel_index(gain.argmax(), gain.shape)
+        kept, absorbed = np.unravel_index(gain.round(9).argmax(), gain.shape)
         clusters = np.unique(np.where(clusters == absorbed, kept, clusters), return_inverse=True)[1]

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import noisy, planted, skewed
+from rfviz.cluster.eigen import leading
 from rfviz.cluster.refined import join, spectrum
 from rfviz.forest.column_plan import best_bend, plan_columns
 from rfviz.forest.proximity import Proximity
@@ -72,3 +73,15 @@ def test_a_columns_units_change_nothing():
     frame = groups()[0]
     first, second = (analyse(f, n_clusters=6) for f in (frame, frame.assign(v0=frame["v0"] * 1024)))
     assert_array_equal(first.get(stages.clustering).labels, second.get(stages.clustering).labels)
+
+
+@pytest.mark.parametrize("sizes", [(30, 30, 30), (45, 45)])
+def test_rounding_does_not_choose_among_equal_eigenvectors_or_their_signs(sizes):
+    island = np.repeat(np.arange(len(sizes)), sizes)
+    walk = (island[:, None] == island) / np.take(sizes, island) - 1 / len(island)
+
+    def with_noise(seed):
+        noise = np.random.default_rng(seed).normal(size=walk.shape) * 1e-9
+        return leading(lambda vectors: (walk + noise + noise.T) @ vectors, 90, 10, "")[1]
+
+    np.testing.assert_allclose(with_noise(0), with_noise(1), atol=1e-4)
