@@ -24,4 +24,4 @@ def _say_where() -> None:
     while not runtime.exists() or runtime.get_instance().state is runtime.RuntimeState.INITIAL:
         time.sleep(0.1)  # a port that is taken is known to be only once the server has started
     address = get_url(config.get_option("server.address"))
-    print(f"rfviz is at {address}. Press Ctrl+C to stop it.", flush=True)
+    print(f"rfviz is at {address}. Press Ctrl+C to stop it.\n", end="", flush=True)

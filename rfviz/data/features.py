@@ -159,8 +159,8 @@ def encode(columns: Sequence[Column], rows: np.ndarray, *, common_limits: bool =
                 shown = variable.show(sign * bound.stand_in)
                 merged.append(f"{text.count(n_hidden, 'value')} of {column.name} as {shown}")
     notes = (
-        "So that detection limits cannot form clusters, measured values beyond a column's "
-        f"limit are not told apart from its non-detects: {text.listing(merged, most=12)}.",
+        "So that detection limits cannot form clusters, the forests see "
+        f"{text.listing(merged, most=12)}. Profiles show the values as reported.",
     )
     return Features(tuple(variables), values, notes if merged else ())
 

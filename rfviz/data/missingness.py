@@ -37,11 +37,10 @@ class GapAccount:
 
     @property
     def affected(self) -> pd.DataFrame:
-        """The columns that have gaps or non-detects, least complete first."""
-        totals = self.columns.sum(axis=1)
-        return self.columns.loc[
-            totals[totals > 0].sort_values(ascending=False, kind="stable").index
-        ]
+        """The columns with gaps or non-detects: by gaps to fill, other gaps, and non-detects."""
+        gaps = self.columns.drop(columns="non_detects").sum(axis=1)
+        order = np.lexsort((-self.columns["non_detects"], -gaps, -self.columns["to_fill"]))
+        return self.columns.iloc[order].loc[lambda counts: counts.any(axis=1)]
 
     @property
     def notes(self) -> tuple[str, ...]:

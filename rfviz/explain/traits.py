@@ -108,10 +108,13 @@ def _counts(compared: Variable, column: Reported, members: np.ndarray) -> tuple[
     values, variable, others = column.values, column.variable, column.of(~members).observed
     middle = float(np.quantile(others.values, 0.5, method="inverted_cdf"))
     if compared.floor and middle < (limit := compared.floor.limit):
-        what = "detected" if variable.least_measured >= limit else f"at least {limit:.10g}"
+        hides = variable.least_measured < limit
+        what = f"at least {compared.show_with_unit(limit)}" if hides else "detected"
         return _shares(f"{what} in ", column, members, values >= limit)
     if compared.ceiling and middle > (limit := -compared.ceiling.limit):
-        return _shares(f"at most {limit:.10g} in ", column, members, values <= limit)
+        return _shares(
+            f"at most {compared.show_with_unit(limit)} in ", column, members, values <= limit
+        )
 
     def difference(matches: np.ndarray) -> float:
         own, rest = (column.of(rows).share(matches[rows]) for rows in (members, ~members))

@@ -62,7 +62,7 @@ def _by_column(analysis: Analysis) -> None:
     account = analysis.get(stages.gap_account)
     chart(figures.by_column(account), "by column")
     if len(account.affected) > figures.MAX_BARS:
-        st.caption(f"The {figures.MAX_BARS} least complete of {len(account.affected):,} columns.")
+        st.caption(f"The first {figures.MAX_BARS} of {len(account.affected):,} columns.")
 
 
 def _by_row(analysis: Analysis) -> None:
