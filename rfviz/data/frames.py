@@ -31,7 +31,7 @@ def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
     sheet : str, optional
         The sheet of a workbook. By default, the first that holds a table.
     encoding : str, optional
-        The encoding of a text file, such as ``"cp1250"``.
+        The encoding of a text, SPSS or Stata file, such as ``"cp1250"``.
     separator : str, optional
         One character, ``"tab"``, ``"space"``, or ``"spaces"`` for runs of two or more.
     header_row : int, optional
