@@ -1,12 +1,10 @@
-"""Growing the trees on an existing Dask cluster, through joblib."""
+"""Growing the trees on an existing Dask cluster."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 
-from joblib import parallel_config
-
-from rfviz import __version__
+from rfviz import __version__, parallel
 from rfviz.errors import InputError
 
 TIMEOUT_SECONDS = 5
@@ -40,7 +38,7 @@ def running_on(scheduler: str | None) -> Iterator[None]:
         except TimeoutError as error:
             raise InputError(f"The Dask scheduler at {scheduler} has no workers.") from error
         # Other versions could grow other trees from the same seeds.
-        for package in ("rfviz", "scikit-learn", "numpy"):
+        for package in ("rfviz", "scikit-learn", "numpy", "numba"):
             ours = _version_of(package)
             try:
                 same = set(client.run(_version_of, package).values()) == {ours}
@@ -48,5 +46,9 @@ def running_on(scheduler: str | None) -> Iterator[None]:
                 same = False
             if not same:
                 raise InputError(f"Every Dask worker needs {package} {ours} installed.")
-        with parallel_config(backend="dask", client=client):
+        size = sum(client.nthreads().values())
+        token = parallel.cluster.set((client.get_executor(pure=False), size))
+        try:
             yield
+        finally:
+            parallel.cluster.reset(token)

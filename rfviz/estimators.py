@@ -155,7 +155,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
     dissimilarity : {"sqrt", "linear"}, default="sqrt"
         ``sqrt(1 - q)``, or R's ``1 - q``.
     imputer : {"missforest", "proximity", "median"} or None, default=None
-        None is missForest, or proximity imputation with hundreds of incomplete columns.
+        None is missForest.
     random_state : int, RandomState or None, default=None
     n_jobs : int or None, default=-1
         Threads. It never changes the result.

@@ -1,21 +1,27 @@
 """Many small tasks on threads, or on a cluster if `distributed.running_on` has named one."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache, partial
+from itertools import chain, islice
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import effective_n_jobs
 from threadpoolctl import ThreadpoolController
+
+from rfviz import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Not joblib's own setting, which falls back to one thread whenever it overrides a backend.
-_n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
+TASKS_AHEAD = 3  # per thread: enough to keep it busy, and few enough to hold their results
+
+_n_threads: ContextVar[int] = ContextVar("n_threads", default=1)
+cluster: ContextVar[tuple[Executor, int] | None] = ContextVar("cluster", default=None)  # its size
 
 
 @cache
@@ -60,40 +66,57 @@ def threads(n_jobs: int | None) -> Iterator[None]:
 
     Linear algebra keeps to one: its threads would compete with ours, and change last digits.
     """
-    token = _n_jobs.set(n_jobs)
+    token = _n_threads.set(n_jobs if n_jobs == 1 else effective_n_jobs(n_jobs))
     try:
         with _shared_limit, _limit_blas():  # in MKL, each thread has a limit of its own
             yield
     finally:
-        _n_jobs.reset(token)
+        _n_threads.reset(token)
 
 
-def in_parallel(
-    function: Callable[[Item], Result],
-    items: Sequence[Item],
-    per_task: int = 10,
-    *,
-    here: bool = False,
-    brief: bool = False,
-) -> Iterator[Result]:
+def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map`, in order. Items carry their own seeds, so how they are shared out changes nothing.
 
-    `here` is for work that is quicker done than sent to a cluster. `brief` is for calls that
-    are mostly Python, which threads would only slow.
+    Work inside a task keeps to its thread, reports as usual, and stops when its caller does.
     """
-    batches = [items[i : i + per_task] for i in range(0, len(items), per_task)]
-    if here and len(batches) == 1:
-        yield from map(function, items)
+    rest, n_threads, listener = iter(items), _n_threads.get(), progress.present_listener()
+    first, stopped = list(islice(rest, 2)), threading.Event()
+    if n_threads == 1 or len(first) < 2:
+        yield from map(function, chain(first, rest))
         return
-    require = "sharedmem" if here else None
-    parallel = Parallel(
-        1 if brief else _n_jobs.get(), prefer="threads", require=require, return_as="generator"
-    )
+
+    def listen(step: str, share: float) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        listener(step, share)
+
+    def task(item: Item) -> Result:
+        with threads(1), progress.listening(listen):
+            return function(item)
+
+    with ThreadPoolExecutor(n_threads, "rfviz worker") as pool:
+        try:
+            futures = (pool.submit(copy_context().run, task, item) for item in chain(first, rest))
+            yield from _in_order(futures, n_threads)
+        finally:
+            stopped.set()
+
+
+def on_workers(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`in_threads`, for work that is worth sending to a cluster if there is one."""
+    if (found := cluster.get()) is None:
+        return in_threads(function, items)
+    executor, n_threads = found
     # Bound to the task: Dask would keep a large argument on one worker, and lose it with that one.
-    task = delayed(partial(_apply, function))
-    for results in parallel(task(batch) for batch in batches):
-        yield from results
+    return _in_order((executor.submit(partial(function, item)) for item in items), n_threads)
 
 
-def _apply(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    return [function(item) for item in items]
+def _in_order(futures: Iterator[Future[Result]], n_threads: int) -> Iterator[Result]:
+    started = deque(islice(futures, TASKS_AHEAD * n_threads))
+    try:
+        while started:
+            yield started.popleft().result()
+            started.extend(islice(futures, 1))
+    finally:
+        for future in started:
+            future.cancel()

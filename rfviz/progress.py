@@ -3,13 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Listener = Callable[[str, float], None]  # (what is being done, share of it done); may raise
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # works as `map` does
 
 _listener: ContextVar[Listener] = ContextVar("listener", default=lambda step, share: None)
+
+
+class _Interjection(str):
+    """A step that is shown as itself, whatever larger step it is part of."""
 
 
 @contextmanager
@@ -22,18 +27,35 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+def present_listener() -> Listener:
+    return _listener.get()
+
+
 def report(step: str, share: float = 0.0) -> None:
     _listener.get()(step, share)
 
 
-def each(step: str, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def interject(step: str) -> None:
+    report(_Interjection(step))
+
+
+def each(
+    step: str, function: Callable[[Item], Result], items: Sequence[Item], mapper: Mapper = map
+) -> list[Result]:
     """Apply `function` to each item. Progress from inside it counts as part of this step."""
     outer = _listener.get()
     results: list[Result] = []
-    with listening(lambda _step, _share: outer(step, len(results) / len(items))):
-        for item in items:
-            report(step)
-            results.append(function(item))
+
+    def as_this_step(inner: str, _share: float) -> None:
+        outer(inner if isinstance(inner, _Interjection) else step, len(results) / len(items))
+
+    def announced(item: Item) -> Result:
+        report(step)
+        return function(item)
+
+    with listening(as_this_step):
+        for result in mapper(announced, items):
+            results.append(result)  # one at a time, since their number is the share done
     return results
 
 

@@ -13,6 +13,7 @@ Reference = Literal["marginal", "uniform"]
 Imputer = Literal["missforest", "proximity", "median"]
 Dissimilarity = Literal["sqrt", "linear"]
 
+DEFAULT_IMPUTER: Imputer = "missforest"
 MIN_ROWS = 10
 MIN_COLUMNS = 2
 # Forests and PAM use at most this many rows; the others are then assigned to their clusters.
@@ -21,8 +22,6 @@ MAX_FITTED_ROWS = 10_000
 MAX_LEAF_ENTRIES = 120_000_000
 # Heatmap, silhouettes and UMAP need every pair of rows, so they use at most this many.
 MAX_PAIRWISE_ROWS = 3_000
-# missForest grows a forest per incomplete column, which is too slow beyond this many.
-MAX_MISSFOREST_COLUMNS = 300
 MAX_GUIDE_LEVELS = 50
 # A row is nearly empty below this share of the columns, if a well-filled row has twice as many.
 SPARSE_ROW_SHARE = 0.3
@@ -123,10 +122,6 @@ class Settings:
     def _is_set(self, name: str) -> bool:
         """False only for a setting that may be left to rfviz, and is."""
         return getattr(self, name) is not None or getattr(Settings, name) is not None
-
-
-def default_imputer_for(n_incomplete_columns: int) -> Imputer:
-    return "proximity" if n_incomplete_columns > MAX_MISSFOREST_COLUMNS else "missforest"
 
 
 def _check_choice(name: str, value: object, allowed: tuple[str, ...]) -> None:

@@ -7,21 +7,24 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg, signal
-from sklearn import config_context
-from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils.extmath import randomized_svd
 
 from rfviz import progress
 from rfviz.checks import null_tables
 from rfviz.data.features import Features
 from rfviz.data.scaling import bent_range, unit_range
+from rfviz.forest.builder import grow_trees
+from rfviz.forest.chance import seeds_from
 from rfviz.forest.column_plan import best_bend, link_scores, plan_scaled
 from rfviz.forest.proximity import Proximity
+from rfviz.forest.task import Rules, Task
+from rfviz.parallel import in_threads
 
 MAX_K = 10
 MAX_ROWS, MAX_COLUMNS = 400, 50  # that the forests see
 SCREENED_ROWS, SCREENED_COLUMNS = 2_000, 1_000
 N_TREES, N_REPEATS, N_NULLS, N_SHUFFLES = 100, 3, 15, 30
+TREES_PER_REFERENCE = 5  # that share one draw of synthetic rows
 WIDE_FROM, MAX_TREND_COLUMNS, N_TRENDS = 200, 10_000, 8
 PEAK_HEIGHT = 3.0  # in roots of counts; about four standard errors
 
@@ -69,14 +72,15 @@ def gather(observed: Features, rng: np.random.Generator) -> Evidence:
     values = null_tables.with_ordered_levels(values[:MAX_ROWS, kept], nominal[kept])
     root = null_tables.latent_root(values, rng)
 
-    def measure(is_null: bool) -> np.ndarray:
+    def measure(run: tuple[bool, np.random.Generator]) -> np.ndarray:
+        is_null, rng = run
         table = null_tables.null_table(values, root, rng) if is_null else values
         table = null_tables.with_borrowed_values(table, rng)
-        return _leaks(table, nominal[kept], shown[kept], uniform[kept], rng)
+        return _leaks(table, n_levels[kept], shown[kept], uniform[kept], rng)
 
-    leaks = np.array(
-        progress.each("Testing for groups", measure, [False] * N_REPEATS + [True] * N_NULLS)
-    )
+    kinds = [False] * N_REPEATS + [True] * N_NULLS
+    runs = list(zip(kinds, rng.spawn(len(kinds)), strict=True))
+    leaks = np.array(progress.each("Testing for groups", measure, runs, in_threads))
     peaked = names[np.argmax(peaks)]
     return Evidence(leaks[:N_REPEATS], leaks[N_REPEATS:], link, max(peaks), peaked, len(values))
 
@@ -99,33 +103,29 @@ def _main_trends(values: np.ndarray) -> np.ndarray | None:
 
 def _leaks(
     values: np.ndarray,
-    nominal: np.ndarray,
+    n_levels: np.ndarray,
     shown: np.ndarray,
     uniform: np.ndarray,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Of a forest with large leaves, which sees the broad shape and little of the noise."""
     n_rows, n_columns = values.shape
-    values = np.where(nominal, values, unit_range(values))
-    classes, leaves = np.repeat([1.0, 0.0], n_rows), []
-    state = np.random.RandomState(rng.bit_generator)
-    for t in range(N_TREES):
-        if t % 5 == 0:
-            even = rng.random(values.shape) < uniform
-            synthetic = np.where(even, rng.random(values.shape), rng.permuted(values, axis=0))
-            stack = np.vstack([values, synthetic]).astype(np.float32)
-            for j in np.flatnonzero(nominal):
-                stack[:, j] = rng.permutation(int(values[:, j].max()) + 1)[stack[:, j].astype(int)]
-        view = stack[:, rng.random(n_columns) < shown]
-        per_split = min(int(np.sqrt(n_columns)), view.shape[1])
-        tree = ExtraTreeRegressor(
-            max_features=per_split, min_samples_split=max(2, n_rows // 16), random_state=state
+    values = np.where(n_levels > 0, values, unit_range(values)).astype(np.float32)
+    classes, leaves, bunched = np.repeat([1, 0], n_rows), [], np.flatnonzero(uniform)
+    rules = Rules(2 * n_rows, False, int(np.sqrt(n_columns)), least_split=n_rows // 16)
+    for _ in range(N_TREES // TREES_PER_REFERENCE):
+        synthetic = rng.permuted(values, axis=0)
+        chances, even = rng.random((2, n_rows, len(bunched)))
+        synthetic[:, bunched] = np.where(chances < uniform[bunched], even, synthetic[:, bunched])
+        task = Task(np.vstack([values, synthetic]), n_levels, classes, shown)
+        leaves.append(
+            grow_trees(task, rules, seeds_from(rng, TREES_PER_REFERENCE)).trees.leaves(values)
         )
-        with config_context(skip_parameter_validation=True):
-            leaves.append(tree.fit(view, classes, check_input=False).tree_.apply(view[:n_rows]))
-    meetings = Proximity(np.column_stack(leaves).astype(np.uint16)).dense() - np.eye(n_rows)
+    meetings = Proximity(np.vstack(leaves).T).dense() - np.eye(n_rows)
     weight = np.maximum(meetings.sum(axis=1), 1 / N_TREES) ** -0.5
-    eigenvalues = np.append(linalg.eigvalsh(meetings * np.outer(weight, weight))[::-1], [0] * MAX_K)
+    eigenvalues = np.append(
+        np.linalg.eigvalsh(meetings * np.outer(weight, weight))[::-1], [0] * MAX_K
+    )
     return np.maximum(1 - eigenvalues[: MAX_K + 1], 0)
 
 

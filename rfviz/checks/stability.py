@@ -12,6 +12,7 @@ from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.methods import LabelsByK, labels_by_k
 from rfviz.data.scaling import sample_rows
 from rfviz.forest.growing import Forest, grow
+from rfviz.parallel import in_threads
 from rfviz.settings import Dissimilarity
 
 N_RESAMPLES = 8
@@ -41,7 +42,7 @@ def resample(
         regrown = grow(forest.features.rows(rows), recipe, rng, guide, forest.plan)
         return Resample(rows, labels_by_k(regrown, dissimilarity, ks))
 
-    return progress.each("Resampling the rows", one, rng.spawn(N_RESAMPLES))
+    return progress.each("Resampling the rows", one, rng.spawn(N_RESAMPLES), in_threads)
 
 
 def stability(

@@ -1,14 +1,12 @@
 """The leading eigenvectors of a symmetric matrix that is known only by its products."""
 
-import warnings
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse.linalg import lobpcg
 
 from rfviz import progress
 
-MAX_ITERATIONS = 40
+MAX_STEPS = 14
 TOLERANCE = 2e-3
 EQUAL_WITHIN = 1e-4  # well above what products in float32 can move an eigenvalue
 
@@ -23,19 +21,42 @@ def leading(
     if size <= 10 * count:
         values, vectors = np.linalg.eigh(times(np.eye(size)).astype(float))
     else:
-        done = iter(np.linspace(0, 1, 10 * MAX_ITERATIONS) ** 0.3)
-
-        def product(vectors: np.ndarray) -> np.ndarray:
-            progress.report(step, next(done))
-            return times(vectors).astype(float)
-
-        # A block method, because islands repeat an eigenvalue and Lanczos can miss the repeats.
-        start = np.random.default_rng(0).normal(size=(size, count))
-        # It warns that the last vectors are rough, which they may be.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            values, vectors = lobpcg(product, start, tol=TOLERANCE, maxiter=MAX_ITERATIONS)
+        values, vectors = _block_lanczos(times, size, count, step)
     order = np.argsort(-values)
     return values[order[:count]], _pinned(values[order], vectors[:, order], count)
+
+
+def _block_lanczos(
+    times: Callable[[np.ndarray], np.ndarray], size: int, count: int, step: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best vectors within all the products so far of a random block; the last may be rough.
+
+    A block, because islands repeat an eigenvalue and a single vector finds only one of them.
+    """
+    n_steps = min(MAX_STEPS, size // count)
+    basis, inside = np.empty((n_steps * count, size)), np.zeros((n_steps * count,) * 2)
+    block = np.linalg.qr(np.random.default_rng(0).normal(size=(size, count)))[0]
+    for i in progress.track(step, range(n_steps), n_steps):
+        new, known = slice(i * count, (i + 1) * count), slice((i + 1) * count)
+        basis[new], image = block.T, times(block).astype(float)
+        along = basis[known] @ image
+        inside[new, known], beyond = along.T, image - basis[known].T @ along
+        values, mixes = (part[..., -count:] for part in np.linalg.eigh(inside[known, known]))
+        print(
+            i,
+            np.linalg.norm(beyond @ mixes[new], axis=0)[
+                [-1, -3, -count // 3, -2 * count // 3, 0]
+            ].round(4),
+        ) if DEBUG else 0
+        if np.linalg.norm(beyond @ mixes[new], axis=0).max() < TOLERANCE:
+            break
+        # Twice: once the matrix has nothing more to show, the first leaves mere rounding.
+        block = np.linalg.qr(beyond)[0]
+        block = np.linalg.qr(block - basis[known].T @ (basis[known] @ block))[0]
+    return values, basis[known].T @ mixes
+
+
+DEBUG = False
 
 
 def _pinned(values: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:

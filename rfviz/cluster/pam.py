@@ -1,20 +1,20 @@
 """Partitioning around medoids (Kaufman and Rousseeuw): BUILD, then the best SWAP each round."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rfviz import progress
+from rfviz.compiled import Doubles, Integers, Matrix, kernel
 from rfviz.errors import InputError
-from rfviz.parallel import in_parallel
+from rfviz.parallel import in_threads
 
-CELLS_PER_BLOCK = 60_000  # so that a block's working arrays stay in the processor's cache
-BLOCKS_PER_TASK = 40
-TIED_WITHIN = 1e-5
+CANDIDATES_PER_TASK = 1_024
+LEAST_GAIN = 1e-12  # of the total: above rounding, which could make the search go round in circles
 Affinity = Callable[[np.ndarray], np.ndarray]  # (n, k) memberships to (n, k) closeness
 
 
@@ -67,7 +67,8 @@ def _check_matrix(matrix: np.ndarray) -> None:
         raise InputError(f"The dissimilarities must be a square matrix, not {matrix.shape}.")
     if not np.isfinite(matrix).all() or matrix.min() < 0 or matrix.diagonal().any():
         raise InputError("Dissimilarities must be finite and not negative, with a zero diagonal.")
-    if not all(np.allclose(block, matrix[:, rows].T) for rows, block in _blocks(matrix)):
+    strips = (slice(start, start + 100) for start in range(0, len(matrix), 100))  # to spare memory
+    if not all(np.allclose(matrix[rows], matrix[:, rows].T) for rows in strips):
         raise InputError("The dissimilarities must be symmetric.")
 
 
@@ -82,52 +83,46 @@ def check_n_clusters(n_clusters: int, n_distinct: int) -> None:
         )
 
 
-def _blocks(matrix: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    size = max(1, CELLS_PER_BLOCK // len(matrix))
-    for start in range(0, len(matrix), size):
-        yield slice(start, start + size), matrix[start : start + size]
-
-
-def _by_block(function: Callable[[np.ndarray], np.ndarray], matrix: np.ndarray) -> np.ndarray:
-    """Large matrices are shared among the threads."""
-    blocks = [block for _, block in _blocks(matrix)]
-    return np.concatenate(list(in_parallel(function, blocks, BLOCKS_PER_TASK, here=True)))
+def _for_all_candidates(
+    function: Callable[..., np.ndarray], matrix: np.ndarray, *arguments: Any
+) -> np.ndarray:
+    """A large matrix's columns are shared among the threads."""
+    starts, size = range(0, len(matrix), CANDIDATES_PER_TASK), len(matrix)
+    parts = in_threads(
+        lambda start: function(matrix, start, min(start + CANDIDATES_PER_TASK, size), *arguments),
+        starts,
+    )
+    return np.concatenate(list(parts), axis=-1)
 
 
 def find_medoids(matrix: np.ndarray, n_clusters: int) -> np.ndarray:
+    """`matrix[i, j]` is the cost of row `i` if row `j` is its medoid."""
+    matrix = np.ascontiguousarray(matrix)
     return swap(matrix, build(matrix, n_clusters))
 
 
 def build(matrix: np.ndarray, n_clusters: int, start: Iterable[int] = ()) -> np.ndarray:
     """Add medoids to `start` one at a time, each lowering the total most."""
     medoids = list(start)
-    best = matrix[medoids].min(axis=0, initial=np.inf)
+    best = matrix[:, medoids].min(axis=1, initial=np.inf)
     while len(medoids) < n_clusters:
         progress.report("Choosing medoids", len(medoids) / n_clusters)
-        totals = _by_block(partial(_totals_with, best), matrix)
+        totals = _for_all_candidates(_totals_with, matrix, best)
         totals[best == 0] = np.inf  # a medoid, or the twin of one
         medoids.append(int(totals.argmin()))
-        best = np.minimum(best, matrix[medoids[-1]])
+        best = np.minimum(best, matrix[:, medoids[-1]])
     return np.array(medoids)
 
 
-def _totals_with(best: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    return np.minimum(candidates, best).sum(axis=1, dtype=float)
-
-
-def _changes(
-    first: np.ndarray, second: np.ndarray, members: np.ndarray, candidates: np.ndarray
-) -> np.ndarray:
-    """Of the total, for all k exchanges of each candidate.
-
-    Any row may move to the candidate; only the rows of the medoid that goes must otherwise fall
-    back on their second. Differences are summed, not totals, which float32 would blur.
-    """
-    staying = np.minimum(candidates, first)
-    extra = np.minimum(candidates, second)
-    extra -= staying
-    staying -= first
-    return extra @ members + staying.sum(axis=1, keepdims=True)
+@kernel
+def _totals_with(matrix: Matrix, start: int, stop: int, best: Doubles) -> np.ndarray:
+    """The total cost if each candidate from `start` to `stop` were added."""
+    totals = np.zeros(stop - start)
+    for i in range(len(matrix)):
+        costs, present = matrix[i, start:stop], best[i]
+        for j in range(len(costs)):
+            totals[j] += min(costs[j], present)
+    return totals
 
 
 def swap(matrix: np.ndarray, medoids: np.ndarray) -> np.ndarray:
@@ -135,20 +130,44 @@ def swap(matrix: np.ndarray, medoids: np.ndarray) -> np.ndarray:
     medoids = medoids.copy()
     while len(medoids) > 1:
         progress.report("Improving medoids")
-        distances = matrix[medoids]
-        members = np.eye(len(medoids), dtype=matrix.dtype)[distances.argmin(axis=0)]
-        first, second = np.partition(distances, 1, axis=0)[:2]
-        changes = _by_block(partial(_changes, first, second, members), matrix)
+        costs = matrix[:, medoids]
+        first, second = np.partition(costs, 1, axis=1)[:, :2].T
+        changes = _for_all_candidates(
+            _changes, matrix, costs.argmin(axis=1), first, second, len(medoids)
+        ).T
         changes[first == 0] = np.inf
-        # The first of the best, since BLAS rounds equal changes by their place and the processor.
-        best = changes <= changes.min() + TIED_WITHIN * abs(changes.min())
-        row, slot = np.unravel_index(best.argmax(), changes.shape)
-        # Checked exactly, so that rounding cannot make the search go round in circles.
-        exchanged = np.append(np.delete(medoids, slot), row)
-        if matrix[exchanged].min(axis=0).sum(dtype=float) >= first.sum(dtype=float) * (1 - 1e-14):
+        row, slot = np.unravel_index(changes.argmin(), changes.shape)
+        if changes[row, slot] >= -LEAST_GAIN * first.sum(dtype=float):
             break
         medoids[slot] = row
     return np.sort(medoids)
+
+
+@kernel
+def _changes(
+    matrix: Matrix, start: int, stop: int, slots: Integers, first: Doubles, second: Doubles, k: int
+) -> np.ndarray:
+    """(k, n_candidates) the change of the total if a medoid makes way for a candidate.
+
+    Any row may move to the candidate; only the rows of the medoid that goes must otherwise fall
+    back on their second.
+    """
+    shared, changes = np.zeros(stop - start), np.zeros((k, stop - start))
+    for i in range(len(matrix)):
+        costs, own, nearest, fallback = (
+            matrix[i, start:stop],
+            changes[slots[i]],
+            first[i],
+            second[i],
+        )
+        for j in range(len(costs)):
+            staying = min(costs[j], nearest)
+            shared[j] += staying - nearest
+            own[j] += min(costs[j], fallback) - staying
+    for slot in range(k):
+        for j in range(len(shared)):
+            changes[slot, j] += shared[j]
+    return changes
 
 
 def nearest(distances: np.ndarray) -> np.ndarray:

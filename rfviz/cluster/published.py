@@ -52,10 +52,10 @@ class PublishedSpace:
 
     def place(self, partition: Partition, located: np.ndarray) -> Placement:
         proximity, fitted = self.forest.proximity, self.place_fitted(partition)
-        mean_proximity = proximity.from_others(pam.mean_weights(partition.members))
+        weights = pam.mean_weights(partition.members)
         labels, probabilities = [], []
         for values, leaves in routed(self.forest, located):
-            closeness = mean_proximity(leaves)
+            closeness = proximity.times(weights, leaves)
             candidates = pam.nearest(-proximity.to_rows(leaves, partition.medoids))
             for measure in (closeness, self._likeness(values, partition.medoids)):
                 candidates = pam.narrow(candidates, measure)

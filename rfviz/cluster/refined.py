@@ -61,8 +61,8 @@ class RefinedSpace:
 
     def locate(self, values: np.ndarray) -> Located:
         """A row's coordinates are the proximity-weighted mean of the fitted rows' vectors."""
-        times = self.forest.proximity.from_others(self._terms)
-        chunks = [_means(times(leaves)) for _, leaves in routed(self.forest, values)]
+        times = self.forest.proximity.times
+        chunks = [_means(times(self._terms, leaves)) for _, leaves in routed(self.forest, values)]
         return Located(np.concatenate(chunks), values)
 
     def partition(self, n_clusters: int) -> Partition:
@@ -95,7 +95,7 @@ class RefinedSpace:
                 self._fitted.coordinates[:, :n_pieces], max(PAM_ROWS, n_pieces)
             )
             points = self._fitted.coordinates[rows, :n_pieces]
-            costs = cdist(points, points, "sqeuclidean") * counts
+            costs = cdist(points, points, "sqeuclidean") * counts[:, None]
             medoids = rows[pam.find_medoids(costs.astype(np.float32), min(n_pieces, len(rows)))]
             pieces = self._nearest(self._fitted, medoids)
             members = pieces[:, None] == np.arange(len(medoids))

@@ -1,16 +1,17 @@
 """Did the forests learn anything, from which columns, and are there enough trees?"""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from rfviz import progress, text
 from rfviz.data.scaling import sample_rows
-from rfviz.forest.growing import Forest, Recipe, Task, grow_tree, make_task
+from rfviz.forest.batches import batches_of
+from rfviz.forest.growing import Forest, make_task
 from rfviz.forest.proximity import Proximity
-from rfviz.parallel import in_parallel
+from rfviz.forest.task import Grown, Task
+from rfviz.parallel import in_threads
 
 SETTLING_ROWS = 400
 SETTLED = 0.95
@@ -100,11 +101,15 @@ def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
 
     def one_forest(forest_rng: np.random.Generator) -> list[np.ndarray]:
         task = make_task(real, features.n_levels, forest.plan, forest.guide, forest_rng)
-        seeds = forest_rng.spawn(IMPORTANCE_TREES)
-        return list(in_parallel(partial(_error_rises, task, forest.recipe), seeds))
+        batches = batches_of(task, forest.recipe.rules_for(task), IMPORTANCE_TREES, forest_rng)
+        return [
+            _error_rises(task, grown, t, forest_rng)
+            for grown in (batch.grow() for batch in batches)
+            for t in range(len(grown.trees))
+        ]
 
     rises = np.vstack(
-        progress.each("Ranking the columns", one_forest, rng.spawn(IMPORTANCE_FORESTS))
+        progress.each("Ranking the columns", one_forest, rng.spawn(IMPORTANCE_FORESTS), in_threads)
     )
     result = pd.DataFrame(
         {"mean": rises.mean(axis=0), "standard_error": rises.std(axis=0) / np.sqrt(len(rises))},
@@ -113,18 +118,18 @@ def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
     return result.sort_values("mean", ascending=False, kind="stable")
 
 
-def _error_rises(task: Task, recipe: Recipe, rng: np.random.Generator) -> np.ndarray:
-    grown = grow_tree(task, recipe, rng)
-    held_out = rng.permutation(grown.out_of_bag)[:IMPORTANCE_ROWS]
-    rises = np.zeros(task.rows.shape[1])
-    if not len(held_out):
-        return rises
-    rows, classes = task.rows[held_out], task.classes[held_out]
-    leaves = grown.tree.router()
-    error = np.mean(grown.node_classes[leaves(rows)] != classes)
-    for j in np.unique(grown.tree.column[grown.tree.column >= 0]):
+def _error_rises(task: Task, grown: Grown, tree: int, rng: np.random.Generator) -> np.ndarray:
+    progress.report("Ranking the columns")
+    held_out = rng.permutation(np.flatnonzero(grown.draws[tree] == 0))[:IMPORTANCE_ROWS]
+    rows, classes, rises = task.table[held_out], task.target[held_out], np.zeros(len(task.shown))
+
+    def n_wrong() -> int:
+        return int((grown.predictions(rows, range(tree, tree + 1)) != classes).sum())
+
+    unshuffled = n_wrong()
+    for j in grown.trees.columns_of(tree):
         kept = rows[:, j].copy()
         rows[:, j] = rng.permutation(kept)
-        rises[j] = np.mean(grown.node_classes[leaves(rows)] != classes) - error
+        rises[j] = (n_wrong() - unshuffled) / max(len(rows), 1)
         rows[:, j] = kept
     return rises

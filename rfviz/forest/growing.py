@@ -1,28 +1,28 @@
 """Growing the forests: real rows against synthetic ones, or against a known column."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from rfviz import progress, text
 from rfviz.data.features import Features
 from rfviz.data.scaling import sample_rows
 from rfviz.data.selection import Response
 from rfviz.errors import InputError
+from rfviz.forest.batches import Batch, batches_of, mapper_for
 from rfviz.forest.column_plan import ColumnPlan, plain_plan, plan_columns
 from rfviz.forest.grid import Grid
+from rfviz.forest.out_of_bag import tally
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.synthetic import synthetic_rows
-from rfviz.forest.trees import Tree, fit_tree, is_brief
-from rfviz.parallel import in_parallel
+from rfviz.forest.task import Grown, Rules, Task
+from rfviz.forest.trees import LEAF, Trees
 from rfviz.settings import MAX_FITTED_ROWS, Method, Reference, Settings
 
-# Bounds on one tree of the refined method.
-DRAWS_PER_TREE, COLUMNS_PER_TREE = 2_000, 500
+DRAWS_PER_TREE = 2_000  # at most, in the refined method
 LARGE_LEAF = 0.1  # of the rows
-LEAF = np.uint16  # a tree on 2 × MAX_FITTED_ROWS rows has fewer than 65,536 nodes
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,10 @@ class Recipe:
     max_features: int | None = Settings.max_features
     leaf_size: int = Settings.leaf_size
 
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """What one forest learns from. The real rows come first."""
-
-    rows: np.ndarray
-    classes: np.ndarray
-    n_levels: np.ndarray
-    shown: np.ndarray  # per column, the share of trees that see it
+    def rules_for(self, task: Task) -> Rules:
+        n_rows, refined = len(task.table), self.method == "refined"
+        n_draws = min(n_rows, DRAWS_PER_TREE) if refined else n_rows
+        return Rules(n_draws, True, self.max_features or 1, self.leaf_size, best_split=not refined)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +51,7 @@ class Forest:
     fitted: np.ndarray  # positions, among the rows in use, of those the trees were grown on
     features: Features  # those rows, filled
     guide: Response | None  # for those rows
-    trees: tuple[Tree, ...]
+    trees: Trees
     proximity: Proximity
     oob_curves: np.ndarray  # (n_forests, n_trees) each forest's OOB error as trees are added
     oob_votes: np.ndarray  # (n_fitted, n_classes) the real rows' OOB votes over all forests
@@ -84,12 +79,7 @@ class Forest:
 
     def leaves(self, values: np.ndarray) -> np.ndarray:
         """(n_rows, n_trees) where other filled rows end."""
-        return route(self.trees, self.grid.rows(values))
-
-
-def route(trees: tuple[Tree, ...], rows: np.ndarray) -> np.ndarray:
-    by_tree = in_parallel(lambda tree: tree.leaves(rows).astype(LEAF), trees, here=True)
-    return np.ascontiguousarray(np.array(list(by_tree)).T)
+        return self.trees.leaves(self.grid.rows(values)).T
 
 
 def grow(
@@ -113,40 +103,41 @@ def grow(
 
     plan = plan or _plan(features, recipe, guide is not None, rng)
     real = Grid(features.values, features.n_levels, plan.bends).rows(features.values)
-    n_classes = len(guide.levels) if guide else 2
-    total = recipe.n_forests * recipe.n_trees
-    trees: list[Tree] = []
-    leaves = np.empty((total, len(real)), dtype=LEAF)
-    curves = np.empty((recipe.n_forests, recipe.n_trees))
-    real_votes = np.zeros((len(real), n_classes))
-    for f, forest_rng in enumerate(rng.spawn(recipe.n_forests)):
-        task = make_task(real, features.n_levels, plan, guide, forest_rng)
-        votes = np.zeros((n_classes, len(task.rows)), dtype=np.int32)
-        grown = in_parallel(
-            partial(grow_tree, task, recipe),
-            forest_rng.spawn(recipe.n_trees),
-            brief=is_brief(task.rows),
-        )
-        for t, one in enumerate(grown):
-            progress.report("Growing the forests", len(trees) / total)
-            leaves[len(trees)] = one.leaves[: len(real)]
-            trees.append(one.tree)
-            votes[one.node_classes[one.leaves[one.out_of_bag]], one.out_of_bag] += 1
-            curves[f, t] = vote_error(votes, task.classes)
-        real_votes += votes.T[: len(real)]
-    proximity = Proximity(np.ascontiguousarray(leaves.T))
+
+    def batches() -> Iterator[Batch]:
+        for forest_rng in rng.spawn(recipe.n_forests):
+            task = make_task(real, features.n_levels, plan, guide, forest_rng)
+            yield from batches_of(task, recipe.rules_for(task), recipe.n_trees, forest_rng)
+
+    n_classes, total = len(guide.levels) if guide else 2, recipe.n_forests * recipe.n_trees
+    classes = _classes(len(real), guide)
+    parts, leaves, errors = [], np.empty((total, len(real)), dtype=LEAF), np.empty(total)
+    votes, done = np.zeros((recipe.n_forests, n_classes, len(classes)), np.int32), 0
+    progress.report("Growing the forests")
+    mapper = mapper_for(real.size, best_split=recipe.method == "published")
+    for grown, reached in mapper(_grow_and_route, batches()):
+        own, f = slice(done, done + len(reached)), done // recipe.n_trees
+        leaves[own], done = reached[:, : len(real)], own.stop
+        votes[f], errors[own] = tally(votes[f], classes, grown, reached)
+        parts.append(grown.trees)
+        progress.report("Growing the forests", done / total)
     return Forest(
         recipe,
         plan,
         fitted,
         features,
         guide,
-        tuple(trees),
-        proximity,
-        curves,
-        real_votes,
+        Trees.joined(parts),
+        Proximity(leaves.T),
+        errors.reshape(recipe.n_forests, recipe.n_trees),
+        votes.sum(axis=0, dtype=float).T[: len(real)],
         tuple(notes),
     )
+
+
+def _grow_and_route(batch: Batch) -> tuple[Grown, np.ndarray]:
+    grown = batch.grow()
+    return grown, grown.trees.leaves(batch.task.table)
 
 
 def _fit_recipe_to(features: Features, recipe: Recipe) -> tuple[Recipe, list[str]]:
@@ -181,54 +172,10 @@ def make_task(
     guide: Response | None,
     rng: np.random.Generator,
 ) -> Task:
-    if guide:
-        return Task(real, np.unique(guide.classes, return_inverse=True)[1], n_levels, plan.shown)
-    rows = np.vstack([real, synthetic_rows(real, n_levels, plan.uniform, rng)])
-    return Task(rows, np.repeat([1, 0], len(real)), n_levels, plan.shown)
+    """What one forest learns from. The real rows come first."""
+    table = real if guide else np.vstack([real, synthetic_rows(real, n_levels, plan.uniform, rng)])
+    return Task(table, n_levels, _classes(len(real), guide), plan.shown)
 
 
-@dataclass(frozen=True, eq=False)
-class GrownTree:
-    tree: Tree
-    node_classes: np.ndarray  # (n_nodes,) the class that each node votes for
-    leaves: np.ndarray  # (n_task_rows,)
-    out_of_bag: np.ndarray  # positions of the rows that the tree did not draw
-
-
-def grow_tree(task: Task, recipe: Recipe, rng: np.random.Generator) -> GrownTree:
-    n_rows, n_columns = task.rows.shape
-    refined = recipe.method == "refined"
-    n_draws = min(n_rows, DRAWS_PER_TREE) if refined else n_rows
-    draws = np.bincount(rng.integers(n_rows, size=n_draws), minlength=n_rows)
-    rows, classes, weights, columns = task.rows, task.classes, draws, np.arange(n_columns)
-    if refined:
-        shown = np.flatnonzero(rng.random(n_columns) < task.shown)
-        columns = shown[sample_rows(len(shown), COLUMNS_PER_TREE, rng)]
-        drawn = np.flatnonzero(draws)
-        rows, classes, weights = _cells(rows, drawn, columns), classes[drawn], draws[drawn]
-    # On classes 0 and 1 squared error picks the same splits as Gini, with less overhead per tree.
-    binary = task.classes.max() <= 1
-    model = (DecisionTreeRegressor if binary else DecisionTreeClassifier)(
-        splitter="random" if refined else "best",
-        max_features=min(recipe.max_features or 1, len(columns)),
-        min_samples_leaf=recipe.leaf_size,
-    )
-    tree, shares = fit_tree(
-        model, rows, classes, task.n_levels, rng, weights.astype(float), columns
-    )
-    votes = (shares[:, 0] > 0.5).astype(int) if binary else model.classes_[shares.argmax(axis=1)]
-    return GrownTree(tree, votes, tree.leaves(task.rows), np.flatnonzero(draws == 0))
-
-
-def _cells(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Whichever selection shrinks the table more goes first."""
-    if len(columns) * len(values) < len(rows) * values.shape[1]:
-        return values.take(columns, axis=1).take(rows, axis=0)
-    return values.take(rows, axis=0).take(columns, axis=1)
-
-
-def vote_error(votes: np.ndarray, classes: np.ndarray) -> float:
-    """Share of the voted-on rows that (n_classes, n_rows) `votes` get wrong; ties are split."""
-    most = votes.max(axis=0)
-    credit = (votes[classes, np.arange(len(classes))] == most) / (votes == most).sum(axis=0)
-    return 1 - float(credit[most > 0].mean()) if most.any() else np.nan
+def _classes(n_real: int, guide: Response | None) -> np.ndarray:
+    return np.unique(guide.classes, return_inverse=True)[1] if guide else np.repeat([1, 0], n_real)

@@ -1,7 +1,5 @@
 """Proximity: the share of trees in which two rows reach the same leaf."""
 
-import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,20 +7,21 @@ import numpy as np
 from scipy import sparse
 
 from rfviz import progress
-from rfviz.parallel import in_parallel
+from rfviz.compiled import LANES, FloatTable, LeafTable, kernel
+from rfviz.parallel import in_threads
 from rfviz.settings import Dissimilarity
 
-ROWS_PER_BLOCK, ROWS_PER_STRIP = 50, 800
-TREES_PER_BLOCK, LEAST_BLOCK = 16, 40_000  # the second in rows × trees
-N_GROUPS = 8
-THREADS_FROM = 40_000_000  # multiplications; fewer are done before a thread starts
+N_GROUPS = 8  # of trees: always summed in the same groups, so that threads change no digit
+VECTORS_AT_ONCE = 32  # more would push the leaves' sums out of the processor's cache
+THREADS_FROM = 500_000  # rows × trees; fewer are done before a thread starts
+ROWS_PER_STRIP = 128
 
 
 @dataclass(frozen=True, eq=False)
 class Proximity:
     """Q = Z Zᵀ / T, held as the leaves so that N × N is built only when asked for."""
 
-    leaves: np.ndarray  # (n_rows, n_trees) the node in which each row ends
+    leaves: np.ndarray  # (n_rows, n_trees) the leaf in which each row ends
 
     @property
     def n_rows(self) -> int:
@@ -33,88 +32,65 @@ class Proximity:
         return self.leaves.shape[1]
 
     @cached_property
-    def _widths(self) -> np.ndarray:
-        """Columns of Z per tree. The last is spare, for new rows in a leaf beyond all of ours."""
-        return self.leaves.max(axis=0).astype(np.int32) + 2
+    def _by_tree(self) -> np.ndarray:
+        return np.ascontiguousarray(self.leaves.T)
 
-    def _indicator(self, leaves: np.ndarray, trees: slice = slice(None)) -> sparse.csr_array:
-        """Z for any rows' `leaves`: a one for each leaf that the row reaches."""
-        widths = self._widths[trees]
-        offsets = (np.cumsum(widths) - widths).astype(np.int32)
-        columns = np.minimum(leaves[:, trees], widths - 1) + offsets
-        starts = np.arange(len(leaves) + 1, dtype=np.int32) * len(widths)
-        ones = np.ones(columns.size, dtype=np.float32)
-        return sparse.csr_array((ones, columns.ravel(), starts), shape=(len(leaves), widths.sum()))
+    def times(self, vectors: np.ndarray, leaves: np.ndarray | None = None) -> np.ndarray:
+        """Q `vectors`; or, given other rows' `leaves`, their proximities to ours times them."""
+        ours = self._by_tree
+        theirs = ours if leaves is None else np.ascontiguousarray(leaves.T)
+        table = vectors.reshape(self.n_rows, -1)
+        ends = np.linspace(0, self.n_trees, N_GROUPS + 1).astype(int)
+        mapper = in_threads if theirs.size + ours.size > THREADS_FROM else map
 
-    @cached_property
-    def _blocks(self) -> list[tuple[slice, sparse.csr_array]]:
-        """Z in strips of a few trees, whose leaves fit the processor's cache."""
-        size = max(TREES_PER_BLOCK, LEAST_BLOCK // self.n_rows)
-        strips = [slice(i, i + size) for i in range(0, self.n_trees, size)]
-        return [(trees, self._indicator(self.leaves, trees)) for trees in strips]
+        def product(first: int) -> np.ndarray:
+            part = table[:, first : first + VECTORS_AT_ONCE]
+            padded = np.zeros((len(part), -(-part.shape[1] // LANES) * LANES), np.float32)
+            padded[:, : part.shape[1]] = part
+            sums = mapper(
+                lambda trees: _through_leaves(padded, ours[trees], theirs[trees]),
+                map(slice, ends, ends[1:]),
+            )
+            return np.asarray(sum(sums))[:, : part.shape[1]] / np.float32(self.n_trees)
 
-    def _mean(self, term: Callable[[int], np.ndarray], work: int) -> np.ndarray:
-        """Over the trees. Always summed in the same groups, so that threads change no digit."""
-        groups = np.array_split(np.arange(len(self._blocks)), min(N_GROUPS, len(self._blocks)))
-        per_task = 1 if work * self.n_trees > THREADS_FROM else N_GROUPS
-        sums = in_parallel(lambda group: sum(map(term, group)), groups, per_task, here=True)
-        return np.array(list(sums)).sum(axis=0) / self.n_trees
-
-    def times(self, vectors: np.ndarray) -> np.ndarray:
-        """Q `vectors`."""
-        vectors, blocks = np.ascontiguousarray(vectors, dtype=np.float32), self._blocks
-        return self._mean(lambda i: blocks[i][1] @ (blocks[i][1].T @ vectors), vectors.size)
-
-    def from_others(self, vectors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        """A function from any rows' leaves to their proximities to our rows, times `vectors`."""
-        vectors = np.ascontiguousarray(vectors, dtype=np.float32)
-        if vectors.shape[1] > self.n_rows:  # then the matrix is smaller than the leaves' sums
-            everyone = np.arange(self.n_rows)
-            return lambda leaves: row_by_row(self.to_rows(leaves, everyone), vectors)
-        sums = [(trees, z.T @ vectors) for trees, z in self._blocks]
-        return lambda leaves: self._mean(
-            lambda i: self._indicator(leaves, sums[i][0]) @ sums[i][1],
-            len(leaves) * vectors.shape[1],
-        )
+        result = np.hstack([product(j) for j in range(0, table.shape[1], VECTORS_AT_ONCE)])
+        return result.reshape(theirs.shape[1], *vectors.shape[1:])
 
     def to_rows(self, leaves: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The dense proximity of any rows' `leaves` to our `rows`."""
-        members = self._indicator(self.leaves[rows]).T.tocsr()
+        ours = np.ascontiguousarray(self.leaves[rows])
         result = np.empty((len(leaves), len(rows)), dtype=np.float32)
 
         def fill(start: int) -> None:
-            block = slice(start, start + ROWS_PER_BLOCK)
-            result[block] = (self._indicator(leaves[block]) @ members).toarray() / self.n_trees
+            own = slice(start, start + ROWS_PER_STRIP)
+            result[own] = _shares_met(leaves[own], ours)
 
-        starts = range(0, len(leaves), ROWS_PER_BLOCK)
-        for _ in progress.track(
-            "Comparing rows", in_parallel(fill, starts, 8, here=True), len(starts)
-        ):
-            pass
+        progress.each("Comparing rows", fill, range(0, len(leaves), ROWS_PER_STRIP), in_threads)
         return result
 
     def among(self, rows: np.ndarray) -> np.ndarray:
         """Strip by strip, mirroring each, so that most pairs are counted only once."""
+        leaves = np.ascontiguousarray(self.leaves[rows])
         result = np.empty((len(rows), len(rows)), dtype=np.float32)
 
         def fill(start: int) -> None:
             own = slice(start, start + ROWS_PER_STRIP)
-            strip = self.to_rows(self.leaves[rows[own]], rows[start:])
+            strip = _shares_met(leaves[own], leaves[start:])
             result[own, start:], result[start:, own] = strip, strip.T
 
-        progress.each("Comparing rows", fill, range(0, len(rows), ROWS_PER_STRIP))
+        progress.each("Comparing rows", fill, range(0, len(rows), ROWS_PER_STRIP), in_threads)
         return result
 
     def dense(self) -> np.ndarray:
         return self.among(np.arange(self.n_rows))
 
     @cached_property
-    def _first_with_leaves(self) -> dict[bytes, int]:
-        return {_digest(self.leaves[i]): i for i in reversed(range(self.n_rows))}
+    def _first_with_leaves(self) -> dict[int, int]:
+        return {digest: i for i, digest in reversed(list(enumerate(_digests(self.leaves))))}
 
     def twins(self, leaves: np.ndarray) -> np.ndarray:
         """Per row of `leaves`, our first row with the same leaf in every tree, or -1."""
-        return np.array([self._first_with_leaves.get(_digest(row), -1) for row in leaves])
+        return np.array([self._first_with_leaves.get(digest, -1) for digest in _digests(leaves)])
 
     @property
     def n_distinct(self) -> int:
@@ -122,13 +98,49 @@ class Proximity:
         return len(self._first_with_leaves)
 
 
+@kernel
+def _through_leaves(vectors: FloatTable, ours: LeafTable, theirs: LeafTable) -> np.ndarray:
+    """In each tree, sum our rows' vectors by leaf, and give each of their rows its leaf's sum."""
+    width = vectors.shape[1]
+    result = np.zeros((theirs.shape[1], width), np.float32)
+    for t in range(len(ours)):
+        last = 0
+        for i in range(ours.shape[1]):
+            last = max(last, ours[t, i])
+        sums = np.zeros((last + 2, width), np.float32)  # the spare stands for all later leaves
+        for i in range(ours.shape[1]):
+            leaf = ours[t, i]
+            for v in range(width):
+                sums[leaf, v] += vectors[i, v]
+        for i in range(theirs.shape[1]):
+            reached = min(np.uint32(theirs[t, i]), np.uint32(last + 1))
+            for v in range(width):
+                result[i, v] += sums[reached, v]
+    return result
+
+
+@kernel
+def _shares_met(few: LeafTable, many: LeafTable) -> np.ndarray:
+    """Both are (n_rows, n_trees), and the `few` stay in the processor's cache."""
+    result = np.empty((len(few), len(many)), np.float32)
+    for j in range(len(many)):
+        for i in range(len(few)):
+            n_met = np.int32(0)
+            for t in range(few.shape[1]):
+                n_met = np.int32(n_met + (few[i, t] == many[j, t]))
+            result[i, j] = n_met / few.shape[1]
+    return result
+
+
+def _digests(leaves: np.ndarray) -> list[int]:
+    """Per row, 64 bits: two rows that differ share them with a chance under 10⁻¹⁴."""
+    factors = np.random.default_rng(0).integers(2**64, size=leaves.shape[1], dtype=np.uint64)
+    return np.einsum("it,t->i", leaves, factors).tolist()
+
+
 def row_by_row(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """`rows @ matrix`, summed in order. BLAS rounds a row by its place and by the processor."""
     return sparse.csr_array(rows) @ matrix
-
-
-def _digest(leaves: np.ndarray) -> bytes:
-    return hashlib.sha256(leaves.tobytes()).digest()
 
 
 def dissimilarity(proximity: np.ndarray, kind: Dissimilarity) -> np.ndarray:

@@ -1,94 +1,159 @@
-"""One scikit-learn tree on a table with categories."""
+"""Trees as plain arrays, and the way of rows down them."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cached_property
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
+
+from rfviz.compiled import Floats, FloatTable, Integers, IntegerTable, Longs, helper, kernel
+from rfviz.parallel import in_threads
+
+LEAF = np.uint16  # a tree on 2 × MAX_FITTED_ROWS rows has fewer than 65,536 nodes
+DESCENTS_PER_TASK = 250_000
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
-    """A tree's splits as plain arrays, a seventh of the size of scikit-learn's own.
+class Trees:
+    """End to end, each in depth-first order, so that a node's left child is the next one."""
 
-    Nodes are in depth-first order, so a node's left child is the next one.
+    n_nodes: np.ndarray  # (n_trees,)
+    column: np.ndarray  # per node, int32; -1 for a leaf
+    threshold: np.ndarray  # per node, float32; values up to it go left
+    link: (
+        np.ndarray
+    )  # per node, int32: the steps to its right child, or a leaf's number in its tree
+    level_orders: np.ndarray  # (n_trees, …) int32: the random order of each category's levels
+    level_starts: np.ndarray  # see the function of that name
+
+    @classmethod
+    def of_splits(
+        cls,
+        n_nodes: np.ndarray,
+        column: np.ndarray,
+        threshold: np.ndarray,
+        to_right: np.ndarray,
+        level_orders: np.ndarray,
+        n_levels: np.ndarray,
+    ) -> "Trees":
+        """From a `threshold` and steps `to_right` for only those nodes that split."""
+        splits, n_leaves = column >= 0, (n_nodes.astype(np.int64) + 1) // 2
+        thresholds, link = np.zeros(len(column), np.float32), np.zeros(len(column), np.int32)
+        thresholds[splits], link[splits] = threshold, to_right
+        link[~splits] = np.arange(n_leaves.sum()) - np.repeat(_starts(n_leaves)[:-1], n_leaves)
+        orders = level_orders.astype(np.int32)
+        return cls(
+            n_nodes, column.astype(np.int32), thresholds, link, orders, level_starts(n_levels)
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Trees"]) -> "Trees":
+        names = ("n_nodes", "column", "threshold", "link", "level_orders")
+        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        return cls(**arrays, level_starts=parts[0].level_starts)
+
+    def __len__(self) -> int:
+        return len(self.n_nodes)
+
+    @cached_property
+    def _node_starts(self) -> np.ndarray:
+        return _starts(self.n_nodes)
+
+    @cached_property
+    def leaf_starts(self) -> np.ndarray:
+        """Where each tree's leaves begin, in an array with an entry for every leaf."""
+        return _starts((self.n_nodes + 1) // 2)[:-1]
+
+    def columns_of(self, tree: int) -> np.ndarray:
+        used = np.unique(self.column[self._node_starts[tree] : self._node_starts[tree + 1]])
+        return used[used >= 0]
+
+    def leaves(self, table: np.ndarray, trees: range | None = None) -> np.ndarray:
+        """(n_trees, n_rows) the leaf in which each row of a table on the `Grid` ends."""
+        if table.shape[1] != len(self.level_starts) - 1:
+            raise ValueError(f"The trees were not grown on {table.shape[1]} columns")
+        wanted, table = trees or range(len(self)), np.ascontiguousarray(table, np.float32)
+        size = max(1, DESCENTS_PER_TASK // max(len(table), 1))
+
+        def route(first: int) -> np.ndarray:
+            stop = min(first + size, wanted.stop)
+            roots, orders = self._node_starts[first:stop], self.level_orders[first:stop]
+            nodes = self.column, self.threshold, self.link
+            return _route(table, roots, *nodes, orders, self.level_starts)
+
+        return np.concatenate(list(in_threads(route, wanted[::size])))
+
+
+def level_starts(n_levels: np.ndarray) -> np.ndarray:
+    """(n_columns + 1,) where each column's levels lie in a tree's orders.
+
+    A number has none there, and nor do two levels, which split the same way in either order.
     """
-
-    column: np.ndarray  # (n_nodes,) int32; -1 for a leaf
-    threshold: np.ndarray  # (n_nodes,) float32; values up to it go left
-    right: np.ndarray  # (n_nodes,) int32
-    level_orders: dict[int, np.ndarray]  # this tree's random order of each category's levels
-
-    def router(self) -> Callable[[np.ndarray], np.ndarray]:
-        """A function from rows on the `Grid` to the nodes that they end in."""
-        make, arguments, state = _empty_tree()
-        n_nodes, splits = len(self.column), self.column >= 0
-        nodes = np.zeros(n_nodes, dtype=state["nodes"].dtype)
-        nodes["feature"], nodes["threshold"] = self.column, self.threshold
-        nodes["left_child"] = np.where(splits, np.arange(1, n_nodes + 1), -1)
-        nodes["right_child"] = np.where(splits, self.right, -1)
-        compiled, values = make(*arguments), np.zeros((n_nodes, 1, 1))
-        compiled.__setstate__({**state, "node_count": n_nodes, "nodes": nodes, "values": values})
-        return lambda rows: compiled.apply(_reorder(rows, self.level_orders))
-
-    def leaves(self, rows: np.ndarray) -> np.ndarray:
-        return self.router()(rows)
+    return _starts(np.where(n_levels > 2, n_levels, 0))
 
 
-@cache
-def _empty_tree() -> Any:
-    """How this version of scikit-learn rebuilds a tree; its compiled descent is what we want."""
-    return DecisionTreeRegressor().fit([[0]], [0]).tree_.__reduce__()
+def _starts(sizes: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
-def fit_tree(
-    model: Any,
-    rows: np.ndarray,
-    target: np.ndarray,
-    n_levels: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray | None = None,
-    columns: np.ndarray | None = None,
-) -> tuple[Tree, np.ndarray]:
-    """Fit an unfitted scikit-learn tree to rows on the `Grid` that hold only `columns`.
+@kernel
+def _route(
+    table: FloatTable,
+    roots: Longs,
+    column: Integers,
+    threshold: Floats,
+    link: Integers,
+    level_orders: IntegerTable,
+    level_starts: Longs,
+) -> np.ndarray:
+    """All the rows go down together: one at a time, the processor guesses half its turns wrong."""
+    n_rows = len(table)
+    leaves = np.empty((len(roots), n_rows), np.uint16)
+    rows, spare = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
+    for t in range(len(roots)):
+        for i in range(n_rows):
+            rows[i] = i
+        waiting = [(roots[t], 0, n_rows)]
+        while waiting:
+            node, start, stop = waiting.pop()
+            while start < stop and column[node] >= 0:
+                j = column[node]
+                order = level_orders[t, level_starts[j] : level_starts[j + 1]]
+                middle = start + partition(
+                    rows[start:stop], spare, table[:, j], order, threshold[node]
+                )
+                if middle < stop:
+                    waiting.append((node + link[node], middle, stop))
+                node, stop = node + 1, middle
+            for row in rows[start:stop]:
+                leaves[t, row] = link[node]
+    return leaves
 
-    Also returns what each node predicts: (n_nodes, n_classes) shares, or (n_nodes, 1) means.
+
+@helper
+def partition(
+    rows: np.ndarray, spare: np.ndarray, values: np.ndarray, order: np.ndarray, threshold: float
+) -> int:
+    """Move the rows that go left to the front, keeping their order, and count them.
+
+    Each row is written to both sides and only one side advances, so there is no branch to guess.
     """
-    orders = {int(j): rng.permutation(n_levels[j]).astype("f4") for j in shuffled_columns(n_levels)}
-    model.random_state = np.random.RandomState(rng.bit_generator)  # far quicker than a seed
-    columns = np.arange(len(n_levels)) if columns is None else columns
-    rows = _reorder(
-        rows, {int(i): orders[int(columns[i])] for i in shuffled_columns(n_levels[columns])}
-    )
-    # On small tables scikit-learn's checks take longer than the tree.
-    with config_context(skip_parameter_validation=True, assume_finite=True):
-        model.fit(rows, target, sample_weight=weights, check_input=False)
-    fitted = model.tree_
-    # Rounding down sends every float32 the same way as the float64 threshold would.
-    threshold = fitted.threshold.astype(np.float32)
-    threshold = np.where(threshold > fitted.threshold, np.nextafter(threshold, -np.inf), threshold)
-    column = np.where(fitted.feature < 0, -1, columns[np.maximum(fitted.feature, 0)]).astype("i4")
-    tree = Tree(column, threshold, fitted.children_right.astype(np.int32), orders)
-    return tree, fitted.value[:, 0].copy()
+    n_left, n_right = np.uint64(0), np.uint64(0)
+    for i in range(len(rows)):
+        row = rows[i]
+        goes_left = ranked(values[row], order) <= threshold
+        rows[n_left] = spare[n_right] = row
+        n_left += np.uint64(goes_left)
+        n_right += np.uint64(not goes_left)
+    right = rows[n_left:]
+    for i in range(len(right)):
+        right[i] = spare[i]
+    return len(rows) - len(right)
 
 
-def is_brief(rows: np.ndarray) -> bool:
-    """Whether a tree on these rows takes less time than the Python around it."""
-    return rows.size < 10_000
-
-
-def shuffled_columns(n_levels: np.ndarray) -> np.ndarray:
-    """Two levels split the same way in either order."""
-    return np.flatnonzero(n_levels > 2)
-
-
-def _reorder(rows: np.ndarray, orders: dict[int, np.ndarray]) -> np.ndarray:
-    if not orders:
-        return rows
-    rows = rows.copy()
-    for j, order in orders.items():
-        rows[:, j] = order[rows[:, j].astype(np.intp)]
-    return rows
+@helper
+def ranked(value: float, order: np.ndarray) -> np.float32:
+    """A level's place in a tree's order; anything else is itself. No code can read past the end."""
+    if len(order):
+        return np.float32(order[min(np.uint64(value), np.uint64(len(order) - 1))])
+    return np.float32(value)

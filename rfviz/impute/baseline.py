@@ -31,10 +31,10 @@ class Change:
     categories: float  # share that changed level
 
 
-def change(features: Features, before: np.ndarray, after: np.ndarray) -> Change:
+def change(features: Features, old: np.ndarray, new: np.ndarray) -> Change:
+    """Between two sets of values for the gaps, in row order."""
     is_category = np.array([bool(variable.levels) for variable in features.variables])
-    rows, columns = np.nonzero(features.gaps)
-    old, new, scale = before[rows, columns], after[rows, columns], features.standardiser
+    columns, scale = np.nonzero(features.gaps)[1], features.standardiser
     size = scale.magnitude[columns]
     moves = ((new / size - old / size) / scale.deviation[columns])[~is_category[columns]]
     switches = (old != new)[is_category[columns]]

@@ -12,7 +12,7 @@ from rfviz.forest.growing import Forest, Recipe, grow
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
 
 N_ROUNDS = 5
-RECIPE = Recipe(method="published", n_forests=2, n_trees=100)
+RECIPE = Recipe(n_forests=2, n_trees=100)
 
 
 def impute_by_proximity(
@@ -23,11 +23,11 @@ def impute_by_proximity(
     changes = []
 
     def one_round(_: int) -> None:
-        before = filled.copy()
+        before = filled[features.gaps]
         forest = _forest(features, filled, seed, response)
         known = features.rows(forest.fitted)
         filled[incomplete] = _refill(forest, known, features.values[incomplete], filled[incomplete])
-        changes.append(change(features, before, filled))
+        changes.append(change(features, before, filled[features.gaps]))
 
     progress.each("Filling gaps by proximity", one_round, range(N_ROUNDS))
     return filled, changes, N_ROUNDS
@@ -60,7 +60,7 @@ def _refill(forest: Forest, known: Features, rows: np.ndarray, current: np.ndarr
 
     def summed(vectors: np.ndarray) -> np.ndarray:
         """Over the known rows, weighted by proximity."""
-        return forest.proximity.from_others(vectors)(leaves).astype(float)
+        return forest.proximity.times(vectors, leaves).astype(float)
 
     # With no weight at all, a gap keeps the value it has.
     for j in (j for j in needed if known.variables[j].levels):

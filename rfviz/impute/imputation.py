@@ -10,7 +10,7 @@ from rfviz.data.features import Features
 from rfviz.data.selection import Response
 from rfviz.impute import by_proximity, missforest
 from rfviz.impute.baseline import Change, fill_typical, typical_values
-from rfviz.settings import Imputer, default_imputer_for
+from rfviz.settings import DEFAULT_IMPUTER, Imputer
 
 NAMES: dict[Imputer, str] = {
     "missforest": "missForest",
@@ -61,15 +61,11 @@ def _fingerprint(row: np.ndarray) -> bytes:
     return np.nan_to_num(row, nan=np.inf).tobytes()  # NaN has many bit patterns
 
 
-def default_imputer(features: Features) -> Imputer:
-    return default_imputer_for(int(features.gaps.any(axis=0).sum()))
-
-
 def impute(
     features: Features, imputer: Imputer | None, seed: int, response: Response | None = None
 ) -> Imputation:
     """Fill every gap. Observed cells never change."""
-    chosen = imputer or default_imputer(features)
+    chosen = imputer or DEFAULT_IMPUTER
     if len(features.variables) < 2:
         chosen = "median"  # there is nothing to predict from
     n_gaps, n_columns = int(features.gaps.sum()), int(features.gaps.any(axis=0).sum())
@@ -83,7 +79,5 @@ def impute(
     else:
         values, changes, kept = fill_typical(features), [], 0
     how = NAMES[chosen] + (f", guided by {response.name}" if response else "")
-    if imputer is None and chosen == "proximity":
-        how += ", because missForest is too slow for so many incomplete columns"
     note = f"Filled {text.count(n_gaps, 'gap')} in {text.count(n_columns, 'column')} with {how}."
     return Imputation(chosen, seed, response, features, values, tuple(changes), kept, (note,))

@@ -1,109 +1,149 @@
 """missForest: predict each column's gaps from the other columns, in sweeps."""
 
-import warnings
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property, partial
+from itertools import groupby
 
 import numpy as np
-from scipy import sparse
-from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from rfviz import progress
 from rfviz.data.features import Features
-from rfviz.data.scaling import Standardiser, sample_rows
+from rfviz.data.scaling import sample_rows
+from rfviz.forest.batches import mapper_for
+from rfviz.forest.builder import grow_trees
+from rfviz.forest.chance import seeds_from
 from rfviz.forest.grid import Grid
-from rfviz.forest.trees import Tree, fit_tree, is_brief
+from rfviz.forest.task import Rules, Task
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
-from rfviz.parallel import in_parallel
+from rfviz.impute.predictors import choose_predictors
+from rfviz.parallel import in_threads
 from rfviz.settings import MAX_FITTED_ROWS
 
-N_TREES = 50
-LEAF_SIZE = 2
-MAX_SWEEPS = 10
+MAX_SWEEPS, NEW_ROW_SWEEPS = 10, 4
 NEGLIGIBLE = 0.01
-# Bounds on the work per tree; more rows or columns than this add little.
-MAX_ROWS, ROWS_PER_TREE = 20_000, 2_000
-MAX_COLUMNS_PER_SPLIT = 40
-NEW_ROW_SWEEPS = 4
+MAX_ROWS, ROWS_PER_TREE = 20_000, 2_000  # more add little
+# Beyond so many incomplete columns, each gets fewer trees, with larger leaves to make up for it.
+FULL_EFFORT_COLUMNS, MOST_TREES, FEWEST_TREES = 150, 50, 10
+ROWS_PER_ESTIMATE = 100  # trees × leaf size
+MAX_REFITS = 1_500  # of single columns after the first sweep
+TREES_PER_TASK = 25
+N_WAVES = 32  # per sweep, at least; the columns of one wave are predicted side by side
 
 
 @dataclass(frozen=True, eq=False)
-class ColumnForest:
-    """Predicts one column from all the others."""
+class Filler:
+    """Predicts any column from others, with forests on the rows in which it was observed."""
 
     features: Features
-    column: int
-    trees: list[tuple[Tree, Any]]  # each with what its nodes predict
+    seed: int
+    start: np.ndarray  # the features, filled somehow
 
-    def predict(self, rows: np.ndarray) -> np.ndarray:
-        others = np.delete(rows, self.column, axis=1)
-        total: Any = sum(outputs[tree.leaves(others)] for tree, outputs in self.trees)
-        mean = total / len(self.trees)
-        variable = self.features.variables[self.column]
+    @cached_property
+    def grid(self) -> Grid:
+        rows = sample_rows(len(self.start), MAX_FITTED_ROWS, np.random.default_rng(0))
+        return Grid(self.start[rows], self.features.n_levels)
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """Most gaps first."""
+        return np.argsort(-self.features.gaps.sum(axis=0), kind="stable")
+
+    @cached_property
+    def n_trees(self) -> int:
+        return trees_per_column(int(self.features.gaps.any(axis=0).sum()))
+
+    def estimate(
+        self, j: int, predictors: np.ndarray, fitted: np.ndarray, wanted: np.ndarray
+    ) -> np.ndarray:
+        """Column `j` of the `wanted` rows, each whatever the others. Rows are on the grid."""
+        # The same seeds in every sweep, so that a change between sweeps is not merely new luck.
+        rng, variable = np.random.default_rng([self.seed, j]), self.features.variables[j]
+        observed = np.flatnonzero(~self.features.gaps[:, j])
+        observed = observed[sample_rows(len(observed), MAX_ROWS, rng)]
+        known = self.features.values[observed, j]
+        size = np.abs(known).max() or 1.0
+        target = known.astype(int) if variable.levels else known / size
+        n_levels, shown = self.features.n_levels[predictors], np.ones(len(predictors))
+        task = Task(fitted[np.ix_(observed, predictors)], n_levels, target, shown)
+        leaf_size = min(ROWS_PER_ESTIMATE // self.n_trees, max(2, len(observed) // 10))
+        rules = Rules(ROWS_PER_TREE, False, (len(predictors) + 1) // 2, leaf_size)
+        seeds = seeds_from(rng, self.n_trees)
+        batches = [seeds[i : i + TREES_PER_TASK] for i in range(0, len(seeds), TREES_PER_TASK)]
+        predict = partial(_predictions, task, rules, wanted[:, predictors])
+        outputs = np.concatenate(list(mapper_for(task.table.size)(predict, batches)))
         if variable.levels:
-            return np.ravel(mean.argmax(axis=1)).astype(float)
-        known = self.features.values[:, self.column]
-        estimates = Standardiser.of(known).values(np.ravel(mean))
-        return variable.snap(np.clip(estimates, np.nanmin(known), np.nanmax(known)))
+            return _commonest(outputs)
+        mean = np.clip(sum(outputs) / len(outputs), -1, 1) * size
+        return variable.snap(np.clip(mean, known.min(), known.max()))
+
+    def sweep(
+        self,
+        step: str,
+        predictors: dict[int, np.ndarray],
+        todo: np.ndarray,
+        fitted: np.ndarray,
+        values: np.ndarray,
+        rows: np.ndarray,
+    ) -> None:
+        """Estimate the cells `todo` again, in `values` and in their `rows` on the grid."""
+
+        def estimate(j: int) -> np.ndarray:
+            return self.estimate(j, predictors[j], fitted, rows[todo[:, j]])
+
+        columns = self.order[todo.any(axis=0)[self.order]].tolist()
+        size = max(1, len(self.order) // N_WAVES)
+        wave_of = np.argsort(self.order) // size
+        waves = [list(wave) for _, wave in groupby(columns, wave_of.__getitem__)]
+        for wave in progress.track(step, waves, len(waves)):
+            for j, estimates in zip(wave, list(in_threads(estimate, wave)), strict=True):
+                values[todo[:, j], j], rows[todo[:, j], j] = (
+                    estimates,
+                    self.grid.column(estimates, j),
+                )
 
 
-def _fit_column(features: Features, rows: np.ndarray, j: int, seed: int) -> ColumnForest:
-    observed = np.flatnonzero(~features.gaps[:, j])
-    observed = observed[sample_rows(len(observed), MAX_ROWS, np.random.default_rng([seed, j]))]
-    others, n_levels = np.delete(rows[observed], j, axis=1), np.delete(features.n_levels, j)
-    target, levels = features.values[observed, j], features.variables[j].levels
-    if not levels:
-        target = Standardiser.of(features.values[:, j]).scores(target)
-    per_split = min(max(1, (others.shape[1] + 1) // 2), MAX_COLUMNS_PER_SPLIT)
-
-    def one_tree(rng: np.random.Generator) -> tuple[Tree, Any]:
-        drawn = sample_rows(len(target), ROWS_PER_TREE, rng)
-        kind = ExtraTreeClassifier if levels else ExtraTreeRegressor
-        model = kind(max_features=per_split, min_samples_leaf=LEAF_SIZE)
-        tree, outputs = fit_tree(model, others[drawn], target[drawn], n_levels, rng)
-        if not levels:
-            return tree, outputs
-        # Sparse, and for leaves only: with thousands of levels, nodes × levels would not fit.
-        nodes, classes = np.nonzero(outputs * (tree.column < 0)[:, None])
-        cells = (nodes, model.classes_.astype(int)[classes])
-        return tree, sparse.csr_array((outputs[nodes, classes], cells), (len(outputs), len(levels)))
-
-    # The same seeds in every sweep, so that a change between sweeps is not merely new luck.
-    seeds = np.random.default_rng([seed, j]).spawn(N_TREES)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The number of unique classes")  # levels may be many
-        trees = list(in_parallel(one_tree, seeds, 5, brief=is_brief(others)))
-    return ColumnForest(features, j, trees)
+def trees_per_column(n_incomplete_columns: int) -> int:
+    share = min(1, FULL_EFFORT_COLUMNS / max(n_incomplete_columns, 1)) ** 0.5
+    return max(FEWEST_TREES, round(MOST_TREES * share))
 
 
-def _grid(features: Features, filled: np.ndarray) -> Grid:
-    rows = sample_rows(len(filled), MAX_FITTED_ROWS, np.random.default_rng(0))
-    return Grid(filled[rows], features.n_levels)
+def _predictions(task: Task, rules: Rules, wanted: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """For a few rows, most branches need not be grown."""
+    only_for = wanted if len(wanted) < min(len(task.table), rules.n_draws) / 4 else None
+    return grow_trees(task, rules, seeds, only_for).predictions(wanted)
 
 
-def _visiting_order(features: Features) -> np.ndarray:
-    return np.argsort(-features.gaps.sum(axis=0), kind="stable")
+def _commonest(votes: np.ndarray) -> np.ndarray:
+    """Per column of (n_trees, n_rows) `votes`; in a tie, that of the earliest tree."""
+    support = sum((votes == vote for vote in votes), np.zeros(votes.shape, np.uint8))
+    return votes[support.argmax(axis=0), np.arange(votes.shape[1])].astype(float)
 
 
 def missforest(features: Features, seed: int) -> tuple[np.ndarray, list[Change], int]:
     """The filled values, each sweep's change, and the number of the sweep that was kept."""
-    filled = fill_typical(features)
-    grid = _grid(features, filled)
-    rows = grid.rows(filled)
-    order = [j for j in _visiting_order(features) if features.gaps[:, j].any()]
-    changes: list[Change] = []
+    filled, gaps = fill_typical(features), features.gaps
+    filler = Filler(features, seed, filled)
+    rows = filler.grid.rows(filled)
+    predictors = choose_predictors(features, np.flatnonzero(gaps.any(axis=0)))
+    # Only a row with several gaps was predicted from values that a sweep has since improved.
+    repeated = gaps & (gaps.sum(axis=1, keepdims=True) > 1)
+    todo, refits_left, changes = gaps, MAX_REFITS, []
     for sweep in range(1, MAX_SWEEPS + 1):
-        before = filled.copy()
-        for j in progress.track(f"Filling gaps, sweep {sweep}", order, len(order)):
-            gaps = features.gaps[:, j]
-            filled[gaps, j] = _fit_column(features, rows, j, seed).predict(rows[gaps])
-            rows[gaps, j] = grid.column(filled[gaps, j], j)
-        changes.append(change(features, before, filled))
-        now = changes[-1]
+        before = filled[gaps]
+        filler.sweep(f"Filling gaps, sweep {sweep}", predictors, todo, rows, filled, rows)
+        changes.append(now := change(features, before, filled[gaps]))
         if not (now.numbers > NEGLIGIBLE or now.categories > NEGLIGIBLE):
             break
         if sweep > 1 and not _fell(changes[-2], now):
-            return before, changes, sweep - 1
+            filled[gaps] = before
+            return filled, changes, sweep - 1
+        columns = filler.order[repeated.any(axis=0)[filler.order]][:refits_left]
+        if not len(columns):
+            break
+        todo, refits_left = (
+            repeated & np.isin(np.arange(gaps.shape[1]), columns),
+            refits_left - len(columns),
+        )
     return filled, changes, len(changes)
 
 
@@ -114,16 +154,12 @@ def _fell(earlier: Change, later: Change) -> bool:
 
 def fill_new_rows(features: Features, filled: np.ndarray, new: np.ndarray, seed: int) -> np.ndarray:
     """Fill `new` from forests on the fitted rows alone, so that no new row affects another."""
-    gaps = np.isnan(new)
+    gaps, filler = np.isnan(new), Filler(features, seed, filled)
     result = np.where(gaps, typical_values(features), new)
-    grid = _grid(features, filled)
-    fitted_rows, rows = grid.rows(filled), grid.rows(result)
-    order = [j for j in _visiting_order(features) if gaps[:, j].any()]
-    forests = progress.each(
-        "Filling the new rows' gaps", lambda j: _fit_column(features, fitted_rows, j, seed), order
-    )
-    for _ in range(NEW_ROW_SWEEPS):
-        for j, forest in zip(order, forests, strict=True):
-            result[gaps[:, j], j] = forest.predict(rows[gaps[:, j]])
-            rows[gaps[:, j], j] = grid.column(result[gaps[:, j], j], j)
+    fitted, rows = filler.grid.rows(filled), filler.grid.rows(result)
+    predictors = choose_predictors(features, np.flatnonzero(gaps.any(axis=0)))
+    repeated = gaps & (gaps.sum(axis=1, keepdims=True) > 1)
+    n_sweeps = min(NEW_ROW_SWEEPS, 1 + MAX_REFITS // gaps.shape[1])
+    for todo in [gaps] + [repeated] * (n_sweeps - 1):
+        filler.sweep("Filling the new rows' gaps", predictors, todo, fitted, result, rows)
     return result

@@ -30,6 +30,6 @@ def onto_mds(forest: Forest, layout: Map, values: np.ndarray) -> np.ndarray:
     """Where other filled rows fall on the map; a fitted row would fall on itself."""
     proximity, coordinates = forest.proximity, layout.coordinates
     weights = coordinates / (2 * np.maximum((coordinates**2).sum(axis=0), 1e-12))
-    times, centre = proximity.from_others(weights), proximity.times(weights).mean(axis=0)
-    chunks = [times(leaves) for _, leaves in routed(forest, values)]
+    centre = proximity.times(weights).mean(axis=0)
+    chunks = [proximity.times(weights, leaves) for _, leaves in routed(forest, values)]
     return np.concatenate([np.empty((0, 3)), *chunks]) - centre

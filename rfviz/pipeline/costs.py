@@ -8,7 +8,7 @@ from rfviz.data.table import Table
 from rfviz.errors import InputError
 from rfviz.forest.growing import Recipe
 from rfviz.pipeline import memory
-from rfviz.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, Settings, default_imputer_for
+from rfviz.settings import DEFAULT_IMPUTER, MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, Settings
 
 BYTES_PER_LEAF_ENTRY = 30
 BYTES_PER_CELL = 50  # its text and value, coded and filled
@@ -24,7 +24,7 @@ class Shape:
 
 
 def filling_seconds(shape: Shape, settings: Settings) -> float:
-    imputer = settings.imputer or default_imputer_for(shape.n_incomplete_columns)
+    imputer = settings.imputer or DEFAULT_IMPUTER
     if not shape.n_incomplete_columns or imputer == "median":
         return 0.0
     if imputer == "proximity":

@@ -63,6 +63,10 @@ def _from_format_1(content: Json) -> None:
         for done, note in zip(filters, selection.pop("row_notes"), strict=False)
     ]
     selection["sparse_kept"] = settings["keep_sparse_rows"]
+    # Above 300 incomplete columns the default was this imputer, which must now be asked for.
+    if settings["imputer"] is None and content["imputation"]["imputer"] == "proximity":
+        response = content["imputation"]["response"]
+        settings.update(imputer="proximity", impute_response=response and response["name"])
     if content.get("rivals"):
         content["rivals"] = {_FORMAT_1_RIVALS[name]: v for name, v in content["rivals"].items()}
 

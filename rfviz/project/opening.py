@@ -21,9 +21,9 @@ from rfviz.data.reading.limits import check_shape
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
 from rfviz.forest.grid import Grid
-from rfviz.forest.growing import Forest, route
+from rfviz.forest.growing import Forest
 from rfviz.forest.proximity import Proximity
-from rfviz.forest.trees import Tree, shuffled_columns
+from rfviz.forest.trees import Trees, level_starts
 from rfviz.impute.baseline import Change
 from rfviz.impute.imputation import Imputation
 from rfviz.parallel import threads
@@ -201,38 +201,26 @@ def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
     features = filled.rows(saved.fitted)
     trees = _trees(saved, n_trees, features.n_levels)
     grid = Grid(features.values, features.n_levels, saved.plan.bends)
-    proximity = Proximity(route(trees, grid.rows(features.values)))
+    proximity = Proximity(trees.leaves(grid.rows(features.values)).T)
     return copied(Forest, saved, features=features, trees=trees, proximity=proximity)
 
 
-def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> tuple[Tree, ...]:
+def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> Trees:
     """Compiled code follows these indices unchecked, so every path must end inside its tree."""
     _indices(saved.n_nodes, 2**16, "trees", n_trees)
     _require(saved.n_nodes.min() > 0 and saved.n_nodes.sum() == len(saved.column), "trees")
     _require(saved.column.dtype.kind == "i", "trees")
     _indices(saved.column.astype(np.int64) + 1, len(n_levels) + 1, "trees")
-    splits = saved.column >= 0
-    _indices(saved.to_right, 2**16, "trees", int(splits.sum()))
+    splits, ends = np.flatnonzero(saved.column >= 0), np.cumsum(saved.n_nodes, dtype=np.int64)
+    _indices(saved.to_right, 2**16, "trees", len(splits))
     _numbers(saved.threshold, saved.to_right.shape, "trees")
-    threshold, to_right = np.zeros(len(splits), np.float32), np.zeros(len(splits), np.int32)
-    threshold[splits], to_right[splits] = saved.threshold, saved.to_right
-    shuffled = shuffled_columns(n_levels)
-    _require(saved.level_orders.shape == (n_trees, n_levels[shuffled].sum()), "trees")
-    pieces = (
-        np.split(array, np.cumsum(saved.n_nodes)[:-1])
-        for array in (saved.column, threshold, to_right)
-    )
-    trees = []
-    for column, cuts, steps, orders in zip(
-        *pieces, saved.level_orders.astype(np.float32), strict=True
-    ):
-        right = steps + np.arange(len(steps), dtype=np.int32)
-        _require((steps[column >= 0] > 1).all() and right.max() < len(right), "trees")
-        by_column = zip(
-            shuffled.tolist(), np.split(orders, np.cumsum(n_levels[shuffled])), strict=False
-        )
-        trees.append(Tree(column.astype(np.int32), cuts, right, dict(by_column)))
-    return tuple(trees)
+    n_splits = np.diff(np.searchsorted(splits, ends), prepend=0)
+    _require(np.array_equal(2 * n_splits + 1, saved.n_nodes), "trees")
+    inside = splits + saved.to_right < np.repeat(ends, n_splits)
+    _require((saved.to_right > 1).all() and inside.all(), "trees")
+    _require(saved.level_orders.shape == (n_trees, level_starts(n_levels)[-1]), "trees")
+    nodes = saved.n_nodes, saved.column, saved.threshold, saved.to_right
+    return Trees.of_splits(*nodes, saved.level_orders, n_levels)
 
 
 def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clustering]:

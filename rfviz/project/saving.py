@@ -92,19 +92,13 @@ def _imputation(imputation: Imputation) -> schema.SavedImputation:
 
 
 def _forest(forest: Forest) -> schema.SavedForest:
-    trees = forest.trees
-    column = np.concatenate([tree.column for tree in trees])
-    to_right = np.concatenate(
-        [tree.right - np.arange(len(tree.right), dtype=np.int32) for tree in trees]
-    )
+    trees, splits = forest.trees, forest.trees.column >= 0
     return copied(
         schema.SavedForest,
         forest,
-        n_nodes=np.array([len(tree.column) for tree in trees]),
-        column=column.astype(np.int8 if column.max() < 2**7 else np.int32),
-        threshold=np.concatenate([tree.threshold for tree in trees])[column >= 0],
-        to_right=to_right[column >= 0].astype(np.uint16),
-        level_orders=np.array(
-            [np.concatenate([[], *t.level_orders.values()]) for t in trees], dtype=np.int32
-        ),
+        n_nodes=trees.n_nodes,
+        column=trees.column.astype(np.int8 if trees.column.max() < 2**7 else np.int32),
+        threshold=trees.threshold[splits],
+        to_right=trees.link[splits].astype(np.uint16),
+        level_orders=trees.level_orders,
     )

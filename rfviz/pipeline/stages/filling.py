@@ -8,7 +8,7 @@ from rfviz.impute.accuracy import ColumnAccuracy, measure
 from rfviz.impute.imputation import Imputation, impute
 from rfviz.pipeline.stages.reading import features, in_use, row_names, selection, table
 from rfviz.pipeline.staging import Inputs, stage
-from rfviz.settings import Imputer, default_imputer_for
+from rfviz.settings import DEFAULT_IMPUTER, Imputer
 
 
 @stage(table, selection)
@@ -24,15 +24,11 @@ def missingness(given: Inputs) -> Missingness:
 
 
 @stage(table, in_use, "imputer", "impute_response", by_result=True)
-def filling_plan(given: Inputs) -> tuple[Imputer | None, Column | None]:
-    """The imputer unless it is the default anyway, and its response if there are gaps to fill."""
+def filling_plan(given: Inputs) -> tuple[Imputer, Column | None]:
+    """The imputer, and its response if there are gaps to fill."""
     imputer, name = given.settings.imputer, given.settings.impute_response
-    n_incomplete = given[in_use].n_incomplete_columns
     column = given[table][name] if name else None
-    return (
-        None if imputer == default_imputer_for(n_incomplete) else imputer,
-        column if n_incomplete else None,
-    )
+    return imputer or DEFAULT_IMPUTER, column if given[in_use].n_incomplete_columns else None
 
 
 @stage(in_use, features, filling_plan, "seed")

@@ -7,9 +7,8 @@ import streamlit as st
 from rfviz.data import missingness
 from rfviz.figures import missing as figures
 from rfviz.impute import accuracy
-from rfviz.impute.imputation import default_imputer
 from rfviz.pipeline import Analysis, stages
-from rfviz.settings import Imputer
+from rfviz.settings import DEFAULT_IMPUTER, Imputer
 from rfviz.ui.waiting import expected_wait, is_started, on_request, ready
 from rfviz.ui.widgets import SHARE, chart, known_column, plain, remembered, setting
 
@@ -41,7 +40,7 @@ def filling(analysis: Analysis) -> bool:
 
 
 def _imputer(analysis: Analysis) -> Imputer:
-    return analysis.settings.imputer or default_imputer(analysis.get(stages.features))
+    return analysis.settings.imputer or DEFAULT_IMPUTER
 
 
 def available(analysis: Analysis, *, filled: bool) -> dict[str, Callable[[Analysis], None]]:

@@ -1,0 +1,97 @@
+"""Loops that numba compiles once per install, and keeps on disk.
+
+A kernel reads its arguments and returns new arrays, with Python's lock released. Sums are of whole
+numbers or in a fixed order, so that every processor gives the same digits. numba notices a change
+only in a kernel's own file: after editing a helper that another file uses, delete `__pycache__`.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import wraps
+from inspect import signature
+from typing import Annotated, Any, ParamSpec, TypeVar, get_args
+
+import numba
+import numpy as np
+
+from rfviz import progress
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+# What a kernel can take, beside int and bool: the number of axes, and the types compiled for.
+Integers = Annotated[np.ndarray, 1, np.int32]
+Longs = Annotated[np.ndarray, 1, np.int64]
+Floats = Annotated[np.ndarray, 1, np.float32]
+Doubles = Annotated[np.ndarray, 1, np.float64]
+ByteTable = Annotated[np.ndarray, 2, np.uint8]
+LeafTable = Annotated[np.ndarray, 2, np.uint16]
+IntegerTable = Annotated[np.ndarray, 2, np.int32]
+FloatTable = Annotated[np.ndarray, 2, np.float32]
+Matrix = Annotated[np.ndarray, 2, np.float32, np.float64]  # too large to widen, too exact to narrow
+
+LANES = 8  # a loop over a multiple of this many floats is done wholly in vector instructions
+PREPARING = "Preparing rfviz for this computer, which is needed only once"
+LOADING_SECONDS = 1.5  # loading from disk takes less, and needs no word
+
+_compiler = ThreadPoolExecutor(1, "rfviz compiler")
+_starters: list[Callable[[], Future[None]]] = []
+
+
+def helper(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """A step of a kernel."""
+    return numba.njit(function, error_model="numpy", no_cpython_wrapper=True, forceinline=True)
+
+
+def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Compiled for the annotated types alone, to which arguments are converted."""
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # no folder takes writing, so each process compiles for itself
+        compiled.enable_caching()
+    kinds = [parameter.annotation for parameter in signature(function).parameters.values()]
+    started: list[Future[None]] = []
+    lock = threading.Lock()
+
+    def build() -> None:
+        for choice in (0, -1):
+            compiled.compile(tuple(_numba_type(kind, choice) for kind in kinds))
+        compiled.disable_compile()
+
+    def start() -> Future[None]:
+        with lock:
+            if not started:
+                started.append(_compiler.submit(build))
+        return started[0]
+
+    @wraps(function)
+    def call(*arguments: Any) -> Result:
+        if not start().done():
+            wait(started, LOADING_SECONDS)
+            while wait(started, 0.2).not_done:
+                progress.interject(PREPARING)
+        started[0].result()
+        return compiled(*map(_converted, kinds, arguments))
+
+    _starters.append(start)
+    return call  # type: ignore[return-value]
+
+
+def prepare() -> list[Future[None]]:
+    """Start compiling or loading all the kernels that have been imported, and return at once."""
+    return [start() for start in _starters]
+
+
+def _numba_type(kind: Any, choice: int) -> Any:
+    if not get_args(kind):
+        return numba.typeof(kind(0))
+    _, n_axes, *dtypes = get_args(kind)
+    return numba.types.Array(numba.from_dtype(dtypes[choice]), n_axes, "C", readonly=True)
+
+
+def _converted(kind: Any, value: Any) -> Any:
+    if kind in (int, bool):
+        return kind(value)
+    dtypes = kind.__metadata__[1:]
+    return np.ascontiguousarray(value, value.dtype if value.dtype in dtypes else dtypes[-1])
