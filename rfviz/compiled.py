@@ -30,6 +30,7 @@ ByteTable = Annotated[np.ndarray, 2, np.uint8]
 LeafTable = Annotated[np.ndarray, 2, np.uint16]
 IntegerTable = Annotated[np.ndarray, 2, np.int32]
 FloatTable = Annotated[np.ndarray, 2, np.float32]
+DoubleTable = Annotated[np.ndarray, 2, np.float64]
 Matrix = Annotated[np.ndarray, 2, np.float32, np.float64]  # too large to widen, too exact to narrow
 
 LANES = 8  # a loop over a multiple of this many floats is done wholly in vector instructions
@@ -42,12 +43,13 @@ _starters: list[Callable[[], Future[None]]] = []
 
 def helper(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """A step of a kernel."""
-    return numba.njit(function, error_model="numpy", no_cpython_wrapper=True, forceinline=True)
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+    return numba.njit(function, error_model="numpy", **options)  # type: ignore[return-value]
 
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compiled for the annotated types alone, to which arguments are converted."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
     with suppress(RuntimeError):  # no folder takes writing, so each process compiles for itself
         compiled.enable_caching()
     kinds = [parameter.annotation for parameter in signature(function).parameters.values()]

@@ -81,7 +81,7 @@ def test_a_rows_result_does_not_depend_on_the_rows_that_arrive_with_it(fitted, n
 def test_a_value_far_outside_is_flagged_by_name_even_in_a_column_never_detected(
     fitted, new, column, value
 ):
-    flags = assigned_rows(assign(fitted, new.assign(**{column: value})))["unusual"]
+    flags = assigned_rows(assign(fitted, new.assign(**{column: value}))).to_pandas()["unusual"]
     assert flags.str.contains(f"{column} is {value}", regex=False).all()
 
 
@@ -167,7 +167,7 @@ def test_an_unseen_level_is_filled_and_flagged_and_an_empty_row_gets_no_cluster(
     odd = new[:12].copy()
     odd.loc[0, "Aquifer"] = "granite"
     odd.iloc[1, 2:] = np.nan
-    rows = assigned_rows(assign(fitted, odd))
+    rows = assigned_rows(assign(fitted, odd)).to_pandas()
     assert "Aquifer is “granite” (not seen before)" in rows["unusual"][0]
     assert rows["cluster"].isna().tolist() == [False, True] + [False] * 10
     assert rows["unusual"][1] == "too few values to assign"

@@ -69,7 +69,7 @@ def test_non_detects_are_never_filled_and_are_exported_as_such(imputer):
     low = (frame["v0"] < 23).to_numpy()
     frame["v0"] = frame["v0"].astype(object).mask(low, "<23")
     analysis = analyse(frame, imputer=imputer, n_clusters=3)
-    filled = filled_rows(analysis)["v0"]
-    assert set(filled[low]) == set(clustered_rows(analysis)["v0"][low]) == {"<23"}
+    filled = filled_rows(analysis).to_pandas()["v0"]
+    assert set(filled[low]) == set(clustered_rows(analysis).to_pandas()["v0"][low]) == {"<23"}
     assert all(cell == "<23" or float(cell) >= 23 for cell in filled)
     assert analysis.get(stages.imputation).values[low, 0].max() < 23

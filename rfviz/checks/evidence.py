@@ -6,8 +6,7 @@ They use small forests of their own on a sample, so they serve either method and
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, signal
-from sklearn.utils.extmath import randomized_svd
+from scipy import linalg
 
 from rfviz import progress
 from rfviz.checks import null_tables
@@ -96,6 +95,8 @@ def _main_trends(values: np.ndarray) -> np.ndarray | None:
     untied = ~(ordered[heap:] == ordered[:-heap]).any(axis=0)
     if untied.sum() <= max(WIDE_FROM, len(untied) / 2):
         return None
+    from sklearn.utils.extmath import randomized_svd
+
     scores = null_tables.normal_scores(values[:, untied][:, :MAX_TREND_COLUMNS])
     count = min(N_TRENDS, len(scores) - 1)
     return unit_range(randomized_svd(scores, count, random_state=0)[0])
@@ -154,6 +155,8 @@ def _link(values: np.ndarray, nominal: np.ndarray, rng: np.random.Generator) -> 
 
 def _count_peaks(column: np.ndarray) -> int:
     """Among the distinct values of a column on [0, 1], those peaks that stand clear of chance."""
+    from scipy import signal
+
     distinct, grid, found = np.unique(column[np.isfinite(column)]), np.linspace(-0.2, 1.2, 200), [1]
     for reach in (1 / 8, 1 / 16, 1 / 32):
         counts = np.searchsorted(distinct, grid + reach) - np.searchsorted(distinct, grid - reach)

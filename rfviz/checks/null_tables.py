@@ -4,8 +4,8 @@ Values here are from 0 to 1, or level codes where `nominal`; NaN is a gap.
 """
 
 import numpy as np
-from scipy import optimize, special, stats
-from sklearn.metrics.pairwise import nan_euclidean_distances
+import pandas as pd
+from scipy import optimize, special
 
 N_DONORS = 5
 
@@ -17,8 +17,8 @@ def standardised(values: np.ndarray) -> np.ndarray:
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
-    ranks = stats.rankdata(values, axis=0, nan_policy="omit")
-    return standardised(stats.norm.ppf(ranks / (np.isfinite(values).sum(axis=0) + 1)))
+    ranks = pd.DataFrame(values).rank().to_numpy()
+    return standardised(special.ndtri(ranks / (np.isfinite(values).sum(axis=0) + 1)))
 
 
 def with_ordered_levels(values: np.ndarray, nominal: np.ndarray) -> np.ndarray:
@@ -90,11 +90,22 @@ def with_borrowed_values(values: np.ndarray, rng: np.random.Generator) -> np.nda
     gaps, values = np.isnan(values), values.copy()
     if not gaps.any():
         return values
-    distances = nan_euclidean_distances(np.where(gaps, np.nan, standardised(values)))
-    order = (np.nan_to_num(distances, nan=1e6) + 1e-3 * rng.random(distances.shape)).argsort(axis=1)
+    incomplete = gaps.any(axis=1)
+    distances = _distances_where_known(standardised(values), ~gaps, incomplete)
+    order = (distances + 1e-3 * rng.random(distances.shape)).argsort(axis=1)
     for j in np.flatnonzero(gaps.any(axis=0)):
         gap = gaps[:, j]
-        near, skip = order[gap], rng.integers(min(N_DONORS, (~gap).sum()), size=(gap.sum(), 1))
+        near = order[gap[incomplete], : gap.sum() + N_DONORS]
+        skip = rng.integers(min(N_DONORS, (~gap).sum()), size=(gap.sum(), 1))
         chosen = ((~gap)[near].cumsum(axis=1) > skip).argmax(axis=1)
         values[gap, j] = values[near[np.arange(len(near)), chosen], j]
     return values
+
+
+def _distances_where_known(scores: np.ndarray, known: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """From `rows` to all, on the columns that both have, scaled up to all the columns."""
+    ones, squares = known.astype(float), scores**2
+    shared = ones[rows] @ ones.T
+    total = squares[rows] @ ones.T + ones[rows] @ squares.T - 2 * scores[rows] @ scores.T
+    scaled = np.maximum(total, 0) * known.shape[1] / np.maximum(shared, 1)
+    return np.where(shared > 0, np.sqrt(scaled), 1e6)

@@ -6,8 +6,6 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
 from rfviz import progress
 from rfviz.cluster import pam
@@ -37,6 +35,9 @@ MAX_ONE_HOT_LEVELS = 100  # rarer levels share the all-zero code
 
 def k_means(features: Features, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
     """On standardised numbers and one-hot categories."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
     columns = []
     for values, n_levels in zip(features.values.T, features.n_levels, strict=True):
         if n_levels:

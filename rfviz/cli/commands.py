@@ -18,6 +18,7 @@ from rfviz.data.overview import column_overview
 from rfviz.data.reading import load
 from rfviz.distributed import running_on
 from rfviz.errors import InputError
+from rfviz.parallel import in_threads, threads
 from rfviz.pipeline import Analysis, stages
 from rfviz.project import open_project, origin, save_project
 from rfviz.report import tables
@@ -84,9 +85,12 @@ def run(parsed: Namespace) -> None:
         if {"report.html", "deck.pptx", "workbook.xlsx"} & set(names):
             analysis.get(stages.resamples)  # so that every file has the stability that these need
         summary = summarise(analysis)
-        for name in names:
-            progress.report(f"Writing {name}")
+
+        def write(name: str) -> None:
             folder.write(name, WRITERS[name](analysis))
+
+        with threads(analysis.n_jobs):
+            progress.each("Writing the files", write, names, in_threads)
         folder.publish(removing=others if parsed.replace else ())
     print(*summary.notes, "", *summary.finding, sep="\n")
     print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import adjusted_rand_score
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +43,8 @@ def merged_like(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
 
 
 def agreement(ours: np.ndarray, theirs: np.ndarray, k: int, names: Sequence[str] = ()) -> Agreement:
+    from sklearn.metrics import adjusted_rand_score
+
     counts = cross_table(ours, theirs, k)
     matched = counts[linear_sum_assignment(counts, maximize=True)].sum()
     order = facing_order(counts)

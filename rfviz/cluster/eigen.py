@@ -42,21 +42,12 @@ def _block_lanczos(
         along = basis[known] @ image
         inside[new, known], beyond = along.T, image - basis[known].T @ along
         values, mixes = (part[..., -count:] for part in np.linalg.eigh(inside[known, known]))
-        print(
-            i,
-            np.linalg.norm(beyond @ mixes[new], axis=0)[
-                [-1, -3, -count // 3, -2 * count // 3, 0]
-            ].round(4),
-        ) if DEBUG else 0
         if np.linalg.norm(beyond @ mixes[new], axis=0).max() < TOLERANCE:
             break
         # Twice: once the matrix has nothing more to show, the first leaves mere rounding.
         block = np.linalg.qr(beyond)[0]
         block = np.linalg.qr(block - basis[known].T @ (basis[known] @ block))[0]
     return values, basis[known].T @ mixes
-
-
-DEBUG = False
 
 
 def _pinned(values: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:

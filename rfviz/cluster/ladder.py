@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import silhouette_samples
 
 from rfviz import progress
 from rfviz.cluster.agreement import cross_table, facing_order
@@ -41,6 +40,8 @@ class Ladder:
 
     def silhouettes(self, labels: np.ndarray) -> np.ndarray:
         """For `scored_rows`, given the labels of all the fitted rows."""
+        from sklearn.metrics import silhouette_samples
+
         scored = labels[self.scored_rows]
         if not 1 < len(np.unique(scored)) < len(scored):
             return np.zeros(len(scored))

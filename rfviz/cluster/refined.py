@@ -10,8 +10,9 @@ from rfviz.cluster import pam
 from rfviz.cluster.eigen import leading
 from rfviz.cluster.gower import gower
 from rfviz.cluster.space import Partition, Placement, as_probabilities, routed
+from rfviz.compiled import Floats, FloatTable, kernel
 from rfviz.forest.growing import Forest
-from rfviz.forest.proximity import Proximity, row_by_row
+from rfviz.forest.proximity import Proximity, digests, row_by_row
 
 N_VECTORS = 30
 PAM_ROWS = 1_000
@@ -94,9 +95,8 @@ class RefinedSpace:
             rows, counts = _pam_sample(
                 self._fitted.coordinates[:, :n_pieces], max(PAM_ROWS, n_pieces)
             )
-            points = self._fitted.coordinates[rows, :n_pieces]
-            costs = cdist(points, points, "sqeuclidean") * counts[:, None]
-            medoids = rows[pam.find_medoids(costs.astype(np.float32), min(n_pieces, len(rows)))]
+            costs = _costs(self._fitted.coordinates[rows, :n_pieces].T, counts)
+            medoids = rows[pam.find_medoids(costs, min(n_pieces, len(rows)))]
             pieces = self._nearest(self._fitted, medoids)
             members = pieces[:, None] == np.arange(len(medoids))
             self._cuts[n_pieces] = Cut(
@@ -143,10 +143,25 @@ def _means(sums: np.ndarray) -> np.ndarray:
 def _pam_sample(points: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Up to `most` distinct rows in random order, and how often each was met on the way."""
     order = np.random.default_rng(0).permutation(len(points))
-    _, first, kind = np.unique(points[order], axis=0, return_index=True, return_inverse=True)
+    keys = digests((points[order] + 0).view(np.uint32))  # adding zero makes -0 and 0 the same
+    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
     taken = np.sort(first)[:most]
     met = kind if len(taken) == len(first) else kind[: taken[-1] + 1]
     return order[taken], np.bincount(met)[kind[taken]]
+
+
+@kernel
+def _costs(axes: FloatTable, counts: Floats) -> np.ndarray:
+    """Squared distances between points, given axis by axis, times the first point's count."""
+    costs = np.zeros((len(counts), len(counts)), np.float32)
+    for i in range(len(counts)):
+        for axis in range(len(axes)):
+            own = axes[axis, i]
+            for j in range(len(counts)):
+                costs[i, j] += (axes[axis, j] - own) * (axes[axis, j] - own)
+        for j in range(len(counts)):
+            costs[i, j] *= counts[i]
+    return costs
 
 
 def join(sizes: np.ndarray, flow: np.ndarray, n_clusters: int) -> tuple[float, np.ndarray]:

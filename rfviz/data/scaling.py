@@ -37,6 +37,10 @@ def standard_scores(values: np.ndarray) -> np.ndarray:
     return Standardiser.of(values).scores(values)
 
 
+def skewness(values: np.ndarray) -> float:
+    return float(np.mean(standard_scores(values) ** 3))
+
+
 def unit_range(values: np.ndarray) -> np.ndarray:
     """From 0 at the least value to 1 at the greatest."""
     halves = values / 2 - values.min(axis=0) / 2
@@ -46,6 +50,8 @@ def unit_range(values: np.ndarray) -> np.ndarray:
 def bent_range(values: np.ndarray, bend: np.ndarray | float) -> np.ndarray:
     """`unit_range` on a log-like scale that stretches the low end, or if negative the high end."""
     shares, size = unit_range(values), _or_one(np.abs(bend))
+    if not np.any(bend):
+        return shares
     bent = np.log1p(size * np.where(bend < 0, 1 - shares, shares)) / np.log1p(size)
     return np.where(bend == 0, shares, np.where(bend < 0, 1 - bent, bent))
 

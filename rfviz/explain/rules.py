@@ -197,10 +197,18 @@ class Marker:
 
 def marker(compared: Features, column: Reported, members: np.ndarray) -> Marker:
     """The condition on one column that most separates `members` from the other rows."""
-    features, markers = compared.select([column.variable.name]), []
-    for condition in _candidates(features, 0, members):
-        if condition.relation != "is not":
-            holds = condition.holds(column.values[:, None])
-            own, others = (column.of(rows).share(holds[rows]) for rows in (members, ~members))
-            markers.append(Marker(condition.in_words(column.variable), own, others))
-    return max(markers, key=lambda m: m.own_share - m.other_share)
+    rng, sides = np.random.default_rng(0), [np.flatnonzero(members), np.flatnonzero(~members)]
+    samples = [rows[sample_rows(len(rows), MAX_ROWS, rng)] for rows in sides]
+
+    def shares(condition: Condition, parts: list[Reported]) -> list[float]:
+        return [part.share(condition.holds(part.values[:, None])) for part in parts]
+
+    both, sampled = np.concatenate(samples), [column.of(rows) for rows in samples]
+    candidates = _candidates(compared.select([column.variable.name]).rows(both), 0, members[both])
+    best = max(
+        (condition for condition in candidates if condition.relation != "is not"),
+        key=lambda condition: np.subtract(*shares(condition, sampled)),
+    )
+    return Marker(
+        best.in_words(column.variable), *shares(best, [column.of(rows) for rows in sides])
+    )

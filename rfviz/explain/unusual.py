@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.stats import skew
 
 from rfviz import progress
 from rfviz.data.features import Features, Variable
 from rfviz.data.reported import has_levels
-from rfviz.data.scaling import sample_rows, standard_scores
+from rfviz.data.scaling import sample_rows, skewness
 
 # How far past a cluster's range is too far, in widths of that range: the distance that this share
 # of the fitted rows reach when each is judged without itself, kept within these bounds.
@@ -82,7 +81,7 @@ def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
 def _knee(values: np.ndarray) -> float:
     """Where a long tail's scale turns from linear to logarithmic; infinite if there is no tail."""
     observed = values[~np.isnan(values)]
-    if np.ptp(observed) == 0 or abs(skew(standard_scores(observed))) < 1:
+    if np.ptp(observed) == 0 or abs(skewness(observed)) < 1:
         return np.inf
     return float(np.quantile(np.abs(observed[observed != 0]), 0.25))
 

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from scipy.stats import skew
 
 from rfviz import text
 from rfviz.data.reported import Reported
-from rfviz.data.scaling import sample_rows, standard_scores
+from rfviz.data.scaling import sample_rows, skewness
 from rfviz.explain.columns import level_totals, shares_of
 from rfviz.figures import style
 
@@ -58,7 +57,7 @@ def wants_log(column: Reported) -> bool:
     variable, observed = column.variable, column.observed.values
     if variable.is_date or not len(observed) or not 0 < observed.min() < observed.max() / 20:
         return False
-    return bool(skew(standard_scores(observed)) > max(1, abs(skew(np.log(observed)))))
+    return bool(skewness(observed) > max(1, abs(skewness(np.log(observed)))))
 
 
 def _log_ticks(values: np.ndarray) -> dict[str, Any]:

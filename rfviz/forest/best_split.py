@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from rfviz.forest.task import Grown, Rules, Task
 from rfviz.forest.trees import Trees, level_starts
@@ -19,6 +17,9 @@ def grow_best_split(task: Task, rules: Rules, rngs: Sequence[np.random.Generator
 def _one_tree(
     task: Task, rules: Rules, rng: np.random.Generator
 ) -> tuple[Trees, np.ndarray, np.ndarray]:
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
     n_rows, shuffled = len(task.table), np.flatnonzero(np.diff(level_starts(task.n_levels)))
     draws = np.bincount(rng.integers(n_rows, size=n_rows), minlength=n_rows)
     orders = [rng.permutation(task.n_levels[j]) for j in shuffled]

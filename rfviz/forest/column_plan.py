@@ -13,6 +13,7 @@ FULL_LINK = 0.3  # a column this correlated with the others is shown to every tr
 FULL_BUNCHING = 0.1  # and so is one whose values are this bunched, in nats
 LEAST_SHOWN = 0.1
 MAX_ROWS = 2_000
+LEAST_BEND, _STEPS = 0.01, np.linspace(0, 1, 16)  # the bends tried rise by equal factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,8 @@ def plan_columns(features: Features, rng: np.random.Generator) -> ColumnPlan:
     bends = np.zeros(len(features.variables))
     for j in np.flatnonzero(features.n_levels == 0):
         bends[j] = best_bend(features.values[:, j])
-        scaled[:, j] = bent_range(features.values[:, j], bends[j])[rows]
+    numbers = features.n_levels == 0
+    scaled[:, numbers] = bent_range(features.values[:, numbers], bends[numbers])[rows]
     return ColumnPlan(bends, *plan_scaled(scaled, features.n_levels))
 
 
@@ -49,22 +51,30 @@ def plan_scaled(scaled: np.ndarray, n_levels: np.ndarray) -> tuple[np.ndarray, n
 def best_bend(values: np.ndarray) -> float:
     """The log-like scale on which the distinct values best fit one or two bell curves."""
     shares = unit_range(values)
-    direction = 1 if np.mean((shares - shares.mean()) ** 3) > -1e-9 else -1
+    centred = shares - shares.mean()
+    direction = 1 if (centred * centred * centred).sum() > -1e-9 * len(values) else -1
     distinct = np.unique(shares if direction > 0 else 1 - shares)  # a heap at a limit counts once
     if len(distinct) < 3:
         return 0.0
-    bends = np.geomspace(0.01, 1 / max(np.quantile(distinct[1:], 0.01), 1e-100), 16)[:, None]
-    bent = np.log1p(bends * distinct)
-    bent -= bent.mean(axis=1, keepdims=True)
-    total = bent.var(axis=1, keepdims=True)
+    bends = LEAST_BEND * (1 / max(_quantile(distinct[1:], 0.01), 1e-100) / LEAST_BEND) ** _STEPS
+    bent = np.log1p(bends[:, None] * distinct)
+    means = bent.sum(axis=1) / len(distinct)
+    bent -= means[:, None]
+    total = (bent * bent).sum(axis=1, keepdims=True) / len(distinct)
     # Allowing two bells keeps a small, remote group from passing for a long tail.
     below = np.arange(1, len(distinct)) / len(distinct)
     between = (bent.cumsum(axis=1)[:, :-1] / len(distinct)) ** 2 / (below * (1 - below))
-    two = -np.log(np.maximum(total - between, total / 1000)) / 2 - entr(below) - entr(1 - below)
-    likelihood = np.maximum(two.max(axis=1), -np.log(total[:, 0]) / 2)
-    likelihood -= np.log(distinct + 1 / bends).mean(axis=1)  # the Jacobian
+    two = np.maximum(total - between, total / 1000) * np.exp(2 * (entr(below) + entr(1 - below)))
+    likelihood = -np.log(np.minimum(two.min(axis=1), total[:, 0])) / 2
+    likelihood -= means - np.log(bends)  # the Jacobian
     better = likelihood.max() - likelihood[0] > LOG_MARGIN
-    return direction * float(bends[likelihood.argmax(), 0]) if better else 0.0
+    return direction * float(bends[likelihood.argmax()]) if better else 0.0
+
+
+def _quantile(ordered: np.ndarray, share: float) -> float:
+    """NumPy's would sort again, and take most of the time of a wide table's plan."""
+    below, beyond = divmod(share * (len(ordered) - 1), 1)
+    return ordered[int(below)] + beyond * (ordered[int(below) + 1] - ordered[int(below)])
 
 
 def bunching_score(values: np.ndarray) -> float:
@@ -72,7 +82,10 @@ def bunching_score(values: np.ndarray) -> float:
     distinct = np.unique(values)
     if len(distinct) >= 20:
         # Scattered outliers leave gaps too, so only values with close company count.
-        span, reach = max(3, len(distinct) // 100), 2 * np.ptp(np.quantile(distinct, [0.25, 0.75]))
+        span, reach = (
+            max(3, len(distinct) // 100),
+            2 * (_quantile(distinct, 0.75) - _quantile(distinct, 0.25)),
+        )
         close = distinct[span:] - distinct[:-span] <= reach
         distinct = distinct[np.convolve(close, np.ones(span + 1)) > 0]
     n = len(distinct)

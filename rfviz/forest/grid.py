@@ -1,14 +1,17 @@
 """Numbers as the trees see them.
 
-Trees work in float32 and ignore differences under 1e-7, so each number is moved to a grid of whole
-numbers that keeps its relative position and gives every distinct fitted value a step of its own.
+Trees work in float32, so each number is moved to a grid of whole numbers that keeps its relative
+position and gives every distinct fitted value a step of its own.
 """
 
 import numpy as np
 
+from rfviz.compiled import Doubles, DoubleTable, Longs, kernel
 from rfviz.data.scaling import bent_range
+from rfviz.parallel import in_threads
 
 STEPS = 2**23  # float32 holds every whole number up to twice this
+ROWS_PER_TASK = 2_500
 
 
 class Grid:
@@ -16,22 +19,42 @@ class Grid:
         self, fitted: np.ndarray, n_levels: np.ndarray, bends: np.ndarray | float = 0.0
     ) -> None:
         """`fitted` has no gaps. Columns with unordered levels keep their codes."""
-        knots = np.sort(fitted, axis=0)
+        knots = np.sort(np.asfortranarray(fitted), axis=0)
         rank = np.cumsum(np.vstack([0 * knots[:1], knots[1:] > knots[:-1]]), axis=0)
         self._steps = np.ascontiguousarray((np.round(bent_range(knots, bends) * STEPS) + rank).T)
         # A power of two scales exactly, and keeps the slopes between knots finite.
-        self._sizes = 2.0 ** (np.frexp(np.abs(knots).max(axis=0))[1] - 1)
-        self._ends, self._knots = knots[[0, -1]].T, np.ascontiguousarray((knots / self._sizes).T)
-        self._n_levels = n_levels
+        self._sizes = 2.0 ** (np.frexp(np.abs(knots[[0, -1]]).max(axis=0))[1] - 1)
+        self._knots, self._n_levels = np.ascontiguousarray((knots / self._sizes).T), n_levels
 
     def column(self, values: np.ndarray, j: int) -> np.ndarray:
-        if self._n_levels[j]:
-            return values
-        inside = np.minimum(np.maximum(values, self._ends[j, 0]), self._ends[j, 1])
-        return np.interp(inside / self._sizes[j], self._knots[j], self._steps[j])
+        return self._placed(values[:, None], slice(j, j + 1))[:, 0]
 
     def rows(self, values: np.ndarray) -> np.ndarray:
-        result = np.empty(values.shape, dtype=np.float32)
-        for j in range(values.shape[1]):
-            result[:, j] = self.column(values[:, j], j)
-        return result
+        size = max(ROWS_PER_TASK, len(values) // 16)
+        parts = (values[i : i + size] for i in range(0, max(len(values), 1), size))
+        return np.concatenate(list(in_threads(self._placed, parts)))
+
+    def _placed(self, values: np.ndarray, columns: slice = slice(None)) -> np.ndarray:
+        parts = self._sizes, self._knots, self._steps, self._n_levels
+        return _interpolated(values.T, *(part[columns] for part in parts))
+
+
+@kernel
+def _interpolated(
+    columns: DoubleTable, sizes: Doubles, knots: DoubleTable, steps: DoubleTable, n_levels: Longs
+) -> np.ndarray:
+    """As `np.interp`, to the last digit: saved trees' thresholds were set on its values."""
+    result = np.empty((columns.shape[1], len(columns)), np.float32)
+    for j in range(len(columns)):
+        for i in range(columns.shape[1]):
+            value = max(columns[j, i] / sizes[j], knots[j, 0])
+            last, span = 0, knots.shape[1]  # the search is for the last knot up to the value
+            while span > 1:
+                last += span // 2 * (knots[j, last + span // 2] <= value)
+                span -= span // 2
+            step = steps[j, last]
+            if last + 1 < knots.shape[1] and value > knots[j, last]:
+                slope = (steps[j, last + 1] - step) / (knots[j, last + 1] - knots[j, last])
+                step += slope * (value - knots[j, last])
+            result[i, j] = columns[j, i] if n_levels[j] else step
+    return result

@@ -86,11 +86,12 @@ class Proximity:
 
     @cached_property
     def _first_with_leaves(self) -> dict[int, int]:
-        return {digest: i for i, digest in reversed(list(enumerate(_digests(self.leaves))))}
+        distinct, first = np.unique(digests(self.leaves), return_index=True)
+        return dict(zip(distinct.tolist(), first.tolist(), strict=True))
 
     def twins(self, leaves: np.ndarray) -> np.ndarray:
         """Per row of `leaves`, our first row with the same leaf in every tree, or -1."""
-        return np.array([self._first_with_leaves.get(digest, -1) for digest in _digests(leaves)])
+        return np.array([self._first_with_leaves.get(key, -1) for key in digests(leaves).tolist()])
 
     @property
     def n_distinct(self) -> int:
@@ -132,10 +133,10 @@ def _shares_met(few: LeafTable, many: LeafTable) -> np.ndarray:
     return result
 
 
-def _digests(leaves: np.ndarray) -> list[int]:
-    """Per row, 64 bits: two rows that differ share them with a chance under 10⁻¹⁴."""
-    factors = np.random.default_rng(0).integers(2**64, size=leaves.shape[1], dtype=np.uint64)
-    return np.einsum("it,t->i", leaves, factors).tolist()
+def digests(rows: np.ndarray) -> np.ndarray:
+    """64 bits per row of unsigned numbers. Two that differ match with a chance under 10⁻⁹."""
+    factors = np.random.default_rng(0).integers(2**64, size=rows.shape[1], dtype=np.uint64)
+    return np.einsum("it,t->i", rows, factors)
 
 
 def row_by_row(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ def synthetic_rows(
     `uniform` is each column's share of values drawn evenly over its range or levels. The others
     are drawn from its own values, which is the marginal reference.
     """
-    rows = np.take_along_axis(real, rng.integers(len(real), size=real.shape), axis=0)
+    drawn = rng.integers(len(real), size=real.shape).T
+    rows = real.T.ravel()[drawn + len(real) * np.arange(real.shape[1])[:, None]].T
     for j in np.flatnonzero(uniform):
         even, values = rng.random(len(real)) < uniform[j], real[:, j]
         rows[even, j] = (

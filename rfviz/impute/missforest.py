@@ -55,7 +55,7 @@ class Filler:
     def estimate(
         self, j: int, predictors: np.ndarray, fitted: np.ndarray, wanted: np.ndarray
     ) -> np.ndarray:
-        """Column `j` of the `wanted` rows, each whatever the others. Rows are on the grid."""
+        """Column `j` of some rows, from their `wanted` predictors; no row affects another."""
         # The same seeds in every sweep, so that a change between sweeps is not merely new luck.
         rng, variable = np.random.default_rng([self.seed, j]), self.features.variables[j]
         observed = np.flatnonzero(~self.features.gaps[:, j])
@@ -64,16 +64,16 @@ class Filler:
         size = np.abs(known).max() or 1.0
         target = known.astype(int) if variable.levels else known / size
         n_levels, shown = self.features.n_levels[predictors], np.ones(len(predictors))
-        task = Task(fitted[np.ix_(observed, predictors)], n_levels, target, shown)
+        task = Task(fitted[observed[:, None], predictors], n_levels, target, shown)
         leaf_size = min(ROWS_PER_ESTIMATE // self.n_trees, max(2, len(observed) // 10))
         rules = Rules(ROWS_PER_TREE, False, (len(predictors) + 1) // 2, leaf_size)
         seeds = seeds_from(rng, self.n_trees)
         batches = [seeds[i : i + TREES_PER_TASK] for i in range(0, len(seeds), TREES_PER_TASK)]
-        predict = partial(_predictions, task, rules, wanted[:, predictors])
+        predict = partial(_predictions, task, rules, wanted)
         outputs = np.concatenate(list(mapper_for(task.table.size)(predict, batches)))
         if variable.levels:
             return _commonest(outputs)
-        mean = np.clip(sum(outputs) / len(outputs), -1, 1) * size
+        mean = outputs.cumsum(axis=0)[-1] / len(outputs) * size  # in order, for any number of rows
         return variable.snap(np.clip(mean, known.min(), known.max()))
 
     def sweep(
@@ -88,7 +88,8 @@ class Filler:
         """Estimate the cells `todo` again, in `values` and in their `rows` on the grid."""
 
         def estimate(j: int) -> np.ndarray:
-            return self.estimate(j, predictors[j], fitted, rows[todo[:, j]])
+            wanted = rows[np.flatnonzero(todo[:, j])[:, None], predictors[j]]
+            return self.estimate(j, predictors[j], fitted, wanted)
 
         columns = self.order[todo.any(axis=0)[self.order]].tolist()
         size = max(1, len(self.order) // N_WAVES)
@@ -96,10 +97,8 @@ class Filler:
         waves = [list(wave) for _, wave in groupby(columns, wave_of.__getitem__)]
         for wave in progress.track(step, waves, len(waves)):
             for j, estimates in zip(wave, list(in_threads(estimate, wave)), strict=True):
-                values[todo[:, j], j], rows[todo[:, j], j] = (
-                    estimates,
-                    self.grid.column(estimates, j),
-                )
+                values[todo[:, j], j] = estimates
+                rows[todo[:, j], j] = self.grid.column(estimates, j)
 
 
 def trees_per_column(n_incomplete_columns: int) -> int:

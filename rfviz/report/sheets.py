@@ -40,7 +40,7 @@ def typed_level(level: str) -> Value:
 class SheetWriter:
     def __init__(self, book: Workbook) -> None:
         self._book = book
-        self._format = cache(lambda **look: book.add_format(look) if look else None)
+        self._format = cache(lambda **look: book.add_format(look))
 
     def sheet(
         self,
@@ -66,13 +66,14 @@ class SheetWriter:
 
     def cell(self, sheet: Any, row: int, column: int, value: Value, **look: Any) -> None:
         """Never by the general `write`, which would make formulas and links of text."""
+        style = self._format(**look) if look else None
         if isinstance(value, str):
             if value:
-                sheet.write_string(row, column, value[:MAX_TEXT], self._format(**look))
+                sheet.write_string(row, column, value[:MAX_TEXT], style)
         elif isinstance(value, bool):
-            sheet.write_boolean(row, column, value, self._format(**look))
+            sheet.write_boolean(row, column, value, style)
         elif isinstance(value, datetime):
             look["num_format"] = "yyyy-mm-dd" if value.time() == time() else "yyyy-mm-dd hh:mm:ss"
             sheet.write_datetime(row, column, value, self._format(**look))
         elif value is not None and math.isfinite(value):
-            sheet.write_number(row, column, value, self._format(**look))
+            sheet.write_number(row, column, value, style)

@@ -1,6 +1,7 @@
 """The Excel workbook: clusters, rows, filled cells, profiles and settings."""
 
 import io
+from functools import cache
 
 import numpy as np
 from xlsxwriter import Workbook
@@ -119,7 +120,8 @@ def _rows(writer: SheetWriter, analysis: Analysis) -> None:
         for title, column in zip(titles, table.columns, strict=True)
     ]
     sheet = writer.sheet("Rows", ours + theirs)
-    for row, label, confidence in zip(rows, clustering.labels, clustering.confidence, strict=True):
+    placed = (array.tolist() for array in (rows, clustering.labels, clustering.confidence))
+    for row, label, confidence in zip(*placed, strict=True):
         writer.cell(sheet, row + 1, 0, label + 1)
         writer.cell(sheet, row + 1, 1, names[label])
         writer.cell(sheet, row + 1, 2, confidence, num_format="0.000")
@@ -138,13 +140,14 @@ def _rows(writer: SheetWriter, analysis: Analysis) -> None:
 def _as_read(column: Column, file_rows: np.ndarray) -> list[Value]:
     """A cell that does not fit its column stays as it is in the file."""
     cells: list[Value] = list(column.shown())
-    for i in np.flatnonzero(~np.isnan(column.values) & (column.censored == 0)):
+    values, levels = column.values.tolist(), cache(typed_level)
+    for i in np.flatnonzero(~np.isnan(column.values) & (column.censored == 0)).tolist():
         if column.kind == "number":
-            cells[i] = typed_number(column.values[i], str(cells[i]))
+            cells[i] = typed_number(values[i], str(cells[i]))
         elif column.kind == "date":
-            cells[i] = typed_date(column.values[i], str(cells[i]))
+            cells[i] = typed_date(values[i], str(cells[i]))
         elif column.kind == "category":
-            cells[i] = typed_level(str(cells[i]))
+            cells[i] = levels(cells[i])
     for file_row, cell in column.odd_cells:
         cells[np.searchsorted(file_rows, file_row)] = cell
     return cells

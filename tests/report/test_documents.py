@@ -84,7 +84,7 @@ def chart_on(slide):
 
 
 def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
-    summary, rows = summarise(analysis), tables.clustered_rows(analysis)
+    summary, rows = summarise(analysis), tables.clustered_rows(analysis).to_pandas()
     page, deck = visible(report_html(analysis)), slides(analysis)
     book = pd.read_excel(io.BytesIO(workbook_xlsx(analysis)), sheet_name=None, engine="openpyxl")
     assert_array_equal(book["Rows"]["cluster"], rows["cluster"])
@@ -374,7 +374,10 @@ def test_the_filled_table_keeps_its_units_and_every_gap_is_accounted_for():
     units = pd.DataFrame([{"bill_length_mm": "mm", "body_mass_g": "g", "bill_depth_mm": "mm"}])
     table = pd.concat([units, penguins])[penguins.columns].rename(columns={"body_mass_g": "mass"})
     analysis = analyse(table, roles=EXAMPLES[0].roles)
-    filled, account = tables.filled_rows(analysis), analysis.get(stages.gap_account)
+    filled, account = (
+        tables.filled_rows(analysis).to_pandas().fillna(""),
+        analysis.get(stages.gap_account),
+    )
     assert {"mass (g)", "bill_length_mm"} <= set(filled)
     assert (filled == "").sum(axis=None) == account.n_gaps - account.n_to_fill == 10
     assert account.finding == (

@@ -27,7 +27,7 @@ def interpret(
     drafts: Sequence[Draft], file_rows: np.ndarray, options: ReadOptions, remarks: Remarks
 ) -> tuple[list[Column], ReadOptions]:
     """The columns, and the options with the decimal mark and date order that were used."""
-    parsed = [classify(draft, options, remarks) for draft in drafts]
+    parsed = classify(drafts, options, remarks)
     numeric = [column for column in parsed if column.kind == "number"]
     conventions = Conventions(
         [column.numbers for column in numeric],

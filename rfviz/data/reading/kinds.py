@@ -14,14 +14,16 @@ from rfviz.data.reading.dates import Dates, is_date, numbers_are_dates, parse_da
 from rfviz.data.reading.draft import Draft, name_words
 from rfviz.data.reading.grid import as_mask, trimmed
 from rfviz.data.reading.missing import GAP_WORDS
-from rfviz.data.reading.numbers import Numbers, parse_numbers
+from rfviz.data.reading.numbers import Numbers, parse_columns
 from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.reading.units import unit_in_name
 from rfviz.data.table import ABOVE, BELOW
 from rfviz.errors import InputError
+from rfviz.parallel import in_threads
 
 _INITIALS = "^(u|dl|rl)$"
 _LONGEST_SCALE = 10
+_CELLS_PER_BLOCK = 100_000
 
 
 @dataclass(eq=False)
@@ -53,10 +55,25 @@ class Parsed:
         return bool(filled / 2 < len(measured) < filled) and not _is_scale(measured)
 
 
-def classify(draft: Draft, options: ReadOptions, remarks: Remarks) -> Parsed:
+def classify(drafts: Sequence[Draft], options: ReadOptions, remarks: Remarks) -> list[Parsed]:
+    """Columns are parsed a block at a time, on threads, and then judged in order."""
+    length = len(drafts[0].cells) if drafts else 0
+    size = max(1, _CELLS_PER_BLOCK // max(length, 1))
+
+    def parse(start: int) -> list[tuple[Draft, pa.Array, Numbers]]:
+        block = drafts[start : start + size]
+        texts = trimmed(pa.concat_arrays([draft.cells for draft in block]))
+        numbers = parse_columns(texts, [draft.stored for draft in block])
+        return [(d, texts.slice(j * length, length), numbers[j]) for j, d in enumerate(block)]
+
+    blocks = in_threads(parse, range(0, len(drafts), size))
+    return [_classify(*column, options, remarks) for block in blocks for column in block]
+
+
+def _classify(
+    draft: Draft, texts: pa.Array, numbers: Numbers, options: ReadOptions, remarks: Remarks
+) -> Parsed:
     """The kind that the user chose, else the one the file declares, else the one the cells fit."""
-    texts = trimmed(draft.cells)
-    numbers = parse_numbers(texts, draft.stored)
     if draft.censored is not None:
         numbers.censored = np.where(draft.censored != 0, draft.censored, numbers.censored)
     wanted = options.kinds.get(draft.name)

@@ -1,6 +1,7 @@
 """Numbers as people write them: either decimal mark, thousands, units and non-detects."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -144,28 +145,37 @@ def _number(match: re.Match[str]) -> Cell:
 
 def parse_numbers(texts: pa.Array, stored: np.ndarray | None = None) -> Numbers:
     """Read trimmed cells as numbers, except where the file already stores one."""
-    n = len(texts)
-    values = np.full(n, np.nan) if stored is None else stored.copy()
-    gaps = as_mask(texts.is_null()).copy()
-    numbers = Numbers(values, np.zeros(n, np.int8), np.zeros(n, np.int8), np.zeros(n, bool), gaps)
-    unread = np.isnan(values) & ~gaps
-    if not unread.any():
-        return numbers
+    return parse_columns(texts, [stored])[0]
 
+
+def parse_columns(texts: pa.Array, stored: Sequence[np.ndarray | None]) -> list[Numbers]:
+    """The same for columns of one length, end to end: each call to Arrow compiles its pattern."""
+    n, length = len(texts), len(texts) // len(stored)
+    values = np.concatenate([np.full(length, np.nan) if own is None else own for own in stored])
+    gaps, marks, ambiguous = (
+        as_mask(texts.is_null()).copy(),
+        np.zeros(n, np.int8),
+        np.zeros(n, bool),
+    )
+    unread = np.isnan(values) & ~gaps
     # Most cells are plain, and Arrow reads those without a Python call for each.
-    plain = as_mask(pc.match_substring_regex(texts, _PLAIN)) & unread
-    if plain.any():
+    if unread.any() and (plain := as_mask(pc.match_substring_regex(texts, _PLAIN)) & unread).any():
         digits = texts if plain.all() else texts.filter(plain)
         commas = as_mask(pc.match_substring(digits, ","))
-        numbers.marks[plain] = commas * COMMA + as_mask(pc.match_substring(digits, ".")) * POINT
-        if numbers.marks.any():
-            numbers.ambiguous[plain] = as_mask(pc.match_substring_regex(digits, _AMBIGUOUS))
+        marks[plain] = commas * COMMA + as_mask(pc.match_substring(digits, ".")) * POINT
+        if marks.any():
+            ambiguous[plain] = as_mask(pc.match_substring_regex(digits, _AMBIGUOUS))
         digits = pc.replace_substring(digits, ",", ".") if commas.any() else digits
-        values[plain] = digits.cast(pa.float64()).to_numpy()
-    rows = np.flatnonzero(unread & ~plain)
-    if len(rows):
-        _parse_distinct(texts.take(rows), rows, numbers)
-    return numbers
+        values[plain], unread[plain] = digits.cast(pa.float64()).to_numpy(), False
+    columns = []
+    for j in range(len(stored)):
+        own = slice(j * length, (j + 1) * length)
+        columns.append(
+            Numbers(values[own], np.zeros(length, np.int8), marks[own], ambiguous[own], gaps[own])
+        )
+        if len(rows := np.flatnonzero(unread[own])):
+            _parse_distinct(texts[own].take(rows), rows, columns[-1])
+    return columns
 
 
 def _parse_distinct(texts: pa.Array, rows: np.ndarray, numbers: Numbers) -> None:

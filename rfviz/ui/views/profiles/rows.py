@@ -164,5 +164,5 @@ def lasso(analysis: Analysis, summary: Summary) -> None:
         download(
             "Download the selected rows",
             "selected.csv",
-            lambda _: tables.to_csv(tables.clustered_rows(analysis).iloc[positions]),
+            lambda _: tables.to_csv(tables.clustered_rows(analysis).take(positions)),
         )
