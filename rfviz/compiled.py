@@ -44,7 +44,7 @@ _starters: list[Callable[[], Future[None]]] = []
 def helper(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """A step of a kernel."""
     options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
-    return numba.njit(function, error_model="numpy", **options)  # type: ignore[return-value]
+    return numba.njit(function, error_model="numpy", **options)
 
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:

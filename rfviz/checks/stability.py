@@ -39,7 +39,7 @@ def resample(
     def one(rng: np.random.Generator) -> Resample:
         rows = sample_rows(n_rows, min(round(ROW_SHARE * n_rows), MAX_ROWS), rng)
         guide = forest.guide and forest.guide.of_rows(rows)
-        regrown = grow(forest.features.rows(rows), recipe, rng, guide, forest.plan)
+        regrown = grow(forest.features.rows(rows), recipe, rng, guide, like=forest)
         return Resample(rows, labels_by_k(regrown, dissimilarity, ks))
 
     return progress.each("Resampling the rows", one, rng.spawn(N_RESAMPLES), in_threads)

@@ -1,5 +1,6 @@
 """The `rfviz` command."""
 
+import gc
 import io
 import os
 import sys
@@ -7,6 +8,9 @@ from collections.abc import Sequence
 
 from rfviz import arguments
 from rfviz.errors import InputError
+
+# New objects between collections. At Python's own, they take a fifth of a workbook's time.
+GARBAGE_THRESHOLD = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -17,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return launch(words)
     parsed = arguments.parser().parse_args(words)
 
+    gc.set_threshold(GARBAGE_THRESHOLD)
     from rfviz.cli import commands
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot take every character

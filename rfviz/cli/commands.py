@@ -19,7 +19,7 @@ from rfviz.data.reading import load
 from rfviz.distributed import running_on
 from rfviz.errors import InputError
 from rfviz.parallel import in_threads, threads
-from rfviz.pipeline import Analysis, stages
+from rfviz.pipeline import Analysis, memory, stages
 from rfviz.project import open_project, origin, save_project
 from rfviz.report import tables
 from rfviz.report.deck import deck_pptx
@@ -80,7 +80,8 @@ def run(parsed: Namespace) -> None:
         _check_report_columns(analysis)
         if (seconds := analysis.expected_seconds()) > 60:
             tqdm.write(f"Finding the clusters takes about {text.duration(seconds)}.")
-        analysis.get(stages.forest)  # first, since it refuses what would not fit in memory
+        with analysis.meanwhile(stages.evidence):
+            analysis.get(stages.ladder)
         analysis = _merged_and_named(analysis, parsed)
         if {"report.html", "deck.pptx", "workbook.xlsx"} & set(names):
             analysis.get(stages.resamples)  # so that every file has the stability that these need
@@ -88,6 +89,7 @@ def run(parsed: Namespace) -> None:
 
         def write(name: str) -> None:
             folder.write(name, WRITERS[name](analysis))
+            memory.give_back()
 
         with threads(analysis.n_jobs):
             progress.each("Writing the files", write, names, in_threads)

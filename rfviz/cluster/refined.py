@@ -98,10 +98,7 @@ class RefinedSpace:
             costs = _costs(self._fitted.coordinates[rows, :n_pieces].T, counts)
             medoids = rows[pam.find_medoids(costs, min(n_pieces, len(rows)))]
             pieces = self._nearest(self._fitted, medoids)
-            members = pieces[:, None] == np.arange(len(medoids))
-            self._cuts[n_pieces] = Cut(
-                medoids, pieces, members.T @ self.forest.proximity.times(members).astype(float)
-            )
+            self._cuts[n_pieces] = Cut(medoids, pieces, self.forest.proximity.between(pieces))
         return self._cuts[n_pieces]
 
     def _nearest(self, located: Located, medoids: np.ndarray) -> np.ndarray:

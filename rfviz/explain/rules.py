@@ -1,6 +1,7 @@
 """A short rule for each cluster, fitted on some rows and measured on the others."""
 
 from dataclasses import dataclass
+from operator import sub
 from typing import Any, Literal
 
 import numpy as np
@@ -207,7 +208,7 @@ def marker(compared: Features, column: Reported, members: np.ndarray) -> Marker:
     candidates = _candidates(compared.select([column.variable.name]).rows(both), 0, members[both])
     best = max(
         (condition for condition in candidates if condition.relation != "is not"),
-        key=lambda condition: np.subtract(*shares(condition, sampled)),
+        key=lambda condition: sub(*shares(condition, sampled)),
     )
     return Marker(
         best.in_words(column.variable), *shares(best, [column.of(rows) for rows in sides])

@@ -19,12 +19,13 @@ class Grid:
         self, fitted: np.ndarray, n_levels: np.ndarray, bends: np.ndarray | float = 0.0
     ) -> None:
         """`fitted` has no gaps. Columns with unordered levels keep their codes."""
-        knots = np.sort(np.asfortranarray(fitted), axis=0)
-        rank = np.cumsum(np.vstack([0 * knots[:1], knots[1:] > knots[:-1]]), axis=0)
-        self._steps = np.ascontiguousarray((np.round(bent_range(knots, bends) * STEPS) + rank).T)
+        self._knots, self._n_levels = np.array(fitted.T, dtype=float, order="C"), n_levels
+        self._knots.sort(axis=1)
+        self._steps = np.round(bent_range(self._knots.T, bends).T * STEPS)
+        self._steps[:, 1:] += np.cumsum(self._knots[:, 1:] > self._knots[:, :-1], axis=1)
         # A power of two scales exactly, and keeps the slopes between knots finite.
-        self._sizes = 2.0 ** (np.frexp(np.abs(knots[[0, -1]]).max(axis=0))[1] - 1)
-        self._knots, self._n_levels = np.ascontiguousarray((knots / self._sizes).T), n_levels
+        self._sizes = 2.0 ** (np.frexp(np.abs(self._knots[:, [0, -1]]).max(axis=1))[1] - 1)
+        self._knots /= self._sizes[:, None]
 
     def column(self, values: np.ndarray, j: int) -> np.ndarray:
         return self._placed(values[:, None], slice(j, j + 1))[:, 0]

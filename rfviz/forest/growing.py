@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -48,6 +47,7 @@ class Forest:
 
     recipe: Recipe
     plan: ColumnPlan
+    grid: Grid
     fitted: np.ndarray  # positions, among the rows in use, of those the trees were grown on
     features: Features  # those rows, filled
     guide: Response | None  # for those rows
@@ -56,10 +56,6 @@ class Forest:
     oob_curves: np.ndarray  # (n_forests, n_trees) each forest's OOB error as trees are added
     oob_votes: np.ndarray  # (n_fitted, n_classes) the real rows' OOB votes over all forests
     notes: tuple[str, ...] = ()
-
-    @cached_property
-    def grid(self) -> Grid:
-        return Grid(self.features.values, self.features.n_levels, self.plan.bends)
 
     @property
     def made_by(self) -> str:
@@ -87,9 +83,12 @@ def grow(
     recipe: Recipe,
     rng: np.random.Generator,
     guide: Response | None = None,
-    plan: ColumnPlan | None = None,
+    like: Forest | None = None,
 ) -> Forest:
-    """Grow on the filled `features`, or on a sample if they have too many rows."""
+    """Grow on the filled `features`, or on a sample if they have too many rows.
+
+    Some rows of a forest can be regrown `like` it, with the columns on the same scales.
+    """
     n_rows = len(features.values)
     fitted = sample_rows(n_rows, MAX_FITTED_ROWS, rng)
     features = features.rows(fitted)
@@ -101,8 +100,9 @@ def grow(
             "rows. Every other row was then passed down the trees and given its cluster."
         )
 
-    plan = plan or _plan(features, recipe, guide is not None, rng)
-    real = Grid(features.values, features.n_levels, plan.bends).rows(features.values)
+    plan = like.plan if like else _plan(features, recipe, guide is not None, rng)
+    grid = like.grid if like else Grid(features.values, features.n_levels, plan.bends)
+    real = grid.rows(features.values)
 
     def batches() -> Iterator[Batch]:
         for forest_rng in rng.spawn(recipe.n_forests):
@@ -124,6 +124,7 @@ def grow(
     return Forest(
         recipe,
         plan,
+        grid,
         fitted,
         features,
         guide,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from rfviz import progress
-from rfviz.compiled import LANES, FloatTable, LeafTable, kernel
+from rfviz.compiled import LANES, FloatTable, Integers, LeafTable, helper, kernel
 from rfviz.parallel import in_threads
 from rfviz.settings import Dissimilarity
 
@@ -56,6 +56,10 @@ class Proximity:
         result = np.hstack([product(j) for j in range(0, table.shape[1], VECTORS_AT_ONCE)])
         return result.reshape(theirs.shape[1], *vectors.shape[1:])
 
+    def between(self, groups: np.ndarray) -> np.ndarray:
+        """(n_groups, n_groups) the summed proximities of the rows with one label to another's."""
+        return _meetings(groups, groups.max() + 1, self._by_tree) / self.n_trees
+
     def to_rows(self, leaves: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The dense proximity of any rows' `leaves` to our `rows`."""
         ours = np.ascontiguousarray(self.leaves[rows])
@@ -99,24 +103,45 @@ class Proximity:
         return len(self._first_with_leaves)
 
 
+@helper
+def _count_leaves(reached: np.ndarray) -> int:
+    last = np.uint16(0)
+    for i in range(len(reached)):
+        last = max(last, reached[i])
+    return int(last) + 1
+
+
 @kernel
 def _through_leaves(vectors: FloatTable, ours: LeafTable, theirs: LeafTable) -> np.ndarray:
     """In each tree, sum our rows' vectors by leaf, and give each of their rows its leaf's sum."""
     width = vectors.shape[1]
     result = np.zeros((theirs.shape[1], width), np.float32)
     for t in range(len(ours)):
-        last = 0
-        for i in range(ours.shape[1]):
-            last = max(last, ours[t, i])
-        sums = np.zeros((last + 2, width), np.float32)  # the spare stands for all later leaves
+        spare = _count_leaves(ours[t])  # stands for all the later leaves, which only theirs reach
+        sums = np.zeros((spare + 1, width), np.float32)
         for i in range(ours.shape[1]):
             leaf = ours[t, i]
             for v in range(width):
                 sums[leaf, v] += vectors[i, v]
         for i in range(theirs.shape[1]):
-            reached = min(np.uint32(theirs[t, i]), np.uint32(last + 1))
+            reached = min(np.uint32(theirs[t, i]), np.uint32(spare))
             for v in range(width):
                 result[i, v] += sums[reached, v]
+    return result
+
+
+@kernel
+def _meetings(groups: Integers, n_groups: int, leaves: LeafTable) -> np.ndarray:
+    """Most leaves hold only one or two groups, so this is quicker than a product."""
+    result = np.zeros((n_groups, n_groups), np.int64)
+    for t in range(len(leaves)):
+        counts = np.zeros((_count_leaves(leaves[t]), n_groups), np.int32)
+        for i in range(len(groups)):
+            counts[leaves[t, i], np.uint32(groups[i])] += 1
+        for leaf in range(len(counts)):
+            for g in range(n_groups):
+                for h in range(n_groups if counts[leaf, g] else 0):
+                    result[g, h] += counts[leaf, g] * counts[leaf, h]
     return result
 
 

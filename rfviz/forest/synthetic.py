@@ -11,8 +11,10 @@ def synthetic_rows(
     `uniform` is each column's share of values drawn evenly over its range or levels. The others
     are drawn from its own values, which is the marginal reference.
     """
-    drawn = rng.integers(len(real), size=real.shape).T
-    rows = real.T.ravel()[drawn + len(real) * np.arange(real.shape[1])[:, None]].T
+    cells = rng.integers(len(real), size=real.shape)
+    cells *= real.shape[1]
+    cells += np.arange(real.shape[1])
+    rows = real.take(cells)
     for j in np.flatnonzero(uniform):
         even, values = rng.random(len(real)) < uniform[j], real[:, j]
         rows[even, j] = (

@@ -9,13 +9,14 @@ from rfviz.data.features import Features
 
 def typical_values(features: Features) -> np.ndarray:
     """Per column, the median of a number or the mode of a category."""
-    result = np.empty(len(features.variables))
+    ordered, counts = np.sort(features.values, axis=0), features.n_observed  # gaps come last
+    low, high = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
+    result = np.where(low == high, low, low / 2 + high / 2)
     for j, variable in enumerate(features.variables):
-        observed = features.values[~features.gaps[:, j], j]
         if variable.levels:
-            result[j] = np.bincount(observed.astype(int)).argmax()
-        else:
-            result[j] = variable.snap(np.median(observed / 2, keepdims=True) * 2)[0]
+            result[j] = np.bincount(ordered[: counts[j], j].astype(int)).argmax()
+        elif low[j] != high[j]:
+            result[j] = variable.snap(result[[j]])[0]
     return result
 
 

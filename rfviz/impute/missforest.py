@@ -48,6 +48,10 @@ class Filler:
         """Most gaps first."""
         return np.argsort(-self.features.gaps.sum(axis=0), kind="stable")
 
+    def by_gaps(self, cells: np.ndarray) -> np.ndarray:
+        """The columns that have any of the `cells`, in that order."""
+        return self.order[np.count_nonzero(cells, axis=0)[self.order] > 0]
+
     @cached_property
     def n_trees(self) -> int:
         return trees_per_column(int(self.features.gaps.any(axis=0).sum()))
@@ -64,7 +68,9 @@ class Filler:
         size = np.abs(known).max() or 1.0
         target = known.astype(int) if variable.levels else known / size
         n_levels, shown = self.features.n_levels[predictors], np.ones(len(predictors))
-        task = Task(fitted[observed[:, None], predictors], n_levels, target, shown)
+        task = Task(
+            np.ascontiguousarray(fitted.T[predictors[:, None], observed].T), n_levels, target, shown
+        )
         leaf_size = min(ROWS_PER_ESTIMATE // self.n_trees, max(2, len(observed) // 10))
         rules = Rules(ROWS_PER_TREE, False, (len(predictors) + 1) // 2, leaf_size)
         seeds = seeds_from(rng, self.n_trees)
@@ -91,7 +97,7 @@ class Filler:
             wanted = rows[np.flatnonzero(todo[:, j])[:, None], predictors[j]]
             return self.estimate(j, predictors[j], fitted, wanted)
 
-        columns = self.order[todo.any(axis=0)[self.order]].tolist()
+        columns = self.by_gaps(todo).tolist()
         size = max(1, len(self.order) // N_WAVES)
         wave_of = np.argsort(self.order) // size
         waves = [list(wave) for _, wave in groupby(columns, wave_of.__getitem__)]
@@ -122,7 +128,7 @@ def missforest(features: Features, seed: int) -> tuple[np.ndarray, list[Change],
     """The filled values, each sweep's change, and the number of the sweep that was kept."""
     filled, gaps = fill_typical(features), features.gaps
     filler = Filler(features, seed, filled)
-    rows = filler.grid.rows(filled)
+    rows = np.asfortranarray(filler.grid.rows(filled))
     predictors = choose_predictors(features, np.flatnonzero(gaps.any(axis=0)))
     # Only a row with several gaps was predicted from values that a sweep has since improved.
     repeated = gaps & (gaps.sum(axis=1, keepdims=True) > 1)
@@ -136,7 +142,7 @@ def missforest(features: Features, seed: int) -> tuple[np.ndarray, list[Change],
         if sweep > 1 and not _fell(changes[-2], now):
             filled[gaps] = before
             return filled, changes, sweep - 1
-        columns = filler.order[repeated.any(axis=0)[filler.order]][:refits_left]
+        columns = filler.by_gaps(repeated)[:refits_left]
         if not len(columns):
             break
         todo, refits_left = (
@@ -155,7 +161,7 @@ def fill_new_rows(features: Features, filled: np.ndarray, new: np.ndarray, seed:
     """Fill `new` from forests on the fitted rows alone, so that no new row affects another."""
     gaps, filler = np.isnan(new), Filler(features, seed, filled)
     result = np.where(gaps, typical_values(features), new)
-    fitted, rows = filler.grid.rows(filled), filler.grid.rows(result)
+    fitted, rows = np.asfortranarray(filler.grid.rows(filled)), filler.grid.rows(result)
     predictors = choose_predictors(features, np.flatnonzero(gaps.any(axis=0)))
     repeated = gaps & (gaps.sum(axis=1, keepdims=True) > 1)
     n_sweeps = min(NEW_ROW_SWEEPS, 1 + MAX_REFITS // gaps.shape[1])

@@ -49,7 +49,7 @@ def choose_predictors(features: Features, targets: np.ndarray) -> dict[int, np.n
 
 def _scores(features: Features) -> tuple[np.ndarray, np.ndarray]:
     """Centred ranks, or indicators of levels, with 0 in the gaps; and the column of each."""
-    known, n_observed = ~features.gaps, np.maximum(features.n_observed, 1)
+    known, n_observed = ~features.gaps, np.maximum(features.n_observed, 1).astype(np.float32)
     ranks = (2 * features.ranks - n_observed - 1) / n_observed * known
     blocks = list(ranks.T[:, :, None])
     for j in np.flatnonzero(features.n_levels > 2):

@@ -1,11 +1,16 @@
 """An analysis: a table, the user's choices, and whatever has been computed from them."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
 from copy import copy
 from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
+from rfviz import progress
 from rfviz.cluster.carrying import Membership
 from rfviz.cluster.clustering import merge_plan
 from rfviz.cluster.ladder import scanned_ks
@@ -15,7 +20,7 @@ from rfviz.data.reported import Reported
 from rfviz.data.table import Source, Table
 from rfviz.errors import InputError
 from rfviz.parallel import threads
-from rfviz.pipeline import costs, stages
+from rfviz.pipeline import costs, memory, stages
 from rfviz.pipeline.staging import STAGES, Cell, Inputs, Shelf, Stage
 from rfviz.settings import Settings
 
@@ -83,7 +88,33 @@ class Analysis:
                     cell.value = stage.compute(Inputs(stage, self.data, self.get, self.choices))
                 cell.size = costs.bytes_held(self.peek(stages.table), self.settings)
                 self._shelf.keep(stage, cell, costs.room_for_undoing())
+                memory.give_back()
         return cell.value
+
+    @contextmanager
+    def meanwhile(self, stage: Stage[Any]) -> Iterator[None]:
+        """Compute a stage that is needed later beside the block, since neither fills every core.
+
+        It is silent, and stops if the block fails. Its own failure shows when it is asked for.
+        """
+        failed = threading.Event()
+
+        def listen(_step: str, _share: float) -> None:
+            if failed.is_set():
+                raise CancelledError
+
+        def compute() -> None:
+            with progress.listening(listen):
+                self.get(stage)
+
+        with ThreadPoolExecutor(1, "rfviz worker") as pool:
+            if self.n_jobs not in (1, None):
+                pool.submit(copy_context().run, compute)
+            try:
+                yield
+            except BaseException:
+                failed.set()
+                raise
 
     def has(self, stage: Stage[Any]) -> bool:
         return self._cell(stage).ready

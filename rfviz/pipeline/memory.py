@@ -1,7 +1,6 @@
 """How much more memory this process may use, and returning what it no longer does."""
 
 import ctypes
-import gc
 import platform
 from collections.abc import Iterator
 from contextlib import suppress
@@ -37,7 +36,6 @@ def _room_in_control_groups() -> Iterator[int]:
 
 def give_back() -> None:
     """Return freed memory to the system. The allocators would keep it for the process."""
-    gc.collect()
     pa.default_memory_pool().release_unused()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

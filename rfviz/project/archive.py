@@ -41,16 +41,16 @@ class ArrayEntry:
     shape: tuple[int, ...]
 
 
-def pack(content: object, members: dict[str, bytes]) -> bytes:
+def pack(content: object, files: dict[str, bytes]) -> bytes:
     """`content` becomes analysis.json, with each of its arrays in a member of its own."""
-    members = dict(members)
+    members: dict[str, bytes | memoryview] = dict(files)
 
     def set_aside(value: Any) -> Any:
         if isinstance(value, np.generic):
             return value.item()
         array = value.astype(value.dtype.newbyteorder("<"), copy=False)
         name = f"arrays/{len(members)}"
-        members[name] = array.tobytes()
+        members[name] = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
         return ArrayEntry(name, array.dtype.str, array.shape)
 
     members["analysis.json"] = msgspec.json.encode(content, enc_hook=set_aside)

@@ -202,7 +202,7 @@ def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
     trees = _trees(saved, n_trees, features.n_levels)
     grid = Grid(features.values, features.n_levels, saved.plan.bends)
     proximity = Proximity(trees.leaves(grid.rows(features.values)).T)
-    return copied(Forest, saved, features=features, trees=trees, proximity=proximity)
+    return copied(Forest, saved, grid=grid, features=features, trees=trees, proximity=proximity)
 
 
 def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> Trees:

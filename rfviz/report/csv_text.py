@@ -1,7 +1,7 @@
 """Tables as CSV, with their text kept as text."""
 
 import codecs
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -24,9 +24,12 @@ def to_csv(table: pa.Table | pd.DataFrame) -> bytes:
     texts = [c if c.type == pa.string() else c.cast(pa.string()) for c in table.columns]
     size = max(LEAST_BLOCK_ROWS, CELLS_PER_BLOCK // len(texts))
     batches = pa.table(texts, names=table.column_names).to_batches(size)
-    # A block is one array, column after column: one at a time, a wide table takes minutes.
-    blocks = [pa.array(table.column_names), *(pa.concat_arrays(b.columns) for b in batches)]
-    return csv_of(blocks, len(texts), quote_all=any(in_threads(splits_cells, blocks)))
+
+    def blocks() -> Iterator[pa.Array]:
+        yield pa.array(table.column_names)
+        yield from (pa.concat_arrays(batch.columns) for batch in batches)
+
+    return csv_of(blocks(), len(texts), quote_all=any(list(in_threads(splits_cells, blocks()))))
 
 
 def splits_cells(cells: pa.Array) -> bool:
@@ -35,6 +38,7 @@ def splits_cells(cells: pa.Array) -> bool:
 
 
 def csv_of(blocks: Iterable[pa.Array], n_columns: int, *, quote_all: bool) -> bytes:
+    """A block is some rows in one array, column after column, which suits a wide table too."""
     lines = list(in_threads(lambda block: _lines(block, n_columns, quote_all), blocks))
     # Excel needs the mark to read µ or é; plain tools are spared it where they can be.
     return b"".join(lines if all(map(bytes.isascii, lines)) else [codecs.BOM_UTF8, *lines])

@@ -1,5 +1,6 @@
 """Workspaces kept by a secret that only their browser tab knows, so that a reload finds them."""
 
+import gc
 import secrets
 import threading
 import time
@@ -82,5 +83,6 @@ class Visitors:
             time.sleep(SWEEP_SECONDS)
             if self._n_closed:  # a sweep ago, so the server has let go of them by now
                 self._n_closed = 0
+                gc.collect()
                 memory.give_back()
             self.sweep(time.monotonic())
