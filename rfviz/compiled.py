@@ -5,11 +5,12 @@ numbers or in a fixed order, so that every processor gives the same digits. numb
 only in a kernel's own file: after editing a helper that another file uses, delete `__pycache__`.
 """
 
+import operator
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from inspect import signature
 from typing import Annotated, Any, ParamSpec, TypeVar, get_args
 
@@ -54,12 +55,13 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
         compiled.enable_caching()
     kinds = [parameter.annotation for parameter in signature(function).parameters.values()]
     started: list[Future[None]] = []
-    lock = threading.Lock()
+    converters, lock, ready = list(map(_converter, kinds)), threading.Lock(), threading.Event()
 
     def build() -> None:
         for choice in (0, -1):
             compiled.compile(tuple(_numba_type(kind, choice) for kind in kinds))
         compiled.disable_compile()
+        ready.set()
 
     def start() -> Future[None]:
         with lock:
@@ -69,12 +71,12 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
 
     @wraps(function)
     def call(*arguments: Any) -> Result:
-        if not start().done():
-            wait(started, LOADING_SECONDS)
+        if not ready.is_set():
+            wait([start()], LOADING_SECONDS)
             while wait(started, 0.2).not_done:
                 progress.interject(PREPARING)
-        started[0].result()
-        return compiled(*map(_converted, kinds, arguments))
+            started[0].result()
+        return compiled(*map(operator.call, converters, arguments))
 
     _starters.append(start)
     return call  # type: ignore[return-value]
@@ -92,8 +94,10 @@ def _numba_type(kind: Any, choice: int) -> Any:
     return numba.types.Array(numba.from_dtype(dtypes[choice]), n_axes, "C", readonly=True)
 
 
-def _converted(kind: Any, value: Any) -> Any:
-    if kind in (int, bool):
-        return kind(value)
-    dtypes = kind.__metadata__[1:]
-    return np.ascontiguousarray(value, value.dtype if value.dtype in dtypes else dtypes[-1])
+def _converter(kind: Any) -> Callable[[Any], Any]:
+    if not get_args(kind):
+        return kind
+    _, _, *dtypes = get_args(kind)
+    if len(dtypes) > 1:
+        return np.ascontiguousarray
+    return partial(np.ascontiguousarray, dtype=dtypes[0])

@@ -80,6 +80,7 @@ def run(parsed: Namespace) -> None:
         _check_report_columns(analysis)
         if (seconds := analysis.expected_seconds()) > 60:
             tqdm.write(f"Finding the clusters takes about {text.duration(seconds)}.")
+        analysis.get(stages.imputation)
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.ladder)
         analysis = _merged_and_named(analysis, parsed)
@@ -91,8 +92,10 @@ def run(parsed: Namespace) -> None:
             folder.write(name, WRITERS[name](analysis))
             memory.give_back()
 
+        # A large table's files are written one at a time, since each holds a copy of it.
+        small = fits_a_workbook(analysis)
         with threads(analysis.n_jobs):
-            progress.each("Writing the files", write, names, in_threads)
+            progress.each("Writing the files", write, names, in_threads if small else map)
         folder.publish(removing=others if parsed.replace else ())
     print(*summary.notes, "", *summary.finding, sep="\n")
     print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")

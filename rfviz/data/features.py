@@ -12,10 +12,11 @@ import pandas as pd
 from rfviz import text
 from rfviz.data.censoring import Floor, apply_floor, find_floor
 from rfviz.data.reading.levels import level_finder
-from rfviz.data.scaling import Standardiser
+from rfviz.data.scaling import Standardiser, sample_rows
 from rfviz.data.table import ABOVE, BELOW, Column
 
 MAX_DECIMALS = 6
+_WHOLE_FROM = 1e15  # larger floats are whole already, and would overflow when rounded
 
 
 def without_unit(name: str, unit: str) -> str:
@@ -123,6 +124,11 @@ class Features:
     def rows(self, rows: np.ndarray) -> "Features":
         return replace(self, values=self.values[rows])
 
+    def sample(self, most: int, rng: np.random.Generator) -> tuple[np.ndarray, "Features"]:
+        """Up to `most` rows at random, with their positions; all of them are not copied."""
+        rows = sample_rows(len(self.values), most, rng)
+        return rows, self if len(rows) == len(self.values) else self.rows(rows)
+
     def columns(self, keep: Sequence[bool] | np.ndarray) -> "Features":
         variables = tuple(v for v, kept in zip(self.variables, keep, strict=True) if kept)
         return replace(self, variables=variables, values=self.values[:, np.asarray(keep, bool)])
@@ -220,13 +226,14 @@ def _extremes(finite: np.ndarray) -> tuple[float, float]:
 
 
 def _finite(values: np.ndarray, extremes: tuple[float, float]) -> np.ndarray:
-    return np.nan_to_num(values, nan=np.nan, neginf=extremes[0], posinf=extremes[1])
+    return np.where(np.isinf(values), np.where(values < 0, *extremes), values)
 
 
 def _rounded(values: np.ndarray, decimals: int) -> np.ndarray:
-    small = np.abs(values) < 1e15  # larger floats are whole already, and would overflow
+    small = np.abs(values) < _WHOLE_FROM
     return np.where(small, np.round(np.where(small, values, 0), decimals), values)
 
 
 def _decimals(values: np.ndarray) -> int | None:
-    return next((d for d in range(MAX_DECIMALS + 1) if (_rounded(values, d) == values).all()), None)
+    small = values[np.abs(values) < _WHOLE_FROM]
+    return next((d for d in range(MAX_DECIMALS + 1) if (small.round(d) == small).all()), None)

@@ -83,8 +83,8 @@ def find_rules(
     features: Features, shown: ReportedTable, clustering: Clustering, rng: np.random.Generator
 ) -> list[Rule | None]:
     """None for a cluster that is too small to test a rule on, or that no short rule fits."""
-    rows = sample_rows(len(clustering.labels), MAX_ROWS, rng)
-    features, labels = features.rows(rows), clustering.labels[rows]
+    rows, features = features.sample(MAX_ROWS, rng)
+    labels = clustering.labels[rows]
     held_out = np.zeros(len(rows), dtype=bool)
     for i in range(clustering.k):
         members = rng.permutation(np.flatnonzero(labels == i))

@@ -51,4 +51,4 @@ def _one_tree(
     )
     shares = fitted.value[fitted.feature < 0, 0]
     votes = shares[:, 0] > 0.5 if binary else model.classes_[shares.argmax(axis=1)]
-    return tree, votes.astype(np.int32), draws
+    return tree, votes.astype(float), draws

@@ -6,12 +6,12 @@ position and gives every distinct fitted value a step of its own.
 
 import numpy as np
 
-from rfviz.compiled import Doubles, DoubleTable, Longs, kernel
+from rfviz.compiled import Doubles, DoubleTable, FloatTable, Longs, kernel
 from rfviz.data.scaling import bent_range
 from rfviz.parallel import in_threads
 
 STEPS = 2**23  # float32 holds every whole number up to twice this
-ROWS_PER_TASK = 2_500
+CELLS_PER_TASK = 500_000
 
 
 class Grid:
@@ -21,7 +21,7 @@ class Grid:
         """`fitted` has no gaps. Columns with unordered levels keep their codes."""
         self._knots, self._n_levels = np.array(fitted.T, dtype=float, order="C"), n_levels
         self._knots.sort(axis=1)
-        self._steps = np.round(bent_range(self._knots.T, bends).T * STEPS)
+        self._steps = np.round(bent_range(self._knots.T, bends).T * STEPS).astype(np.float32)
         self._steps[:, 1:] += np.cumsum(self._knots[:, 1:] > self._knots[:, :-1], axis=1)
         # A power of two scales exactly, and keeps the slopes between knots finite.
         self._sizes = 2.0 ** (np.frexp(np.abs(self._knots[:, [0, -1]]).max(axis=1))[1] - 1)
@@ -31,7 +31,7 @@ class Grid:
         return self._placed(values[:, None], slice(j, j + 1))[:, 0]
 
     def rows(self, values: np.ndarray) -> np.ndarray:
-        size = max(ROWS_PER_TASK, len(values) // 16)
+        size = max(1, CELLS_PER_TASK // values.shape[1])
         parts = (values[i : i + size] for i in range(0, max(len(values), 1), size))
         return np.concatenate(list(in_threads(self._placed, parts)))
 
@@ -42,7 +42,7 @@ class Grid:
 
 @kernel
 def _interpolated(
-    columns: DoubleTable, sizes: Doubles, knots: DoubleTable, steps: DoubleTable, n_levels: Longs
+    columns: DoubleTable, sizes: Doubles, knots: DoubleTable, steps: FloatTable, n_levels: Longs
 ) -> np.ndarray:
     """As `np.interp`, to the last digit: saved trees' thresholds were set on its values."""
     result = np.empty((columns.shape[1], len(columns)), np.float32)
@@ -53,7 +53,7 @@ def _interpolated(
             while span > 1:
                 last += span // 2 * (knots[j, last + span // 2] <= value)
                 span -= span // 2
-            step = steps[j, last]
+            step = np.float64(steps[j, last])
             if last + 1 < knots.shape[1] and value > knots[j, last]:
                 slope = (steps[j, last + 1] - step) / (knots[j, last + 1] - knots[j, last])
                 step += slope * (value - knots[j, last])

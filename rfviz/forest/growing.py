@@ -7,7 +7,6 @@ import numpy as np
 
 from rfviz import progress, text
 from rfviz.data.features import Features
-from rfviz.data.scaling import sample_rows
 from rfviz.data.selection import Response
 from rfviz.errors import InputError
 from rfviz.forest.batches import Batch, batches_of, mapper_for
@@ -90,8 +89,7 @@ def grow(
     Some rows of a forest can be regrown `like` it, with the columns on the same scales.
     """
     n_rows = len(features.values)
-    fitted = sample_rows(n_rows, MAX_FITTED_ROWS, rng)
-    features = features.rows(fitted)
+    fitted, features = features.sample(MAX_FITTED_ROWS, rng)
     guide = guide and guide.of_rows(fitted)
     recipe, notes = _fit_recipe_to(features, recipe)
     if len(fitted) < n_rows:

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+CELLS_PER_BLOCK = 200_000
+
 
 def synthetic_rows(
     real: np.ndarray, n_levels: np.ndarray, uniform: np.ndarray, rng: np.random.Generator
@@ -11,10 +13,9 @@ def synthetic_rows(
     `uniform` is each column's share of values drawn evenly over its range or levels. The others
     are drawn from its own values, which is the marginal reference.
     """
-    cells = rng.integers(len(real), size=real.shape)
-    cells *= real.shape[1]
-    cells += np.arange(real.shape[1])
-    rows = real.take(cells)
+    rows, (n_rows, width) = np.empty_like(real), real.shape
+    for block in np.array_split(rows, 1 + real.size // CELLS_PER_BLOCK):
+        block[:] = real.take(rng.integers(n_rows, size=block.shape) * width + np.arange(width))
     for j in np.flatnonzero(uniform):
         even, values = rng.random(len(real)) < uniform[j], real[:, j]
         rows[even, j] = (

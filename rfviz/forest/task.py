@@ -33,7 +33,7 @@ class Rules:
 @dataclass(frozen=True, eq=False)
 class Grown:
     trees: Trees
-    outputs: np.ndarray  # per leaf, its commonest class or its mean
+    outputs: np.ndarray  # per leaf, float64: its commonest class or its mean
     draws: np.ndarray  # (n_trees, n_rows) how often each tree drew each row
 
     def predictions(self, table: np.ndarray, trees: range | None = None) -> np.ndarray:

@@ -10,7 +10,7 @@ from rfviz import progress
 from rfviz.data.features import Features
 from rfviz.data.scaling import sample_rows
 from rfviz.forest.batches import mapper_for
-from rfviz.forest.builder import grow_trees
+from rfviz.forest.builder import predict
 from rfviz.forest.chance import seeds_from
 from rfviz.forest.grid import Grid
 from rfviz.forest.task import Rules, Task
@@ -65,8 +65,9 @@ class Filler:
         observed = np.flatnonzero(~self.features.gaps[:, j])
         observed = observed[sample_rows(len(observed), MAX_ROWS, rng)]
         known = self.features.values[observed, j]
-        size = np.abs(known).max() or 1.0
-        target = known.astype(int) if variable.levels else known / size
+        low, high, has_classes = known.min(), known.max(), len(variable.levels) > 2
+        size = max(-low, high) or 1.0
+        target = known.astype(int) if has_classes else known / size
         n_levels, shown = self.features.n_levels[predictors], np.ones(len(predictors))
         task = Task(
             np.ascontiguousarray(fitted.T[predictors[:, None], observed].T), n_levels, target, shown
@@ -75,12 +76,13 @@ class Filler:
         rules = Rules(ROWS_PER_TREE, False, (len(predictors) + 1) // 2, leaf_size)
         seeds = seeds_from(rng, self.n_trees)
         batches = [seeds[i : i + TREES_PER_TASK] for i in range(0, len(seeds), TREES_PER_TASK)]
-        predict = partial(_predictions, task, rules, wanted)
-        outputs = np.concatenate(list(mapper_for(task.table.size)(predict, batches)))
-        if variable.levels:
+        mapper = mapper_for(task.table.size) if len(batches) > 1 else map
+        outputs = np.concatenate(list(mapper(partial(predict, task, rules, wanted), batches)))
+        if has_classes:
             return _commonest(outputs)
         mean = outputs.cumsum(axis=0)[-1] / len(outputs) * size  # in order, for any number of rows
-        return variable.snap(np.clip(mean, known.min(), known.max()))
+        mean = np.minimum(np.maximum(mean, low), high)
+        return mean.round() if variable.levels else variable.snap(mean)  # of two levels, a share
 
     def sweep(
         self,
@@ -110,12 +112,6 @@ class Filler:
 def trees_per_column(n_incomplete_columns: int) -> int:
     share = min(1, FULL_EFFORT_COLUMNS / max(n_incomplete_columns, 1)) ** 0.5
     return max(FEWEST_TREES, round(MOST_TREES * share))
-
-
-def _predictions(task: Task, rules: Rules, wanted: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-    """For a few rows, most branches need not be grown."""
-    only_for = wanted if len(wanted) < min(len(task.table), rules.n_draws) / 4 else None
-    return grow_trees(task, rules, seeds, only_for).predictions(wanted)
 
 
 def _commonest(votes: np.ndarray) -> np.ndarray:

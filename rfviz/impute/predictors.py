@@ -19,7 +19,7 @@ def choose_predictors(features: Features, targets: np.ndarray) -> dict[int, np.n
     if len(everything) <= MAX_PREDICTORS + 1:
         return {j: np.delete(everything, j) for j in targets.tolist()}
     rng = np.random.default_rng(0)
-    scores, owner = _scores(features.rows(sample_rows(len(features.values), MAX_ROWS, rng)))
+    scores, owner = _scores(features.sample(MAX_ROWS, rng)[1])
     candidates = sample_rows(len(everything), MAX_CANDIDATES, rng)
     sizes = np.sqrt(np.maximum((scores**2).sum(axis=0), 1))
     theirs = np.isin(owner, candidates)

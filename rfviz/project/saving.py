@@ -75,7 +75,7 @@ def _table(table: Table) -> schema.SavedTable:
 
 def _cells(table: Table) -> bytes:
     """One column after another. Plain and unpacked, so that its size in memory is its size."""
-    cells = pa.chunked_array([column.cells.cast(pa.large_string()) for column in table.columns])
+    cells = pa.chunked_array([column.cells for column in table.columns], pa.string())
     output = io.BytesIO()
     pq.write_table(pa.table({"cell": cells}), output, compression="none", use_dictionary=False)
     return output.getvalue()

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from rfviz.parallel import in_threads
 
 CELLS_PER_BLOCK = 500_000
-LEAST_BLOCK_ROWS = 50  # since each block costs a call per column
+LEAST_BLOCK_ROWS = 25  # since each block costs a call per column
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A signed number in any spelling, or a lone dash, is harmless and must stay as it is.
 _HARMLESS = r"(?i)^\s*[+\-]\s*([\d.,'\s%$€£]*(e[+\-]?\d+)?|inf(inity)?|-+)\s*$"
@@ -48,7 +48,7 @@ def _lines(block: pa.Array, n_columns: int, quote_all: bool) -> bytes:
     """Arrow's own writer would quote every cell, and Python's is ten times slower."""
     cells = _where(block.fill_null(""), _FORMULA, _defused)
     cells = _quoted(cells) if quote_all or n_columns == 1 else _where(cells, '[,"\r\n]', _quoted)
-    by_row = cells.take(np.arange(len(cells)).reshape(n_columns, -1).T.ravel())
+    by_row = cells.take(np.arange(len(cells), dtype=np.int32).reshape(n_columns, -1).T.ravel())
     rows = pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, n_columns), by_row)
     lines = pc.binary_join_element_wise(pc.binary_join(rows, ","), "", "\r\n")
     return (
