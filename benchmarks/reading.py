@@ -47,9 +47,9 @@ def simulate(path: Path, n_rows: int, n_columns: int) -> None:
 def measure(path: Path) -> tuple[float, float, float]:
     """Seconds to read, seconds for the roles, and the peak memory in GB."""
     start = time.perf_counter()
-    table = read(load(path))
-    done = time.perf_counter()
     with threads(-1):  # as a stage runs it
+        table = read(load(path))
+        done = time.perf_counter()
         suggest_roles(table)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)

@@ -1,6 +1,6 @@
-"""Time and memory of rfviz on long and wide simulated tables, and beside R on a real one.
+"""Time and memory of rfviz beside R, and of whole runs beside another checkout of rfviz.
 
-python -m benchmarks.speed SATELLITE_CSV [--cases CASE ...]
+python -m benchmarks.speed SATELLITE_CSV [--files FILE ...] [--baseline FOLDER] [--cases CASE ...]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import wait
 from functools import partial
 from pathlib import Path
 
@@ -18,11 +19,12 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.imputation import error, hide
 from benchmarks.tables import planted
-from rfviz import MissForest
+from rfviz import MissForest, RFClustering, compiled
 from rfviz.data.frames import from_frame
 from rfviz.pipeline import Analysis, stages
 from rfviz.settings import Settings
 
+ROOT = Path(__file__).parents[1]
 # R uses one core, so its processor time is its time on an otherwise idle machine.
 R_FOREST = """
 x <- read.csv(commandArgs(TRUE)[1]); set.seed(0)
@@ -61,8 +63,8 @@ def forests(parsed: argparse.Namespace, folder: Path) -> None:
     theirs = in_r(parsed.rscript, R_FOREST, frame, folder)
     print(f"R, 1,000 trees and PAM: {theirs:.1f} s")
     for method in ("refined", "published"):
-        analysis = Analysis(from_frame(frame), Settings(method=method, n_trees=100, n_clusters=6))
-        ours = seconds(partial(analysis.get, stages.clustering))
+        model = RFClustering(n_clusters=6, method=method, n_estimators=100, random_state=0)
+        ours = seconds(partial(model.fit, frame))
         print(f"{method}: {ours:.1f} s, {theirs / ours:.1f} times faster")
 
 
@@ -74,25 +76,39 @@ def imputation(parsed: argparse.Namespace, folder: Path) -> None:
     model = MissForest(random_state=0)
     ours = seconds(lambda: model.fit(hide(complete)))
     our_error = error(complete, model.transform(hide(complete)).to_numpy())
-    print(f"MissForest: {ours:.0f} s, error {our_error:.4f}, {theirs / ours:.1f} times faster")
+    print(f"MissForest: {ours:.1f} s, error {our_error:.4f}, {theirs / ours:.1f} times faster")
 
 
-def whole_run(n_rows: int, n_columns: int, _: argparse.Namespace, folder: Path) -> None:
-    """`rfviz run` with its defaults, on five planted groups with 3% of the values missing."""
+def whole_run(checkout: Path, file: Path, out: Path) -> tuple[float, float]:
+    """Seconds and peak GB of `rfviz run` with its defaults."""
+    command = [sys.executable, "-c", MEASURED, "run", str(file.resolve()), f"--out={out}"]
+    start = time.perf_counter()
+    peak = int(subprocess.check_output(command, cwd=checkout).split()[-1]) / 2**20
+    return time.perf_counter() - start, peak
+
+
+def compare_runs(name: str, file: Path, baseline: Path | None, folder: Path) -> None:
+    ours, peak = whole_run(ROOT, file, folder / "out")
+    print(f"{name}: {ours:.1f} s, {peak:.2f} GB", flush=True)
+    if baseline:
+        theirs, peak = whole_run(baseline, file, folder / "baseline")
+        print(f"  baseline: {theirs:.1f} s, {peak:.2f} GB; {theirs / ours:.2f} times as long")
+
+
+def real_runs(parsed: argparse.Namespace, folder: Path) -> None:
+    for i, file in enumerate(parsed.files):
+        compare_runs(file.name, file, parsed.baseline, folder / str(i))
+
+
+def simulated_run(n_rows: int, n_columns: int, parsed: argparse.Namespace, folder: Path) -> None:
+    """Five planted groups, with 3% of the values missing."""
     sizes = [n_rows * share // 100 for share in (35, 25, 20, 12, 8)]
     frame, truth = planted(sizes, n_columns, seed=0, gaps=0.03, apart=max(8, n_columns**0.5 / 2))
     frame.to_csv(folder / "table.csv", index=False)
     del frame
-    command = [sys.executable, "-c", MEASURED, "run", f"{folder}/table.csv", f"--out={folder}/out"]
-    start = time.perf_counter()
-    peak = int(subprocess.check_output(command).split()[-1]) / 2**20
-    elapsed = time.perf_counter() - start
+    compare_runs(f"{n_rows:,} × {n_columns:,}", folder / "table.csv", parsed.baseline, folder)
     labels = pd.read_csv(folder / "out/clusters.csv", usecols=["cluster"])["cluster"]
-    print(
-        f"{n_rows:,} × {n_columns:,}: {elapsed:.0f} s, {peak:.1f} GB, {labels.nunique()} clusters, "
-        f"ARI {adjusted_rand_score(truth, labels.fillna(0)):.3f}, "
-        f"project {(folder / 'out/analysis.rfviz').stat().st_size / 1e6:.0f} MB"
-    )
+    print(f"  {labels.nunique()} clusters, ARI {adjusted_rand_score(truth, labels.fillna(0)):.3f}")
 
 
 def sampling(_: argparse.Namespace, __: Path) -> None:
@@ -110,10 +126,11 @@ def sampling(_: argparse.Namespace, __: Path) -> None:
 CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "forests": forests,
     "imputation": imputation,
-    "10k": partial(whole_run, 10_000, 20),
-    "100k": partial(whole_run, 100_000, 20),
-    "1m": partial(whole_run, 1_000_000, 20),
-    "wide": partial(whole_run, 200, 20_000),
+    "files": real_runs,
+    "10k": partial(simulated_run, 10_000, 20),
+    "100k": partial(simulated_run, 100_000, 20),
+    "1m": partial(simulated_run, 1_000_000, 20),
+    "wide": partial(simulated_run, 200, 20_000),
     "sampling": sampling,
 }
 
@@ -124,7 +141,10 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--rscript", default="Rscript", help="with randomForest and cluster")
     parser.add_argument("--missforest-rscript", default="Rscript", help="with missForest")
+    parser.add_argument("--files", nargs="*", type=Path, default=[], help="for whole runs")
+    parser.add_argument("--baseline", type=Path, help="a checkout to time the whole runs against")
     parsed = parser.parse_args()
+    wait(compiled.prepare())
     for case in parsed.cases:
         with tempfile.TemporaryDirectory() as folder:
             CASES[case](parsed, Path(folder))

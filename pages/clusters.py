@@ -29,7 +29,7 @@ reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(suggestion.reason)}")
 ui.need(stages.clustering, stages.names, stages.filled_shares)
 clustering = analysis.get(stages.clustering)
 with st.container():
-    choosing.overview(analysis)
+    beside = choosing.overview(analysis)
     ui.notes(
         [
             *analysis.get(stages.forest).notes,
@@ -44,3 +44,4 @@ view = ui.switch("clusters view", list(VIEWS))
 with st.container():
     VIEWS[view](analysis)
 ui.end_page()
+ui.check_stability(beside)

@@ -12,6 +12,7 @@ result = summary.summarise(analysis)
 ui.answer(result.differences)
 ui.caution(analysis)
 ui.notes(filter(None, [*analysis.get(stages.annotations).notes, result.weighting]))
+waiting = st.container()
 
 views = {
     "Overview": groups.overview,
@@ -30,3 +31,4 @@ with st.container(horizontal=True, vertical_alignment="center"):
 with st.container():
     views[view](analysis, result)
 ui.end_page()
+ui.check_stability(waiting)

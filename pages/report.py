@@ -1,6 +1,7 @@
 import streamlit as st
 
 from rfviz import text, ui
+from rfviz.checks import stability
 from rfviz.figures import clusters
 from rfviz.pipeline import stages
 from rfviz.report import summary
@@ -28,10 +29,8 @@ with finding:
 with left:
     remarks = [f"{card.size_text} · {card.stability_text}" for card in result.clusters]
     ui.chart(clusters.sizes(result.shares, result.names, remarks), "sizes")
-    stability = (
-        "Stability, from 0 to 1, is how much of a cluster is found again on part of the rows."
-    )
-    ui.notes(filter(None, [result.weighting, stability, *analysis.get(stages.annotations).notes]))
+    carried = analysis.get(stages.annotations).notes
+    ui.notes(filter(None, [result.weighting, stability.MEANING, *carried]))
     report.options(analysis)
 
 if checked:

@@ -29,7 +29,7 @@ SETTING_FLAGS = {
     "leaf_size": ("--leaf-size", "fewest rows in a leaf"),
     "dissimilarity": ("--dissimilarity", "published method: sqrt(1 - q), or R's 1 - q"),
     "guide": ("--guide", "train the forests on this known column"),
-    "imputer": ("--imputer", "how gaps are filled; missforest unless the table is very wide"),
+    "imputer": ("--imputer", "how gaps are filled; missforest by default"),
     "impute_response": ("--impute-response", "known column for --imputer proximity"),
     "weight": ("--weight", "column of survey weights, for shares, rates and totals"),
     "seed": ("--seed", "the same seed gives the same result"),

@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache, partial
+from importlib import import_module
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -57,7 +58,7 @@ class _SharedLimit:
                     self._holder.submit(self._limit.restore_original_limits).result()
 
 
-_shared_limit = _SharedLimit()
+_shared_limit, _importing = _SharedLimit(), threading.Lock()
 
 
 @contextmanager
@@ -72,6 +73,15 @@ def threads(n_jobs: int | None) -> Iterator[None]:
             yield
     finally:
         _n_threads.reset(token)
+
+
+def late_import(name: str) -> Any:
+    """For a library that takes a second to load, and that a default run may not need.
+
+    One at a time: two threads that enter a package by different modules can block each other.
+    """
+    with _importing:
+        return import_module(name)
 
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

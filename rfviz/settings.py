@@ -18,7 +18,7 @@ MIN_ROWS = 10
 MIN_COLUMNS = 2
 # Forests and PAM use at most this many rows; the others are then assigned to their clusters.
 MAX_FITTED_ROWS = 10_000
-# Fitted rows × trees. Each costs about 30 bytes while the analysis runs.
+# Fitted rows × trees. Each costs about 20 bytes while the analysis runs.
 MAX_LEAF_ENTRIES = 120_000_000
 # Heatmap, silhouettes and UMAP need every pair of rows, so they use at most this many.
 MAX_PAIRWISE_ROWS = 3_000

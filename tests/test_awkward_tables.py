@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from rfviz.data.options import ReadOptions
 from rfviz.errors import InputError
-from rfviz.forest.proximity import Proximity
+from rfviz.forest import proximity
 from rfviz.pipeline import stages
 from rfviz.report.summary import summarise
 from rfviz.report.tables import clustered_rows, filled_rows, to_csv
@@ -170,7 +170,8 @@ def test_formulas_are_exported_as_text_and_negative_numbers_as_numbers():
 
 
 def test_quotes_separators_and_line_breaks_survive_the_export(monkeypatch):
-    monkeypatch.setattr("rfviz.report.tables.CELLS_PER_BLOCK", 5)
+    monkeypatch.setattr("rfviz.report.csv_text.CELLS_PER_BLOCK", 5)
+    monkeypatch.setattr("rfviz.report.csv_text.LEAST_BLOCK_ROWS", 1)
     frame = pd.DataFrame({'a,"b"': ['x"y', "1,5", "a\nb", "µ;", None], "n": [1, None, 3, 4.5, 5]})
     pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(to_csv(frame))), frame)
 
@@ -201,13 +202,13 @@ def test_infinite_huge_and_barely_different_numbers_do_not_crash(method, imputer
 @every_method
 def test_a_long_table_never_builds_a_matrix_of_all_its_rows(method, monkeypatch):
     monkeypatch.setattr("rfviz.forest.growing.MAX_FITTED_ROWS", 300)
-    sizes, to_rows = [], Proximity.to_rows
+    sizes, shares_met = [], proximity._shares_met
 
-    def recording(self, leaves, rows):
-        sizes.append(len(rows))
-        return to_rows(self, leaves, rows)
+    def recording(few, many):
+        sizes.append(len(many))
+        return shares_met(few, many)
 
-    monkeypatch.setattr(Proximity, "to_rows", recording)
+    monkeypatch.setattr(proximity, "_shares_met", recording)
     frame, truth = groups((2500, 1000, 500))
     analysis = analyse(frame, n_clusters=3, method=method)
     for stage in (stages.profiles, stages.heatmap, stages.mds, stages.scan):

@@ -54,7 +54,9 @@ def test_workers_do_the_work_and_losing_one_midway_loses_nothing(cluster, monkey
             done.update(client.run(lambda dask_worker: dask_worker.state.executed_count))
             worker.kill()
 
-    monkeypatch.setattr("sklearn.tree._classes.DepthFirstTreeBuilder", None)  # no tree grows here
+    remote.get(stages.evidence)  # the verdict's small forests always stay here
+    monkeypatch.setattr("rfviz.forest.batches.SMALL_TABLE", 0)
+    monkeypatch.setattr("rfviz.forest.builder._grow", None)  # no other tree grows here
     with running_on(address), progress.listening(kill_halfway):
         assert_array_equal(remote.get(stages.clustering).labels, expected.labels)
         assert_array_equal(remote.get(stages.stability), stability)

@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import CancelledError
 
 import numpy as np
 import pytest
@@ -7,12 +8,12 @@ from numpy.testing import assert_array_equal
 from rfviz import progress
 from rfviz.data.options import ReadOptions
 from rfviz.errors import InputError
-from rfviz.parallel import in_parallel, threads
+from rfviz.parallel import in_threads, on_workers, threads
 from rfviz.pipeline import Analysis, stages
 from rfviz.pipeline.rereading import reread
 from rfviz.pipeline.staging import STAGES
 from rfviz.settings import Settings
-from tests.support import analyse, groups
+from tests.support import analyse, groups, source
 
 
 @pytest.fixture
@@ -62,11 +63,11 @@ def test_neither_threads_nor_the_order_of_stages_change_a_result(analysis):
     )
 
 
-@pytest.mark.parametrize("here", [False, True])
-def test_the_threads_asked_for_do_run_at_once(here):
+@pytest.mark.parametrize("mapper", [in_threads, on_workers])
+def test_the_threads_asked_for_do_run_at_once(mapper):
     meeting = threading.Barrier(3, timeout=30)
     with threads(3):
-        assert sorted(in_parallel(lambda _: meeting.wait(), "abc", 1, here=here)) == [0, 1, 2]
+        assert sorted(mapper(lambda _: meeting.wait(), "abc")) == [0, 1, 2]
 
 
 def test_another_seed_grows_other_trees(analysis):
@@ -115,3 +116,37 @@ def test_reading_another_way_drops_the_settings_of_columns_that_are_gone():
 def test_bad_settings_are_named(change, message):
     with pytest.raises(InputError, match=message):
         Settings(**change)
+
+
+def test_tasks_report_as_their_step_and_stop_when_their_caller_does():
+    steps, started, stopped = set(), threading.Event(), threading.Event()
+
+    def task(is_endless):
+        if not is_endless:
+            started.wait(30)
+            raise KeyboardInterrupt
+        try:
+            for _ in range(3_000):
+                progress.report("Inner")
+                started.set()
+                stopped.wait(0.01)
+        except CancelledError:
+            stopped.set()
+
+    listening = progress.listening(lambda step, _: steps.add(step))
+    with pytest.raises(KeyboardInterrupt), listening, threads(2):
+        progress.each("Outer", task, [False, True], in_threads)
+    assert stopped.is_set()
+    assert steps == {"Outer"}
+
+
+def test_a_stage_computed_meanwhile_is_the_same_and_its_failure_waits_to_be_asked_for():
+    beside, alone = (Analysis(source(groups()[0]), n_jobs=n_jobs) for n_jobs in (2, 1))
+    with beside.meanwhile(stages.evidence):
+        beside.get(stages.features)
+    assert_array_equal(beside.peek(stages.evidence).leaks, alone.get(stages.evidence).leaks)
+    few = Analysis(source(groups()[0][:5]), n_jobs=2)
+    with few.meanwhile(stages.evidence):
+        few.get(stages.table)
+    with pytest.raises(InputError, match="at least 10 rows"):
+        few.get(stages.evidence)

@@ -10,6 +10,7 @@ from scipy import linalg
 
 from rfviz import progress
 from rfviz.checks import null_tables
+from rfviz.cluster.eigen import leading
 from rfviz.data.features import Features
 from rfviz.data.scaling import bent_range, unit_range
 from rfviz.forest.builder import grow_trees
@@ -17,7 +18,7 @@ from rfviz.forest.chance import seeds_from
 from rfviz.forest.column_plan import best_bend, link_scores, plan_scaled
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.task import Rules, Task
-from rfviz.parallel import in_threads
+from rfviz.parallel import in_threads, late_import
 
 MAX_K = 10
 MAX_ROWS, MAX_COLUMNS = 400, 50  # that the forests see
@@ -95,11 +96,11 @@ def _main_trends(values: np.ndarray) -> np.ndarray | None:
     untied = ~(ordered[heap:] == ordered[:-heap]).any(axis=0)
     if untied.sum() <= max(WIDE_FROM, len(untied) / 2):
         return None
-    from sklearn.utils.extmath import randomized_svd
-
     scores = null_tables.normal_scores(values[:, untied][:, :MAX_TREND_COLUMNS])
     count = min(N_TRENDS, len(scores) - 1)
-    return unit_range(randomized_svd(scores, count, random_state=0)[0])
+    inner = scores @ scores.T
+    inner /= np.linalg.norm(inner)
+    return unit_range(leading(inner.__matmul__, len(inner), count, "Testing for groups")[1])
 
 
 def _leaks(
@@ -155,12 +156,10 @@ def _link(values: np.ndarray, nominal: np.ndarray, rng: np.random.Generator) -> 
 
 def _count_peaks(column: np.ndarray) -> int:
     """Among the distinct values of a column on [0, 1], those peaks that stand clear of chance."""
-    from scipy import signal
-
     distinct, grid, found = np.unique(column[np.isfinite(column)]), np.linspace(-0.2, 1.2, 200), [1]
     for reach in (1 / 8, 1 / 16, 1 / 32):
         counts = np.searchsorted(distinct, grid + reach) - np.searchsorted(distinct, grid - reach)
         # A count's root has an SD of a half. The ramp stops equal tops from counting twice.
         height = np.sqrt(counts + 0.375) + 1e-6 * grid
-        found.append(len(signal.find_peaks(height, prominence=PEAK_HEIGHT)[0]))
+        found.append(len(late_import("scipy.signal").find_peaks(height, prominence=PEAK_HEIGHT)[0]))
     return max(found)

@@ -18,6 +18,7 @@ from rfviz.data.reported import Reported
 from rfviz.data.scaling import sample_rows, standard_scores
 from rfviz.forest.growing import Forest, Recipe, grow
 from rfviz.impute.imputation import NAMES, Imputation, impute
+from rfviz.parallel import late_import
 from rfviz.settings import MAX_PAIRWISE_ROWS, Dissimilarity, Method
 
 Rival = Literal["seed", "refined", "published", "median", "proximity", "k_means", "gower"]
@@ -35,9 +36,6 @@ MAX_ONE_HOT_LEVELS = 100  # rarer levels share the all-zero code
 
 def k_means(features: Features, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
     """On standardised numbers and one-hot categories."""
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-
     columns = []
     for values, n_levels in zip(features.values.T, features.n_levels, strict=True):
         if n_levels:
@@ -46,8 +44,9 @@ def k_means(features: Features, ks: Sequence[int], rng: np.random.Generator) -> 
         else:
             columns.append(standard_scores(values))
     points, seed = np.column_stack(columns).astype(float), int(rng.integers(2**31))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # duplicate rows
-        return {k: KMeans(k, n_init=10, random_state=seed).fit_predict(points) for k in ks}
+    model = late_import("sklearn.cluster").KMeans
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of duplicate rows
+        return {k: model(k, n_init=10, random_state=seed).fit_predict(points) for k in ks}
 
 
 def gower_pam(features: Features, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:

@@ -20,6 +20,7 @@ ROW_SHARE = 0.8
 MAX_ROWS = 2_000
 MAX_FORESTS, MAX_TREES = 5, 100
 STABLE, DOUBTFUL = 0.75, 0.6
+MEANING = "Stability, from 0 to 1, is how much of a cluster is found again on part of the rows."
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ def resample(
         regrown = grow(forest.features.rows(rows), recipe, rng, guide, like=forest)
         return Resample(rows, labels_by_k(regrown, dissimilarity, ks))
 
-    return progress.each("Resampling the rows", one, rng.spawn(N_RESAMPLES), in_threads)
+    return progress.each("Checking the stability", one, rng.spawn(N_RESAMPLES), in_threads)
 
 
 def stability(
@@ -74,6 +75,10 @@ def of_clustering(resamples: list[Resample], clustering: Clustering) -> np.ndarr
 def by_k(resamples: list[Resample], labels: LabelsByK) -> pd.Series:
     """The least stable cluster's overlap, for each k."""
     return pd.Series({k: stability(resamples, parts).min() for k, parts in labels.items()})
+
+
+def with_figure(overlap: float) -> str:
+    return f"{in_words(overlap)} ({overlap:.2f})"
 
 
 def in_words(overlap: float) -> str:

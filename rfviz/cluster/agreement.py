@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from rfviz.parallel import late_import
+
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
@@ -43,12 +45,10 @@ def merged_like(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
 
 
 def agreement(ours: np.ndarray, theirs: np.ndarray, k: int, names: Sequence[str] = ()) -> Agreement:
-    from sklearn.metrics import adjusted_rand_score
-
     counts = cross_table(ours, theirs, k)
     matched = counts[linear_sum_assignment(counts, maximize=True)].sum()
     order = facing_order(counts)
     order = order[counts.sum(axis=0)[order] > 0]
     groups = [names[j] if names else f"Group {i + 1}" for i, j in enumerate(order)]
-    score = float(adjusted_rand_score(ours, theirs))
+    score = float(late_import("sklearn.metrics").adjusted_rand_score(ours, theirs))
     return Agreement(counts[:, order], groups, score, int(len(ours) - matched))

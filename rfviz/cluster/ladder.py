@@ -11,6 +11,7 @@ from rfviz.cluster.agreement import cross_table, facing_order
 from rfviz.cluster.pam import check_n_clusters
 from rfviz.cluster.space import Partition, Space
 from rfviz.forest.growing import Forest
+from rfviz.parallel import late_import
 
 CHAINED_UP_TO = 10  # a larger k takes its numbers from this one, so it needs no other partition
 
@@ -40,12 +41,11 @@ class Ladder:
 
     def silhouettes(self, labels: np.ndarray) -> np.ndarray:
         """For `scored_rows`, given the labels of all the fitted rows."""
-        from sklearn.metrics import silhouette_samples
-
         scored = labels[self.scored_rows]
         if not 1 < len(np.unique(scored)) < len(scored):
             return np.zeros(len(scored))
-        return silhouette_samples(self._distances, scored, metric="precomputed")
+        metrics = late_import("sklearn.metrics")
+        return metrics.silhouette_samples(self._distances, scored, metric="precomputed")
 
 
 @dataclass(frozen=True, eq=False)

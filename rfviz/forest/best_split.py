@@ -6,6 +6,7 @@ import numpy as np
 
 from rfviz.forest.task import Grown, Rules, Task
 from rfviz.forest.trees import Trees, level_starts
+from rfviz.parallel import late_import
 
 
 def grow_best_split(task: Task, rules: Rules, rngs: Sequence[np.random.Generator]) -> Grown:
@@ -17,9 +18,7 @@ def grow_best_split(task: Task, rules: Rules, rngs: Sequence[np.random.Generator
 def _one_tree(
     task: Task, rules: Rules, rng: np.random.Generator
 ) -> tuple[Trees, np.ndarray, np.ndarray]:
-    from sklearn import config_context
-    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
+    sklearn, models = late_import("sklearn"), late_import("sklearn.tree")
     n_rows, shuffled = len(task.table), np.flatnonzero(np.diff(level_starts(task.n_levels)))
     draws = np.bincount(rng.integers(n_rows, size=n_rows), minlength=n_rows)
     orders = [rng.permutation(task.n_levels[j]) for j in shuffled]
@@ -28,13 +27,13 @@ def _one_tree(
         table[:, j] = order[table[:, j].astype(np.intp)]
     # On classes 0 and 1 squared error picks the same splits as Gini, with less overhead per tree.
     binary = task.target.max() <= 1
-    model = (DecisionTreeRegressor if binary else DecisionTreeClassifier)(
+    model = (models.DecisionTreeRegressor if binary else models.DecisionTreeClassifier)(
         max_features=rules.columns_per_split,
         min_samples_leaf=rules.leaf_size,
         random_state=np.random.RandomState(rng.bit_generator),  # far quicker than a seed
     )
     # On small tables scikit-learn's checks take longer than the tree.
-    with config_context(skip_parameter_validation=True, assume_finite=True):
+    with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
         model.fit(table, task.target, sample_weight=draws.astype(float), check_input=False)
     fitted = model.tree_
     splits = np.flatnonzero(fitted.feature >= 0)

@@ -10,6 +10,8 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
+import numpy as np
+
 from rfviz import progress
 from rfviz.cluster.carrying import Membership
 from rfviz.cluster.clustering import merge_plan
@@ -189,6 +191,13 @@ class Analysis:
         """The numbers of clusters to choose among."""
         scanned = scanned_ks(self.get(stages.forest), self.settings.max_k)
         return sorted({*scanned, self.get(stages.suggestion).k, self.settings.n_clusters or 2})
+
+    @property
+    def known_stability(self) -> np.ndarray | None:
+        """Each cluster's, unless that would mean waiting for more forests."""
+        covered = self.get(stages.clustering).n_parts <= self.settings.max_k
+        quick = covered and self.has(stages.resamples)
+        return self.get(stages.stability) if quick else self.peek(stages.stability)
 
     def column(self, name: str) -> Reported:
         """Any column's values in the rows in use, as people should see them."""

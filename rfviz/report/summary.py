@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.checks.stability import in_words
+from rfviz.checks.stability import in_words, with_figure
 from rfviz.explain.columns import Outcome, outcome_table
 from rfviz.explain.profiles import typical_values
 from rfviz.explain.rules import Rule
@@ -49,8 +49,8 @@ class Card:
     @property
     def stability_text(self) -> str:
         if self.stability is None:
-            return "stability not checked"
-        return f"{in_words(self.stability)} ({self.stability:.2f})"
+            return "stability not known yet"
+        return with_figure(self.stability)
 
 
 @dataclass(frozen=True, eq=False)

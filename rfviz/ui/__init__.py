@@ -10,7 +10,7 @@ from rfviz.ui.frame import (
 )
 from rfviz.ui.navigation import PAGES, end_page
 from rfviz.ui.session import workspace
-from rfviz.ui.waiting import expected_wait, head_start, need, on_request, ready
+from rfviz.ui.waiting import check_stability, expected_wait, head_start, need, on_request, ready
 from rfviz.ui.widgets import (
     SHARE,
     answer,
@@ -31,6 +31,7 @@ __all__ = [
     "answer",
     "caution",
     "chart",
+    "check_stability",
     "download",
     "end_page",
     "expected_wait",

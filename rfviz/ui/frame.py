@@ -5,6 +5,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from rfviz import compiled
 from rfviz.pipeline import Analysis, Stage, stages
 from rfviz.ui.navigation import PAGES, link, start_sidebar
 from rfviz.ui.session import workspace
@@ -32,6 +33,7 @@ def page(title: str) -> None:
     """Starts every page: a deep link does not run app.py first."""
     st.set_page_config(f"{title} · rfviz", "🌲", layout="wide", initial_sidebar_state=240)
     st.html(_STYLE)
+    compiled.prepare()  # `streamlit run` has no earlier moment for it
     if st.session_state.get("page") != title:
         st.session_state.update(page=title, touched=None)
     start_sidebar()

@@ -1,11 +1,12 @@
 """Starting the stages that a page needs, and showing their progress."""
 
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from rfviz import text
-from rfviz.pipeline import Stage
+from rfviz.pipeline import Stage, stages
 from rfviz.pipeline.costs import WORTH_SAYING_SECONDS
 from rfviz.ui.jobs import Job
 from rfviz.ui.navigation import update_sidebar
@@ -37,12 +38,19 @@ def is_started(stage: Stage[Any]) -> bool:
     return analysis().has(stage) or workspace().job_for(stage) is not None
 
 
-def on_request(label: str, *wanted: Stage[Any], primary: bool = True) -> bool:
+def check_stability(slot: DeltaGenerator) -> None:
+    """Unasked, at the end of a page, so that the clusters come first and are then drawn again."""
+    if analysis().known_stability is None:
+        with slot:
+            if ready(stages.resamples, stages.stability):
+                st.rerun()
+
+
+def on_request(label: str, *wanted: Stage[Any]) -> bool:
     """Like `ready`, for work that starts only when the user asks."""
     if is_started(wanted[0]):
         return ready(*wanted)
-    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
-    st.button(label, type=kind, on_click=workspace().start, args=wanted)
+    st.button(label, type="primary", on_click=workspace().start, args=wanted)
     return False
 
 

@@ -85,3 +85,14 @@ def test_rounding_does_not_choose_among_equal_eigenvectors_or_their_signs(sizes)
         return leading(lambda vectors: (walk + noise + noise.T) @ vectors, 90, 10, "")[1]
 
     np.testing.assert_allclose(with_noise(0), with_noise(1), atol=1e-4)
+
+
+@pytest.mark.parametrize("rank", [4, 500])
+def test_leading_eigenvectors_of_a_large_matrix_with_a_repeated_value(rank):
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(500, rank)))[0]
+    sizes = np.array([1, 1, 1, *0.6 * 0.8 ** np.arange(rank - 3)])
+    matrix = axes * sizes @ axes.T
+    values, vectors = leading(lambda block: matrix @ block, 500, 10, "")
+    assert values == pytest.approx(np.append(sizes, np.zeros(10))[:10], abs=1e-4)
+    assert np.abs(matrix @ vectors - vectors * values).max() < 2e-3
+    assert vectors.T @ vectors == pytest.approx(np.eye(10), abs=1e-9)

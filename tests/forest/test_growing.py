@@ -7,9 +7,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from rfviz.errors import InputError
 from rfviz.forest.grid import Grid
-from rfviz.forest.growing import vote_error
 from rfviz.forest.synthetic import synthetic_rows
-from rfviz.forest.trees import fit_tree
 from rfviz.pipeline import stages
 from tests.support import analyse, groups
 
@@ -46,14 +44,6 @@ def test_distinct_values_stay_distinct_for_the_trees(values):
     assert np.diff(Grid(column, np.array([0])).rows(column)[:, 0]).min() >= 1
 
 
-def test_a_stored_tree_sends_rows_where_scikit_learns_does():
-    rng = np.random.default_rng(0)
-    rows, others = rng.normal(size=(2, 300, 4)).astype(np.float32)
-    model = DecisionTreeRegressor(splitter="random")
-    tree, _ = fit_tree(model, rows, rng.normal(size=300), np.zeros(4, int), rng)
-    assert_array_equal(tree.leaves(others), model.apply(others))
-
-
 def test_on_two_classes_squared_error_splits_as_gini_does():
     rng = np.random.default_rng(0)
     rows = rng.normal(size=(400, 3))
@@ -63,11 +53,6 @@ def test_on_two_classes_squared_error_splits_as_gini_does():
         for kind in (DecisionTreeClassifier, DecisionTreeRegressor)
     )
     assert_array_equal(gini, squared)
-
-
-def test_vote_error_skips_rows_without_votes_and_splits_ties():
-    votes = np.array([[3, 0, 2, 0], [1, 4, 2, 0]])
-    assert vote_error(votes, np.array([0, 0, 1, 1])) == pytest.approx(0.5)
 
 
 def test_oob_error_is_near_half_for_independent_columns_and_low_for_groups():

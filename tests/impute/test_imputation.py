@@ -3,7 +3,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from rfviz.impute import missforest
 from rfviz.impute.imputation import impute
+from rfviz.impute.predictors import MAX_PREDICTORS, choose_predictors
+from rfviz.parallel import threads
 from rfviz.pipeline import stages
 from tests.support import analyse, features, groups
 
@@ -67,11 +70,54 @@ def test_missforest_settles_and_a_columns_units_do_not_matter():
     assert plain.kept_round < 10
 
 
-def test_hundreds_of_incomplete_columns_default_to_proximity_and_say_so(monkeypatch):
-    monkeypatch.setattr("rfviz.settings.MAX_MISSFOREST_COLUMNS", 3)
-    result = impute(features(groups(gaps=0.1)[0]), None, 0)
-    assert result.imputer == "proximity"
-    assert "missForest is too slow" in result.notes[0]
+def modules(n_rows, n_columns):
+    """Simulated columns in tens that share a trait, and the same with a twentieth hidden."""
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(n_rows, n_columns // 10 + 1))[:, np.arange(n_columns) // 10]
+    frame = pd.DataFrame(values + 0.3 * rng.normal(size=values.shape)).add_prefix("v")
+    return frame, frame.mask(rng.random(frame.shape) < 0.05)
+
+
+@pytest.mark.parametrize("n_columns", [40, 300, 301, 900])
+def test_a_wide_table_is_filled_from_its_related_columns_at_any_width(n_columns):
+    complete, holed = modules(100, n_columns)
+    result = impute(features(holed), None, 0)
+    assert result.imputer == "missforest"
+    assert np.sqrt(np.mean((result.values - complete.to_numpy())[holed.isna()] ** 2)) < 0.52
+
+
+def test_a_category_is_among_the_related_columns_whatever_its_codes():
+    frame = modules(200, 90)[0]
+    level = np.arange(200) % 3
+    frame = frame.assign(kind=np.array(["a", "b", "c"])[level], v0=(level == 1) + frame["v0"] / 9)
+    predictors = choose_predictors(features(frame), np.array([0, 90]))
+    assert 90 in predictors[0]
+    assert 0 in predictors[90]
+    assert 0 not in predictors[0]
+    assert len(set(predictors[0])) == MAX_PREDICTORS
+
+
+def test_only_rows_with_several_gaps_are_estimated_again(monkeypatch):
+    frame, asked, predict = groups()[0], [], missforest.predict
+    frame.loc[:4, "v0"] = frame.loc[4:6, "v1"] = frame.loc[9, "v2"] = np.nan
+
+    def recording(task, rules, wanted, seeds):
+        asked.append(len(wanted))
+        return predict(task, rules, wanted, seeds)
+
+    monkeypatch.setattr(missforest, "predict", recording)
+    monkeypatch.setattr(missforest, "TREES_PER_TASK", 50)
+    n_sweeps = len(impute(features(frame), None, 0).changes)
+    assert n_sweeps > 1
+    assert asked == [5, 3, 1] + [1, 1] * (n_sweeps - 1)
+
+
+def test_threads_change_no_filled_value_of_a_wide_table():
+    given, results = features(modules(60, 130)[1]), []
+    for n_jobs in (1, 3):
+        with threads(n_jobs):
+            results.append(impute(given, None, 0).values)
+    assert_array_equal(*results)
 
 
 @every_imputer

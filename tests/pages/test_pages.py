@@ -7,6 +7,7 @@ from functools import partial
 
 import pytest
 
+from rfviz.checks import stability
 from rfviz.data.matching import NewRows
 from rfviz.data.options import ReadOptions
 from rfviz.data.table import Source
@@ -176,26 +177,29 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
         ("Forest", "forest_view", "Error", 2),
         ("Proximity", "heatmap_measure", "Dissimilarity", 1),
         ("Proximity", "proximity_view", "MDS map", 1),
-        ("Clusters", "clusters_view", "Choose the number", 5),
+        ("Clusters", "clusters_view", "Choose the number", 6),
         ("Clusters", "clusters_view", "How they split", 4),
-        ("Clusters", "clusters_view", "Do they hold?", 3),
+        ("Clusters", "clusters_view", "Do they hold?", 4),
         ("Profiles", "profiles_view", "Any column", 1),
         ("Profiles", "profiles_view", "Compare two", 2),
         ("Profiles", "profiles_view", "One row", 1),
     ],
 )
-def test_each_view_draws_its_charts_without_starting_a_slow_check(title, key, view, n_charts):
+def test_each_view_draws_its_charts_and_only_the_clusters_pages_check_stability(
+    title, key, view, n_charts
+):
     analysis = analyse(groups(gaps=0.05)[0], max_k=4, n_trees=10)
     analysis.get(stages.forest)
     dashboard = Dashboard(analysis).open(title, **{key: view})
     assert dashboard.n_charts == n_charts
-    assert not analysis.has(stages.resamples)
+    assert analysis.has(stages.resamples) == (title in ("Clusters", "Profiles"))
+    assert not analysis.has(stages.rivals)
 
 
 def test_the_profiles_page_shows_the_summarys_numbers_and_renames():
     analysis = analyse(groups()[0], max_k=3)
     analysis.get(stages.forest)
-    dashboard = Dashboard(analysis).open("Profiles").click("Check the clusters' stability")
+    dashboard = Dashboard(analysis).open("Profiles")
     for card in summarise(dashboard.work.analysis).clusters:
         assert f"{card.size_text} · {card.stability_text}" in dashboard.text
         assert card.rule.record in dashboard.text
@@ -353,3 +357,15 @@ def test_an_abandoned_analysis_is_closed_with_its_session_and_not_kept_alive(mon
         visitors.sweep(time.monotonic() + AWAY_SECONDS + 1)
         gc.collect()
         assert [i for i, analysis in enumerate(alive) if analysis()] == list(sessions) == kept
+
+
+@pytest.mark.parametrize("k", [3, 12])
+def test_stability_appears_beside_the_clusters_without_being_asked_for(k):
+    analysis = analyse(groups()[0], n_clusters=k)
+    analysis.get(stages.forest)
+    dashboard = Dashboard(analysis).open("Clusters")
+    charts = " ".join(chart.proto.spec for chart in dashboard.app.get("plotly_chart"))
+    for overlap in analysis.peek(stages.stability):
+        assert f"{stability.in_words(overlap)} ({overlap:.2f})" in charts
+    assert "Least stable cluster" in charts
+    assert stability.MEANING in dashboard.text

@@ -142,3 +142,11 @@ def test_every_reason_of_format_1_is_understood(cause):
     )
     migrated = msgspec.convert(migrations._reason(reason.words, {"EC": 0, "EC (lab)": 0}), Reason)
     assert (migrated.cause, migrated.words) == (cause, reason.words)
+
+
+def test_a_wide_project_that_got_proximity_imputation_by_default_now_asks_for_it():
+    with zipfile.ZipFile(HERE / "format_1_refined.rfviz") as project:
+        usual, wide = (json.loads(project.read("analysis.json")) for _ in range(2))
+    wide["imputation"]["imputer"] = "proximity"
+    assert migrations.migrated(usual, 1)["settings"]["imputer"] is None
+    assert migrations.migrated(wide, 1)["settings"]["imputer"] == "proximity"

@@ -67,7 +67,8 @@ def rewritten(file, change):
 
 def test_reopening_shows_the_same_results_without_growing_a_tree(analysis, monkeypatch):
     saved = save_project(analysis)
-    monkeypatch.setattr("sklearn.tree._classes.DepthFirstTreeBuilder", None)
+    monkeypatch.setattr("rfviz.forest.builder._grow", None)
+    monkeypatch.setattr("rfviz.forest.best_split._one_tree", None)
     opened = open_project(saved)
     assert opened.settings == analysis.settings
     assert summarise(opened).as_json() == summarise(analysis).as_json()

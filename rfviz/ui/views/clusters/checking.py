@@ -1,4 +1,4 @@
-"""The Clusters page's checks. The slow ones start only when asked for."""
+"""The Clusters page's checks. The slow one starts only when asked for."""
 
 import streamlit as st
 
@@ -27,8 +27,8 @@ def holding(analysis: Analysis) -> None:
             f"how much of each cluster is found again. From {stability.STABLE} it is stable; "
             f"under {stability.DOUBTFUL}, do not build on it."
         )
-        if on_request("Check the stability", stages.resamples, stages.stability):
-            chart(figures.stability(analysis.get(stages.stability), names), "stability")
+        if (overlaps := analysis.known_stability) is not None:
+            chart(figures.stability(overlaps, names), "stability")
         if analysis.get(stages.features).gaps.any():
             shares = map(text.percent, analysis.get(stages.filled_shares).shares)
             listed = text.listing((f"{s} in cluster {i}" for i, s in enumerate(shares, 1)), 50)

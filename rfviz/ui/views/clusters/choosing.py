@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from rfviz import text
 from rfviz.checks import stability
@@ -9,7 +10,7 @@ from rfviz.figures import choosing_k, clusters, maps
 from rfviz.maps.layout import Map
 from rfviz.pipeline import Analysis, Stage, stages
 from rfviz.ui.session import workspace
-from rfviz.ui.waiting import on_request, ready
+from rfviz.ui.waiting import ready
 from rfviz.ui.widgets import chart, cross_table, remembered, sample_note, setting, switch
 
 COSTS = {
@@ -32,8 +33,8 @@ def _map_stage() -> Stage[Map]:
     return MAPS[workspace().view.get("clusters map", "MDS map")]
 
 
-def overview(analysis: Analysis) -> None:
-    """The map, with the sizes as its legend."""
+def overview(analysis: Analysis) -> DeltaGenerator:
+    """The map, with the sizes as its legend. Returns the place under them."""
     clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
     picture, legend = st.columns([3, 2], gap="large")
     with picture:
@@ -45,20 +46,28 @@ def overview(analysis: Analysis) -> None:
         chart(figure.update_layout(showlegend=False, margin_t=10), "map")
     with legend:
         _sizes(analysis)
+        under = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         switch("clusters map", list(MAPS))
         sampled = sample_note(canvas.layout.rows, clustering.labels)
         st.caption(f"{canvas.about} {maps.MEDOIDS} {sampled}")
+    return under
 
 
 def _sizes(analysis: Analysis) -> None:
     clustering = analysis.get(stages.clustering)
     medoids = analysis.get(stages.row_names)[clustering.medoids]
+    known = analysis.known_stability
+    holds = (
+        [""] * clustering.k if known is None else [f" · {stability.with_figure(x)}" for x in known]
+    )
     remarks = [
-        f"{text.count(size, 'row')} ({text.percent(share)}) · medoid {medoid}"
-        for size, share, medoid in zip(clustering.sizes, clustering.shares, medoids, strict=True)
+        f"{text.count(size, 'row')} ({text.percent(share)}){holds[i]} · medoid {medoids[i]}"
+        for i, (size, share) in enumerate(zip(clustering.sizes, clustering.shares, strict=True))
     ]
     chart(clusters.sizes(clustering.shares, analysis.get(stages.names), remarks), "sizes")
+    if known is not None:
+        st.caption(stability.MEANING)
 
 
 def choosing(analysis: Analysis) -> None:
@@ -94,12 +103,12 @@ def choosing(analysis: Analysis) -> None:
             horizontal_alignment="center",
             vertical_alignment="center",
         ):
-            if on_request(
-                "Check the stability", stages.resamples, stages.stability_by_k, primary=False
-            ):
+            if analysis.known_stability is None or not analysis.has(stages.resamples):
+                st.caption("Not known yet.", width="content")
+            else:
                 weakest = analysis.get(stages.stability_by_k)
                 figure = choosing_k.over_k(weakest, "Least stable cluster", k)
-                if merged and ready(stages.stability):
+                if merged:
                     choosing_k.mark_merged(
                         figure, clustering.k, analysis.get(stages.stability).min()
                     )

@@ -13,7 +13,6 @@ from rfviz.figures.style import colour
 from rfviz.pipeline import Analysis, stages
 from rfviz.report.summary import Card, Summary
 from rfviz.ui.session import workspace
-from rfviz.ui.waiting import on_request
 from rfviz.ui.widgets import bound, chart, plain, remembered, trait_list
 
 CARDS_PER_ROW = 3
@@ -26,9 +25,6 @@ def overview(analysis: Analysis, summary: Summary) -> None:
         for column, card in zip(st.columns(per_row), cards, strict=False):
             with column.container(border=True, height="stretch", gap="xsmall"):
                 _card(analysis, summary, card)
-    unchecked = summary.clusters[0].stability is None
-    if unchecked and on_request("Check the clusters' stability", stages.resamples, primary=False):
-        st.rerun()
 
     st.subheader("What separates the clusters", anchor=False)
     chart(figures.overview(summary.effects, summary.typical, summary.names), "overview")
