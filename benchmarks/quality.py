@@ -4,11 +4,13 @@ python -m benchmarks.quality FOLDER
 """
 
 import argparse
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy.spatial import KDTree
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import labelled, noisy, planted, skewed
@@ -39,6 +41,31 @@ def scores(
     return result
 
 
+def among_own(coordinates: np.ndarray, labels: np.ndarray, *, by_row: bool = False) -> float:
+    """The share of a dot's ten nearest on the flat map that are in its cluster."""
+    nearest = KDTree(coordinates[:, :2]).query(coordinates[:, :2], 11)[1][:, 1:]
+    shares = (labels[nearest] == labels[:, None]).mean(axis=1)
+    return float(np.mean(shares if by_row else np.bincount(labels, shares) / np.bincount(labels)))
+
+
+def steadiness(frame: pd.DataFrame, truth: np.ndarray, n_seeds: int) -> dict[str, float]:
+    """How well two seeds agree at the true k, and how well each map shows five clusters."""
+    table, found = from_frame(frame), []
+    for seed in range(n_seeds):
+        settings = Settings(n_clusters=int(truth.max() + 1), seed=seed, keep_sparse_rows=True)
+        analysis = Analysis(table, settings, n_jobs=1)
+        found.append(analysis.get(stages.parts).labels)
+    result = {
+        "two seeds": float(np.mean([adjusted_rand_score(*p) for p in combinations(found, 2)]))
+    }
+    five = analysis.get(stages.ladder)[5].labels
+    for name, stage in (("map", stages.main_map), ("classical", stages.mds)):
+        points = analysis.get(stage).coordinates
+        result[f"{name}, by cluster"] = among_own(points, five)
+        result[f"{name}, by row"] = among_own(points, five, by_row=True)
+    return result
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="CSV files with a column named label")
@@ -46,7 +73,14 @@ def main() -> None:
     parser.add_argument("--copies", nargs="*", choices=COPIES, default=list(COPIES))
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--steadiness", action="store_true", help="of seeds and maps, instead")
     parsed = parser.parse_args()
+    if parsed.steadiness:
+        tables = {name: (frame, truth) for name, frame, truth in labelled(parsed.folder)}
+        runs = (delayed(steadiness)(*table, parsed.seeds) for table in tables.values())
+        found = pd.DataFrame(Parallel(parsed.jobs)(runs), list(tables))
+        print(found.round(3).to_string(), found.mean().round(3).to_string(), sep="\n\n")
+        return
 
     cases = {
         (copy, name, seed): (COPIES[copy](frame), truth)

@@ -16,17 +16,21 @@ VIEWS = {
 
 ui.page("Clusters")
 analysis = ui.require_forest()
-ui.need(stages.mds, stages.structure, stages.suggestion, stages.row_names)
-structure, suggestion = analysis.get(stages.structure), analysis.get(stages.suggestion)
-ui.answer(structure.sentence)
-st.caption(ui.plain(structure.evidence))
+ui.need(stages.main_map, stages.suggestion, stages.row_names)
+suggestion, finding = analysis.get(stages.suggestion), st.container()
 
 slider, reason = st.columns([3, 2], gap="large", vertical_alignment="center")
 if len(ks := analysis.offered_ks) > 1:
     ui.setting(slider.select_slider, "Number of clusters", "n_clusters", suggestion.k, options=ks)
-reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(suggestion.reason)}")
+reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(suggestion.in_words)}")
+if suggestion.alternatives:
+    reason.caption("  \n".join(map(ui.plain, suggestion.alternatives)))
 
-ui.need(stages.clustering, stages.names, stages.filled_shares)
+ui.need(stages.clustering, stages.verdict, stages.names, stages.filled_shares)
+verdict = analysis.get(stages.verdict)
+with finding:
+    ui.answer(verdict.sentence)
+    st.caption(ui.plain(f"{verdict.evidence} {verdict.borders}"))
 clustering = analysis.get(stages.clustering)
 with st.container():
     beside = choosing.overview(analysis)

@@ -64,4 +64,4 @@ else:
 
 if not work.awaits_pivot:
     ui.end_page()
-    ui.head_start(stages.structure)
+    ui.head_start(stages.evidence)

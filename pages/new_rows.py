@@ -8,7 +8,7 @@ from rfviz.ui.views import new_rows
 
 ui.page("New rows")
 analysis = ui.require_forest()
-ui.need(stages.structure, stages.clustering, stages.names, stages.mds, stages.assigner)
+ui.need(stages.verdict, stages.clustering, stages.names, stages.main_map, stages.assigner)
 clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
 finding, choosing = st.container(), st.container()
 
@@ -36,7 +36,7 @@ new_names = tables.new_row_names(assignment, analysis)
 left, right = st.columns(2, gap="large")
 with left:
     canvas = maps.Canvas.thinned(
-        analysis.get(stages.mds), clustering, analysis.get(stages.row_names)
+        analysis.get(stages.main_map), clustering, analysis.get(stages.row_names)
     )
     ui.chart(maps.with_new_rows(canvas, clustering, names, assignment, positions, new_names), "map")
     st.caption("New rows are the large markers, among the original rows. A cross is unusual.")

@@ -7,7 +7,7 @@ from rfviz.ui.views.profiles import groups, rows
 
 ui.page("Profiles")
 analysis = ui.require_forest()
-ui.need(*summary.STAGES, stages.mds, stages.exceedances)
+ui.need(*summary.STAGES, stages.main_map, stages.exceedances)
 result = summary.summarise(analysis)
 ui.answer(result.differences)
 ui.caution(analysis)

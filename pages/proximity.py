@@ -5,10 +5,24 @@ from rfviz.figures import maps as figures
 from rfviz.figures.heatmap import heatmap as heatmap_figure
 from rfviz.pipeline import stages
 
+ABOUT = {
+    "MDS map": "MDS (multidimensional scaling) puts rows together if their neighbours' neighbours "
+    "are the same. The clusters play no part in it, so a gap here is a gap in the proximity.",
+    "Classical MDS": "This is the published picture, of the strongest contrasts only; other "
+    "clusters may lie on top of each other. Its axes hold {share} of the differences.",
+    "UMAP": "UMAP keeps neighbours together. The sizes of its islands and the gaps between them "
+    "mean little.",
+}
+
 ui.page("Proximity")
 analysis = ui.require_forest()
 ui.need(
-    stages.structure, stages.clustering, stages.names, stages.heatmap, stages.mds, stages.row_names
+    stages.verdict,
+    stages.clustering,
+    stages.names,
+    stages.heatmap,
+    stages.main_map,
+    stages.row_names,
 )
 clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
 heatmap, row_names = analysis.get(stages.heatmap), analysis.get(stages.row_names)
@@ -22,7 +36,7 @@ ui.caution(analysis)
 
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
-    view = ui.switch("proximity view", ["Heatmap", "MDS map", "UMAP"])
+    view = ui.switch("proximity view", ["Heatmap", "MDS map", "Classical MDS", "UMAP"])
 if view == "Heatmap":
     with controls:
         measure = ui.switch("heatmap measure", ["Proximity", "Dissimilarity"])
@@ -47,7 +61,8 @@ else:
             label_visibility="collapsed",
             width=300,
         )
-    stage = stages.mds if view == "MDS map" else {2: stages.umap_2d, 3: stages.umap_3d}[n_axes]
+    umap = stages.umap_2d if n_axes == 2 else stages.umap_3d
+    stage = {"MDS map": stages.main_map, "Classical MDS": stages.mds, "UMAP": umap}[view]
     if ui.ready(stage):
         layout = analysis.get(stage)
         canvas = figures.Canvas(layout, row_names, n_axes)
@@ -55,13 +70,7 @@ else:
             ui.chart(figures.by_column(canvas, analysis.column(colour)), "map")
         else:
             ui.chart(figures.by_cluster(canvas, clustering, names), "map")
-        about = f"{canvas.about} {'' if colour else figures.MEDOIDS} " + (
-            "MDS (multidimensional scaling) draws the broad layout. Its axes hold "
-            f"{text.percent(layout.share(n_axes))} of the differences; a low share is normal, "
-            "since most are between near neighbours. "
-            if stage is stages.mds
-            else "UMAP keeps neighbours together. The sizes of its islands and the gaps between "
-            "them mean little. "
-        )
-        st.caption(about + ui.sample_note(layout.rows, clustering.labels))
+        about = ABOUT[view].format(share=text.percent(layout.share(n_axes)))
+        sampled = ui.sample_note(layout.rows, clustering.labels)
+        st.caption(f"{canvas.about} {'' if colour else figures.MEDOIDS} {about} {sampled}")
 ui.end_page()

@@ -14,7 +14,7 @@ finding = st.container()
 left, right = st.columns([3, 2], gap="large")
 
 with right, st.container(border=True):
-    if checked := ui.ready(stages.mds, stages.heatmap, stages.resamples, stages.stability):
+    if checked := ui.ready(stages.main_map, stages.heatmap, stages.resamples, stages.stability):
         report.downloads(analysis)
     else:
         st.caption("The report states each cluster's stability, so that is checked first.")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.cluster.clustering import Clustering, merge_placement
+from rfviz.cluster.fill_doubt import FillDoubt
 from rfviz.cluster.space import Placement, Space
 from rfviz.data.features import Features, Variable
 from rfviz.data.matching import Matches, NewValues, encode_new, match_columns
@@ -77,6 +78,7 @@ class Assigner:
     fences: Fences
     space: Space
     clustering: Clustering
+    doubt: FillDoubt
 
     @classmethod
     def of(
@@ -86,12 +88,12 @@ class Assigner:
         imputation: Imputation,
         space: Space,
         clustering: Clustering,
+        doubt: FillDoubt,
     ) -> "Assigner":
         others = tuple(table.by_name.keys() - set(watched.names))
         limits = fences(watched, clustering.labels, clustering.k)
-        return cls(
-            imputation, watched.variables, others, _batch_labels(watched), limits, space, clustering
-        )
+        batches = _batch_labels(watched)
+        return cls(imputation, watched.variables, others, batches, limits, space, clustering, doubt)
 
     @property
     def shaping(self) -> list[str]:
@@ -127,6 +129,7 @@ class Assigner:
         filled = self.imputation.fill(values[rows])[:, shapes]
         placed = self.space.place(self.clustering.partition, self.space.locate(filled))
         placed = merge_placement(placed, self.clustering.merged_into)
+        placed = self.doubt.applied(placed, filled, np.isnan(values[rows][:, shapes]))
         unusual[rows] = self._flags(new, rows, placed.labels, filled)
         return Assignment(
             placed.labels,
@@ -136,7 +139,8 @@ class Assigner:
             filled,
             unusual,
             mismatches,
-            tuple(notes),
+            (*notes, *placed.remark_notes),
+            on_fills=placed.on_fills,
         )
 
     def _without_batch_labels(self, new: NewValues) -> tuple[NewValues, list[str]]:

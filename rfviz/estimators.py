@@ -234,7 +234,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
         self.medoid_indices_ = rows[clustering.medoids]
         self.n_clusters_ = clustering.k
         self.suggested_k_ = analysis.get(stages.suggestion).k
-        self.verdict_ = analysis.get(stages.structure).verdict
+        self.verdict_ = analysis.get(stages.verdict).verdict
         self.notes_ = analysis.notes()
         self._assigner = analysis.get(stages.assigner)
         self._columns = list(table.by_name)

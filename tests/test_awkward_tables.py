@@ -48,7 +48,7 @@ def test_hundreds_of_levels_are_used_and_an_id_is_left_out_with_its_reason():
 
 def test_empty_and_constant_columns_are_named_left_out_and_exported():
     analysis = analyse(groups()[0].assign(nothing=np.nan, always="same"), n_clusters=3)
-    assert list(downloaded(analysis).columns[-4:]) == ["nothing", "always", "cluster", "confidence"]
+    assert list(downloaded(analysis).columns[-5:-2]) == ["nothing", "always", "cluster"]
     assert not {"nothing", "always"} & set(analysis.get(stages.forest).features.names)
     assert any("nothing (" in note and "always (" in note for note in analysis.notes())
 
@@ -156,8 +156,8 @@ def test_no_input_column_is_overwritten_or_reordered():
     frame = groups()[0]
     frame.columns = ["zinc", "cluster", "zinc", "Confidence", "cluster_input", "arsenic"]
     rows = downloaded(analyse(frame, n_clusters=3))
-    assert len(set(rows.columns)) == 8
-    assert list(rows.columns[-2:]) == ["cluster", "confidence"]
+    assert len(set(rows.columns)) == 9
+    assert list(rows.columns[-3:]) == ["cluster", "confidence", "remark"]
     assert_array_equal(rows.iloc[:, :6], frame.astype(str))
 
 

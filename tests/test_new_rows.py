@@ -54,7 +54,7 @@ def test_the_fitted_rows_get_their_own_labels_probabilities_and_places_back(meth
         atol=1e-5,
     )
     assert_allclose(
-        analysis.get(stages.new_positions), analysis.get(stages.mds).coordinates, atol=5e-3
+        analysis.get(stages.new_positions), analysis.get(stages.main_map).coordinates, atol=5e-3
     )
 
 

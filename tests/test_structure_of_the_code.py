@@ -9,7 +9,7 @@ from tests.support import ROOT
 
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    {"errors", "text", "progress", "parallel", "compiled"},
+    {"errors", "text", "progress", "parallel", "compiled", "eigen"},
     {"data", "settings"},
     {"arguments", "distributed"},
     {"forest"},

@@ -1,4 +1,4 @@
-"""Three measurements of structure: against single-group tables, shuffled columns, and chance.
+"""Measurements of structure, against tables with a single group and against shuffled columns.
 
 They use small forests of their own on a sample, so they serve either method and any settings.
 """
@@ -10,23 +10,23 @@ from scipy import linalg
 
 from rfviz import progress
 from rfviz.checks import null_tables
-from rfviz.cluster.eigen import leading
 from rfviz.data.features import Features
-from rfviz.data.scaling import bent_range, unit_range
+from rfviz.data.scaling import bent_range, sample_rows, unit_range
+from rfviz.eigen import leading
 from rfviz.forest.builder import grow_trees
 from rfviz.forest.chance import seeds_from
 from rfviz.forest.column_plan import best_bend, link_scores, plan_scaled
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.task import Rules, Task
-from rfviz.parallel import in_threads, late_import
+from rfviz.parallel import in_threads
 
 MAX_K = 10
 MAX_ROWS, MAX_COLUMNS = 400, 50  # that the forests see
 SCREENED_ROWS, SCREENED_COLUMNS = 2_000, 1_000
-N_TREES, N_REPEATS, N_NULLS, N_SHUFFLES = 100, 3, 15, 30
+N_TREES, N_REPEATS, N_NULLS, N_SHUFFLES = 100, 6, 15, 30
+N_SPLIT_TRENDS = 3
 TREES_PER_REFERENCE = 5  # that share one draw of synthetic rows
 WIDE_FROM, MAX_TREND_COLUMNS, N_TRENDS = 200, 10_000, 8
-PEAK_HEIGHT = 3.0  # in roots of counts; about four standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,9 @@ class Evidence:
 
     leaks: np.ndarray  # (N_REPEATS, MAX_K + 1)
     null_leaks: np.ndarray  # (N_NULLS, MAX_K + 1)
+    splits: np.ndarray  # (N_REPEATS, n_trends) see `_splits`
+    null_splits: np.ndarray  # (N_NULLS, n_trends)
     link: float  # how far the strongest shared trend exceeds shuffled columns', in their SDs
-    n_peaks: int  # the most in any one column
-    peaked_column: str
     n_rows: int
 
 
@@ -47,10 +47,9 @@ def gather(observed: Features, rng: np.random.Generator) -> Evidence:
     varying = rng.permutation(np.flatnonzero(np.fmax.reduce(head) > np.fmin.reduce(head)))
     if not len(varying):
         flat = np.ones((N_NULLS, MAX_K + 1))
-        return Evidence(flat, flat, 0.0, 1, "", len(head))
+        return Evidence(flat, flat, flat, flat, 0.0, len(head))
     columns = varying[:SCREENED_COLUMNS]
     values, n_levels = sample.values[:, columns], sample.n_levels[columns]
-    names = [sample.names[j] for j in columns]
     nominal = n_levels > 0
     for j in np.flatnonzero(~nominal):
         known = ~np.isnan(values[:, j])
@@ -60,29 +59,40 @@ def gather(observed: Features, rng: np.random.Generator) -> Evidence:
     link = _link(values[:, :MAX_COLUMNS], nominal[:MAX_COLUMNS], rng)
     if (trends := _main_trends(sample.values[:, varying])) is not None:
         values, n_levels = trends, np.zeros(trends.shape[1], dtype=int)
-        names, nominal = ["a trend that many columns share"] * len(n_levels), n_levels > 0
+        nominal = n_levels > 0
 
     complete = null_tables.with_borrowed_values(values[:1_000], rng)
     shown, uniform = plan_scaled(complete, n_levels)
-    peaks = [
-        _count_peaks(column) if bunched else 1
-        for column, bunched in zip(values.T, uniform, strict=True)
-    ]
     kept = np.lexsort([link_scores(complete, n_levels), uniform, shown])[-MAX_COLUMNS:]
-    values = null_tables.with_ordered_levels(values[:MAX_ROWS, kept], nominal[kept])
+    values = null_tables.with_ordered_levels(values[:, kept], nominal[kept])
     root = null_tables.latent_root(values, rng)
 
-    def measure(run: tuple[bool, np.random.Generator]) -> np.ndarray:
+    def measure(run: tuple[bool, np.random.Generator]) -> tuple[np.ndarray, np.ndarray]:
         is_null, rng = run
-        table = null_tables.null_table(values, root, rng) if is_null else values
+        table = values[sample_rows(len(values), MAX_ROWS, rng)]
+        table = np.where(np.isnan(table).all(axis=0), 0, table)
+        table = null_tables.null_table(table, root, rng) if is_null else table
         table = null_tables.with_borrowed_values(table, rng)
-        return _leaks(table, n_levels[kept], shown[kept], uniform[kept], rng)
+        return _leaks(table, n_levels[kept], shown[kept], uniform[kept], rng), _splits(table)
 
     kinds = [False] * N_REPEATS + [True] * N_NULLS
     runs = list(zip(kinds, rng.spawn(len(kinds)), strict=True))
-    leaks = np.array(progress.each("Testing for groups", measure, runs, in_threads))
-    peaked = names[np.argmax(peaks)]
-    return Evidence(leaks[:N_REPEATS], leaks[N_REPEATS:], link, max(peaks), peaked, len(values))
+    measured = progress.each("Testing for groups", measure, runs, in_threads)
+    leaks, splits = (np.split(np.array(m), [N_REPEATS]) for m in zip(*measured, strict=True))
+    return Evidence(leaks[0], leaks[1], splits[0], splits[1], link, min(len(values), MAX_ROWS))
+
+
+def _splits(table: np.ndarray) -> np.ndarray:
+    """Per leading trend, the share of its variance that the best single cut leaves.
+
+    Groups along one trend are in the nulls' correlations too, and so hardly show in the leaks.
+    """
+    scores = null_tables.standardised(table)
+    axes = np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :N_SPLIT_TRENDS]
+    trends, n_rows = np.sort(scores @ axes, axis=0), len(table)
+    below = np.arange(1, n_rows)[:, None]
+    between = trends.cumsum(axis=0)[:-1] ** 2 * n_rows / (below * (n_rows - below))
+    return 1 - between.max(axis=0) / ((trends**2).sum(axis=0) + 1e-6)
 
 
 def _main_trends(values: np.ndarray) -> np.ndarray | None:
@@ -152,14 +162,3 @@ def _link(values: np.ndarray, nominal: np.ndarray, rng: np.random.Generator) -> 
         strongest_trend([rng.permutation(block) for block in blocks]) for _ in range(N_SHUFFLES)
     ]
     return float((strongest_trend(blocks) - np.mean(chance)) / max(np.std(chance), 1e-9))
-
-
-def _count_peaks(column: np.ndarray) -> int:
-    """Among the distinct values of a column on [0, 1], those peaks that stand clear of chance."""
-    distinct, grid, found = np.unique(column[np.isfinite(column)]), np.linspace(-0.2, 1.2, 200), [1]
-    for reach in (1 / 8, 1 / 16, 1 / 32):
-        counts = np.searchsorted(distinct, grid + reach) - np.searchsorted(distinct, grid - reach)
-        # A count's root has an SD of a half. The ramp stops equal tops from counting twice.
-        height = np.sqrt(counts + 0.375) + 1e-6 * grid
-        found.append(len(late_import("scipy.signal").find_peaks(height, prominence=PEAK_HEIGHT)[0]))
-    return max(found)

@@ -18,7 +18,7 @@ from rfviz.settings import Dissimilarity
 N_RESAMPLES = 8
 ROW_SHARE = 0.8
 MAX_ROWS = 2_000
-MAX_FORESTS, MAX_TREES = 5, 100
+MAX_FORESTS, MAX_TREES = 10, 50
 STABLE, DOUBTFUL = 0.75, 0.6
 MEANING = "Stability, from 0 to 1, is how much of a cluster is found again on part of the rows."
 

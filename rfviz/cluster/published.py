@@ -54,7 +54,7 @@ class PublishedSpace:
         proximity, fitted = self.forest.proximity, self.place_fitted(partition)
         weights = pam.mean_weights(partition.members)
         labels, probabilities = [], []
-        for values, leaves in routed(self.forest, located):
+        for values, _, leaves in routed(self.forest, located):
             closeness = proximity.times(weights, leaves)
             candidates = pam.nearest(-proximity.to_rows(leaves, partition.medoids))
             for measure in (closeness, self._likeness(values, partition.medoids)):

@@ -1,22 +1,27 @@
 """The refined method: PAM on spectral coordinates of the proximity, then joining its pieces."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from rfviz import text
-from rfviz.cluster import pam
-from rfviz.cluster.eigen import leading
+from rfviz.cluster import pam, valleys
+from rfviz.cluster.agreement import cross_table, facing_order
+from rfviz.cluster.centres import consensus, settled
 from rfviz.cluster.gower import gower
+from rfviz.cluster.polish import Polish, Rule, discriminant, nearest_centre
 from rfviz.cluster.space import Partition, Placement, as_probabilities, routed
 from rfviz.compiled import Floats, FloatTable, kernel
+from rfviz.eigen import leading
 from rfviz.forest.growing import Forest
 from rfviz.forest.proximity import Proximity, digests, row_by_row
 
 N_VECTORS = 30
 PAM_ROWS = 1_000
-PIECES_PER_CLUSTER = (1, 2, 3)
+PIECE_COUNTS, MOST_PIECES_EACH = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, N_VECTORS), 5
+FAR_AHEAD = 0.02  # in retention
 FULL_SIZE = 5  # a cluster with fewer rows earns only part of its retention
 
 
@@ -37,6 +42,7 @@ def spectrum(proximity: Proximity, count: int = N_VECTORS) -> tuple[np.ndarray, 
 @dataclass(frozen=True, eq=False)
 class Located:
     coordinates: np.ndarray  # (n_rows, N_VECTORS); all zero for a row that meets no other
+    components: np.ndarray
     values: np.ndarray
 
 
@@ -57,54 +63,112 @@ class RefinedSpace:
         sums = forest.proximity.times(self._terms)
         self._degree = sums[:, :1] - 1
         self._eigenvalues = (self.vectors * (sums[:, 1:] - self.vectors)).sum(axis=0)
-        self._fitted = Located(_means(sums), forest.features.values)
+        self.fitted = Located(_means(sums), forest.components(forest.table), forest.features.values)
         self._cuts: dict[int, Cut] = {}
+        self._islands: dict[float, np.ndarray] = {}
 
     def locate(self, values: np.ndarray) -> Located:
         """A row's coordinates are the proximity-weighted mean of the fitted rows' vectors."""
-        times = self.forest.proximity.times
-        chunks = [_means(times(self._terms, leaves)) for _, leaves in routed(self.forest, values)]
-        return Located(np.concatenate(chunks), values)
+        forest = self.forest
+        chunks = [
+            (_means(forest.proximity.times(self._terms, leaves)), forest.components(table))
+            for _, table, leaves in routed(forest, values)
+        ]
+        coordinates, components = map(np.concatenate, zip(*chunks, strict=True))
+        return Located(coordinates, components, values)
+
+    @cached_property
+    def measured(self) -> np.ndarray:
+        """The fitted rows, as they are searched for gaps."""
+        return valleys.view_of(self.forest, valleys.measured_columns(self.forest))
+
+    def islands(self, clear: float = valleys.CLEAR) -> np.ndarray:
+        """Per piece of the finest cut, the group in which gaps so clear leave it."""
+        if clear not in self._islands:
+            self._islands[clear] = valleys.islands(self.measured, self.finest_pieces, clear)
+        return self._islands[clear]
+
+    @property
+    def finest_pieces(self) -> np.ndarray:
+        return self._cut(N_VECTORS).pieces
+
+    def walk(self, coordinates: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The chances of reaching each of the fitted `rows` in two steps by proximity."""
+        ends = self._degree[rows] * self.vectors[rows] * np.maximum(self._eigenvalues, 0)
+        chances = np.maximum(coordinates @ ends.T, 0) + 1e-12
+        return chances / chances.sum(axis=1, keepdims=True)
 
     def partition(self, n_clusters: int) -> Partition:
-        """PAM splits a large group sooner than it finds a small one, so it is also asked for more
-        pieces than clusters. The joining that keeps most proximity inside clusters wins."""
-        counts = sorted(
-            {max(n_clusters, min(m * n_clusters, N_VECTORS)) for m in PIECES_PER_CLUSTER}
-        )
-        cuts = [self._cut(count) for count in counts]
-        pam.check_n_clusters(n_clusters, max(len(cut.medoids) for cut in cuts) + 1)
-        joined = [
-            (cut, *join(np.bincount(cut.pieces), cut.flow, n_clusters))
-            for cut in cuts
-            if len(cut.medoids) >= n_clusters
-        ]
-        cut, retention, clusters = max(joined, key=lambda candidate: round(candidate[1], 5))
-        sizes = np.bincount(cut.pieces)
-        medoids = cut.medoids[[np.argmax(sizes * (clusters == i)) for i in range(n_clusters)]]
+        """Along gaps if there are enough, and else where the proximity is thinnest."""
+        located = self.fitted
+        if not self.forest.guide and self.islands().max() + 1 >= n_clusters:
+            cut, members = self._cut(N_VECTORS), np.eye(self.islands().max() + 1)[self.islands()]
+            sizes, flow = np.bincount(cut.pieces) @ members, members.T @ cut.flow @ members
+            owners = join(sizes, flow, n_clusters)[1][self.islands()]
+            first = Rule.idle(self.vectors.shape[1], n_clusters)
+        else:
+            cut, owners, first = self._thinnest(n_clusters)
+        first, labels = first.applied(located.coordinates, owners[cut.pieces])
+        second = discriminant(located.components, labels)
+        second, labels = second.applied(located.components, labels)
+        members = labels[:, None] == np.arange(n_clusters)
+        medoids = np.where(members, self._closeness(located, members), -np.inf).argmax(axis=0)
         notes: tuple[str, ...] = ()
-        if n_alone := int((~self._fitted.coordinates.any(axis=1)).sum()):
+        if n_alone := int((~located.coordinates.any(axis=1)).sum()):
             notes = (
                 f"{text.count(n_alone, 'row')} met no other row in any tree. Such outliers join "
-                "the medoid with the most similar values (Gower distance).",
+                "the cluster with the most similar values.",
             )
-        return Partition(medoids, clusters[cut.pieces], 1 - retention, cut.medoids, notes)
+        cost = 1 - self._retention(labels)
+        return Partition(medoids, labels, cost, cut.medoids, notes, Polish(owners, first, second))
+
+    def _thinnest(self, k: int) -> tuple[Cut, np.ndarray, Rule]:
+        """Pieces, the cluster of each, and the rule that then moves rows.
+
+        PAM splits a large group sooner than it finds a small one, so it is asked for several
+        numbers of pieces, and each answer is joined into k. Which is best is often a matter of
+        luck, so they vote unless one is far ahead.
+        """
+        counts = [k, *(n for n in PIECE_COUNTS if k < n <= MOST_PIECES_EACH * k)]
+        cuts = [self._cut(count) for count in counts]
+        pam.check_n_clusters(k, max(len(cut.medoids) for cut in cuts) + 1)
+        joined = [
+            (*join(np.bincount(cut.pieces), cut.flow, k), cut)
+            for cut in cuts
+            if len(cut.medoids) >= k
+        ]
+        retention, owners, cut = max(joined, key=lambda candidate: round(candidate[0], 5))
+        votes, coordinates = [own[cut.pieces] for _, own, cut in joined], self.fitted.coordinates
+        lengths = np.linalg.norm(coordinates[:, :k], axis=1, keepdims=True)
+        directions = coordinates[:, :k] / np.maximum(lengths, 1e-12)
+        by_direction = settled(directions, np.ones(len(directions)), votes)
+        agreed = consensus([*votes, by_direction, by_direction])
+        if self._retention(agreed) < retention - FAR_AHEAD:
+            agreed = owners[cut.pieces]
+        rule = nearest_centre(coordinates, np.maximum(self._degree[:, 0], 1e-6), agreed)
+        # The rule numbers the clusters as the vote did.
+        order = facing_order(cross_table(owners[cut.pieces], agreed))
+        return cut, owners, rule.renumbered(order)
+
+    def _retention(self, labels: np.ndarray) -> float:
+        flow = self.forest.proximity.between(labels)
+        return float(_kept(flow.diagonal(), flow.sum(axis=1), np.bincount(labels)).mean())
 
     def _cut(self, n_pieces: int) -> Cut:
         if n_pieces not in self._cuts:
             rows, counts = _pam_sample(
-                self._fitted.coordinates[:, :n_pieces], max(PAM_ROWS, n_pieces)
+                self.fitted.coordinates[:, :n_pieces], max(PAM_ROWS, n_pieces)
             )
-            costs = _costs(self._fitted.coordinates[rows, :n_pieces].T, counts)
+            costs = _costs(self.fitted.coordinates[rows, :n_pieces].T, counts)
             medoids = rows[pam.find_medoids(costs, min(n_pieces, len(rows)))]
-            pieces = self._nearest(self._fitted, medoids)
+            pieces = self._nearest(self.fitted, medoids)
             self._cuts[n_pieces] = Cut(medoids, pieces, self.forest.proximity.between(pieces))
         return self._cuts[n_pieces]
 
     def _nearest(self, located: Located, medoids: np.ndarray) -> np.ndarray:
         """There are as many axes as medoids."""
         points = located.coordinates[:, : len(medoids)]
-        centres = self._fitted.coordinates[medoids, : len(medoids)]
+        centres = self.fitted.coordinates[medoids, : len(medoids)]
         candidates = pam.nearest(cdist(points, centres, "sqeuclidean"))
         candidates[~points.any(axis=1)] = True
         if (tied := candidates.sum(axis=1) > 1).any():
@@ -117,20 +181,29 @@ class RefinedSpace:
 
     def distances(self, rows: np.ndarray) -> np.ndarray:
         """On all the axes, weighted by their eigenvalues, so that they do not depend on k."""
-        points = self._fitted.coordinates[rows] * np.maximum(self._eigenvalues, 0) ** 2
+        points = self.fitted.coordinates[rows] * np.maximum(self._eigenvalues, 0) ** 2
         return cdist(points, points).astype(np.float32)
 
     def place_fitted(self, partition: Partition) -> Placement:
-        return self.place(partition, self._fitted)
+        return self.place(partition, self.fitted)
 
     def place(self, partition: Partition, located: Located) -> Placement:
-        labels = partition.labels[partition.anchors][self._nearest(located, partition.anchors)]
-        # Proximity to each cluster, as far as the leading vectors carry it. Its sum would favour
-        # large clusters and its mean small ones; halfway best foretold which rows change cluster.
-        members = partition.members
-        centres = (members / np.sqrt(members.sum(axis=0))).T @ (self._degree * self.vectors)
-        closeness = row_by_row(located.coordinates, centres.T)
+        pieces = self._nearest(located, partition.anchors)
+        if partition.polish:
+            labels = partition.polish.labels(pieces, located.coordinates, located.components)
+        else:
+            labels = partition.labels[partition.anchors][pieces]
+        closeness = self._closeness(located, partition.members)
         return Placement(labels, as_probabilities(closeness, labels))
+
+    def _closeness(self, located: Located, members: np.ndarray) -> np.ndarray:
+        """Proximity to each cluster, as far as the leading vectors carry it.
+
+        Its sum would favour large clusters and its mean small ones; halfway best foretold which
+        rows change cluster.
+        """
+        centres = (members / np.sqrt(members.sum(axis=0))).T @ (self._degree * self.vectors)
+        return row_by_row(located.coordinates, centres.T)
 
 
 def _means(sums: np.ndarray) -> np.ndarray:
@@ -161,26 +234,22 @@ def _costs(axes: FloatTable, counts: Floats) -> np.ndarray:
     return costs
 
 
+def _kept(inside: np.ndarray, total: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """A cluster's retention is the share of its rows' proximity that goes to its own rows."""
+    return inside / total * np.minimum(size / FULL_SIZE, 1)
+
+
 def join(sizes: np.ndarray, flow: np.ndarray, n_clusters: int) -> tuple[float, np.ndarray]:
-    """Join pieces two at a time. Returns the clusters' mean retention, and each piece's cluster.
-
-    A cluster's retention is the share of its rows' proximity that goes to its own rows.
-    """
-
-    def retention(inside: np.ndarray, total: np.ndarray, size: np.ndarray) -> np.ndarray:
-        return inside / total * np.minimum(size / FULL_SIZE, 1)
-
+    """Join pieces two at a time. Returns the clusters' mean retention, and each piece's cluster."""
     clusters, pair = np.arange(len(sizes)), np.add.outer
     while True:
         members = np.eye(clusters.max() + 1)[clusters]
         between, size = members.T @ flow @ members, sizes @ members
         inside, total = between.diagonal(), between.sum(axis=1)
-        apart = retention(inside, total, size)
+        apart = _kept(inside, total, size)
         if len(size) <= n_clusters:
             return float(apart.mean()), clusters
-        together = retention(
-            pair(inside, inside) + 2 * between, pair(total, total), pair(size, size)
-        )
+        together = _kept(pair(inside, inside) + 2 * between, pair(total, total), pair(size, size))
         gain = together - pair(apart, apart)
         np.fill_diagonal(gain, -np.inf)
         kept, absorbed = np.unravel_index(gain.round(9).argmax(), gain.shape)

@@ -1,15 +1,17 @@
 """What a method provides: PAM partitions of the fitted rows, and a place in them for others."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
 
-from rfviz import progress
+from rfviz import progress, text
+from rfviz.cluster.polish import Polish
 from rfviz.forest.growing import Forest
 
 LEAVES_PER_CHUNK = 20_000_000
+ON_FILLS = "cluster rests on filled values"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,7 @@ class Partition:
     cost: float  # what the method minimises, per row or per cluster
     anchors: np.ndarray  # all of PAM's medoids: a row has the cluster of the nearest
     notes: tuple[str, ...] = ()
+    polish: Polish | None = None  # that then moves some rows
 
     @property
     def members(self) -> np.ndarray:
@@ -28,18 +31,39 @@ class Partition:
 
     def renumbered(self, order: np.ndarray) -> "Partition":
         """Cluster `order[i]` becomes cluster `i`."""
-        return replace(self, medoids=self.medoids[order], labels=np.argsort(order)[self.labels])
+        labels, polish = np.argsort(order)[self.labels], self.polish
+        polish = polish and polish.renumbered(order)
+        return replace(self, medoids=self.medoids[order], labels=labels, polish=polish)
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
     labels: np.ndarray  # (n_rows,)
     probabilities: np.ndarray  # (n_rows, k); the largest is the row's label
+    # Per row, whether its cluster rests on filled values; None until that has been weighed.
+    on_fills: np.ndarray | None = field(default=None, kw_only=True)
 
     @property
     def numbers(self) -> np.ndarray:
         """The labels as readers see them."""
         return self.labels + 1
+
+    @property
+    def resting_on_fills(self) -> np.ndarray:
+        return np.zeros(len(self.labels), dtype=bool) if self.on_fills is None else self.on_fills
+
+    @property
+    def remarks(self) -> np.ndarray:
+        return np.array(["", ON_FILLS], dtype=object)[self.resting_on_fills.astype(int)]
+
+    @property
+    def remark_notes(self) -> tuple[str, ...]:
+        n_rows = int(self.resting_on_fills.sum())
+        note = (
+            f"For {text.count(n_rows, 'row')}, the cluster rests on filled values: other plausible "
+            "values would often give another. The confidence allows for that."
+        )
+        return (note,) if n_rows else ()
 
     @property
     def confidence(self) -> np.ndarray:
@@ -68,12 +92,13 @@ class Space(Protocol):
     def place(self, partition: Partition, located: Any) -> Placement: ...
 
 
-def routed(forest: Forest, values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Chunks of filled rows with their leaves, so that memory does not grow with the rows."""
+def routed(forest: Forest, values: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+    """Filled rows as they are, on the grid, and as leaves; in chunks, so that memory is bounded."""
     size = max(1, LEAVES_PER_CHUNK // len(forest.trees))
     starts = range(0, len(values), size)
     for start in progress.track("Passing rows down the trees", starts, len(starts)):
-        yield values[start : start + size], forest.leaves(values[start : start + size])
+        table = forest.grid.rows(values[start : start + size])
+        yield values[start : start + size], table, forest.leaves(table)
 
 
 def as_probabilities(closeness: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -65,13 +65,16 @@ def listed(
     doubts: DoubtfulRows, clustering: Clustering, row_names: np.ndarray, names: list[str]
 ) -> pd.DataFrame:
     """Outliers first, then the least confident."""
-    rows = np.flatnonzero(doubts.borderline | doubts.outlying)
+    on_fills = clustering.resting_on_fills
+    rows = np.flatnonzero(doubts.borderline | doubts.outlying | on_fills)
     remoteness = np.where(doubts.outlying, doubts.outlier_scores, 0)
     rows = rows[np.lexsort((clustering.confidence[rows], -remoteness[rows]))]
     return pd.DataFrame(
         {
             "Row": row_names[rows],
-            "Why": np.where(doubts.outlying[rows], "outlier", "borderline"),
+            "Why": np.select(
+                [doubts.outlying[rows], on_fills[rows]], ["outlier", "filled values"], "borderline"
+            ),
             "Cluster": np.take(names, clustering.labels[rows]),
             "Confidence": clustering.confidence[rows].round(2),
             "Next likeliest": np.take(names, doubts.runner_up[rows]),
@@ -104,4 +107,4 @@ def filled_shares(features: Features, clustering: Clustering) -> FilledShares:
                 f"filled in for {text.percent(inside[i, j])} of its rows, and for "
                 f"{text.percent(outside[i, j])} of the others."
             )
-    return FilledShares(inside.mean(axis=1), tuple(notes))
+    return FilledShares(inside.mean(axis=1), (*notes, *clustering.remark_notes))

@@ -6,13 +6,15 @@ import numpy as np
 from scipy.special import digamma, entr
 
 from rfviz.data.features import Features
-from rfviz.data.scaling import bent_range, sample_rows, unit_range
+from rfviz.data.scaling import bent_range, sample_rows, standard_scores, unit_range
 
 LOG_MARGIN = 0.15  # nats per value by which a log-like scale must fit better than the linear one
 FULL_LINK = 0.3  # a column this correlated with the others is shown to every tree
 FULL_BUNCHING = 0.1  # and so is one whose values are this bunched, in nats
 LEAST_SHOWN = 0.1
-MAX_ROWS = 2_000
+NEAR_COPY = (0.8, 0.9)  # between these correlations, a column comes to count as a copy
+CROWD = 4.5  # copies; and at least a tenth of the columns
+MAX_ROWS, COMPARED_COLUMNS = 2_000, 200
 LEAST_BEND, _STEPS = 0.01, np.linspace(0, 1, 16)  # the bends tried rise by equal factors
 
 
@@ -37,7 +39,22 @@ def plan_columns(features: Features, rng: np.random.Generator) -> ColumnPlan:
         bends[j] = best_bend(features.values[:, j])
     numbers = features.n_levels == 0
     scaled[:, numbers] = bent_range(features.values[:, numbers], bends[numbers])[rows]
-    return ColumnPlan(bends, *plan_scaled(scaled, features.n_levels))
+    shown, uniform = plan_scaled(scaled, features.n_levels)
+    crowding = np.ones(len(shown))
+    crowding[numbers] = _crowding(scaled[:, numbers], rng)
+    # Only columns with something to show gain on the crowd; noise must not.
+    shown *= np.where(crowding > 1, 1 / crowding, np.maximum(shown, 1 / crowding.max()))
+    return ColumnPlan(bends, shown / shown.max(), uniform)
+
+
+def _crowding(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Per column, what to divide by so that a crowd of near-copies weighs as two columns do."""
+    scores = standard_scores(values)
+    others = sample_rows(values.shape[1], COMPARED_COLUMNS, rng)
+    correlations = np.abs(scores.T @ scores[:, others]) / len(values)
+    counts = np.interp(correlations, NEAR_COPY, (0, 1)).sum(axis=1).round(6)
+    crowded = counts > max(CROWD, len(others) / 10)
+    return np.where(crowded, counts * values.shape[1] / max(len(others), 1) / 2, 1)
 
 
 def plan_scaled(scaled: np.ndarray, n_levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,8 +7,10 @@ import pandas as pd
 
 from rfviz import progress, text
 from rfviz.data.scaling import sample_rows
+from rfviz.data.selection import Response
 from rfviz.forest.batches import batches_of
-from rfviz.forest.growing import Forest, make_task
+from rfviz.forest.growing import Forest
+from rfviz.forest.lessons import make_task
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.task import Grown, Task
 from rfviz.parallel import in_threads
@@ -24,13 +26,10 @@ IMPORTANCE_ROWS = 300
 class Diagnostics:
     oob_error: float
     chance_error: float  # of always voting for the commonest class
+    learned: bool
     settling: pd.Series  # by number of trees: correlation of two independent runs' proximities
     importance: pd.DataFrame  # by column, greatest first: mean, standard_error
     confusion: pd.DataFrame | None  # guided forests only: true level by OOB vote
-
-    @property
-    def learned(self) -> bool:
-        return bool(self.oob_error < 0.9 * self.chance_error)
 
     @property
     def settled(self) -> bool:
@@ -57,16 +56,35 @@ class Diagnostics:
 def diagnose(forest: Forest, rng: np.random.Generator) -> Diagnostics:
     error, chance, confusion = float(forest.oob_curves[:, -1].mean()), 0.5, None
     if guide := forest.guide:
-        voted = forest.oob_votes.any(axis=1)
-        present = np.unique(guide.classes)
-        true, vote = guide.classes[voted], present[forest.oob_votes[voted].argmax(axis=1)]
-        counts = np.zeros((len(guide.levels),) * 2, dtype=int)
-        np.add.at(counts, (true, vote), 1)
-        confusion = pd.DataFrame(counts, guide.levels, guide.levels)
-        error, chance = float(np.mean(true != vote)), 1 - counts.sum(axis=1).max() / len(true)
+        confusion = pd.DataFrame(_confusion(forest, guide), guide.levels, guide.levels)
+        error, chance = guide_errors(forest)
     return Diagnostics(
-        error, chance, settling(forest.proximity, rng), importance(forest, rng), confusion
+        error,
+        chance,
+        learned(error, chance, len(forest.fitted) * (1 if guide else 2)),
+        settling(forest.proximity, rng),
+        importance(forest, rng),
+        confusion,
     )
+
+
+def learned(error: float, chance: float, n_rows: int) -> bool:
+    """Better than guessing by a tenth, and by more than so many rows allow by luck."""
+    return bool(error < min(0.9 * chance, chance - 2 * np.sqrt(chance * (1 - chance) / n_rows)))
+
+
+def guide_errors(forest: Forest) -> tuple[float, float]:
+    """The shares of the rows that the out-of-bag vote, and the commonest class, get wrong."""
+    assert forest.guide
+    counts = _confusion(forest, forest.guide)
+    return 1 - np.trace(counts) / counts.sum(), 1 - counts.sum(axis=1).max() / counts.sum()
+
+
+def _confusion(forest: Forest, guide: Response) -> np.ndarray:
+    voted, present = forest.oob_votes.any(axis=1), np.unique(guide.classes)
+    counts = np.zeros((len(guide.levels),) * 2, dtype=int)
+    np.add.at(counts, (guide.classes[voted], present[forest.oob_votes[voted].argmax(axis=1)]), 1)
+    return counts
 
 
 def settling(proximity: Proximity, rng: np.random.Generator) -> pd.Series:
@@ -96,11 +114,10 @@ def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
     Unlike impurity, this gives nothing for splits that only fit noise, however many levels offer
     them. It uses trees of its own, because the forests do not keep their synthetic rows.
     """
-    features = forest.features
-    real = forest.grid.rows(features.values)
+    features, real = forest.features, forest.table
 
     def one_forest(forest_rng: np.random.Generator) -> list[np.ndarray]:
-        task = make_task(real, features.n_levels, forest.plan, forest.guide, forest_rng)
+        task = make_task(real, features.n_levels, forest.plan, forest.classes, forest_rng)
         batches = batches_of(task, forest.recipe.rules_for(task), IMPORTANCE_TREES, forest_rng)
         return [
             _error_rises(task, grown, t, forest_rng)
@@ -121,7 +138,8 @@ def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
 def _error_rises(task: Task, grown: Grown, tree: int, rng: np.random.Generator) -> np.ndarray:
     progress.report("Ranking the columns")
     held_out = rng.permutation(np.flatnonzero(grown.draws[tree] == 0))[:IMPORTANCE_ROWS]
-    rows, classes, rises = task.table[held_out], task.target[held_out], np.zeros(len(task.shown))
+    rows = np.asfortranarray(task.table[held_out])  # as they are routed
+    classes, rises = task.target[held_out], np.zeros(len(task.shown))
 
     def n_wrong() -> int:
         return int((grown.predictions(rows, range(tree, tree + 1)) != classes).sum())

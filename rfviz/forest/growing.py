@@ -1,7 +1,9 @@
 """Growing the forests: real rows against synthetic ones, or against a known column."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
@@ -9,17 +11,19 @@ from rfviz import progress, text
 from rfviz.data.features import Features
 from rfviz.data.selection import Response
 from rfviz.errors import InputError
-from rfviz.forest.batches import Batch, batches_of, mapper_for
+from rfviz.forest.batches import mapper_for
 from rfviz.forest.column_plan import ColumnPlan, plain_plan, plan_columns
 from rfviz.forest.grid import Grid
+from rfviz.forest.lessons import Lesson, make_task, on_columns, on_mixtures, set_sizes
+from rfviz.forest.mixtures import Mixtures, principal_loadings
 from rfviz.forest.out_of_bag import tally
 from rfviz.forest.proximity import Proximity
-from rfviz.forest.synthetic import synthetic_rows
-from rfviz.forest.task import Grown, Rules, Task
+from rfviz.forest.task import Rules, Task
 from rfviz.forest.trees import LEAF, Trees
 from rfviz.settings import MAX_FITTED_ROWS, Method, Reference, Settings
 
 DRAWS_PER_TREE = 2_000  # at most, in the refined method
+MIXED_SHARE = 0.3  # of the refined forests, which see mixtures of the columns
 LARGE_LEAF = 0.1  # of the rows
 
 
@@ -47,12 +51,13 @@ class Forest:
     recipe: Recipe
     plan: ColumnPlan
     grid: Grid
+    mixtures: Mixtures
     fitted: np.ndarray  # positions, among the rows in use, of those the trees were grown on
     features: Features  # those rows, filled
     guide: Response | None  # for those rows
     trees: Trees
     proximity: Proximity
-    oob_curves: np.ndarray  # (n_forests, n_trees) each forest's OOB error as trees are added
+    oob_curves: np.ndarray  # per forest that sees the columns, its OOB error as trees are added
     oob_votes: np.ndarray  # (n_fitted, n_classes) the real rows' OOB votes over all forests
     notes: tuple[str, ...] = ()
 
@@ -61,6 +66,18 @@ class Forest:
         """One line to stand under any result."""
         guided = f", guided by {self.guide.name}" if self.guide else ""
         return f"{self.recipe.method.capitalize()} method, {len(self.trees):,} trees{guided}."
+
+    @property
+    def classes(self) -> np.ndarray | None:
+        return _classes(self.guide)
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """The fitted rows on the grid."""
+        return self.grid.rows(self.features.values)
+
+    def components(self, table: np.ndarray) -> np.ndarray:
+        return self.mixtures.components(table, self.features.n_levels)
 
     def check_leaf_size(self, n_clusters: int) -> None:
         """Refuse if it is the leaves, and not the rows, that are too alike for so many clusters."""
@@ -72,9 +89,16 @@ class Forest:
                 f"size; the default is {Settings.leaf_size}."
             )
 
-    def leaves(self, values: np.ndarray) -> np.ndarray:
-        """(n_rows, n_trees) where other filled rows end."""
-        return self.trees.leaves(self.grid.rows(values)).T
+    def leaves(self, table: np.ndarray) -> np.ndarray:
+        """(n_rows, n_trees) where other rows, filled and on the grid, end."""
+        return leaves_in(self.trees, self.mixtures, table, self.features.n_levels)
+
+
+def leaves_in(
+    trees: Trees, mixtures: Mixtures, table: np.ndarray, n_levels: np.ndarray
+) -> np.ndarray:
+    mixed = mixtures.mixed(mixtures.components(table, n_levels))
+    return trees.leaves(np.vstack([table.T, mixed.T]).T).T
 
 
 def grow(
@@ -102,41 +126,79 @@ def grow(
     grid = like.grid if like else Grid(features.values, features.n_levels, plan.bends)
     real = grid.rows(features.values)
 
-    def batches() -> Iterator[Batch]:
-        for forest_rng in rng.spawn(recipe.n_forests):
-            task = make_task(real, features.n_levels, plan, guide, forest_rng)
-            yield from batches_of(task, recipe.rules_for(task), recipe.n_trees, forest_rng)
+    refined, n_levels, classes = recipe.method == "refined", features.n_levels, _classes(guide)
+    sizes = set_sizes(recipe.n_trees, real.size) if refined and not guide else [recipe.n_trees]
+    n_mixed, mixtures = 0, Mixtures()
+    if refined and not guide:
+        mixtures = (
+            like.mixtures if like else Mixtures(principal_loadings(real, n_levels, plan.shown))
+        )
+        n_mixed = round(MIXED_SHARE * recipe.n_forests) * (mixtures.loadings.shape[1] > 1)
+        mixtures = mixtures.blended(n_mixed * len(sizes), rng)
+    mixed = mixtures.mixed(mixtures.components(real, n_levels))
+    all_levels = np.append(n_levels, np.zeros(mixed.shape[1], int))
 
-    n_classes, total = len(guide.levels) if guide else 2, recipe.n_forests * recipe.n_trees
-    classes = _classes(len(real), guide)
-    parts, leaves, errors = [], np.empty((total, len(real)), dtype=LEAF), np.empty(total)
-    votes, done = np.zeros((recipe.n_forests, n_classes, len(classes)), np.int32), 0
-    progress.report("Growing the forests")
-    mapper = mapper_for(real.size, best_split=recipe.method == "published")
-    for grown, reached in mapper(_grow_and_route, batches()):
-        own, f = slice(done, done + len(reached)), done // recipe.n_trees
-        leaves[own], done = reached[:, : len(real)], own.stop
-        votes[f], errors[own] = tally(votes[f], classes, grown, reached)
-        parts.append(grown.trees)
-        progress.report("Growing the forests", done / total)
+    def on_real(targets: Iterable[np.ndarray | None]) -> Iterator[Lesson]:
+        for target, own in zip(targets, rng.spawn(recipe.n_forests), strict=False):
+            new_task = partial(make_task, real, n_levels, plan, target, own)
+            yield from on_columns(new_task, recipe.rules_for, len(real), sizes, own)
+
+    lessons = chain(
+        on_real([classes] * (recipe.n_forests - n_mixed)),
+        on_mixtures(mixed, len(n_levels), recipe.rules_for, sizes * n_mixed, rng),
+    )
+    truth = np.repeat([1, 0], len(real)) if classes is None else classes
+    votes = np.zeros((recipe.n_forests - n_mixed, len(guide.levels) if guide else 2, len(truth)))
+    trees, leaves, errors = _learn(lessons, recipe, real, all_levels, truth, votes)
+    oob_votes = votes.sum(axis=0).T[: len(real)]
+    if guide:
+        # Trees memorise the classes that they learn, so that any column would be "found" again.
+        # These learn each row's class as the trees that never saw that row predict it.
+        guesses = (_drawn(oob_votes, rng) for _ in range(recipe.n_forests))
+        trees, leaves, _ = _learn(on_real(guesses), recipe, real, all_levels, truth, votes[:0])
     return Forest(
         recipe,
         plan,
         grid,
+        mixtures,
         fitted,
         features,
         guide,
-        Trees.joined(parts),
+        trees,
         Proximity(leaves.T),
-        errors.reshape(recipe.n_forests, recipe.n_trees),
-        votes.sum(axis=0, dtype=float).T[: len(real)],
+        errors,
+        oob_votes,
         tuple(notes),
     )
 
 
-def _grow_and_route(batch: Batch) -> tuple[Grown, np.ndarray]:
-    grown = batch.grow()
-    return grown, grown.trees.leaves(batch.task.table)
+def _learn(
+    lessons: Iterable[Lesson],
+    recipe: Recipe,
+    real: np.ndarray,
+    n_levels: np.ndarray,
+    truth: np.ndarray,
+    votes: np.ndarray,
+) -> tuple[Trees, np.ndarray, np.ndarray]:
+    """The trees, the real rows' leaves, and the errors of the forests with room in `votes`."""
+    total, done, parts = recipe.n_forests * recipe.n_trees, 0, []
+    leaves, errors = np.empty((total, len(real)), LEAF), np.empty(len(votes) * recipe.n_trees)
+    progress.report("Growing the forests")
+    mapper = mapper_for(real.size, best_split=recipe.method == "published")
+    for grown, reached, first_column in mapper(Lesson.learn, lessons):
+        own, f = slice(done, done + len(reached)), done // recipe.n_trees
+        leaves[own], done = reached[:, : len(real)], own.stop
+        if f < len(votes):
+            votes[f], errors[own] = tally(votes[f], truth, grown, reached)
+        parts.append(grown.trees.within(n_levels, first_column))
+        progress.report("Growing the forests", done / total)
+    return Trees.joined(parts), leaves, errors.reshape(len(votes), recipe.n_trees)
+
+
+def _drawn(votes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A class for each row. The squares favour the winner, but leave a close vote open."""
+    chances = (votes**2 + 1e-9).cumsum(axis=1)
+    return (chances > rng.random((len(votes), 1)) * chances[:, -1:]).argmax(axis=1)
 
 
 def _fit_recipe_to(features: Features, recipe: Recipe) -> tuple[Recipe, list[str]]:
@@ -164,17 +226,6 @@ def _plan(features: Features, recipe: Recipe, guided: bool, rng: np.random.Gener
     return replace(plan, uniform=plain.uniform + 1) if recipe.reference == "uniform" else plan
 
 
-def make_task(
-    real: np.ndarray,
-    n_levels: np.ndarray,
-    plan: ColumnPlan,
-    guide: Response | None,
-    rng: np.random.Generator,
-) -> Task:
-    """What one forest learns from. The real rows come first."""
-    table = real if guide else np.vstack([real, synthetic_rows(real, n_levels, plan.uniform, rng)])
-    return Task(table, n_levels, _classes(len(real), guide), plan.shown)
-
-
-def _classes(n_real: int, guide: Response | None) -> np.ndarray:
-    return np.unique(guide.classes, return_inverse=True)[1] if guide else np.repeat([1, 0], n_real)
+def _classes(guide: Response | None) -> np.ndarray | None:
+    """Numbered among those that occur."""
+    return np.unique(guide.classes, return_inverse=True)[1] if guide else None

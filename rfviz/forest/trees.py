@@ -1,7 +1,7 @@
 """Trees as plain arrays, and the way of rows down them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,9 +20,7 @@ class Trees:
     n_nodes: np.ndarray  # (n_trees,)
     column: np.ndarray  # per node, int32; -1 for a leaf
     threshold: np.ndarray  # per node, float32; values up to it go left
-    link: (
-        np.ndarray
-    )  # per node, int32: the steps to its right child, or a leaf's number in its tree
+    link: np.ndarray  # per node, int32: the steps to its right child, or a leaf's number
     level_orders: np.ndarray  # (n_trees, …) int32: the random order of each category's levels
     level_starts: np.ndarray  # see the function of that name
 
@@ -52,6 +50,14 @@ class Trees:
         arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         return cls(**arrays, level_starts=parts[0].level_starts)
 
+    def within(self, n_levels: np.ndarray, first_column: int) -> "Trees":
+        """For a wider table, in which ours start at `first_column`. Only its first have levels."""
+        starts = level_starts(n_levels)
+        orders = np.zeros((len(self), starts[-1]), np.int32)
+        orders[:, : self.level_orders.shape[1]] = self.level_orders
+        column = self.column + np.int32(first_column) * (self.column >= 0)
+        return replace(self, column=column, level_orders=orders, level_starts=starts)
+
     def __len__(self) -> int:
         return len(self.n_nodes)
 
@@ -70,16 +76,17 @@ class Trees:
 
     def leaves(self, table: np.ndarray, trees: range | None = None) -> np.ndarray:
         """(n_trees, n_rows) the leaf in which each row of a table on the `Grid` ends."""
-        if table.shape[1] != len(self.level_starts) - 1:
-            raise ValueError(f"The trees were not grown on {table.shape[1]} columns")
-        wanted, table = trees or range(len(self)), np.ascontiguousarray(table, np.float32)
+        wanted, columns = trees or range(len(self)), np.ascontiguousarray(table.T, np.float32)
+        used = self.column[self._node_starts[wanted.start] : self._node_starts[wanted.stop]]
+        if used.max() >= len(columns):
+            raise ValueError(f"The trees were not grown on {len(columns)} columns")
         size = max(1, DESCENTS_PER_TASK // max(len(table), 1))
 
         def route(first: int) -> np.ndarray:
             stop = min(first + size, wanted.stop)
             roots, orders = self._node_starts[first:stop], self.level_orders[first:stop]
             nodes = self.column, self.threshold, self.link
-            return _route(table, roots, *nodes, orders, self.level_starts)
+            return _route(columns, roots, *nodes, orders, self.level_starts)
 
         return np.concatenate(list(in_threads(route, wanted[::size])))
 
@@ -98,7 +105,7 @@ def _starts(sizes: np.ndarray) -> np.ndarray:
 
 @kernel
 def _route(
-    table: FloatTable,
+    columns: FloatTable,
     roots: Longs,
     column: Integers,
     threshold: Floats,
@@ -107,7 +114,7 @@ def _route(
     level_starts: Longs,
 ) -> np.ndarray:
     """All the rows go down together: one at a time, the processor guesses half its turns wrong."""
-    n_rows = len(table)
+    n_rows = columns.shape[1]
     leaves = np.empty((len(roots), n_rows), np.uint16)
     rows, spare = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
     for t in range(len(roots)):
@@ -120,7 +127,7 @@ def _route(
                 j = column[node]
                 order = level_orders[t, level_starts[j] : level_starts[j + 1]]
                 middle = start + partition(
-                    rows[start:stop], spare, table[:, j], order, threshold[node]
+                    rows[start:stop], spare, columns[j], order, threshold[node]
                 )
                 if middle < stop:
                     waiting.append((node + link[node], middle, stop))

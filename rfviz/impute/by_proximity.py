@@ -6,10 +6,11 @@ import numpy as np
 
 from rfviz import progress
 from rfviz.data.features import Features
-from rfviz.data.scaling import Standardiser
+from rfviz.data.scaling import bent_range
 from rfviz.data.selection import Response
 from rfviz.forest.growing import Forest, Recipe, grow
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
+from rfviz.impute.scales import own_bends, unbent
 
 N_ROUNDS = 5
 RECIPE = Recipe(n_forests=2, n_trees=100)
@@ -53,7 +54,7 @@ def _forest(features: Features, filled: np.ndarray, seed: int, response: Respons
 def _refill(forest: Forest, known: Features, rows: np.ndarray, current: np.ndarray) -> np.ndarray:
     """`current` with the gaps of `rows` set from the observed cells of the `known` rows."""
     shaping = set(forest.features.names)
-    leaves = forest.leaves(current[:, [name in shaping for name in known.names]])
+    leaves = forest.leaves(forest.grid.rows(current[:, [name in shaping for name in known.names]]))
     gaps, result = np.isnan(rows), current.copy()
     needed = np.flatnonzero(gaps.any(axis=0) & (known.n_observed > 0))
     numbers = [j for j in needed if not known.variables[j].levels]
@@ -68,13 +69,12 @@ def _refill(forest: Forest, known: Features, rows: np.ndarray, current: np.ndarr
         reached = gaps[:, j] & weights.any(axis=1)
         result[reached, j] = weights[reached].argmax(axis=1)
     if numbers:
-        values = known.values[:, numbers]
-        scale, weights = Standardiser.of(values), summed(~np.isnan(values))
-        means = scale.values(
-            summed(np.nan_to_num(scale.scores(values))) / np.maximum(weights, 1e-12)
-        )
-        means = np.clip(means, np.nanmin(values, axis=0), np.nanmax(values, axis=0))
+        seen, bends = ~known.gaps[:, numbers], own_bends(known)[numbers]
+        shares = bent_range(fill_typical(known)[:, numbers], bends)
+        weights, totals = summed(seen), summed(shares * seen)
         for i, j in enumerate(numbers):
             reached = gaps[:, j] & (weights[:, i] > 0)
-            result[reached, j] = known.variables[j].snap(means[reached, i])
+            means = totals[reached, i] / weights[reached, i]
+            values = unbent(means, known.values[seen[:, i], j], bends[i])
+            result[reached, j] = known.variables[j].snap(values)
     return result

@@ -8,7 +8,7 @@ import numpy as np
 
 from rfviz import progress
 from rfviz.data.features import Features
-from rfviz.data.scaling import sample_rows
+from rfviz.data.scaling import bent_range, sample_rows
 from rfviz.forest.batches import mapper_for
 from rfviz.forest.builder import predict
 from rfviz.forest.chance import seeds_from
@@ -16,6 +16,7 @@ from rfviz.forest.grid import Grid
 from rfviz.forest.task import Rules, Task
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
 from rfviz.impute.predictors import choose_predictors
+from rfviz.impute.scales import own_bends, unbent
 from rfviz.parallel import in_threads
 from rfviz.settings import MAX_FITTED_ROWS
 
@@ -41,7 +42,11 @@ class Filler:
     @cached_property
     def grid(self) -> Grid:
         rows = sample_rows(len(self.start), MAX_FITTED_ROWS, np.random.default_rng(0))
-        return Grid(self.start[rows], self.features.n_levels)
+        return Grid(self.start[rows], self.features.n_levels, self.bends)
+
+    @cached_property
+    def bends(self) -> np.ndarray:
+        return own_bends(self.features)
 
     @cached_property
     def order(self) -> np.ndarray:
@@ -68,6 +73,8 @@ class Filler:
         low, high, has_classes = known.min(), known.max(), len(variable.levels) > 2
         size = max(-low, high) or 1.0
         target = known.astype(int) if has_classes else known / size
+        if bend := self.bends[j]:
+            target = bent_range(known, bend)
         n_levels, shown = self.features.n_levels[predictors], np.ones(len(predictors))
         task = Task(
             np.ascontiguousarray(fitted.T[predictors[:, None], observed].T), n_levels, target, shown
@@ -80,8 +87,11 @@ class Filler:
         outputs = np.concatenate(list(mapper(partial(predict, task, rules, wanted), batches)))
         if has_classes:
             return _commonest(outputs)
-        mean = outputs.cumsum(axis=0)[-1] / len(outputs) * size  # in order, for any number of rows
-        mean = np.minimum(np.maximum(mean, low), high)
+        if variable.floor or variable.ceiling:  # so that it is a non-detect if most neighbours are
+            centre = np.median(outputs, axis=0)
+        else:
+            centre = outputs.cumsum(axis=0)[-1] / len(outputs)  # in order, for any number of rows
+        mean = unbent(centre, known, bend) if bend else np.clip(centre * size, low, high)
         return mean.round() if variable.levels else variable.snap(mean)  # of two levels, a share
 
     def sweep(

@@ -1,9 +1,8 @@
-"""Multidimensional scaling of the proximity."""
+"""Classical multidimensional scaling of the proximity."""
 
 import numpy as np
 
-from rfviz.cluster.eigen import leading
-from rfviz.cluster.space import routed
+from rfviz.eigen import leading
 from rfviz.forest.growing import Forest
 from rfviz.maps.layout import Map
 
@@ -23,13 +22,4 @@ def mds_map(forest: Forest) -> Map:
     total = max((n_rows - degree) / 2, 1e-9)
     # The solver leaves identical rows a hair apart.
     coordinates = vectors[proximity.twins(proximity.leaves), :3] * np.sqrt(values)
-    return Map("MDS", forest.fitted, coordinates, values / total)
-
-
-def onto_mds(forest: Forest, layout: Map, values: np.ndarray) -> np.ndarray:
-    """Where other filled rows fall on the map; a fitted row would fall on itself."""
-    proximity, coordinates = forest.proximity, layout.coordinates
-    weights = coordinates / (2 * np.maximum((coordinates**2).sum(axis=0), 1e-12))
-    centre = proximity.times(weights).mean(axis=0)
-    chunks = [proximity.times(weights, leaves) for _, leaves in routed(forest, values)]
-    return np.concatenate([np.empty((0, 3)), *chunks]) - centre
+    return Map("Classical MDS", forest.fitted, coordinates, values / total)

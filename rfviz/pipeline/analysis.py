@@ -27,7 +27,7 @@ from rfviz.pipeline.staging import STAGES, Cell, Inputs, Shelf, Stage
 from rfviz.settings import Settings
 
 Result = TypeVar("Result")
-NOTED_ELSEWHERE = (stages.parts, stages.new_table, stages.assignment)
+NOTED_ELSEWHERE = (stages.parts, stages.merged, stages.new_table, stages.assignment)
 
 
 class Analysis:
@@ -190,7 +190,8 @@ class Analysis:
     def offered_ks(self) -> list[int]:
         """The numbers of clusters to choose among."""
         scanned = scanned_ks(self.get(stages.forest), self.settings.max_k)
-        return sorted({*scanned, self.get(stages.suggestion).k, self.settings.n_clusters or 2})
+        suggested = self.get(stages.suggestion)
+        return sorted({*scanned, suggested.k, *suggested.others, self.settings.n_clusters or 2})
 
     @property
     def known_stability(self) -> np.ndarray | None:

@@ -67,6 +67,9 @@ def _from_format_1(content: Json) -> None:
     if settings["imputer"] is None and content["imputation"]["imputer"] == "proximity":
         response = content["imputation"]["response"]
         settings.update(imputer="proximity", impute_response=response and response["name"])
+    content["mds"]["name"], structure = "Classical MDS", content["structure"]
+    structure["sentence"] = structure["sentence"].replace("useful ", "")
+    structure["by_gaps"] = structure["evidence"].startswith("The values of")
     if content.get("rivals"):
         content["rivals"] = {_FORMAT_1_RIVALS[name]: v for name, v in content["rivals"].items()}
 

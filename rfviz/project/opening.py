@@ -14,6 +14,7 @@ from rfviz import progress
 from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.ladder import Ladder
 from rfviz.cluster.methods import space_of
+from rfviz.cluster.polish import Rule
 from rfviz.cluster.space import Placement
 from rfviz.data.features import Features
 from rfviz.data.options import by_field
@@ -21,7 +22,8 @@ from rfviz.data.reading.limits import check_shape
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
 from rfviz.forest.grid import Grid
-from rfviz.forest.growing import Forest
+from rfviz.forest.growing import Forest, leaves_in
+from rfviz.forest.mixtures import MIXTURES_PER_TREE, N_COMPONENTS
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.trees import Trees, level_starts
 from rfviz.impute.baseline import Change
@@ -116,10 +118,7 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
         if layout:
             _indices(layout.rows, len(selection.rows), "maps")
             _numbers(layout.coordinates, (len(layout.rows), n_axes), "maps")
-    _require(
-        saved.mds.axis_shares.shape == (3,) and np.array_equal(saved.mds.rows, forest.fitted),
-        "maps",
-    )
+    _require(not saved.mds or saved.mds.axis_shares.shape == (3,), "maps")
     others = [(labels, len(forest.fitted)) for labels in (saved.rivals or {}).values()]
     for resample in saved.resamples or []:
         _indices(resample.rows, len(forest.fitted), "resamples")
@@ -192,16 +191,23 @@ def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
     _require(
         1 < n_fitted <= MAX_FITTED_ROWS and 0 < n_fitted * n_trees <= MAX_LEAF_ENTRIES, "sizes"
     )
-    _require(saved.oob_curves.shape == (recipe.n_forests, recipe.n_trees), "error curves")
+    n_curves, length = saved.oob_curves.shape
+    _require(0 < n_curves <= recipe.n_forests and length == recipe.n_trees, "error curves")
     _numbers(saved.oob_votes, (n_fitted, len(saved.guide.levels) if saved.guide else 2), "votes")
     if saved.guide:
         _indices(saved.guide.classes, len(saved.guide.levels), "classes", n_fitted)
     for array in by_field(saved.plan).values():
         _numbers(array, (len(filled.variables),), "column scales")
     features = filled.rows(saved.fitted)
-    trees = _trees(saved, n_trees, features.n_levels)
+    for array in (saved.mixtures.loadings, saved.mixtures.blends):
+        _numbers(array, (len(array), array.shape[1]), "mixtures")
+    n_mixtures = saved.mixtures.blends.shape[1]
+    _require(saved.mixtures.loadings.shape[1] <= N_COMPONENTS, "mixtures")
+    _require(n_mixtures <= n_trees * MIXTURES_PER_TREE, "mixtures")
+    trees = _trees(saved, n_trees, np.append(features.n_levels, np.zeros(n_mixtures, int)))
     grid = Grid(features.values, features.n_levels, saved.plan.bends)
-    proximity = Proximity(trees.leaves(grid.rows(features.values)).T)
+    table = grid.rows(features.values)
+    proximity = Proximity(leaves_in(trees, saved.mixtures, table, features.n_levels))
     return copied(Forest, saved, grid=grid, features=features, trees=trees, proximity=proximity)
 
 
@@ -233,6 +239,12 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clus
         _require(k <= len(partition.anchors) <= n_fitted, "medoids")
         _indices(partition.labels, k, "clusters", n_fitted)
         _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
+        if polish := partition.polish:
+            _indices(polish.owners, k, "clusters", len(partition.anchors))
+            _check_rule(
+                polish.by_proximity, 0 if clusters.vectors is None else clusters.vectors.shape[1], k
+            )
+            _check_rule(polish.by_values, forest.mixtures.loadings.shape[1], k)
     k = saved.settings.n_clusters or saved.suggestion.k
     partition = clusters.partitions[k]
     _indices(clusters.labels, k, "clusters", n_rows)
@@ -243,6 +255,12 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clus
     space = space_of(forest, saved.settings.dissimilarity, vectors)
     parts = Clustering.of(Placement(clusters.labels, clusters.probabilities), partition, forest)
     return Ladder(space, clusters.scored_rows, clusters.partitions), parts
+
+
+def _check_rule(rule: Rule, n_axes: int, k: int) -> None:
+    _numbers(rule.slopes, (n_axes, k), "borders")
+    _numbers(rule.offsets, (k,), "borders")
+    _require(rule.allowed.shape == (k, k) and rule.allowed.dtype == bool, "borders")
 
 
 @dataclass(frozen=True)

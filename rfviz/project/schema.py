@@ -4,14 +4,15 @@ The field names here, and of the classes used here, are the file format. To rena
 one, add a step to `migrations`; a new field needs only a default.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from rfviz.checks.rivals import Rival
 from rfviz.checks.stability import Resample
-from rfviz.checks.verdict import Structure, Suggestion
+from rfviz.checks.suggestion import Suggestion
+from rfviz.checks.verdict import Structure
 from rfviz.cluster.space import Partition
 from rfviz.data.features import Variable
 from rfviz.data.options import Kind, Pivot, ReadOptions
@@ -19,6 +20,7 @@ from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import Response, Selection
 from rfviz.forest.column_plan import ColumnPlan
 from rfviz.forest.growing import Recipe
+from rfviz.forest.mixtures import Mixtures
 from rfviz.maps.layout import Map
 from rfviz.pipeline import Stage, stages
 from rfviz.settings import Imputer, Settings
@@ -79,6 +81,7 @@ class SavedForest:
     oob_curves: np.ndarray
     oob_votes: np.ndarray
     notes: tuple[str, ...]
+    mixtures: Mixtures = field(default_factory=Mixtures)
 
 
 @dataclass
@@ -98,10 +101,10 @@ class SavedAnalysis:
     selection: Selection
     imputation: SavedImputation
     forest: SavedForest
-    mds: Map
     structure: Structure
     suggestion: Suggestion
     clusters: SavedClusters
+    mds: Map | None = None
     umap_2d: Map | None = None
     umap_3d: Map | None = None
     resamples: list[Resample] | None = None
@@ -112,8 +115,13 @@ class SavedAnalysis:
 AS_THEY_ARE: tuple[Stage[Any], ...] = (
     stages.suggested_roles,
     stages.selection,
-    stages.mds,
     stages.structure,
     stages.suggestion,
 )
-OPTIONAL: tuple[Stage[Any], ...] = (stages.umap_2d, stages.umap_3d, stages.resamples, stages.rivals)
+OPTIONAL: tuple[Stage[Any], ...] = (
+    stages.mds,
+    stages.umap_2d,
+    stages.umap_3d,
+    stages.resamples,
+    stages.rivals,
+)

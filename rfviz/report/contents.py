@@ -24,12 +24,14 @@ WITHHELD = "(withheld)"
 MAX_KEY_COLUMNS = 4
 METHODS = {
     "published": "PAM (partitioning around medoids) was run on the dissimilarity {dissimilarity}, "
-    "as published by Shi and Horvath (2006).",
+    "following Shi and Horvath (2006).",
     "refined": "The trees split at random thresholds, with skewed columns on a log-like scale and "
-    "unrelated columns shown to fewer trees. PAM (partitioning around medoids) cut the rows into "
-    "pieces on spectral coordinates of the proximity, and the pieces were joined so as to keep "
-    "the most proximity inside clusters.",
+    "unrelated columns shown to fewer trees.{mixed} PAM (partitioning around medoids) cut the rows "
+    "into pieces on spectral coordinates of the proximity, and the pieces were joined so as to "
+    "keep the most proximity inside clusters.{polished}",
 }
+MIXED = " Some forests saw random mixtures of the columns' principal components."
+POLISHED = " Real gaps were followed first, and single rows were then moved to tidy the borders."
 
 
 def title(analysis: Analysis) -> str:
@@ -37,7 +39,7 @@ def title(analysis: Analysis) -> str:
 
 
 def cautions(analysis: Analysis) -> list[str]:
-    sentences = [analysis.get(stages.structure).caution, *analysis.get(stages.filled_shares).notes]
+    sentences = [analysis.get(stages.verdict).caution, *analysis.get(stages.filled_shares).notes]
     return [sentence for sentence in sentences if sentence]
 
 
@@ -147,6 +149,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
         "Gaps": [
             *(analysis.get(stages.imputation).notes or ["The rows and columns in use had none."]),
             *analysis.get(stages.gap_account).notes,
+            *analysis.get(stages.clustering).remark_notes,
             "Profiles use observed values only.",
         ],
         "Forests": [
@@ -159,12 +162,17 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
         ],
         "Clusters": [
             f"{recipe.method.capitalize()} method.",
-            METHODS[recipe.method].format(dissimilarity=dissimilarity),
+            METHODS[recipe.method].format(
+                dissimilarity=dissimilarity,
+                mixed=MIXED * bool(forest.mixtures.blends.size),
+                polished=POLISHED * bool(analysis.get(stages.clustering).partition.polish),
+            ),
             f"The suggested number was {analysis.get(stages.suggestion).k}.",
-            analysis.get(stages.suggestion).reason,
+            analysis.get(stages.suggestion).in_words,
+            *analysis.get(stages.suggestion).alternatives,
             *analysis.get(stages.clustering).notes,
         ],
-        "Verdict": [analysis.get(stages.structure).evidence],
+        "Verdict": [analysis.get(stages.verdict).evidence, analysis.get(stages.verdict).borders],
         "Stability": [
             f"The forests were regrown on {stability.N_RESAMPLES} random subsets of "
             f"{len(analysis.get(stages.resamples)[0].rows):,} rows. A cluster's stability is its "

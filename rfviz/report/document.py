@@ -78,7 +78,9 @@ class _Sections:
 
     @cached_property
     def canvas(self) -> maps.Canvas:
-        return maps.Canvas.thinned(self.analysis.get(stages.mds), self.clustering, self.row_names)
+        return maps.Canvas.thinned(
+            self.analysis.get(stages.main_map), self.clustering, self.row_names
+        )
 
     def map(self) -> go.Figure:
         return maps.by_cluster(self.canvas, self.clustering, self.names, 420)

@@ -17,7 +17,7 @@ from rfviz.pipeline import Analysis, Stage, stages
 
 # What a summary needs. It includes the stability too, once that has been checked.
 STAGES: tuple[Stage[Any], ...] = (
-    stages.structure,
+    stages.verdict,
     stages.suggestion,
     stages.clustering,
     stages.names,
@@ -64,6 +64,8 @@ class Summary:
     suggested_k: int
     verdict: str | None  # None for a guided forest
     verdict_sentence: str
+    borders: str
+    other_ks: list[int]  # that another seed could well have suggested
     weight: str | None
     clusters: list[Card]
     separating: list[str]  # the columns that shaped the clusters, most separating first
@@ -109,6 +111,7 @@ class Summary:
             self.verdict_sentence,
             f"{rows} were divided into {self.k} clusters, of {shares}{weighted}.",
             self.choice_sentence,
+            self.borders,
             self.differences,
             self.stability_sentence,
             self.outcome_sentence,
@@ -121,6 +124,7 @@ class Summary:
         parts = [
             self.verdict_sentence,
             self.choice_sentence,
+            self.borders,
             self.differences,
             self.outcome_sentence,
         ]
@@ -128,6 +132,8 @@ class Summary:
 
     @property
     def choice_sentence(self) -> str:
+        if self.other_ks and self.k in (ks := sorted([self.suggested_k, *self.other_ks])):
+            return f"The number of clusters is a close call between {text.listing(map(str, ks))}."
         if self.verdict == "groups" and self.k > self.suggested_k:
             return f"The data suggest {self.suggested_k} groups; finer cuts are a choice."
         return "" if self.k == self.suggested_k else f"The suggested number was {self.suggested_k}."
@@ -192,7 +198,8 @@ def summarise(analysis: Analysis) -> Summary:
     for stage in STAGES:
         analysis.get(stage)
     clustering, profiles = analysis.get(stages.clustering), analysis.get(stages.profiles)
-    structure, settings = analysis.get(stages.structure), analysis.settings
+    structure, settings = analysis.get(stages.verdict), analysis.settings
+    suggestion = analysis.get(stages.suggestion)
     totals = np.bincount(clustering.labels, analysis.get(stages.weights), clustering.k)
     stability = analysis.get(stages.stability) if analysis.has(stages.resamples) else None
     comments = analysis.get(stages.annotations).comments
@@ -220,9 +227,11 @@ def summarise(analysis: Analysis) -> Summary:
         method=settings.method,
         made_by=analysis.get(stages.forest).made_by,
         k=clustering.k,
-        suggested_k=analysis.get(stages.suggestion).k,
+        suggested_k=suggestion.k,
         verdict=structure.verdict,
         verdict_sentence=structure.sentence,
+        borders=structure.borders,
+        other_ks=list(suggestion.others) if suggestion.close else [],
         weight=settings.weight,
         clusters=cards,
         separating=profiles.shaping,

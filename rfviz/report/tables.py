@@ -45,6 +45,7 @@ def clustered_rows(analysis: Analysis) -> pa.Table:
     results = {
         "cluster": pd.Series(clustering.numbers, rows, dtype="Int64"),
         "confidence": pd.Series(clustering.confidence.round(3), rows),
+        "remark": pd.Series(clustering.remarks, rows, dtype="str"),
     }
     return with_results(analysis.get(stages.table), results)
 
@@ -55,6 +56,7 @@ def assigned_rows(assignment: Assignment, **more: pd.Series) -> pa.Table:
         "cluster": pd.Series(assignment.numbers, rows, dtype="Int64"),
         "confidence": pd.Series(assignment.confidence.round(3), rows),
         "unusual": pd.Series(assignment.unusual, dtype="str"),
+        "remark": pd.Series(assignment.remarks, rows, dtype="str"),
     }
     return with_results(assignment.table, results | more)
 
@@ -99,7 +101,7 @@ def titles(table: Table) -> list[str]:
 
 def map_rows(analysis: Analysis) -> pd.DataFrame:
     """The MDS position of each row that the forests were grown on, and UMAP's if it was drawn."""
-    layout = analysis.get(stages.mds)
+    layout = analysis.get(stages.main_map)
     result = pd.DataFrame(
         {
             "row": analysis.get(stages.row_names)[layout.rows],
@@ -163,5 +165,7 @@ def assigned_listing(
     placed.insert(0, "Cluster", np.take(names, assignment.labels))
     listing = pd.DataFrame({"Row": row_names}).join(placed)
     listing.insert(2, "Unusual", assignment.unusual)
+    if assignment.resting_on_fills.any():
+        listing.insert(2, "Remark", pd.Series(assignment.remarks, assignment.rows))
     flagged_first = listing.sort_values("Unusual", key=lambda flags: flags == "", kind="stable")
     return flagged_first.head(MAX_LISTED)

@@ -14,10 +14,9 @@ from rfviz.ui.widgets import chart, plain
 
 _TO_CLUSTERS: tuple[Stage[Any], ...] = (
     stages.forest,
-    stages.mds,
-    stages.structure,
+    stages.main_map,
     stages.suggestion,
-    stages.clustering,
+    stages.verdict,
 )
 # What the theme cannot set. Captions explain the terms, and Streamlit's are too faint for that.
 _STYLE = """<style>
@@ -57,7 +56,7 @@ def preload_charts() -> None:
 
 def caution(analysis: Analysis) -> None:
     """Every page after the verdict repeats it, unless it is that there are groups."""
-    if sentence := analysis.get(stages.structure).caution:
+    if sentence := analysis.get(stages.verdict).caution:
         st.markdown(f":orange[:material/info:] {plain(sentence)}")
 
 

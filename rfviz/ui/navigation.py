@@ -31,7 +31,7 @@ PAGES = {
         "Did the forests learn anything, and are there enough trees?",
         stages.forest,
     ),
-    "Proximity": Page("pages/proximity.py", "Which rows resemble each other?", stages.mds),
+    "Proximity": Page("pages/proximity.py", "Which rows resemble each other?", stages.main_map),
     "Clusters": Page(
         "pages/clusters.py",
         "Are there groups, how many, and do they hold?",

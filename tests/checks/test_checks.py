@@ -55,7 +55,10 @@ def test_names_and_merges_belong_to_the_partition_they_were_given_to():
     assert named.get(stages.names)[1] == "2. Background"
     other = named.with_settings(n_clusters=5)
     assert other.get(stages.clustering).k == 5
-    assert "2. Background" not in other.get(stages.names)
+    was = named.get(stages.clustering).labels == 1
+    for i, name in enumerate(other.get(stages.names)):
+        same = np.mean((other.get(stages.clustering).labels == i) == was) > 0.95
+        assert name.endswith("Background") == same
     assert other.with_settings(n_clusters=4).get(stages.names) == named.get(stages.names)
 
 

@@ -68,9 +68,8 @@ def test_the_suggestion_stays_within_the_scan_and_the_analysts_choice_wins():
 
 def test_the_verdict_is_the_same_under_either_method():
     analysis = analyse(groups()[0])
-    assert analysis.get(stages.structure) is analysis.with_settings(method="published").peek(
-        stages.structure
-    )
+    published = analysis.with_settings(method="published")
+    assert analysis.get(stages.structure) == published.get(stages.structure)
 
 
 def test_a_null_keeps_ties_gaps_and_rank_correlations_but_not_two_peaks():

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import noisy, planted, skewed
-from rfviz.cluster.eigen import leading
 from rfviz.cluster.refined import join, spectrum
+from rfviz.eigen import leading
 from rfviz.forest.column_plan import best_bend, plan_columns
 from rfviz.forest.proximity import Proximity
 from rfviz.pipeline import stages
@@ -43,8 +43,16 @@ def test_a_long_tail_gets_a_log_like_scale_and_a_remote_group_does_not():
 
 def test_columns_of_pure_noise_are_shown_to_few_trees():
     plan = plan_columns(features(noisy(groups((150, 150))[0])), np.random.default_rng(0))
-    assert plan.shown[:6].min() == 1
-    assert plan.shown[6:].max() < 0.4
+    assert plan.shown[6:].max() < 0.4 * plan.shown[:6].min()
+
+
+def test_a_crowd_of_near_copies_weighs_as_two_columns_and_noise_gains_nothing_by_it():
+    rng = np.random.default_rng(0)
+    copies = rng.normal(size=(500, 1)) + 0.2 * rng.normal(size=(500, 10))
+    pair, noise = rng.normal(size=(500, 1)) + rng.normal(size=(500, 2)), rng.normal(size=(500, 3))
+    shown = plan_columns(features(pd.DataFrame(np.hstack([copies, pair, noise]))), rng).shown
+    assert shown[:10].sum() == pytest.approx(shown[10:12].sum())
+    assert shown[12:].max() < 0.3 * shown[0]
 
 
 def test_the_spectrum_without_a_matrix_equals_the_dense_one():

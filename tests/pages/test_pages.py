@@ -185,9 +185,7 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
         ("Profiles", "profiles_view", "One row", 1),
     ],
 )
-def test_each_view_draws_its_charts_and_only_the_clusters_pages_check_stability(
-    title, key, view, n_charts
-):
+def test_each_view_draws_its_charts_and_starts_no_check_but_stability(title, key, view, n_charts):
     analysis = analyse(groups(gaps=0.05)[0], max_k=4, n_trees=10)
     analysis.get(stages.forest)
     dashboard = Dashboard(analysis).open(title, **{key: view})

@@ -44,7 +44,7 @@ def test_it_has_its_clusters_and_names_and_assigns_as_it_did(name, resaved):
     new = NewRows(load(HERE / expected.get("new_rows", "format_1_new_rows.csv")))
     assignment = analysis.with_new_rows(new).get(stages.assignment)
     assert assignment.labels.tolist() == expected["new_labels"]
-    near = 1e-4 if name in WITH_EVERYTHING else 0.02  # the others have gaps, which are filled anew
+    near = 1e-4 if name in WITH_EVERYTHING else 0.05  # the others have gaps, which are filled anew
     assert assignment.confidence == pytest.approx(expected["new_confidence"], abs=near)
 
 

@@ -147,7 +147,7 @@ def test_run_then_assign_on_the_command_line(tmp_path, capsys):
     assert '--match "v1" "v.1"' in capsys.readouterr().out
     assert main([*words, "--match", "v1", "v.1"]) == 0
     before, after = (pd.read_csv(tmp_path / name) for name in ("clusters.csv", "new/clusters.csv"))
-    assert list(after.columns[-3:]) == ["cluster", "confidence", "unusual"]
+    assert list(after.columns[-4:]) == ["cluster", "confidence", "unusual", "remark"]
     assert after["unusual"].str.contains("v4 is 900").all()
     cluster_of = before.groupby("kind")["cluster"].first()
     assert (after["cluster"] == after["kind"].map(cluster_of))[after["kind"].notna()].all()

@@ -187,7 +187,7 @@ def test_users_text_is_never_a_formula_or_a_link_in_the_workbook_or_the_decks_ch
 
 def test_the_workbook_marks_exactly_the_filled_cells(analysis, frame):
     sheet = openpyxl.load_workbook(io.BytesIO(workbook_xlsx(analysis)))["Rows"]
-    cells = list(sheet.iter_rows(min_row=2, min_col=4, max_col=9))
+    cells = list(sheet.iter_rows(min_row=2, min_col=5, max_col=10))
     assert_array_equal(
         [[cell.font.italic for cell in row] for row in cells], frame.iloc[:, :6].isna()
     )

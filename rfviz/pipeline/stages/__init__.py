@@ -30,15 +30,21 @@ from rfviz.pipeline.stages.filling import (
     missingness,
 )
 from rfviz.pipeline.stages.grouping import (
+    borders,
     clustering,
     evidence,
     heatmap,
     ladder,
+    landmarks,
+    main_map,
+    merged,
     parts,
     scan,
+    spectral,
     structure,
     suggestion,
     unfitted,
+    verdict,
 )
 from rfviz.pipeline.stages.growing import diagnostics, forest, guide, mds, umap_2d, umap_3d
 from rfviz.pipeline.stages.reading import (

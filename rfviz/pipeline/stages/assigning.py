@@ -8,22 +8,22 @@ from rfviz.data.features import encode
 from rfviz.data.matching import Matches, read_like
 from rfviz.data.selection import FLAT
 from rfviz.data.table import Table
-from rfviz.maps.mds import onto_mds
 from rfviz.pipeline.stages.filling import imputation
-from rfviz.pipeline.stages.grouping import clustering, ladder
-from rfviz.pipeline.stages.growing import forest, mds
+from rfviz.pipeline.stages.grouping import clustering, fill_doubt, ladder, landmarks, spectral
 from rfviz.pipeline.stages.reading import features, selection, table
 from rfviz.pipeline.staging import Inputs, stage
 
 
-@stage(table, selection, features, imputation, ladder, clustering)
+@stage(table, selection, features, imputation, ladder, clustering, fill_doubt)
 def assigner(given: Inputs) -> Assigner:
     # In a column that was left out for never varying, another value would be news.
     columns = [given[table][name] for name in given[selection].because(*FLAT)]
     flat = encode(columns, given[selection].rows)
     watched = given[features].beside(flat.columns(flat.n_observed > 0))
     space = given[ladder].space
-    return Assigner.of(given[table], watched, given[imputation], space, given[clustering])
+    return Assigner.of(
+        given[table], watched, given[imputation], space, given[clustering], given[fill_doubt]
+    )
 
 
 @stage(table, "read", "new_rows")
@@ -42,6 +42,8 @@ def assignment(given: Inputs) -> Assignment:
     return given[assigner].assign(given[new_table], given[matched])
 
 
-@stage(forest, mds, assignment)
+@stage(spectral, landmarks, assignment)
 def new_positions(given: Inputs) -> np.ndarray:
-    return onto_mds(given[forest], given[mds], given[assignment].filled)
+    if not len(filled := given[assignment].filled):
+        return np.empty((0, 3))
+    return given[landmarks].positions(given[spectral].locate(filled).coordinates)

@@ -1,24 +1,31 @@
 """The verdict, the number of clusters, and the clusters."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from rfviz.checks.borders import Borders, Islands
 from rfviz.checks.evidence import Evidence, gather
-from rfviz.checks.verdict import Structure, Suggestion, guided, judge, suggest, suggest_guided
+from rfviz.checks.suggestion import Suggestion, suggest, suggest_guided
+from rfviz.checks.verdict import Structure, guided, judge, of_clusters
 from rfviz.cluster.carrying import Membership, carried_merges
 from rfviz.cluster.clustering import Clustering, cluster, merge
+from rfviz.cluster.fill_doubt import FillDoubt
 from rfviz.cluster.ladder import Ladder, Scan, scan_ladder, scanned_ks
 from rfviz.cluster.methods import space_of
+from rfviz.cluster.refined import RefinedSpace
 from rfviz.data.scaling import sample_rows
 from rfviz.data.selection import check_size
 from rfviz.maps.heatmap import Heatmap, ordered_heatmap
+from rfviz.maps.layout import Map
+from rfviz.maps.walk import Landmarks
 from rfviz.pipeline.stages.filling import imputation
 from rfviz.pipeline.stages.growing import forest
 from rfviz.pipeline.stages.reading import features, in_use
 from rfviz.pipeline.staging import Inputs, stage
-from rfviz.settings import MAX_PAIRWISE_ROWS
+from rfviz.settings import MAX_PAIRWISE_ROWS, Settings
 
 
 @stage(features, "seed")
@@ -27,23 +34,56 @@ def evidence(given: Inputs) -> Evidence:
     return gather(given[features], given.rng())
 
 
-@stage(evidence, "guide")
-def structure(given: Inputs) -> Structure:
-    return guided(given.settings.guide) if given.settings.guide else judge(given[evidence])
-
-
-@stage(evidence, forest, "max_k")
-def suggestion(given: Inputs) -> Suggestion:
-    most = scanned_ks(given[forest], given.settings.max_k)[-1]
-    if given[forest].guide:
-        return suggest_guided(given[forest], most)
-    return suggest(given[evidence], most)
-
-
 @stage(forest, "dissimilarity", "seed")
 def ladder(given: Inputs) -> Ladder:
     scored_rows = sample_rows(len(given[forest].fitted), MAX_PAIRWISE_ROWS, given.rng())
     return Ladder(space_of(given[forest], given.settings.dissimilarity), scored_rows, {})
+
+
+@stage(ladder)
+def spectral(given: Inputs) -> RefinedSpace:
+    """The main map and the search for gaps need it, whichever method makes the clusters."""
+    space = given[ladder].space
+    return space if isinstance(space, RefinedSpace) else RefinedSpace(space.forest)
+
+
+@stage(spectral)
+def landmarks(given: Inputs) -> Landmarks:
+    return Landmarks.of(given[spectral])
+
+
+@stage(landmarks)
+def main_map(given: Inputs) -> Map:
+    return given[landmarks].map()
+
+
+@stage(spectral)
+def borders(given: Inputs) -> Borders:
+    return Borders(given[spectral])
+
+
+@stage(evidence, forest, spectral)
+def structure(given: Inputs) -> Structure:
+    """Of the table, whatever the clusters."""
+    if guide := given[forest].guide:
+        return guided(given[forest], guide.name)
+    return judge(given[evidence], Islands.of(given[spectral]))
+
+
+@stage(evidence, forest, ladder, spectral, borders, "max_k")
+def suggestion(given: Inputs) -> Suggestion:
+    most = scanned_ks(given[forest], given.settings.max_k)[-1]
+    if given[forest].guide:
+        return suggest_guided(given[forest], most)
+
+    @cache
+    def all_gaps(k: int) -> bool:
+        return all(len(body) == 1 for body in given[borders].bodies(given[ladder][k].labels))
+
+    islands = Islands.of(given[spectral])
+    if given.settings.max_k != Settings.max_k:  # the default bounds the search, not the answer
+        islands = Islands(*(min(count, most) for count in astuple(islands)))
+    return suggest(given[evidence], islands, most, all_gaps)
 
 
 @stage(imputation, forest, ladder)
@@ -67,12 +107,35 @@ def parts(given: Inputs) -> Clustering:
 
 
 @stage(in_use, forest, parts, "merges", "merged_before")
-def clustering(given: Inputs) -> Clustering:
+def merged(given: Inputs) -> Clustering:
     unmerged, merges = given[parts], given.settings.merges
     if unmerged.fingerprint in merges:
         return merge(unmerged, merges[unmerged.fingerprint], given[forest])
     plan = carried_merges(Membership.of(unmerged, given[in_use]), given.merged_before, merges)
     return replace(merge(unmerged, plan, given[forest]), carried=True) if plan else unmerged
+
+
+@stage(imputation, forest, merged)
+def fill_doubt(given: Inputs) -> FillDoubt:
+    fitted, observed = given[forest].fitted, given[imputation].observed
+    gaps = observed.select(given[forest].features.names).gaps[fitted]
+    return FillDoubt(given[forest], gaps, given[merged].probabilities[fitted])
+
+
+@stage(imputation, forest, merged, fill_doubt)
+def clustering(given: Inputs) -> Clustering:
+    shaping, filling = given[forest].features.names, given[imputation]
+    filled, gaps = filling.filled.select(shaping).values, filling.observed.select(shaping).gaps
+    return given[fill_doubt].applied(given[merged], filled, gaps)
+
+
+@stage(structure, borders, clustering)
+def verdict(given: Inputs) -> Structure:
+    """Of the clusters on screen."""
+    if given[structure].verdict != "groups":
+        return given[structure]
+    bodies = given[borders].bodies(given[clustering].fitted_labels)
+    return of_clusters(given[structure], bodies, given[clustering].k)
 
 
 @stage(forest, clustering, "seed")

@@ -50,10 +50,16 @@ def doubtful(analysis: Analysis) -> None:
         return
     found, clustering = analysis.get(stages.doubtful_rows), analysis.get(stages.clustering)
     names, row_names = analysis.get(stages.names), analysis.get(stages.row_names)
+    n_on_fills = int(clustering.resting_on_fills.sum())
     st.markdown(
         f"**Borderline: {found.borderline.sum():,}.** These rows fit another cluster almost as "
         f"well. **Outliers: {found.outlying.sum():,}.** These are far from the rest of their own "
         "cluster."
+        + (
+            f" **Resting on filled values: {n_on_fills:,}.** With other plausible values in their "
+            "gaps, these would often be in another cluster."
+        )
+        * bool(n_on_fills)
     )
     if (table := doubts.listed(found, clustering, row_names, names)).empty:
         return

@@ -21,12 +21,12 @@ COSTS = {
 }
 
 
-MAPS = {"MDS map": stages.mds, "UMAP": stages.umap_2d}
+MAPS = {"MDS map": stages.main_map, "Classical MDS": stages.mds, "UMAP": stages.umap_2d}
 
 
 def chosen_map(analysis: Analysis) -> Map:
     """The MDS map stands in until UMAP is ready."""
-    return analysis.peek(_map_stage()) or analysis.get(stages.mds)
+    return analysis.peek(_map_stage()) or analysis.get(stages.main_map)
 
 
 def _map_stage() -> Stage[Map]:

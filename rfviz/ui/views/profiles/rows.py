@@ -25,7 +25,7 @@ from rfviz.ui.widgets import (
 
 
 def _canvas(analysis: Analysis) -> maps.Canvas:
-    layout, clustering = analysis.get(stages.mds), analysis.get(stages.clustering)
+    layout, clustering = analysis.get(stages.main_map), analysis.get(stages.clustering)
     return maps.Canvas.thinned(layout, clustering, analysis.get(stages.row_names), maps.MAX_POINTS)
 
 
@@ -93,6 +93,11 @@ def single(analysis: Analysis, summary: Summary) -> None:
             ),
             anchor=False,
         )
+        if clustering.resting_on_fills[row]:
+            st.warning(
+                "Its cluster rests on filled values: with other plausible ones in its gaps, it "
+                "would often be in another."
+            )
         other = remembered(
             st.selectbox,
             "Why not in",

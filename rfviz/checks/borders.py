@@ -1,0 +1,74 @@
+"""Which borders are real gaps, and which are cuts through a continuum."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from rfviz import text
+from rfviz.cluster import valleys
+from rfviz.cluster.refined import RefinedSpace
+
+DOUBT = 1.0  # a gap within this much of `valleys.CLEAR` could have gone the other way
+FAINT, PLAIN = valleys.CLEAR - DOUBT, valleys.CLEAR + DOUBT
+
+
+@dataclass(frozen=True)
+class Islands:
+    """Into how many groups the gaps in the measured columns part the rows."""
+
+    count: int = 1
+    fewest: int = 1  # by plain gaps only
+    most: int = 1  # by faint ones too
+
+    @classmethod
+    def of(cls, space: RefinedSpace) -> "Islands":
+        return cls(*(int(space.islands(c).max()) + 1 for c in (valleys.CLEAR, PLAIN, FAINT)))
+
+
+class Borders:
+    """Judges the borders of any clusters of the fitted rows, by numbers and by categories."""
+
+    def __init__(self, space: RefinedSpace) -> None:
+        self._views, measured = [space.measured], valleys.measured_columns(space.forest)
+        if not measured.all():
+            self._views.append(valleys.view_of(space.forest, np.ones_like(measured)))
+
+    def bodies(self, labels: np.ndarray, clear: float = FAINT) -> list[list[int]]:
+        """The clusters, in sets that only cuts divide."""
+        k = labels.max() + 1
+        points = [[view[labels == i] for i in range(k)] for view in self._views]
+        touching = np.zeros((k, k), dtype=bool)
+        for a, b in combinations(range(k), 2):
+            if min(len(points[0][a]), len(points[0][b])) >= valleys.FEWEST_ROWS:
+                touching[a, b] = all(valleys.clarity(own[a], own[b]) < clear for own in points)
+        body = connected_components(touching, directed=False)[1]
+        large = np.bincount(labels) >= valleys.FEWEST_ROWS
+        found = [np.flatnonzero((body == i) & large).tolist() for i in range(body.max() + 1)]
+        return [clusters for clusters in found if clusters]
+
+
+def in_words(bodies: list[list[int]], k: int) -> str:
+    """For rows that do hold groups."""
+
+    def listed(clusters: list[int]) -> str:
+        return text.listing((str(i + 1) for i in clusters), most=12)
+
+    cut = [listed(clusters) for clusters in bodies if len(clusters) > 1]
+    small = sorted(set(range(k)).difference(*bodies))
+    unjudged = f" Too small to judge: cluster{'s' * (len(small) > 1)} {listed(small)}." * bool(
+        small
+    )
+    if len(bodies) < 2:
+        touch = "The groups touch: no border between the clusters is a clear gap."
+        return (touch * bool(cut) + unjudged).strip()
+    if not cut:
+        return (
+            f"Every border {'between the larger clusters ' * bool(small)}is a real gap.{unjudged}"
+        )
+    return (
+        f"Clusters {cut[0]} are cuts through one continuum"
+        + "".join(f"; so are {more}" for more in cut[1:])
+        + f". The other borders are real gaps.{unjudged}"
+    )
