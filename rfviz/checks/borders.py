@@ -9,9 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from rfviz import text
 from rfviz.cluster import valleys
 from rfviz.cluster.refined import RefinedSpace
-
-DOUBT = 1.0  # a gap within this much of `valleys.CLEAR` could have gone the other way
-FAINT, PLAIN = valleys.CLEAR - DOUBT, valleys.CLEAR + DOUBT
+from rfviz.cluster.valleys import CLEAR, FAINT, PLAIN
 
 
 @dataclass(frozen=True)
@@ -24,16 +22,16 @@ class Islands:
 
     @classmethod
     def of(cls, space: RefinedSpace) -> "Islands":
-        return cls(*(int(space.islands(c).max()) + 1 for c in (valleys.CLEAR, PLAIN, FAINT)))
+        return cls(*(int(space.terrain.islands[c].max()) + 1 for c in (CLEAR, PLAIN, FAINT)))
 
 
 class Borders:
     """Judges the borders of any clusters of the fitted rows, by numbers and by categories."""
 
     def __init__(self, space: RefinedSpace) -> None:
-        self._views, measured = [space.measured], valleys.measured_columns(space.forest)
+        self._views, measured = [space.terrain.view], valleys.measured_columns(space.forest)
         if not measured.all():
-            self._views.append(valleys.view_of(space.forest, np.ones_like(measured)))
+            self._views.append(valleys.view_of(space.forest, np.ones_like(measured))[0])
 
     def bodies(self, labels: np.ndarray, clear: float = FAINT) -> list[list[int]]:
         """The clusters, in sets that only cuts divide."""

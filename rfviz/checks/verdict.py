@@ -8,6 +8,7 @@ import numpy as np
 from rfviz import text
 from rfviz.checks import borders
 from rfviz.checks.evidence import MAX_K, MAX_ROWS, N_NULLS, Evidence
+from rfviz.cluster.valleys import FAINT, TRACE
 from rfviz.forest.diagnostics import guide_errors, learned
 from rfviz.forest.growing import Forest
 
@@ -38,7 +39,7 @@ class Structure:
     verdict: Verdict | None  # None for a guided forest
     sentence: str
     evidence: str
-    by_gaps: bool = False  # whether the groups are known only by the gaps between them
+    valley: float = 0.0  # how clear a one some border must have, for clusters to be the groups
     close: bool = False
     borders: str = ""  # of the clusters that it speaks of
 
@@ -112,18 +113,18 @@ def judge(evidence: Evidence, islands: borders.Islands) -> Structure:
     sentence = SENTENCES[verdict] + " This is a close call." * close
     if evidence.n_rows < CALIBRATED_FROM_ROWS:
         why += f" With only {text.count(evidence.n_rows, 'row')}, take this as a hint."
-    return Structure(
-        verdict, sentence, why, verdict == "groups" and by_forests < 1 < islands.count, close
-    )
+    valley = FAINT if islands.count > 1 else TRACE if by_forests < 1 <= by_trend else 0.0
+    return Structure(verdict, sentence, why, valley, close)
 
 
-def of_clusters(structure: Structure, bodies: list[list[int]], k: int) -> Structure:
-    """The verdict on the table, as it bears on `k` clusters in these `Borders.bodies`."""
-    if structure.by_gaps and len(bodies) < 2:
+def of_clusters(structure: Structure, judged: borders.Borders, labels: np.ndarray) -> Structure:
+    """The verdict on the table, as it bears on these clusters of the fitted rows."""
+    bodies = judged.bodies(labels)
+    if structure.valley and len(bodies) < 2 and len(judged.bodies(labels, structure.valley)) < 2:
         return replace(
             structure,
             verdict="continuum",
             sentence="The rows hold distinct groups, but these clusters do not follow them.",
-            borders="Every border between these clusters is a cut, not one of those gaps.",
+            borders="Every border between these clusters is a cut through a continuum.",
         )
-    return replace(structure, borders=borders.in_words(bodies, k))
+    return replace(structure, borders=borders.in_words(bodies, labels.max() + 1))

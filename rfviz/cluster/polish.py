@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfviz.cluster.centres import settled
+from rfviz.cluster.valleys import Cells
 from rfviz.forest.proximity import row_by_row
 
 MAX_ROUNDS = 20
@@ -41,6 +42,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Polish:
+    cells: Cells | None  # the pieces, if the clusters follow gaps; else they are PAM's
     owners: np.ndarray  # per piece, the cluster from which its rows start
     by_proximity: Rule  # on the spectral coordinates
     by_values: Rule  # on the principal components
@@ -53,7 +55,7 @@ class Polish:
 
     def renumbered(self, order: np.ndarray) -> "Polish":
         rules = self.by_proximity.renumbered(order), self.by_values.renumbered(order)
-        return Polish(np.argsort(order)[self.owners], *rules)
+        return Polish(self.cells, np.argsort(order)[self.owners], *rules)
 
 
 def nearest_centre(points: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> Rule:

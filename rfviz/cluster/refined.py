@@ -65,7 +65,6 @@ class RefinedSpace:
         self._eigenvalues = (self.vectors * (sums[:, 1:] - self.vectors)).sum(axis=0)
         self.fitted = Located(_means(sums), forest.components(forest.table), forest.features.values)
         self._cuts: dict[int, Cut] = {}
-        self._islands: dict[float, np.ndarray] = {}
 
     def locate(self, values: np.ndarray) -> Located:
         """A row's coordinates are the proximity-weighted mean of the fitted rows' vectors."""
@@ -78,15 +77,8 @@ class RefinedSpace:
         return Located(coordinates, components, values)
 
     @cached_property
-    def measured(self) -> np.ndarray:
-        """The fitted rows, as they are searched for gaps."""
-        return valleys.view_of(self.forest, valleys.measured_columns(self.forest))
-
-    def islands(self, clear: float = valleys.CLEAR) -> np.ndarray:
-        """Per piece of the finest cut, the group in which gaps so clear leave it."""
-        if clear not in self._islands:
-            self._islands[clear] = valleys.islands(self.measured, self.finest_pieces, clear)
-        return self._islands[clear]
+    def terrain(self) -> valleys.Terrain:
+        return valleys.Terrain(self.forest, self.finest_pieces)
 
     @property
     def finest_pieces(self) -> np.ndarray:
@@ -100,15 +92,16 @@ class RefinedSpace:
 
     def partition(self, n_clusters: int) -> Partition:
         """Along gaps if there are enough, and else where the proximity is thinnest."""
-        located = self.fitted
-        if not self.forest.guide and self.islands().max() + 1 >= n_clusters:
-            cut, members = self._cut(N_VECTORS), np.eye(self.islands().max() + 1)[self.islands()]
-            sizes, flow = np.bincount(cut.pieces) @ members, members.T @ cut.flow @ members
-            owners = join(sizes, flow, n_clusters)[1][self.islands()]
+        located, terrain = self.fitted, None if self.forest.guide else self.terrain
+        if terrain and (islands := terrain.islands[valleys.CLEAR]).max() + 1 >= n_clusters:
+            pieces, cells, anchors = terrain.cell_of_row, terrain.cells, np.zeros(0, int)
+            flow = self.forest.proximity.between(islands[pieces])
+            owners = join(np.bincount(islands[pieces]), flow, n_clusters)[1][islands]
             first = Rule.idle(self.vectors.shape[1], n_clusters)
         else:
             cut, owners, first = self._thinnest(n_clusters)
-        first, labels = first.applied(located.coordinates, owners[cut.pieces])
+            pieces, cells, anchors = cut.pieces, None, cut.medoids
+        first, labels = first.applied(located.coordinates, owners[pieces])
         second = discriminant(located.components, labels)
         second, labels = second.applied(located.components, labels)
         members = labels[:, None] == np.arange(n_clusters)
@@ -120,7 +113,9 @@ class RefinedSpace:
                 "the cluster with the most similar values.",
             )
         cost = 1 - self._retention(labels)
-        return Partition(medoids, labels, cost, cut.medoids, notes, Polish(owners, first, second))
+        return Partition(
+            medoids, labels, cost, anchors, notes, Polish(cells, owners, first, second)
+        )
 
     def _thinnest(self, k: int) -> tuple[Cut, np.ndarray, Rule]:
         """Pieces, the cluster of each, and the rule that then moves rows.
@@ -188,9 +183,13 @@ class RefinedSpace:
         return self.place(partition, self.fitted)
 
     def place(self, partition: Partition, located: Located) -> Placement:
-        pieces = self._nearest(located, partition.anchors)
-        if partition.polish:
-            labels = partition.polish.labels(pieces, located.coordinates, located.components)
+        forest, polish = self.forest, partition.polish
+        if polish and polish.cells:
+            pieces = polish.cells.of(forest.grid.rows(located.values), forest.features.n_levels)
+        else:
+            pieces = self._nearest(located, partition.anchors)
+        if polish:
+            labels = polish.labels(pieces, located.coordinates, located.components)
         else:
             labels = partition.labels[partition.anchors][pieces]
         closeness = self._closeness(located, partition.members)

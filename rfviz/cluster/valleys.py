@@ -3,16 +3,21 @@
 The two are seen along the line that best tells them apart. A gap is a valley in the counts there.
 """
 
-import numpy as np
+from dataclasses import dataclass
 
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from rfviz.cluster.centres import settled_cells
 from rfviz.forest.growing import Forest
 from rfviz.forest.mixtures import principal_loadings, project
 
-N_AXES, N_FOLDS = 20, 4
+N_AXES, N_FOLDS, SHRINKAGE = 20, 4, 0.1
 FEWEST_ROWS = 10  # fewer are outliers, not a group
 FEWEST_VALUES = 12  # in a column that counts as measured
 BINS, WINDOWS = 12, (2, 3, 4)  # between the two means, and in a peak or a valley
-CLEAR = 3.5  # standard errors
+# A valley's clarity, in standard errors. A faint gap is one that another seed could find clear.
+TRACE, FAINT, CLEAR, PLAIN = 1.5, 2.5, 3.5, 4.5
 DEEP = 0.35  # of the lower peak; however many rows prove a shallower valley, it is not clear
 SHALLOWEST = 0.6
 # The halves of one even cloud lie this many of their SDs apart. What is beyond it counts too,
@@ -31,21 +36,53 @@ def measured_columns(forest: Forest) -> np.ndarray:
     return result
 
 
-def view_of(forest: Forest, columns: np.ndarray) -> np.ndarray:
-    """(n_fitted, n_axes) the principal components of some of the columns."""
-    if not columns.any():
-        return np.zeros((len(forest.table), 0))
-    table, n_levels = forest.table[:, columns], forest.features.n_levels[columns]
-    ordered = np.sort(table.T, axis=1)
-    steps = np.diff(ordered, axis=1)
+def view_of(forest: Forest, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The fitted rows on the principal components of some columns, and those loadings."""
+    table, n_levels = forest.table.copy(), forest.features.n_levels
+    loadings = principal_loadings(table, n_levels, forest.plan.shown * columns)[:, :N_AXES]
+    steps, rng = np.diff(np.sort(table.T, axis=1), axis=1), np.random.default_rng(0)
     # Rounded values are spread over their step, or each step would be a valley.
-    rounded = np.flatnonzero((n_levels == 0) & (steps == 0).any(axis=1) & steps.any(axis=1))
-    rng = np.random.default_rng(0)
-    for j in rounded:
+    for j in np.flatnonzero(columns & (n_levels == 0) & ~steps.all(axis=1) & steps.any(axis=1)):
         table[:, j] += np.median(steps[j, steps[j] > 0]) * rng.uniform(-0.5, 0.5, len(table))
-    loadings = principal_loadings(table, n_levels, forest.plan.shown[columns])[:, :N_AXES]
-    view = project(table, n_levels, loadings).astype(float)
-    return view - view.mean(axis=0)
+    return project(table, n_levels, loadings).astype(float), loadings
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Small regions of the measured columns, each around a centre."""
+
+    loadings: np.ndarray
+    centres: np.ndarray  # (n_cells, n_axes)
+
+    def of(self, table: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
+        return cdist(project(table, n_levels, self.loadings), self.centres).argmin(axis=1)
+
+
+class Terrain:
+    """The fitted rows in the measured columns, and the islands that gaps leave there."""
+
+    def __init__(self, forest: Forest, pieces: np.ndarray) -> None:
+        """The forests' `pieces` single out a small group, but can straddle a gap in one column."""
+        self.view, loadings = view_of(forest, measured_columns(forest))
+        table, n_levels = forest.table, forest.features.n_levels
+        start = settled_cells(self.view, pieces * bool(loadings.size))
+        # Again, and with each direction measured by the cells' own spread, which a gap makes small.
+        within = self.view - _means(self.view, start)[start]
+        sizes, axes = np.linalg.eigh(within.T @ within / len(within))
+        turn = axes / np.sqrt(sizes + SHRINKAGE * sizes.sum() / N_AXES + 1e-9) @ axes.T
+        points, loadings = self.view @ turn, (loadings @ turn).astype(np.float32)
+        found = Cells(loadings, _means(points, settled_cells(points, start)))
+        held, self.cell_of_row = np.unique(found.of(table, n_levels), return_inverse=True)
+        self.cells = Cells(loadings, found.centres[held])
+        # Cells with no hint of a valley are joined first, so that the rest have rows to judge by.
+        owners, self.islands = np.arange(len(held)), {}
+        for clear in (TRACE, FAINT, CLEAR, PLAIN):
+            joined = _islands(self.view, points, owners[self.cell_of_row], clear)
+            owners = self.islands[clear] = joined[owners]
+
+
+def _means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return np.eye(labels.max() + 1)[labels].T @ points / np.bincount(labels)[:, None]
 
 
 def clarity(first: np.ndarray, second: np.ndarray) -> float:
@@ -88,10 +125,10 @@ def _depth(counts: np.ndarray, width: int) -> float:
     return float(depths[shares <= SHALLOWEST].max(initial=0))
 
 
-def islands(view: np.ndarray, pieces: np.ndarray, clear: float = CLEAR) -> np.ndarray:
-    """Each piece's island, after joining the nearest two for as long as no gap parts them."""
-    owners, labels = np.arange(pieces.max() + 1), pieces.copy()
-    means = np.array([view[labels == i].mean(axis=0) for i in owners])
+def _islands(view: np.ndarray, points: np.ndarray, cells: np.ndarray, clear: float) -> np.ndarray:
+    """Each cell's island, after joining the nearest two for as long as no gap parts them."""
+    owners, labels = np.arange(cells.max() + 1), cells.copy()
+    means = _means(points, cells)
     parted = np.eye(len(owners), dtype=bool)
     while not parted.all():
         distances = ((means[:, None] - means) ** 2).sum(axis=2).round(9)
@@ -100,7 +137,7 @@ def islands(view: np.ndarray, pieces: np.ndarray, clear: float = CLEAR) -> np.nd
             parted[a, b] = parted[b, a] = True
             continue
         owners[owners == b] = labels[labels == b] = a
-        means[a], others = view[labels == a].mean(axis=0), owners[owners != a]
+        means[a], others = points[labels == a].mean(axis=0), owners[owners != a]
         parted[b] = parted[:, b] = True
         parted[a, others] = parted[others, a] = False
     return np.unique(owners, return_inverse=True)[1]

@@ -43,7 +43,8 @@ def plan_columns(features: Features, rng: np.random.Generator) -> ColumnPlan:
     crowding = np.ones(len(shown))
     crowding[numbers] = _crowding(scaled[:, numbers], rng)
     # Only columns with something to show gain on the crowd; noise must not.
-    shown *= np.where(crowding > 1, 1 / crowding, np.maximum(shown, 1 / crowding.max()))
+    kept = np.interp(shown, (LEAST_SHOWN, 2 * LEAST_SHOWN), (1 / crowding.max(), 1))
+    shown *= np.where(crowding > 1, 1 / crowding, kept)
     return ColumnPlan(bends, shown / shown.max(), uniform)
 
 

@@ -69,7 +69,9 @@ def _from_format_1(content: Json) -> None:
         settings.update(imputer="proximity", impute_response=response and response["name"])
     content["mds"]["name"], structure = "Classical MDS", content["structure"]
     structure["sentence"] = structure["sentence"].replace("useful ", "")
-    structure["by_gaps"] = structure["evidence"].startswith("The values of")
+    structure["valley"] = 2.5 * structure["evidence"].startswith(
+        "The values of"
+    )  # a column's peaks
     if content.get("rivals"):
         content["rivals"] = {_FORMAT_1_RIVALS[name]: v for name, v in content["rivals"].items()}
 

@@ -23,7 +23,7 @@ from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
 from rfviz.forest.grid import Grid
 from rfviz.forest.growing import Forest, leaves_in
-from rfviz.forest.mixtures import MIXTURES_PER_TREE, N_COMPONENTS
+from rfviz.forest.mixtures import MIXTURES_PER_TREE, N_COMPONENTS, n_terms
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.trees import Trees, level_starts
 from rfviz.impute.baseline import Change
@@ -236,11 +236,17 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clus
     for k, partition in clusters.partitions.items():
         _indices(partition.medoids, n_fitted, "medoids", k)
         _indices(partition.anchors, n_fitted, "medoids")
-        _require(k <= len(partition.anchors) <= n_fitted, "medoids")
+        cells = partition.polish and partition.polish.cells
+        n_pieces = len(cells.centres if cells else partition.anchors)
+        _require(k <= n_pieces <= n_fitted, "medoids")
+        if cells:
+            n_axes = min(cells.loadings.shape[1], N_COMPONENTS)
+            _numbers(cells.loadings, (n_terms(forest.features.n_levels), n_axes), "borders")
+            _numbers(cells.centres, (n_pieces, n_axes), "borders")
         _indices(partition.labels, k, "clusters", n_fitted)
         _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
         if polish := partition.polish:
-            _indices(polish.owners, k, "clusters", len(partition.anchors))
+            _indices(polish.owners, k, "clusters", n_pieces)
             _check_rule(
                 polish.by_proximity, 0 if clusters.vectors is None else clusters.vectors.shape[1], k
             )

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.hard_cases import CASES
 from benchmarks.tables import planted
-from rfviz.checks import borders, verdict
+from rfviz.checks import borders
 from rfviz.checks.evidence import MAX_K, Evidence
 from rfviz.checks.suggestion import suggest
 from rfviz.cluster import valleys
@@ -80,9 +80,7 @@ def test_clusters_that_do_not_follow_the_gaps_are_not_called_groups():
     followed = analyse(frame)
     assert followed.get(stages.verdict).verdict == "groups"
     assert adjusted_rand_score(np.arange(400) % 2, followed.get(stages.clustering).labels) > 0.95
-    structure = verdict.Structure("groups", "", "", by_gaps=True)
-    across = followed.get(stages.borders).bodies((values.mean(axis=1) > 0).astype(int))
-    found = verdict.of_clusters(structure, across, 2)
+    found = followed.with_settings(method="published").get(stages.verdict)
     assert (found.verdict, "do not follow" in found.sentence) == ("continuum", True)
 
 

@@ -134,8 +134,7 @@ def verdict(given: Inputs) -> Structure:
     """Of the clusters on screen."""
     if given[structure].verdict != "groups":
         return given[structure]
-    bodies = given[borders].bodies(given[clustering].fitted_labels)
-    return of_clusters(given[structure], bodies, given[clustering].k)
+    return of_clusters(given[structure], given[borders], given[clustering].fitted_labels)
 
 
 @stage(forest, clustering, "seed")
