@@ -11,14 +11,14 @@ from rfviz.cluster.agreement import cross_table, merged_like
 from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.methods import LabelsByK, labels_by_k
 from rfviz.data.scaling import sample_rows
-from rfviz.forest.growing import Forest, grow
+from rfviz.forest.growing import Forest, regrow
 from rfviz.parallel import in_threads
 from rfviz.settings import Dissimilarity
 
 N_RESAMPLES = 8
 ROW_SHARE = 0.8
 MAX_ROWS = 2_000
-MAX_FORESTS, MAX_TREES = 10, 50
+MAX_FORESTS, MAX_TREES = {"refined": 3, "published": 5}, 100
 STABLE, DOUBTFUL = 0.75, 0.6
 MEANING = "Stability, from 0 to 1, is how much of a cluster is found again on part of the rows."
 
@@ -34,13 +34,12 @@ def resample(
 ) -> list[Resample]:
     """Without replacement: a row drawn twice would be its own nearest neighbour."""
     n_rows, recipe = len(forest.fitted), forest.recipe
-    n_forests, n_trees = min(recipe.n_forests, MAX_FORESTS), min(recipe.n_trees, MAX_TREES)
-    recipe = replace(recipe, n_forests=n_forests, n_trees=n_trees)
+    n_forests = min(recipe.n_forests, MAX_FORESTS[recipe.method])
+    recipe = replace(recipe, n_forests=n_forests, n_trees=min(recipe.n_trees, MAX_TREES))
 
     def one(rng: np.random.Generator) -> Resample:
         rows = sample_rows(n_rows, min(round(ROW_SHARE * n_rows), MAX_ROWS), rng)
-        guide = forest.guide and forest.guide.of_rows(rows)
-        regrown = grow(forest.features.rows(rows), recipe, rng, guide, like=forest)
+        regrown = regrow(forest, rows, recipe, rng)
         return Resample(rows, labels_by_k(regrown, dissimilarity, ks))
 
     return progress.each("Checking the stability", one, rng.spawn(N_RESAMPLES), in_threads)

@@ -83,9 +83,10 @@ def run(parsed: Namespace) -> None:
         analysis.get(stages.imputation)
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.ladder)
-        analysis = _merged_and_named(analysis, parsed)
         if {"report.html", "deck.pptx", "workbook.xlsx"} & set(names):
-            analysis.get(stages.resamples)  # so that every file has the stability that these need
+            with analysis.meanwhile(stages.main_map, stages.verdict, stages.rules):
+                analysis.get(stages.resamples)  # so that every file has the stability these need
+        analysis = _merged_and_named(analysis, parsed)
         summary = summarise(analysis)
 
         def write(name: str) -> None:

@@ -21,7 +21,6 @@ from rfviz.forest.proximity import Proximity, digests, row_by_row
 N_VECTORS = 30
 PAM_ROWS = 1_000
 PIECE_COUNTS, MOST_PIECES_EACH = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, N_VECTORS), 5
-FAR_AHEAD = 0.02  # in retention
 FULL_SIZE = 5  # a cluster with fewer rows earns only part of its retention
 
 
@@ -96,10 +95,11 @@ class RefinedSpace:
         if terrain and (islands := terrain.islands[valleys.CLEAR]).max() + 1 >= n_clusters:
             pieces, cells, anchors = terrain.cell_of_row, terrain.cells, np.zeros(0, int)
             flow = self.forest.proximity.between(islands[pieces])
-            owners = join(np.bincount(islands[pieces]), flow, n_clusters)[1][islands]
+            retention, joined = join(np.bincount(islands[pieces]), flow, n_clusters)
+            owners = joined[islands]
             first = Rule.idle(self.vectors.shape[1], n_clusters)
         else:
-            cut, owners, first = self._thinnest(n_clusters)
+            retention, cut, owners, first = self._thinnest(n_clusters)
             pieces, cells, anchors = cut.pieces, None, cut.medoids
         first, labels = first.applied(located.coordinates, owners[pieces])
         second = discriminant(located.components, labels)
@@ -112,17 +112,16 @@ class RefinedSpace:
                 f"{text.count(n_alone, 'row')} met no other row in any tree. Such outliers join "
                 "the cluster with the most similar values.",
             )
-        cost = 1 - self._retention(labels)
         return Partition(
-            medoids, labels, cost, anchors, notes, Polish(cells, owners, first, second)
+            medoids, labels, 1 - retention, anchors, notes, Polish(cells, owners, first, second)
         )
 
-    def _thinnest(self, k: int) -> tuple[Cut, np.ndarray, Rule]:
-        """Pieces, the cluster of each, and the rule that then moves rows.
+    def _thinnest(self, k: int) -> tuple[float, Cut, np.ndarray, Rule]:
+        """The best retention, its pieces, the cluster of each, and the rule that then moves rows.
 
         PAM splits a large group sooner than it finds a small one, so it is asked for several
         numbers of pieces, and each answer is joined into k. Which is best is often a matter of
-        luck, so they vote unless one is far ahead.
+        luck, so they vote.
         """
         counts = [k, *(n for n in PIECE_COUNTS if k < n <= MOST_PIECES_EACH * k)]
         cuts = [self._cut(count) for count in counts]
@@ -138,16 +137,10 @@ class RefinedSpace:
         directions = coordinates[:, :k] / np.maximum(lengths, 1e-12)
         by_direction = settled(directions, np.ones(len(directions)), votes)
         agreed = consensus([*votes, by_direction, by_direction])
-        if self._retention(agreed) < retention - FAR_AHEAD:
-            agreed = owners[cut.pieces]
         rule = nearest_centre(coordinates, np.maximum(self._degree[:, 0], 1e-6), agreed)
         # The rule numbers the clusters as the vote did.
         order = facing_order(cross_table(owners[cut.pieces], agreed))
-        return cut, owners, rule.renumbered(order)
-
-    def _retention(self, labels: np.ndarray) -> float:
-        flow = self.forest.proximity.between(labels)
-        return float(_kept(flow.diagonal(), flow.sum(axis=1), np.bincount(labels)).mean())
+        return retention, cut, owners, rule.renumbered(order)
 
     def _cut(self, n_pieces: int) -> Cut:
         if n_pieces not in self._cuts:
@@ -233,22 +226,26 @@ def _costs(axes: FloatTable, counts: Floats) -> np.ndarray:
     return costs
 
 
-def _kept(inside: np.ndarray, total: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """A cluster's retention is the share of its rows' proximity that goes to its own rows."""
-    return inside / total * np.minimum(size / FULL_SIZE, 1)
-
-
 def join(sizes: np.ndarray, flow: np.ndarray, n_clusters: int) -> tuple[float, np.ndarray]:
-    """Join pieces two at a time. Returns the clusters' mean retention, and each piece's cluster."""
+    """Join pieces two at a time. Returns the mean retention, and each piece's cluster.
+
+    A cluster's retention is the share of its rows' proximity that goes to its own rows.
+    """
+
+    def retention(inside: np.ndarray, total: np.ndarray, size: np.ndarray) -> np.ndarray:
+        return inside / total * np.minimum(size / FULL_SIZE, 1)
+
     clusters, pair = np.arange(len(sizes)), np.add.outer
     while True:
         members = np.eye(clusters.max() + 1)[clusters]
         between, size = members.T @ flow @ members, sizes @ members
         inside, total = between.diagonal(), between.sum(axis=1)
-        apart = _kept(inside, total, size)
+        apart = retention(inside, total, size)
         if len(size) <= n_clusters:
             return float(apart.mean()), clusters
-        together = _kept(pair(inside, inside) + 2 * between, pair(total, total), pair(size, size))
+        together = retention(
+            pair(inside, inside) + 2 * between, pair(total, total), pair(size, size)
+        )
         gain = together - pair(apart, apart)
         np.fill_diagonal(gain, -np.inf)
         kept, absorbed = np.unravel_index(gain.round(9).argmax(), gain.shape)

@@ -28,22 +28,31 @@ HALVES_APART, FARTHEST = 3.5, 6.5
 def measured_columns(forest: Forest) -> np.ndarray:
     """Numbers with no heap at one value. Any category, limit or zero would make a gap by itself."""
     ordered = np.sort(forest.features.values.T, axis=1)
-    result = forest.features.n_levels == 0
-    for j in np.flatnonzero(result & (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)):
+    result = (forest.features.n_levels == 0) & (_n_distinct(ordered) >= FEWEST_VALUES)
+    tied = (ordered[:, FEWEST_ROWS:] == ordered[:, :-FEWEST_ROWS]).any(axis=1)
+    for j in np.flatnonzero(result & tied):
         counts = np.unique(ordered[j], return_counts=True)[1]
         beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
-        result[j] = len(counts) >= FEWEST_VALUES and (counts <= 3 * beside + FEWEST_ROWS).all()
+        result[j] = (counts <= 3 * beside + FEWEST_ROWS).all()
     return result
+
+
+def _n_distinct(ordered: np.ndarray) -> np.ndarray:
+    return 1 + (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1)
 
 
 def view_of(forest: Forest, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The fitted rows on the principal components of some columns, and those loadings."""
     table, n_levels = forest.table.copy(), forest.features.n_levels
-    loadings = principal_loadings(table, n_levels, forest.plan.shown * columns)[:, :N_AXES]
-    steps, rng = np.diff(np.sort(table.T, axis=1), axis=1), np.random.default_rng(0)
+    loadings = forest.mixtures.loadings[:, :N_AXES]
+    if not (columns.all() and loadings.size):
+        loadings = principal_loadings(table, n_levels, forest.plan.shown * columns)[:, :N_AXES]
+    ordered, rng = np.sort(table.T, axis=1), np.random.default_rng(0)
+    n_distinct = _n_distinct(ordered)
     # Rounded values are spread over their step, or each step would be a valley.
-    for j in np.flatnonzero(columns & (n_levels == 0) & ~steps.all(axis=1) & steps.any(axis=1)):
-        table[:, j] += np.median(steps[j, steps[j] > 0]) * rng.uniform(-0.5, 0.5, len(table))
+    for j in np.flatnonzero((n_levels == 0) & (n_distinct > 1) & (n_distinct < len(table) / 2)):
+        step = np.median(np.diff(np.unique(ordered[j])))
+        table[:, j] += step * rng.uniform(-0.5, 0.5, len(table))
     return project(table, n_levels, loadings).astype(float), loadings
 
 

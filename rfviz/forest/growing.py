@@ -1,8 +1,8 @@
 """Growing the forests: real rows against synthetic ones, or against a known column."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -45,8 +45,8 @@ class Recipe:
 
 
 @dataclass(frozen=True, eq=False)
-class Forest:
-    """All the trees of all the forests."""
+class Ground:
+    """What forests are grown on."""
 
     recipe: Recipe
     plan: ColumnPlan
@@ -54,30 +54,33 @@ class Forest:
     mixtures: Mixtures
     fitted: np.ndarray  # positions, among the rows in use, of those the trees were grown on
     features: Features  # those rows, filled
+    table: np.ndarray  # and on the grid
     guide: Response | None  # for those rows
+    notes: tuple[str, ...]
+
+    @property
+    def classes(self) -> np.ndarray | None:
+        """The guide's, numbered among those that occur."""
+        return np.unique(self.guide.classes, return_inverse=True)[1] if self.guide else None
+
+    def components(self, table: np.ndarray) -> np.ndarray:
+        return self.mixtures.components(table, self.features.n_levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Forest(Ground):
+    """All the trees of all the forests."""
+
     trees: Trees
     proximity: Proximity
     oob_curves: np.ndarray  # per forest that sees the columns, its OOB error as trees are added
     oob_votes: np.ndarray  # (n_fitted, n_classes) the real rows' OOB votes over all forests
-    notes: tuple[str, ...] = ()
 
     @property
     def made_by(self) -> str:
         """One line to stand under any result."""
         guided = f", guided by {self.guide.name}" if self.guide else ""
         return f"{self.recipe.method.capitalize()} method, {len(self.trees):,} trees{guided}."
-
-    @property
-    def classes(self) -> np.ndarray | None:
-        return _classes(self.guide)
-
-    @cached_property
-    def table(self) -> np.ndarray:
-        """The fitted rows on the grid."""
-        return self.grid.rows(self.features.values)
-
-    def components(self, table: np.ndarray) -> np.ndarray:
-        return self.mixtures.components(table, self.features.n_levels)
 
     def check_leaf_size(self, n_clusters: int) -> None:
         """Refuse if it is the leaves, and not the rows, that are too alike for so many clusters."""
@@ -106,12 +109,8 @@ def grow(
     recipe: Recipe,
     rng: np.random.Generator,
     guide: Response | None = None,
-    like: Forest | None = None,
 ) -> Forest:
-    """Grow on the filled `features`, or on a sample if they have too many rows.
-
-    Some rows of a forest can be regrown `like` it, with the columns on the same scales.
-    """
+    """Grow on the filled `features`, or on a sample if they have too many rows."""
     n_rows = len(features.values)
     fitted, features = features.sample(MAX_FITTED_ROWS, rng)
     guide = guide and guide.of_rows(fitted)
@@ -122,20 +121,33 @@ def grow(
             "rows. Every other row was then passed down the trees and given its cluster."
         )
 
-    plan = like.plan if like else _plan(features, recipe, guide is not None, rng)
-    grid = like.grid if like else Grid(features.values, features.n_levels, plan.bends)
-    real = grid.rows(features.values)
+    plan = _plan(features, recipe, guide is not None, rng)
+    grid = Grid(features.values, features.n_levels, plan.bends)
+    table, mixtures = grid.rows(features.values), Mixtures()
+    if recipe.method == "refined" and not guide:
+        mixtures = Mixtures(principal_loadings(table, features.n_levels, plan.shown))
+    ground = Ground(recipe, plan, grid, mixtures, fitted, features, table, guide, tuple(notes))
+    return _grown(ground, rng)
 
-    refined, n_levels, classes = recipe.method == "refined", features.n_levels, _classes(guide)
-    sizes = set_sizes(recipe.n_trees, real.size) if refined and not guide else [recipe.n_trees]
-    n_mixed, mixtures = 0, Mixtures()
-    if refined and not guide:
-        mixtures = (
-            like.mixtures if like else Mixtures(principal_loadings(real, n_levels, plan.shown))
-        )
-        n_mixed = round(MIXED_SHARE * recipe.n_forests) * (mixtures.loadings.shape[1] > 1)
-        mixtures = mixtures.blended(n_mixed * len(sizes), rng)
-    mixed = mixtures.mixed(mixtures.components(real, n_levels))
+
+def regrow(forest: Forest, rows: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Forest:
+    """On some of the fitted rows, with the columns on the same scales."""
+    guide, features = forest.guide and forest.guide.of_rows(rows), forest.features.rows(rows)
+    fitted, table = forest.fitted[rows], forest.table[rows]
+    part = replace(
+        forest, recipe=recipe, fitted=fitted, features=features, table=table, guide=guide
+    )
+    return _grown(part, rng)
+
+
+def _grown(ground: Ground, rng: np.random.Generator) -> Forest:
+    recipe, real, plan, guide = ground.recipe, ground.table, ground.plan, ground.guide
+    n_levels, classes, sizes = ground.features.n_levels, ground.classes, [recipe.n_trees]
+    if recipe.method == "refined" and not guide:
+        sizes = set_sizes(recipe.n_trees, real.size)
+    n_mixed = round(MIXED_SHARE * recipe.n_forests) * (ground.mixtures.loadings.shape[1] > 1)
+    mixtures = ground.mixtures.blended(n_mixed * len(sizes), rng)
+    mixed = mixtures.mixed(ground.components(real))
     all_levels = np.append(n_levels, np.zeros(mixed.shape[1], int))
 
     def on_real(targets: Iterable[np.ndarray | None]) -> Iterator[Lesson]:
@@ -156,19 +168,14 @@ def grow(
         # These learn each row's class as the trees that never saw that row predict it.
         guesses = (_drawn(oob_votes, rng) for _ in range(recipe.n_forests))
         trees, leaves, _ = _learn(on_real(guesses), recipe, real, all_levels, truth, votes[:0])
+    given = {field.name: getattr(ground, field.name) for field in fields(Ground)}
+    given["mixtures"] = mixtures
     return Forest(
-        recipe,
-        plan,
-        grid,
-        mixtures,
-        fitted,
-        features,
-        guide,
-        trees,
-        Proximity(leaves.T),
-        errors,
-        oob_votes,
-        tuple(notes),
+        **given,
+        trees=trees,
+        proximity=Proximity(leaves.T),
+        oob_curves=errors,
+        oob_votes=oob_votes,
     )
 
 
@@ -224,8 +231,3 @@ def _plan(features: Features, recipe: Recipe, guided: bool, rng: np.random.Gener
     if guided:  # a column may bear on the response and on nothing else
         return replace(plan, shown=plain.shown)
     return replace(plan, uniform=plain.uniform + 1) if recipe.reference == "uniform" else plan
-
-
-def _classes(guide: Response | None) -> np.ndarray | None:
-    """Numbered among those that occur."""
-    return np.unique(guide.classes, return_inverse=True)[1] if guide else None

@@ -76,9 +76,9 @@ class Filler:
         if bend := self.bends[j]:
             target = bent_range(known, bend)
         n_levels, shown = self.features.n_levels[predictors], np.ones(len(predictors))
-        task = Task(
-            np.ascontiguousarray(fitted.T[predictors[:, None], observed].T), n_levels, target, shown
-        )
+        if len(fitted) > MAX_ROWS:
+            fitted, observed = fitted[observed], np.arange(len(observed))
+        task = Task(fitted.T.take(predictors, 0).T.take(observed, 0), n_levels, target, shown)
         leaf_size = min(ROWS_PER_ESTIMATE // self.n_trees, max(2, len(observed) // 10))
         rules = Rules(ROWS_PER_TREE, False, (len(predictors) + 1) // 2, leaf_size)
         seeds = seeds_from(rng, self.n_trees)
@@ -106,7 +106,7 @@ class Filler:
         """Estimate the cells `todo` again, in `values` and in their `rows` on the grid."""
 
         def estimate(j: int) -> np.ndarray:
-            wanted = rows[np.flatnonzero(todo[:, j])[:, None], predictors[j]]
+            wanted = rows.T.take(predictors[j], 0).T[todo[:, j]]
             return self.estimate(j, predictors[j], fitted, wanted)
 
         columns = self.by_gaps(todo).tolist()

@@ -94,8 +94,8 @@ class Analysis:
         return cell.value
 
     @contextmanager
-    def meanwhile(self, stage: Stage[Any]) -> Iterator[None]:
-        """Compute a stage that is needed later beside the block, since neither fills every core.
+    def meanwhile(self, *later: Stage[Any]) -> Iterator[None]:
+        """Compute stages that are needed later beside the block, since neither fills every core.
 
         It is silent, and stops if the block fails. Its own failure shows when it is asked for.
         """
@@ -107,7 +107,8 @@ class Analysis:
 
         def compute() -> None:
             with progress.listening(listen):
-                self.get(stage)
+                for stage in later:
+                    self.get(stage)
 
         with ThreadPoolExecutor(1, "rfviz worker") as pool:
             if self.n_jobs not in (1, None):

@@ -208,7 +208,9 @@ def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
     grid = Grid(features.values, features.n_levels, saved.plan.bends)
     table = grid.rows(features.values)
     proximity = Proximity(leaves_in(trees, saved.mixtures, table, features.n_levels))
-    return copied(Forest, saved, grid=grid, features=features, trees=trees, proximity=proximity)
+    return copied(
+        Forest, saved, grid=grid, features=features, table=table, trees=trees, proximity=proximity
+    )
 
 
 def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> Trees:
