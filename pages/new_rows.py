@@ -49,7 +49,11 @@ st.dataframe(
     listing,
     hide_index=True,
     placeholder="",
-    column_config={**shares, "Unusual": st.column_config.TextColumn(width=520)},
+    column_config={
+        **shares,
+        "Remark": st.column_config.TextColumn(width=200),
+        "Unusual": st.column_config.TextColumn(width=380 if "Remark" in listing else 520),
+    },
 )
 st.caption(
     "“In 1” is how much of the row's likeness goes to cluster 1, and so on. Double-click a flag to "

@@ -108,10 +108,11 @@ def test_a_constant_column_with_no_value_in_the_rows_in_use_is_not_watched():
 def test_a_flag_says_whose_range_it_gives():
     frame, truth = groups()
     frame["answer"] = truth * 2 + np.arange(90) % 2
-    flag = assign(analyse(frame, n_clusters=3), frame[:1].assign(answer=99, v0=999)).unusual[0]
+    new = pd.concat([frame[:1].assign(answer=99), frame[:1].assign(v0=999)])
+    flags = assign(analyse(frame, n_clusters=3), new).unusual
     own = frame["v0"][truth == truth[0]]
-    assert "answer is 99 (the original rows ran from 0 to 5)" in flag
-    assert f"v0 is 999 (its cluster ran from {own.min():g} to {own.max():g})" in flag
+    assert "answer is 99 (the original rows ran from 0 to 5)" in flags[0]
+    assert f"v0 is 999 (its cluster ran from {own.min():g} to {own.max():g})" in flags[1]
 
 
 @pytest.mark.parametrize("fitted_is_long", [True, False])

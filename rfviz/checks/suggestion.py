@@ -84,21 +84,23 @@ def suggest(
     )
     rivals = [n for n, _ in trials.most_common()]
 
+    wide = margin >= 1 and _gaps(leaks)[cleanest] >= WIDE_GAP
+
     def reason(n: int) -> str:
         if n == count:
             return f"Real gaps part the rows into {n} groups{' or more' * (n == most != MAX_K)}."
         if n in (islands.fewest, islands.most):
             which = "If faint gaps count too" if n > count else "If only the plainest gaps count"
             return f"{which}, there are {n} groups."
-        if n == cleanest and margin >= 1:
+        if n == cleanest and wide:
             return f"After {n} clusters, the rows are much harder to cut once more."
         if n == k != cleanest:
             return "Along a main trend, the rows fall into two."
-        if n == k and split < 1:
+        if n == k and max(margin, split) < 1:
             return f"No number is the true one here. Among the small ones, {n} cuts most cleanly."
         return f"The forests cut most cleanly into {n}{' in some trials' * (n != cleanest)}."
 
-    offered = [n for n in dict.fromkeys([k, *rivals, *[cleanest] * (margin >= 1), count]) if n > 1]
+    offered = [n for n in dict.fromkeys([k, *rivals, *[cleanest] * wide, count]) if n > 1]
     others = {n: reason(n) for n in offered[1:MOST_OFFERED]}
     return Suggestion(k, reason(k), _gaps(evidence.leaks), others, set(rivals) != {k})
 

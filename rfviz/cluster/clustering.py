@@ -28,7 +28,7 @@ class Clustering(Placement):
     def of(cls, placement: Placement, partition: Partition, forest: Forest) -> "Clustering":
         """A refined cluster is made of pieces, and none of their medoids need be central in it."""
         published = forest.recipe.method == "published"
-        centres = partition.medoids if published else _most_central(forest, partition.labels)
+        centres = partition.medoids if published else _most_central(forest, partition.members)
         unmerged = np.arange(len(centres))
         return cls(
             placement.labels, placement.probabilities, partition, unmerged, forest.fitted[centres]
@@ -86,7 +86,7 @@ class Clustering(Placement):
                 if len(lone) == 1
                 else f"Clusters {numbers} are single rows: outliers, not segments."
             )
-        return tuple(notes)
+        return (*notes, *self.remark_notes)
 
 
 def cluster(ladder: Ladder, k: int, n_rows: int, others: Any) -> Clustering:
@@ -102,10 +102,20 @@ def cluster(ladder: Ladder, k: int, n_rows: int, others: Any) -> Clustering:
     return Clustering.of(Placement(labels, probabilities), partition, ladder.space.forest)
 
 
-def _most_central(forest: Forest, labels: np.ndarray) -> np.ndarray:
+def _most_central(forest: Forest, members: np.ndarray) -> np.ndarray:
     """Per cluster, the fitted row with the highest mean proximity to its members."""
-    members = labels[:, None] == np.arange(labels.max() + 1)
     return np.where(members, forest.proximity.times(members), -1).argmax(axis=0)
+
+
+def recentred(clustering: Clustering, forest: Forest) -> Clustering:
+    """Rows that were filled alike make a dense heap, but none of them is typical of a cluster."""
+    doubted = clustering.resting_on_fills
+    if forest.recipe.method == "published" or not doubted.any():
+        return clustering
+    members = clustering.fitted_labels[:, None] == np.arange(clustering.k)
+    sound = members & ~doubted[forest.fitted, None]
+    centres = _most_central(forest, np.where(sound.any(axis=0), sound, members))
+    return replace(clustering, medoids=forest.fitted[centres])
 
 
 def merge_plan(n_parts: int, sets: Sequence[Sequence[int]]) -> tuple[int, ...]:
@@ -135,7 +145,8 @@ def merge_placement(placement: Placement, merged_into: np.ndarray) -> Placement:
 def merge(parts: Clustering, plan: Sequence[int], forest: Forest) -> Clustering:
     merged_into = np.array(plan)
     placement = merge_placement(parts, merged_into)
-    centres = forest.fitted[_most_central(forest, merged_into[parts.partition.labels])]
+    members = merged_into[parts.partition.labels, None] == np.arange(merged_into.max() + 1)
+    centres = forest.fitted[_most_central(forest, members)]
     whole = np.bincount(merged_into) == 1
     centres[whole] = parts.medoids[np.unique(merged_into, return_index=True)[1]][whole]
     return replace(

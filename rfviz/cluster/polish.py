@@ -42,7 +42,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Polish:
-    cells: Cells | None  # the pieces, if the clusters follow gaps; else they are PAM's
+    cells: Cells | None  # where the fitted rows lie; the pieces too, if PAM has no anchors
     owners: np.ndarray  # per piece, the cluster from which its rows start
     by_proximity: Rule  # on the spectral coordinates
     by_values: Rule  # on the principal components

@@ -19,7 +19,7 @@ from rfviz.forest.growing import Forest
 from rfviz.forest.proximity import Proximity, digests, row_by_row
 
 N_VECTORS = 30
-PAM_ROWS = 1_000
+PAM_ROWS, ROWS_AT_ONCE = 1_000, 50_000
 PIECE_COUNTS, MOST_PIECES_EACH = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, N_VECTORS), 5
 FULL_SIZE = 5  # a cluster with fewer rows earns only part of its retention
 
@@ -93,14 +93,14 @@ class RefinedSpace:
         """Along gaps if there are enough, and else where the proximity is thinnest."""
         located, terrain = self.fitted, None if self.forest.guide else self.terrain
         if terrain and (islands := terrain.islands[valleys.CLEAR]).max() + 1 >= n_clusters:
-            pieces, cells, anchors = terrain.cell_of_row, terrain.cells, np.zeros(0, int)
+            pieces, anchors = terrain.cell_of_row, np.zeros(0, int)
             flow = self.forest.proximity.between(islands[pieces])
             retention, joined = join(np.bincount(islands[pieces]), flow, n_clusters)
             owners = joined[islands]
             first = Rule.idle(self.vectors.shape[1], n_clusters)
         else:
             retention, cut, owners, first = self._thinnest(n_clusters)
-            pieces, cells, anchors = cut.pieces, None, cut.medoids
+            pieces, anchors = cut.pieces, cut.medoids
         first, labels = first.applied(located.coordinates, owners[pieces])
         second = discriminant(located.components, labels)
         second, labels = second.applied(located.components, labels)
@@ -113,7 +113,12 @@ class RefinedSpace:
                 "the cluster with the most similar values.",
             )
         return Partition(
-            medoids, labels, 1 - retention, anchors, notes, Polish(cells, owners, first, second)
+            medoids,
+            labels,
+            1 - retention,
+            anchors,
+            notes,
+            Polish(terrain.cells if terrain else None, owners, first, second),
         )
 
     def _thinnest(self, k: int) -> tuple[float, Cut, np.ndarray, Rule]:
@@ -176,17 +181,23 @@ class RefinedSpace:
         return self.place(partition, self.fitted)
 
     def place(self, partition: Partition, located: Located) -> Placement:
-        forest, polish = self.forest, partition.polish
-        if polish and polish.cells:
-            pieces = polish.cells.of(forest.grid.rows(located.values), forest.features.n_levels)
-        else:
-            pieces = self._nearest(located, partition.anchors)
-        if polish:
+        closeness, anchors = self._closeness(located, partition.members), partition.anchors
+        if polish := partition.polish:
+            cells = self._cells(polish.cells, located)
+            pieces = self._nearest(located, anchors) if len(anchors) else cells
             labels = polish.labels(pieces, located.coordinates, located.components)
+            # One wild value can carry a row across a straight border, but not past most trees.
+            labels = np.where(cells < 0, closeness.argmax(axis=1), labels)
         else:
-            labels = partition.labels[partition.anchors][pieces]
-        closeness = self._closeness(located, partition.members)
+            labels = partition.labels[anchors][self._nearest(located, anchors)]
         return Placement(labels, as_probabilities(closeness, labels))
+
+    def _cells(self, cells: valleys.Cells | None, located: Located) -> np.ndarray:
+        if not cells:
+            return np.zeros(len(located.values), int)
+        grid, n_levels = self.forest.grid, self.forest.features.n_levels
+        chunks = np.array_split(located.values, 1 + len(located.values) // ROWS_AT_ONCE)
+        return np.concatenate([cells.of(grid.rows(chunk), n_levels) for chunk in chunks])
 
     def _closeness(self, located: Located, members: np.ndarray) -> np.ndarray:
         """Proximity to each cluster, as far as the leading vectors carry it.

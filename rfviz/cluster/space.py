@@ -21,7 +21,7 @@ class Partition:
     medoids: np.ndarray  # (k,) positions among the fitted rows
     labels: np.ndarray  # (n_fitted,) counted from 0
     cost: float  # what the method minimises, per row or per cluster
-    anchors: np.ndarray  # all of PAM's medoids: a row has the cluster of the nearest
+    anchors: np.ndarray  # all of PAM's medoids, if it made the pieces: a row joins the nearest
     notes: tuple[str, ...] = ()
     polish: Polish | None = None  # that then moves some rows
 

@@ -13,6 +13,7 @@ from rfviz.forest.growing import Forest
 from rfviz.forest.mixtures import principal_loadings, project
 
 N_AXES, N_FOLDS, SHRINKAGE = 20, 4, 0.1
+REACH = 1.5  # times the farthest that a fitted row lies from its cell
 FEWEST_ROWS = 10  # fewer are outliers, not a group
 FEWEST_VALUES = 12  # in a column that counts as measured
 BINS, WINDOWS = 12, (2, 3, 4)  # between the two means, and in a peak or a valley
@@ -22,7 +23,7 @@ DEEP = 0.35  # of the lower peak; however many rows prove a shallower valley, it
 SHALLOWEST = 0.6
 # The halves of one even cloud lie this many of their SDs apart. What is beyond it counts too,
 # since a small, remote group has too few rows to prove its valley by counts alone.
-HALVES_APART, FARTHEST = 3.5, 6.5
+HALVES_APART, FARTHEST, PER_SD = 3.5, 6.5, 1.5
 
 
 def measured_columns(forest: Forest) -> np.ndarray:
@@ -62,9 +63,15 @@ class Cells:
 
     loadings: np.ndarray
     centres: np.ndarray  # (n_cells, n_axes)
+    reach: float = 0.0
 
     def of(self, table: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
-        return cdist(project(table, n_levels, self.loadings), self.centres).argmin(axis=1)
+        """Each row's cell, or -1 if it is beyond the reach of all."""
+        distances = self.distances(table, n_levels)
+        return np.where(distances.min(axis=1) <= self.reach, distances.argmin(axis=1), -1)
+
+    def distances(self, table: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
+        return cdist(project(table, n_levels, self.loadings), self.centres)
 
 
 class Terrain:
@@ -81,8 +88,9 @@ class Terrain:
         turn = axes / np.sqrt(sizes + SHRINKAGE * sizes.sum() / N_AXES + 1e-9) @ axes.T
         points, loadings = self.view @ turn, (loadings @ turn).astype(np.float32)
         found = Cells(loadings, _means(points, settled_cells(points, start)))
-        held, self.cell_of_row = np.unique(found.of(table, n_levels), return_inverse=True)
-        self.cells = Cells(loadings, found.centres[held])
+        distances = found.distances(table, n_levels)
+        held, self.cell_of_row = np.unique(distances.argmin(axis=1), return_inverse=True)
+        self.cells = Cells(loadings, found.centres[held], REACH * distances.min(axis=1).max())
         # Cells with no hint of a valley are joined first, so that the rest have rows to judge by.
         owners, self.islands = np.arange(len(held)), {}
         for clear in (TRACE, FAINT, CLEAR, PLAIN):
@@ -111,7 +119,7 @@ def clarity(first: np.ndarray, second: np.ndarray) -> float:
     counts = np.bincount(bins[(bins >= 0) & (bins < 2 * BINS)].astype(int), minlength=2 * BINS)
     depth = max(_depth(np.convolve(counts, np.ones(width), "valid"), width) for width in WINDOWS)
     apart = min(1 / max(ours.std(), theirs.std(), 1e-9), FARTHEST)
-    return depth and depth + max(0, apart - HALVES_APART)
+    return depth and depth + PER_SD * max(0, apart - HALVES_APART)
 
 
 def _line(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -47,6 +47,12 @@ class Variable:
     def bare_name(self) -> str:
         return without_unit(self.name, self.unit)
 
+    @property
+    def stand_ins(self) -> list[float]:
+        """The values that stand for a result beyond a limit."""
+        bounds = ((1, self.floor), (-1, self.ceiling))
+        return [sign * bound.stand_in for sign, bound in bounds if bound]
+
     def show_with_unit(self, value: float) -> str:
         return f"{self.show(value)} {self.unit}".strip()
 
@@ -82,8 +88,7 @@ class Variable:
             values = np.where(-values < self.ceiling.limit, -self.ceiling.stand_in, values)
         if self.decimals is None:
             return values
-        stand_ins = [self.floor and self.floor.stand_in, self.ceiling and -self.ceiling.stand_in]
-        exact = (values == stand_ins[0]) | (values == stand_ins[1])
+        exact = (values[:, None] == self.stand_ins).any(axis=1)
         return np.where(exact, values, _rounded(values, self.decimals))
 
 

@@ -15,7 +15,7 @@ from rfviz.forest.growing import Forest
 BORDERLINE_RATIO = 1.5  # the row's own cluster is less than this many times as likely as the next
 OUTLYING = 10  # Breiman's rule of thumb
 REFERENCE_ROWS = 1_000
-GAPS_DEFINE_FROM = 0.6
+GAPS_DEFINE_FROM, GUESSED_FROM = 0.6, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,4 +107,10 @@ def filled_shares(features: Features, clustering: Clustering) -> FilledShares:
                 f"filled in for {text.percent(inside[i, j])} of its rows, and for "
                 f"{text.percent(outside[i, j])} of the others."
             )
-    return FilledShares(inside.mean(axis=1), (*notes, *clustering.remark_notes))
+    guessed = np.bincount(labels, clustering.resting_on_fills) / sizes
+    notes += [
+        f"{text.percent(guessed[i]).capitalize()} of cluster {i + 1} is there on filled values, so "
+        "its size is uncertain."
+        for i in np.flatnonzero(guessed >= GUESSED_FROM)
+    ]
+    return FilledShares(inside.mean(axis=1), tuple(notes))

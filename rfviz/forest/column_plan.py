@@ -40,8 +40,9 @@ def plan_columns(features: Features, rng: np.random.Generator) -> ColumnPlan:
     numbers = features.n_levels == 0
     scaled[:, numbers] = bent_range(features.values[:, numbers], bends[numbers])[rows]
     shown, uniform = plan_scaled(scaled, features.n_levels)
-    crowding = np.ones(len(shown))
-    crowding[numbers] = _crowding(scaled[:, numbers], rng)
+    # Columns with gaps of their own are alike because of the groups, and keep their weight.
+    crowding, smooth = np.ones(len(shown)), numbers & (uniform < 0.5)
+    crowding[smooth] = _crowding(scaled[:, smooth], rng)
     # Only columns with something to show gain on the crowd; noise must not.
     kept = np.interp(shown, (LEAST_SHOWN, 2 * LEAST_SHOWN), (1 / crowding.max(), 1))
     shown *= np.where(crowding > 1, 1 / crowding, kept)

@@ -70,29 +70,36 @@ class Filler:
         observed = np.flatnonzero(~self.features.gaps[:, j])
         observed = observed[sample_rows(len(observed), MAX_ROWS, rng)]
         known = self.features.values[observed, j]
-        low, high, has_classes = known.min(), known.max(), len(variable.levels) > 2
-        size = max(-low, high) or 1.0
-        target = known.astype(int) if has_classes else known / size
-        if bend := self.bends[j]:
-            target = bent_range(known, bend)
+        table = fitted[observed] if len(fitted) > MAX_ROWS else fitted
+        table = table.T.take(predictors, 0).T
+        table = table if len(table) == len(observed) else table.take(observed, 0)
         n_levels, shown = self.features.n_levels[predictors], np.ones(len(predictors))
-        if len(fitted) > MAX_ROWS:
-            fitted, observed = fitted[observed], np.arange(len(observed))
-        task = Task(fitted.T.take(predictors, 0).T.take(observed, 0), n_levels, target, shown)
-        leaf_size = min(ROWS_PER_ESTIMATE // self.n_trees, max(2, len(observed) // 10))
-        rules = Rules(ROWS_PER_TREE, False, (len(predictors) + 1) // 2, leaf_size)
-        seeds = seeds_from(rng, self.n_trees)
-        batches = [seeds[i : i + TREES_PER_TASK] for i in range(0, len(seeds), TREES_PER_TASK)]
-        mapper = mapper_for(task.table.size) if len(batches) > 1 else map
-        outputs = np.concatenate(list(mapper(partial(predict, task, rules, wanted), batches)))
-        if has_classes:
-            return _commonest(outputs)
-        if variable.floor or variable.ceiling:  # so that it is a non-detect if most neighbours are
-            centre = np.median(outputs, axis=0)
+
+        def said(table: np.ndarray, target: np.ndarray) -> np.ndarray:
+            """(n_trees, n_wanted)"""
+            task, seeds = Task(table, n_levels, target, shown), seeds_from(rng, self.n_trees)
+            leaf_size = min(ROWS_PER_ESTIMATE // self.n_trees, max(2, len(table) // 10))
+            rules = Rules(ROWS_PER_TREE, False, (len(predictors) + 1) // 2, leaf_size)
+            batches = [seeds[i : i + TREES_PER_TASK] for i in range(0, len(seeds), TREES_PER_TASK)]
+            mapper = mapper_for(table.size) if len(batches) > 1 else map
+            return np.concatenate(list(mapper(partial(predict, task, rules, wanted), batches)))
+
+        if len(variable.levels) > 2:
+            return _commonest(said(table, known.astype(int)))
+        # First whether it is a non-detect, since a few detections would lift any mean over a limit.
+        result = np.full(len(wanted), np.nan)
+        for stand_in in variable.stand_ins:
+            if 0 < (heaped := known == stand_in).sum() < len(known):
+                result[np.isnan(result) & (_mean(said(table, heaped * 1.0)) > 0.5)] = stand_in
+                table, known = table[~heaped], known[~heaped]
+        low, high = known.min(), known.max()
+        if bend := self.bends[j]:
+            amount = unbent(_mean(said(table, bent_range(known, bend))), known, bend)
         else:
-            centre = outputs.cumsum(axis=0)[-1] / len(outputs)  # in order, for any number of rows
-        mean = unbent(centre, known, bend) if bend else np.clip(centre * size, low, high)
-        return mean.round() if variable.levels else variable.snap(mean)  # of two levels, a share
+            size = max(-low, high) or 1.0
+            amount = np.minimum(np.maximum(_mean(said(table, known / size)) * size, low), high)
+        amount = amount.round() if variable.levels else variable.snap(amount)  # two levels: a share
+        return np.where(np.isnan(result), amount, result)
 
     def sweep(
         self,
@@ -122,6 +129,10 @@ class Filler:
 def trees_per_column(n_incomplete_columns: int) -> int:
     share = min(1, FULL_EFFORT_COLUMNS / max(n_incomplete_columns, 1)) ** 0.5
     return max(FEWEST_TREES, round(MOST_TREES * share))
+
+
+def _mean(outputs: np.ndarray) -> np.ndarray:
+    return outputs.cumsum(axis=0)[-1] / len(outputs)  # in order, for any number of rows
 
 
 def _commonest(votes: np.ndarray) -> np.ndarray:

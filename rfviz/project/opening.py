@@ -15,6 +15,7 @@ from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.ladder import Ladder
 from rfviz.cluster.methods import space_of
 from rfviz.cluster.polish import Rule
+from rfviz.cluster.refined import N_VECTORS
 from rfviz.cluster.space import Placement
 from rfviz.data.features import Features
 from rfviz.data.options import by_field
@@ -239,12 +240,12 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clus
         _indices(partition.medoids, n_fitted, "medoids", k)
         _indices(partition.anchors, n_fitted, "medoids")
         cells = partition.polish and partition.polish.cells
-        n_pieces = len(cells.centres if cells else partition.anchors)
+        n_pieces = len(partition.anchors) or len(cells.centres if cells else ())
         _require(k <= n_pieces <= n_fitted, "medoids")
         if cells:
             n_axes = min(cells.loadings.shape[1], N_COMPONENTS)
             _numbers(cells.loadings, (n_terms(forest.features.n_levels), n_axes), "borders")
-            _numbers(cells.centres, (n_pieces, n_axes), "borders")
+            _numbers(cells.centres, (min(len(cells.centres), N_VECTORS), n_axes), "borders")
         _indices(partition.labels, k, "clusters", n_fitted)
         _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
         if polish := partition.polish:

@@ -149,7 +149,6 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
         "Gaps": [
             *(analysis.get(stages.imputation).notes or ["The rows and columns in use had none."]),
             *analysis.get(stages.gap_account).notes,
-            *analysis.get(stages.clustering).remark_notes,
             "Profiles use observed values only.",
         ],
         "Forests": [

@@ -12,7 +12,7 @@ from tests.support import ROOT, groups
 def test_a_file_goes_through_the_pages_to_the_same_rows_as_the_command_gives(
     tab, command, tmp_path
 ):
-    frame, truth = groups(gaps=0.05)
+    frame, truth = groups(gaps=0.05, seed=1)
     frame.to_csv(file := tmp_path / "wells.csv", index=False, sep=";", decimal=",")
     tab.upload(file)
     assert "wells.csv has 90 rows and 6 columns" in tab.text

@@ -23,7 +23,7 @@ RNG = np.random.default_rng
 @pytest.mark.parametrize("case", CASES.values())
 def test_the_groups_are_found_counted_and_recovered_with_no_setting_changed(case):
     frame, truth = case(0)
-    analysis = analyse(frame, n_forests=10)
+    analysis = analyse(frame, n_forests=10, n_trees=200)
     assert analysis.get(stages.verdict).verdict == "groups"
     assert analysis.get(stages.suggestion).k == truth.max() + 1
     assert adjusted_rand_score(truth, analysis.get(stages.clustering).labels) > 0.75

@@ -72,3 +72,10 @@ def test_a_gap_that_the_other_columns_make_up_for_costs_no_confidence():
     found = analysis.get(stages.clustering)
     assert not found.resting_on_fills.any()
     assert found.confidence.min() > 0.9
+
+
+def test_a_heap_of_rows_that_were_filled_alike_gives_no_medoid_and_is_warned_of():
+    frame, _, lacking = uninformed_rows(1)
+    analysis = analyse(frame, n_clusters=3)
+    assert not lacking[analysis.get(stages.clustering).medoids].any()
+    assert "its size is uncertain" in analysis.get(stages.filled_shares).notes[-1]

@@ -11,7 +11,7 @@ from rfviz.checks.evidence import Evidence, gather
 from rfviz.checks.suggestion import Suggestion, suggest, suggest_guided
 from rfviz.checks.verdict import Structure, guided, judge, of_clusters
 from rfviz.cluster.carrying import Membership, carried_merges
-from rfviz.cluster.clustering import Clustering, cluster, merge
+from rfviz.cluster.clustering import Clustering, cluster, merge, recentred
 from rfviz.cluster.fill_doubt import FillDoubt
 from rfviz.cluster.ladder import Ladder, Scan, scan_ladder, scanned_ks
 from rfviz.cluster.methods import space_of
@@ -126,7 +126,7 @@ def fill_doubt(given: Inputs) -> FillDoubt:
 def clustering(given: Inputs) -> Clustering:
     shaping, filling = given[forest].features.names, given[imputation]
     filled, gaps = filling.filled.select(shaping).values, filling.observed.select(shaping).gaps
-    return given[fill_doubt].applied(given[merged], filled, gaps)
+    return recentred(given[fill_doubt].applied(given[merged], filled, gaps), given[forest])
 
 
 @stage(structure, borders, clustering)
