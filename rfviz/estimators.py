@@ -224,9 +224,8 @@ class RFClustering(ClusterMixin, _TableEstimator):
         )
         table = self._table(X, reset=True)
         analysis = Analysis(table, settings, self.n_jobs)
-        with analysis.meanwhile(stages.evidence):
-            analysis.get(stages.ladder)
-        clustering, rows = analysis.get(stages.clustering), analysis.get(stages.selection).rows
+        with analysis.meanwhile(stages.evidence, gently=True):
+            clustering, rows = analysis.get(stages.clustering), analysis.get(stages.selection).rows
         self.labels_ = np.full(table.n_rows, -1)
         self.labels_[rows] = clustering.labels
         self.confidence_ = np.full(table.n_rows, np.nan)

@@ -17,6 +17,7 @@ from rfviz.compiled import Floats, FloatTable, kernel
 from rfviz.eigen import leading
 from rfviz.forest.growing import Forest
 from rfviz.forest.proximity import Proximity, digests, row_by_row
+from rfviz.parallel import in_threads
 
 N_VECTORS = 30
 PAM_ROWS, ROWS_AT_ONCE = 1_000, 50_000
@@ -129,7 +130,7 @@ class RefinedSpace:
         luck, so they vote.
         """
         counts = [k, *(n for n in PIECE_COUNTS if k < n <= MOST_PIECES_EACH * k)]
-        cuts = [self._cut(count) for count in counts]
+        cuts = list(in_threads(self._cut, counts))
         pam.check_n_clusters(k, max(len(cut.medoids) for cut in cuts) + 1)
         joined = [
             (*join(np.bincount(cut.pieces), cut.flow, k), cut)

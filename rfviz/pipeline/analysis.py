@@ -94,12 +94,14 @@ class Analysis:
         return cell.value
 
     @contextmanager
-    def meanwhile(self, *later: Stage[Any]) -> Iterator[None]:
+    def meanwhile(self, *later: Stage[Any], gently: bool = False) -> Iterator[None]:
         """Compute stages that are needed later beside the block, since neither fills every core.
 
         It is silent, and stops if the block fails. Its own failure shows when it is asked for.
         """
-        failed = threading.Event()
+        failed, beside = threading.Event(), copy(self)
+        if gently:  # on one thread, so that it lasts until the block's own work has idle cores
+            beside.n_jobs = 1
 
         def listen(_step: str, _share: float) -> None:
             if failed.is_set():
@@ -108,7 +110,7 @@ class Analysis:
         def compute() -> None:
             with progress.listening(listen):
                 for stage in later:
-                    self.get(stage)
+                    beside.get(stage)
 
         with ThreadPoolExecutor(1, "rfviz worker") as pool:
             if self.n_jobs not in (1, None):
