@@ -1,4 +1,4 @@
-"""Run every benchmark, which takes about an hour and a half on two cores.
+"""Run every benchmark, which takes about an hour on two cores.
 
 python -m benchmarks LABELLED_FOLDER SATELLITE_CSV
 """
@@ -15,6 +15,7 @@ parsed = parser.parse_args()
 
 for name, *arguments in (
     ["quality", parsed.labelled],
+    ["quality", parsed.labelled, "--steadiness"],
     ["verdict"],
     ["imputation", parsed.labelled],
     ["new_rows", parsed.labelled],

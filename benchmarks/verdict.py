@@ -91,7 +91,7 @@ def main() -> None:
     parts = ["without", "with", "hard", "guide", "filled"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="*", choices=parts, default=parts)
-    parser.add_argument("--first-seed", type=int, default=2_400, help="rules were set on others")
+    parser.add_argument("--first-seed", type=int, default=2_400)
     parser.add_argument("--files", nargs="*", type=Path, default=[], help="to try five seeds on")
     parsed = parser.parse_args()
     many, few = (range(parsed.first_seed, parsed.first_seed + n) for n in (200, 20))

@@ -41,11 +41,12 @@ class Structure:
     evidence: str
     valley: float = 0.0  # how clear a one some border must have, for clusters to be the groups
     close: bool = False
+    unpredictable: bool = False  # the guide
     borders: str = ""  # of the clusters that it speaks of
 
     @property
     def caution(self) -> str:
-        return CAUTIONS[self.verdict]
+        return self.sentence if self.unpredictable else CAUTIONS[self.verdict]
 
 
 def guided(forest: Forest, name: str) -> Structure:
@@ -55,8 +56,8 @@ def guided(forest: Forest, name: str) -> Structure:
         f"{text.percent(chance)} for guessing."
     )
     if not learned(error, chance, len(forest.fitted)):
-        sentence = f"{name} cannot be predicted from the other columns"
-        return Structure(None, f"{sentence}, so these clusters say nothing about it.", figures)
+        sentence = f"{name} cannot be predicted from the other columns, so these clusters say "
+        return Structure(None, f"{sentence}nothing about it.", figures, unpredictable=True)
     return Structure(
         None,
         f"These clusters were guided by {name}, so no verdict is given.",

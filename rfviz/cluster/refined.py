@@ -11,18 +11,17 @@ from rfviz.cluster import pam, valleys
 from rfviz.cluster.agreement import cross_table, facing_order
 from rfviz.cluster.centres import consensus, settled
 from rfviz.cluster.gower import gower
+from rfviz.cluster.pieces import join, medoids_of
 from rfviz.cluster.polish import Polish, Rule, discriminant, nearest_centre
 from rfviz.cluster.space import Partition, Placement, as_probabilities, routed
-from rfviz.compiled import Floats, FloatTable, kernel
 from rfviz.eigen import leading
 from rfviz.forest.growing import Forest
-from rfviz.forest.proximity import Proximity, digests, row_by_row
+from rfviz.forest.proximity import Proximity, row_by_row
 from rfviz.parallel import in_threads
 
 N_VECTORS = 30
-PAM_ROWS, ROWS_AT_ONCE = 1_000, 50_000
+ROWS_AT_ONCE = 50_000
 PIECE_COUNTS, MOST_PIECES_EACH = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, N_VECTORS), 5
-FULL_SIZE = 5  # a cluster with fewer rows earns only part of its retention
 
 
 def spectrum(proximity: Proximity, count: int = N_VECTORS) -> tuple[np.ndarray, np.ndarray]:
@@ -143,18 +142,19 @@ class RefinedSpace:
         directions = coordinates[:, :k] / np.maximum(lengths, 1e-12)
         by_direction = settled(directions, np.ones(len(directions)), votes)
         agreed = consensus([*votes, by_direction, by_direction])
+        # A few remote rows have no gap to speak for them, and the coarser cuts would outvote them.
+        best = owners[cut.pieces]
+        if np.bincount(best).min() < valleys.FEWEST_ROWS:
+            flow = self.forest.proximity.between(agreed)
+            agreed = best if retention > join(np.bincount(agreed), flow, k)[0] else agreed
         rule = nearest_centre(coordinates, np.maximum(self._degree[:, 0], 1e-6), agreed)
         # The rule numbers the clusters as the vote did.
-        order = facing_order(cross_table(owners[cut.pieces], agreed))
+        order = facing_order(cross_table(best, agreed))
         return retention, cut, owners, rule.renumbered(order)
 
     def _cut(self, n_pieces: int) -> Cut:
         if n_pieces not in self._cuts:
-            rows, counts = _pam_sample(
-                self.fitted.coordinates[:, :n_pieces], max(PAM_ROWS, n_pieces)
-            )
-            costs = _costs(self.fitted.coordinates[rows, :n_pieces].T, counts)
-            medoids = rows[pam.find_medoids(costs, min(n_pieces, len(rows)))]
+            medoids = medoids_of(self.fitted.coordinates[:, :n_pieces], n_pieces)
             pieces = self._nearest(self.fitted, medoids)
             self._cuts[n_pieces] = Cut(medoids, pieces, self.forest.proximity.between(pieces))
         return self._cuts[n_pieces]
@@ -212,53 +212,3 @@ class RefinedSpace:
 
 def _means(sums: np.ndarray) -> np.ndarray:
     return sums[:, 1:] / np.maximum(sums[:, :1], 1e-12)
-
-
-def _pam_sample(points: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Up to `most` distinct rows in random order, and how often each was met on the way."""
-    order = np.random.default_rng(0).permutation(len(points))
-    keys = digests((points[order] + 0).view(np.uint32))  # adding zero makes -0 and 0 the same
-    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-    taken = np.sort(first)[:most]
-    met = kind if len(taken) == len(first) else kind[: taken[-1] + 1]
-    return order[taken], np.bincount(met)[kind[taken]]
-
-
-@kernel
-def _costs(axes: FloatTable, counts: Floats) -> np.ndarray:
-    """Squared distances between points, given axis by axis, times the first point's count."""
-    costs = np.zeros((len(counts), len(counts)), np.float32)
-    for i in range(len(counts)):
-        for axis in range(len(axes)):
-            own = axes[axis, i]
-            for j in range(len(counts)):
-                costs[i, j] += (axes[axis, j] - own) * (axes[axis, j] - own)
-        for j in range(len(counts)):
-            costs[i, j] *= counts[i]
-    return costs
-
-
-def join(sizes: np.ndarray, flow: np.ndarray, n_clusters: int) -> tuple[float, np.ndarray]:
-    """Join pieces two at a time. Returns the mean retention, and each piece's cluster.
-
-    A cluster's retention is the share of its rows' proximity that goes to its own rows.
-    """
-
-    def retention(inside: np.ndarray, total: np.ndarray, size: np.ndarray) -> np.ndarray:
-        return inside / total * np.minimum(size / FULL_SIZE, 1)
-
-    clusters, pair = np.arange(len(sizes)), np.add.outer
-    while True:
-        members = np.eye(clusters.max() + 1)[clusters]
-        between, size = members.T @ flow @ members, sizes @ members
-        inside, total = between.diagonal(), between.sum(axis=1)
-        apart = retention(inside, total, size)
-        if len(size) <= n_clusters:
-            return float(apart.mean()), clusters
-        together = retention(
-            pair(inside, inside) + 2 * between, pair(total, total), pair(size, size)
-        )
-        gain = together - pair(apart, apart)
-        np.fill_diagonal(gain, -np.inf)
-        kept, absorbed = np.unravel_index(gain.round(9).argmax(), gain.shape)
-        clusters = np.unique(np.where(clusters == absorbed, kept, clusters), return_inverse=True)[1]

@@ -13,6 +13,7 @@ from rfviz.forest.growing import Forest
 from rfviz.forest.mixtures import principal_loadings, project
 
 N_AXES, N_FOLDS, SHRINKAGE = 20, 4, 0.1
+LUCK = 45  # over the rows: what a search of so small a table can add to a clarity by chance
 REACH = 1.5  # times the farthest that a fitted row lies from its cell
 FEWEST_ROWS = 10  # fewer are outliers, not a group
 FEWEST_VALUES = 12  # in a column that counts as measured
@@ -94,7 +95,9 @@ class Terrain:
         # Cells with no hint of a valley are joined first, so that the rest have rows to judge by.
         owners, self.islands = np.arange(len(held)), {}
         for clear in (TRACE, FAINT, CLEAR, PLAIN):
-            joined = _islands(self.view, points, owners[self.cell_of_row], clear)
+            joined = _islands(
+                self.view, points, owners[self.cell_of_row], clear + LUCK / len(table)
+            )
             owners = self.islands[clear] = joined[owners]
 
 

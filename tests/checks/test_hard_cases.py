@@ -93,7 +93,7 @@ def test_a_guide_is_recovered_only_as_far_as_it_can_be_predicted(method, shuffle
     analysis = analyse(frame, guide="known", n_clusters=3, method=method)
     agreement = adjusted_rand_score(guide, analysis.get(stages.clustering).labels)
     assert agreement < 0.05 if shuffled else agreement > 0.9
-    assert ("cannot be predicted" in analysis.get(stages.verdict).sentence) == shuffled
+    assert ("cannot be predicted" in analysis.get(stages.verdict).caution) == shuffled
 
 
 def measured(*leading):

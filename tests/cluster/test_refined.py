@@ -5,7 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import noisy, planted, skewed
-from rfviz.cluster.refined import join, spectrum
+from rfviz.cluster.pieces import join
+from rfviz.cluster.refined import spectrum
 from rfviz.eigen import leading
 from rfviz.forest.column_plan import best_bend, plan_columns
 from rfviz.forest.proximity import Proximity
