@@ -28,10 +28,11 @@ METHODS = {
     "refined": "The trees split at random thresholds, with skewed columns on a log-like scale and "
     "unrelated columns shown to fewer trees.{mixed} PAM (partitioning around medoids) cut the rows "
     "into pieces on spectral coordinates of the proximity, and the pieces were joined so as to "
-    "keep the most proximity inside clusters.{polished}",
+    "keep the most proximity inside clusters.{gaps_first}{polished}",
 }
 MIXED = " Some forests saw random mixtures of the columns' principal components."
-POLISHED = " Real gaps were followed first, and single rows were then moved to tidy the borders."
+GAPS_FIRST = " Where real gaps parted the rows into enough groups, they were followed instead."
+POLISHED = " Single rows were then moved to tidy the borders."
 
 
 def title(analysis: Analysis) -> str:
@@ -108,7 +109,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
     """Paragraphs by heading, written from what was done."""
     table, selection = analysis.get(stages.table), analysis.get(stages.selection)
     settings, forest = analysis.settings, analysis.get(stages.forest)
-    recipe = forest.recipe
+    recipe, polish = forest.recipe, analysis.get(stages.clustering).partition.polish
     source = source_file(analysis)
     digest = f" Its SHA-256 is {source.sha256}." if source else ""
     unused: dict[str, list[str]] = {}
@@ -164,7 +165,8 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             METHODS[recipe.method].format(
                 dissimilarity=dissimilarity,
                 mixed=MIXED * bool(forest.mixtures.blends.size),
-                polished=POLISHED * bool(analysis.get(stages.clustering).partition.polish),
+                gaps_first=GAPS_FIRST * bool(polish and polish.cells),
+                polished=POLISHED * bool(polish),
             ),
             f"The suggested number was {analysis.get(stages.suggestion).k}.",
             analysis.get(stages.suggestion).in_words,

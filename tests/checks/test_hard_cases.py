@@ -33,6 +33,7 @@ def test_more_groups_than_are_scanned_can_be_saved_and_presented():
     analysis = open_project(save_project(analyse(planted([30] * 13, 8, seed=0)[0])))
     assert 13 in analysis.offered_ks
     assert b"Every border is a real gap." in report_html(analysis)
+    assert b"real gaps parted" in report_html(analysis)
     assert summarise(analysis).k == 13
 
 
@@ -94,6 +95,7 @@ def test_a_guide_is_recovered_only_as_far_as_it_can_be_predicted(method, shuffle
     agreement = adjusted_rand_score(guide, analysis.get(stages.clustering).labels)
     assert agreement < 0.05 if shuffled else agreement > 0.9
     assert ("cannot be predicted" in analysis.get(stages.verdict).caution) == shuffled
+    assert b"real gaps parted" not in report_html(analysis)
 
 
 def measured(*leading):
