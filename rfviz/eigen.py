@@ -26,6 +26,13 @@ def leading(
     return values[order[:count]], _pinned(values[order], vectors[:, order], count)
 
 
+def leading_of(matrix: np.ndarray, count: int, step: str) -> tuple[np.ndarray, np.ndarray]:
+    """`leading`, for a matrix that is at hand and of any magnitude."""
+    size = np.linalg.norm(matrix) or 1.0
+    values, vectors = leading((matrix / size).__matmul__, len(matrix), count, step)
+    return values * size, vectors
+
+
 def _block_lanczos(
     times: Callable[[np.ndarray], np.ndarray], size: int, count: int, step: str
 ) -> tuple[np.ndarray, np.ndarray]:

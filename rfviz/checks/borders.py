@@ -29,7 +29,7 @@ class Borders:
     """Judges the borders of any clusters of the fitted rows, by numbers and by categories."""
 
     def __init__(self, space: RefinedSpace) -> None:
-        self._views, measured = [space.terrain.view], valleys.measured_columns(space.forest)
+        self._views, measured = [space.terrain.view], space.terrain.measured
         if not measured.all():
             self._views.append(valleys.view_of(space.forest, np.ones_like(measured))[0])
 

@@ -12,7 +12,7 @@ from rfviz import progress
 from rfviz.checks import null_tables
 from rfviz.data.features import Features
 from rfviz.data.scaling import bent_range, sample_rows, unit_range
-from rfviz.eigen import leading
+from rfviz.eigen import leading_of
 from rfviz.forest.builder import grow_trees
 from rfviz.forest.chance import seeds_from
 from rfviz.forest.column_plan import best_bend, link_scores, plan_scaled
@@ -108,9 +108,7 @@ def _main_trends(values: np.ndarray) -> np.ndarray | None:
         return None
     scores = null_tables.normal_scores(values[:, untied][:, :MAX_TREND_COLUMNS])
     count = min(N_TRENDS, len(scores) - 1)
-    inner = scores @ scores.T
-    inner /= np.linalg.norm(inner)
-    return unit_range(leading(inner.__matmul__, len(inner), count, "Testing for groups")[1])
+    return unit_range(leading_of(scores @ scores.T, count, "Testing for groups")[1])
 
 
 def _leaks(

@@ -9,7 +9,8 @@ from rfviz import text
 from rfviz.checks import borders
 from rfviz.checks.evidence import MAX_K, MAX_ROWS, N_NULLS, Evidence
 from rfviz.cluster.valleys import FAINT, TRACE
-from rfviz.forest.diagnostics import guide_errors, learned
+from rfviz.data.selection import Response
+from rfviz.forest.diagnostics import confusion_counts, guide_errors, learned
 from rfviz.forest.growing import Forest
 
 Verdict = Literal["groups", "continuum", "none"]
@@ -49,8 +50,9 @@ class Structure:
         return self.sentence if self.unpredictable else CAUTIONS[self.verdict]
 
 
-def guided(forest: Forest, name: str) -> Structure:
-    error, chance = guide_errors(forest)
+def guided(forest: Forest, guide: Response) -> Structure:
+    name = guide.name
+    error, chance = guide_errors(confusion_counts(forest, guide))
     figures = (
         f"On rows that they did not see, the trees get {text.percent(error)} wrong, against "
         f"{text.percent(chance)} for guessing."

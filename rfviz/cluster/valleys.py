@@ -80,7 +80,8 @@ class Terrain:
 
     def __init__(self, forest: Forest, pieces: np.ndarray) -> None:
         """The forests' `pieces` single out a small group, but can straddle a gap in one column."""
-        self.view, loadings = view_of(forest, measured_columns(forest))
+        self.measured = measured_columns(forest)
+        self.view, loadings = view_of(forest, self.measured)
         table, n_levels = forest.table, forest.features.n_levels
         start = settled_cells(self.view, pieces * bool(loadings.size))
         # Again, and with each direction measured by the cells' own spread, which a gap makes small.

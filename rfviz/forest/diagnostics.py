@@ -56,8 +56,9 @@ class Diagnostics:
 def diagnose(forest: Forest, rng: np.random.Generator) -> Diagnostics:
     error, chance, confusion = float(forest.oob_curves[:, -1].mean()), 0.5, None
     if guide := forest.guide:
-        confusion = pd.DataFrame(_confusion(forest, guide), guide.levels, guide.levels)
-        error, chance = guide_errors(forest)
+        counts = confusion_counts(forest, guide)
+        confusion = pd.DataFrame(counts, guide.levels, guide.levels)
+        error, chance = guide_errors(counts)
     return Diagnostics(
         error,
         chance,
@@ -73,14 +74,13 @@ def learned(error: float, chance: float, n_rows: int) -> bool:
     return bool(error < min(0.9 * chance, chance - 2 * np.sqrt(chance * (1 - chance) / n_rows)))
 
 
-def guide_errors(forest: Forest) -> tuple[float, float]:
+def guide_errors(counts: np.ndarray) -> tuple[float, float]:
     """The shares of the rows that the out-of-bag vote, and the commonest class, get wrong."""
-    assert forest.guide
-    counts = _confusion(forest, forest.guide)
     return 1 - np.trace(counts) / counts.sum(), 1 - counts.sum(axis=1).max() / counts.sum()
 
 
-def _confusion(forest: Forest, guide: Response) -> np.ndarray:
+def confusion_counts(forest: Forest, guide: Response) -> np.ndarray:
+    """True level by out-of-bag vote."""
     voted, present = forest.oob_votes.any(axis=1), np.unique(guide.classes)
     counts = np.zeros((len(guide.levels),) * 2, dtype=int)
     np.add.at(counts, (guide.classes[voted], present[forest.oob_votes[voted].argmax(axis=1)]), 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rfviz.compiled import FloatTable, Longs, kernel
-from rfviz.eigen import leading
+from rfviz.eigen import leading_of
 
 N_COMPONENTS, N_MIXED = 40, 10  # principal components, and those of them that trees see mixed
 MIXTURES_PER_TREE = 16
@@ -57,9 +57,7 @@ def principal_loadings(table: np.ndarray, n_levels: np.ndarray, weights: np.ndar
     terms *= scale
     wide = len(owner) > len(terms)  # the smaller square matrix has the same components
     inner = terms @ terms.T if wide else terms.T @ terms
-    inner /= np.linalg.norm(inner) or 1
-    count = min(N_COMPONENTS, len(inner))
-    sizes, axes = leading(inner.__matmul__, len(inner), count, "Finding the main trends")
+    sizes, axes = leading_of(inner, min(N_COMPONENTS, len(inner)), "Finding the main trends")
     axes = axes[:, sizes > FAINTEST * sizes[0]]
     if wide:
         axes = terms.T @ axes

@@ -70,9 +70,10 @@ class Filler:
         observed = np.flatnonzero(~self.features.gaps[:, j])
         observed = observed[sample_rows(len(observed), MAX_ROWS, rng)]
         known = self.features.values[observed, j]
-        table = fitted[observed] if len(fitted) > MAX_ROWS else fitted
-        table = table.T.take(predictors, 0).T
-        table = table if len(table) == len(observed) else table.take(observed, 0)
+        if len(fitted) > MAX_ROWS:  # the cut that leaves less to copy comes first
+            table = fitted[observed].take(predictors, 1)
+        else:
+            table = fitted.T.take(predictors, 0).T.take(observed, 0)
         n_levels, shown = self.features.n_levels[predictors], np.ones(len(predictors))
 
         def said(table: np.ndarray, target: np.ndarray) -> np.ndarray:

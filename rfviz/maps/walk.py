@@ -12,7 +12,7 @@ from rfviz import progress
 from rfviz.cluster.refined import RefinedSpace
 from rfviz.compiled import FloatTable, kernel
 from rfviz.data.scaling import sample_by_cluster
-from rfviz.eigen import leading
+from rfviz.eigen import leading_of
 from rfviz.maps.layout import Map
 from rfviz.parallel import in_threads
 
@@ -35,11 +35,9 @@ class Landmarks:
         rows = sample_by_cluster(space.finest_pieces, N_LANDMARKS, np.random.default_rng(0))
         roots = np.sqrt(space.walk(space.fitted.coordinates[rows], rows))
         centred = (roots - roots.mean(axis=0)).astype(float)
-        inner = centred @ centred.T
-        size = np.linalg.norm(inner) or 1.0
-        values, vectors = leading((inner / size).__matmul__, len(rows), 3, "Drawing the map")
+        values, vectors = leading_of(centred @ centred.T, 3, "Drawing the map")
         points = np.zeros((len(rows), 3))
-        points[:, : len(values)] = vectors * np.sqrt(np.maximum(values, 0) * size)
+        points[:, : len(values)] = vectors * np.sqrt(np.maximum(values, 0))
         distances = _hellinger(roots, roots)
         for n_axes in (2, 3):
             for _ in range(ROUNDS):

@@ -66,7 +66,7 @@ def borders(given: Inputs) -> Borders:
 def structure(given: Inputs) -> Structure:
     """Of the table, whatever the clusters."""
     if guide := given[forest].guide:
-        return guided(given[forest], guide.name)
+        return guided(given[forest], guide)
     return judge(given[evidence], Islands.of(given[spectral]))
 
 
