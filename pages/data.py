@@ -21,24 +21,19 @@ if analysis is None:
     st.stop()
 
 table, selection = analysis.get(stages.table), analysis.get(stages.selection)
-if work.awaits_pivot:
-    ui.answer(
-        f"{table.name} looks like a lab export: {table.n_rows:,} results, one in each row.",
-        "Clustering needs one row per sample. Check the columns below, then convert it.",
-    )
-    with st.container(border=True):
-        reading.pivot_step(table)
+if work.awaits_reshaping:
+    reading.reshaping(analysis)
 else:
     ui.answer(
         f"{table.name} has {text.count(table.n_rows, 'row')} and "
         f"{text.count(len(table.columns), 'column')}. {selection.in_words}"
     )
-    reading.decisions(table, selection)
+    reading.decisions(table, selection, analysis.get(stages.labels))
 with st.container():
     reading.doubts(analysis)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    if not work.awaits_pivot:
+    if not work.awaits_reshaping:
         if st.button("Find clusters", type="primary", icon=":material/play_arrow:"):
             ui.find_clusters()
             st.switch_page(ui.PAGES["Clusters"].path)
@@ -47,7 +42,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.space("stretch")
     choosing_file.other_files(table)
 
-views = ["Preview"] if work.awaits_pivot else ["Columns", "Preview", "Rows"]
+views = ["Preview"] if work.awaits_reshaping else ["Columns", "Preview", "Rows"]
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
     view = ui.switch("data view", [*views, "Change how it is read"])
@@ -62,6 +57,6 @@ elif view == "Rows":
 else:
     reading.overrides(analysis)
 
-if not work.awaits_pivot:
+if not work.awaits_reshaping:
     ui.end_page()
     ui.head_start(stages.evidence)

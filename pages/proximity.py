@@ -25,6 +25,7 @@ ui.need(
     stages.row_names,
 )
 clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
+label = analysis.get(stages.labels).with_name
 heatmap, row_names = analysis.get(stages.heatmap), analysis.get(stages.row_names)
 
 ui.answer(
@@ -57,7 +58,7 @@ else:
             "map colour",
             "",
             options=["", *analysis.get(stages.table).by_name],
-            format_func=lambda name: f"Colour by {name or 'cluster'}",
+            format_func=lambda name: f"Colour by {label(name) or 'cluster'}",
             label_visibility="collapsed",
             width=300,
         )

@@ -170,13 +170,21 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     add(
         "--order", **_PER_COLUMN, metavar=("COL", "LEVEL"), help="a category's levels, lowest first"
     )
-    add("--transpose", action="store_true", help="samples are in columns")
+    add("--transpose", action=argparse.BooleanOptionalAction, help="samples are in columns")
     add("--pivot-keys", **_COLUMNS, help="the columns that name a sample")
     add("--pivot-names", metavar="COL", help="the column that names the analyte")
     add("--pivot-values", metavar="COL", help="the column of results")
     add("--pivot-units", metavar="COL")
     add("--pivot-flags", metavar="COL", help="the column that marks non-detects")
     add("--pivot-limits", metavar="COL", help="the column of detection limits")
+    add("--pivot-limit-units", metavar="COL", help="their unit, if it has a column of its own")
+    add(
+        "--pivot-splits",
+        nargs="*",
+        type=str.strip,
+        metavar="COL",
+        help="keep an analyte's results apart by these columns, and by no others",
+    )
     add("--pivot-repeats", choices=get_args(Pivot.__annotations__["repeats"]))
 
 
@@ -189,6 +197,11 @@ def _add_shaping(command: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="make a long lab export one row per sample",
     )
+    add(
+        "--labels", type=Path, metavar="FILE", help="a codebook: names, labels, and codes' meanings"
+    )
+    add("--label", **_PAIRS, metavar=("COL", "TEXT"), help="what to call a column")
+    add("--value-labels", **_PER_COLUMN, metavar=("COL", "CODE=TEXT"), help="what its codes mean")
     add("--keep-only", **_PER_COLUMN, metavar=("COL", "VALUE"), help="use only these rows")
     add("--leave-out", **_PER_COLUMN, metavar=("COL", "VALUE"), help="leave these rows out")
     add("--keep-sparse-rows", action="store_true", help="use rows with almost no values too")
@@ -200,20 +213,32 @@ def read_options(parsed: argparse.Namespace) -> ReadOptions:
     for column, kind in parsed.kind:
         if kind not in get_args(Kind):
             raise InputError(f"The kind of “{column}” must be one of {', '.join(get_args(Kind))}.")
-    named = {f.name for f in fields(ReadOptions)} & set(vars(parsed)) - {"pivot"}
+    named = {f.name for f in fields(ReadOptions)} & set(vars(parsed)) - {"pivot", "value_labels"}
     return ReadOptions(
         **{name: getattr(parsed, name) for name in named},
         missing_codes=tuple(parsed.missing_code),
         column_missing_codes=_by_column(parsed.column_missing_code, "--column-missing-code"),
         kinds=dict(parsed.kind),
         level_orders=_by_column(parsed.order, "--order"),
+        value_labels={
+            name: dict(map(_code, pairs)) for name, *pairs in getattr(parsed, "value_labels", ())
+        },
     )
+
+
+def _code(pair: str) -> tuple[str, str]:
+    code, _, meaning = pair.partition("=")
+    if not meaning:
+        raise InputError(
+            f"--value-labels takes a column, then pairs such as 1=Never, not “{pair}”."
+        )
+    return code.strip(), meaning.strip()
 
 
 def pivot_fields(parsed: argparse.Namespace) -> dict[str, Any]:
     given = {f.name: getattr(parsed, f"pivot_{f.name}") for f in fields(Pivot)}
-    given["keys"] = tuple(given["keys"])
-    return {name: value for name, value in given.items() if value}
+    given["keys"] = given["keys"] or None
+    return {n: tuple(v) if isinstance(v, list) else v for n, v in given.items() if v is not None}
 
 
 def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
@@ -233,6 +258,7 @@ def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
         )
     return Settings(
         read=read,
+        labels=dict(parsed.label),
         roles={c: role for flag, (role, _) in ROLE_FLAGS.items() for c in getattr(parsed, flag)},
         keep_only=_by_column(parsed.keep_only, "--keep-only"),
         leave_out=_by_column(parsed.leave_out, "--leave-out"),

@@ -3,3 +3,7 @@
 
 class InputError(ValueError):
     """A problem with the file or the settings: says what is wrong, then what to do."""
+
+
+class EncodingError(InputError):
+    """The file's text can be read only once its encoding has been chosen."""

@@ -88,6 +88,7 @@ class Settings:
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     comments: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
+    labels: Mapping[str, str] = field(default_factory=dict)  # by column, in place of the file's
     weight: str | None = None
     thresholds: Mapping[str, float] = field(default_factory=dict)
     report: ReportOptions = field(default_factory=ReportOptions)

@@ -36,6 +36,7 @@ def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
     plans = {stages.selection, stages.in_use, stages.guide, stages.filling_plan}  # for the keys
     assert [s for s in STAGES if changed.has(s) and s not in plans] == [
         stages.table,
+        stages.labels,
         stages.suggested_roles,
     ]
 

@@ -7,10 +7,14 @@ import sys
 from collections.abc import Sequence
 
 from rfviz import arguments
-from rfviz.errors import InputError
+from rfviz.errors import EncodingError, InputError
 
 # New objects between collections. At Python's own, they take a fifth of a workbook's time.
 GARBAGE_THRESHOLD = 100_000
+ENCODING_ADVICE = (
+    "Name it with --encoding, such as cp1252 (Western European), cp1250 (Central European), "
+    "cp1251 (Cyrillic), gb18030 (Chinese) or cp932 (Japanese)."
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,7 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         getattr(commands, parsed.command)(parsed)
         sys.stdout.flush()
     except InputError as error:
-        print(f"rfviz: {error}", file=sys.stderr)
+        advice = [ENCODING_ADVICE] if isinstance(error, EncodingError) else []
+        print(f"rfviz: {error}", *advice, file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit

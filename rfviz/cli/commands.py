@@ -11,11 +11,13 @@ from typing import Any
 from tqdm import tqdm
 
 from rfviz import arguments, progress, text
+from rfviz.cli import ENCODING_ADVICE
 from rfviz.cli.folder import Folder, claimed
 from rfviz.data.matching import NewRows
 from rfviz.data.options import Pivot
 from rfviz.data.overview import column_overview
-from rfviz.data.reading import load
+from rfviz.data.reading import load, read_codebook
+from rfviz.data.table import Table
 from rfviz.distributed import running_on
 from rfviz.errors import InputError
 from rfviz.parallel import in_threads, threads
@@ -46,18 +48,22 @@ WRITERS: dict[str, Callable[[Analysis], bytes]] = {
 def inspect(parsed: Namespace) -> None:
     analysis = _open(parsed)
     table = analysis.get(stages.table)
-    overview = column_overview(table, analysis.get(stages.selection))
-    notes = analysis.notes()
-    if table.suggested_pivot:
-        notes.append(_pivot_advice(table.suggested_pivot))
+    overview = column_overview(table, analysis.get(stages.selection), analysis.get(stages.labels))
+    notes = [*analysis.notes(), *_advice(table)]
     if parsed.json:
         columns = overview[["name", "kind", "role", "missing", "non_detects"]]
         print(json.dumps({"rows": table.n_rows, "columns": columns.to_dict("records")}, indent=2))
-        for doubt in table.doubts:
+        for doubt in (*table.doubts, *_advice(table)):
             print(f"rfviz: {doubt}", file=sys.stderr)
         return
+    overview["kind"] = overview["kind"].mask(overview["ordered"], "ordered category")
+    overview["label"] = [
+        analysis.get(stages.labels)(name) * bool(label)
+        for name, label in zip(overview["name"], overview["label"], strict=True)
+    ]
+    hidden = ["examples", "ordered", *([] if overview["label"].any() else ["label"])]
     print(f"{text.count(table.n_rows, 'row')}, {text.count(len(table.columns), 'column')}\n")
-    print(overview.drop(columns="examples").to_string(index=False), end="\n\n")
+    print(overview.drop(columns=hidden).to_string(index=False), end="\n\n")
     print(*notes, sep="\n")
 
 
@@ -65,12 +71,16 @@ def run(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
         analysis = _open(parsed)
         folder = until_done.enter_context(
-            claimed(parsed.out, parsed.write or arguments.OUTPUTS, [parsed.file])
-        )
-        if (pivot := analysis.get(stages.table).suggested_pivot) and parsed.pivot is not False:
-            raise InputError(
-                f"{_pivot_advice(pivot)} To cluster its rows as they are, add --no-pivot."
+            claimed(
+                parsed.out,
+                parsed.write or arguments.OUTPUTS,
+                [parsed.file, *filter(None, [parsed.labels])],
             )
+        )
+        table = analysis.get(stages.table)
+        for advice, flag in zip(_reshaping(table), ("pivot", "transpose"), strict=True):
+            if advice and getattr(parsed, flag) is not False:
+                raise InputError(f"{advice} To cluster its rows as they are, add --no-{flag}.")
         names = parsed.write or _usual_outputs(analysis)
         # The input may be called map.csv, and is no result.
         others = [name for name in folder.holds(RESULTS) if name not in names]
@@ -98,7 +108,7 @@ def run(parsed: Namespace) -> None:
         with threads(analysis.n_jobs):
             progress.each("Writing the files", write, names, in_threads if small else map)
         folder.publish(removing=others if parsed.replace else ())
-    print(*summary.notes, "", *summary.finding, sep="\n")
+    print(*summary.notes, *_advice(table, reshaping=False), "", *summary.finding, sep="\n")
     print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")
     print(f"Wrote {text.listing(names, 10)} to {parsed.out}.")
     if PROJECT in names:
@@ -175,7 +185,7 @@ def assign(parsed: Namespace) -> None:
         folder.write("details.csv", tables.to_csv(tables.assigned_details(assignment, positions)))
         folder.write("clusters.csv", tables.to_csv(tables.assigned_rows(assignment)))
         folder.publish()
-    print(*assignment.notes, sep="\n")
+    print(*assignment.notes, *_advice(assignment.table, reshaping=False), sep="\n")
     for ours, theirs in analysis.get(stages.matched).proposed.items():
         print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
     shares = assignment.shares_beside(analysis.get(stages.clustering))
@@ -208,14 +218,17 @@ def _jobs(parsed: Namespace) -> int:
 
 
 def _open(parsed: Namespace) -> Analysis:
-    settings = arguments.settings(parsed, arguments.read_options(parsed))
+    codebook = read_codebook(load(parsed.labels)) if parsed.labels else None
+    settings = arguments.settings(
+        parsed, replace(arguments.read_options(parsed), codebook=codebook)
+    )
     analysis = Analysis(load(parsed.file), settings, _jobs(parsed))
     given = arguments.pivot_fields(parsed)
     if not (parsed.pivot or given):
         return analysis
     suggested = None
     if not given.keys() >= {"keys", "names", "values"}:
-        plain = replace(settings.read, kinds={}, level_orders={}, column_missing_codes={})
+        plain = replace(settings.read.general, codebook=None)
         suggested = analysis.with_settings(read=plain).get(stages.table).suggested_pivot
     return analysis.with_settings(read=replace(settings.read, pivot=_pivot(suggested, given)))
 
@@ -227,11 +240,31 @@ def _pivot(start: Pivot | None, given: dict[str, Any]) -> Pivot:
     return Pivot(**pivot)
 
 
-def _pivot_advice(pivot: Pivot) -> str:
+def _reshaping(table: Table) -> tuple[str, str]:
+    """Advice to pivot, and advice to transpose."""
+    pivot = table.suggested_pivot
     return (
         "This looks like a long lab export, with one row per result. Add --pivot for one row per "
         f"{text.listing(pivot.keys)} and one column per {pivot.names}."
+        if pivot
+        else "",
+        "The samples seem to be in this file's columns. Add --transpose for one row per sample."
+        if table.suggested_transpose
+        else "",
     )
+
+
+def _advice(table: Table, *, reshaping: bool = True) -> list[str]:
+    """The flags that answer the reader's questions."""
+    lines = list(filter(None, _reshaping(table))) if reshaping else []
+    if table.guessed_encoding:
+        lines.append(ENCODING_ADVICE)
+    if table.unclear_splits:
+        lines.append(
+            "To settle which results are different things, name after --pivot-splits all the "
+            f"columns that tell them apart (now: {text.listing(table.split_by) or 'none'})."
+        )
+    return lines
 
 
 @contextmanager

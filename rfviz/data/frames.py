@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz.data.options import Pivot, ReadOptions
-from rfviz.data.reading import load, read
+from rfviz.data.reading import load, read, read_codebook
 from rfviz.data.reading.columns import interpret
 from rfviz.data.reading.draft import Draft, with_unique_names
 from rfviz.data.reading.remarks import Remarks
@@ -55,18 +55,23 @@ def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
     pivot : dict, optional
         Turns one row per result into one row per sample. ``keys`` lists the columns that name a
         sample, ``names`` is the column of analytes and ``values`` that of results. Optional:
-        the columns ``units``, ``flags`` and ``limits``, and ``repeats``, which is one of
-        ``"mean"`` (the default), ``"max"``, ``"first"`` and ``"last"``.
+        the columns ``units``, ``flags``, ``limits`` and ``limit_units``; ``splits``, the columns
+        that tell an analyte's results apart; and ``repeats``, which is one of ``"mean"`` (the
+        default), ``"max"``, ``"first"`` and ``"last"``.
     transpose : bool, default=False
         Whether the samples are in the file's columns.
+    codebook : str or pathlib.Path, optional
+        A file that gives the columns' labels, and what their codes mean.
+    value_labels : dict of str to dict, default={}
+        By column, what each of its codes means.
 
     Returns
     -------
     pandas.DataFrame of shape (n_rows, n_columns)
         Numbers are float64, categories are categoricals, dates are datetime64 and text is str.
         A column with non-detects has dtype object: floats, and text such as ``"<0.01"``.
-        ``attrs["units"]`` maps names to units. ``attrs["notes"]`` says how the file was read and
-        where it was ambiguous.
+        ``attrs["units"]`` and ``attrs["labels"]`` map names to units and labels. ``attrs["notes"]``
+        says how the file was read and where it was ambiguous.
 
     Raises
     ------
@@ -89,13 +94,17 @@ def _read_options(given: dict[str, Any]) -> ReadOptions:
     options = ReadOptions(**given)
     pivot: Any = options.pivot
     if isinstance(pivot, Mapping):
-        pivot = Pivot(**{**pivot, "keys": _strings(pivot.get("keys", ()))})
+        lists = {
+            n: _strings(v) for n, v in pivot.items() if n in ("keys", "splits") and v is not None
+        }
+        pivot = Pivot(**{"keys": (), **pivot, **lists})
     return replace(
         options,
         missing_codes=_strings(options.missing_codes),
         column_missing_codes={k: _strings(v) for k, v in options.column_missing_codes.items()},
         level_orders={name: _strings(order) for name, order in options.level_orders.items()},
         pivot=pivot,
+        codebook=read_codebook(load(given["codebook"])) if given.get("codebook") else None,
     )
 
 
@@ -125,6 +134,7 @@ def _draft(name: str, series: pd.Series, attrs: Mapping[Any, Any]) -> Draft:
         draft,
         kind=kind or attrs.get("kinds", {}).get(name),
         unit=attrs.get("units", {}).get(name, draft.unit),
+        part=attrs.get("parts", {}).get(name, ""),
         is_key=name in attrs.get("keys", ()),
     )
 
@@ -135,6 +145,8 @@ def to_frame(table: Table) -> pd.DataFrame:
     frame = pd.DataFrame({column.name: _series(column) for column in columns})
     frame.attrs = {
         "units": {c.name: c.unit for c in columns if c.unit},
+        "labels": {c.name: c.label for c in columns if c.label},
+        "parts": {c.name: c.part for c in columns if c.part},
         "notes": [*table.notes, *table.doubts],
         "kinds": {c.name: c.kind for c in columns if c.kind == "text" or c.censored.any()},
         "keys": [c.name for c in columns if c.is_key],

@@ -1,11 +1,8 @@
 """Reading a new file as the fitted one was read, and finding the fitted columns in it by name."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from functools import partial
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -14,7 +11,7 @@ from rfviz.data.features import Variable, encode_as, without_unit
 from rfviz.data.options import Kind, ReadOptions, by_field
 from rfviz.data.reading import read, units
 from rfviz.data.reading.columns import interpret
-from rfviz.data.reading.draft import Draft
+from rfviz.data.reading.draft import Draft, letters, squeezed
 from rfviz.data.reading.levels import level_key
 from rfviz.data.reading.remarks import Remarks
 from rfviz.data.table import Column, Source, Table
@@ -34,43 +31,18 @@ class NewRows:
 
 def same_columns(names: Iterable[str], table: Table) -> dict[str, str]:
     """Those of `names` that the table has, whatever their case or spacing, with its spelling."""
-    present = {_squeezed(name): name for name in table.by_name}
-    return {name: present[_squeezed(name)] for name in names if _squeezed(name) in present}
+    present = {squeezed(name): name for name in table.by_name}
+    return {name: present[squeezed(name)] for name in names if squeezed(name) in present}
 
 
-def read_like(new: NewRows, stored: ReadOptions, *, wide: bool) -> Table:
-    """With the stored choices, as far as they apply, and the new file's own on top.
-
-    If the fitted table is `wide`, with one row per sample, the new one is pivoted only if it is
-    not: a lab may send either layout.
-    """
-    overrides = new.read
-    stored_codes = {*stored.missing_codes, *chain(*stored.column_missing_codes.values())}
-    read_with = partial(read, new.source, optional_codes=stored_codes)
-    given = {k: v for k, v in by_field(overrides).items() if v != getattr(ReadOptions(), k)}
-    general = replace(stored, kinds={}, level_orders={}, column_missing_codes={}, pivot=None)
-    codes = (*stored.missing_codes, *overrides.missing_codes)
-    first = replace(replace(general, **given), missing_codes=codes)
-    try:
-        table = read_with(first)
-    except InputError:
-        if first.sheet == overrides.sheet:
-            raise
-        first = replace(first, sheet=None)  # sheets are often named after their date
-        table = read_with(first)
-
-    options = first
-    if wide and not options.pivot:
-        fits = stored.pivot and table.by_name.keys() >= stored.pivot.columns
-        options = replace(options, pivot=stored.pivot if fits else table.suggested_pivot)
-    if options != first:
-        table = read_with(options)
-    present = same_columns(stored.column_missing_codes, table)
-    column_codes = {new: stored.column_missing_codes[name] for name, new in present.items()}
-    if not column_codes:
-        return table
-    column_codes |= options.column_missing_codes
-    return read_with(replace(options, column_missing_codes=column_codes))
+def read_like(new: NewRows, stored: ReadOptions, fitted: Table) -> Table:
+    """With the stored choices, as far as they apply, and the new file's own on top."""
+    given = {k: v for k, v in by_field(new.read).items() if v != getattr(ReadOptions(), k)}
+    # The reader takes these from the fitted table itself, where the new file allows.
+    general = replace(stored.general, sheet=None, pivot=None, codebook=None)
+    codes = (*stored.missing_codes, *new.read.missing_codes)
+    like = replace(fitted, decided=replace(fitted.decided, sheet=stored.sheet))
+    return read(new.source, replace(replace(general, **given), missing_codes=codes), like)
 
 
 @dataclass(frozen=True)
@@ -80,14 +52,6 @@ class Matches:
     found: dict[str, str]
     proposed: dict[str, str]  # not used until the user confirms
     confirmed: frozenset[str]
-
-
-def _squeezed(name: str) -> str:
-    return re.sub(r"[\s_]+", "", name).casefold()
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def match_columns(
@@ -106,8 +70,8 @@ def match_columns(
     spare = [c for c in table.columns if c.name not in found.values() and c.name not in others]
     for spelling in (
         lambda c: c.name,
-        lambda c: _squeezed(c.name),
-        lambda c: _squeezed(without_unit(c.name, c.unit)),
+        lambda c: squeezed(c.name),
+        lambda c: squeezed(without_unit(c.name, c.unit)),
     ):
         sides: dict[str, tuple[list[str], list[str]]] = {}
         for variable in wanted:
@@ -127,8 +91,8 @@ def match_columns(
 def _propose(absent: Sequence[Variable], spare: Sequence[Column]) -> dict[str, str]:
     if len(absent) * len(spare) > MAX_COMPARED_PAIRS:
         return {}
-    ours_bare = {v.name: _letters(v.bare_name) for v in absent}
-    theirs_bare = {c.name: _letters(without_unit(c.name, c.unit)) for c in spare}
+    ours_bare = {v.name: letters(v.bare_name) for v in absent}
+    theirs_bare = {c.name: letters(without_unit(c.name, c.unit)) for c in spare}
     pairs = [
         (SequenceMatcher(None, ours_bare[ours], theirs_bare[theirs]).ratio(), ours, theirs)
         for ours in ours_bare

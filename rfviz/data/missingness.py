@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
+from rfviz.data.labels import Labels
 from rfviz.data.selection import Selection
 from rfviz.data.table import Column, Table
 
@@ -98,7 +99,9 @@ class Missingness:
     together: pd.DataFrame  # of the rows missing either of two columns, the share missing both
 
 
-def summarise(columns: Sequence[Column], rows: np.ndarray, row_names: np.ndarray) -> Missingness:
+def summarise(
+    columns: Sequence[Column], rows: np.ndarray, row_names: np.ndarray, labels: Labels
+) -> Missingness:
     states = np.column_stack(
         [
             np.int8(GAP) * c.missing[rows] + np.int8(NON_DETECT) * (c.censored[rows] != 0)
@@ -106,7 +109,7 @@ def summarise(columns: Sequence[Column], rows: np.ndarray, row_names: np.ndarray
         ]
     )
     names = np.array([column.name for column in columns], dtype=object)
-    gaps = states == GAP
+    gaps, titles = states == GAP, np.array(labels.of(names), dtype=object)
     n_gaps = gaps.sum(axis=0)
     order = np.lexsort((-(states == NON_DETECT).sum(axis=0), -n_gaps))
     incomplete = order[: np.count_nonzero(n_gaps)]
@@ -115,11 +118,11 @@ def summarise(columns: Sequence[Column], rows: np.ndarray, row_names: np.ndarray
     by_pattern = np.lexsort(~gaps[:, shown[::-1]].T)
     steps = np.linspace(0, len(rows) - 1, min(len(rows), MAX_PATTERN_ROWS)).round().astype(int)
     picked = by_pattern[steps]
-    pattern = pd.DataFrame(states[np.ix_(picked, shown)], row_names[picked], names[shown])
+    pattern = pd.DataFrame(states[np.ix_(picked, shown)], row_names[picked], titles[shown])
 
     paired = incomplete[:MAX_PAIRED_COLUMNS]
     indicator = gaps[:, paired].astype(np.float32)
     both = indicator.T @ indicator
     either = np.add.outer(both.diagonal(), both.diagonal()) - both
-    together = pd.DataFrame(both / either, names[paired], names[paired])
+    together = pd.DataFrame(both / either, titles[paired], titles[paired])
     return Missingness(names[incomplete].tolist(), len(names), gaps.sum(axis=1), pattern, together)

@@ -1,11 +1,14 @@
 """What the user can decide about reading a file. `None` leaves the decision to the reader."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal["number", "category", "date", "text"]
 Role = Literal["use", "describe", "id", "ignore"]
+# What the file's layout shows a column to be: an analyte of a pivot; a gene or protein; a fact
+# about the sample; a survey tool's record of the session; a yes-or-no option; or a list of those.
+Part = Literal["", "result", "measurement", "annotation", "paradata", "option", "list"]
 
 
 @dataclass(frozen=True)
@@ -19,12 +22,22 @@ class Pivot:
     flags: str | None = None  # a column that marks non-detects, such as "<" or "U"
     repeats: Literal["mean", "max", "first", "last"] = "mean"
     limits: str | None = None  # a column of detection limits, for non-detects that give none
+    limit_units: str | None = None
+    splits: tuple[str, ...] | None = None  # columns that tell an analyte's results apart
 
     @property
     def columns(self) -> set[str]:
         """All those that it names."""
-        optional = (self.units, self.flags, self.limits)
+        optional = (self.units, self.flags, self.limits, self.limit_units, *(self.splits or ()))
         return {*self.keys, self.names, self.values, *filter(None, optional)}
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """The cells of a file or a sheet that says what the columns and their codes mean."""
+
+    name: str
+    rows: tuple[tuple[str, ...], ...]
 
 
 class Layout(NamedTuple):
@@ -60,11 +73,22 @@ class ReadOptions:
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     level_orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     pivot: Pivot | None = None
-    transpose: bool = False
+    transpose: bool | None = None
+    codebook: Codebook | None = None
+    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column, code
 
     @property
     def layout(self) -> Layout:
-        return Layout(*(getattr(self, name) for name in Layout._fields))
+        layout = Layout(*(getattr(self, name) for name in Layout._fields))
+        return layout._replace(transpose=bool(self.transpose))
+
+    @property
+    def general(self) -> "ReadOptions":
+        """Without those that name columns."""
+        return replace(self, **{name: {} for name in BY_COLUMN})  # type: ignore[arg-type]
+
+
+BY_COLUMN = ("kinds", "level_orders", "column_missing_codes", "value_labels")
 
 
 def by_field(instance: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from rfviz.data.labels import Labels
 from rfviz.data.selection import Selection
 from rfviz.data.table import BELOW, Column, Table
 
@@ -12,11 +13,13 @@ PREVIEW_ROWS = 200
 PREVIEW_COLUMNS = 200
 
 
-def column_overview(table: Table, selection: Selection) -> pd.DataFrame:
+def column_overview(table: Table, selection: Selection, labels: Labels) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "name": column.name,
+            "label": labels.given[column.name] or _if_other(labels(column.name), column.name),
             "kind": column.kind,
+            "ordered": column.ordered,
             "role": selection.roles[column.name],
             "reason": selection.reasons[column.name].words,
             "missing": int(column.missing.sum()),
@@ -28,7 +31,13 @@ def column_overview(table: Table, selection: Selection) -> pd.DataFrame:
     )
 
 
+def _if_other(label: str, name: str) -> str:
+    return "" if label == name else label
+
+
 def _examples(column: Column) -> str:
+    if column.ordered:
+        return " < ".join(column.levels[:12])
     rows = np.flatnonzero(~column.missing[:5_000])
     first = np.sort(np.unique(column.values[rows], return_index=True)[1])[:3]
     # A spreadsheet's formulas leave tails such as 67.12200000000001.

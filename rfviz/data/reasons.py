@@ -32,6 +32,10 @@ class Cause(StrEnum):
     SURVEY_WEIGHT = auto()
     OUTCOME = auto()
     REPEAT = auto()
+    BANDS = auto()
+    ANNOTATION = auto()
+    PARADATA = auto()
+    LIST = auto()
 
 
 _WORDS = {
@@ -58,6 +62,10 @@ _WORDS = {
     Cause.SURVEY_WEIGHT: "a survey weight",
     Cause.OUTCOME: "named like an outcome",
     Cause.REPEAT: "repeats {original}",
+    Cause.BANDS: "only bands of {original}",
+    Cause.ANNOTATION: "about the sample, not measured in it",
+    Cause.PARADATA: "about the session, not an answer",
+    Cause.LIST: "its options have columns of their own",
 }
 
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from rfviz import text
 from rfviz.data.features import Variable, encode
+from rfviz.data.labels import Labels
 from rfviz.data.options import by_field
-from rfviz.data.table import ABOVE, BELOW, Column, Table
+from rfviz.data.table import ABOVE, BELOW, Column, Table, with_unit
 
 FEW_VALUES = 7  # a number with no more values than this is treated like a category
 _SPREAD = 1e-3  # of the way from the stand-in to the limit: tells limits apart, unseen on a chart
@@ -22,6 +23,17 @@ _SPREAD = 1e-3  # of the way from the stand-in to the limit: tells limits apart,
 class ReportedVariable(Variable):
     limits: tuple[tuple[float, str], ...] = ()  # each stand-in with its text, such as "<0.5"
     least_measured: float = np.inf
+    label: str = ""  # what it is called, if that is not its name
+    meanings: tuple[tuple[str, str], ...] = ()  # of some of a number's values
+
+    @property
+    def bare_name(self) -> str:
+        return self.label or super().bare_name
+
+    def show(self, value: float) -> str:
+        shown = super().show(value)
+        meaning = None if self.levels else dict(self.meanings).get(shown)
+        return f"{shown} ({meaning})" if meaning else shown
 
     def censored_text(self, value: float) -> str | None:
         if super().censored_text(value) is None:
@@ -110,7 +122,9 @@ def has_levels(variable: Variable, values: np.ndarray) -> bool:
     return bool(variable.levels) or len(np.unique(values[~np.isnan(values)])) <= FEW_VALUES
 
 
-def as_reported(column: Column, rows: np.ndarray, weights: np.ndarray | None = None) -> Reported:
+def as_reported(
+    column: Column, rows: np.ndarray, weights: np.ndarray | None = None, label: str = ""
+) -> Reported:
     variable, values = encode([column], rows, common_limits=False).column(column.name)
     given, censored = column.values[rows], column.censored[rows]
     limits: list[tuple[float, str]] = []
@@ -126,17 +140,29 @@ def as_reported(column: Column, rows: np.ndarray, weights: np.ndarray | None = N
         limits += zip(stand_ins.tolist(), column.shown(rows[cells[first]]), strict=True)
     least = float(np.fmin.reduce(values[censored == 0], initial=np.inf))
     shown = ReportedVariable(**by_field(variable), limits=tuple(limits), least_measured=least)
+    shown = replace(shown, meanings=column.value_labels)
+    if label not in ("", column.name):
+        shown = replace(shown, label=label, title=with_unit(label, column.unit))
     return Reported(shown, values, weights)
 
 
 class ReportedTable:
     """Any of a table's columns by name, each prepared when it is first asked for."""
 
-    def __init__(self, table: Table, rows: np.ndarray, weights: np.ndarray | None = None) -> None:
+    def __init__(
+        self,
+        table: Table,
+        rows: np.ndarray,
+        weights: np.ndarray | None = None,
+        labels: Labels | None = None,
+    ) -> None:
+        self.label = labels or Labels(table, {})
         self._table, self._rows, self._weights = table, rows, weights
         self._columns: dict[str, Reported] = {}
 
     def __getitem__(self, name: str) -> Reported:
         if name not in self._columns:
-            self._columns[name] = as_reported(self._table[name], self._rows, self._weights)
+            self._columns[name] = as_reported(
+                self._table[name], self._rows, self._weights, self.label(name)
+            )
         return self._columns[name]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rfviz.data.bands import find_bands
 from rfviz.data.options import Role
 from rfviz.data.reading.draft import name_words
 from rfviz.data.reading.flags import holds_flags
@@ -58,6 +59,17 @@ def _as(role: Role, cause: Cause) -> SuggestedRole:
     return SuggestedRole(role, Reason(cause))
 
 
+# What the file's layout shows. The second kind may still be an ID, a date or a coordinate.
+_BY_PART = {
+    "list": _as("ignore", Cause.LIST),
+    **dict.fromkeys(("option", "measurement"), _as("use", Cause.ORDINARY)),
+}
+_ABOUT_ROWS = {
+    "annotation": _as("describe", Cause.ANNOTATION),
+    "paradata": _as("describe", Cause.PARADATA),
+}
+
+
 def suggest_roles(table: Table) -> dict[str, SuggestedRole]:
     """A role for every column, by name."""
     words = {column.name: " ".join(name_words(column.name)) for column in table.columns}
@@ -67,15 +79,20 @@ def suggest_roles(table: Table) -> dict[str, SuggestedRole]:
         name = words[column.name]
         roles[column.name] = (
             _uninformative(column)
+            or _BY_PART.get(column.part)
             or _time_of_day(column)
             or _identifier(column, name, position)
             or (_as("describe", Cause.COORDINATE) if column.name in coordinates else None)
             or _context(column, name)
+            or _ABOUT_ROWS.get(column.part)
             or _outcome(column, name)
             or _as("use", Cause.ORDINARY)
         )
     used = [column for column in table.columns if roles[column.name].role == "use"]
+    used = [column for column in used if column.part != "option"]  # each was a choice of its own
     for name, reason in find_repeats(used).items():
+        roles[name] = SuggestedRole("describe", reason)
+    for name, reason in find_bands([c for c in used if roles[c.name].role == "use"]).items():
         roles[name] = SuggestedRole("describe", reason)
     return roles
 
@@ -101,7 +118,7 @@ def _time_of_day(column: Column) -> SuggestedRole | None:
 
 
 def _identifier(column: Column, name: str, position: int) -> SuggestedRole | None:
-    if column.kind == "date" or column.censored.any():
+    if column.kind == "date" or column.censored.any() or column.part in ("annotation", "result"):
         return None
     values = column.values[~column.missing]
     is_number = column.kind == "number"
@@ -139,7 +156,9 @@ def _coordinates(table: Table, words: dict[str, str]) -> set[str]:
 
     found = {c.name for c in numbers if _PROJECTED.search(words[c.name])}
     latitudes = [c for c in numbers if _LATITUDE.search(words[c.name])]
-    longitude = re.compile(rf"{_LONGITUDE.pattern}|^long\b|\blong$") if latitudes else _LONGITUDE
+    longitude = (
+        re.compile(rf"{_LONGITUDE.pattern}|^(dec )?long\b|\blong$") if latitudes else _LONGITUDE
+    )
     longitudes = [c for c in numbers if longitude.search(words[c.name])]
     found |= {c.name for c in longitudes if (sizes(c) <= 360).mean() > 0.5}
     found |= {
@@ -147,6 +166,8 @@ def _coordinates(table: Table, words: dict[str, str]) -> set[str]:
         for c in latitudes
         if (sizes(c) <= 90).mean() > 0.5 and (longitudes or "latitu" in words[c.name])
     }
+    if found:  # the same place again, in degrees, minutes and seconds run together
+        found |= {c.name for c in (*latitudes, *longitudes) if np.median(sizes(c)) > 1e4}
     # Metres on a map grid are large numbers that vary little.
     axes = [c for c in numbers if words[c.name] in ("x", "y", "x m", "y m", "east", "north")]
     if len(axes) == 2 and all(sizes(c).min() > max(1e4, sizes(c).max() / 3) for c in axes):

@@ -159,8 +159,9 @@ def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str
 
 def names_of_rows(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarray:
     """What to call each of `rows`: its ID or a pivot's keys, or else its row in the file."""
+    keys = [column.name for column in table.columns if column.is_key]
     labels = [name for name in id_columns if table[name].kind != "number"]  # not row numbers
-    id_columns = labels or id_columns or [column.name for column in table.columns if column.is_key]
+    id_columns = keys if len(keys) > 2 else labels or id_columns or keys
     ids = [table[name].shown(rows) for name in id_columns[:2]]
     names = (" · ".join(filter(None, parts)) for parts in zip(*ids, [""] * len(rows), strict=True))
     numbers = table.file_rows[rows]

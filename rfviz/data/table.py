@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rfviz.data.options import Kind, Pivot, ReadOptions
+from rfviz.data.options import Kind, Part, Pivot, ReadOptions
 from rfviz.errors import InputError
 
 BELOW, ABOVE = -1, 1
@@ -51,6 +51,10 @@ class Column:
     odd_cells: tuple[tuple[int, str], ...] = ()  # (row in the file, text), read as gaps
     suspected_codes: tuple[str, ...] = ()  # numbers that look like codes for "missing"
     is_key: bool = False  # it names the rows: a pivot's key, or row names
+    part: Part = ""
+    label: str = ""  # what the file says that the column is
+    value_labels: tuple[tuple[str, str], ...] = ()  # (code, what it means)
+    full_name: str = ""  # of an analyte, with all that qualifies it: "Iron, Dissolved"
 
     @cached_property
     def missing(self) -> np.ndarray:
@@ -72,8 +76,7 @@ class Column:
     @property
     def title(self) -> str:
         """The name with its unit, for axes and headings."""
-        named = not self.unit or re.search(rf"[\W_]{re.escape(self.unit)}\W*$", self.name)
-        return self.name if named else f"{self.name} ({self.unit})"
+        return with_unit(self.name, self.unit)
 
     def shown(self, rows: np.ndarray | Sequence[int] | slice = slice(None)) -> list[str]:
         """The cleaned text of the cells at these row positions; empty for a gap."""
@@ -112,10 +115,20 @@ class Table:
     suggested_pivot: Pivot | None = None  # set when the table looks like a long lab export
     notes: tuple[str, ...] = ()  # how the file was read, in plain sentences
     doubts: tuple[str, ...] = ()  # where the file was ambiguous, and what was assumed
+    suggested_transpose: bool = False  # the samples seem to be in columns
+    split_by: tuple[str, ...] = ()  # the columns that kept an analyte's results apart in a pivot
+    unclear_splits: tuple[str, ...] = ()  # those that tell repeats apart, to an unknown purpose
+    tool: str = ""  # whose export this is, if that was recognised
+    guessed_encoding: bool = False  # the text is not Unicode, so its letters may be wrong
 
     @property
     def n_rows(self) -> int:
         return len(self.file_rows)
+
+    @property
+    def needs_reshaping(self) -> bool:
+        """Whether its rows seem to be something other than samples."""
+        return bool(self.suggested_pivot or self.suggested_transpose)
 
     @cached_property
     def by_name(self) -> dict[str, Column]:
@@ -127,6 +140,11 @@ class Table:
             more = ", …" if len(self.columns) > 12 else ""
             raise InputError(f"There is no column named “{name}”. The columns are {names}{more}.")
         return self.by_name[name]
+
+
+def with_unit(name: str, unit: str) -> str:
+    named = not unit or re.search(rf"[\W_]{re.escape(unit)}\W*$", name)
+    return name if named else f"{name} ({unit})"
 
 
 def number_texts(values: np.ndarray) -> pa.Array:

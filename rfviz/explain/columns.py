@@ -168,7 +168,7 @@ def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
         return [
             Outcome(
                 variable.name,
-                f"{variable.name}: {names[j]}",
+                f"{variable.bare_name}: {names[j]}",
                 True,
                 tuple(rates[:, j].tolist()),
                 float(overall[j]),

@@ -1,5 +1,6 @@
 """Rows that fit their cluster badly, and clusters that may only reflect what was missing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,7 +90,9 @@ class FilledShares:
     notes: tuple[str, ...]
 
 
-def filled_shares(features: Features, clustering: Clustering) -> FilledShares:
+def filled_shares(
+    features: Features, clustering: Clustering, label: Callable[[str], str] = str
+) -> FilledShares:
     """A cluster reflects missingness if gaps mark it out at least about as well as any value."""
     labels, sizes = clustering.labels, clustering.sizes
     counts = np.array([features.gaps[labels == i].sum(axis=0) for i in range(clustering.k)])
@@ -103,8 +106,8 @@ def filled_shares(features: Features, clustering: Clustering) -> FilledShares:
         if by_gaps[i].max() >= by_values[~marking, i].max(initial=0) - 0.1:
             j = int(by_gaps[i].argmax())
             notes.append(
-                f"Cluster {i + 1} may mostly reflect what was missing: {features.names[j]} was "
-                f"filled in for {text.percent(inside[i, j])} of its rows, and for "
+                f"Cluster {i + 1} may mostly reflect what was missing: {label(features.names[j])} "
+                f"was filled in for {text.percent(inside[i, j])} of its rows, and for "
                 f"{text.percent(outside[i, j])} of the others."
             )
     guessed = np.bincount(labels, clustering.resting_on_fills) / sizes

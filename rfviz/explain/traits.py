@@ -71,14 +71,20 @@ def strongest(
         variable, values = compared.variables[j], compared.values[:, j]
         column, size = shown[variable.name], float(effect[j])
         level = _telling_level(variable, values, members)
+        name = column.variable.bare_name
         if level is None:
+            medians = _medians(column, members, size > 0)
+            figures = medians or _counts(variable, column, members)
             words = ("later", "earlier") if variable.is_date else ("high", "low")
-            label = f"{words[0] if size > 0 else words[1]} {variable.bare_name}"
-            figures = _medians(column, members, size > 0) or _counts(variable, column, members)
-            traits.append(Trait(variable.name, size, label, *figures))
+            word = words[0] if size > 0 else words[1]
+            if variable.levels:  # a worded scale says it best in its own words
+                word = column.of(members).typical if medians else f"{word}er"
+            named_first = bool(variable.levels) or name.count(" ") > 2 or name.endswith(("?", "…"))
+            label = f"{name}: {word}" if named_first else f"{word} {name}"
+            traits.append(Trait(variable.name, size, label, *figures, is_level=named_first))
         elif (fact := (values == level).tobytes()) not in said:
             said.add(fact)
-            label = f"{variable.bare_name}: {variable.show(level)}"
+            label = f"{name}: {column.variable.show(level)}"
             figures = _shares("", column, members, values == level)
             traits.append(Trait(variable.name, size, label, *figures, is_level=True))
     return traits

@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from rfviz.data.labels import Labels
 from rfviz.figures import style
 from rfviz.forest.diagnostics import SETTLED, Diagnostics
 from rfviz.forest.growing import Forest
@@ -69,7 +70,7 @@ def settling(diagnostics: Diagnostics) -> go.Figure:
     )
 
 
-def importance(diagnostics: Diagnostics) -> go.Figure:
+def importance(diagnostics: Diagnostics, labels: Labels) -> go.Figure:
     top = diagnostics.importance.head(MAX_BARS) * 100
     bar = go.Bar(
         x=top["mean"],
@@ -82,5 +83,5 @@ def importance(diagnostics: Diagnostics) -> go.Figure:
         bar,
         style.height_for(len(top), 30 if len(top) < 12 else 19),
         xaxis_title="Rise in error when the column is shuffled (percentage points)",
-        yaxis=style.rows_axis(top.index),
+        yaxis=style.rows_axis(labels.of(top.index), 50),
     )

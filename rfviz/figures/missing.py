@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from rfviz.data.labels import Labels
 from rfviz.data.missingness import GapAccount, Missingness
 from rfviz.data.reported import Reported
 from rfviz.figures import style
@@ -13,7 +14,7 @@ from rfviz.impute.imputation import Imputation
 MAX_BARS = 25
 
 
-def by_column(account: GapAccount) -> go.Figure:
+def by_column(account: GapAccount, labels: Labels) -> go.Figure:
     columns = account.affected.head(MAX_BARS)
     kinds = (
         ("Gaps to fill", columns["to_fill"], style.MAIN),
@@ -40,7 +41,7 @@ def by_column(account: GapAccount) -> go.Figure:
         barmode="stack",
         showlegend=True,
         xaxis={"title": "Share of rows", "tickformat": ".0%", "range": [0, widest]},
-        yaxis=style.rows_axis(columns.index),
+        yaxis=style.rows_axis(labels.of(columns.index), 50),
     )
 
 

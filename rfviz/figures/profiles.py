@@ -36,7 +36,7 @@ def overview(effects: pd.DataFrame, typical: pd.DataFrame, names: Sequence[str])
     xaxis["ticktext"] = [_wrapped(name, width, 3) for name in names]
     two_lines = typical.map(len).to_numpy().max() > width
     height = style.height_for(len(effects), 34 if two_lines else 25)
-    return style.figure(heatmap, height, xaxis=xaxis, yaxis=style.rows_axis(effects.index, 30))
+    return style.figure(heatmap, height, xaxis=xaxis, yaxis=style.rows_axis(effects.index, 50))
 
 
 def _wrapped(words: str, width: int, most_lines: int) -> str:
@@ -95,6 +95,6 @@ def over_time(dates: Reported, labels: np.ndarray, names: Sequence[str]) -> go.F
     return style.figure(
         bars,
         barmode="stack",
-        xaxis_title=style.plain(dates.variable.name),
+        xaxis_title=style.plain(dates.variable.title),
         yaxis_title=f"Rows per {period}",
     )

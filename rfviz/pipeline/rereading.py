@@ -6,15 +6,16 @@ from typing import Any
 
 from rfviz import text
 from rfviz.data.filters import occurring
-from rfviz.data.options import ReadOptions
+from rfviz.data.options import BY_COLUMN, ReadOptions
 from rfviz.errors import InputError
 from rfviz.pipeline import Analysis, stages
 
-_BY_COLUMN = ("kinds", "level_orders", "column_missing_codes")
 _ABOUT = {
     "kinds": "the kind of",
     "level_orders": "the order of",
     "column_missing_codes": "the missing codes of",
+    "value_labels": "the value labels of",
+    "labels": "the label of",
     "roles": "the role of",
     "keep_only": "the filter on",
     "leave_out": "the filter on",
@@ -37,18 +38,18 @@ def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
         return result
 
     if options.layout != before.read.layout:
-        general = replace(options, kinds={}, level_orders={}, column_missing_codes={})
+        general = options.general
         present = analysis.with_settings(read=general).get(stages.table).by_name
-        by_column: dict[str, Any] = {f: kept(options, f, present.get) for f in _BY_COLUMN}
+        by_column: dict[str, Any] = {f: kept(options, f, present.get) for f in BY_COLUMN}
         options = replace(options, **by_column)
         try:
             analysis.with_settings(read=options).get(stages.table)
         except InputError:  # a column of the same name holds something else here
-            set_aside.extend(f"{_ABOUT[f]} {name}" for f in _BY_COLUMN for name in by_column[f])
+            set_aside.extend(f"{_ABOUT[f]} {name}" for f in BY_COLUMN for name in by_column[f])
             options = general
     table = analysis.with_settings(read=options).get(stages.table)
     changes: dict[str, Any] = {"read": options}
-    for field in ("roles", "thresholds"):
+    for field in ("roles", "labels", "thresholds"):
         changes[field] = kept(before, field, table.by_name.get)
     for field in ("keep_only", "leave_out"):
         changes[field] = {}

@@ -62,6 +62,7 @@ def _from_format_1(content: Json) -> None:
         {**done, "n_left_out": int(note.split()[2].replace(",", ""))}
         for done, note in zip(filters, selection.pop("row_notes"), strict=False)
     ]
+    settings["read"]["transpose"] = settings["read"]["transpose"] or None
     selection["sparse_kept"] = settings["keep_sparse_rows"]
     # Above 300 incomplete columns the default was this imputer, which must now be asked for.
     if settings["imputer"] is None and content["imputation"]["imputer"] == "proximity":

@@ -15,7 +15,7 @@ from rfviz.checks.suggestion import Suggestion
 from rfviz.checks.verdict import Structure
 from rfviz.cluster.space import Partition
 from rfviz.data.features import Variable
-from rfviz.data.options import Kind, Pivot, ReadOptions
+from rfviz.data.options import Kind, Part, Pivot, ReadOptions
 from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import Response, Selection
 from rfviz.forest.column_plan import ColumnPlan
@@ -36,6 +36,10 @@ class SavedColumn:
     odd_cells: tuple[tuple[int, str], ...]
     suspected_codes: tuple[str, ...]
     is_key: bool
+    part: Part = ""
+    label: str = ""
+    value_labels: tuple[tuple[str, str], ...] = ()
+    full_name: str = ""
 
 
 @dataclass
@@ -50,6 +54,11 @@ class SavedTable:
     suggested_pivot: Pivot | None
     notes: tuple[str, ...]
     doubts: tuple[str, ...]
+    suggested_transpose: bool = False
+    split_by: tuple[str, ...] = ()
+    unclear_splits: tuple[str, ...] = ()
+    tool: str = ""
+    guessed_encoding: bool = False
 
 
 @dataclass

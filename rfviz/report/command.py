@@ -18,6 +18,7 @@ def command_words(
     merged_into: Sequence[int],
     written: Annotations,
     keep_long: bool,
+    keep_sideways: bool = False,
 ) -> list[str]:
     """The `rfviz run` command for these settings, unquoted."""
     words = ["rfviz", "run", f"./{file}" if file.startswith("-") else file, "--out", "results"]
@@ -46,10 +47,16 @@ def command_words(
     for code in read.missing_codes:
         single("--missing-code", code)
     for name, value in by_field(read.pivot).items() if read.pivot else ():
-        if name == "keys":
-            add("--pivot-keys", *value)
+        if isinstance(value, tuple):
+            add(f"--pivot-{name}", *value)
         elif value:
-            single(f"--pivot-{name}", value)
+            single(f"--pivot-{name.replace('_', '-')}", value)
+    if read.codebook:
+        single("--labels", read.codebook.name)
+    for name, label in chosen.labels.items():
+        add("--label", name, label or name)
+    for name, meanings in read.value_labels.items():
+        add("--value-labels", name, *(f"{code}={words}" for code, words in meanings.items()))
     by_column = {
         "--column-missing-code": read.column_missing_codes,
         "--kind": {name: (kind,) for name, kind in read.kinds.items()},
@@ -82,6 +89,7 @@ def command_words(
         "--day-first": read.day_first is True,
         "--month-first": read.day_first is False,
         "--transpose": read.transpose,
+        "--no-transpose": keep_sideways,
         "--no-pivot": keep_long and not read.pivot,
         "--keep-sparse-rows": chosen.keep_sparse_rows,
         "--separate-limits": not chosen.common_limits,

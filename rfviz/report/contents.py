@@ -110,14 +110,14 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
     table, selection = analysis.get(stages.table), analysis.get(stages.selection)
     settings, forest = analysis.settings, analysis.get(stages.forest)
     recipe, polish = forest.recipe, analysis.get(stages.clustering).partition.polish
-    source = source_file(analysis)
+    source, label = source_file(analysis), analysis.get(stages.labels).with_name
     digest = f" Its SHA-256 is {source.sha256}." if source else ""
     unused: dict[str, list[str]] = {}
     for name, role in selection.roles.items():
         if role != "use":
             reason = selection.reasons[name]
             words = "the analyst's choice" if reason.cause is Cause.CHOSEN else reason.words
-            unused.setdefault(words, []).append(name)
+            unused.setdefault(words, []).append(label(name))
     left_out = "; ".join(
         f"{text.listing(names, 60)} ({reason})" for reason, names in unused.items()
     )
@@ -143,7 +143,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
         ],
         "Columns": [
             f"{text.count(len(forest.features.names), 'column')} shaped the clusters: "
-            f"{text.listing(forest.features.names, 60)}.",
+            f"{text.listing(map(label, forest.features.names), 60)}.",
             f"Not used: {left_out}." if unused else "",
             *analysis.get(stages.features).notes,
         ],
@@ -211,5 +211,6 @@ def repeat_commands(analysis: Analysis, withheld: Collection[str] = ()) -> dict[
         merged_into=clustering.merged_into.tolist(),
         written=analysis.get(stages.annotations),
         keep_long=table.suggested_pivot is not None,
+        keep_sideways=table.suggested_transpose,
     )
     return command_lines(words)

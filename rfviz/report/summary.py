@@ -234,7 +234,7 @@ def summarise(analysis: Analysis) -> Summary:
         other_ks=list(suggestion.others) if suggestion.close else [],
         weight=settings.weight,
         clusters=cards,
-        separating=profiles.shaping,
+        separating=reported.label.of(profiles.shaping),
         outcomes=analysis.get(stages.outcomes),
         typical=typical_values(reported, shown, clustering.labels, range(clustering.k)).set_axis(
             titles

@@ -21,7 +21,9 @@ MAX_LISTED = 5_000
 
 def with_results(table: Table, results: Mapping[str, pd.Series]) -> pa.Table:
     """Every input row as given, plus `results`, which are indexed by row position."""
-    names = free_names([column.name for column in table.columns], results)
+    # A pivot's analytes were brought to one unit, which is then nowhere else in the file.
+    headings = zip(table.columns, titles(table), strict=True)
+    names = free_names([title if c.part == "result" else c.name for c, title in headings], results)
     ours = [pa.array(result.reindex(range(table.n_rows))) for result in results.values()]
     return pa.table([*(column.cells for column in table.columns), *ours], [*names, *results])
 

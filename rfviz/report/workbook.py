@@ -55,6 +55,7 @@ def workbook_xlsx(analysis: Analysis) -> bytes:
         _profiles(writer, analysis, summary)
         if summary.outcomes:
             _outcomes(writer, summary)
+        _labels(writer, analysis)
         commands = contents.repeat_commands(analysis)
         lines = [
             *contents.methods(analysis).items(),
@@ -174,7 +175,7 @@ def _profiles(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None
             found, counts, totals = columns.level_totals(column, labels, summary.k, MAX_LEVELS)
             shares = columns.shares_of(totals, 1)
             levels += [
-                (variable.name, typed_level(level), name, counts[i, j], shares[i, j])
+                (variable.title, typed_level(level), name, counts[i, j], shares[i, j])
                 for j, level in enumerate(found)
                 for i, name in enumerate(summary.names)
             ]
@@ -189,6 +190,14 @@ def _profiles(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None
     if levels:
         headings = [COLUMN, Heading("Level", 28), CLUSTER, Heading("Rows", 9), OF_CLUSTER]
         writer.sheet("Profiles of categories", headings, levels)
+
+
+def _labels(writer: SheetWriter, analysis: Analysis) -> None:
+    """The rows keep the file's names, so this says which is which."""
+    labels = analysis.get(stages.labels)
+    rows = [(n, labels(n), full or n) for n, full in labels.given.items() if labels(n) != n]
+    if rows:
+        writer.sheet("Labels", [COLUMN, Heading("Shown as", 50), Heading("In full", 100)], rows)
 
 
 def _outcomes(writer: SheetWriter, summary: Summary) -> None:

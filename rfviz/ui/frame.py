@@ -66,10 +66,10 @@ def find_clusters() -> None:
 
 def require_table() -> Analysis:
     work = workspace()
-    if work.analysis is None or work.awaits_pivot:
+    if work.analysis is None or work.awaits_reshaping:
         st.info(
             "This page needs a table with one row per sample. Convert yours on the Data page first."
-            if work.awaits_pivot
+            if work.awaits_reshaping
             else "This page needs a table. Upload a file or pick an example first."
         )
         link("Data")

@@ -99,7 +99,7 @@ def update_sidebar() -> None:
 
 def _done() -> set[str]:
     work = workspace()
-    if work.analysis is None or work.awaits_pivot:
+    if work.analysis is None or work.awaits_reshaping:
         return set()
     return {
         title

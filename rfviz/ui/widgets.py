@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz.cluster.agreement import Agreement
+from rfviz.data.labels import Labels
 from rfviz.data.selection import possible_responses
 from rfviz.errors import InputError
 from rfviz.explain.traits import Trait
@@ -52,6 +53,10 @@ def plain(text: object) -> str:
     """Users' text for anywhere that Streamlit renders Markdown."""
     joined = _REWRITTEN.sub("\\1\u2060", " ".join(str(text).split()))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
+
+
+def labels() -> Labels:
+    return analysis().get(stages.labels)
 
 
 def answer(sentence: str, more: str = "") -> None:
@@ -156,7 +161,7 @@ def known_column(label: str, name: str, implied: dict[str, Any], **options: Any)
         chosen,
         lambda new: workspace().update(**{name: new or None}, **implied),
         options=list(dict.fromkeys(["", *names, chosen])),
-        format_func=lambda column: column or "No",
+        format_func=lambda column: current.get(stages.labels).with_name(column) or "No",
         **options,
     )
 

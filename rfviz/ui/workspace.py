@@ -8,7 +8,7 @@ from typing import Any
 from rfviz.data.options import Layout, ReadOptions
 from rfviz.data.selection import check_size
 from rfviz.data.table import Source
-from rfviz.errors import InputError
+from rfviz.errors import EncodingError, InputError
 from rfviz.pipeline import Analysis, Stage, costs, stages
 from rfviz.pipeline.rereading import reread
 from rfviz.project import open_project
@@ -27,6 +27,7 @@ class Offer:
     settings: Settings
     start: Analysis | None = None  # the version of the present file's analysis to read again
     error: str | None = None
+    needs_encoding: bool = False
 
     @property
     def is_project(self) -> bool:
@@ -103,14 +104,14 @@ class Workspace:
         self.jobs = [job for job in self.jobs if job.running]
 
     @property
-    def awaits_pivot(self) -> bool:
-        """Clustering a lab export's results, in place of its samples, must be a choice."""
-        if not (self.analysis and self.analysis.get(stages.table).suggested_pivot):
+    def awaits_reshaping(self) -> bool:
+        """Clustering results or genes, in place of samples, must be a choice."""
+        if not (self.analysis and self.analysis.get(stages.table).needs_reshaping):
             return False
-        return "pivot declined" not in self.view
+        return "reshaping declined" not in self.view
 
-    def decline_pivot(self) -> None:
-        self.view["pivot declined"] = True
+    def decline_reshaping(self) -> None:
+        self.view["reshaping declined"] = True
 
     def shed(self) -> None:
         """Keep only the results on show, while the visitor is away."""
@@ -181,18 +182,19 @@ class Workspace:
             else:
                 analysis = Analysis(offer.source, offer.settings)
             table = analysis.get(stages.table)
-            check_size(table.n_rows, list(table.by_name))
+            if not table.needs_reshaping:
+                check_size(table.n_rows, list(table.by_name))
             analysis.get(stages.selection)
         except InputError as error:
-            offer.error = str(error)
+            offer.error, offer.needs_encoding = str(error), isinstance(error, EncodingError)
             return
         self.offered, self.notice = None, set_aside and f"{set_aside} Undo brings it all back."
         if offer.start:
             self.change(lambda _: analysis)
         else:
             self.switch_to(History(analysis, analysis.settings))
-            if offer.is_project and table.suggested_pivot:
-                self.decline_pivot()
+            if offer.is_project and table.needs_reshaping:
+                self.decline_reshaping()
 
     def job_for(self, stage: Stage[Any]) -> Job | None:
         """The latest job that was to produce this stage, whether running, stopped or failed."""

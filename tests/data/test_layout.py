@@ -4,6 +4,7 @@ import pytest
 
 from rfviz.data.options import ReadOptions
 from rfviz.data.reading import read
+from rfviz.data.reading.delimited import readings
 from rfviz.data.table import Source
 from rfviz.errors import InputError
 
@@ -86,12 +87,11 @@ def test_usual_encodings_are_recognised(encoding):
     assert list(table.by_name) == ["well", "Größe µm", "nitrate", "aquifer"]
 
 
-@pytest.mark.parametrize(
-    ("word", "encoding", "misread"), [("песок", "cp1251", "ï å ñ î ê"), ("żwir", "cp1250", "¿")]
-)
-def test_a_guessed_code_page_shows_its_letters_and_can_be_changed(word, encoding, misread):
+@pytest.mark.parametrize(("word", "encoding"), [("песок", "cp1251"), ("żwir", "cp1250")])
+def test_a_guessed_code_page_is_in_doubt_and_can_be_chosen_by_eye(word, encoding):
     content = CLEAN.replace("sand", word).encode(encoding)
-    assert f"letters were read as {misread};" in " ".join(table_of(content).notes)
+    assert "encoding is not Unicode" in table_of(content).doubts[0]
+    assert readings(content)[encoding] == word
     assert table_of(content, encoding=encoding)["aquifer"].levels == ("clay", word)
 
 

@@ -89,9 +89,10 @@ def test_options_can_name_the_pivoted_columns():
     assert table["Na"].shown() == ["12", "14", "", "", ""]
 
 
-def test_units_that_cannot_be_converted_are_refused():
-    with pytest.raises(InputError, match="“Toluene” is given in both mg/L and mg/kg"):
-        table_of(LONG.replace("ug/l", "mg/kg"), pivot=PIVOT)
+def test_units_that_cannot_be_converted_make_two_analytes():
+    table = table_of(LONG.replace("ug/l", "mg/kg"), pivot=PIVOT)
+    assert table["Toluene (mg/L)"].shown() == ["0.5", "", "<0.001", "0.07", "2"]
+    assert table["Toluene (mg/kg)"].shown() == ["", "70", "", "", ""]
 
 
 @pytest.mark.parametrize(

@@ -80,3 +80,24 @@ def test_a_repeat_is_found_far_apart_in_a_wide_table():
     frame[899] = 5 - 2 * frame[3]
     roles = suggest_roles(from_frame(frame))
     assert [name for name, suggestion in roles.items() if suggestion.role != "use"] == ["899"]
+
+
+def test_classes_that_are_only_bands_of_a_number_are_described():
+    rng = np.random.default_rng(0)
+    fluoride, ph = rng.lognormal(0, 0.7, 200).round(2), rng.normal(7.4, 0.7, 200).round(1)
+    rock = rng.integers(2, size=200)
+    frame = pd.DataFrame(
+        {
+            "F": fluoride,
+            "pH": ph,
+            "depth": (rng.normal(30, 2, 200) + 30 * rock).round(1),
+            "F class": np.array(["a", "b", "c"])[np.digitize(fluoride, [0.7, 1.5])],
+            "potable": np.where((ph >= 6.5) & (ph <= 8.5), "yes", "no"),
+            "rock": np.array(["clay", "sand"])[rock],  # apart in depth, but not by a rule
+        }
+    )
+    reasons = {name: role.reason.words for name, role in suggest_roles(from_frame(frame)).items()}
+    assert {name: words for name, words in reasons.items() if words} == {
+        "F class": "only bands of F",
+        "potable": "only bands of pH",
+    }

@@ -5,6 +5,7 @@ import time
 import weakref
 from functools import partial
 
+import pandas as pd
 import pytest
 
 from rfviz.checks import stability
@@ -367,3 +368,28 @@ def test_stability_appears_beside_the_clusters_without_being_asked_for(k):
         assert f"{stability.in_words(overlap)} ({overlap:.2f})" in charts
     assert "Least stable cluster" in charts
     assert stability.MEANING in dashboard.text
+
+
+def test_a_garbled_file_is_read_by_picking_the_header_that_looks_right():
+    rows = "".join(f"{i * i},{'未检出' if i < 2 else i + 0.5}\n" for i in range(12))
+    dashboard = Dashboard()
+    dashboard.work.offer(Source("lab.csv", f"氯化物,砷\n{rows}".encode("gbk")))
+    assert "encoding" in dashboard.open("Data").text
+    dashboard.click(plain("氯化物, 砷"))
+    assert dashboard.work.analysis.get(stages.table)["砷"].shown()[:3] == ["ND", "ND", "2.5"]
+
+
+def test_genes_are_turned_into_columns_before_anything_is_clustered():
+    genes = groups()[0].drop(columns="kind").head(12).T.add_prefix("sample")
+    frame = pd.concat([genes, genes + 1, genes * 2], ignore_index=True).add_prefix("gene", axis=0)
+    dashboard = Dashboard(analyse(frame.reset_index(names="gene"))).open("Data")
+    assert "Find clusters" not in [button.label for button in dashboard.app.button]
+    assert "has 12 rows and 16 columns" in dashboard.click("Make one row per sample").text
+
+
+def test_new_rows_have_the_reading_controls_of_the_first_file(finished):
+    turned = groups()[0].head(6).T.reset_index(names="sample")
+    dashboard = Dashboard(finished.with_new_rows(NewRows(source(turned)))).open("New rows")
+    assert "The new table lacks" in dashboard.text
+    dashboard.app.toggle("new transpose").set_value(True)
+    assert "6 new rows" in dashboard.settle().text

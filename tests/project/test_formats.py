@@ -29,6 +29,14 @@ EXPECTED = json.loads((HERE / "format_1.json").read_text("utf-8"))
 WITH_EVERYTHING = ["format_1_every_setting", "format_1_every_reason"]
 
 
+def as_far_as(present, saved):
+    """Without the settings that came later, which are the only keys with a place for more."""
+    for name in ("read", "pivot", "report"):
+        if saved.get(name):
+            present = present | {name: as_far_as(present[name], saved[name])}
+    return {name: present[name] for name in saved}
+
+
 def opened(name, resaved=False):
     analysis = open_project((HERE / f"{name}.rfviz").read_bytes())
     return open_project(save_project(analysis)) if resaved else analysis
@@ -53,10 +61,10 @@ def test_it_has_its_clusters_and_names_and_assigns_as_it_did(name, resaved):
 def test_it_has_every_setting_reason_and_result(name, resaved):
     analysis, expected = opened(name, resaved), EXPECTED[name]
     settings, selection = msgspec.to_builtins(analysis.settings), analysis.get(stages.selection)
-    assert (
-        json.loads(json.dumps({k: settings[k] for k in expected["settings"]}))
-        == expected["settings"]
-    )
+    saved = expected["settings"]
+    # Format 1 could not leave the turning of a table undecided.
+    saved = saved | {"read": saved["read"] | {"transpose": saved["read"]["transpose"] or None}}
+    assert as_far_as(json.loads(json.dumps(settings)), saved) == saved
     reasons = {column: reason.words for column, reason in selection.reasons.items()}
     excluded = {"Season": "your choice"} if "Season" in reasons else {}  # so it is not watched
     assert (selection.roles, reasons) == (expected["roles"], expected["reasons"] | excluded)
@@ -132,7 +140,7 @@ def test_a_setting_that_a_project_lacks_has_its_default():
     assert decoded == Settings()
 
 
-@pytest.mark.parametrize("cause", Cause)
+@pytest.mark.parametrize("cause", list(Cause)[: list(Cause).index(Cause.REPEAT) + 1])
 def test_every_reason_of_format_1_is_understood(cause):
     reason = Reason(
         cause,

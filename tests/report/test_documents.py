@@ -232,7 +232,7 @@ def test_the_command_repeats_the_analysis(frame, tmp_path, monkeypatch):
 
 
 def test_every_setting_that_shapes_a_result_survives_the_command_line():
-    pivot = Pivot(("a", "-b"), "n", "v", "u", "f", "max", "l")
+    pivot = Pivot(("a", "-b"), "n", "v", "u", "f", "max", "l", "lu", ("s", "-t"))
     read = ReadOptions(
         "-s",
         "cp1252",
@@ -248,8 +248,11 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         {HOSTILE[1]: ("lo", "-")},
         pivot,
         True,
+        value_labels={"a": {"-1": "No, a=b", "2": "Yes"}},
     )
-    assert all(value != getattr(ReadOptions(), name) for name, value in vars(read).items())
+    assert [n for n, value in vars(read).items() if value == getattr(ReadOptions(), n)] == [
+        "codebook"
+    ]
     settings = Settings(
         read,
         {"a": "id", "b": "use"},
@@ -270,6 +273,7 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         9,
         5,
         12,
+        labels={"a": "-A"},
         weight="w",
         thresholds={"e": -1e-7},
         report=ReportOptions("-A title", "Two\nlines", ("cards",), ("e", "-f"), True),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -60,7 +61,9 @@ def coded_cells(
     return coded
 
 
-def point_out_unfound(options: ReadOptions, optional: Collection[str], remarks: Remarks) -> None:
+def point_out_unfound(options: ReadOptions, fitted: ReadOptions, remarks: Remarks) -> None:
+    """New rows need not hold the codes that the `fitted` ones were read with."""
+    optional = {*fitted.missing_codes, *chain(*fitted.column_missing_codes.values())}
     given = [(None, options.missing_codes), *options.column_missing_codes.items()]
     for column, codes in given:
         for code in (part for typed in codes if typed not in optional for part in separate(typed)):

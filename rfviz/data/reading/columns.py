@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -16,17 +17,26 @@ from rfviz.data.reading.kinds import Parsed, classify, is_text
 from rfviz.data.reading.missing import suspected_codes
 from rfviz.data.reading.numbers import parse_cell
 from rfviz.data.reading.remarks import Remarks, quoted
-from rfviz.data.table import BELOW, Column, number_texts
+from rfviz.data.reading.scales import MOST_POINTS, opts_out, scale_order
+from rfviz.data.table import BELOW, Column, Table, number_texts
 
 _GAP_NOTE = "These were read as gaps: {}."
+_DECLARED = ("is_key", "part", "label", "value_labels", "full_name")
 ODD_NOTE = "Cells that do not fit their column were read as gaps: {}."
 CENSORED_NOTE = "Non-detects, or other values known only by a limit, were found in {}."
 
 
 def interpret(
-    drafts: Sequence[Draft], file_rows: np.ndarray, options: ReadOptions, remarks: Remarks
+    drafts: Sequence[Draft],
+    file_rows: np.ndarray,
+    options: ReadOptions,
+    remarks: Remarks,
+    like: Table | None = None,
 ) -> tuple[list[Column], ReadOptions]:
-    """The columns, and the options with the decimal mark and date order that were used."""
+    """The columns, and the options with the decimal mark and date order that were used.
+
+    A few new rows may not show a scale, so they take their scales from the table they are `like`.
+    """
     parsed = classify(drafts, options, remarks)
     numeric = [column for column in parsed if column.kind == "number"]
     conventions = Conventions(
@@ -62,14 +72,15 @@ def interpret(
             order = options.level_orders.get(name, ())
             # Among the names of analytes, NA is sodium.
             real = {*order, "NA"} if options.pivot and name == options.pivot.names else {*order}
-            columns.append(_level_column(column, order, real, "NA" in gap_words, remarks))
+            found = _level_column(column, order, real, "NA" in gap_words, remarks)
+            columns.append(_on_its_scale(found, column.draft, options, like, remarks))
     return columns, conventions.decided()
 
 
-def _column(draft: Draft, kind: Kind, values: np.ndarray, **details: object) -> Column:
-    uncensored = np.zeros(len(values), np.int8)
-    column = Column(draft.name, kind, draft.cells, values, uncensored, is_key=draft.is_key)
-    return replace(column, **details)  # type: ignore[arg-type]
+def _column(draft: Draft, kind: Kind, values: np.ndarray, **details: Any) -> Column:
+    details.setdefault("censored", np.zeros(len(values), np.int8))
+    declared = {name: getattr(draft, name) for name in _DECLARED}
+    return Column(draft.name, kind, draft.cells, values, **declared, **details)
 
 
 def _odd_cells(
@@ -131,7 +142,7 @@ def _level_column(
     column: Parsed, order: tuple[str, ...], real: set[str], na_is_gap: bool, remarks: Remarks
 ) -> Column:
     draft, numbers = column.draft, column.numbers
-    texts = trimmed(draft.cells)
+    texts = trimmed(draft.cells) if draft.worded is None else draft.worded
     gaps = column.coded | as_mask(texts.is_null())
     if column.numeric_levels and column.kind != "text" and not numbers.units:
         # So that 1 and 1.0 are one level.
@@ -139,7 +150,8 @@ def _level_column(
         texts = pc.if_else(plain, number_texts(numbers.values), texts)
         gaps = gaps | (numbers.gaps & plain.any())
     declared = draft.kind in ("category", "text")
-    codes, found = levels.encode(draft.cells if declared and draft.levels else texts, gaps)
+    as_given = declared and draft.levels and draft.worded is None
+    codes, found = levels.encode(draft.cells if as_given else texts, gaps)
 
     words = set() if declared else levels.gap_words(found, na_is_gap) - real
     if words:
@@ -169,7 +181,8 @@ def _level_column(
             )
     final = levels.sort_levels(spellings, order or draft.levels)
     if order:
-        levels.check_order(draft.name, order, final, remarks)
+        answers = [level for level in final if level in order or not opts_out(level)]
+        levels.check_order(draft.name, order, answers, remarks)
     codes = levels.recode(codes, spellings, final)
     return _column(
         draft,
@@ -178,3 +191,42 @@ def _level_column(
         levels=tuple(final),
         ordered=kind == "category" and (bool(order) or draft.ordered),
     )
+
+
+def _on_its_scale(
+    column: Column, draft: Draft, options: ReadOptions, like: Table | None, remarks: Remarks
+) -> Column:
+    """Ordered if the user, the words or the fitted table say so; "Don't know" is then a gap."""
+    name, own = column.name, options.level_orders.get(column.name)
+    if column.kind == "category" and own:
+        order = [level for level in column.levels if level in own or not opts_out(level)]
+    elif like and name in like.by_name:
+        fitted = like[name]
+        find = levels.level_finder(fitted.levels)
+        order = [level for level in column.levels if find(level) or not opts_out(level)]
+        if not fitted.ordered:
+            return column
+    elif name in options.kinds or column.part or len(column.levels) > MOST_POINTS:
+        return column
+    elif order := _order_given_elsewhere(column, options):
+        remarks.note("The order that you gave was also used for {}.", name)
+    elif not draft.levels and (order := scale_order(column.levels) or []):
+        remarks.note("The answers were put in the order of their scale in {n}.", name)
+    else:
+        return column
+    if outside := [level for level in column.levels if level not in order]:
+        remarks.note("Answers outside a scale were read as gaps: {}.", *map(quoted, outside))
+    codes = levels.recode(np.nan_to_num(column.values, nan=-1).astype(int), column.levels, order)
+    values = np.where(codes < 0, np.nan, codes)
+    return replace(column, kind="category", values=values, levels=tuple(order), ordered=True)
+
+
+def _order_given_elsewhere(column: Column, options: ReadOptions) -> list[str]:
+    for given in options.level_orders.values():
+        find = levels.level_finder(given)
+        answers = {
+            level: find(level) for level in column.levels if find(level) or not opts_out(level)
+        }
+        if len(answers) > 1 and None not in answers.values():
+            return sorted(answers, key=lambda level: given.index(answers[level]))
+    return []

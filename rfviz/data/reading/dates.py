@@ -36,8 +36,10 @@ _MONTHS = [
 ]
 _CLOCK = (
     r"(?i)^(?P<day>.+?)(?:(?:T|,? +|:)(?P<hour>\d\d?):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>[0-6]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:Z|UTC|GMT)?(?:(?P<zone_hour>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?$"
+    r"(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
+    "[ \u202f]?"
+    r"(?P<half>[ap]m)?"
+    r" ?(?:Z|UTC|[A-Z]{2,3}T)?(?:(?P<zone_hour>[-+]\d\d??):?(?P<zone_minute>\d\d)?)?)?$"
 )
 _FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |(?<=\d)(st|nd|rd|th)\b| de(?= )")
 _NO_DAY = (np.nan, np.nan)

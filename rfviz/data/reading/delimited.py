@@ -5,8 +5,9 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
 import chardet
 import numpy as np
@@ -17,10 +18,24 @@ from rfviz.data.options import ReadOptions
 from rfviz.data.reading.grid import Grid, as_mask
 from rfviz.data.reading.limits import MAX_BYTES, check_shape
 from rfviz.data.reading.remarks import Remarks, quoted
-from rfviz.errors import InputError
+from rfviz.errors import EncodingError, InputError
 
 # Given more code pages to choose from, detectors read a lone "µg/L" or "Größe" as Chinese.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+LIKELY_ENCODINGS = {
+    "utf-8": "Unicode",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1256": "Arabic",
+    "mac-roman": "older Macs",
+}
 # In order of preference: the later ones are more often part of a cell.
 SEPARATORS = {
     "\t": "tabs",
@@ -32,6 +47,7 @@ SEPARATORS = {
 }
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "spaces": "  "}
 _UNSPLIT = re.compile(r"[\t;|]|(?<!\d),(?! )|,(?![\d ])|\d +[-\d]|,.*,")
+_COMMENT = re.compile(r"#( |\s*$)|!")
 _END = "\uffff"  # a line of our own after the file's last: an open quote swallows it
 _CELLS_PER_CHUNK = 200_000
 _QUOTED = re.compile(r'"[^"]*("|$)')
@@ -61,10 +77,22 @@ def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[G
     remarks.note(
         f"Read as {encoding.replace('ascii', 'plain')} text, with {named} between the cells."
     )
-    if encoding == "cp1252" and not options.encoding:
-        _show_accents(content, remarks)
     _check_quotes(grid, separator, remarks)
     return grid, replace(options, encoding=encoding, separator=separator)
+
+
+def readings(content: bytes) -> dict[str, str]:
+    """The first words with special letters, as each likely encoding that fits the file has them."""
+    lines = (line for line in io.BytesIO(content.replace(b"\r", b"\n")) if not line.isascii())
+    line, found = next(lines, b""), dict[str, str]()
+    for encoding in LIKELY_ENCODINGS:
+        with suppress(UnicodeError):
+            content.decode(encoding)
+            cells = [
+                c.strip() for c in re.split("[,;\t]", line.decode(encoding)) if not c.isascii()
+            ]
+            found.setdefault(", ".join(cells)[:24], encoding)
+    return {encoding: words for words, encoding in found.items()}
 
 
 def _detect_encoding(content: bytes) -> str:
@@ -89,8 +117,9 @@ def _lines(content: bytes, encoding: str) -> Iterator[str]:
     except LookupError:
         raise InputError(f"{quoted(encoding)} is not an encoding. Try utf-8 or cp1252.") from None
     except UnicodeError:
-        raise InputError(
-            f"The file is not {encoding} text. Choose its encoding, or save it as UTF-8."
+        raise EncodingError(
+            f"The file's letters cannot be read, because its text encoding is not {encoding}. "
+            "Choose its encoding, or save it as UTF-8."
         ) from None
 
 
@@ -98,7 +127,9 @@ def _sample(content: bytes, encoding: str) -> list[str]:
     """The first lines: enough to get past a long preamble, but few if they are very wide."""
     lines: list[str] = []
     size = 0
-    for line in islice(_lines(content, encoding), 300):
+    after_comments = dropwhile(_COMMENT.match, _lines(content, encoding))
+    first = next(after_comments, None)
+    for line in islice(chain([first], after_comments) if first else _lines(content, encoding), 300):
         if not lines:  # later, an unquoted cell can be full of another separator
             check_shape(1, max(map(_QUOTED.sub("", line).count, "\t;|,")))
         lines.append(line)
@@ -171,13 +202,6 @@ def _grid(records: Iterator[list[str]]) -> Grid:
     row_lengths = np.array(lengths[:-1], dtype=int)
     grid = Grid.of([*chunks, pa.array(cells, pa.string())], row_lengths)
     return replace(grid, lengths=row_lengths)
-
-
-def _show_accents(content: bytes, remarks: Remarks) -> None:
-    """A file does not name its code page. No cell is quoted, since notes go into the report."""
-    if accents := content.translate(None, bytes(range(128)))[:1_000].decode("cp1252").split():
-        some = " ".join(list(dict.fromkeys("".join(accents)))[:8])
-        remarks.note("Special letters were read as {}; if that is wrong, set the encoding.", some)
 
 
 def _check_quotes(grid: Grid, separator: str, remarks: Remarks) -> None:

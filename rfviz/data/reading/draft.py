@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from rfviz.data.options import Kind
+from rfviz.data.options import Kind, Part
 from rfviz.data.reading.remarks import Remarks, quoted
 
 
@@ -27,6 +27,13 @@ class Draft:
     unit: str = ""
     limit: str = ""  # the column's cell in a detection-limit row
     is_key: bool = False
+    part: Part = ""
+    label: str = ""
+    value_labels: tuple[tuple[str, str], ...] = ()
+    worded: pa.Array | None = None  # `cells` with labels in place of codes, if all have one
+    shows_labels: bool = False  # whether downloads have those too
+    may_list: bool = False  # whether 1,3 would be two options, as in a survey tool's export
+    full_name: str = ""
 
     def take(self, rows: np.ndarray) -> "Draft":
         stored, censored, gaps = (
@@ -40,6 +47,15 @@ class Draft:
 def name_words(name: str) -> list[str]:
     """The lower-case words of "SampleDate" or "sample_date"."""
     return re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def letters(name: str) -> str:
+    """What is left of a name however a program has rewritten its spaces and signs."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def squeezed(name: str) -> str:
+    return re.sub(r"[\s_]+", "", name).casefold()
 
 
 def tidy_name(name: str) -> str:

@@ -1,29 +1,42 @@
 """Columns that mark the results in another column as non-detects."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rfviz.data.reading.draft import name_words
+from rfviz.data.reading.numbers import parse_cell
 from rfviz.data.reading.remarks import Remarks
 from rfviz.data.table import ABOVE, BELOW, Column
 
 _FLAG_NAME = re.compile(r"flag|qualifier|\bqual\b|detect|censor|remark|prefix|operator")
+_BELOW = (
+    r"<.*|(.*[,; ])?uj?\*?([,;] ?.*| \w{1,2})?|\*?no[nt][- ]?(detect|present).*"
+    r"|(present )?below .*|detected not quantified|less than|lt"
+)
+_ABOVE = r">.*|(present )?above .*limit|greater than|gt"
+_MOST_FLAGS = 200  # labs combine their codes, so there can be many
 
 
 def flagged_sides(column: Column) -> np.ndarray:
     """BELOW or ABOVE where a column of flags says that the result is only a limit."""
-    name = " ".join(name_words(column.name))
-    below = r"<.*|uj?|n\.?d\.?|bdl|no[nt][- ]?detect.*|below .*"
+    name, below = " ".join(name_words(column.name)), _BELOW
     if re.search(r"non ?detect|censored", name):
         below += "|y|yes|true|1"
     elif re.search(r"\bdetect(ed)?\b", name):
         below += "|n|no|false|0"
+
+    def side(flag: str) -> int:
+        if re.fullmatch(_ABOVE, flag):
+            return ABOVE
+        return BELOW if re.fullmatch(below, flag) else parse_cell(flag).censored
+
     encoded = column.cells.fill_null("").dictionary_encode()
-    flags = [flag.strip().lower() for flag in encoded.dictionary.to_pylist()]
-    sides = [BELOW if re.fullmatch(below, f) else ABOVE if f.startswith(">") else 0 for f in flags]
+    flags = (unicodedata.normalize("NFKC", flag) for flag in encoded.dictionary.to_pylist())
+    sides = [side(flag.strip().lower()) for flag in flags]
     return np.array(sides, np.int8)[encoded.indices.to_numpy()]
 
 
@@ -32,7 +45,7 @@ def holds_flags(column: Column) -> bool:
         return False
     # A column of nothing but "U" or "ND" is read as numbers, of which none is known.
     words = column.kind == "category" or np.isnan(column.values).all()
-    return bool(words and len(column.levels) <= 20 and flagged_sides(column).any())
+    return bool(words and len(column.levels) <= _MOST_FLAGS and flagged_sides(column).any())
 
 
 def with_flags_applied(columns: Sequence[Column], remarks: Remarks) -> list[Column]:

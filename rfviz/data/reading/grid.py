@@ -74,6 +74,14 @@ class Grid:
         cells = trimmed(self.cells.take(places)).fill_null("")
         return [" ".join(text.split()) for text in cells.to_pylist()]
 
+    def n_opening_with(self, mark: str) -> int:
+        """How many rows at the top start with this mark."""
+        for n_rows in (1, len(self)):  # most files have none
+            marked = as_mask(pc.starts_with(self.cells.take(self.places[:n_rows, 0]), mark))
+            if not marked.all():
+                return int(marked.argmin())
+        return len(self)
+
     def row(self, position: int) -> list[str]:
         return self.texts(self.places[position])
 

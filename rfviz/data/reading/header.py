@@ -1,15 +1,19 @@
 """Matching a header's cells to the columns under it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow.compute as pc
 
 from rfviz.data.reading.draft import Draft, tidy_name
 from rfviz.data.reading.grid import Grid, as_mask, trimmed
+from rfviz.data.reading.head import Head
 from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.reading.rows import Rows
+from rfviz.text import count
 
 
 def with_row_names_aligned(grid: Grid, header: int, end: int) -> Grid:
@@ -53,7 +57,9 @@ def without_repeated_header(body: Grid, header: list[str], remarks: Remarks) -> 
     return body.take(np.setdiff1d(np.arange(len(body)), copies))
 
 
-def check_lengths(body: Grid, names: list[str], separator: str | None, remarks: Remarks) -> None:
+def check_lengths(
+    body: Grid, names: Sequence[str], separator: str | None, remarks: Remarks
+) -> None:
     """A line with too many or too few cells may have its values in the wrong columns."""
     if body.lengths is None:
         return
@@ -73,16 +79,11 @@ def check_lengths(body: Grid, names: list[str], separator: str | None, remarks: 
         )
 
 
-def drafts_of(
-    body: Grid,
-    names: list[str],
-    units: list[str],
-    limits: list[str],
-    has_header: bool,
-    remarks: Remarks,
-) -> list[Draft]:
+def drafts_of(body: Grid, head: Head, remarks: Remarks) -> list[Draft]:
     drafts: list[Draft] = []
-    for i, (name, filled) in enumerate(zip(names, body.places.max(axis=0), strict=True)):
+    has_header, about = head.header is not None, (head.names, head.labels, head.units, head.limits)
+    columns = zip_longest(body.places.max(axis=0), *about, fillvalue="")
+    for i, (filled, name, label, unit, limit) in enumerate(columns):
         if not name and not filled:
             continue
         places = np.ascontiguousarray(body.places[:, i])
@@ -93,5 +94,24 @@ def drafts_of(
             if has_header:
                 remarks.note("Columns without a name were given one: {}.", quoted(name))
         stored = None if body.stored is None else body.stored[places]
-        drafts.append(Draft(name, cells, stored, unit=units[i], limit=limits[i], is_key=row_names))
+        drafts.append(
+            Draft(
+                tidy_name(name),
+                cells,
+                stored,
+                unit=unit,
+                limit=limit,
+                is_key=row_names,
+                label=label,
+            )
+        )
     return drafts
+
+
+def note_left_out(grid: Grid, rows: range | list[int], where: str, remarks: Remarks) -> None:
+    if rows:
+        first = quoted(next(filter(None, grid.row(rows[0])), ""))
+        remarks.note(
+            f"Left out {count(len(rows), 'row')} {where}, "
+            f"from row {grid.file_rows[rows[0]]} ({first})."
+        )

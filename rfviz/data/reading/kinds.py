@@ -76,6 +76,7 @@ def _classify(
     """The kind that the user chose, else the one the file declares, else the one the cells fit."""
     if draft.censored is not None:
         numbers.censored = np.where(draft.censored != 0, draft.censored, numbers.censored)
+        numbers.values[(draft.censored == BELOW) & (numbers.values == 0)] = np.nan  # it is no limit
     wanted = options.kinds.get(draft.name)
     wanted = wanted or ("category" if options.level_orders.get(draft.name) else None)
     column = Parsed(draft, numbers, np.zeros(len(texts), bool), wanted or draft.kind)

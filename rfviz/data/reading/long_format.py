@@ -4,40 +4,48 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from rfviz.data.options import Pivot
+from rfviz.data.reading import exports
+from rfviz.data.reading.analytes import groups_of, qualifies
 from rfviz.data.reading.draft import name_words
 from rfviz.data.reading.flags import holds_flags
 from rfviz.data.reading.units import is_unit
 from rfviz.data.table import Column
 
 _NAMES = (
-    r"analyte|param|constituent|determinand|characteristic|compound|chemical|substance|pollutant"
-    r"|component|element|variable|indicator|^(test|measure|measurement|metric|name|key)( name)?$"
+    r"analyte|param|\bparm\b|constituent|determinand|characteristic|compound|chem(ical| name)"
+    r"|substance|pollutant|component|element|variable|indicator"
+    r"|^(test|measure|measurement|metric|name|key)( name)?$"
 )
 _VALUES = r"result|\bvalue?\b|\bconc|reading|measurement|wert|ergebnis|valeur|valor|waarde"
-_LIMITS = r"\b(limit|lo[dqr]|mdl|mrl|pql|[dr]l)\b|grenze"
-_MOST_COLUMNS = 150
-
-
-def groups_of(codes: Sequence[np.ndarray]) -> np.ndarray:
-    """Number the distinct combinations, in order of first appearance."""
-    groups = np.zeros(len(codes[0]), np.int64)
-    for values in codes:
-        positions, distinct = pd.factorize(values, use_na_sentinel=False)
-        groups = pd.factorize(groups * len(distinct) + positions)[0]
-    return groups
+_LIMITS = r"\b(limit|lo[dqr]|mdl|mrl|[ep]ql|[dr]l|rpt lev)\b|grenze"
+_UNITS = r"\b(units?|uom|einheit)\b"
+_NO_RESULT = r"\b(id|identifier|type|code|date|time|status|comments?|no|number)$"
+_UNITS_PER_NAME = 1.5  # at most, on average: labs change between mg/L and µg/L
+_LEAST_KEPT = 0.6  # of the rows must be results of their own, and not repeats
+_LEAST_GATHERED = 0.3  # of those results must join a sample that another has begun
 
 
 def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
     """How to pivot the table, if it looks like a long export."""
-    if not 3 <= len(columns) <= _MOST_COLUMNS:
+    if known := next(filter(None, (recognise(columns) for recognise in exports.PIVOTS)), None):
+        return known
+    columns = [column for column in columns if not column.missing.all()]
+    if len(columns) < 3 or any(column.part in ("paradata", "option") for column in columns):
         return None
-    categories = [c for c in columns if c.kind == "category" and c.levels]
-    units = next((c for c in categories if _holds_units(c)), None)
-    several = [c for c in categories if len(c.levels) > 1 and c is not units]
+    # A column that only looks like units may be of wells called M/A1, so each is tried in turn.
+    units = sorted(
+        filter(_holds_units, columns),
+        key=lambda c: (not _named([c], _UNITS), bool(_named([c], _LIMITS))),
+    )
+    return next(filter(None, (_pivot_with(columns, unit) for unit in (*units[:3], None))), None)
+
+
+def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None:
+    several = [c for c in columns if c.kind == "category" and len(c.levels) > 1 and c is not units]
     names = _named(several, _NAMES) or [c for c in several if units and _determines(c, units)]
+    names = [c for c in names if not qualifies(c)] or names
     limits = _named([c for c in columns if c.kind == "number"], _LIMITS)
     # Words among the results can make them look like anything but numbers.
     values = [c for c in _named(columns, _VALUES) if c not in (*limits, *names, units)]
@@ -47,22 +55,35 @@ def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
         values = values if len(values) == 1 else []
     if not names or not values:
         return None
-    # Prefer an analyte's name to its code.
-    name = max(names, key=lambda c: sum(map(str.isalpha, "".join(c.levels))) / len(c.levels))
-    value = max(values, key=lambda c: (c.kind == "number", len(np.unique(c.values))))
-    flags = next((c for c in columns if c not in (name, value, units) and holds_flags(c)), None)
-
-    others = [c for c in columns if c not in (*names, *values, *limits, units, flags)]
-    keys = _sample_keys(others, name)
+    name, value = max(names, key=_merit_as_names), max(values, key=_merit_as_results)
+    if (
+        units
+        and not _named([units], _UNITS)
+        and len(units.levels) > 1
+        and not _determines(name, units)
+    ):
+        return None
+    flags = [c for c in columns if c not in (name, value, units) and holds_flags(c)]
+    of_limits = [c for c in _named(_named(columns, _UNITS), _LIMITS) if c is not units]
+    qualifiers = [c for c in several if c is not name and qualifies(c)]
+    taken = {*names, *values, *limits, units, *flags, *of_limits, *qualifiers}
+    analytes = groups_of([c.values for c in (name, *qualifiers)])
+    keys = _sample_keys([c for c in columns if c not in taken], analytes)
     if not keys:
         return None
+    # Today's file may hold one round only, and the next one several.
+    if all(key.kind != "date" for key in keys):
+        samples = groups_of([key.values for key in keys])
+        dates = [c for c in columns if c.kind == "date" and c not in taken]
+        keys += [c for c in dates if groups_of([samples, c.values]).max() == samples.max()][:1]
     return Pivot(
         tuple(c.name for c in columns if c in keys),
         name.name,
         value.name,
         units.name if units else None,
-        flags.name if flags else None,
+        flags[0].name if flags else None,
         limits=limits[0].name if limits else None,
+        limit_units=of_limits[0].name if limits and of_limits else None,
     )
 
 
@@ -70,38 +91,61 @@ def _named(columns: Sequence[Column], pattern: str) -> list[Column]:
     return [c for c in columns if re.search(pattern, " ".join(name_words(c.name)))]
 
 
+def _merit_as_names(column: Column) -> tuple[bool, int, float]:
+    """An analyte's name before its code, and before the group that it belongs to."""
+    letters = sum(map(str.isalpha, "".join(column.levels))) / len(column.levels)
+    worded = letters > sum(map(len, column.levels)) / len(column.levels) / 2
+    return worded and "://" not in column.levels[0], len(column.levels), letters
+
+
+def _merit_as_results(column: Column) -> tuple[bool, bool, int, int]:
+    is_result = not _named([column], _NO_RESULT)
+    n_limits = int(np.count_nonzero(column.censored))
+    return (
+        is_result,
+        column.kind == "number" and not np.isnan(column.values).all(),
+        n_limits,
+        len(np.unique(column.values)),
+    )
+
+
 def _has_digits(column: Column) -> bool:
     return sum(level[-1].isdigit() for level in column.levels) > max(len(column.levels) / 2, 5)
 
 
 def _holds_units(column: Column) -> bool:
-    named = name_words(column.name)[-1:] in (["unit"], ["units"], ["uom"])
+    if column.kind != "category":
+        return False
     levels = column.levels[:50]
-    return sum(map(is_unit, levels)) > (0 if named else max(len(levels) / 2, 1))
+    return sum(map(is_unit, levels)) > (0 if _named([column], _UNITS) else max(len(levels) / 2, 1))
 
 
 def _determines(names: Column, units: Column) -> bool:
     """Whether there are several units, and each name comes with about one of them."""
     pairs = groups_of([names.values, units.values]).max() + 1
-    return len(units.levels) > 1 and pairs <= 1.5 * len(names.levels)
+    return len(units.levels) > 1 and pairs <= _UNITS_PER_NAME * len(names.levels)
 
 
-def _sample_keys(candidates: list[Column], names: Column) -> list[Column]:
+def _sample_keys(candidates: list[Column], analytes: np.ndarray) -> list[Column]:
     """Add the column that brings the most results together as samples, for as long as one does."""
-    n_rows = len(names.values)
-    candidates = sorted(candidates, key=lambda c: c.kind == "number")  # names before coordinates
+    n_rows = len(analytes)
+    # Names before coordinates, and short names before web addresses.
+    candidates = sorted(
+        candidates, key=lambda c: (c.kind == "number", "://" in "".join(c.levels[:1]))
+    )
     keys: list[Column] = []
     samples, best, results = np.zeros(n_rows, np.int64), 0, 0
     while candidates and results < n_rows:
-        trials = []
+        trials, useful = [], []
         for column in candidates:
             groups = groups_of([samples, column.values])
-            distinct = int(groups_of([groups, names.values]).max()) + 1
-            trials.append((distinct - int(groups.max()) - 1, distinct))
-        winner = trials.index(max(trials))
-        if trials[winner][0] <= best:
+            if samples.max() < groups.max() < (1 - _LEAST_GATHERED) * n_rows:
+                distinct = int(groups_of([groups, analytes]).max()) + 1
+                trials.append((distinct - int(groups.max()) - 1, distinct))
+                useful.append(column)
+        if not trials or max(trials)[0] <= best:
             break
-        best, results = trials[winner]
-        keys.append(candidates.pop(winner))
+        keys.append(useful.pop(trials.index(max(trials))))
+        (best, results), candidates = max(trials), useful
         samples = groups_of([samples, keys[-1].values])
-    return keys if results >= 0.6 * n_rows and best >= 0.3 * results else []
+    return keys if results >= _LEAST_KEPT * n_rows and best >= _LEAST_GATHERED * results else []

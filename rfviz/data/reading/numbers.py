@@ -27,6 +27,7 @@ _TO_ASCII = str.maketrans(
 _NOT_DETECTED = (
     r"n[./]?d\.?|n\.n\.|b\.?[dq]\.?l\.?|b?lo[dqr]|blq|bld|[bm]?[dr]l|pql|u|traces?"
     r"|no[nt][- ]?detect(?:ed)?|undetected|below [a-z ]*(?:detection|limit|lo[dq])"
+    r"|brl|[未不][检檢検]出|[未不]检测到|検出せず|検出されず|[低小]于[检檢][出测]限|(?:定量|検出)(?:下限|限界)値?(?:未満|以下)"
 )
 _BARE_BELOW = re.compile(rf"{_NOT_DETECTED}|< ?[a-z][a-z. ]{{0,20}}", re.I)
 _BARE_ABOVE = re.compile(r"tntc|> ?[a-z][a-z. ]{0,20}", re.I)
@@ -120,7 +121,7 @@ def _number(match: re.Match[str]) -> Cell:
         signs, suffix = signs + "-", ""
     censored = {"<": BELOW, ">": ABOVE, "": 0}[match["side"]]
     annotated = bool(_ANNOTATION.fullmatch(suffix))
-    if annotated or suffix in ("U", "UJ", "ND"):
+    if annotated or suffix in ("U", "UJ", "ND", "未満"):
         censored, suffix = censored or (0 if annotated else BELOW), ""
     if len(signs) > 1 or (suffix and not is_unit(suffix)):
         return Cell()

@@ -1,5 +1,6 @@
 """From one row per result to one row per sample."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,16 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz.data.options import Pivot
+from rfviz.data.reading.analytes import Splitter, groups_of
 from rfviz.data.reading.draft import Draft
-from rfviz.data.reading.flags import flagged_sides
+from rfviz.data.reading.flags import flagged_sides, holds_flags
+from rfviz.data.reading.grid import trimmed
 from rfviz.data.reading.limits import check_shape
-from rfviz.data.reading.long_format import groups_of
-from rfviz.data.reading.remarks import Remarks, quoted
+from rfviz.data.reading.numbers import parse_numbers
+from rfviz.data.reading.remarks import Remarks
 from rfviz.data.reading.units import power_between, scaled
 from rfviz.data.table import ABOVE, BELOW, Column, Table
 from rfviz.errors import InputError
 from rfviz.text import count
 
+_RESULT = re.compile("result|value|text", re.I)
+_TWINS_AGREE = 0.9  # of the measured values, to within rounding
 _REPEATS = {
     "mean": "the mean of the measured values was taken, or the lowest limit if none was detected",
     "max": "the highest was kept",
@@ -37,9 +42,9 @@ def check_pivot(pivot: Pivot) -> None:
 
 
 def pivot_table(
-    long: Table, pivot: Pivot, remarks: Remarks
-) -> tuple[list[Column], list[Draft], np.ndarray]:
-    """The columns that describe a sample, a draft for each analyte, and each sample's first row."""
+    long: Table, pivot: Pivot, like: Table | None, remarks: Remarks
+) -> tuple[Table, list[Draft]]:
+    """A table of the columns that describe a sample, and a draft for each analyte."""
     names = long[pivot.names]
     samples = groups_of([long[key].values for key in pivot.keys])
     firsts = np.unique(samples, return_index=True)[1]
@@ -53,17 +58,18 @@ def pivot_table(
             "Left out the result in row {}: it names no analyte.", *long.file_rows[names.missing]
         )
 
-    results = _results(long, pivot)
-    units = long[pivot.units] if pivot.units else None
+    results, units, consulted = _results(long, pivot, remarks)
+    splitter = Splitter(long, pivot, samples, like, remarks)
+    stated = np.where(np.isnan(results.values), "", units)
     drafts, repeated = [], 0
     rows_of = pd.Series(names.values).groupby(names.values).indices
     for position, name in enumerate(names.levels):
-        rows = rows_of[position]
-        analyte = _take(results, rows, name)
-        if units:
-            analyte = _in_one_unit(analyte, units.cells.take(rows), remarks)
-        repeated += int((np.bincount(samples[rows]) > 1).sum())
-        drafts.append(_spread(analyte, samples[rows], len(firsts), pivot.repeats))
+        for analyte in splitter.split(name, rows_of[position], stated):
+            rows = analyte.rows
+            own = _in_one_unit(_take(results, rows, analyte.name), units[rows], remarks)
+            repeated += int((np.bincount(samples[rows]) > 1).sum())
+            draft = _spread(own, samples[rows], len(firsts), pivot.repeats)
+            drafts.append(replace(draft, part="result", full_name=analyte.full_name))
     if repeated:
         remarks.note(
             f"{count(repeated, 'time').capitalize()}, a sample had several results for one "
@@ -71,16 +77,26 @@ def pivot_table(
         )
 
     carried = []
+    used_up = {*pivot.columns, *consulted, *splitter.used} - set(pivot.keys)
     for column in long.columns:
-        if column.name in (pivot.names, pivot.values, pivot.units, pivot.flags, pivot.limits):
+        if column.name in used_up:
             continue
-        if np.array_equal(column.values, column.values[firsts][samples], equal_nan=True):
-            carried.append(
-                replace(_take(column, firsts, column.name), is_key=column.name in pivot.keys)
-            )
+        if column.missing.all() and column.name not in pivot.keys:
+            remarks.note("Left out, because they are empty: {}.", column.name)
+        elif np.array_equal(column.values, column.values[firsts][samples], equal_nan=True):
+            is_key = column.name in pivot.keys
+            own = _take(column, firsts, column.name)
+            carried.append(replace(own, is_key=is_key, part="" if is_key else "annotation"))
         else:
             remarks.note("Left out, because they vary within a sample: {}.", column.name)
-    return carried, drafts, long.file_rows[firsts]
+    samples_table = replace(
+        long,
+        columns=tuple(carried),
+        file_rows=long.file_rows[firsts],
+        split_by=tuple(splitter.used),
+        unclear_splits=tuple(splitter.unclear),
+    )
+    return samples_table, drafts
 
 
 def _take(column: Column, rows: np.ndarray, name: str) -> Column:
@@ -93,43 +109,72 @@ def _take(column: Column, rows: np.ndarray, name: str) -> Column:
     )
 
 
-def _results(long: Table, pivot: Pivot) -> Column:
-    """The results, with what the flag and limit columns say about them."""
+def _results(long: Table, pivot: Pivot, remarks: Remarks) -> tuple[Column, np.ndarray, list[str]]:
+    """The results with every non-detect that any column shows; their units; and those columns."""
     results = long[pivot.values]
-    values, censored = results.values, results.censored
-    if pivot.flags:
-        censored = np.where(censored == 0, flagged_sides(long[pivot.flags]), censored)
+    values, censored, consulted = results.values, results.censored, []
+    for column in long.columns:
+        if column.name == pivot.flags or (column.name not in pivot.columns and holds_flags(column)):
+            sides = flagged_sides(column)
+        elif column.name not in pivot.columns and _is_twin(column, results):
+            sides = column.censored
+            takes = (sides != 0) & (censored == 0) & ~(np.isnan(column.values) & (values > 0))
+            values = np.where(takes | results.missing, column.values, values)
+        else:
+            continue
+        if column.name != pivot.flags and ((censored == 0) & (sides != 0)).any():
+            remarks.note("Non-detects were also taken from {}.", column.name)
+        censored = np.where(censored == 0, sides, censored)
+        consulted.append(column.name)
+    units = _units(long, pivot.units)
+    # Some laboratories write a non-detect's result as 0.
+    no_limit = (censored == BELOW) & ((values == 0) | np.isnan(values))
+    values = np.where(no_limit, np.nan, values)
     if pivot.limits:
-        # Some laboratories write a non-detect's result as 0.
-        values = np.where((censored == BELOW) & ~(values > 0), long[pivot.limits].values, values)
+        no_limit |= (censored == BELOW) & (values < 0)
+        no_limit |= (censored == ABOVE) & np.isnan(values) & bool(pivot.limit_units)
+        values = np.where(no_limit, long[pivot.limits].values, values)
+        of_limits = _units(long, pivot.limit_units)
+        units = np.where(no_limit & (of_limits != ""), of_limits, units)
     # Of the cells that are not numbers, only the words that are not gaps live on.
     odd = np.isin(long.file_rows, [row for row, _ in results.odd_cells]) & (censored == 0)
-    cells = pc.if_else(odd, results.cells, None)
-    return replace(results, values=values, censored=censored, cells=cells)
+    cells = pc.if_else(odd & np.isnan(values), results.cells, None)
+    return replace(results, values=values, censored=censored, cells=cells), units, consulted
 
 
-def _in_one_unit(analyte: Column, unit_cells: pa.Array, remarks: Remarks) -> Column:
+def _is_twin(column: Column, results: Column) -> bool:
+    """Whether it is the results again, as when a lab gives them both as numbers and as text."""
+    if column.kind != "number":
+        return False
+    both = (
+        ~np.isnan(column.values + results.values) & (column.censored == 0) & (results.censored == 0)
+    )
+    if not both.any():
+        return bool(column.censored.any() and _RESULT.search(column.name))
+    return bool(
+        np.isclose(column.values[both], results.values[both], 0.05, 0).mean() > _TWINS_AGREE
+    )
+
+
+def _units(long: Table, name: str | None) -> np.ndarray:
+    if name is None:
+        return np.full(long.n_rows, "", dtype=object)
+    units = trimmed(long[name].cells).fill_null("").to_numpy(zero_copy_only=False)
+    return np.where(np.isin(units, ["-", "NA", "None"]), "", units)
+
+
+def _in_one_unit(analyte: Column, units: np.ndarray, remarks: Remarks) -> Column:
     """Convert an analyte's results to its commonest unit."""
-    units = pc.utf8_trim_whitespace(unit_cells.fill_null("")).to_numpy(zero_copy_only=False)
-    known = ~np.isnan(analyte.values)
-    stated = ~np.isin(units, ["", "-", "NA"])
-    counts = pd.Series(
-        units[stated & known] if (stated & known).any() else units[stated]
-    ).value_counts()
+    known, stated = ~np.isnan(analyte.values), units != ""
+    counts = pd.Series(units[stated & known if (stated & known).any() else stated]).value_counts()
     if counts.empty:
         return analyte
     target, values = counts.index[0], analyte.values.copy()
     for unit in counts.index:
-        power = power_between(unit, target)
-        if power is None and known.any():
-            raise InputError(
-                f"{quoted(analyte.name)} is given in both {target} and {unit}, which cannot be "
-                "converted. Give it one unit in the file, or two different names."
-            )
-        if power:
+        if power := power_between(unit, target):
             values[units == unit] = scaled(values[units == unit], power)
             remarks.note("Units were converted: {}.", f"{unit} to {target} in {analyte.name}")
-    if (known & ~stated).any():
+    if (known & ~stated & (analyte.censored == 0)).any():
         remarks.doubt(
             "Results without a unit were taken to be in the usual one for {}.", analyte.name
         )
@@ -164,3 +209,19 @@ def _spread(analyte: Column, samples: np.ndarray, n_samples: int, repeats: str) 
         np.append(chosen.censored, np.int8(0))[places],
         unit=analyte.unit,
     )
+
+
+def with_units_apart(drafts: list[Draft], pivot: Pivot) -> tuple[list[Draft], Pivot]:
+    """Results such as "5 mg/L" get a column of units, so that each analyte keeps its own."""
+    results = next((draft for draft in drafts if draft.name == pivot.values), None)
+    if pivot.units or results is None:
+        return drafts, pivot
+    texts = trimmed(results.cells)
+    if not (found := parse_numbers(texts, results.stored).units):
+        return drafts, pivot
+    units, bare = np.full(len(texts), None, dtype=object), texts.to_numpy(zero_copy_only=False)
+    for unit, rows in found.items():
+        units[rows], bare[rows] = unit, [cell.replace(unit, "") for cell in bare[rows]]
+    own = Draft(f"{results.name} (its unit)", pa.array(units, pa.string()), kind="category")
+    numbers = replace(results, cells=pa.array(bare, pa.string()))
+    return [numbers if d is results else d for d in drafts] + [own], replace(pivot, units=own.name)

@@ -1,44 +1,32 @@
 """The steps of reading a file, in order."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-import numpy as np
-import pyarrow as pa
-
-from rfviz.data.options import Kind, Pivot, ReadOptions
+from rfviz.data.options import BY_COLUMN, Codebook, Kind, ReadOptions
+from rfviz.data.reading import exports
+from rfviz.data.reading.choices import with_options
+from rfviz.data.reading.codebook import MOST_CELLS, as_codebook
 from rfviz.data.reading.codes import point_out_unfound
 from rfviz.data.reading.columns import CENSORED_NOTE, ODD_NOTE, interpret
-from rfviz.data.reading.delimited import read_text
-from rfviz.data.reading.draft import Draft, with_unique_names
+from rfviz.data.reading.draft import Draft, squeezed, with_unique_names
 from rfviz.data.reading.flags import with_flags_applied
-from rfviz.data.reading.grid import Grid
-from rfviz.data.reading.layout import find_table
+from rfviz.data.reading.formats import find_columns, grid_of
+from rfviz.data.reading.labelling import Labeller
 from rfviz.data.reading.limits import check_bytes
 from rfviz.data.reading.long_format import suggest_pivot
-from rfviz.data.reading.pivot import check_pivot, pivot_table
+from rfviz.data.reading.numbers import parse_cell
+from rfviz.data.reading.pivot import check_pivot, pivot_table, with_units_apart
 from rfviz.data.reading.remarks import Remarks, quoted
-from rfviz.data.reading.typed import read_typed
-from rfviz.data.reading.workbook import read_workbook
 from rfviz.data.table import Source, Table
-from rfviz.errors import InputError
+from rfviz.errors import EncodingError, InputError
 from rfviz.text import listing
 
-EXTENSIONS = (
-    *("csv", "tsv", "tab", "txt", "dat"),
-    *("xlsx", "xlsm", "xlsb", "xls", "ods"),
-    *("parquet", "sav", "zsav", "dta"),
+ENCODING_DOUBT = (
+    "The file's text encoding is not Unicode, and was taken to be Western European. If letters "
+    "such as µ or é are garbled, that is the cause."
 )
-_SIGNATURES = {
-    "workbook": (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
-    "Parquet": (b"PAR1\x15", b"PARE\x15"),
-    "SPSS": (b"$FL2", b"$FL3"),
-    "Stata": (b"<stata_dta>",),
-}
-# Not workbooks: many programs give text the ending .xls so that Excel will open it.
-_BY_ENDING = {".parquet": "Parquet", ".sav": "SPSS", ".zsav": "SPSS", ".dta": "Stata"}
 _NO_OVERRIDES = ReadOptions()
 
 
@@ -56,34 +44,116 @@ def load(path: str | Path) -> Source:
         raise InputError(f"{path} could not be opened: {error.strerror}.") from error
 
 
-def read(
-    source: Source, options: ReadOptions = _NO_OVERRIDES, optional_codes: Collection[str] = ()
-) -> Table:
+def read(source: Source, options: ReadOptions = _NO_OVERRIDES, like: Table | None = None) -> Table:
     """The table in a file. Raises `InputError` if there is none, or an option cannot apply.
 
-    A missing code that no cell holds is pointed out, unless it is among `optional_codes`.
+    New rows are read `like` the fitted table: with its pivot, codes, scales and options.
     """
     _check_options(options)
-    check_bytes(len(source.content))
-    if not source.content:
-        raise InputError("The file is empty. Choose a file with a table in it.")
     remarks = Remarks()
-    drafts, file_rows, options, sheets = _find_columns(source, options, remarks)
-    drafts = with_unique_names(drafts, remarks)
-    table = Table(source.name, (), file_rows, options, sheets)
+    found, table = find_columns(source, options, remarks, like.decided.sheet if like else None)
+    drafts, options = with_unique_names(found.drafts, remarks), found.options
+    drafts, tool = _marked_by_tool(drafts)
+    if tool := found.tool or tool:
+        remarks.note(f"The layout is {tool}'s.")
+    table = replace(table, tool=tool)
+    if like:
+        options = _with_codes_of(like, drafts, options)
+    labeller = Labeller(options, found.entries, found.codebooks, like, remarks)
+    drafts = labeller.labelled(drafts)
+
+    if like and not options.pivot and (fitted := like.decided.pivot):
+        fits = fitted.columns <= {draft.name for draft in drafts}
+        options = replace(options, pivot=fitted if fits else None)
+    if not options.pivot:
+        table = _as_it_stands(table, drafts, options, like, remarks)
+        if like and not like.suggested_pivot:  # a lab may send either layout
+            options = replace(options, pivot=table.suggested_pivot)
     if options.pivot:
-        table = _pivoted(table, drafts, options.pivot, remarks)
-    else:
-        columns, decided = interpret(drafts, file_rows, options, remarks)
-        suggested = suggest_pivot(columns)
-        columns = with_flags_applied(columns, remarks)
-        table = replace(table, columns=tuple(columns), decided=decided, suggested_pivot=suggested)
-    for name in (*options.kinds, *options.level_orders, *options.column_missing_codes):
-        if all(draft.name != name for draft in drafts):
+        table = _pivoted(table, drafts, options, labeller, like, remarks)
+
+    labeller.check()
+    names = {draft.name for draft in drafts}
+    for name in (name for field in BY_COLUMN for name in getattr(options, field)):
+        if name not in names and not like:
             table[name]  # raises, listing the columns there are
-    point_out_unfound(options, optional_codes, remarks)
+    point_out_unfound(options, like.decided if like else _NO_OVERRIDES, remarks)
     _point_out_codes(table, remarks)
+    if table.guessed_encoding:
+        _point_out_encoding(table, remarks)
     return replace(table, notes=remarks.notes, doubts=remarks.doubts)
+
+
+def read_codebook(source: Source) -> Codebook:
+    """A file of labels. Which of its columns hold what is settled when it meets a table."""
+    grid = grid_of(source)
+    if grid.places.size > MOST_CELLS:
+        raise InputError(f"{source.name} is too large for a codebook: over {MOST_CELLS:,} cells.")
+    return as_codebook(source.name, grid)
+
+
+def _with_codes_of(like: Table, drafts: list[Draft], options: ReadOptions) -> ReadOptions:
+    """The fitted columns' missing codes, whatever the case and spacing of the names here."""
+    present = {squeezed(draft.name): draft.name for draft in drafts}
+    fitted = like.decided.column_missing_codes.items()
+    codes = {present.get(squeezed(name), name): codes for name, codes in fitted}
+    return replace(options, column_missing_codes={**codes, **options.column_missing_codes})
+
+
+def _marked_by_tool(drafts: list[Draft]) -> tuple[list[Draft], str]:
+    for tool, recognise in exports.COLUMNS.items():
+        if marked := recognise(drafts):
+            return marked, tool
+    return drafts, ""
+
+
+def _as_it_stands(
+    table: Table, drafts: list[Draft], options: ReadOptions, like: Table | None, remarks: Remarks
+) -> Table:
+    drafts = with_options(drafts, {*options.kinds, *options.level_orders}, like, remarks)
+    columns, decided = interpret(drafts, table.file_rows, options, remarks, like)
+    suggested = None if table.suggested_transpose else suggest_pivot(columns)
+    columns = with_flags_applied(columns, remarks)
+    return replace(table, columns=tuple(columns), decided=decided, suggested_pivot=suggested)
+
+
+def _pivoted(
+    table: Table,
+    drafts: list[Draft],
+    options: ReadOptions,
+    labeller: Labeller,
+    like: Table | None,
+    remarks: Remarks,
+) -> Table:
+    assert options.pivot
+    drafts, pivot = with_units_apart(drafts, options.pivot)
+    kinds: dict[str, Kind] = {**options.kinds, pivot.names: "category", pivot.values: "number"}
+    if pivot.limits:
+        kinds[pivot.limits] = "number"
+    columns, decided = interpret(drafts, table.file_rows, replace(options, kinds=kinds), remarks)
+    remarks.forget(ODD_NOTE, CENSORED_NOTE)  # these will be said of each analyte instead
+    table, analytes = pivot_table(replace(table, columns=tuple(columns)), pivot, like, remarks)
+    taken = [Draft(column.name, column.cells) for column in table.columns]
+    analytes = labeller.labelled(with_unique_names([*taken, *analytes], remarks)[len(taken) :])
+    columns, _ = interpret(analytes, table.file_rows, replace(options, missing_codes=()), remarks)
+    decided = replace(decided, kinds=options.kinds)
+    return replace(table, columns=(*table.columns, *columns), decided=decided, suggested_pivot=None)
+
+
+def _point_out_encoding(table: Table, remarks: Remarks) -> None:
+    """Garbled names do no harm to the numbers, but a garbled "not detected" would be lost."""
+    for column in table.columns:
+        cells = [cell for _, cell in column.odd_cells]
+        words = [level for level in column.levels[:50] if not parse_cell(level).is_number]
+        if len(words) <= 2 < len(column.levels) - len(words):  # numbers, but mostly one remark
+            cells += words
+        if garbled := next((cell for cell in cells if not cell.isascii()), None):
+            raise EncodingError(
+                f"The file's text encoding is not Unicode, which may be why cells such as "
+                f"{quoted(garbled)} in {quoted(column.name)} cannot be read. Choose its encoding, "
+                "or save it as UTF-8."
+            )
+    remarks.doubt(ENCODING_DOUBT)
 
 
 def _point_out_codes(table: Table, remarks: Remarks) -> None:
@@ -114,73 +184,3 @@ def _check_options(options: ReadOptions) -> None:
             )
     if options.pivot:
         check_pivot(options.pivot)
-
-
-def _format(source: Source) -> str:
-    """By the first bytes where they tell, since files are often renamed."""
-    for name, signatures in _SIGNATURES.items():
-        if source.content.startswith(signatures):
-            return name
-    return _BY_ENDING.get(Path(source.name).suffix.lower(), "text")
-
-
-def _find_columns(
-    source: Source, options: ReadOptions, remarks: Remarks
-) -> tuple[list[Draft], np.ndarray, ReadOptions, tuple[str, ...]]:
-    file_format = _format(source)
-    if options.sheet and file_format != "workbook":
-        remarks.note("The file has no sheets, so the choice of a sheet was not used.")
-        options = replace(options, sheet=None)
-    if file_format == "text":
-        grid, options = read_text(source.content, options, remarks)
-        return *find_table(grid, options, remarks), ()
-    options = replace(options, separator=None)
-    if file_format == "workbook":
-        options = replace(options, encoding=None)
-        grid, options, sheets = read_workbook(source.content, options, remarks)
-        return *find_table(grid, options, remarks), sheets
-
-    drafts, encoding = read_typed(file_format, source.content, options.encoding, remarks)
-    options = replace(options, encoding=encoding)
-    filled = np.any([draft.cells.is_valid() for draft in drafts], axis=0)
-    if not filled.any():
-        raise InputError("The file has no rows of data. Choose a file with a table in it.")
-    if options.transpose:
-        whole = replace(options, header_row=1, footer_rows=0)
-        drafts, file_rows, _ = find_table(_grid_of(drafts), whole, remarks)
-    else:
-        rows = np.flatnonzero(filled)
-        drafts = drafts if filled.all() else [draft.take(rows) for draft in drafts]
-        file_rows = rows + 1
-    options = replace(options, header_row=None, rows_under_header=None, footer_rows=None)
-    return drafts, file_rows, options, ()
-
-
-def _grid_of(drafts: list[Draft]) -> Grid:
-    """Typed columns as a sheet with a header row."""
-    drafts = sorted(drafts, key=lambda draft: not draft.is_key)
-    n_rows = len(drafts[0].cells)
-    chunks, stored = [], []
-    for draft in drafts:
-        chunks += [pa.array([draft.name]), draft.cells]
-        stored += [
-            np.array([np.nan]),
-            np.full(n_rows, np.nan) if draft.stored is None else draft.stored,
-        ]
-    return Grid.of_columns(chunks, len(drafts), np.concatenate(stored))
-
-
-def _pivoted(table: Table, drafts: list[Draft], pivot: Pivot, remarks: Remarks) -> Table:
-    options = table.decided
-    kinds: dict[str, Kind] = {**options.kinds, pivot.names: "category", pivot.values: "number"}
-    if pivot.limits:
-        kinds[pivot.limits] = "number"
-    columns, decided = interpret(drafts, table.file_rows, replace(options, kinds=kinds), remarks)
-    long = replace(table, columns=tuple(columns))
-    remarks.forget(ODD_NOTE, CENSORED_NOTE)  # these will be said of each analyte instead
-    carried, analytes, file_rows = pivot_table(long, pivot, remarks)
-    taken = [Draft(column.name, column.cells) for column in carried]
-    analytes = with_unique_names([*taken, *analytes], remarks)[len(taken) :]
-    columns, _ = interpret(analytes, file_rows, replace(options, missing_codes=()), remarks)
-    decided = replace(decided, kinds=options.kinds)
-    return replace(table, columns=(*carried, *columns), file_rows=file_rows, decided=decided)

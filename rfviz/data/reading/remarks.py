@@ -1,10 +1,12 @@
 """What the reader has to say, gathered so that one sentence covers many columns."""
 
-from rfviz.text import listing
+from rfviz.text import count, listing
+
+_LONGEST_ITEM = 90
 
 
 class Remarks:
-    """Notes and doubts. The items given with the same sentence are listed in place of its `{}`."""
+    """Notes and doubts. A sentence's items are listed at its `{}`, or counted at `{n}`."""
 
     def __init__(self) -> None:
         self._notes: dict[str, list[str]] = {}
@@ -32,9 +34,22 @@ class Remarks:
 
 def _sentences(remarks: dict[str, list[str]]) -> tuple[str, ...]:
     return tuple(
-        sentence.replace("{}", listing(dict.fromkeys(items), 5), 1) if items else sentence
+        sentence.replace("{n}", count(len(set(items)), "column"), 1)
+        .replace("{}", _listed(items), 1)
+        .replace("?.", "?")
+        if items
+        else sentence
         for sentence, items in remarks.items()
     )
+
+
+def _listed(items: list[str]) -> str:
+    """A survey's names are whole questions, which differ at their ends."""
+    distinct = list(dict.fromkeys(items))
+    long = max(map(len, distinct[:5])) > _LONGEST_ITEM
+    half = _LONGEST_ITEM // 2
+    short = (f"{i[:half]}…{i[-half:]}" if len(i) > _LONGEST_ITEM else i for i in distinct)
+    return listing(short, 2 if long else 5)
 
 
 def quoted(text: str) -> str:

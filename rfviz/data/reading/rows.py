@@ -13,9 +13,14 @@ from rfviz.data.reading.units import bare, is_unit
 
 BLANK, GAP, WORD, NUMBER, DATE = range(5)
 
-_MOST_COLUMNS, _SAMPLE_ROWS = 120, 80
-_UNITS_LABEL = re.compile(r"units?|uom|einheit(en)?|unit[ée]s?|unidad(es)?|eenheid", re.I)
-_LIMIT_LABEL = re.compile(
+_MOST_COLUMNS, _SAMPLE_ROWS = 120, 80  # enough to know the body by
+_WIDE = 0.6  # of the table's columns, for a row that spans it
+_ROWS_IN_A_HEAD = 3  # the sample of the body starts after these
+_SERIES_BY_CHANCE = 6  # so many numbers in a row of data can rise or fall without being a header
+_NOTES_IN_A_COLUMN = 0.1  # with more cells like it, a text is data and no footnote
+_LONGER = 1.5  # than any other cell of its column, for a sentence to be a footnote
+UNITS_LABEL = re.compile(r"units?|uom|einheit(en)?|unit[ée]s?|unidad(es)?|eenheid", re.I)
+LIMIT_LABEL = re.compile(
     r"(l\.?o\.?[dqr]\.?|mdl|mrl|pql|eql)s?\b.*|.*(detection|reporting|quantif\w+|quantit\w+) lim.*"
     r"|limits? of (det|quant|rep).*|(nachweis|bestimmungs)grenze.*",
     re.I,
@@ -57,7 +62,7 @@ class Rows:
         self.width = int(np.quantile(several, 0.75, method="higher")) if len(several) else 1
 
         wide = np.flatnonzero(self.filled > self.width / 2)
-        body = wide[min(3, len(wide) // 2) :]
+        body = wide[min(_ROWS_IN_A_HEAD, len(wide) // 2) :]
         self._sample = body[:: len(body) // _SAMPLE_ROWS + 1].tolist()
         types = np.array([self.types(row) for row in self._sample])
         numbers, dates, words = ((types == kind).sum(axis=0) for kind in (NUMBER, DATE, WORD))
@@ -101,7 +106,7 @@ class Rows:
 
     def is_wide(self, row: int) -> bool:
         """Whether the row spans the table. The first column is often unnamed, so is not counted."""
-        return bool(np.count_nonzero(self.types(row)[1:]) >= 0.6 * (self.width - 1))
+        return bool(np.count_nonzero(self.types(row)[1:]) >= _WIDE * (self.width - 1))
 
     def is_data(self, row: int) -> bool:
         is_remark = re.search("^#.|:$", self._first(row)) and self._values(row) < 2
@@ -134,7 +139,10 @@ class Rows:
         steps = np.diff(values)
         years = ((values >= 1900) & (values <= 2100) & (values % 1 == 0)).all()
         even = len(steps) > 1 and np.allclose(steps, steps[0])
-        return bool(((steps > 0).all() or (steps < 0).all()) and (years or even or len(steps) > 6))
+        return bool(
+            ((steps > 0).all() or (steps < 0).all())
+            and (years or even or len(steps) > _SERIES_BY_CHANCE)
+        )
 
     def is_units(self, row: int) -> bool:
         if self._values(row) > len(self._misfits(row)):
@@ -143,12 +151,12 @@ class Rows:
             return True  # a dash is written for "no unit"
         words = self._misfits(row) if self.measured.any() else list(filter(None, self.texts(row)))
         known = sum(is_unit(text) or bare(text) != text for text in words)
-        return known > len(words) / 2 or bool(_UNITS_LABEL.fullmatch(bare(self._first(row))))
+        return known > len(words) / 2 or bool(UNITS_LABEL.fullmatch(bare(self._first(row))))
 
     def is_limits(self, row: int, under_units: bool = False) -> bool:
         if not self._values(row):
             return False
-        if self._labelled(row, _LIMIT_LABEL):
+        if self._labelled(row, LIMIT_LABEL):
             return True
         named = bool(self.types(row)[self._labels].max(initial=BLANK) > GAP)
         nameless = self._labels.any() and not named and not self.texts(row)[0]
@@ -162,7 +170,7 @@ class Rows:
         return sum(bool(parse_cell(text).unit) for text in self.texts(row)[self.measured])
 
     def is_about_columns(self, row: int) -> bool:
-        """Whether a row under the header describes the columns: questions, methods, guidelines."""
+        """Whether a row under the header describes the columns: labels, methods or guidelines."""
         if all(re.fullmatch(r":?[-=]{3,}:?|", text) for text in self.texts(row)):
             return True
         if self._labelled(row, _STANDARD_LABEL):
@@ -204,12 +212,14 @@ class Rows:
             return False
         narrow = self.filled[row] <= max(self.width / 2, 1)
         others = [self.texts(other)[column] for other in self._sample if other != row]
-        if _NOTE.search(text) and sum(bool(_NOTE.search(x)) for x in others) <= len(others) / 10:
+        if _NOTE.search(text) and sum(
+            bool(_NOTE.search(x)) for x in others
+        ) <= _NOTES_IN_A_COLUMN * len(others):
             return bool(narrow or (self.measured.any() and not self._values(row)))
         if self._values(row) or not narrow:
             return False
         longest = max(map(len, others), default=0)
-        return bool(self.measured[column]) or (" " in text and len(text) > 1.5 * longest)
+        return bool(self.measured[column]) or (" " in text and len(text) > _LONGER * longest)
 
     def is_loose(self, row: int) -> bool:
         """Whether the row has no values, but only a few cells or a sentence split at its commas."""

@@ -17,13 +17,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pyreadstat
 
+from rfviz.data.reading.codebook import code_text
 from rfviz.data.reading.draft import Draft, tidy_name
 from rfviz.data.reading.durations import clock_text
 from rfviz.data.reading.grid import trimmed
 from rfviz.data.reading.limits import check_shape, check_unpacked
 from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.table import number_texts
-from rfviz.errors import InputError
+from rfviz.errors import EncodingError, InputError
 
 
 def draft_of(name: str, series: pd.Series) -> Draft:
@@ -111,7 +112,7 @@ def read_typed(
         # ReadStat has no codes for its errors.
         if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
             claimed = f"{encoding} text" if encoding else "in the encoding that it declares"
-            raise InputError(
+            raise EncodingError(
                 f"The text in the {kind} file is not {claimed}. Choose its encoding; cp1252 is "
                 "usual for Western European languages."
             ) from error
@@ -162,17 +163,14 @@ def _labelled(read: Callable[..., Any], remarks: Remarks) -> tuple[list[Draft], 
         if gaps.any():
             remarks.note("The file's own missing codes were read as gaps in {}.", name)
         labels = metadata.variable_value_labels.get(name, {})
-        answers = series[~gaps & draft.cells.is_valid().to_numpy(zero_copy_only=False)]
-        # A scale labelled only at its ends, or an age with a label for 99, stays a number.
-        if labels and len(answers) and answers.isin(labels).all():
-            remarks.note("Value labels stand in for the codes in {}.", name)
-            labels = {code: tidy_name(label) or str(code) for code, label in labels.items()}
-            draft = replace(
+        drafts.append(
+            replace(
                 draft,
-                cells=pc.coalesce(_texts(series.map(labels)), draft.cells),
-                kind="category",
-                levels=tuple(labels[code] for code in sorted(answers.unique())),
-                ordered=metadata.variable_measure.get(name) == "ordinal",
+                gaps=gaps,
+                label=tidy_name(metadata.column_names_to_labels.get(name) or ""),
+                value_labels=tuple((code_text(c), tidy_name(words)) for c, words in labels.items()),
+                shows_labels=True,
+                ordered=bool(labels) and metadata.variable_measure.get(name) == "ordinal",
             )
-        drafts.append(replace(draft, gaps=gaps))
+        )
     return drafts, metadata.file_encoding

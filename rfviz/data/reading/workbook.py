@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks, from bytes to the grid of one sheet."""
 
 import io
+import re
 import zipfile
 from dataclasses import replace
 from datetime import timedelta
@@ -11,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
 
-from rfviz.data.options import ReadOptions
+from rfviz.data.options import Codebook, ReadOptions
 from rfviz.data.reading import limits
+from rfviz.data.reading.codebook import as_codebook
 from rfviz.data.reading.durations import clock_text
 from rfviz.data.reading.extent import spans_more_than
 from rfviz.data.reading.grid import Grid
@@ -20,29 +22,38 @@ from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.errors import InputError
 from rfviz.text import listing
 
+_CODEBOOK = re.compile(
+    r"code ?book|dictionary|label|variables|legend|\bkey\b|data ?map|questions", re.I
+)
+_CODEBOOK_CELLS, _MOST_SHEETS = 100_000, 12
+
 
 def read_workbook(
-    content: bytes, options: ReadOptions, remarks: Remarks
-) -> tuple[Grid, ReadOptions, tuple[str, ...]]:
-    """The grid, the options with the sheet that was used, and the names of all the sheets."""
+    content: bytes, options: ReadOptions, remarks: Remarks, preferred: str | None = None
+) -> tuple[Grid, ReadOptions, tuple[str, ...], list[Codebook]]:
+    """The grid, the options with its sheet, all the sheets' names, and any that may hold labels.
+
+    A sheet that is only `preferred` need not be there: sheets are often named after their date.
+    """
     try:
         if content.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = tuple(book.sheet_names)
-        if options.sheet:
-            sheet = _named_sheet(book, content, options.sheet)
+        if wanted := options.sheet or (preferred if preferred in names else None):
+            sheet = _named_sheet(book, content, wanted)
         else:
             sheet = _data_sheet(book, content)
         grid = _grid(sheet)
+        others = _possible_codebooks(book, content, sheet.name)
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the Rust library is not an Exception
         raise _explain(error, content) from error
     of_many = f", one of {len(names)}" if len(names) > 1 else ""
     remarks.note(f"Read the sheet “{sheet.name}”{of_many}.")
-    return grid, replace(options, sheet=sheet.name), names
+    return grid, replace(options, sheet=sheet.name), names, others
 
 
 def _explain(error: BaseException, content: bytes) -> InputError:
@@ -95,7 +106,8 @@ def _data_sheet(book: calamine.CalamineWorkbook, content: bytes) -> calamine.Cal
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     visible = [s for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
     fullest, most = None, 0
-    for metadata in visible or sheets:
+    of_data = [s for s in visible if not _CODEBOOK.search(s.name)]
+    for metadata in of_data or visible or sheets:
         sheet = _load(book, content, metadata.name)
         rows = list(islice(sheet.iter_rows(), 200)) if sheet.height else []
         if sum(sum(type(cell) in (int, float) for cell in row) >= 2 for row in rows) >= 8:
@@ -106,6 +118,24 @@ def _data_sheet(book: calamine.CalamineWorkbook, content: bytes) -> calamine.Cal
     if fullest is None:
         raise InputError("The workbook is empty. Choose a file with a table in it.")
     return fullest
+
+
+def _possible_codebooks(
+    book: calamine.CalamineWorkbook, content: bytes, used: str
+) -> list[Codebook]:
+    """The other sheets that are small and mostly words, those named like a codebook first."""
+    found = []
+    sheets = [s.name for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    for name in sorted(sheets, key=lambda name: not _CODEBOOK.search(name))[:_MOST_SHEETS]:
+        if name == used or spans_more_than(_CODEBOOK_CELLS, content, name):
+            continue
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        if sheet.height and sheet.height * sheet.width <= _CODEBOOK_CELLS:
+            grid = _grid(sheet)
+            assert grid.stored is not None
+            if np.isfinite(grid.stored).sum() < 0.6 * np.count_nonzero(grid.places):
+                found.append(as_codebook(name, grid))
+    return found
 
 
 def _grid(sheet: calamine.CalamineSheet) -> Grid:

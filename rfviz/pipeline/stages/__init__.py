@@ -50,6 +50,7 @@ from rfviz.pipeline.stages.growing import diagnostics, forest, guide, mds, umap_
 from rfviz.pipeline.stages.reading import (
     features,
     in_use,
+    labels,
     row_names,
     selection,
     suggested_roles,

@@ -29,7 +29,7 @@ def assigner(given: Inputs) -> Assigner:
 @stage(table, "read", "new_rows")
 def new_table(given: Inputs) -> Table:
     progress.report("Reading the new rows")
-    return read_like(given.new_rows, given.settings.read, wide=not given[table].suggested_pivot)
+    return read_like(given.new_rows, given.settings.read, given[table])
 
 
 @stage(assigner, new_table, "matches")

@@ -11,7 +11,7 @@ from rfviz.explain import doubts
 from rfviz.pipeline.stages.filling import imputation
 from rfviz.pipeline.stages.grouping import clustering, ladder, scan
 from rfviz.pipeline.stages.growing import forest
-from rfviz.pipeline.stages.reading import features
+from rfviz.pipeline.stages.reading import features, labels
 from rfviz.pipeline.staging import Inputs, stage
 
 
@@ -58,6 +58,8 @@ def doubtful_rows(given: Inputs) -> doubts.DoubtfulRows:
     return doubts.doubtful_rows(given[forest], given[clustering], given.rng())
 
 
-@stage(features, clustering, "guide")
+@stage(features, clustering, labels, "guide")
 def filled_shares(given: Inputs) -> doubts.FilledShares:
-    return doubts.filled_shares(given[features].without(given.settings.guide), given[clustering])
+    return doubts.filled_shares(
+        given[features].without(given.settings.guide), given[clustering], given[labels]
+    )

@@ -6,7 +6,7 @@ from rfviz.data.selection import check_size, response
 from rfviz.data.table import Column
 from rfviz.impute.accuracy import ColumnAccuracy, measure
 from rfviz.impute.imputation import Imputation, impute
-from rfviz.pipeline.stages.reading import features, in_use, row_names, selection, table
+from rfviz.pipeline.stages.reading import features, in_use, labels, row_names, selection, table
 from rfviz.pipeline.staging import Inputs, stage
 from rfviz.settings import DEFAULT_IMPUTER, Imputer
 
@@ -16,11 +16,11 @@ def gap_account(given: Inputs) -> GapAccount:
     return account_for_gaps(given[table], given[selection])
 
 
-@stage(in_use, row_names)
+@stage(in_use, row_names, labels)
 def missingness(given: Inputs) -> Missingness:
     used = given[in_use]
     check_size(len(used.rows), [column.name for column in used.columns])
-    return summarise(used.columns, used.rows, given[row_names])
+    return summarise(used.columns, used.rows, given[row_names], given[labels])
 
 
 @stage(table, in_use, "imputer", "impute_response", by_result=True)

@@ -4,6 +4,7 @@ import numpy as np
 
 from rfviz import progress
 from rfviz.data.features import Features, encode
+from rfviz.data.labels import Labels
 from rfviz.data.reading import read
 from rfviz.data.roles import SuggestedRole, suggest_roles
 from rfviz.data.selection import InUse, Selection, names_of_rows, select
@@ -15,6 +16,13 @@ from rfviz.pipeline.staging import Inputs, stage
 def table(given: Inputs) -> Table:
     progress.report("Reading the file")
     return given.data if isinstance(given.data, Table) else read(given.data, given.settings.read)
+
+
+@stage(table, "labels")
+def labels(given: Inputs) -> Labels:
+    for name in given.settings.labels:
+        given[table][name]  # raises, listing the columns there are
+    return Labels(given[table], given.settings.labels)
 
 
 @stage(table)

@@ -8,7 +8,7 @@ from rfviz.figures import forest as figures
 from rfviz.forest.diagnostics import Diagnostics
 from rfviz.forest.growing import Forest
 from rfviz.pipeline import Analysis
-from rfviz.ui.widgets import chart, known_column, setting
+from rfviz.ui.widgets import chart, known_column, labels, setting
 
 METHODS = {"refined": "Refined", "published": "As published"}
 REFERENCES = {"marginal": "Marginal (shuffled columns)", "uniform": "Uniform (even spread)"}
@@ -96,7 +96,7 @@ def available(forest: Forest) -> dict[str, Callable[[Forest, Diagnostics], None]
 
 
 def _importance(forest: Forest, diagnostics: Diagnostics) -> None:
-    chart(figures.importance(diagnostics), "importance", width=820)
+    chart(figures.importance(diagnostics, labels()), "importance", width=820)
     n_columns = len(diagnostics.importance)
     cut = f" The first {figures.MAX_BARS} of {n_columns:,}." * (n_columns > figures.MAX_BARS)
     st.caption(

@@ -10,7 +10,7 @@ from rfviz.impute import accuracy
 from rfviz.pipeline import Analysis, stages
 from rfviz.settings import DEFAULT_IMPUTER, Imputer
 from rfviz.ui.waiting import expected_wait, is_started, on_request, ready
-from rfviz.ui.widgets import SHARE, chart, known_column, plain, remembered, setting
+from rfviz.ui.widgets import SHARE, chart, known_column, labels, plain, remembered, setting
 
 IMPUTERS = {
     "missforest": (
@@ -59,7 +59,7 @@ def available(analysis: Analysis, *, filled: bool) -> dict[str, Callable[[Analys
 
 def _by_column(analysis: Analysis) -> None:
     account = analysis.get(stages.gap_account)
-    chart(figures.by_column(account), "by column")
+    chart(figures.by_column(account, labels()), "by column")
     if len(account.affected) > figures.MAX_BARS:
         st.caption(f"The first {figures.MAX_BARS} of {len(account.affected):,} columns.")
 
@@ -85,7 +85,7 @@ def _together(analysis: Analysis) -> None:
 def _errors(analysis: Analysis) -> None:
     lines = [
         {
-            "Column": name,
+            "Column": labels()(name),
             "Gaps": column.n_gaps,
             "Values tested": len(column.true),
             "Error": column.show(column.error),
@@ -106,7 +106,15 @@ def _filled_and_observed(analysis: Analysis) -> None:
         analysis.get(stages.missingness).incomplete_columns,
         analysis.get(stages.accuracy),
     )
-    name = remembered(st.selectbox, "Column", "filled column", names[0], options=names, width=320)
+    name = remembered(
+        st.selectbox,
+        "Column",
+        "filled column",
+        names[0],
+        options=names,
+        format_func=labels().with_name,
+        width=420,
+    )
     left, right = st.columns(2)
     with left:
         chart(

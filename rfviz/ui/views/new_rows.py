@@ -1,5 +1,8 @@
 """Choosing the file of new rows, and matching its columns."""
 
+from dataclasses import replace
+from typing import Any
+
 import streamlit as st
 
 from rfviz.data.matching import NewRows
@@ -8,14 +11,23 @@ from rfviz.data.reading import EXTENSIONS
 from rfviz.data.table import Source
 from rfviz.pipeline import Analysis, stages
 from rfviz.ui.session import workspace
+from rfviz.ui.views.data import rereading
 from rfviz.ui.widgets import bound, plain, remembered
 
 
 def chooser(analysis: Analysis) -> None:
-    if not (analysis.new_rows and analysis.has(stages.new_table)):
+    new = analysis.new_rows
+    if not (new and analysis.has(stages.new_table)):
         _uploader()
         _sheets(analysis)
+        job = new and workspace().job_for(stages.new_table)
+        if new and job and job.error:
+            if job.needs_encoding:
+                rereading.encoding_chooser(_reading(analysis, new), new.source)
+            with st.expander("Try reading it another way"):
+                rereading.controls(_reading(analysis, new))
         return
+    reading = _reading(analysis, new)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         # A new key closes it.
         with (
@@ -24,7 +36,20 @@ def chooser(analysis: Analysis) -> None:
         ):
             _uploader()
         _matching(analysis)
+        with st.popover("Change how it is read", key="new reading"), st.container(width=860):
+            rereading.controls(reading)
         _sheets(analysis)
+    if analysis.get(stages.new_table).guessed_encoding:
+        rereading.encoding_chooser(reading, new.source)
+    rereading.split_question(reading)
+
+
+def _reading(analysis: Analysis, new: NewRows) -> rereading.Reading:
+    def change(**changes: Any) -> None:
+        changed = replace(new, read=replace(new.read, **changes))
+        workspace().change(lambda a: a.with_new_rows(changed))
+
+    return rereading.Reading(analysis.peek(stages.new_table), new.read, change, "new ")
 
 
 def _offer(source: Source, sheet: str | None = None) -> None:

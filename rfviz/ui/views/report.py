@@ -70,6 +70,7 @@ def options(analysis: Analysis) -> None:
             "Key charts",
             "columns",
             options=list(analysis.get(stages.profiles).effects.index),
+            format_func=analysis.get(stages.labels).with_name,
             placeholder="The most telling columns",
         )
 

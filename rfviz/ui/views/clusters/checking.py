@@ -95,7 +95,8 @@ def known_column(analysis: Analysis) -> None:
         "known column",
         options[0],
         options=options,
-        width=360,
+        format_func=analysis.get(stages.labels).with_name,
+        width=420,
     )
     column = analysis.column(name)
     found = rivals.against_column(column, analysis.get(stages.clustering))

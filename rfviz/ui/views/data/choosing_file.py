@@ -7,7 +7,7 @@ from rfviz.data.reading import EXTENSIONS
 from rfviz.data.table import Source, Table
 from rfviz.settings import Settings
 from rfviz.ui.session import workspace
-from rfviz.ui.views.data.reading import reading_controls
+from rfviz.ui.views.data import rereading
 from rfviz.ui.widgets import plain
 
 
@@ -66,6 +66,9 @@ def settle_offer() -> None:
     kept = f" Your analysis of {work.analysis.data.name} is unchanged." if work.analysis else ""
     st.error(plain(f"{work.offered.error}{kept}"))
     if not work.offered.is_project:
+        reading = rereading.Reading(None, work.offered.settings.read, work.retry, "refused ")
+        if work.offered.needs_encoding:
+            rereading.encoding_chooser(reading, work.offered.source)
         with st.expander("Try reading it another way"):
-            reading_controls(None, work.offered.settings.read)
+            rereading.controls(reading)
     st.button("Dismiss", on_click=setattr, args=(work, "offered", None))

@@ -9,10 +9,15 @@ from rfviz import text
 from rfviz.data.filters import filter_values
 from rfviz.data.options import Kind, Role
 from rfviz.data.overview import column_overview
+from rfviz.data.reading import read_codebook
+from rfviz.data.reading.codebook import listed_codes
 from rfviz.data.reading.codes import typed_codes
+from rfviz.data.reading.scales import opts_out
+from rfviz.data.table import Source
+from rfviz.errors import InputError
 from rfviz.pipeline import Analysis, stages
 from rfviz.ui.session import workspace
-from rfviz.ui.widgets import bound, remembered, setting
+from rfviz.ui.widgets import bound, plain, remembered, setting
 
 ROLE_HELP = (
     "**use** shapes the clusters · **describe** is only shown in profiles, as suits an outcome · "
@@ -23,13 +28,13 @@ MAX_LISTED_VALUES = 500
 
 def column_editor(analysis: Analysis) -> None:
     table, options = analysis.get(stages.table), analysis.settings.read
-    overview = column_overview(table, analysis.get(stages.selection))
+    overview = column_overview(table, analysis.get(stages.selection), analysis.get(stages.labels))
     overview["codes"] = [
         "; ".join(options.column_missing_codes.get(name, ())) for name in table.by_name
     ]
     # The key lasts as long as the reading, so that changing a role keeps the scroll position.
     key = f"columns {id(table)} {workspace().view.get('editor resets', 0)}"
-    st.caption(f"Double-click a role to change it: {ROLE_HELP}.")
+    st.caption(f"Double-click a label or a role to change it: {ROLE_HELP}.")
     config = st.column_config
     optional = [name for name in ("unit", "non_detects") if overview[name].astype(bool).any()]
     st.data_editor(
@@ -39,9 +44,26 @@ def column_editor(analysis: Analysis) -> None:
         hide_index=True,
         height=min(33 * len(overview) + 36, 432),
         disabled=["name", "reason", "missing", "non_detects", "unit", "examples"],
-        column_order=["name", "kind", "role", "reason", "missing", *optional, "examples", "codes"],
+        column_order=[
+            "name",
+            "label",
+            "kind",
+            "role",
+            "reason",
+            "missing",
+            *optional,
+            "examples",
+            "codes",
+        ],
         column_config={
-            "name": "Column",
+            "name": config.TextColumn(
+                "Column", width=160 if overview["name"].str.len().max() > 45 else None
+            ),
+            "label": config.TextColumn(
+                "Label",
+                width=320 if overview["label"].any() else 70,
+                help="What pages, reports and slides call the column. Data files keep its name.",
+            ),
             "kind": config.SelectboxColumn("Kind", options=get_args(Kind), required=True),
             "role": config.SelectboxColumn("Role", options=get_args(Role), required=True),
             "reason": config.TextColumn("Why", width=245),
@@ -60,6 +82,9 @@ def column_editor(analysis: Analysis) -> None:
 def column_tools(analysis: Analysis) -> None:
     table = analysis.get(stages.table)
     st.space("stretch")
+    with st.popover("Labels", type="tertiary"), st.container(width=420):
+        _codebook(analysis)
+        _value_labels(analysis)
     with st.popover("Set the role of several columns", type="tertiary"):
         _bulk_roles(analysis)
     if names := [c.name for c in table.columns if c.kind == "category" and 2 < len(c.levels) <= 30]:
@@ -70,12 +95,14 @@ def column_tools(analysis: Analysis) -> None:
 def _apply_edits(overview: pd.DataFrame, edited: dict[int, dict[str, Any]]) -> None:
     work = workspace()
     assert work.analysis
-    changes: dict[str, dict[str, Any]] = {"role": {}, "kind": {}, "codes": {}}
+    changes: dict[str, dict[str, Any]] = {"label": {}, "role": {}, "kind": {}, "codes": {}}
     for position, cells in edited.items():
         row = overview.iloc[int(position)]
         for field, value in cells.items():
             if (value or "") != row[field]:
                 changes[field][row["name"]] = value or ""
+    if changes["label"]:
+        work.update(labels={**work.analysis.settings.labels, **changes["label"]})
     if changes["role"]:
         work.update(roles={**work.analysis.settings.roles, **changes["role"]})
     if changes["kind"] or changes["codes"]:
@@ -92,6 +119,62 @@ def _apply_edits(overview: pd.DataFrame, edited: dict[int, dict[str, Any]]) -> N
         work.reset_editor()
 
 
+def _codebook(analysis: Analysis) -> None:
+    work = workspace()
+
+    def uploaded() -> None:
+        if file := st.session_state["codebook"]:
+            try:
+                work.reread(codebook=read_codebook(Source(file.name, file.getvalue())))
+            except InputError as error:
+                work.refusal = str(error)
+
+    st.file_uploader(
+        "A codebook: each column's name, its label, and any codes, as in 1=Never; 2=Often",
+        ["csv", "tsv", "txt", "xlsx", "xls", "ods"],
+        key="codebook",
+        on_change=uploaded,
+    )
+    if codebook := analysis.settings.read.codebook:
+        st.button(
+            plain(f"Stop using {codebook.name}"), on_click=work.reread, kwargs={"codebook": None}
+        )
+
+
+def _value_labels(analysis: Analysis) -> None:
+    table, known, work = (
+        analysis.get(stages.table),
+        analysis.settings.read.value_labels,
+        workspace(),
+    )
+    name = remembered(
+        st.selectbox,
+        "Or say what one column's codes mean",
+        "coded column",
+        None,
+        options=list(table.by_name),
+        format_func=analysis.get(stages.labels).with_name,
+        placeholder="Choose a column",
+    )
+
+    def save(typed: str) -> None:
+        if (codes := listed_codes(typed.strip())) or not typed.strip():
+            work.reread(value_labels={**known, name: codes})
+        else:
+            work.refusal = "Write each code with its meaning, as in 1=Never; 2=Often."
+
+    if name:
+        listed = "; ".join(f"{code}={words}" for code, words in table[name].value_labels)
+        bound(
+            st.text_input,
+            "Its codes",
+            f"codes {name}",
+            listed,
+            save,
+            placeholder="1=Never; 2=Often",
+        )
+
+
 def _bulk_roles(analysis: Analysis) -> None:
     names = remembered(
         st.multiselect,
@@ -99,6 +182,7 @@ def _bulk_roles(analysis: Analysis) -> None:
         "bulk columns",
         [],
         options=list(analysis.get(stages.table).by_name),
+        format_func=analysis.get(stages.labels).with_name,
         width=360,
     )
 
@@ -113,7 +197,15 @@ def _bulk_roles(analysis: Analysis) -> None:
 
 
 def _level_order(analysis: Analysis, names: list[str]) -> None:
-    name = remembered(st.selectbox, "Column", "ordered column", names[0], options=names, width=360)
+    name = remembered(
+        st.selectbox,
+        "Column",
+        "ordered column",
+        names[0],
+        options=names,
+        format_func=analysis.get(stages.labels).with_name,
+        width=360,
+    )
     column, work = analysis.get(stages.table)[name], workspace()
     start = list(column.levels) if column.ordered else []
     order = remembered(
@@ -128,11 +220,15 @@ def _level_order(analysis: Analysis, names: list[str]) -> None:
     with st.container(horizontal=True):
         st.button(
             "Use this order",
-            disabled=len(order) < len(column.levels),
+            disabled=len(order) < 2 or not all(map(opts_out, set(column.levels) - set(order))),
+            help="Also for every other column with these levels. “Don't know” may be left out.",
             on_click=lambda: work.reread(level_orders={**others, column.name: tuple(order)}),
         )
-        if column.name in analysis.settings.read.level_orders:
-            st.button("Remove the order", on_click=lambda: work.reread(level_orders=others))
+        if column.ordered:
+            kinds = {**analysis.settings.read.kinds, name: "category"}
+            st.button(
+                "Remove the order", on_click=lambda: work.reread(level_orders=others, kinds=kinds)
+            )
 
 
 def row_controls(analysis: Analysis) -> None:

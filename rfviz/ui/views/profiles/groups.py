@@ -90,10 +90,16 @@ def any_column(analysis: Analysis, summary: Summary) -> None:
         "profile column",
         options[0],
         options=options,
-        width=420,
+        format_func=analysis.get(stages.labels).with_name,
+        width=520,
     )
     column = analysis.column(name)
     labels, k = clustering.labels, clustering.k
+    if (in_full := analysis.get(stages.labels).given[name] or name) not in (
+        column.variable.bare_name,
+        column.variable.title,
+    ):
+        st.caption(plain(in_full))
     chart(by_group(column, labels, summary.names), "distribution")
     if not column.has_levels:
         st.caption(
@@ -176,7 +182,9 @@ def two_clusters(analysis: Analysis, summary: Summary) -> None:
         help="0 if the two overlap fully, 1 if they do not overlap at all.",
     )
     st.dataframe(
-        table.set_axis([*pair_names, "difference"], axis=1).reset_index(names="Column"),
+        table.set_axis([*pair_names, "difference"], axis=1)
+        .rename(index=analysis.get(stages.labels))
+        .reset_index(names="Column"),
         hide_index=True,
         height=283,
         column_config={"difference": difference},

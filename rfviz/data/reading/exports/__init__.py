@@ -1,0 +1,39 @@
+"""The layouts of particular tools. Each recogniser returns None for a file that is not its own."""
+
+from collections.abc import Callable, Sequence
+
+from rfviz.data.options import Pivot
+from rfviz.data.reading.draft import Draft
+from rfviz.data.reading.exports import (
+    esdat,
+    geo,
+    matrix,
+    maxquant,
+    qualtrics,
+    surveymonkey,
+    usgs,
+    wqp,
+)
+from rfviz.data.reading.grid import Grid
+from rfviz.data.reading.head import Head
+from rfviz.data.reading.turning import Turn
+from rfviz.data.table import Column
+
+# Where the header is, and what the rows around it hold.
+HEADS: tuple[Callable[[Grid], Head | None], ...] = (
+    geo.head,
+    usgs.head,
+    qualtrics.head,
+    surveymonkey.head,
+    esdat.head,
+)
+# What its columns are, by their names, so also after a trip through R or SPSS.
+COLUMNS: dict[str, Callable[[Sequence[Draft]], list[Draft] | None]] = {
+    usgs.TOOL: usgs.columns,
+    surveymonkey.TOOL: surveymonkey.columns,
+    qualtrics.TOOL: qualtrics.columns,
+}
+# Which columns are samples, given the header's position and the end of the data.
+TURNS: tuple[Callable[[Grid, int, int], Turn | None], ...] = (geo.turn, maxquant.turn, matrix.turn)
+# Which columns make a pivot.
+PIVOTS: tuple[Callable[[Sequence[Column]], Pivot | None], ...] = (wqp.pivot,)

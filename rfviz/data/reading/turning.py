@@ -1,0 +1,72 @@
+"""Turning a table of genes or proteins, so that its samples are the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from rfviz.data.reading.draft import Draft
+from rfviz.data.reading.grid import Grid
+from rfviz.data.reading.limits import MAX_COLUMNS, check_shape
+from rfviz.data.reading.numbers import parse_numbers
+from rfviz.data.reading.remarks import Remarks
+from rfviz.data.table import BELOW
+from rfviz.text import count, listing
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """Which of a grid's columns are samples, and which of its rows were measured in them."""
+
+    tool: str
+    samples: dict[int, str]  # their names, by position
+    rows: np.ndarray
+    name_column: int = 0
+    label_column: int | None = None
+    annotations: Sequence[Draft] = ()  # about the samples
+    heading: str = ""  # over the samples' names
+    zero_is_undetected: bool = False
+    notes: Sequence[str] = ()
+
+
+def turned(grid: Grid, header: int, turn: Turn, remarks: Remarks) -> list[Draft]:
+    rows, columns = turn.rows, list(turn.samples)
+    places = np.ascontiguousarray(grid.places[np.ix_(rows, np.array(columns))])
+    remarks.note(f"Turned the table: {count(len(columns), 'sample')} are now its rows.")
+    for note in turn.notes:
+        remarks.note(note)
+    kept = (turn.name_column, turn.label_column, *columns)
+    if others := [name for j, name in enumerate(grid.row(header)) if name and j not in kept]:
+        remarks.note(f"Left out, because they are not samples: {listing(others, 5)}.")
+    zeros = np.zeros(places.shape, bool)
+    if turn.zero_is_undetected or len(rows) >= MAX_COLUMNS:
+        zeros = (parse_numbers(grid.cells.take(places.ravel())).values == 0).reshape(places.shape)
+    if len(rows) >= MAX_COLUMNS:  # a whole genome fits once the silent genes are gone
+        seen = ~zeros.all(axis=1)
+        remarks.note(f"Left out {count(int((~seen).sum()), 'row')} with 0 in every sample.")
+        rows, places, zeros = rows[seen], places[seen], zeros[seen]
+    check_shape(len(columns), len(rows))
+
+    names = grid.texts(grid.places[rows, turn.name_column])
+    labels = (
+        names if turn.label_column is None else grid.texts(grid.places[rows, turn.label_column])
+    )
+    cells, n = grid.cells.take(places.ravel()), len(columns)
+    drafts = [
+        Draft(turn.heading or "Sample", pa.array(turn.samples.values()), kind="text", is_key=True)
+    ]
+    drafts += [replace(draft, part="annotation") for draft in turn.annotations]
+    for i, (name, label) in enumerate(zip(names, labels, strict=True)):
+        draft = Draft(
+            name or f"Row {grid.file_rows[rows[i]]}",
+            cells.slice(i * n, n),
+            None if grid.stored is None else grid.stored[places[i]],
+            kind="number",
+            part="measurement",
+            label="" if label == name and ";" not in name else (label or name).split(";")[0],
+        )
+        if turn.zero_is_undetected:
+            draft = replace(draft, censored=np.int8(BELOW) * zeros[i])
+        drafts.append(draft)
+    return drafts
