@@ -17,6 +17,7 @@ for name, *arguments in (
     ["quality", parsed.labelled],
     ["quality", parsed.labelled, "--steadiness"],
     ["verdict"],
+    ["artefacts"],
     ["imputation", parsed.labelled],
     ["new_rows", parsed.labelled],
     ["reading"],

@@ -29,7 +29,7 @@ def scores(
 ) -> dict[str, float]:
     """All methods see the same filled table, and every row counts."""
     k = int(truth.max() + 1)
-    settings = Settings(n_clusters=k, seed=seed, keep_sparse_rows=True)
+    settings = Settings(n_clusters=k, seed=seed, keep_sparse_rows=True, field="general")
     analysis = Analysis(from_frame(frame), settings, n_jobs=1)
     filled, rng, result = analysis.get(stages.imputation).filled, np.random.default_rng(seed), {}
     for method in methods:
@@ -52,7 +52,9 @@ def steadiness(frame: pd.DataFrame, truth: np.ndarray, n_seeds: int) -> dict[str
     """How well two seeds agree at the true k, and how well each map shows five clusters."""
     table, found = from_frame(frame), []
     for seed in range(n_seeds):
-        settings = Settings(n_clusters=int(truth.max() + 1), seed=seed, keep_sparse_rows=True)
+        settings = Settings(
+            n_clusters=int(truth.max() + 1), seed=seed, keep_sparse_rows=True, field="general"
+        )
         analysis = Analysis(table, settings, n_jobs=1)
         found.append(analysis.get(stages.parts).labels)
     result = {

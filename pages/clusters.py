@@ -19,18 +19,22 @@ analysis = ui.require_forest()
 ui.need(stages.main_map, stages.suggestion, stages.row_names)
 suggestion, finding = analysis.get(stages.suggestion), st.container()
 
+noun = analysis.get(stages.noun)
 slider, reason = st.columns([3, 2], gap="large", vertical_alignment="center")
 if len(ks := analysis.offered_ks) > 1:
     ui.setting(slider.select_slider, "Number of clusters", "n_clusters", suggestion.k, options=ks)
-reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(suggestion.in_words)}")
+reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(noun.put_in(suggestion.in_words))}")
 if suggestion.alternatives:
-    reason.caption("  \n".join(map(ui.plain, suggestion.alternatives)))
+    reason.caption("  \n".join(ui.plain(noun.put_in(line)) for line in suggestion.alternatives))
 
-ui.need(stages.clustering, stages.verdict, stages.names, stages.filled_shares)
+ui.need(stages.clustering, stages.verdict, stages.names, stages.filled_shares, stages.drivers)
 verdict = analysis.get(stages.verdict)
 with finding:
     ui.answer(verdict.sentence)
-    st.caption(ui.plain(f"{verdict.evidence} {verdict.borders}"))
+    st.caption(
+        ui.plain(f"{verdict.evidence} {verdict.borders} {analysis.get(stages.drivers).all_clear}")
+    )
+    checking.drivers(analysis)
 clustering = analysis.get(stages.clustering)
 with st.container():
     beside = choosing.overview(analysis)

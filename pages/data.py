@@ -2,7 +2,7 @@ import streamlit as st
 
 from rfviz import text, ui
 from rfviz.pipeline import stages
-from rfviz.ui.views.data import choosing_file, reading, shaping
+from rfviz.ui.views.data import choosing_file, preparing, reading, shaping
 
 ui.page("Data")
 work = ui.workspace()
@@ -20,15 +20,17 @@ if analysis is None:
     ui.preload_charts()
     st.stop()
 
-table, selection = analysis.get(stages.table), analysis.get(stages.selection)
+table = analysis.get(stages.table)
 if work.awaits_reshaping:
     reading.reshaping(analysis)
 else:
     ui.answer(
         f"{table.name} has {text.count(table.n_rows, 'row')} and "
-        f"{text.count(len(table.columns), 'column')}. {selection.in_words}"
+        f"{text.count(len(table.columns), 'column')}.",
+        preparing.plan(analysis),
     )
-    reading.decisions(table, selection, analysis.get(stages.labels))
+    reading.decisions(analysis)
+    preparing.undoing(analysis)
 with st.container():
     reading.doubts(analysis)
 
@@ -37,12 +39,13 @@ with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Find clusters", type="primary", icon=":material/play_arrow:"):
             ui.find_clusters()
             st.switch_page(ui.PAGES["Clusters"].path)
+        preparing.field_chooser(analysis)
         ui.expected_wait()
     reading.sheet_chooser(table)
     st.space("stretch")
     choosing_file.other_files(table)
 
-views = ["Preview"] if work.awaits_reshaping else ["Columns", "Preview", "Rows"]
+views = ["Preview"] if work.awaits_reshaping else ["Columns", "Preview", "Rows", "Prepare"]
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
     view = ui.switch("data view", [*views, "Change how it is read"])
@@ -54,6 +57,8 @@ elif view == "Preview":
     reading.cells(table)
 elif view == "Rows":
     shaping.row_controls(analysis)
+elif view == "Prepare":
+    preparing.controls(analysis)
 else:
     reading.overrides(analysis)
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from rfviz import text, ui
+from rfviz import ui
 from rfviz.checks import stability
 from rfviz.figures import clusters
 from rfviz.pipeline import stages
@@ -22,7 +22,7 @@ with right, st.container(border=True):
 result = summary.summarise(analysis)
 with finding:
     ui.answer(
-        f"A report and slides on {result.k} clusters of {text.count(result.rows_used, 'row')}.",
+        f"A report and slides on {result.k} clusters of {result.noun.count(result.rows_used)}.",
         result.in_brief,
     )
     ui.caution(analysis)

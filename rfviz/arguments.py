@@ -4,12 +4,22 @@ import argparse
 import re
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from rfviz import __version__
 from rfviz.data.options import Kind, Pivot, ReadOptions, Role
 from rfviz.errors import InputError
-from rfviz.settings import CHOICES, ReportOptions, Section, Settings
+from rfviz.settings import (
+    CHOICES,
+    RANGES,
+    ROW_ORDER,
+    Derived,
+    Operation,
+    ReportOptions,
+    RowKind,
+    Section,
+    Settings,
+)
 
 ROLE_FLAGS: dict[str, tuple[Role, str]] = {
     "exclude": ("ignore", "leave these columns out"),
@@ -34,6 +44,23 @@ SETTING_FLAGS = {
     "weight": ("--weight", "column of survey weights, for shares, rates and totals"),
     "seed": ("--seed", "the same seed gives the same result"),
 }
+# The same, for the flags that `inspect` takes too.
+STUDY_FLAGS = {
+    "field": ("--field", "the kind of study, which sets the defaults; guessed if not given"),
+    "row_word": ("--row-word", "what to call the rows, in the plural"),
+    "site": ("--site", "the column that names a site or person; none for no such column"),
+    "date": ("--date", "the column of sampling dates; none for no such column"),
+    "normalise": ("--normalise", "quotient divides out what raises all of a row's values"),
+    "level_by": (
+        "--level-by",
+        f"take out the differences by this column or by '{ROW_ORDER}'; or none",
+    ),
+    "max_qc_variation": (
+        "--max-qc-variation",
+        "drop columns over this % in the QC rows; 0 keeps all",
+    ),
+}
+NONE = "none"  # for a setting that names a column
 OUTPUTS = (
     "clusters.csv",
     "imputed.csv",
@@ -73,7 +100,7 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--replace", action="store_true", help="remove any earlier results from the folder"
     )
-    _add_analysis(run)
+    _add_settings(run, "analysis", SETTING_FLAGS)
     _add_reading(run)
     _add_shaping(run)
     _add_presentation(run)
@@ -131,17 +158,19 @@ def _add_presentation(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_analysis(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument_group("analysis").add_argument
-    for name, (flag, text) in SETTING_FLAGS.items():
+def _add_settings(
+    command: argparse.ArgumentParser, title: str, flags: dict[str, tuple[str, str]]
+) -> None:
+    add = command.add_argument_group(title).add_argument
+    for name, (flag, text) in flags.items():
         default = getattr(Settings, name)
-        text += "" if default is None else f" (default: {default})"
-        form: dict[str, Any] = {"type": int, "metavar": "N"}
+        text += "" if default in (None, "") else f" (default: {default})"
+        form: dict[str, Any] = {"metavar": "WORD" if name == "row_word" else "COL"}
         if name in CHOICES:
             form = {"choices": CHOICES[name]}
-        elif name in ("guide", "impute_response", "weight"):
-            form = {"metavar": "COL"}
-        add(flag, dest=name, default=default, help=text, **form)
+        elif name in RANGES:
+            form = {"type": int, "metavar": "N"}
+        add(flag, dest=name, default=default, help=text.replace("%", "%%"), **form)
 
 
 def _add_reading(command: argparse.ArgumentParser) -> None:
@@ -189,7 +218,17 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
 
 
 def _add_shaping(command: argparse.ArgumentParser) -> None:
+    _add_settings(command, "study and preparation", STUDY_FLAGS)
     add = command.add_argument_group("columns and rows").add_argument
+    add(
+        "--derive",
+        **_PER_COLUMN,
+        metavar=("NAME sum|mean|ratio COL", "COL"),
+        help="add a column made from others",
+    )
+    add("--keep-codes", action="store_true", help="keep codes such as -1 or 99 as numbers")
+    add("--keep-qc-rows", action="store_true", help="use blanks, QC samples and refusers too")
+    add("--drop-rows", nargs="+", choices=get_args(RowKind), default=[], help="leave these out")
     for flag, (_, text) in ROLE_FLAGS.items():
         add(f"--{flag}", **_COLUMNS, help=text)
     add(
@@ -242,7 +281,8 @@ def pivot_fields(parsed: argparse.Namespace) -> dict[str, Any]:
 
 
 def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
-    chosen = {name: getattr(parsed, name) for name in SETTING_FLAGS if name in parsed}
+    chosen = {name: getattr(parsed, name) for name in SETTING_FLAGS | STUDY_FLAGS if name in parsed}
+    chosen |= {name: "" for name in ("site", "date", "level_by") if chosen[name] == NONE}
     if chosen.get("impute_response") and chosen["imputer"] != "proximity":
         raise InputError("--impute-response needs --imputer proximity.")
     if parsed.command == "run":
@@ -263,9 +303,21 @@ def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
         keep_only=_by_column(parsed.keep_only, "--keep-only"),
         leave_out=_by_column(parsed.leave_out, "--leave-out"),
         keep_sparse_rows=parsed.keep_sparse_rows,
+        keep_codes=parsed.keep_codes,
+        keep_qc_rows=parsed.keep_qc_rows,
+        drop_rows=tuple(parsed.drop_rows),
+        derived=tuple(map(_derived, parsed.derive)),
         common_limits=not parsed.separate_limits,
         **chosen,
     )
+
+
+def _derived(words: list[str]) -> Derived:
+    if len(words) < 4 or words[1] not in get_args(Operation):
+        raise InputError(
+            "--derive takes a name, then sum, mean or ratio, then two or more columns."
+        )
+    return Derived(words[0], cast(Operation, words[1]), tuple(words[2:]))
 
 
 def _by_column(uses: list[list[str]], flag: str) -> dict[str, tuple[str, ...]]:

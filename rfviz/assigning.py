@@ -1,6 +1,6 @@
 """Giving new rows to the clusters of an analysis."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +10,10 @@ from rfviz import text
 from rfviz.cluster.clustering import Clustering, merge_placement
 from rfviz.cluster.fill_doubt import FillDoubt
 from rfviz.cluster.space import Placement, Space
-from rfviz.data.features import Features, Variable
-from rfviz.data.matching import Matches, NewValues, encode_new, match_columns
+from rfviz.data.features import Features, Variable, encode
+from rfviz.data.matching import Matches, NewValues, conformed, encode_new, match_columns
+from rfviz.data.odd_rows import OddRows
+from rfviz.data.preparation.repeating import Preparation
 from rfviz.data.selection import fewest_values
 from rfviz.data.table import BELOW, Table
 from rfviz.errors import InputError
@@ -79,6 +81,8 @@ class Assigner:
     space: Space
     clustering: Clustering
     doubt: FillDoubt
+    preparation: Preparation
+    wanted: tuple[Variable, ...]  # from a new file: the watched, and what they are prepared from
 
     @classmethod
     def of(
@@ -89,11 +93,31 @@ class Assigner:
         space: Space,
         clustering: Clustering,
         doubt: FillDoubt,
+        preparation: Preparation,
     ) -> "Assigner":
-        others = tuple(table.by_name.keys() - set(watched.names))
+        names = [source for name in watched.names for source in preparation.sources(name)]
+        names = list(filter(None, dict.fromkeys([*names, preparation.batch_column])))
+        known = {variable.name: variable for variable in watched.variables}
+        more = encode([table[name] for name in names if name not in known], np.arange(table.n_rows))
+        known |= {variable.name: variable for variable in more.variables}
+        wanted, others = (
+            tuple(known[name] for name in names),
+            tuple(table.by_name.keys() - set(names)),
+        )
         limits = fences(watched, clustering.labels, clustering.k)
         batches = _batch_labels(watched)
-        return cls(imputation, watched.variables, others, batches, limits, space, clustering, doubt)
+        return cls(
+            imputation,
+            watched.variables,
+            others,
+            batches,
+            limits,
+            space,
+            clustering,
+            doubt,
+            preparation,
+            wanted,
+        )
 
     @property
     def shaping(self) -> list[str]:
@@ -101,14 +125,22 @@ class Assigner:
 
     def match(self, table: Table, chosen: Mapping[str, str]) -> Matches:
         """`chosen` maps a fitted column to the new table's, or to "" for none."""
-        return match_columns(self.watched, table, chosen, self.other_names)
+        return match_columns(self.wanted, table, chosen, self.other_names)
 
-    def assign(self, table: Table, matches: Matches) -> Assignment:
-        new = encode_new(self.watched, table, matches)
+    def assign(self, table: Table, matches: Matches, odd: Sequence[OddRows] = ()) -> Assignment:
+        """The `odd` rows get no cluster."""
+        columns, matched = conformed(self.wanted, table, matches)
+        columns, unprepared = self.preparation.applied(columns, table.n_rows)
+        new = encode_new(self.watched, columns, table.n_rows)
         used = self.imputation.observed
         shapes = np.isin(used.names, self.shaping)
         new, notes = self._without_batch_labels(new)
-        mismatches = (*new.notes, *self._unseen_notes(new), *self._absence_notes(new, matches))
+        mismatches = (
+            *matched,
+            *unprepared,
+            *self._unseen_notes(new),
+            *self._absence_notes(new, matches),
+        )
 
         values = new.values[:, : len(shapes)]
         present = sum(~c.missing for j, c in new.columns.items() if j < len(shapes))
@@ -116,6 +148,10 @@ class Assigner:
         unusual = np.full(table.n_rows, TOO_FEW_VALUES, dtype=object)
         if len(rows) < table.n_rows:
             notes.append(f"{text.count(table.n_rows - len(rows), 'row')} had {TOO_FEW_VALUES}.")
+        for found in odd:
+            rows, unusual[found.rows] = np.setdiff1d(rows, found.rows), found.remark
+            notes += [f"Left out {found.in_words}."] if len(found.rows) else []
+        notes += self.preparation.adjustment.notes
         if not len(rows):
             empty = np.empty((0, self.clustering.k))
             return Assignment(

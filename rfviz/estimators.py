@@ -17,7 +17,7 @@ from rfviz.data.options import ReadOptions
 from rfviz.data.table import Column, Table
 from rfviz.parallel import threads
 from rfviz.pipeline import Analysis, stages
-from rfviz.settings import Dissimilarity, Imputer, Method, Reference, Settings
+from rfviz.settings import Dissimilarity, FieldName, Imputer, Method, Reference, Settings
 
 Seed = int | np.random.RandomState | None
 
@@ -75,7 +75,13 @@ class MissForest(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from `X`, a DataFrame or array of shape (n_rows, n_columns). `y` is ignored."""
         table = self._table(X, reset=True)
-        settings = Settings(imputer="missforest", keep_sparse_rows=True, seed=self._seed())
+        settings = Settings(
+            imputer="missforest",
+            keep_sparse_rows=True,
+            seed=self._seed(),
+            keep_codes=True,
+            field="general",
+        )
         analysis = Analysis(table, settings, self.n_jobs)
         # A column that would be left out of a clustering still has gaps worth filling.
         roles = analysis.get(stages.selection).roles
@@ -143,6 +149,8 @@ class RFClustering(ClusterMixin, _TableEstimator):
     ----------
     n_clusters : int or None, default=None
         None uses the suggested number.
+    field : {"general", "water", "survey", "omics"} or None, default="general"
+        The kind of study, which sets the defaults. None guesses it, as the dashboard does.
     method : {"refined", "published"}, default="refined"
     n_forests : int, default=10
     n_estimators : int, default=200
@@ -185,6 +193,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
         self,
         n_clusters: int | None = None,
         *,
+        field: FieldName | None = "general",
         method: Method = Settings.method,
         n_forests: int = Settings.n_forests,
         n_estimators: int = Settings.n_trees,
@@ -197,6 +206,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
         n_jobs: int | None = -1,
     ) -> None:
         self.n_clusters = n_clusters
+        self.field = field
         self.method = method
         self.n_forests = n_forests
         self.n_estimators = n_estimators
@@ -212,6 +222,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
         """Cluster `X`, a DataFrame or array of shape (n_rows, n_columns). `y` is ignored."""
         settings = Settings(
             n_clusters=self.n_clusters,
+            field=self.field,
             method=self.method,
             n_forests=self.n_forests,
             n_trees=self.n_estimators,

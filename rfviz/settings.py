@@ -11,9 +11,14 @@ from rfviz.errors import InputError
 Method = Literal["refined", "published"]
 Reference = Literal["marginal", "uniform"]
 Imputer = Literal["missforest", "proximity", "median"]
+FieldName = Literal["general", "water", "survey", "omics"]
+Normalisation = Literal["none", "quotient"]
+Operation = Literal["sum", "mean", "ratio"]
+RowKind = Literal["same_answer", "repeated", "incomplete"]
 Dissimilarity = Literal["sqrt", "linear"]
 
 DEFAULT_IMPUTER: Imputer = "missforest"
+ROW_ORDER = "(row order)"  # stands for a column, in `level_by`
 MIN_ROWS = 10
 MIN_COLUMNS = 2
 # Forests and PAM use at most this many rows; the others are then assigned to their clusters.
@@ -35,9 +40,12 @@ RANGES = {
     "leaf_size": ("The leaf size", 1, 1_000),
     "seed": ("The seed", 0, 2**32 - 1),
     "n_clusters": ("The number of clusters", 2, 1_000_000),
+    "max_qc_variation": ("The variation allowed among QC samples, in percent,", 0, 1_000),
     "max_k": ("The largest number of clusters to compare", 3, 50),
 }
 CHOICES = {
+    "field": get_args(FieldName),
+    "normalise": get_args(Normalisation),
     "method": get_args(Method),
     "reference": get_args(Reference),
     "imputer": get_args(Imputer),
@@ -55,6 +63,15 @@ class ReportOptions:
     sections: tuple[Section, ...] = get_args(Section)
     columns: tuple[str, ...] = ()  # to chart; the most telling ones if empty
     single_rows: bool = False
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A column made from others."""
+
+    name: str
+    operation: Operation
+    columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -94,6 +111,18 @@ class Settings:
     report: ReportOptions = field(default_factory=ReportOptions)
     # For new rows: by fitted name, the new file's name, or "" if the file at hand has none.
     matches: Mapping[str, str] = field(default_factory=dict)
+
+    row_word: str = ""  # in the plural
+    site: str | None = None  # for these three, "" means that there is none
+    date: str | None = None
+    level_by: str | None = None  # a batch, a date or ROW_ORDER, whose differences are taken out
+    keep_codes: bool = False  # such as -1 on a scale from 1 to 5
+    keep_qc_rows: bool = False  # and any others that the field leaves out
+    drop_rows: tuple[RowKind, ...] = ()
+    derived: tuple[Derived, ...] = ()
+    normalise: Normalisation | None = None
+    max_qc_variation: int | None = None  # 0 keeps every column
+    field: FieldName | None = None  # last, since it hides the function of that name
 
     def __post_init__(self) -> None:
         for name, (label, low, high) in RANGES.items():

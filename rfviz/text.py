@@ -1,8 +1,22 @@
 """Numbers and lists as they are written in sentences."""
 
+import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
+
+_SINGULARS = (
+    *(("people", "person"), ("children", "child"), ("men", "man"), ("mice", "mouse")),
+    *(
+        ("species", "species"),
+        ("ies", "y"),
+        ("sses", "ss"),
+        ("ches", "ch"),
+        ("xes", "x"),
+        ("s", ""),
+    ),
+)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -41,3 +55,24 @@ def duration(seconds: float) -> str:
     if seconds >= 90:
         return count(round(seconds / 60), "minute")
     return count(5 * round(seconds / 5) if seconds > 15 else max(1, round(seconds)), "second")
+
+
+@dataclass(frozen=True)
+class Noun:
+    """The word for a row."""
+
+    many: str = "rows"
+
+    @property
+    def one(self) -> str:
+        for plural, singular in _SINGULARS:
+            if self.many.endswith(plural):
+                return self.many.removesuffix(plural) + singular
+        return self.many
+
+    def count(self, number: int) -> str:
+        return count(number, self.one, self.many)
+
+    def put_in(self, sentence: str) -> str:
+        """For a sentence of our own that speaks of rows, and quotes nothing of the user's."""
+        return re.sub(r"\brow(s?)\b", lambda found: self.many if found[1] else self.one, sentence)

@@ -34,12 +34,13 @@ def test_mixed_columns_with_gaps_give_the_planted_groups(method):
     assert_array_equal(clustering.probabilities.argmax(axis=1), clustering.labels)
 
 
-def test_hundreds_of_levels_are_used_and_an_id_is_left_out_with_its_reason():
+def test_hundreds_of_levels_can_be_used_and_an_id_is_left_out_with_its_reason():
     frame, truth = groups((500, 400))
     frame["town"] = [f"town {i}" for i in np.random.default_rng(0).integers(250, size=900)]
     frame["customer"] = [f"C-{i}" for i in range(900)]
     frame.loc[:20, "town"] = None
-    analysis = analyse(frame, n_clusters=2)
+    analysis = analyse(frame, n_clusters=2, roles={"town": "use"})
+    assert analysis.get(stages.suggested_roles)["town"].reason.words == "a level for every few rows"
     selection = analysis.get(stages.selection)
     assert (selection.roles["town"], selection.roles["customer"]) == ("use", "id")
     assert selection.reasons["customer"].words in selection.notes[-1]
@@ -48,7 +49,7 @@ def test_hundreds_of_levels_are_used_and_an_id_is_left_out_with_its_reason():
 
 def test_empty_and_constant_columns_are_named_left_out_and_exported():
     analysis = analyse(groups()[0].assign(nothing=np.nan, always="same"), n_clusters=3)
-    assert list(downloaded(analysis).columns[-5:-2]) == ["nothing", "always", "cluster"]
+    assert list(downloaded(analysis).columns[-6:-3]) == ["nothing", "always", "cluster"]
     assert not {"nothing", "always"} & set(analysis.get(stages.forest).features.names)
     assert any("nothing (" in note and "always (" in note for note in analysis.notes())
 
@@ -156,8 +157,8 @@ def test_no_input_column_is_overwritten_or_reordered():
     frame = groups()[0]
     frame.columns = ["zinc", "cluster", "zinc", "Confidence", "cluster_input", "arsenic"]
     rows = downloaded(analyse(frame, n_clusters=3))
-    assert len(set(rows.columns)) == 9
-    assert list(rows.columns[-3:]) == ["cluster", "confidence", "remark"]
+    assert len(set(rows.columns)) == 10
+    assert list(rows.columns[-4:]) == ["cluster", "confidence", "cluster_name", "remark"]
     assert_array_equal(rows.iloc[:, :6], frame.astype(str))
 
 

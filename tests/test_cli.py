@@ -65,7 +65,7 @@ def test_run_writes_every_input_row_with_its_cluster(file, frame):
     assert run(file, "--k", "3") == 0
     out = file.parent / "out"
     rows = pd.read_csv(out / "clusters.csv")
-    pd.testing.assert_frame_equal(rows.iloc[:, :-3], frame)
+    pd.testing.assert_frame_equal(rows.iloc[:, :-4], frame)
     assert rows["cluster"].value_counts().tolist() == [40, 30, 20]
     assert set(rows["cluster"]) == {1, 2, 3}
     assert rows["confidence"].between(1 / 3, 1).all()

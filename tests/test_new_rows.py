@@ -26,7 +26,7 @@ def survey(n_wells, seed):
 
 @pytest.fixture(scope="module")
 def fitted():
-    return analyse(survey(240, 1), n_clusters=2, roles={"True status": "describe"})
+    return analyse(survey(240, 1), n_clusters=2, roles={"True status": "describe"}, field="general")
 
 
 @pytest.fixture(scope="module")
@@ -231,7 +231,7 @@ def test_a_new_label_of_the_batch_is_said_once_and_real_alarms_stand_out(new, la
         frame.loc[:20, "Year"] = label[1]
         settings = {"keep_only": {"Year": (str(label[0]),)}}
     roles = {"True status": "describe"} | ({"Year": "ignore"} if how == "excluded" else {})
-    analysis = analyse(frame, n_clusters=2, roles=roles, **settings)
+    analysis = analyse(frame, n_clusters=2, roles=roles, field="general", **settings)
     batch = new.assign(Year=label[1])
     batch.loc[:2, "Lead (µg/L)"] = "40"
     assignment = assign(analysis, batch)

@@ -33,8 +33,20 @@ def test_changing_k_keeps_the_forest_and_drops_the_clusters(analysis):
 
 def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
     changed = analysis.with_settings(roles={"v0": "ignore"})
-    plans = {stages.selection, stages.in_use, stages.guide, stages.filling_plan}  # for the keys
+    plans = {
+        stages.selection,
+        stages.in_use,
+        stages.guide,
+        stages.filling_plan,
+        stages.visits,
+        stages.adjustment,
+        stages.prepared,
+        stages.repeated_site,
+    }  # for the keys
     assert [s for s in STAGES if changed.has(s) and s not in plans] == [
+        stages.as_read,
+        stages.field,
+        stages.codes,
         stages.table,
         stages.labels,
         stages.suggested_roles,

@@ -11,7 +11,7 @@ from tests.support import ROOT
 LAYERS = [
     {"errors", "text", "progress", "parallel", "compiled", "eigen"},
     {"data", "settings"},
-    {"arguments", "distributed"},
+    {"arguments", "distributed", "fields"},
     {"forest"},
     {"impute"},
     {"cluster"},

@@ -10,6 +10,7 @@ from scipy import linalg
 
 from rfviz import progress
 from rfviz.checks import null_tables
+from rfviz.checks.clumps import Clumps
 from rfviz.data.features import Features
 from rfviz.data.scaling import bent_range, sample_rows, unit_range
 from rfviz.eigen import leading_of
@@ -41,8 +42,15 @@ class Evidence:
     n_rows: int
 
 
-def gather(observed: Features, rng: np.random.Generator) -> Evidence:
-    sample = observed.rows(rng.permutation(len(observed.values))[:SCREENED_ROWS])
+def gather(observed: Features, rng: np.random.Generator, clumps: Clumps | None = None) -> Evidence:
+    """With `clumps`, every measurement is on one row of each site."""
+    order = rng.permutation(len(observed.values))
+    if clumps:
+        firsts = clumps.one_each(rng)
+        order = np.concatenate([firsts, order[~np.isin(order, firsts)]])
+    sample = observed.rows(order[:SCREENED_ROWS])
+    sites = clumps and clumps.of(order[:SCREENED_ROWS])
+    n_independent = sites.count if sites else len(sample.values)
     head = sample.values[:MAX_ROWS]
     varying = rng.permutation(np.flatnonzero(np.fmax.reduce(head) > np.fmin.reduce(head)))
     if not len(varying):
@@ -56,7 +64,7 @@ def gather(observed: Features, rng: np.random.Generator) -> Evidence:
         values[known, j] = bent_range(values[known, j], best_bend(values[known, j]))
 
     # Before columns are chosen, which would favour those linked by chance.
-    link = _link(values[:, :MAX_COLUMNS], nominal[:MAX_COLUMNS], rng)
+    link = _link(values[:n_independent, :MAX_COLUMNS], nominal[:MAX_COLUMNS], rng)
     if (trends := _main_trends(sample.values[:, varying])) is not None:
         values, n_levels = trends, np.zeros(trends.shape[1], dtype=int)
         nominal = n_levels > 0
@@ -69,7 +77,8 @@ def gather(observed: Features, rng: np.random.Generator) -> Evidence:
 
     def measure(run: tuple[bool, np.random.Generator]) -> tuple[np.ndarray, np.ndarray]:
         is_null, rng = run
-        table = values[sample_rows(len(values), MAX_ROWS, rng)]
+        rows = sites.one_each(rng)[:MAX_ROWS] if sites else sample_rows(len(values), MAX_ROWS, rng)
+        table = values[rows]
         table = np.where(np.isnan(table).all(axis=0), 0, table)
         table = null_tables.null_table(table, root, rng) if is_null else table
         table = null_tables.with_borrowed_values(table, rng)
@@ -79,7 +88,7 @@ def gather(observed: Features, rng: np.random.Generator) -> Evidence:
     runs = list(zip(kinds, rng.spawn(len(kinds)), strict=True))
     measured = progress.each("Testing for groups", measure, runs, in_threads)
     leaks, splits = (np.split(np.array(m), [N_REPEATS]) for m in zip(*measured, strict=True))
-    return Evidence(leaks[0], leaks[1], splits[0], splits[1], link, min(len(values), MAX_ROWS))
+    return Evidence(leaks[0], leaks[1], splits[0], splits[1], link, min(n_independent, MAX_ROWS))
 
 
 def _splits(table: np.ndarray) -> np.ndarray:

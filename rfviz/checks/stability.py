@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz import progress
+from rfviz.checks.clumps import Clumps
 from rfviz.cluster.agreement import cross_table, merged_like
 from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.methods import LabelsByK, labels_by_k
@@ -30,7 +31,11 @@ class Resample:
 
 
 def resample(
-    forest: Forest, dissimilarity: Dissimilarity, ks: Sequence[int], rng: np.random.Generator
+    forest: Forest,
+    dissimilarity: Dissimilarity,
+    ks: Sequence[int],
+    rng: np.random.Generator,
+    clumps: Clumps | None = None,
 ) -> list[Resample]:
     """Without replacement: a row drawn twice would be its own nearest neighbour."""
     n_rows, recipe = len(forest.fitted), forest.recipe
@@ -38,7 +43,11 @@ def resample(
     recipe = replace(recipe, n_forests=n_forests, n_trees=min(recipe.n_trees, MAX_TREES))
 
     def one(rng: np.random.Generator) -> Resample:
-        rows = sample_rows(n_rows, min(round(ROW_SHARE * n_rows), MAX_ROWS), rng)
+        if clumps:  # a site's other rows would bring it back whatever was left out
+            rows = clumps.of(forest.fitted).some(ROW_SHARE, rng)
+            rows = rows[sample_rows(len(rows), MAX_ROWS, rng)]
+        else:
+            rows = sample_rows(n_rows, min(round(ROW_SHARE * n_rows), MAX_ROWS), rng)
         regrown = regrow(forest, rows, recipe, rng)
         return Resample(rows, labels_by_k(regrown, dissimilarity, ks))
 

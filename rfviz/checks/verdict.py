@@ -45,6 +45,13 @@ class Structure:
     unpredictable: bool = False  # the guide
     borders: str = ""  # of the clusters that it speaks of
 
+    def speaking_of(self, noun: text.Noun) -> "Structure":
+        if self.verdict is None:  # it quotes the guide's name
+            return self
+        return replace(
+            self, sentence=noun.put_in(self.sentence), evidence=noun.put_in(self.evidence)
+        )
+
     @property
     def caution(self) -> str:
         return self.sentence if self.unpredictable else CAUTIONS[self.verdict]
@@ -89,7 +96,8 @@ def split(evidence: Evidence) -> float:
     return float(_beyond(evidence.splits, evidence.null_splits, SPLIT_RATIO, SPLIT_SDS)[1].max())
 
 
-def judge(evidence: Evidence, islands: borders.Islands) -> Structure:
+def judge(evidence: Evidence, islands: borders.Islands, sites: str = "") -> Structure:
+    """`sites` is the word for them, if they were counted in place of the rows."""
     (times, by_forests), by_trend = separation(evidence), split(evidence)
     margin, linked = max(by_forests, by_trend), evidence.link / LINKED_SDS
     nulls = f"in {N_NULLS} simulated tables that are like this one but have a single group"
@@ -114,8 +122,10 @@ def judge(evidence: Evidence, islands: borders.Islands) -> Structure:
             "or add columns that bear on the groups you expect."
         )
     sentence = SENTENCES[verdict] + " This is a close call." * close
+    if sites:
+        why += f" Each of the {sites} counts once, however often it was sampled."
     if evidence.n_rows < CALIBRATED_FROM_ROWS:
-        why += f" With only {text.count(evidence.n_rows, 'row')}, take this as a hint."
+        why += f" With only {evidence.n_rows} {sites or 'rows'}, take this as a hint."
     valley = FAINT if islands.count > 1 else TRACE if by_forests < 1 <= by_trend else 0.0
     return Structure(verdict, sentence, why, valley, close)
 

@@ -24,6 +24,7 @@ from rfviz.parallel import in_threads, threads
 from rfviz.pipeline import Analysis, memory, stages
 from rfviz.project import open_project, origin, save_project
 from rfviz.report import tables
+from rfviz.report.command import flags_for
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
 from rfviz.report.summary import summarise
@@ -49,10 +50,20 @@ def inspect(parsed: Namespace) -> None:
     analysis = _open(parsed)
     table = analysis.get(stages.table)
     overview = column_overview(table, analysis.get(stages.selection), analysis.get(stages.labels))
+    analysis.get(stages.adjustment)
     notes = [*analysis.notes(), *_advice(table)]
     if parsed.json:
         columns = overview[["name", "kind", "role", "missing", "non_detects"]]
-        print(json.dumps({"rows": table.n_rows, "columns": columns.to_dict("records")}, indent=2))
+        print(
+            json.dumps(
+                {
+                    "rows": table.n_rows,
+                    "field": analysis.get(stages.field).name,
+                    "columns": columns.to_dict("records"),
+                },
+                indent=2,
+            )
+        )
         for doubt in (*table.doubts, *_advice(table)):
             print(f"rfviz: {doubt}", file=sys.stderr)
         return
@@ -77,7 +88,7 @@ def run(parsed: Namespace) -> None:
                 [parsed.file, *filter(None, [parsed.labels])],
             )
         )
-        table = analysis.get(stages.table)
+        table = analysis.get(stages.as_read)
         for advice, flag in zip(_reshaping(table), ("pivot", "transpose"), strict=True):
             if advice and getattr(parsed, flag) is not False:
                 raise InputError(f"{advice} To cluster its rows as they are, add --no-{flag}.")
@@ -109,6 +120,11 @@ def run(parsed: Namespace) -> None:
             progress.each("Writing the files", write, names, in_threads if small else map)
         folder.publish(removing=others if parsed.replace else ())
     print(*summary.notes, *_advice(table, reshaping=False), "", *summary.finding, sep="\n")
+    for driver in summary.drivers.found:
+        print(
+            driver.sentence,
+            *([f"{driver.remedy}: add {flags_for(driver.changes)}"] if driver.remedy else []),
+        )
     print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")
     print(f"Wrote {text.listing(names, 10)} to {parsed.out}.")
     if PROJECT in names:
@@ -199,7 +215,7 @@ def assign(parsed: Namespace) -> None:
 
 def _matched(analysis: Analysis, matches: dict[str, str]) -> Analysis:
     """A saved match that no longer applies is passed over; one just typed is a mistake."""
-    wanted = {variable.name for variable in analysis.get(stages.assigner).watched}
+    wanted = {variable.name for variable in analysis.get(stages.assigner).wanted}
     for ours, theirs in matches.items():
         if ours not in wanted:
             raise InputError(
@@ -229,7 +245,7 @@ def _open(parsed: Namespace) -> Analysis:
     suggested = None
     if not given.keys() >= {"keys", "names", "values"}:
         plain = replace(settings.read.general, codebook=None)
-        suggested = analysis.with_settings(read=plain).get(stages.table).suggested_pivot
+        suggested = analysis.with_settings(read=plain).get(stages.as_read).suggested_pivot
     return analysis.with_settings(read=replace(settings.read, pivot=_pivot(suggested, given)))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz.data.options import Pivot, ReadOptions
+from rfviz.data.preparation.codes import codes_doubt
 from rfviz.data.reading import load, read, read_codebook
 from rfviz.data.reading.columns import interpret
 from rfviz.data.reading.draft import Draft, with_unique_names
@@ -147,7 +148,7 @@ def to_frame(table: Table) -> pd.DataFrame:
         "units": {c.name: c.unit for c in columns if c.unit},
         "labels": {c.name: c.label for c in columns if c.label},
         "parts": {c.name: c.part for c in columns if c.part},
-        "notes": [*table.notes, *table.doubts],
+        "notes": [*table.notes, *table.doubts, *codes_doubt(table)],
         "kinds": {c.name: c.kind for c in columns if c.kind == "text" or c.censored.any()},
         "keys": [c.name for c in columns if c.is_key],
     }

@@ -110,25 +110,33 @@ class NewValues:
     values: np.ndarray  # (n_rows, n_wanted) coded as the fitted rows are; NaN for a gap
     columns: dict[int, Column]  # by position among the wanted, in the fitted units
     unseen: dict[int, np.ndarray]  # the rows whose level the analysis has not seen
-    notes: list[str]
 
 
-def encode_new(wanted: Sequence[Variable], table: Table, matches: Matches) -> NewValues:
-    rows, remarks = np.arange(table.n_rows), Remarks()
-    values = np.full((table.n_rows, len(wanted)), np.nan)
-    columns, unseen = {}, {}
-    for j, variable in enumerate(wanted):
+def conformed(
+    wanted: Sequence[Variable], table: Table, matches: Matches
+) -> tuple[dict[str, Column], list[str]]:
+    """The new table's columns under their fitted names, kinds and units; and what that took."""
+    columns, remarks = {}, Remarks()
+    for variable in wanted:
         if (name := matches.found.get(variable.name)) is None:
             continue
         if name != variable.name:
             remarks.note("Matched by name: {}.", f"“{name}” to “{variable.name}”")
-        column = _conform(table[name], variable, table, variable.name in matches.confirmed, remarks)
-        if column is None:
-            continue
-        columns[j], values[:, j] = column, encode_as(variable, column, rows)
-        if (strange := np.isnan(values[:, j]) & ~column.missing).any():
-            unseen[j] = strange
-    return NewValues(values, columns, unseen, list(remarks.notes))
+        confirmed = variable.name in matches.confirmed
+        if column := _conform(table[name], variable, table, confirmed, remarks):
+            columns[variable.name] = replace(column, name=variable.name, unit=variable.unit)
+    return columns, list(remarks.notes)
+
+
+def encode_new(watched: Sequence[Variable], named: Mapping[str, Column], n_rows: int) -> NewValues:
+    values = np.full((n_rows, len(watched)), np.nan)
+    columns, unseen = {}, {}
+    for j, variable in enumerate(watched):
+        if column := named.get(variable.name):
+            columns[j], values[:, j] = column, encode_as(variable, column, np.arange(n_rows))
+            if (strange := np.isnan(values[:, j]) & ~column.missing).any():
+                unseen[j] = strange
+    return NewValues(values, columns, unseen)
 
 
 def _conform(

@@ -6,9 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 Kind = Literal["number", "category", "date", "text"]
 Role = Literal["use", "describe", "id", "ignore"]
-# What the file's layout shows a column to be: an analyte of a pivot; a gene or protein; a fact
+# What the file's layout shows a column to be: derived by the user; an analyte of a pivot; a gene or
+# protein; a fact
 # about the sample; a survey tool's record of the session; a yes-or-no option; or a list of those.
-Part = Literal["", "result", "measurement", "annotation", "paradata", "option", "list"]
+Part = Literal["", "derived", "result", "measurement", "annotation", "paradata", "option", "list"]
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,15 @@ class Cause(StrEnum):
     ANNOTATION = auto()
     PARADATA = auto()
     LIST = auto()
+    SERIAL = auto()
+    NESTED = auto()
+    MANY_LEVELS = auto()
+    SITE = auto()
+    BATCH = auto()
+    NOT_CHEMISTRY = auto()
+    NOT_AN_ANSWER = auto()
+    BACKGROUND = auto()
+    UNSTEADY = auto()
 
 
 _WORDS = {
@@ -65,6 +74,15 @@ _WORDS = {
     Cause.BANDS: "only bands of {original}",
     Cause.ANNOTATION: "about the sample, not measured in it",
     Cause.PARADATA: "about the session, not an answer",
+    Cause.SERIAL: "a serial number",
+    Cause.NESTED: "one hierarchy with {original}",
+    Cause.MANY_LEVELS: "a level for every few rows",
+    Cause.BATCH: "a batch or the order of a run",
+    Cause.SITE: "names what was sampled repeatedly",
+    Cause.NOT_CHEMISTRY: "not the chemistry",
+    Cause.NOT_AN_ANSWER: "about the panel or the session, not an answer",
+    Cause.BACKGROUND: "who answered, not what they think or do",
+    Cause.UNSTEADY: "varies by {share} among the QC samples",
     Cause.LIST: "its options have columns of their own",
 }
 
@@ -72,7 +90,7 @@ _WORDS = {
 @dataclass(frozen=True)
 class Reason:
     cause: Cause = Cause.ORDINARY
-    share: float = 0.0  # of the rows that are missing
+    share: float = 0.0  # of the rows that are missing, or a variation
     original: str = ""  # the column that is repeated
     formula: str = ""  # by which it is repeated, unless it is simply the same
 

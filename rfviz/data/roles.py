@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rfviz.data import bookkeeping
 from rfviz.data.bands import find_bands
 from rfviz.data.options import Role
 from rfviz.data.reading.draft import name_words
@@ -62,7 +63,7 @@ def _as(role: Role, cause: Cause) -> SuggestedRole:
 # What the file's layout shows. The second kind may still be an ID, a date or a coordinate.
 _BY_PART = {
     "list": _as("ignore", Cause.LIST),
-    **dict.fromkeys(("option", "measurement"), _as("use", Cause.ORDINARY)),
+    **dict.fromkeys(("option", "measurement", "derived"), _as("use", Cause.ORDINARY)),
 }
 _ABOUT_ROWS = {
     "annotation": _as("describe", Cause.ANNOTATION),
@@ -85,12 +86,21 @@ def suggest_roles(table: Table) -> dict[str, SuggestedRole]:
             or (_as("describe", Cause.COORDINATE) if column.name in coordinates else None)
             or _context(column, name)
             or _ABOUT_ROWS.get(column.part)
+            or _filing(column, name)
             or _outcome(column, name)
             or _as("use", Cause.ORDINARY)
         )
     used = [column for column in table.columns if roles[column.name].role == "use"]
-    used = [column for column in used if column.part != "option"]  # each was a choice of its own
+    used = [column for column in used if column.part not in ("option", "derived")]  # chosen
     for name, reason in find_repeats(used).items():
+        roles[name] = SuggestedRole("describe", reason)
+    # A village described for its many levels still makes a hierarchy of its district.
+    filed = [
+        c for c in table.columns if roles[c.name].reason.cause in (Cause.MANY_LEVELS, Cause.CODE)
+    ]
+    for name, reason in bookkeeping.find_nested(
+        [c for c in used if roles[c.name].role == "use"] + filed
+    ).items():
         roles[name] = SuggestedRole("describe", reason)
     for name, reason in find_bands([c for c in used if roles[c.name].role == "use"]).items():
         roles[name] = SuggestedRole("describe", reason)
@@ -200,6 +210,17 @@ def _context(column: Column, name: str) -> SuggestedRole | None:
     if _NAMED_WEIGHT.search(name) or (scaled and 0.85 < values.mean() < 1.15):
         return _as("describe", Cause.SURVEY_WEIGHT)
     return None
+
+
+def _filing(column: Column, name: str) -> SuggestedRole | None:
+    values = bookkeeping.whole_numbers(column)
+    if values is not None and bookkeeping.is_serial(values, name):
+        return _as("describe" if len(np.unique(values)) < len(values) else "id", Cause.SERIAL)
+    if bookkeeping.BATCH_NAME.fullmatch(name):
+        return _as("describe", Cause.BATCH)
+    if bookkeeping.is_code(column, values, name):
+        return _as("describe", Cause.CODE)
+    return _as("describe", Cause.MANY_LEVELS) if bookkeeping.has_many_levels(column) else None
 
 
 def _outcome(column: Column, name: str) -> SuggestedRole | None:

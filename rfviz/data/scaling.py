@@ -68,3 +68,19 @@ def sample_by_cluster(labels: np.ndarray, most: int, rng: np.random.Generator) -
     quotas = np.maximum(sizes * most // len(labels), floor)
     picked = [rng.permutation(np.flatnonzero(labels == i))[:n] for i, n in enumerate(quotas)]
     return np.sort(np.concatenate(picked))
+
+
+def significant(values: np.ndarray, digits: int) -> np.ndarray:
+    """Rounded to so many significant digits."""
+    with np.errstate(all="ignore"):
+        places = digits - 1 - np.floor(np.log10(np.abs(values)))
+        scale = 10.0 ** np.abs(places)
+        rounded = np.where(
+            places < 0, np.rint(values / scale) * scale, np.rint(values * scale) / scale
+        )
+    return np.where(np.isfinite(rounded), rounded, values)
+
+
+def spread_rows(n_rows: int, most: int) -> np.ndarray:
+    """The same sample every time. Every nth row could fall in step with the table's own cycle."""
+    return sample_rows(n_rows, most, np.random.default_rng(0))

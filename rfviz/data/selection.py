@@ -2,15 +2,16 @@
 
 import hashlib
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.data.filters import Filtered, Filters, filter_rows
+from rfviz.data.filters import Filtered, Filters, filter_rows, matching
+from rfviz.data.odd_rows import OddRows
 from rfviz.data.options import Layout, Role
 from rfviz.data.reasons import Cause, Reason
 from rfviz.data.roles import MOST_MISSING, SuggestedRole
@@ -18,6 +19,7 @@ from rfviz.data.table import Column, Table
 from rfviz.errors import InputError
 from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE, THIN_SHARE
 
+_SHORT_LIST = 60  # characters
 FLAT = (Cause.NEVER_DETECTED, Cause.CONSTANT)
 
 
@@ -29,10 +31,13 @@ class Selection:
     n_sparse: int  # nearly empty rows, whether or not they are kept
     sparse_kept: bool
     filtered: tuple[Filtered, ...]
+    odd: tuple[OddRows, ...] = ()  # left out
+    odd_kept: tuple[OddRows, ...] = ()  # the field would have left these out
 
     def row_notes(self, withheld: Collection[str] = ()) -> list[str]:
         """The values of filters on the `withheld` columns are not given."""
         notes = [done.in_words(withheld=done.column in withheld) for done in self.filtered]
+        notes += [f"Left out {odd.in_words}." for odd in self.odd]
         if self.n_sparse and not self.sparse_kept:
             notes.append(
                 f"Left out {text.count(self.n_sparse, 'row')} with almost no values in the "
@@ -45,12 +50,21 @@ class Selection:
         unused = self._listed(self.named("describe", "id", "ignore"), 12)
         return self.row_notes() + ([f"Not used to form clusters: {unused}."] if unused else [])
 
-    @property
-    def in_words(self) -> str:
-        rows, columns = len(self.rows), len(self.named("use"))
-        return (
-            f"The clusters will use {text.count(rows, 'row')} and {text.count(columns, 'column')}."
+    def plan(self, label: Callable[[str], str], noun: text.Noun, measured: str) -> str:
+        """What will be clustered on, and what only described."""
+
+        def some(names: list[str], word: str) -> str:
+            listed = text.listing(map(label, names[:20]), 20)
+            if len(listed) <= _SHORT_LIST or len(names) < 3:
+                return listed
+            return f"{text.count(len(names), word)}, such as {text.listing(map(label, names[:2]))}"
+
+        used, described = self.named("use"), self.named("describe")
+        sentence = (
+            f"{noun.count(len(self.rows))} will be clustered on "
+            f"{some(used, measured) or 'nothing'}."
         )
+        return sentence + (f" Only described: {some(described, 'column')}." if described else "")
 
     @property
     def gap_notes(self) -> list[str]:
@@ -65,6 +79,17 @@ class Selection:
         """Described as results in their own right, unlike dates, coordinates and repeats."""
         chosen = self.because(Cause.CHOSEN, Cause.OUTCOME)
         return [n for n in chosen if self.roles[n] == "describe" and table[n].kind != "text"]
+
+    def why_left_out(self, table: Table) -> np.ndarray:
+        """For every row of the table, in words; empty for a row in use."""
+        why = np.full(table.n_rows, "left out: almost no values", dtype=object)
+        for odd in self.odd:
+            why[odd.rows] = f"left out: {odd.remark}"
+        for done in self.filtered:
+            dropped = matching(table[done.column], done.values) != done.keep
+            why[dropped] = f"left out: the filter on {done.column}"
+        why[self.rows] = ""
+        return why
 
     def named(self, *roles: Role) -> list[str]:
         return [name for name, role in self.roles.items() if role in roles]
@@ -109,6 +134,8 @@ def select(
     keep_only: Filters,
     leave_out: Filters,
     keep_sparse_rows: bool,
+    odd: Sequence[OddRows] = (),
+    odd_kept: Sequence[OddRows] = (),
 ) -> Selection:
     """Apply the user's roles and filters over the suggested ones."""
     final = {name: suggestion.role for name, suggestion in suggested.items()}
@@ -123,6 +150,14 @@ def select(
     filtered, filters = filter_rows(table, keep_only, leave_out)
     if not filtered.any():
         raise InputError("The row filters leave no rows. Remove one of them.")
+    odd, odd_kept = (
+        [replace(o, rows=o.rows[filtered[o.rows]]) for o in kind if filtered[o.rows].any()]
+        for kind in (odd, odd_kept)
+    )
+    for found_odd in odd:
+        filtered[found_odd.rows] = False
+    if not filtered.any():
+        raise InputError(f"No rows are left without the {odd[-1].in_words}.")
 
     # Setting a column aside changes which rows are nearly empty, and so the other columns' gaps.
     set_aside: set[str] = set()
@@ -141,7 +176,16 @@ def select(
         elif name in set_aside:
             final[name], reasons[name] = "describe", Reason(Cause.MOSTLY_MISSING_IN_USE, share)
     rows = np.flatnonzero(kept)
-    return Selection(final, reasons, rows, int(sparse.sum()), keep_sparse_rows, filters)
+    return Selection(
+        final,
+        reasons,
+        rows,
+        int(sparse.sum()),
+        keep_sparse_rows,
+        filters,
+        tuple(odd),
+        tuple(odd_kept),
+    )
 
 
 def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str]) -> set[str]:

@@ -61,6 +61,11 @@ class Column:
         """Where the gaps are. A censored cell is not a gap."""
         return np.isnan(self.values) & (self.censored == 0)
 
+    @property
+    def may_be_whole(self) -> bool:
+        """By its first value, which spares a wide table of measurements any closer look."""
+        return self.kind == "number" and not float(self.values[0]) % 1 > 0
+
     @cached_property
     def digest(self) -> str:
         """Equal for columns that mean the same, however they were read."""

@@ -1,6 +1,5 @@
-"""Rows that fit their cluster badly, and clusters that may only reflect what was missing."""
+"""Rows that fit their cluster badly, and clusters whose size rests on filled values."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,13 +9,12 @@ from rfviz import progress, text
 from rfviz.cluster.clustering import Clustering
 from rfviz.data.features import Features
 from rfviz.data.scaling import sample_by_cluster
-from rfviz.explain.traits import effects
 from rfviz.forest.growing import Forest
 
 BORDERLINE_RATIO = 1.5  # the row's own cluster is less than this many times as likely as the next
 OUTLYING = 10  # Breiman's rule of thumb
 REFERENCE_ROWS = 1_000
-GAPS_DEFINE_FROM, GUESSED_FROM = 0.6, 0.15
+GUESSED_FROM = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,30 +88,12 @@ class FilledShares:
     notes: tuple[str, ...]
 
 
-def filled_shares(
-    features: Features, clustering: Clustering, label: Callable[[str], str] = str
-) -> FilledShares:
-    """A cluster reflects missingness if gaps mark it out at least about as well as any value."""
+def filled_shares(features: Features, clustering: Clustering) -> FilledShares:
     labels, sizes = clustering.labels, clustering.sizes
-    counts = np.array([features.gaps[labels == i].sum(axis=0) for i in range(clustering.k)])
-    inside = counts / sizes[:, None]
-    outside = (counts.sum(axis=0) - counts) / (len(labels) - sizes)[:, None]
-    by_gaps, notes = inside - outside, []
-    suspects = np.flatnonzero((by_gaps.max(axis=1) >= GAPS_DEFINE_FROM) & (sizes > 1))
-    by_values = np.abs(effects(features, labels, clustering.k)) if len(suspects) else by_gaps.T
-    for i in suspects:
-        marking = by_gaps[i] >= GAPS_DEFINE_FROM
-        if by_gaps[i].max() >= by_values[~marking, i].max(initial=0) - 0.1:
-            j = int(by_gaps[i].argmax())
-            notes.append(
-                f"Cluster {i + 1} may mostly reflect what was missing: {label(features.names[j])} "
-                f"was filled in for {text.percent(inside[i, j])} of its rows, and for "
-                f"{text.percent(outside[i, j])} of the others."
-            )
     guessed = np.bincount(labels, clustering.resting_on_fills) / sizes
-    notes += [
+    notes = [
         f"{text.percent(guessed[i]).capitalize()} of cluster {i + 1} is there on filled values, so "
         "its size is uncertain."
         for i in np.flatnonzero(guessed >= GUESSED_FROM)
     ]
-    return FilledShares(inside.mean(axis=1), tuple(notes))
+    return FilledShares(np.bincount(labels, features.gaps.mean(axis=1)) / sizes, tuple(notes))

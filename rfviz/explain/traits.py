@@ -77,9 +77,11 @@ def strongest(
             figures = medians or _counts(variable, column, members)
             words = ("later", "earlier") if variable.is_date else ("high", "low")
             word = words[0] if size > 0 else words[1]
-            if variable.levels:  # a worded scale says it best in its own words
+            # A worded scale says it best in its own words.
+            worded = bool(variable.levels) and column.of(members).typical.lower() != word
+            if worded:
                 word = column.of(members).typical if medians else f"{word}er"
-            named_first = bool(variable.levels) or name.count(" ") > 2 or name.endswith(("?", "…"))
+            named_first = worded or name.count(" ") > 2 or name.endswith(("?", "…"))
             label = f"{name}: {word}" if named_first else f"{word} {name}"
             traits.append(Trait(variable.name, size, label, *figures, is_level=named_first))
         elif (fact := (values == level).tobytes()) not in said:

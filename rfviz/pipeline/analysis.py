@@ -27,7 +27,14 @@ from rfviz.pipeline.staging import STAGES, Cell, Inputs, Shelf, Stage
 from rfviz.settings import Settings
 
 Result = TypeVar("Result")
-NOTED_ELSEWHERE = (stages.parts, stages.merged, stages.new_table, stages.assignment)
+NOTED_ELSEWHERE = (
+    stages.as_read,
+    stages.prepared,
+    stages.parts,
+    stages.merged,
+    stages.new_table,
+    stages.assignment,
+)
 
 
 class Analysis:
@@ -88,7 +95,7 @@ class Analysis:
             if not cell.ready:
                 with threads(self.n_jobs):
                     cell.value = stage.compute(Inputs(stage, self.data, self.get, self.choices))
-                cell.size = costs.bytes_held(self.peek(stages.table), self.settings)
+                cell.size = costs.bytes_held(self.peek(stages.as_read), self.settings)
                 self._shelf.keep(stage, cell, costs.room_for_undoing())
                 memory.give_back()
         return cell.value
@@ -151,6 +158,16 @@ class Analysis:
 
     def with_matches(self, matches: Mapping[str, str]) -> "Analysis":
         return self.with_settings(matches={**self.settings.matches, **matches})
+
+    def without_derived(self, name: str) -> "Analysis":
+        """And without the choices that were made about that column."""
+        settings = self.settings
+        changes: dict[str, Any] = {"derived": tuple(d for d in settings.derived if d.name != name)}
+        for by_column in ("roles", "labels", "thresholds", "keep_only", "leave_out"):
+            changes[by_column] = {
+                n: v for n, v in getattr(settings, by_column).items() if n != name
+            }
+        return self.with_settings(**changes)
 
     def merged(self, sets: Sequence[Sequence[int]]) -> "Analysis":
         """With each set of PAM's clusters, counted from 0, made one. No sets undoes merging."""

@@ -9,6 +9,7 @@ from rfviz.data.filters import occurring
 from rfviz.data.options import BY_COLUMN, ReadOptions
 from rfviz.errors import InputError
 from rfviz.pipeline import Analysis, stages
+from rfviz.settings import ROW_ORDER
 
 _ABOUT = {
     "kinds": "the kind of",
@@ -23,6 +24,9 @@ _ABOUT = {
     "guide": "guiding the forests by",
     "impute_response": "guiding the filling by",
     "weight": "weighting by",
+    "site": "the sites in",
+    "date": "the dates in",
+    "level_by": "levelling by",
 }
 
 
@@ -39,16 +43,22 @@ def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
 
     if options.layout != before.read.layout:
         general = options.general
-        present = analysis.with_settings(read=general).get(stages.table).by_name
+        present = analysis.with_settings(read=general).get(stages.as_read).by_name
         by_column: dict[str, Any] = {f: kept(options, f, present.get) for f in BY_COLUMN}
         options = replace(options, **by_column)
         try:
-            analysis.with_settings(read=options).get(stages.table)
+            analysis.with_settings(read=options).get(stages.as_read)
         except InputError:  # a column of the same name holds something else here
             set_aside.extend(f"{_ABOUT[f]} {name}" for f in BY_COLUMN for name in by_column[f])
             options = general
-    table = analysis.with_settings(read=options).get(stages.table)
-    changes: dict[str, Any] = {"read": options}
+    changes: dict[str, Any] = {"read": options, "derived": ()}
+    table = analysis.with_settings(**changes).get(stages.table)
+    for recipe in before.derived:
+        more = changes | {"derived": (*changes["derived"], recipe)}
+        try:
+            table, changes = analysis.with_settings(**more).get(stages.table), more
+        except InputError:
+            set_aside.append(f"the derived column {recipe.name}")
     for field in ("roles", "labels", "thresholds"):
         changes[field] = kept(before, field, table.by_name.get)
     for field in ("keep_only", "leave_out"):
@@ -58,12 +68,12 @@ def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
                 changes[field][name] = found
             if absent := [f"“{value}”" for value in values if value not in found]:
                 set_aside.append(f"{_ABOUT[field]} {name} for {text.listing(absent, 3)}")
-    for field in ("guide", "impute_response", "weight"):
-        if (column := getattr(before, field)) and column not in table.by_name:
+    for field in ("guide", "impute_response", "weight", "site", "date", "level_by"):
+        if (column := getattr(before, field)) and column not in (*table.by_name, ROW_ORDER):
             changes[field] = None
             set_aside.append(f"{_ABOUT[field]} {column}")
     changed = analysis.with_settings(**changes)
-    changed.get(stages.selection)
+    changed.get(stages.prepared)
     try:
         changed.get(stages.weights)
     except InputError:

@@ -63,6 +63,7 @@ def _from_format_1(content: Json) -> None:
         for done, note in zip(filters, selection.pop("row_notes"), strict=False)
     ]
     settings["read"]["transpose"] = settings["read"]["transpose"] or None
+    settings.update(field="general", keep_codes=True, site="")  # none was guessed then
     selection["sparse_kept"] = settings["keep_sparse_rows"]
     # Above 300 incomplete columns the default was this imputer, which must now be asked for.
     if settings["imputer"] is None and content["imputation"]["imputer"] == "proximity":

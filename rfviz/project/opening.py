@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -19,6 +19,7 @@ from rfviz.cluster.refined import N_VECTORS
 from rfviz.cluster.space import Placement
 from rfviz.data.features import Features
 from rfviz.data.options import by_field
+from rfviz.data.preparation.cleaning import cleaned
 from rfviz.data.reading.limits import check_shape
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
@@ -56,9 +57,9 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
         saved, members, _ = archive.unpack(file, schema.SavedAnalysis)
         with threads(n_jobs):
             results = _results(saved, members["cells.parquet"])
-        table = results[stages.table]
+        table = results[stages.as_read]
         data = Source(table.name, members["source"]) if "source" in members else table
-        analysis = Analysis(data, saved.settings, n_jobs, results).settled()
+        analysis = Analysis(data, _with_roles_kept(saved, table), n_jobs, results).settled()
         # Whatever in the file does not fit together shows now, and not on some later page.
         analysis.get(stages.names)
         analysis.get(stages.row_names)
@@ -104,8 +105,21 @@ def _numbers(array: np.ndarray, shape: tuple[int, ...], what: str) -> None:
     _require(array.shape == shape and array.dtype.kind == "f" and np.isfinite(array).all(), what)
 
 
+def _with_roles_kept(saved: schema.SavedAnalysis, table: Table) -> Settings:
+    """Where today's rfviz would suggest another role, the saved one becomes a choice.
+
+    It then outlasts reading the file again, and is in the command that repeats the analysis.
+    """
+    today = Analysis(table, saved.settings).get(stages.suggested_roles)
+    kept = {n: was.role for n, was in saved.suggested_roles.items() if today[n].role != was.role}
+    return replace(saved.settings, roles={**kept, **saved.settings.roles})
+
+
 def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]:
-    table, selection = _table(saved.table, cells), saved.selection
+    as_read, selection = _table(saved.table, cells), saved.selection
+    table = cleaned(as_read, saved.codes, saved.settings.derived, has_ticks=False)
+    for odd in (*selection.odd, *selection.odd_kept):
+        _indices(odd.rows, table.n_rows, "rows left out")
     _indices(selection.rows, table.n_rows, "rows in use")
     names = [
         list(by_name) for by_name in (selection.roles, selection.reasons, saved.suggested_roles)
@@ -129,7 +143,7 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
             _indices(labels, min(k, n_rows), "checks", n_rows)
     as_they_are = {s: getattr(saved, s.name) for s in (*schema.AS_THEY_ARE, *schema.OPTIONAL)}
     return {
-        stages.table: table,
+        stages.as_read: as_read,
         stages.features: imputation.observed,
         stages.imputation: imputation,
         stages.forest: forest,

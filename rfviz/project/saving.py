@@ -33,7 +33,7 @@ def save_project(analysis: Analysis) -> bytes:
     parts, ladder, table = (
         analysis.get(stages.parts),
         analysis.get(stages.ladder),
-        analysis.get(stages.table),
+        analysis.get(stages.as_read),
     )
     results = {stage.name: analysis.get(stage) for stage in schema.AS_THEY_ARE}
     results |= {stage.name: analysis.peek(stage) for stage in schema.OPTIONAL}

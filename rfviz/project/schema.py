@@ -4,7 +4,8 @@ The field names here, and of the classes used here, are the file format. To rena
 one, add a step to `migrations`; a new field needs only a default.
 """
 
-from dataclasses import dataclass, field
+import dataclasses
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,11 @@ from rfviz.checks.verdict import Structure
 from rfviz.cluster.space import Partition
 from rfviz.data.features import Variable
 from rfviz.data.options import Kind, Part, Pivot, ReadOptions
+from rfviz.data.preparation.adjusting import Adjustment
+from rfviz.data.preparation.codes import Codes
 from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import Response, Selection
+from rfviz.fields import FieldChoice
 from rfviz.forest.column_plan import ColumnPlan
 from rfviz.forest.growing import Recipe
 from rfviz.forest.mixtures import Mixtures
@@ -90,7 +94,7 @@ class SavedForest:
     oob_curves: np.ndarray
     oob_votes: np.ndarray
     notes: tuple[str, ...]
-    mixtures: Mixtures = field(default_factory=Mixtures)
+    mixtures: Mixtures = dataclasses.field(default_factory=Mixtures)
 
 
 @dataclass
@@ -113,6 +117,9 @@ class SavedAnalysis:
     structure: Structure
     suggestion: Suggestion
     clusters: SavedClusters
+    codes: Codes = dataclasses.field(default_factory=dict)
+    adjustment: Adjustment = dataclasses.field(default_factory=Adjustment)
+    field: FieldChoice = dataclasses.field(default_factory=FieldChoice)
     mds: Map | None = None
     umap_2d: Map | None = None
     umap_3d: Map | None = None
@@ -122,6 +129,9 @@ class SavedAnalysis:
 
 # Stages whose result is saved as it is; the optional ones only if they were computed.
 AS_THEY_ARE: tuple[Stage[Any], ...] = (
+    stages.field,
+    stages.codes,
+    stages.adjustment,
     stages.suggested_roles,
     stages.selection,
     stages.structure,

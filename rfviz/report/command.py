@@ -3,9 +3,10 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from rfviz.arguments import ROLE_FLAGS, SETTING_FLAGS
+from rfviz.arguments import NONE, ROLE_FLAGS, SETTING_FLAGS, STUDY_FLAGS
 from rfviz.cluster.carrying import Annotations
 from rfviz.data.options import by_field
 from rfviz.settings import ReportOptions, Settings
@@ -29,9 +30,13 @@ def command_words(
     def single(flag: str, value: object) -> None:
         words.extend([f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)])
 
-    for name, (flag, _) in SETTING_FLAGS.items():
+    for name, (flag, _) in (SETTING_FLAGS | STUDY_FLAGS).items():
         if name in ("method", "seed") or getattr(chosen, name) != getattr(Settings, name):
-            single(flag, getattr(chosen, name))
+            single(flag, NONE if getattr(chosen, name) == "" else getattr(chosen, name))
+    for recipe in chosen.derived:
+        add("--derive", recipe.name, recipe.operation, *recipe.columns)
+    if chosen.drop_rows:
+        add("--drop-rows", *chosen.drop_rows)
     read = chosen.read
     for name in (
         "sheet",
@@ -92,10 +97,22 @@ def command_words(
         "--no-transpose": keep_sideways,
         "--no-pivot": keep_long and not read.pivot,
         "--keep-sparse-rows": chosen.keep_sparse_rows,
+        "--keep-codes": chosen.keep_codes,
+        "--keep-qc-rows": chosen.keep_qc_rows,
         "--separate-limits": not chosen.common_limits,
         "--single-rows": report.single_rows,
     }
     return [*words, *(flag for flag, on in switches.items() if on)]
+
+
+def flags_for(changes: Mapping[str, Any]) -> str:
+    """What to add to a command to make these changes to its settings."""
+    blank = Annotations((), ())
+    usual, changed = (
+        command_words("", Settings(**made), merged_into=(), written=blank, keep_long=False)
+        for made in ({}, changes)
+    )
+    return next(iter(command_lines(changed[len(usual) :]).values()))
 
 
 def command_lines(words: Sequence[str]) -> dict[str, str]:

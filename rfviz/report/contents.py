@@ -40,7 +40,11 @@ def title(analysis: Analysis) -> str:
 
 
 def cautions(analysis: Analysis) -> list[str]:
-    sentences = [analysis.get(stages.verdict).caution, *analysis.get(stages.filled_shares).notes]
+    sentences = [
+        analysis.get(stages.verdict).caution,
+        *analysis.get(stages.drivers).sentences,
+        *analysis.get(stages.filled_shares).notes,
+    ]
     return [sentence for sentence in sentences if sentence]
 
 
@@ -130,12 +134,16 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
     libraries = ", ".join(
         f"{name} {version(name)}" for name in ("scikit-learn", "numpy", "scipy", "pandas")
     )
+    subsets = f"{len(analysis.get(stages.resamples)[0].rows):,} rows"
+    if analysis.get(stages.clumps):
+        subsets = f"{stability.ROW_SHARE:.0%} of the {analysis.get(stages.visits).word}"
     paragraphs = {
         "File": [
             f"{table.name} has {text.count(table.n_rows, 'row')} and "
             f"{text.count(len(table.columns), 'column')}.{digest}",
             *table.notes,
             *table.doubts,
+            *analysis.get(stages.field).notes,
         ],
         "Rows": [
             f"{text.count(len(selection.rows), 'row')} were clustered.",
@@ -145,6 +153,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             f"{text.count(len(forest.features.names), 'column')} shaped the clusters: "
             f"{text.listing(map(label, forest.features.names), 60)}.",
             f"Not used: {left_out}." if unused else "",
+            *analysis.get(stages.adjustment).notes,
             *analysis.get(stages.features).notes,
         ],
         "Gaps": [
@@ -173,10 +182,14 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             *analysis.get(stages.suggestion).alternatives,
             *analysis.get(stages.clustering).notes,
         ],
-        "Verdict": [analysis.get(stages.verdict).evidence, analysis.get(stages.verdict).borders],
+        "Verdict": [
+            analysis.get(stages.verdict).evidence,
+            analysis.get(stages.verdict).borders,
+            analysis.get(stages.drivers).all_clear,
+        ],
         "Stability": [
             f"The forests were regrown on {stability.N_RESAMPLES} random subsets of "
-            f"{len(analysis.get(stages.resamples)[0].rows):,} rows. A cluster's stability is its "
+            f"{subsets}. A cluster's stability is its "
             f"mean Jaccard overlap with its best counterpart: stable from {stability.STABLE}, "
             f"unstable under {stability.DOUBTFUL}."
         ],
@@ -197,6 +210,8 @@ def repeat_commands(analysis: Analysis, withheld: Collection[str] = ()) -> dict[
     acting = replace(
         settings,
         n_clusters=clustering.n_parts,
+        field=settings.field
+        or (field if (field := analysis.get(stages.field).name) != "general" else None),
         impute_response=response.name if response else None,
         keep_only=masked(settings.keep_only),
         leave_out=masked(settings.leave_out),

@@ -44,7 +44,7 @@ def deck_pptx(analysis: Analysis) -> bytes:
     _paragraphs(slide, [*typed, (first, ""), *(("", sentence) for sentence in rest)])
     _bars(
         slide,
-        "Share of the rows",
+        f"Share of the {summary.noun.many}",
         summary.names,
         {"Share": [c.share for c in summary.clusters]},
         colours,
@@ -90,11 +90,11 @@ def _cluster_slide(deck: Any, analysis: Analysis, summary: Summary, card: Card) 
     ]:
         series = {
             "This cluster": [m.own_share for m in markers],
-            "Other rows": [m.other_share for m in markers],
+            f"Other {summary.noun.many}": [m.other_share for m in markers],
         }
         _bars(
             slide,
-            "Share of rows where…",
+            f"Share of {summary.noun.many} where…",
             [m.words for m in markers],
             series,
             [colour(card.number - 1), OTHERS],

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
+from rfviz.checks.drivers import Drivers
 from rfviz.checks.stability import in_words, with_figure
 from rfviz.explain.columns import Outcome, outcome_table
 from rfviz.explain.profiles import typical_values
@@ -25,6 +26,7 @@ STAGES: tuple[Stage[Any], ...] = (
     stages.rules,
     stages.outcomes,
     stages.gap_account,
+    stages.drivers,
 )
 MAX_TABLE_COLUMNS = 20
 
@@ -41,10 +43,11 @@ class Card:
     medoid: str
     traits: list[Trait]
     rule: Rule | None
+    noun: text.Noun
 
     @property
     def size_text(self) -> str:
-        return f"{text.count(self.size, 'row')} ({text.percent(self.share)})"
+        return f"{self.noun.count(self.size)} ({text.percent(self.share)})"
 
     @property
     def stability_text(self) -> str:
@@ -73,6 +76,9 @@ class Summary:
     typical: pd.DataFrame  # text: the most separating columns × clusters
     effects: pd.DataFrame  # the same cells, from -1 to 1
     notes: list[str]
+    field: str
+    noun: text.Noun
+    drivers: Drivers
 
     @property
     def names(self) -> list[str]:
@@ -104,9 +110,9 @@ class Summary:
         """The result in a few sentences."""
         shares = text.listing((text.percent(card.share) for card in self.clusters), most=12)
         weighted = f", weighted by {self.weight}" if self.weight else ""
-        rows = f"The {self.rows:,} rows"
+        rows = f"The {self.rows:,} {self.noun.many}"
         if self.rows_used < self.rows:
-            rows = f"{self.rows_used:,} of the {self.rows:,} rows"
+            rows = f"{self.rows_used:,} of the {self.rows:,} {self.noun.many}"
         sentences = [
             self.verdict_sentence,
             f"{rows} were divided into {self.k} clusters, of {shares}{weighted}.",
@@ -146,7 +152,8 @@ class Summary:
                 by_word.setdefault(in_words(card.stability), []).append(str(card.number))
         if len(by_word) == 1:
             return (
-                f"{'Both' if self.k == 2 else 'All'} are {next(iter(by_word))} when the rows "
+                f"{'Both' if self.k == 2 else 'All'} are {next(iter(by_word))} when the "
+                f"{self.noun.many} "
                 "are resampled."
             )
         parts = [
@@ -155,7 +162,7 @@ class Summary:
             else f"clusters {text.listing(numbers, 12)} are {word}"
             for word, numbers in by_word.items()
         ]
-        return f"When the rows are resampled, {'; '.join(parts)}." if parts else ""
+        return f"When the {self.noun.many} are resampled, {'; '.join(parts)}." if parts else ""
 
     @property
     def outcome_sentence(self) -> str:
@@ -188,8 +195,12 @@ class Summary:
         plain = ("file", "rows", "rows_used", "method", "k", "suggested_k", "verdict", "weight")
         return {
             **{name: getattr(self, name) for name in plain},
+            "field": self.field,
             "finding": self.finding,
-            "clusters": [asdict(card) for card in self.clusters],
+            "drivers": [{"kind": d.kind, "sentence": d.sentence} for d in self.drivers.found],
+            "clusters": [
+                {k: v for k, v in asdict(card).items() if k != "noun"} for card in self.clusters
+            ],
             "notes": self.notes,
         }
 
@@ -215,6 +226,7 @@ def summarise(analysis: Analysis) -> Summary:
             medoid=str(analysis.get(stages.row_names)[clustering.medoids[i]]),
             traits=profiles.traits[i],
             rule=analysis.get(stages.rules)[i],
+            noun=analysis.get(stages.noun),
         )
         for i in range(clustering.k)
     ]
@@ -241,4 +253,7 @@ def summarise(analysis: Analysis) -> Summary:
         ),
         effects=profiles.effects.loc[shown].set_axis(titles),
         notes=analysis.notes(),
+        field=analysis.get(stages.field).name,
+        noun=analysis.get(stages.noun),
+        drivers=analysis.get(stages.drivers),
     )

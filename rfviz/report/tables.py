@@ -44,12 +44,22 @@ def free_names(names: list[str], reserved: Iterable[str]) -> list[str]:
 
 def clustered_rows(analysis: Analysis) -> pa.Table:
     rows, clustering = analysis.get(stages.selection).rows, analysis.get(stages.clustering)
+    names = pd.array([name.partition(". ")[2] for name in analysis.get(stages.names)], dtype="str")
     results = {
         "cluster": pd.Series(clustering.numbers, rows, dtype="Int64"),
         "confidence": pd.Series(clustering.confidence.round(3), rows),
-        "remark": pd.Series(clustering.remarks, rows, dtype="str"),
+        "cluster_name": pd.Series(names.take(clustering.labels), rows),
+        "remark": pd.Series(remarks(analysis), dtype="str"),
     }
     return with_results(analysis.get(stages.table), results)
+
+
+def remarks(analysis: Analysis) -> np.ndarray:
+    """For every row of the table: why it has no cluster, or why its cluster is in doubt."""
+    selection = analysis.get(stages.selection)
+    result = selection.why_left_out(analysis.get(stages.table))
+    result[selection.rows] = analysis.get(stages.clustering).remarks
+    return result
 
 
 def assigned_rows(assignment: Assignment, **more: pd.Series) -> pa.Table:
@@ -76,7 +86,7 @@ def filled_rows(analysis: Analysis) -> pa.Table:
 
     A column's unit goes into its name, since the file may have had it in a row or in the cells.
     """
-    table, rows = analysis.get(stages.table), analysis.get(stages.selection).rows
+    table, rows = analysis.get(stages.prepared), analysis.get(stages.selection).rows
     imputation = analysis.get(stages.imputation)
     position = {name: j for j, name in enumerate(imputation.observed.names)}
     columns = {}

@@ -7,7 +7,6 @@ import numpy as np
 from xlsxwriter import Workbook
 
 from rfviz import progress, text
-from rfviz.cluster.space import ON_FILLS
 from rfviz.data.features import Variable
 from rfviz.data.table import Column
 from rfviz.errors import InputError
@@ -100,6 +99,7 @@ def _clusters(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None
         summary.made_by,
         summary.weighting,
         "On the Rows sheet, shaded cells in italics were missing and have been filled in.",
+        *analysis.get(stages.adjustment).notes,
         *analysis.get(stages.gap_account).notes,
     ]
     table = analysis.get(stages.table)
@@ -113,10 +113,11 @@ def _clusters(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None
 
 
 def _rows(writer: SheetWriter, analysis: Analysis) -> None:
-    table, rows = analysis.get(stages.table), analysis.get(stages.selection).rows
+    table, rows = analysis.get(stages.prepared), analysis.get(stages.selection).rows
     clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
     ours = [Heading("cluster", 8), Heading("cluster_name", 30), Heading("confidence", 11)]
-    ours.append(Heading("remark", 28 if clustering.resting_on_fills.any() else 8))
+    remarks = tables.remarks(analysis)
+    ours.append(Heading("remark", 32 if remarks.any() else 8))
     titles = tables.free_names(tables.titles(table), [heading.title for heading in ours])
     theirs = [
         Heading(title, min(max(len(title) + 4, 19 if column.kind == "date" else 11), 30))
@@ -128,8 +129,8 @@ def _rows(writer: SheetWriter, analysis: Analysis) -> None:
         writer.cell(sheet, row + 1, 0, label + 1)
         writer.cell(sheet, row + 1, 1, names[label])
         writer.cell(sheet, row + 1, 2, confidence, num_format="0.000")
-    for row in rows[clustering.resting_on_fills].tolist():
-        writer.cell(sheet, row + 1, 3, ON_FILLS)
+    for row in np.flatnonzero(remarks).tolist():
+        writer.cell(sheet, row + 1, 3, remarks[row])
     filled = analysis.get(stages.imputation).filled
     tracked = progress.track("Writing the workbook", table.columns, len(table.columns))
     for j, column in enumerate(tracked, len(ours)):

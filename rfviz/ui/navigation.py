@@ -117,7 +117,9 @@ def _about(analysis: Analysis) -> None:
     rows, columns = len(selection.rows), len(selection.named("use"))
     with st.container(gap=None):
         st.markdown(f"**{plain(analysis.data.name)}**", wrap=False)
-        lines = [f"{text.count(rows, 'row')} × {text.count(columns, 'column')}"]
+        lines = [
+            f"{plain(analysis.get(stages.noun).count(rows))} × {text.count(columns, 'column')}"
+        ]
         lines += [plain(forest.made_by.removesuffix("."))] if forest else []
         st.caption("  \n".join(lines))
 

@@ -59,7 +59,7 @@ class Workspace:
         assert self.history
         try:
             changed = how(self.history.present)
-            changed.get(stages.selection)
+            changed.get(stages.prepared)
             changed.get(stages.weights)
         except InputError as error:
             self.refusal = str(error)
@@ -121,7 +121,7 @@ class Workspace:
     @property
     def bytes_held(self) -> int:
         analyses = [history.present for history in (self.history, *self.earlier) if history]
-        return sum(costs.bytes_held(a.peek(stages.table), a.settings) for a in analyses)
+        return sum(costs.bytes_held(a.peek(stages.as_read), a.settings) for a in analyses)
 
     def continue_from(self, other: "Workspace") -> None:
         """A duplicated tab goes its own way from here."""

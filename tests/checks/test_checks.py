@@ -135,5 +135,5 @@ def test_a_cluster_of_filled_in_rows_is_said_to_reflect_what_was_missing():
     analysis = analyse(frame, n_clusters=2, imputer="median")
     filled = analysis.get(stages.filled_shares)
     assert filled.shares.max() > 0.6
-    assert "may mostly reflect what was missing" in filled.notes[0]
-    assert analyse(groups(gaps=0.1)[0], n_clusters=3).get(stages.filled_shares).notes == ()
+    assert "may mostly reflect what was missing" in analysis.get(stages.drivers).sentences[0]
+    assert analyse(groups(gaps=0.1)[0], n_clusters=3).get(stages.drivers).found == ()

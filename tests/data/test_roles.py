@@ -82,6 +82,22 @@ def test_a_repeat_is_found_far_apart_in_a_wide_table():
     assert [name for name, suggestion in roles.items() if suggestion.role != "use"] == ["899"]
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("entry", np.sort(RNG.choice(330, N, replace=False)) + 1),
+        ("rank", RNG.permutation(N + 20)[:N] + 500),
+        ("no in district", np.arange(N) % 40 + 1),
+        ("S.No", RNG.permutation(5 * N)[:N]),
+        ("GEOCODE", RNG.integers(10, 99, N)),
+        ("place", 10**9 + RNG.integers(9, size=N) * 10**7 + RNG.integers(999, size=N)),
+        ("Batch", RNG.integers(3, size=N)),
+    ],
+)
+def test_what_only_files_the_rows_is_not_clustered_on(name, values):
+    assert roles_of({"other": RNG.random(N), name: values})[name].role != "use"
+
+
 def test_classes_that_are_only_bands_of_a_number_are_described():
     rng = np.random.default_rng(0)
     fluoride, ph = rng.lognormal(0, 0.7, 200).round(2), rng.normal(7.4, 0.7, 200).round(1)

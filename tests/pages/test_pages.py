@@ -5,10 +5,13 @@ import time
 import weakref
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks import planted
 from rfviz.checks import stability
+from rfviz.data.examples import metabolites
 from rfviz.data.matching import NewRows
 from rfviz.data.options import ReadOptions
 from rfviz.data.table import Source
@@ -98,9 +101,9 @@ def test_a_lab_export_is_clustered_as_it_is_only_by_choice():
     dashboard = Dashboard(analysis)
     assert "one row per sample" in dashboard.open("Clusters").text
     assert "Find clusters" not in [button.label for button in dashboard.open("Data").app.button]
-    assert "use 450 rows" in dashboard.click("Keep the rows as they are").text
+    assert "450 rows will be" in dashboard.click("Keep the rows as they are").text
     converted = Dashboard(analysis).open("Data").click("Make one row per sample")
-    assert "use 90 rows and 5 columns" in converted.text
+    assert "90 rows will be clustered on v0, v1, v2, v3 and v4" in converted.text
 
 
 def test_an_analysis_replaced_by_another_file_can_be_gone_back_to(finished):
@@ -393,3 +396,20 @@ def test_new_rows_have_the_reading_controls_of_the_first_file(finished):
     assert "The new table lacks" in dashboard.text
     dashboard.app.toggle("new transpose").set_value(True)
     assert "6 new rows" in dashboard.settle().text
+
+
+def test_the_data_page_says_what_is_clustered_and_undoes_a_default_in_one_click():
+    dashboard = Dashboard(analyse(metabolites())).open("Data", data_view="Prepare")
+    assert "120 samples will be clustered on 141 measurements" in dashboard.text
+    assert "132 samples" in dashboard.click("Use the 12 rows left out").text
+    dashboard.app.selectbox("field").set_value("general")
+    assert "quotient" not in dashboard.settle().text
+
+
+def test_a_remedy_is_one_click_under_the_verdict():
+    rng = np.random.default_rng(0)
+    analysis = analyse(planted.overall_level(planted.clean("general", rng), rng).frame(), max_k=4)
+    analysis.get(stages.forest)
+    dashboard = Dashboard(analysis).open("Clusters")
+    assert "differ mostly in overall level" in dashboard.text
+    assert "do not merely follow" in dashboard.click("Compare shapes, not levels").text

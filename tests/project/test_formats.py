@@ -95,6 +95,7 @@ def test_between_them_the_projects_have_every_setting_of_format_1_off_its_defaul
         *saved,
         *saved["read"],
         *saved["report"],
+        *("field", "keep_codes", "site"),  # switched off for them, as nothing was guessed then
     }
 
 

@@ -32,7 +32,7 @@ from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
 from rfviz.report.summary import summarise
 from rfviz.report.workbook import workbook_xlsx
-from rfviz.settings import ReportOptions, Settings
+from rfviz.settings import Derived, ReportOptions, Settings
 from tests.support import HOSTILE, analyse, groups
 
 SCRIPT = "</script><script>alert(1)</script>"
@@ -274,6 +274,17 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         5,
         12,
         labels={"a": "-A"},
+        row_word="wells",
+        site="",
+        date="d",
+        level_by="(row order)",
+        keep_codes=True,
+        keep_qc_rows=True,
+        drop_rows=("repeated", "incomplete"),
+        derived=(Derived("-t", "ratio", ("a", "-b")),),
+        normalise="quotient",
+        max_qc_variation=0,
+        field="water",
         weight="w",
         thresholds={"e": -1e-7},
         report=ReportOptions("-A title", "Two\nlines", ("cards",), ("e", "-f"), True),

@@ -21,7 +21,6 @@ from rfviz.data.reading.pivot import check_pivot, pivot_table, with_units_apart
 from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.table import Source, Table
 from rfviz.errors import EncodingError, InputError
-from rfviz.text import listing
 
 ENCODING_DOUBT = (
     "The file's text encoding is not Unicode, and was taken to be Western European. If letters "
@@ -78,7 +77,6 @@ def read(source: Source, options: ReadOptions = _NO_OVERRIDES, like: Table | Non
         if name not in names and not like:
             table[name]  # raises, listing the columns there are
     point_out_unfound(options, like.decided if like else _NO_OVERRIDES, remarks)
-    _point_out_codes(table, remarks)
     if table.guessed_encoding:
         _point_out_encoding(table, remarks)
     return replace(table, notes=remarks.notes, doubts=remarks.doubts)
@@ -154,20 +152,6 @@ def _point_out_encoding(table: Table, remarks: Remarks) -> None:
                 "or save it as UTF-8."
             )
     remarks.doubt(ENCODING_DOUBT)
-
-
-def _point_out_codes(table: Table, remarks: Remarks) -> None:
-    """They stay numbers: -1 can be “no answer” in one question and “not ticked” in the next."""
-    by_codes: dict[str, list[str]] = {}
-    for column in table.columns:
-        if column.suspected_codes:
-            by_codes.setdefault("/".join(column.suspected_codes), []).append(column.name)
-    if found := [f"{codes} in {listing(names, 4)}" for codes, names in by_codes.items()]:
-        remarks.doubt(
-            "Some numbers look like codes for “missing”, and count as numbers until you say so: "
-            "{}.",
-            "; ".join(found[:4]) + "; and others" * (len(found) > 4),
-        )
 
 
 def _check_options(options: ReadOptions) -> None:

@@ -4,6 +4,7 @@ from rfviz.pipeline.stages.assigning import assigner, assignment, matched, new_p
 from rfviz.pipeline.stages.checking import (
     direct,
     doubtful_rows,
+    drivers,
     filled_shares,
     resamples,
     rivals,
@@ -31,9 +32,11 @@ from rfviz.pipeline.stages.filling import (
 )
 from rfviz.pipeline.stages.grouping import (
     borders,
+    clumps,
     clustering,
     evidence,
     heatmap,
+    islands,
     ladder,
     landmarks,
     main_map,
@@ -48,11 +51,19 @@ from rfviz.pipeline.stages.grouping import (
 )
 from rfviz.pipeline.stages.growing import diagnostics, forest, guide, mds, umap_2d, umap_3d
 from rfviz.pipeline.stages.reading import (
+    adjustment,
+    as_read,
+    codes,
     features,
+    field,
     in_use,
     labels,
+    noun,
+    prepared,
+    repeated_site,
     row_names,
     selection,
     suggested_roles,
     table,
+    visits,
 )

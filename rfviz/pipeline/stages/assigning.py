@@ -6,30 +6,57 @@ from rfviz import progress
 from rfviz.assigning import Assigner, Assignment
 from rfviz.data.features import encode
 from rfviz.data.matching import Matches, read_like
+from rfviz.data.preparation.repeating import Preparation
 from rfviz.data.selection import FLAT
 from rfviz.data.table import Table
 from rfviz.pipeline.stages.filling import imputation
 from rfviz.pipeline.stages.grouping import clustering, fill_doubt, ladder, landmarks, spectral
-from rfviz.pipeline.stages.reading import features, selection, table
+from rfviz.pipeline.stages.reading import (
+    adjustment,
+    as_read,
+    codes,
+    features,
+    field,
+    selection,
+    table,
+)
 from rfviz.pipeline.staging import Inputs, stage
 
 
-@stage(table, selection, features, imputation, ladder, clustering, fill_doubt)
+@stage(
+    table,
+    selection,
+    codes,
+    adjustment,
+    features,
+    imputation,
+    ladder,
+    clustering,
+    fill_doubt,
+    "derived",
+)
 def assigner(given: Inputs) -> Assigner:
     # In a column that was left out for never varying, another value would be news.
     columns = [given[table][name] for name in given[selection].because(*FLAT)]
     flat = encode(columns, given[selection].rows)
     watched = given[features].beside(flat.columns(flat.n_observed > 0))
     space = given[ladder].space
+    preparation = Preparation(given[codes], given.settings.derived, given[adjustment])
     return Assigner.of(
-        given[table], watched, given[imputation], space, given[clustering], given[fill_doubt]
+        given[table],
+        watched,
+        given[imputation],
+        space,
+        given[clustering],
+        given[fill_doubt],
+        preparation,
     )
 
 
-@stage(table, "read", "new_rows")
+@stage(as_read, "read", "new_rows")
 def new_table(given: Inputs) -> Table:
     progress.report("Reading the new rows")
-    return read_like(given.new_rows, given.settings.read, given[table])
+    return read_like(given.new_rows, given.settings.read, given[as_read])
 
 
 @stage(assigner, new_table, "matches")
@@ -37,9 +64,12 @@ def matched(given: Inputs) -> Matches:
     return given[assigner].match(given[new_table], given.settings.matches)
 
 
-@stage(assigner, new_table, matched)
+@stage(assigner, new_table, matched, field, "keep_qc_rows")
 def assignment(given: Inputs) -> Assignment:
-    return given[assigner].assign(given[new_table], given[matched])
+    odd = (
+        [] if given.settings.keep_qc_rows else given[field].knowledge.odd_rows(given[new_table], [])
+    )
+    return given[assigner].assign(given[new_table], given[matched], odd)
 
 
 @stage(spectral, landmarks, assignment)

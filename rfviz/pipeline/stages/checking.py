@@ -3,15 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from rfviz.checks.drivers import Drivers, Scene, find_drivers
 from rfviz.checks.rivals import Rival, try_rivals
 from rfviz.checks.stability import Resample, by_k, of_clustering, resample
 from rfviz.cluster.agreement import Agreement, agreement
 from rfviz.cluster.methods import LabelsByK
 from rfviz.explain import doubts
 from rfviz.pipeline.stages.filling import imputation
-from rfviz.pipeline.stages.grouping import clustering, ladder, scan
+from rfviz.pipeline.stages.grouping import clumps, clustering, ladder, scan, structure
 from rfviz.pipeline.stages.growing import forest
-from rfviz.pipeline.stages.reading import features, labels
+from rfviz.pipeline.stages.reading import adjustment, features, labels, prepared, selection, visits
 from rfviz.pipeline.staging import Inputs, stage
 
 
@@ -27,18 +28,18 @@ def direct(given: Inputs) -> Agreement:
     return agreement(given[clustering].fitted_labels, given[ladder][k].labels, k)
 
 
-@stage(forest, "dissimilarity", "max_k", "seed")
+@stage(forest, clumps, "dissimilarity", "max_k", "seed")
 def resamples(given: Inputs) -> list[Resample]:
     ks = range(2, given.settings.max_k + 1)
-    return resample(given[forest], given.settings.dissimilarity, ks, given.rng())
+    return resample(given[forest], given.settings.dissimilarity, ks, given.rng(), given[clumps])
 
 
-@stage(resamples, forest, clustering, "dissimilarity", "max_k", "seed")
+@stage(resamples, forest, clumps, clustering, "dissimilarity", "max_k", "seed")
 def stability(given: Inputs) -> np.ndarray:
     k = given[clustering].n_parts
     if k <= given.settings.max_k:
         return of_clustering(given[resamples], given[clustering])
-    own = resample(given[forest], given.settings.dissimilarity, [k], given.rng())
+    own = resample(given[forest], given.settings.dissimilarity, [k], given.rng(), given[clumps])
     return of_clustering(own, given[clustering])
 
 
@@ -58,8 +59,21 @@ def doubtful_rows(given: Inputs) -> doubts.DoubtfulRows:
     return doubts.doubtful_rows(given[forest], given[clustering], given.rng())
 
 
-@stage(features, clustering, labels, "guide")
+@stage(features, clustering, "guide")
 def filled_shares(given: Inputs) -> doubts.FilledShares:
-    return doubts.filled_shares(
-        given[features].without(given.settings.guide), given[clustering], given[labels]
+    return doubts.filled_shares(given[features].without(given.settings.guide), given[clustering])
+
+
+@stage(prepared, selection, features, clustering, structure, visits, adjustment, labels, "guide")
+def drivers(given: Inputs) -> Drivers:
+    scene = Scene(
+        given[prepared],
+        given[selection],
+        given[features].without(given.settings.guide),
+        given[clustering].labels,
+        given[visits],
+        given[adjustment],
+        given[labels],
+        has_groups=given[structure].verdict == "groups",
     )
+    return find_drivers(scene)

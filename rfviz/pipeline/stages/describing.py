@@ -10,7 +10,7 @@ from rfviz.explain.profiles import Profiles, numbered, profile
 from rfviz.explain.rules import Rule, find_rules
 from rfviz.pipeline.stages.grouping import clustering
 from rfviz.pipeline.stages.growing import forest
-from rfviz.pipeline.stages.reading import features, in_use, labels, selection, table
+from rfviz.pipeline.stages.reading import features, in_use, labels, prepared, selection, table
 from rfviz.pipeline.staging import Inputs, stage
 
 
@@ -20,10 +20,10 @@ def weights(given: Inputs) -> np.ndarray | None:
     return columns.survey_weights(given[table][name], given[selection].rows) if name else None
 
 
-@stage(table, selection, weights, labels)
+@stage(prepared, selection, weights, labels)
 def reported(given: Inputs) -> ReportedTable:
     """The source of every value that people see."""
-    return ReportedTable(given[table], given[selection].rows, given[weights], given[labels])
+    return ReportedTable(given[prepared], given[selection].rows, given[weights], given[labels])
 
 
 @stage(table, selection, features, "common_limits")

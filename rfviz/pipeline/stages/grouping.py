@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rfviz.checks.borders import Borders, Islands
+from rfviz.checks.clumps import Clumps, find_clumps
 from rfviz.checks.evidence import Evidence, gather
 from rfviz.checks.suggestion import Suggestion, suggest, suggest_guided
 from rfviz.checks.verdict import Structure, guided, judge, of_clusters
@@ -18,20 +19,26 @@ from rfviz.cluster.methods import space_of
 from rfviz.cluster.refined import RefinedSpace
 from rfviz.data.scaling import sample_rows
 from rfviz.data.selection import check_size
+from rfviz.data.visits import Visits
 from rfviz.maps.heatmap import Heatmap, ordered_heatmap
 from rfviz.maps.layout import Map
 from rfviz.maps.walk import Landmarks
 from rfviz.pipeline.stages.filling import imputation
 from rfviz.pipeline.stages.growing import forest
-from rfviz.pipeline.stages.reading import features, in_use
+from rfviz.pipeline.stages.reading import features, in_use, noun, repeated_site
 from rfviz.pipeline.staging import Inputs, stage
 from rfviz.settings import MAX_PAIRWISE_ROWS, Settings
 
 
-@stage(features, "seed")
+@stage(in_use, features, repeated_site)
+def clumps(given: Inputs) -> Clumps | None:
+    return find_clumps(given[repeated_site], given[in_use].rows, given[features])
+
+
+@stage(features, clumps, "seed")
 def evidence(given: Inputs) -> Evidence:
     check_size(len(given[features].values), given[features].names)
-    return gather(given[features], given.rng())
+    return gather(given[features], given.rng(), given[clumps])
 
 
 @stage(forest, "dissimilarity", "seed")
@@ -57,20 +64,33 @@ def main_map(given: Inputs) -> Map:
     return given[landmarks].map()
 
 
-@stage(spectral)
+@stage(spectral, clumps)
 def borders(given: Inputs) -> Borders:
-    return Borders(given[spectral])
+    return Borders(given[spectral], given[clumps])
 
 
-@stage(evidence, forest, spectral)
+@stage(forest, spectral, clumps, "seed")
+def islands(given: Inputs) -> Islands:
+    sites = given[clumps]
+    return (
+        Islands.among_sites(given[forest], sites, given.rng())
+        if sites
+        else Islands.of(given[spectral])
+    )
+
+
+@stage(evidence, forest, islands, clumps, repeated_site)
 def structure(given: Inputs) -> Structure:
     """Of the table, whatever the clusters."""
     if guide := given[forest].guide:
         return guided(given[forest], guide)
-    return judge(given[evidence], Islands.of(given[spectral]))
+    site = given[repeated_site]
+    return judge(
+        given[evidence], given[islands], Visits(site.name).word if site and given[clumps] else ""
+    )
 
 
-@stage(evidence, forest, ladder, spectral, borders, "max_k")
+@stage(evidence, forest, ladder, islands, borders, "max_k")
 def suggestion(given: Inputs) -> Suggestion:
     most = scanned_ks(given[forest], given.settings.max_k)[-1]
     if given[forest].guide:
@@ -80,10 +100,10 @@ def suggestion(given: Inputs) -> Suggestion:
     def all_gaps(k: int) -> bool:
         return all(len(body) == 1 for body in given[borders].bodies(given[ladder][k].labels))
 
-    islands = Islands.of(given[spectral])
+    found = given[islands]
     if given.settings.max_k != Settings.max_k:  # the default bounds the search, not the answer
-        islands = Islands(*(min(count, most) for count in astuple(islands)))
-    return suggest(given[evidence], islands, most, all_gaps)
+        found = Islands(*(min(count, most) for count in astuple(found)))
+    return suggest(given[evidence], found, most, all_gaps)
 
 
 @stage(imputation, forest, ladder)
@@ -129,12 +149,13 @@ def clustering(given: Inputs) -> Clustering:
     return recentred(given[fill_doubt].applied(given[merged], filled, gaps), given[forest])
 
 
-@stage(structure, borders, clustering)
+@stage(structure, borders, clustering, noun)
 def verdict(given: Inputs) -> Structure:
     """Of the clusters on screen."""
-    if given[structure].verdict != "groups":
-        return given[structure]
-    return of_clusters(given[structure], given[borders], given[clustering].fitted_labels)
+    found = given[structure]
+    if found.verdict == "groups":
+        found = of_clusters(found, given[borders], given[clustering].fitted_labels)
+    return found.speaking_of(given[noun])
 
 
 @stage(forest, clustering, "seed")

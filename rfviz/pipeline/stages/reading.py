@@ -5,17 +5,40 @@ import numpy as np
 from rfviz import progress
 from rfviz.data.features import Features, encode
 from rfviz.data.labels import Labels
+from rfviz.data.preparation.adjusting import Adjustment
+from rfviz.data.preparation.cleaning import cleaned
+from rfviz.data.preparation.codes import Codes, find_codes
 from rfviz.data.reading import read
-from rfviz.data.roles import SuggestedRole, suggest_roles
+from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import InUse, Selection, names_of_rows, select
-from rfviz.data.table import Table
+from rfviz.data.table import Column, Table
+from rfviz.data.visits import Visits, find_visits
+from rfviz.fields import FieldChoice, choose_field, defaults
 from rfviz.pipeline.staging import Inputs, stage
+from rfviz.text import Noun
 
 
 @stage("read")
-def table(given: Inputs) -> Table:
+def as_read(given: Inputs) -> Table:
     progress.report("Reading the file")
     return given.data if isinstance(given.data, Table) else read(given.data, given.settings.read)
+
+
+@stage(as_read, "field")
+def field(given: Inputs) -> FieldChoice:
+    return choose_field(given[as_read], given.settings.field)
+
+
+@stage(as_read, "keep_codes")
+def codes(given: Inputs) -> Codes:
+    return {} if given.settings.keep_codes else find_codes(given[as_read])
+
+
+@stage(as_read, field, codes, "derived")
+def table(given: Inputs) -> Table:
+    """With the values that the file gives, and any derived columns."""
+    has_ticks = given[field].name == "survey"
+    return cleaned(given[as_read], given[codes], given.settings.derived, has_ticks=has_ticks)
 
 
 @stage(table, "labels")
@@ -25,26 +48,78 @@ def labels(given: Inputs) -> Labels:
     return Labels(given[table], given.settings.labels)
 
 
-@stage(table)
+@stage(table, field, "site", "date", by_result=True)
+def visits(given: Inputs) -> Visits:
+    site, date = given.settings.site, given.settings.date
+    return find_visits(given[table], site, date, of_water=given[field].name == "water")
+
+
+@stage(table, field, visits, "max_qc_variation")
 def suggested_roles(given: Inputs) -> dict[str, SuggestedRole]:
-    return suggest_roles(given[table])
+    most = given.settings.max_qc_variation
+    return defaults.roles_in(given[field].knowledge, given[table], given[visits], most)
 
 
-@stage(table, suggested_roles, "roles", "keep_only", "leave_out", "keep_sparse_rows")
+@stage(
+    table,
+    field,
+    suggested_roles,
+    "roles",
+    "keep_only",
+    "leave_out",
+    "keep_sparse_rows",
+    "keep_qc_rows",
+    "drop_rows",
+)
 def selection(given: Inputs) -> Selection:
+    settings, suggested = given.settings, given[suggested_roles]
+    by_field, by_choice = defaults.odd_rows_in(
+        given[field].knowledge, given[table], suggested, settings.roles, settings.drop_rows
+    )
     return select(
         given[table],
-        given[suggested_roles],
-        roles=given.settings.roles,
-        keep_only=given.settings.keep_only,
-        leave_out=given.settings.leave_out,
-        keep_sparse_rows=given.settings.keep_sparse_rows,
+        suggested,
+        roles=settings.roles,
+        keep_only=settings.keep_only,
+        leave_out=settings.leave_out,
+        keep_sparse_rows=settings.keep_sparse_rows,
+        odd=by_choice if settings.keep_qc_rows else by_field + by_choice,
+        odd_kept=by_field if settings.keep_qc_rows else [],
     )
 
 
-@stage(table, selection, by_result=True)
+@stage(table, field, selection, visits, "row_word")
+def noun(given: Inputs) -> Noun:
+    ids, own = given[selection].named("id"), given.settings.row_word.strip()
+    return Noun(own or given[field].knowledge.row_word(given[table], ids, given[visits]))
+
+
+@stage(table, field, suggested_roles, selection, visits, "normalise", "level_by", "derived")
+def adjustment(given: Inputs) -> Adjustment:
+    return defaults.adjustment_in(
+        given[field].knowledge,
+        given[table],
+        given[suggested_roles],
+        given[selection],
+        given[visits],
+        given.settings,
+    )
+
+
+@stage(table, adjustment)
+def prepared(given: Inputs) -> Table:
+    """With the values that are clustered on and shown in profiles."""
+    return given[adjustment].applied_to(given[table])
+
+
+@stage(prepared, selection, by_result=True)
 def in_use(given: Inputs) -> InUse:
-    return InUse.of(given[table], given[selection])
+    return InUse.of(given[prepared], given[selection])
+
+
+@stage(table, visits, by_result=True)
+def repeated_site(given: Inputs) -> Column | None:
+    return given[table][given[visits].site] if given[visits].repeated else None
 
 
 @stage(table, selection)

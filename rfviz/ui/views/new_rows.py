@@ -104,7 +104,7 @@ def proposals(analysis: Analysis) -> None:
 
 def _matching(analysis: Analysis) -> None:
     found = analysis.get(stages.matched).found
-    names = sorted((v.name for v in analysis.get(stages.assigner).watched), key=found.__contains__)
+    names = sorted((v.name for v in analysis.get(stages.assigner).wanted), key=found.__contains__)
     label = f"{len(found):,} of {len(names):,} columns matched"
     with st.popover(label, key="matching"), st.container(width=360):
         ours = remembered(

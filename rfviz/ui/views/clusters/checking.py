@@ -4,12 +4,15 @@ import streamlit as st
 
 from rfviz import text
 from rfviz.checks import rivals, stability
+from rfviz.checks.drivers import Driver
 from rfviz.data.selection import possible_responses
 from rfviz.explain import doubts
 from rfviz.figures import clusters as figures
 from rfviz.figures import maps
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import tables
+from rfviz.ui.frame import find_clusters
+from rfviz.ui.session import workspace
 from rfviz.ui.views.clusters.choosing import chosen_map
 from rfviz.ui.waiting import on_request, ready
 from rfviz.ui.widgets import SHARE, chart, cross_table, download, plain, remembered, sample_note
@@ -141,3 +144,21 @@ def other_choices(analysis: Analysis) -> None:
         options = list(found)
         name = remembered(st.selectbox, "Row counts against", "rival", options[0], options=options)
         cross_table(found[name], analysis.get(stages.names))
+
+
+def drivers(analysis: Analysis) -> None:
+    """Under the verdict: each thing that the clusters merely follow, with its remedy."""
+
+    def remedy(driver: Driver) -> None:
+        work = workspace()
+        work.change(lambda a: a.with_settings(**driver.applied_to(a.settings)))
+        work.reset_editor()
+        find_clusters()
+
+    for driver in analysis.get(stages.drivers).found:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f":orange[:material/info:] {plain(driver.sentence)}", width="stretch")
+            if driver.remedy:
+                st.button(
+                    driver.remedy, key=f"remedy {driver.kind}", on_click=remedy, args=(driver,)
+                )

@@ -62,7 +62,8 @@ def _sizes(analysis: Analysis) -> None:
         [""] * clustering.k if known is None else [f" · {stability.with_figure(x)}" for x in known]
     )
     remarks = [
-        f"{text.count(size, 'row')} ({text.percent(share)}){holds[i]} · medoid {medoids[i]}"
+        f"{analysis.get(stages.noun).count(size)} ({text.percent(share)}){holds[i]} · medoid "
+        f"{medoids[i]}"
         for i, (size, share) in enumerate(zip(clustering.sizes, clustering.shares, strict=True))
     ]
     chart(clusters.sizes(clustering.shares, analysis.get(stages.names), remarks), "sizes")

@@ -3,9 +3,7 @@
 import streamlit as st
 
 from rfviz import text
-from rfviz.data.labels import Labels
 from rfviz.data.overview import PREVIEW_ROWS, odd_cells, preview
-from rfviz.data.selection import Selection
 from rfviz.data.table import Source, Table
 from rfviz.pipeline import Analysis, stages
 from rfviz.ui.session import workspace
@@ -43,13 +41,17 @@ def reshaping(analysis: Analysis) -> None:
         st.button("Keep the rows as they are", on_click=work.decline_reshaping)
 
 
-def decisions(table: Table, selection: Selection, labels: Labels) -> None:
+def decisions(analysis: Analysis) -> None:
     """All that was done on the analyst's behalf, a line each."""
-    lines = [*table.notes, *selection.row_notes()]
-    if unused := selection.named("describe", "id", "ignore"):
-        lines.append(
-            f"Not clustered on: {text.listing(labels.of(unused), 8)}. The table below says why."
-        )
+    selection = analysis.get(stages.selection)
+    lines = [
+        *analysis.get(stages.table).notes,
+        *analysis.get(stages.field).notes,
+        *selection.row_notes(),
+        *analysis.get(stages.adjustment).notes,
+    ]
+    if unused := analysis.get(stages.labels).of(selection.named("ignore")):
+        lines.append(f"Not used at all: {text.listing(unused, 4)}. The table below says why.")
     listed_notes(lines)
 
 

@@ -1,0 +1,1 @@
+"""What is done to a table's values, fitted once and repeated on new rows."""
