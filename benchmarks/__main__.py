@@ -18,6 +18,7 @@ for name, *arguments in (
     ["quality", parsed.labelled, "--steadiness"],
     ["verdict"],
     ["artefacts"],
+    ["background"],
     ["imputation", parsed.labelled],
     ["new_rows", parsed.labelled],
     ["reading"],

@@ -3,7 +3,7 @@ import streamlit as st
 from rfviz import ui
 from rfviz.figures import clusters, maps
 from rfviz.pipeline import stages
-from rfviz.report import tables
+from rfviz.report import monitoring, tables
 from rfviz.ui.views import new_rows
 
 ui.page("New rows")
@@ -12,11 +12,11 @@ ui.need(stages.verdict, stages.clustering, stages.names, stages.main_map, stages
 clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
 finding, choosing = st.container(), st.container()
 
-readable = analysis.new_rows is not None and ui.ready(stages.new_table)
+readable = analysis.new_rows is not None and ui.ready(stages.new_table, stages.matched)
 with choosing:
     new_rows.chooser(analysis)
 if readable:
-    new_rows.proposals(analysis)
+    new_rows.matching(analysis)
 if not (readable and ui.ready(stages.assignment, stages.new_positions)):
     with finding:
         ui.answer(
@@ -28,7 +28,7 @@ if not (readable and ui.ready(stages.assignment, stages.new_positions)):
 
 assignment, positions = analysis.get(stages.assignment), analysis.get(stages.new_positions)
 with finding:
-    ui.answer(assignment.finding)
+    ui.answer(assignment.finding, " ".join(monitoring.next_round_in_words(analysis)))
     ui.caution(analysis)
     ui.listed_notes(assignment.notes)
 
@@ -42,6 +42,8 @@ with left:
     st.caption("New rows are the large markers, among the original rows. A cross is unusual.")
 with right:
     ui.chart(clusters.shares_beside(assignment.shares_beside(clustering), names), "shares")
+
+new_rows.changes(analysis)
 
 listing = tables.assigned_listing(assignment, new_names, names)
 shares = dict.fromkeys(listing.select_dtypes("number"), ui.SHARE)

@@ -69,6 +69,10 @@ OUTPUTS = (
     "deck.pptx",
     "workbook.xlsx",
     "map.csv",
+    "sites.csv",
+    "background.csv",
+    "trends.csv",
+    "sites.geojson",
     "proximity.csv",
     "analysis.rfviz",  # last, since it alone can turn out too large
 )
@@ -140,6 +144,14 @@ def _add_presentation(command: argparse.ArgumentParser) -> None:
     )
     add("--note", **_PAIRS, metavar=("N", "TEXT"), help="your own words on a cluster's card")
     add("--threshold", **_PAIRS, metavar=("COL", "LIMIT"), help="count the rows over this")
+    add("--lower-threshold", **_PAIRS, metavar=("COL", "LIMIT"), help="and under this, as for pH")
+    add(
+        "--standards",
+        type=Path,
+        metavar="FILE",
+        help="many thresholds: a name, limit and unit a row",
+    )
+    add("--background", nargs="+", type=int, default=[], metavar="N", help="proposed if not given")
     add("--title", default="", help="of the report and deck")
     add("--summary", default="", metavar="TEXT", help="your own words, at the top of the report")
     add("--sections", nargs="*", choices=get_args(Section), default=get_args(Section))
@@ -226,6 +238,8 @@ def _add_shaping(command: argparse.ArgumentParser) -> None:
         metavar=("NAME sum|mean|ratio COL", "COL"),
         help="add a column made from others",
     )
+    add("--coordinates", nargs="*", type=str.strip, metavar="COL", help="eastward, then northward")
+    add("--ion-shares", action="store_true", help="cluster on the major ions' shares")
     add("--keep-codes", action="store_true", help="keep codes such as -1 or 99 as numbers")
     add("--keep-qc-rows", action="store_true", help="use blanks, QC samples and refusers too")
     add("--drop-rows", nargs="+", choices=get_args(RowKind), default=[], help="leave these out")
@@ -285,10 +299,14 @@ def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
     chosen |= {name: "" for name in ("site", "date", "level_by") if chosen[name] == NONE}
     if chosen.get("impute_response") and chosen["imputer"] != "proximity":
         raise InputError("--impute-response needs --imputer proximity.")
+    if parsed.coordinates is not None:
+        if len(parsed.coordinates) not in (0, 2):
+            raise InputError("--coordinates takes an eastward and a northward column, or none.")
+        chosen["coordinates"] = tuple(parsed.coordinates)
     if parsed.command == "run":
-        chosen["thresholds"] = {
-            name: number(limit, "--threshold") for name, limit in parsed.threshold
-        }
+        for flag in ("threshold", "lower_threshold"):
+            pairs = getattr(parsed, flag)
+            chosen[f"{flag}s"] = {name: number(limit, "--threshold") for name, limit in pairs}
         chosen["report"] = ReportOptions(
             parsed.title,
             parsed.summary,
@@ -303,6 +321,7 @@ def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
         keep_only=_by_column(parsed.keep_only, "--keep-only"),
         leave_out=_by_column(parsed.leave_out, "--leave-out"),
         keep_sparse_rows=parsed.keep_sparse_rows,
+        ion_shares=parsed.ion_shares,
         keep_codes=parsed.keep_codes,
         keep_qc_rows=parsed.keep_qc_rows,
         drop_rows=tuple(parsed.drop_rows),

@@ -16,10 +16,11 @@ from rfviz.data.odd_rows import OddRows
 from rfviz.data.preparation.repeating import Preparation
 from rfviz.data.selection import fewest_values
 from rfviz.data.table import BELOW, Table
-from rfviz.errors import InputError
+from rfviz.errors import InputError, UnmatchedError
 from rfviz.explain.unusual import Fences, fences, resemble_nothing
 from rfviz.impute.imputation import NAMES, Imputation
 
+MOST_UNMATCHED = 0.25  # of all that separates the clusters
 MAX_NAMED = 5  # columns in one row's flag
 RESEMBLES_NOTHING = "resembles none of the original rows"
 TOO_FEW_VALUES = "too few values to assign"
@@ -126,6 +127,24 @@ class Assigner:
     def match(self, table: Table, chosen: Mapping[str, str]) -> Matches:
         """`chosen` maps a fitted column to the new table's, or to "" for none."""
         return match_columns(self.wanted, table, chosen, self.other_names)
+
+    def check_key_columns(
+        self, table: Table, matches: Matches, weights: Mapping[str, float]
+    ) -> None:
+        """`weights` say how much each column in use separates the clusters."""
+        settled = {*matches.found, *matches.confirmed}
+        unmatched = [n for n in weights if not settled.issuperset(self.preparation.sources(n))]
+        taken = {*matches.found.values(), *self.other_names}
+        may_be_renamed = any(c.kind == "number" and c.name not in taken for c in table.columns)
+        key = [name for name in unmatched if weights[name] >= max(weights.values()) / 2]
+        is_much = sum(weights[name] for name in unmatched) > MOST_UNMATCHED * sum(weights.values())
+        if (key and may_be_renamed) or is_much:
+            guesses = [f"“{theirs}” may be “{ours}”. " for ours, theirs in matches.proposed.items()]
+            raise UnmatchedError(
+                "No result is given while columns that separate the clusters are unmatched: "
+                f"{text.listing(key or unmatched)}. {''.join(guesses[:5])}Match each, or "
+                "mark it as absent."
+            )
 
     def assign(self, table: Table, matches: Matches, odd: Sequence[OddRows] = ()) -> Assignment:
         """The `odd` rows get no cluster."""

@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class EncodingError(InputError):
     """The file's text can be read only once its encoding has been chosen."""
+
+
+class UnmatchedError(InputError):
+    """New rows wait until important columns have been matched, or marked as absent."""

@@ -116,6 +116,11 @@ class Settings:
     site: str | None = None  # for these three, "" means that there is none
     date: str | None = None
     level_by: str | None = None  # a batch, a date or ROW_ORDER, whose differences are taken out
+    coordinates: tuple[str, ...] | None = None  # eastward and northward; () if there are none
+    # By a partition's fingerprint, the clusters that are background, counted from 0.
+    background: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    lower_thresholds: Mapping[str, float] = field(default_factory=dict)  # as pH has
+    ion_shares: bool = False
     keep_codes: bool = False  # such as -1 on a scale from 1 to 5
     keep_qc_rows: bool = False  # and any others that the field leaves out
     drop_rows: tuple[RowKind, ...] = ()

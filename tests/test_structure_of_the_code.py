@@ -9,13 +9,13 @@ from tests.support import ROOT
 
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    {"errors", "text", "progress", "parallel", "compiled", "eigen"},
+    {"errors", "text", "progress", "parallel", "compiled", "eigen", "significance"},
     {"data", "settings"},
     {"arguments", "distributed", "fields"},
     {"forest"},
     {"impute"},
     {"cluster"},
-    {"checks", "maps"},
+    {"checks", "maps", "monitoring"},
     {"explain"},
     {"assigning"},
     {"pipeline"},

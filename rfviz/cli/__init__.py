@@ -7,10 +7,11 @@ import sys
 from collections.abc import Sequence
 
 from rfviz import arguments
-from rfviz.errors import EncodingError, InputError
+from rfviz.errors import EncodingError, InputError, UnmatchedError
 
 # New objects between collections. At Python's own, they take a fifth of a workbook's time.
 GARBAGE_THRESHOLD = 100_000
+MATCH_ADVICE = 'Add --match FITTED NEW, or --match FITTED "" for an absent one.'
 ENCODING_ADVICE = (
     "Name it with --encoding, such as cp1252 (Western European), cp1250 (Central European), "
     "cp1251 (Cyrillic), gb18030 (Chinese) or cp932 (Japanese)."
@@ -34,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         getattr(commands, parsed.command)(parsed)
         sys.stdout.flush()
     except InputError as error:
-        advice = [ENCODING_ADVICE] if isinstance(error, EncodingError) else []
+        flags = {EncodingError: ENCODING_ADVICE, UnmatchedError: MATCH_ADVICE}
+        advice = [words for kind, words in flags.items() if isinstance(error, kind)]
         print(f"rfviz: {error}", *advice, file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -20,10 +20,11 @@ from rfviz.data.reading import load, read_codebook
 from rfviz.data.table import Table
 from rfviz.distributed import running_on
 from rfviz.errors import InputError
+from rfviz.monitoring.standards import read_standards
 from rfviz.parallel import in_threads, threads
 from rfviz.pipeline import Analysis, memory, stages
 from rfviz.project import open_project, origin, save_project
-from rfviz.report import tables
+from rfviz.report import monitoring, tables
 from rfviz.report.command import flags_for
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
@@ -32,7 +33,8 @@ from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 
 PROJECT = "analysis.rfviz"
 ASSIGNED = ("clusters.csv", "details.csv")
-RESULTS = (*arguments.OUTPUTS, "details.csv")
+NEXT_ROUND = ("moves.csv", "exceedances.csv")
+RESULTS = (*arguments.OUTPUTS, "details.csv", *NEXT_ROUND)
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "clusters.csv": tables.clusters_csv,
     "imputed.csv": tables.filled_csv,
@@ -43,6 +45,7 @@ WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "workbook.xlsx": workbook_xlsx,
     "map.csv": tables.map_csv,
     "proximity.csv": tables.proximity_csv,
+    **monitoring.FILES,
 }
 
 
@@ -85,14 +88,15 @@ def run(parsed: Namespace) -> None:
             claimed(
                 parsed.out,
                 parsed.write or arguments.OUTPUTS,
-                [parsed.file, *filter(None, [parsed.labels])],
+                [parsed.file, *filter(None, [parsed.labels, parsed.standards])],
             )
         )
         table = analysis.get(stages.as_read)
         for advice, flag in zip(_reshaping(table), ("pivot", "transpose"), strict=True):
             if advice and getattr(parsed, flag) is not False:
                 raise InputError(f"{advice} To cluster its rows as they are, add --no-{flag}.")
-        names = parsed.write or _usual_outputs(analysis)
+        analysis, notes = _with_standards(analysis, parsed)
+        names = parsed.write or _usual_outputs(analysis, bool(parsed.background))
         # The input may be called map.csv, and is no result.
         others = [name for name in folder.holds(RESULTS) if name not in names]
         others = [name for name in others if not parsed.file.samefile(folder.path / name)]
@@ -119,14 +123,16 @@ def run(parsed: Namespace) -> None:
         with threads(analysis.n_jobs):
             progress.each("Writing the files", write, names, in_threads if small else map)
         folder.publish(removing=others if parsed.replace else ())
-    print(*summary.notes, *_advice(table, reshaping=False), "", *summary.finding, sep="\n")
+    print(*notes, *summary.notes, *_advice(table, reshaping=False), "", *summary.finding, sep="\n")
     for driver in summary.drivers.found:
         print(
             driver.sentence,
             *([f"{driver.remedy}: add {flags_for(driver.changes)}"] if driver.remedy else []),
         )
+    if analysis.is_monitoring:
+        print(monitoring.Monitoring(analysis).headline, *monitoring.Monitoring(analysis).findings)
     print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")
-    print(f"Wrote {text.listing(names, 10)} to {parsed.out}.")
+    print(f"Wrote {text.listing(names, 20)} to {parsed.out}.")
     if PROJECT in names:
         print(f"{PROJECT} contains every row of your file.")
     if parsed.replace and others:
@@ -147,7 +153,7 @@ def _check_earlier_run(
                 f"{folder.path} holds the project of another file, or of another version of this "
                 "one. Choose another --out, or add --replace."
             )
-        labelled = parsed.merge or parsed.name or parsed.note
+        labelled = parsed.merge or parsed.name or parsed.note or parsed.background
         same_run = earlier.settings == analysis.settings and earlier.is_current and not labelled
     if others and not same_run:
         raise InputError(
@@ -159,8 +165,9 @@ def _check_earlier_run(
 def _check_report_columns(analysis: Analysis) -> None:
     """Mistakes are refused before the long work."""
     table, settings = analysis.get(stages.table), analysis.settings
-    for name in (*settings.report.columns, *settings.thresholds):
-        if table[name].kind != "number" and name in settings.thresholds:
+    limited = {**settings.thresholds, **settings.lower_thresholds}
+    for name in (*settings.report.columns, *limited):
+        if table[name].kind != "number" and name in limited:
             raise InputError(f"A threshold needs a column of numbers, and “{name}” is not one.")
     analysis.get(stages.weights)
 
@@ -172,20 +179,36 @@ def _merged_and_named(analysis: Analysis, parsed: Namespace) -> Analysis:
         analysis = analysis.annotated("names", int(arguments.number(number, "--name")) - 1, name)
     for number, note in parsed.note:
         analysis = analysis.annotated("comments", int(arguments.number(number, "--note")) - 1, note)
+    if parsed.background:
+        analysis = analysis.with_background([number - 1 for number in parsed.background])
     return analysis
 
 
-def _usual_outputs(analysis: Analysis) -> list[str]:
+def _with_standards(analysis: Analysis, parsed: Namespace) -> tuple[Analysis, list[str]]:
+    """A threshold on the command line comes before the file's."""
+    if not parsed.standards:
+        return analysis, []
+    lines = map("\t".join, read_codebook(load(parsed.standards)).rows)
+    found, own = read_standards(lines, analysis.get(stages.table).columns), analysis.settings
+    changes = {
+        "thresholds": {**found.highest, **own.thresholds},
+        "lower_thresholds": {**found.lowest, **own.lower_thresholds},
+    }
+    return analysis.with_settings(**changes), found.notes
+
+
+def _usual_outputs(analysis: Analysis, has_background: bool) -> list[str]:
     """The proximity matrix, and the workbook of a large table, only when asked for."""
     slow = {"proximity.csv"} | (set() if fits_a_workbook(analysis, 500_000) else {"workbook.xlsx"})
-    return [name for name in arguments.OUTPUTS if name not in slow]
+    moot = set(monitoring.FILES) - set(monitoring.applying(analysis, has_background))
+    return [name for name in arguments.OUTPUTS if name not in slow | moot]
 
 
 def assign(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
         project, new = load(parsed.project), load(parsed.file)
         folder = until_done.enter_context(
-            claimed(parsed.out, ASSIGNED, [parsed.file, parsed.project])
+            claimed(parsed.out, (*ASSIGNED, *NEXT_ROUND), [parsed.file, parsed.project])
         )
         if folder.holds(ASSIGNED) == ["clusters.csv"]:
             raise InputError(
@@ -200,7 +223,14 @@ def assign(parsed: Namespace) -> None:
         assignment, positions = analysis.get(stages.assignment), analysis.get(stages.new_positions)
         folder.write("details.csv", tables.to_csv(tables.assigned_details(assignment, positions)))
         folder.write("clusters.csv", tables.to_csv(tables.assigned_rows(assignment)))
-        folder.publish()
+        written = list(ASSIGNED)
+        if len(moves := analysis.get(stages.moves)):
+            folder.write("moves.csv", tables.to_csv(moves))
+            written.append("moves.csv")
+        if analysis.is_monitoring:
+            folder.write("exceedances.csv", tables.to_csv(analysis.get(stages.new_exceedances)))
+            written.append("exceedances.csv")
+        folder.publish(removing=NEXT_ROUND)
     print(*assignment.notes, *_advice(assignment.table, reshaping=False), sep="\n")
     for ours, theirs in analysis.get(stages.matched).proposed.items():
         print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
@@ -210,12 +240,18 @@ def assign(parsed: Namespace) -> None:
             f"{name}: {text.count(row.rows, 'row')}, {text.percent(row.new)} (originally "
             f"{text.percent(row.original)}), {row.flagged:,} flagged as unusual"
         )
-    print(f"Wrote clusters.csv and details.csv to {parsed.out}.")
+    print(
+        *monitoring.next_round_in_words(analysis),
+        f"Wrote {text.listing(written)} to {parsed.out}.",
+        sep="\n",
+    )
 
 
 def _matched(analysis: Analysis, matches: dict[str, str]) -> Analysis:
     """A saved match that no longer applies is passed over; one just typed is a mistake."""
     wanted = {variable.name for variable in analysis.get(stages.assigner).wanted}
+    if analysis.is_monitoring:
+        wanted |= {column.name for column in analysis.get(stages.samples).analytes}
     for ours, theirs in matches.items():
         if ours not in wanted:
             raise InputError(

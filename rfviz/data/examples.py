@@ -72,6 +72,68 @@ def groundwater(n_wells: int = 240, n_affected: int = 36, seed: int = 7) -> pd.D
     return survey.assign(**{"True status": np.where(affected, "affected", "background")})
 
 
+# analyte: (background median in mg/L, log spread between wells, added at full strength, limit)
+_MONITORED = {
+    "Ca": (70, 0.15, 60, None),
+    "Mg": (14, 0.18, 35, None),
+    "Na": (22, 0.25, 330, None),
+    "K": (2.5, 0.3, 90, None),
+    "Cl": (28, 0.25, 480, None),
+    "SO4": (38, 0.3, 0, None),
+    "NO3": (9, 0.6, 0, 0.5),
+    "NH4": (0.04, 0.5, 25, 0.02),
+    "Fe": (0.06, 0.6, 6, 0.02),
+    "As": (0.0012, 0.5, 0.02, 0.001),
+}
+
+
+def monitoring(n_wells: int = 48, n_rounds: int = 12, seed: int = 2) -> pd.DataFrame:
+    """A simulated landfill's wells, each quarter, while the leachate moves east. No real place."""
+    rng = np.random.default_rng(seed)
+    east, north = rng.uniform(-500, 900, n_wells), rng.normal(0, 330, n_wells)
+    well, visit = np.divmod(np.arange(n_wells * n_rounds), n_rounds)
+    reached = (east[well] > 0) & (east[well] < 330 + 35 * visit) & (np.abs(north[well]) < 190)
+    strength = reached * rng.uniform(0.4, 1, n_wells)[well] * (0.7 + 0.04 * visit)
+    levels = {
+        name: (median * rng.lognormal(0, spread, n_wells)[well] + added * strength)
+        * rng.lognormal(0, spread / 2, len(well))
+        for name, (median, spread, added, _) in _MONITORED.items()
+    }
+    levels["NO3"] *= np.where(reached, 0.03, 1)
+    weights = {
+        "Ca": 20.04,
+        "Mg": 12.15,
+        "Na": 22.99,
+        "K": 39.1,
+        "Cl": -35.45,
+        "SO4": -48.03,
+        "NO3": -62,
+    }
+    balance = sum(levels[name] / weight for name, weight in weights.items())
+    levels["HCO3"] = 61.02 * np.maximum(balance, 1) * rng.lognormal(0, 0.07, len(well))
+    frame = pd.DataFrame(
+        {
+            "Well": [f"MW-{i + 1:02d}" for i in well],
+            "Date": (pd.Timestamp("2022-02-15") + pd.to_timedelta(91 * visit, "D")).strftime(
+                "%Y-%m-%d"
+            ),
+            "Longitude": (-30 + east[well] / 78_600).round(5),
+            "Latitude": (45 + north[well] / 111_200).round(5),
+            "pH": (
+                rng.normal(7.3, 0.12, n_wells)[well]
+                + rng.normal(0, 0.08, len(well))
+                - 0.6 * strength
+            ).round(2),
+        }
+    )
+    for name, values in levels.items():
+        limit = _MONITORED[name][3] if name in _MONITORED else None
+        frame[f"{name} (mg/L)"] = [
+            f"<{limit:g}" if limit and x < limit else f"{float(f'{x:.3g}'):g}" for x in values
+        ]
+    return frame
+
+
 def metabolites(
     n_samples: int = 120, n_pools: int = 12, n_columns: int = 150, seed: int = 3
 ) -> pd.DataFrame:
@@ -120,6 +182,14 @@ EXAMPLES = (
         "groundwater_simulated.csv",
         groundwater,
         {"True status": "describe"},
+    ),
+    Example(
+        "Landfill monitoring",
+        "48 simulated wells, sampled each quarter for three years, with coordinates and "
+        "major ions.",
+        "landfill_simulated.csv",
+        monitoring,
+        {},
     ),
     Example(
         "Urine metabolites",

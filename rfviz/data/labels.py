@@ -39,6 +39,10 @@ class Labels:
         """Short enough for an axis, and different for every column."""
         return self._short.get(name, name)
 
+    def bare(self, name: str) -> str:
+        """Without its unit, for lists."""
+        return without_unit(self(name), self._table[name].unit)
+
     def of(self, names: Iterable[str]) -> list[str]:
         return [self(name) for name in names]
 

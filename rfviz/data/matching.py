@@ -1,5 +1,7 @@
 """Reading a new file as the fitted one was read, and finding the fitted columns in it by name."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -7,6 +9,7 @@ from difflib import SequenceMatcher
 import numpy as np
 import pandas as pd
 
+from rfviz.data.analytes import matching_key
 from rfviz.data.features import Variable, encode_as, without_unit
 from rfviz.data.options import Kind, ReadOptions, by_field
 from rfviz.data.reading import read, units
@@ -54,6 +57,12 @@ class Matches:
     confirmed: frozenset[str]
 
 
+def _unpunctuated(name: str) -> str:
+    """Q1.1 is not Q11, and "Sales %" is not "Sales"."""
+    kept = re.sub(r"(?<=\d)[\W_]+(?=\d)", "#", name.casefold())
+    return re.sub(r"[^\w%#<>$€£]|_", "", kept) or name
+
+
 def match_columns(
     wanted: Sequence[Variable], table: Table, chosen: Mapping[str, str], others: Sequence[str] = ()
 ) -> Matches:
@@ -67,11 +76,17 @@ def match_columns(
         ours: present[new] for ours, new in chosen.items() if ours in names and new in present
     }
     found = {ours: new for ours, new in chosen.items() if new}
+    for new, times in Counter(found.values()).items():
+        if times > 1:
+            both = " and ".join(f"“{ours}”" for ours in found if found[ours] == new)
+            raise InputError(f"The new file's “{new}” cannot be both {both}. Match it to one.")
     spare = [c for c in table.columns if c.name not in found.values() and c.name not in others]
     for spelling in (
         lambda c: c.name,
         lambda c: squeezed(c.name),
         lambda c: squeezed(without_unit(c.name, c.unit)),
+        lambda c: _unpunctuated(without_unit(c.name, c.unit)),
+        lambda c: matching_key(c.name) or c.name,
     ):
         sides: dict[str, tuple[list[str], list[str]]] = {}
         for variable in wanted:

@@ -45,6 +45,7 @@ class Cause(StrEnum):
     NOT_AN_ANSWER = auto()
     BACKGROUND = auto()
     UNSTEADY = auto()
+    NOT_A_SHARE = auto()
 
 
 _WORDS = {
@@ -82,6 +83,7 @@ _WORDS = {
     Cause.NOT_CHEMISTRY: "not the chemistry",
     Cause.NOT_AN_ANSWER: "about the panel or the session, not an answer",
     Cause.BACKGROUND: "who answered, not what they think or do",
+    Cause.NOT_A_SHARE: "the ions' shares are used instead",
     Cause.UNSTEADY: "varies by {share} among the QC samples",
     Cause.LIST: "its options have columns of their own",
 }
@@ -93,6 +95,10 @@ class Reason:
     share: float = 0.0  # of the rows that are missing, or a variation
     original: str = ""  # the column that is repeated
     formula: str = ""  # by which it is repeated, unless it is simply the same
+
+    @property
+    def is_a_count(self) -> bool:
+        return self.cause in (Cause.ROW_NUMBER, Cause.SERIAL)
 
     @property
     def words(self) -> str:

@@ -80,6 +80,15 @@ class Selection:
         chosen = self.because(Cause.CHOSEN, Cause.OUTCOME)
         return [n for n in chosen if self.roles[n] == "describe" and table[n].kind != "text"]
 
+    def counted(self, table: Table) -> np.ndarray:
+        """The rows whose results count: also those with too few values to be clustered."""
+        kept = np.ones(table.n_rows, dtype=bool)
+        for odd in self.odd:
+            kept[odd.rows] &= odd.cause == "incomplete"
+        for done in self.filtered:
+            kept &= matching(table[done.column], done.values) == done.keep
+        return np.flatnonzero(kept)
+
     def why_left_out(self, table: Table) -> np.ndarray:
         """For every row of the table, in words; empty for a row in use."""
         why = np.full(table.n_rows, "left out: almost no values", dtype=object)
@@ -201,11 +210,13 @@ def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str
     return thin
 
 
-def names_of_rows(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarray:
+def names_of_rows(
+    table: Table, id_columns: list[str], rows: np.ndarray, *, keys_first: bool = True
+) -> np.ndarray:
     """What to call each of `rows`: its ID or a pivot's keys, or else its row in the file."""
     keys = [column.name for column in table.columns if column.is_key]
     labels = [name for name in id_columns if table[name].kind != "number"]  # not row numbers
-    id_columns = keys if len(keys) > 2 else labels or id_columns or keys
+    id_columns = keys if keys_first and len(keys) > 2 else labels or id_columns or keys
     ids = [table[name].shown(rows) for name in id_columns[:2]]
     names = (" · ".join(filter(None, parts)) for parts in zip(*ids, [""] * len(rows), strict=True))
     numbers = table.file_rows[rows]

@@ -9,6 +9,7 @@ from rfviz import text
 from rfviz.data.reported import Reported
 from rfviz.data.table import ABOVE, BELOW, Column
 from rfviz.errors import InputError
+from rfviz.monitoring.standards import breaches
 
 PERCENTILES = {
     "Lowest": 0,
@@ -22,7 +23,6 @@ PERCENTILES = {
 }
 MAX_OUTCOMES = 6
 MAX_OUTCOME_LEVELS = 4
-SPREADSHEET_PRECISION = 1e-14  # a computed 0.30000000000000004 is not over 0.3
 
 
 def level_totals(
@@ -97,11 +97,11 @@ def exceedances(
     k: int,
     threshold: float,
     weights: np.ndarray | None = None,
+    lowest: float = np.nan,
 ) -> Exceedances:
     """From the values as reported. A non-detect under a higher limit could be either."""
     values, censored, observed = column.values[rows], column.censored[rows], ~column.missing[rows]
-    values = np.where(np.isclose(values, threshold, SPREADSHEET_PRECISION, 0), threshold, values)
-    over = np.where(censored == ABOVE, values >= threshold, (censored == 0) & (values > threshold))
+    over = breaches(column, rows, threshold, lowest)
     unknown = ((censored == BELOW) & ~(values <= threshold)) | ((censored == ABOVE) & ~over)
     mass = np.ones(len(rows)) if weights is None else weights
     totals = np.array([np.bincount(labels, mass * part, k) for part in (over, observed & ~over)])

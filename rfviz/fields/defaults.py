@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from rfviz.data.ions import SHARES
 from rfviz.data.odd_rows import OddRows, of_kind
 from rfviz.data.options import Role
 from rfviz.data.preparation.adjusting import Adjustment, fit_division, with_levelling
@@ -17,9 +18,11 @@ from rfviz.settings import RowKind, Settings
 
 
 def roles_in(
-    field: General, table: Table, visits: Visits, max_qc_variation: int | None
+    field: General, table: Table, visits: Visits, settings: Settings
 ) -> dict[str, SuggestedRole]:
-    roles = suggest_roles(table)
+    roles, max_qc_variation = suggest_roles(table), settings.max_qc_variation
+    for name in settings.coordinates or ():
+        roles[table[name].name] = SuggestedRole("describe", Reason(Cause.COORDINATE))
     for name, cause in ((visits.site, Cause.SITE), (visits.date, Cause.DATE)):
         if name and roles[name].reason.cause in (Cause.ORDINARY, Cause.MANY_LEVELS, Cause.NESTED):
             roles[name] = SuggestedRole("describe", Reason(cause))
@@ -34,6 +37,11 @@ def roles_in(
     if max_qc_variation or (max_qc_variation is None and field.of_one_kind):
         used = [column for column in table.columns if roles[column.name].role == "use"]
         roles |= omics.unsteady(table, used, max_qc_variation)
+    if settings.ion_shares:
+        amounts = [
+            name for name, role in roles.items() if role.role == "use" and name not in SHARES
+        ]
+        roles |= dict.fromkeys(amounts, SuggestedRole("describe", Reason(Cause.NOT_A_SHARE)))
     return roles
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from rfviz import text
+from rfviz.data.analytes import analyte_of
 from rfviz.data.odd_rows import OddRows, marked_rows
 from rfviz.data.reasons import Cause, Reason
 from rfviz.data.roles import SuggestedRole
 from rfviz.data.table import Column, Table
 from rfviz.data.visits import Visits
-from rfviz.fields.analytes import analyte_of
 from rfviz.fields.general import General, words_of
 
 _CONCENTRATION = re.compile(r"[mµμun]g ?/ ?(l|kg)|meq|pp[mb]\b|[µμum](s|mhos?) ?/ ?c?m", re.I)

@@ -60,7 +60,7 @@ def wants_log(column: Reported) -> bool:
     return bool(skewness(observed) > max(1, abs(skewness(np.log(observed)))))
 
 
-def _log_ticks(values: np.ndarray) -> dict[str, Any]:
+def log_ticks(values: np.ndarray) -> dict[str, Any]:
     """Plotly's own are a bare 2 and 5, or so many that they overlap."""
     low, high = np.log10([np.nanmin(values), np.nanmax(values)])
     steps = (1, 2, 5) if high - low < 2.5 else (1, 3) if high - low < 4 else (1,)
@@ -110,7 +110,7 @@ def _boxes(
         "type": "date" if variable.is_date else "log" if log else "linear",
         "showgrid": True,
         "zeroline": False,
-        **(_log_ticks(column.values) if log else {}),
+        **(log_ticks(column.values) if log else {}),
     }
     figure = style.figure(
         traces,

@@ -16,6 +16,7 @@ from rfviz import progress
 from rfviz.cluster.carrying import Membership
 from rfviz.cluster.clustering import merge_plan
 from rfviz.cluster.ladder import scanned_ks
+from rfviz.data.ions import SHARES
 from rfviz.data.matching import NewRows
 from rfviz.data.options import by_field
 from rfviz.data.reported import Reported
@@ -161,11 +162,24 @@ class Analysis:
 
     def without_derived(self, name: str) -> "Analysis":
         """And without the choices that were made about that column."""
-        settings = self.settings
-        changes: dict[str, Any] = {"derived": tuple(d for d in settings.derived if d.name != name)}
-        for by_column in ("roles", "labels", "thresholds", "keep_only", "leave_out"):
+        derived = tuple(recipe for recipe in self.settings.derived if recipe.name != name)
+        return self._forgetting([name]).with_settings(derived=derived)
+
+    def with_ion_shares(self, wanted: bool) -> "Analysis":
+        return self._forgetting([] if wanted else list(SHARES)).with_settings(ion_shares=wanted)
+
+    def _forgetting(self, names: list[str]) -> "Analysis":
+        settings, changes = self.settings, dict[str, Any]()
+        for by_column in (
+            "roles",
+            "labels",
+            "thresholds",
+            "lower_thresholds",
+            "keep_only",
+            "leave_out",
+        ):
             changes[by_column] = {
-                n: v for n, v in getattr(settings, by_column).items() if n != name
+                n: v for n, v in getattr(settings, by_column).items() if n not in names
             }
         return self.with_settings(**changes)
 
@@ -176,6 +190,20 @@ class Analysis:
         changed = self.with_settings(merges={**self.settings.merges, parts.fingerprint: plan})
         changed.merged_before = parts.added_to(self.merged_before)
         return changed
+
+    def with_background(self, clusters: Sequence[int]) -> "Analysis":
+        """With these of the present clusters, counted from 0, as background. None is a proposal."""
+        clustering = self.get(stages.clustering)
+        if not all(0 <= cluster < clustering.k for cluster in clusters):
+            raise InputError(f"Only clusters 1 to {clustering.k} can be background.")
+        chosen = {clustering.fingerprint: tuple(sorted(set(clusters)))}
+        return self.with_settings(background={**self.settings.background, **chosen})
+
+    @property
+    def is_monitoring(self) -> bool:
+        """Whether there are sites and a background to report on."""
+        wanted = self.get(stages.field).name == "water" or any(self.settings.background.values())
+        return wanted and any(c.kind == "number" for c in self.get(stages.in_use).columns)
 
     def annotated(
         self, field: Literal["names", "comments"], cluster: int, words: str

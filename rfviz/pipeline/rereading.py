@@ -6,6 +6,7 @@ from typing import Any
 
 from rfviz import text
 from rfviz.data.filters import occurring
+from rfviz.data.ions import find_ions
 from rfviz.data.options import BY_COLUMN, ReadOptions
 from rfviz.errors import InputError
 from rfviz.pipeline import Analysis, stages
@@ -21,6 +22,7 @@ _ABOUT = {
     "keep_only": "the filter on",
     "leave_out": "the filter on",
     "thresholds": "the threshold for",
+    "lower_thresholds": "the threshold for",
     "guide": "guiding the forests by",
     "impute_response": "guiding the filling by",
     "weight": "weighting by",
@@ -51,7 +53,12 @@ def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
         except InputError:  # a column of the same name holds something else here
             set_aside.extend(f"{_ABOUT[f]} {name}" for f in BY_COLUMN for name in by_column[f])
             options = general
-    changes: dict[str, Any] = {"read": options, "derived": ()}
+    changes: dict[str, Any] = {"read": options, "derived": (), "ion_shares": False}
+    if before.ion_shares:
+        changes["ion_shares"] = bool(
+            find_ions(analysis.with_settings(read=options).get(stages.as_read).columns)
+        )
+        set_aside += [] if changes["ion_shares"] else ["clustering on the ions' shares"]
     table = analysis.with_settings(**changes).get(stages.table)
     for recipe in before.derived:
         more = changes | {"derived": (*changes["derived"], recipe)}
@@ -59,7 +66,7 @@ def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
             table, changes = analysis.with_settings(**more).get(stages.table), more
         except InputError:
             set_aside.append(f"the derived column {recipe.name}")
-    for field in ("roles", "labels", "thresholds"):
+    for field in ("roles", "labels", "thresholds", "lower_thresholds"):
         changes[field] = kept(before, field, table.by_name.get)
     for field in ("keep_only", "leave_out"):
         changes[field] = {}
@@ -72,6 +79,9 @@ def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
         if (column := getattr(before, field)) and column not in (*table.by_name, ROW_ORDER):
             changes[field] = None
             set_aside.append(f"{_ABOUT[field]} {column}")
+    if not all(name in table.by_name for name in before.coordinates or ()):
+        changes["coordinates"] = None
+        set_aside.append("the coordinates")
     changed = analysis.with_settings(**changes)
     changed.get(stages.prepared)
     try:

@@ -16,6 +16,7 @@ from rfviz.checks.suggestion import Suggestion
 from rfviz.checks.verdict import Structure
 from rfviz.cluster.space import Partition
 from rfviz.data.features import Variable
+from rfviz.data.ions import Ion
 from rfviz.data.options import Kind, Part, Pivot, ReadOptions
 from rfviz.data.preparation.adjusting import Adjustment
 from rfviz.data.preparation.codes import Codes
@@ -118,6 +119,7 @@ class SavedAnalysis:
     suggestion: Suggestion
     clusters: SavedClusters
     codes: Codes = dataclasses.field(default_factory=dict)
+    shared_ions: dict[str, Ion] = dataclasses.field(default_factory=dict)
     adjustment: Adjustment = dataclasses.field(default_factory=Adjustment)
     field: FieldChoice = dataclasses.field(default_factory=FieldChoice)
     mds: Map | None = None
@@ -131,6 +133,7 @@ class SavedAnalysis:
 AS_THEY_ARE: tuple[Stage[Any], ...] = (
     stages.field,
     stages.codes,
+    stages.shared_ions,
     stages.adjustment,
     stages.suggested_roles,
     stages.selection,

@@ -20,6 +20,7 @@ def command_words(
     written: Annotations,
     keep_long: bool,
     keep_sideways: bool = False,
+    background: Sequence[int] = (),
 ) -> list[str]:
     """The `rfviz run` command for these settings, unquoted."""
     words = ["rfviz", "run", f"./{file}" if file.startswith("-") else file, "--out", "results"]
@@ -35,6 +36,10 @@ def command_words(
             single(flag, NONE if getattr(chosen, name) == "" else getattr(chosen, name))
     for recipe in chosen.derived:
         add("--derive", recipe.name, recipe.operation, *recipe.columns)
+    if background:
+        add("--background", *(cluster + 1 for cluster in background))
+    if chosen.coordinates is not None:
+        add("--coordinates", *chosen.coordinates)
     if chosen.drop_rows:
         add("--drop-rows", *chosen.drop_rows)
     read = chosen.read
@@ -69,6 +74,9 @@ def command_words(
         "--keep-only": chosen.keep_only,
         "--leave-out": chosen.leave_out,
         "--threshold": {name: (repr(limit),) for name, limit in chosen.thresholds.items()},
+        "--lower-threshold": {
+            name: (repr(limit),) for name, limit in chosen.lower_thresholds.items()
+        },
         "--name": {str(i): (name,) for i, name in enumerate(written.names, 1) if name},
         "--note": {str(i): (note,) for i, note in enumerate(written.comments, 1) if note},
     }
@@ -97,6 +105,7 @@ def command_words(
         "--no-transpose": keep_sideways,
         "--no-pivot": keep_long and not read.pivot,
         "--keep-sparse-rows": chosen.keep_sparse_rows,
+        "--ion-shares": chosen.ion_shares,
         "--keep-codes": chosen.keep_codes,
         "--keep-qc-rows": chosen.keep_qc_rows,
         "--separate-limits": not chosen.common_limits,

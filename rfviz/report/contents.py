@@ -17,6 +17,7 @@ from rfviz.data.roles import may_name_rows
 from rfviz.data.table import Source
 from rfviz.pipeline import Analysis, stages
 from rfviz.report.command import command_lines, command_words
+from rfviz.report.monitoring import Monitoring
 from rfviz.report.summary import Summary, summarise
 
 FEWEST_SHOWN = 3  # the typical values of a smaller cluster are in effect a single row's
@@ -36,7 +37,8 @@ POLISHED = " Single rows were then moved to tidy the borders."
 
 
 def title(analysis: Analysis) -> str:
-    return analysis.settings.report.title or f"Clusters in {PurePath(analysis.data.name).stem}"
+    what = "Background and status" if analysis.is_monitoring else "Clusters"
+    return analysis.settings.report.title or f"{what} in {PurePath(analysis.data.name).stem}"
 
 
 def cautions(analysis: Analysis) -> list[str]:
@@ -193,6 +195,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             f"mean Jaccard overlap with its best counterpart: stable from {stability.STABLE}, "
             f"unstable under {stability.DOUBTFUL}."
         ],
+        **({"Background": [Monitoring(analysis).methods]} if analysis.is_monitoring else {}),
         "Software": [f"rfviz {__version__}, Python {platform.python_version()}, {libraries}."],
     }
     return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}
@@ -225,6 +228,7 @@ def repeat_commands(analysis: Analysis, withheld: Collection[str] = ()) -> dict[
         acting,
         merged_into=clustering.merged_into.tolist(),
         written=analysis.get(stages.annotations),
+        background=settings.background.get(clustering.fingerprint, ()),
         keep_long=table.suggested_pivot is not None,
         keep_sideways=table.suggested_transpose,
     )

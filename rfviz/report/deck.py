@@ -20,6 +20,7 @@ from rfviz.explain.rules import marker
 from rfviz.figures.style import INK, colour
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents
+from rfviz.report.monitoring import Monitoring
 from rfviz.report.summary import Card, Summary
 
 QUIET, OTHERS = "#5C6873", "#B8C0C8"
@@ -39,7 +40,12 @@ def deck_pptx(analysis: Analysis) -> bytes:
     colours = [colour(i) for i in range(summary.k)]
 
     slide = _slide(deck, contents.title(analysis), f"{summary.file} · {summary.made_by}")
-    first, *rest = summary.finding + contents.cautions(analysis)
+    opening = (
+        [Monitoring(analysis).headline, *Monitoring(analysis).findings]
+        if analysis.is_monitoring
+        else []
+    )
+    first, *rest = opening + summary.finding + contents.cautions(analysis)
     typed = [("", line) for line in analysis.settings.report.summary.splitlines() if line.strip()]
     _paragraphs(slide, [*typed, (first, ""), *(("", sentence) for sentence in rest)])
     _bars(

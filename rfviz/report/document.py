@@ -13,12 +13,14 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from rfviz import text
-from rfviz.explain import context
-from rfviz.figures import heatmap, maps, profiles, style
+from rfviz.figures import heatmap, maps, profiles, sites, style
 from rfviz.figures.distributions import by_group
+from rfviz.figures.piper import piper
 from rfviz.maps.heatmap import MAX_HEATMAP_ROWS
+from rfviz.monitoring.background import CAUTIONS
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents
+from rfviz.report.monitoring import STATUS_MEANING, Monitoring
 from rfviz.report.summary import Summary
 
 WIDTH = 700  # of an A4 page's text, in CSS pixels
@@ -50,6 +52,7 @@ def report_html(analysis: Analysis) -> bytes:
         summary=summary,
         cautions=contents.cautions(analysis),
         sections=_Sections(analysis, summary),
+        water=_Water(analysis) if analysis.is_monitoring else None,
         methods=contents.methods(analysis, withheld),
         commands=contents.repeat_commands(analysis, withheld),
         withheld=withheld and contents.WITHHELD,
@@ -100,20 +103,73 @@ class _Sections:
 
     def thresholds(self) -> Iterator[tuple[str, pd.DataFrame]]:
         table, limits = self.analysis.get(stages.table), self.analysis.settings.thresholds
-        for name, counts in self.analysis.get(stages.exceedances).items():
+        # With sites, the background table and the list of sites say the same more briefly.
+        for name, counts in (
+            {} if self.analysis.is_monitoring else self.analysis.get(stages.exceedances)
+        ).items():
             yield f"{table[name].title} over {limits[name]:,.10g}", counts.table(self.names)
 
     def places(self) -> go.Figure | None:
         """A dot on the ground identifies its row."""
-        names = context.coordinate_columns(self.analysis.get(stages.suggested_roles))
-        if len(names) < 2 or self.row_names is None:
+        names = self.analysis.get(stages.coordinates)
+        if not names or self.row_names is None or self.analysis.is_monitoring:
             return None
         east, north = (self.analysis.column(name) for name in names[:2])
         return profiles.in_space(east, north, self.clustering.labels, self.names, self.row_names)
 
     def times(self) -> go.Figure | None:
-        for variable in self.analysis.get(stages.compared).variables:
-            if variable.is_date:
-                dates = self.analysis.column(variable.name)
-                return profiles.over_time(dates, self.clustering.labels, self.names)
-        return None
+        """Where each site was sampled once, it would show where the survey went and no change."""
+        visits = self.analysis.get(stages.visits)
+        if not (visits.repeated and visits.date) or self.analysis.is_monitoring:
+            return None
+        return profiles.over_time(
+            self.analysis.column(visits.date), self.clustering.labels, self.names
+        )
+
+
+class _Water(Monitoring):
+    """The sections for a regulator. Sites are named only if single rows may be shown."""
+
+    MOST_LISTED, MOST_ITEMS = 150, 6
+    STATUS_MEANING, CAUTIONS = STATUS_MEANING, CAUTIONS
+
+    @property
+    def named(self) -> bool:
+        return self.analysis.settings.report.single_rows
+
+    def counts(self) -> pd.DataFrame:
+        table = self.analysis.get(stages.sites).table
+        counts = table.groupby(["status", "reason"], sort=False).size().reset_index()
+        return counts.set_axis(["Status", "Why", self.noun.many.capitalize()], axis=1)
+
+    def urgent(self) -> pd.DataFrame:
+        table = self.sites_in_words.query("Status != 'background'").drop(
+            columns=["Rising", "Falling"], errors="ignore"
+        )
+        table = table.rename(columns={"Latest cluster": "Cluster"}).loc[:, lambda own: own.any()]
+        if "Cluster" in table:
+            table["Cluster"] = table["Cluster"].str.partition(".")[0]
+        for title in table.columns.intersection(["Outside standard", "Over background"]):
+            table[title] = [
+                text.listing(cell.split("; "), self.MOST_ITEMS) for cell in table[title]
+            ]
+        return table
+
+    def map(self) -> go.Figure | None:
+        places = self.analysis.get(stages.places)
+        names = self.analysis.get(stages.samples).site_names if self.named else None
+        return places and sites.by_status(places, self.analysis.get(stages.sites), names)
+
+    def history(self) -> go.Figure | None:
+        visits, samples = self.analysis.get(stages.visits), self.analysis.get(stages.samples)
+        if not (visits.repeated and visits.date and self.named):
+            return None
+        return sites.history(
+            samples, self.analysis.get(stages.sites), self.analysis.get(stages.names)
+        )
+
+    def piper(self) -> tuple[go.Figure, str] | None:
+        found, table = self.analysis.get(stages.water_types), self.water_types
+        if not found or table is None:
+            return None
+        return piper(table, self.analysis.get(stages.names), named=self.named), found.finding

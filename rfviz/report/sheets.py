@@ -7,6 +7,7 @@ from datetime import datetime, time, timedelta
 from functools import cache
 from typing import Any, NamedTuple
 
+import pandas as pd
 from xlsxwriter import Workbook
 
 Value = str | float | bool | datetime | None
@@ -62,6 +63,15 @@ class SheetWriter:
         for i, row in enumerate(rows, 1):
             for j, value in enumerate(row):
                 self.cell(sheet, i, j, value, **looks[j])
+        return sheet
+
+    def table(self, name: str, frame: pd.DataFrame) -> Any:
+        """Sortable, with its columns as wide as their text."""
+        widths = frame.head(200).map(lambda cell: len(cell) if isinstance(cell, str) else 0).max()
+        headings = [Heading(c, min(max(len(c) + 4, widths[c] + 1, 10), 50)) for c in frame.columns]
+        cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+        sheet = self.sheet(name, headings, cells)
+        sheet.autofilter(0, 0, len(frame), len(headings) - 1)
         return sheet
 
     def cell(self, sheet: Any, row: int, column: int, value: Value, **look: Any) -> None:

@@ -14,6 +14,7 @@ from rfviz.explain import columns
 from rfviz.figures.style import colour
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents, tables
+from rfviz.report.monitoring import Monitoring
 from rfviz.report.sheets import (
     MAX_TEXT,
     Heading,
@@ -50,6 +51,8 @@ def workbook_xlsx(analysis: Analysis) -> bytes:
     with Workbook(output, {"in_memory": True}) as book:
         writer = SheetWriter(book)
         _clusters(writer, analysis, summary)
+        if analysis.is_monitoring:
+            _monitoring(writer, analysis)
         _rows(writer, analysis)
         _profiles(writer, analysis, summary)
         if summary.outcomes:
@@ -191,6 +194,21 @@ def _profiles(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None
     if levels:
         headings = [COLUMN, Heading("Level", 28), CLUSTER, Heading("Rows", 9), OF_CLUSTER]
         writer.sheet("Profiles of categories", headings, levels)
+
+
+def _monitoring(writer: SheetWriter, analysis: Analysis) -> None:
+    found = Monitoring(analysis)
+    tested = analysis.get(stages.trends) if analysis.get(stages.visits).repeated else None
+    sheets = {
+        "Sites": analysis.get(stages.sites).table,
+        "Background": found.background,
+        "Exceedances": found.exceedances,
+        "Trends": tested,
+        "Water types": found.water_types,
+    }
+    for name, table in sheets.items():
+        if table is not None and len(table):
+            writer.table(name, table.head(MAX_ROWS))
 
 
 def _labels(writer: SheetWriter, analysis: Analysis) -> None:

@@ -8,7 +8,7 @@ from rfviz.ui.frame import (
     require_forest,
     require_table,
 )
-from rfviz.ui.navigation import PAGES, end_page
+from rfviz.ui.navigation import PAGES, end_page, link
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import check_stability, expected_wait, head_start, need, on_request, ready
 from rfviz.ui.widgets import (
@@ -37,6 +37,7 @@ __all__ = [
     "expected_wait",
     "find_clusters",
     "head_start",
+    "link",
     "listed_notes",
     "need",
     "notes",

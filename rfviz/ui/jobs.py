@@ -9,7 +9,7 @@ from typing import Any
 
 from rfviz import progress
 from rfviz.distributed import running_on
-from rfviz.errors import EncodingError, InputError
+from rfviz.errors import InputError
 from rfviz.pipeline import Analysis, Stage
 
 ABANDONED_AFTER_SECONDS = 60
@@ -26,7 +26,7 @@ class Job:
         self.analysis, self.stages = analysis, stages
         self.step, self.share = "Starting", 0.0
         self.error: str | None = None
-        self.needs_encoding = False
+        self.refusal: InputError | None = None
         self.stopped = False
         self.watchers = [is_watched]
         self._started = self._step_started = self._last_watched = time.monotonic()
@@ -86,7 +86,7 @@ class Job:
         except _Stopped:
             pass
         except InputError as error:
-            self.error, self.needs_encoding = str(error), isinstance(error, EncodingError)
+            self.error, self.refusal = str(error), error.with_traceback(None)
         except MemoryError:
             self.error = "The computer ran out of memory. Use fewer trees, rows or columns."
         except Exception:

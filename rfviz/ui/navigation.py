@@ -44,6 +44,12 @@ PAGES = {
         stages.rules,
         needs_a_look=True,
     ),
+    "Sites": Page(
+        "pages/sites.py",
+        "Which wells are affected, and are they changing?",
+        stages.sites,
+        needs_a_look=True,
+    ),
     "New rows": Page(
         "pages/new_rows.py",
         "Where do new samples belong, and is any unusual?",
@@ -52,6 +58,13 @@ PAGES = {
     ),
     "Report": Page("pages/report.py", "What do I hand over?", stages.stability, needs_a_look=True),
 }
+
+
+def _pages() -> dict[str, Page]:
+    """A user sees only the pages of their own field."""
+    analysis = workspace().analysis
+    has_sites = st.session_state["page"] == "Sites" or (analysis and analysis.is_monitoring)
+    return {title: page for title, page in PAGES.items() if has_sites or title != "Sites"}
 
 
 def start_sidebar() -> None:
@@ -72,11 +85,11 @@ def start_sidebar() -> None:
 
 def update_sidebar() -> None:
     """Called again whenever a page has changed what is done."""
-    analysis, done = workspace().analysis, _done()
-    last = max((i for i, title in enumerate(PAGES) if title in done), default=-1)
-    following = next((t for t in list(PAGES)[last + 1 :] if not PAGES[t].optional), None)
+    analysis, done, pages = workspace().analysis, _done(), _pages()
+    last = max((i for i, title in enumerate(pages) if title in done), default=-1)
+    following = next((t for t in list(pages)[last + 1 :] if not pages[t].optional), None)
     with st.session_state["sidebar"].container():
-        for title, page in PAGES.items():
+        for title, page in pages.items():
             badge = title == following and title != st.session_state["page"]
             st.page_link(
                 page.path,
@@ -136,7 +149,7 @@ def end_page() -> None:
     assert work.analysis
     work.view["seen", title] = work.analysis.key(PAGES[title].done_with)
     update_sidebar()
-    if later := list(PAGES)[list(PAGES).index(title) + 1 :]:
+    if later := list(_pages())[list(_pages()).index(title) + 1 :]:
         st.space("xsmall")
     for following in later:
         word = "Optional" if PAGES[following].optional else "Next"

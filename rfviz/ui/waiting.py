@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from rfviz import text
+from rfviz.errors import UnmatchedError
 from rfviz.pipeline import Stage, stages
 from rfviz.pipeline.costs import WORTH_SAYING_SECONDS
 from rfviz.ui.jobs import Job
@@ -70,6 +71,9 @@ def ready(*wanted: Stage[Any]) -> bool:
             return False
         if not current.has(pending[0]):
             with slot.container():
+                if isinstance(job.refusal, UnmatchedError):  # a question, and no failure
+                    st.info(plain(job.refusal))
+                    return False
                 if job.error:
                     st.error(plain(job.error))
                 else:

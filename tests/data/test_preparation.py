@@ -29,6 +29,7 @@ def test_codes_are_judged_column_by_column_and_can_be_kept():
         "long": [0, 3, 7, 10, 99, 5] * 3,
         "ticked": [1, -1, -1] * 6,
         "bipolar": [-2, -1, 0, 1, 2, 0] * 3,
+        "down or up": [-2, 0, 2] * 6,
         "children": [0, 1, 2, 3, 9, 1] * 3,
         "depth": [12.5, 30, -999, 8, 21, 17] * 3,
         "celsius": [3.5, 8, -1, 12, 6, 0.5] * 3,

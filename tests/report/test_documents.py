@@ -278,6 +278,9 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         site="",
         date="d",
         level_by="(row order)",
+        coordinates=("x", "y"),
+        lower_thresholds={"e": -2.0},
+        ion_shares=True,
         keep_codes=True,
         keep_qc_rows=True,
         drop_rows=("repeated", "incomplete"),
@@ -292,7 +295,7 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
     unchanged = {
         name for name, value in vars(settings).items() if value == getattr(Settings(), name)
     }
-    assert unchanged == {"merges", "names", "comments", "matches"}
+    assert unchanged == {"merges", "names", "comments", "matches", "background"}
     blank = Annotations((), ())
     words = command_words("f.csv", settings, merged_into=(), written=blank, keep_long=False)
     line = next(iter(command_lines(words).values()))

@@ -1,9 +1,10 @@
 """The steps that need no roles: codes become gaps, and derived columns are added."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rfviz import text
+from rfviz.data.ions import Ion, share_columns
 from rfviz.data.preparation.codes import Codes, codes_doubt, codes_note, is_tick_box, without_codes
 from rfviz.data.preparation.derived import derive, derived_note
 from rfviz.data.table import Table
@@ -13,7 +14,14 @@ from rfviz.settings import Derived
 _TICKED = (("-1", "not ticked"), ("1", "ticked"))
 
 
-def cleaned(table: Table, codes: Codes, derived: Sequence[Derived], *, has_ticks: bool) -> Table:
+def cleaned(
+    table: Table,
+    codes: Codes,
+    derived: Sequence[Derived],
+    ions: Mapping[str, Ion],
+    *,
+    has_ticks: bool,
+) -> Table:
     columns, notes = dict(table.by_name), codes_note(codes)
     for name, own in codes.items():
         columns[name] = without_codes(table[name], own)
@@ -30,5 +38,10 @@ def cleaned(table: Table, codes: Codes, derived: Sequence[Derived], *, has_ticks
         parts = [columns.get(name) or table[name] for name in recipe.columns]
         columns[recipe.name] = derive(recipe, parts)
         notes.append(derived_note(recipe, parts))
+    if ions:
+        columns |= share_columns(ions, columns)
+        notes.append(
+            "The major ions' shares of the cations or anions, in milliequivalents, were added."
+        )
     result = replace(table, columns=tuple(columns.values()), notes=(*table.notes, *notes))
     return replace(result, doubts=tuple(dict.fromkeys([*table.doubts, *codes_doubt(result)])))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rfviz import text
+from rfviz.data.ions import SHARES, Ion, share_columns
 from rfviz.data.preparation.adjusting import Adjustment
 from rfviz.data.preparation.codes import Codes, without_codes
 from rfviz.data.preparation.derived import derive
@@ -16,9 +17,12 @@ class Preparation:
     codes: Codes
     derived: tuple[Derived, ...]
     adjustment: Adjustment
+    ions: Mapping[str, Ion]  # empty unless their shares are wanted
 
     def sources(self, name: str) -> list[str]:
         """The columns of a file that this one comes from: itself, unless it is derived."""
+        if self.ions and name in SHARES:
+            return [ion.column for ion in self.ions.values()]
         recipe = next((recipe for recipe in self.derived if recipe.name == name), None)
         return [s for part in recipe.columns for s in self.sources(part)] if recipe else [name]
 
@@ -37,6 +41,7 @@ class Preparation:
         for recipe in self.derived:
             if all(name in columns for name in recipe.columns):
                 columns[recipe.name] = derive(recipe, [columns[name] for name in recipe.columns])
+        columns |= share_columns(self.ions, columns)
         levelling, by, notes = self.adjustment.levelling, columns.get(self.batch_column), []
         if levelling.by and (n_unknown := int((levelling.batches(by, n_rows) < 0).sum())):
             notes.append(

@@ -41,8 +41,9 @@ def suspected_codes(values: np.ndarray) -> tuple[str, ...]:
         return ()
     spread = others[-1] - others[0]
     whole = all(value % 1 == 0 for value in others[:100])
-    # A scale such as -2 to 2 runs through zero without a break.
-    is_scale = others[0] == 0 and low[:1] == [-len(low)] and (len(low) > 1 or others[-1] == 1)
+    # A scale such as -2 to 2 runs through zero without a break, or reaches as far on either side.
+    unbroken = len(low) > 1 and low[0] == -len(low)
+    is_scale = others[0] == 0 and (unbroken or (low[:1] == [-others[-1]] and others[-1] < 9))
 
     def lies_apart(code: float) -> bool:
         repeated = bool(np.count_nonzero(values == code) > 1)

@@ -50,6 +50,17 @@ from rfviz.pipeline.stages.grouping import (
     verdict,
 )
 from rfviz.pipeline.stages.growing import diagnostics, forest, guide, mds, umap_2d, umap_3d
+from rfviz.pipeline.stages.monitoring import (
+    background,
+    coordinates,
+    moves,
+    new_exceedances,
+    places,
+    samples,
+    sites,
+    trends,
+    water_types,
+)
 from rfviz.pipeline.stages.reading import (
     adjustment,
     as_read,
@@ -63,6 +74,7 @@ from rfviz.pipeline.stages.reading import (
     repeated_site,
     row_names,
     selection,
+    shared_ions,
     suggested_roles,
     table,
     visits,

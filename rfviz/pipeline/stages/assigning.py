@@ -9,6 +9,7 @@ from rfviz.data.matching import Matches, read_like
 from rfviz.data.preparation.repeating import Preparation
 from rfviz.data.selection import FLAT
 from rfviz.data.table import Table
+from rfviz.explain.traits import effects
 from rfviz.pipeline.stages.filling import imputation
 from rfviz.pipeline.stages.grouping import clustering, fill_doubt, ladder, landmarks, spectral
 from rfviz.pipeline.stages.reading import (
@@ -18,6 +19,7 @@ from rfviz.pipeline.stages.reading import (
     features,
     field,
     selection,
+    shared_ions,
     table,
 )
 from rfviz.pipeline.staging import Inputs, stage
@@ -27,6 +29,7 @@ from rfviz.pipeline.staging import Inputs, stage
     table,
     selection,
     codes,
+    shared_ions,
     adjustment,
     features,
     imputation,
@@ -41,7 +44,9 @@ def assigner(given: Inputs) -> Assigner:
     flat = encode(columns, given[selection].rows)
     watched = given[features].beside(flat.columns(flat.n_observed > 0))
     space = given[ladder].space
-    preparation = Preparation(given[codes], given.settings.derived, given[adjustment])
+    preparation = Preparation(
+        given[codes], given.settings.derived, given[adjustment], given[shared_ions]
+    )
     return Assigner.of(
         given[table],
         watched,
@@ -64,8 +69,15 @@ def matched(given: Inputs) -> Matches:
     return given[assigner].match(given[new_table], given.settings.matches)
 
 
-@stage(assigner, new_table, matched, field, "keep_qc_rows")
+@stage(assigner, new_table, matched, field, features, clustering, "keep_qc_rows")
 def assignment(given: Inputs) -> Assignment:
+    if given[field].name == "water":  # a well's status must not rest on filled-in key analytes
+        sizes = (effects(given[features], given[clustering].labels, given[clustering].k) ** 2).mean(
+            axis=1
+        )
+        given[assigner].check_key_columns(
+            given[new_table], given[matched], dict(zip(given[features].names, sizes, strict=True))
+        )
     odd = (
         [] if given.settings.keep_qc_rows else given[field].knowledge.odd_rows(given[new_table], [])
     )

@@ -71,12 +71,20 @@ def outcomes(given: Inputs) -> list[columns.Outcome]:
     ]
 
 
-@stage(table, selection, weights, clustering, "thresholds")
+@stage(table, selection, weights, clustering, "thresholds", "lower_thresholds")
 def exceedances(given: Inputs) -> dict[str, columns.Exceedances]:
     """By column. One that has since been given another kind keeps its threshold, unused."""
     rows, labels, k = given[selection].rows, given[clustering].labels, given[clustering].k
     return {
-        name: columns.exceedances(given[table][name], rows, labels, k, limit, given[weights])
+        name: columns.exceedances(
+            given[table][name],
+            rows,
+            labels,
+            k,
+            limit,
+            given[weights],
+            given.settings.lower_thresholds.get(name, np.nan),
+        )
         for name, limit in given.settings.thresholds.items()
         if given[table][name].kind == "number"
     }

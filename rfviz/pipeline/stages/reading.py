@@ -4,6 +4,7 @@ import numpy as np
 
 from rfviz import progress
 from rfviz.data.features import Features, encode
+from rfviz.data.ions import Ion, find_ions
 from rfviz.data.labels import Labels
 from rfviz.data.preparation.adjusting import Adjustment
 from rfviz.data.preparation.cleaning import cleaned
@@ -13,6 +14,7 @@ from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import InUse, Selection, names_of_rows, select
 from rfviz.data.table import Column, Table
 from rfviz.data.visits import Visits, find_visits
+from rfviz.errors import InputError
 from rfviz.fields import FieldChoice, choose_field, defaults
 from rfviz.pipeline.staging import Inputs, stage
 from rfviz.text import Noun
@@ -34,11 +36,27 @@ def codes(given: Inputs) -> Codes:
     return {} if given.settings.keep_codes else find_codes(given[as_read])
 
 
-@stage(as_read, field, codes, "derived")
+@stage(as_read, "ion_shares")
+def shared_ions(given: Inputs) -> dict[str, Ion]:
+    """The ions whose shares are clustered on, if they are."""
+    if not given.settings.ion_shares:
+        return {}
+    if ions := find_ions(given[as_read].columns):
+        return ions
+    raise InputError("The ions' shares need Ca, Mg, Na, Cl, SO4, and HCO3 or alkalinity.")
+
+
+@stage(as_read, field, codes, shared_ions, "derived")
 def table(given: Inputs) -> Table:
     """With the values that the file gives, and any derived columns."""
     has_ticks = given[field].name == "survey"
-    return cleaned(given[as_read], given[codes], given.settings.derived, has_ticks=has_ticks)
+    return cleaned(
+        given[as_read],
+        given[codes],
+        given.settings.derived,
+        given[shared_ions],
+        has_ticks=has_ticks,
+    )
 
 
 @stage(table, "labels")
@@ -54,10 +72,9 @@ def visits(given: Inputs) -> Visits:
     return find_visits(given[table], site, date, of_water=given[field].name == "water")
 
 
-@stage(table, field, visits, "max_qc_variation")
+@stage(table, field, visits, "max_qc_variation", "ion_shares", "coordinates")
 def suggested_roles(given: Inputs) -> dict[str, SuggestedRole]:
-    most = given.settings.max_qc_variation
-    return defaults.roles_in(given[field].knowledge, given[table], given[visits], most)
+    return defaults.roles_in(given[field].knowledge, given[table], given[visits], given.settings)
 
 
 @stage(
@@ -122,9 +139,12 @@ def repeated_site(given: Inputs) -> Column | None:
     return given[table][given[visits].site] if given[visits].repeated else None
 
 
-@stage(table, selection)
+@stage(table, selection, visits)
 def row_names(given: Inputs) -> np.ndarray:
-    return names_of_rows(given[table], given[selection].named("id"), given[selection].rows)
+    visit = filter(None, [given[visits].site, given[visits].date] if given[visits].repeated else [])
+    ids = [n for n in given[selection].named("id") if not given[selection].reasons[n].is_a_count]
+    names = ids or list(visit) or given[selection].named("id")
+    return names_of_rows(given[table], names, given[selection].rows)
 
 
 @stage(in_use, "common_limits")

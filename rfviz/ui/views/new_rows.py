@@ -3,16 +3,21 @@
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from rfviz.data.matching import NewRows
 from rfviz.data.options import ReadOptions
 from rfviz.data.reading import EXTENSIONS
 from rfviz.data.table import Source
+from rfviz.errors import EncodingError
 from rfviz.pipeline import Analysis, stages
+from rfviz.report.csv_text import to_csv
 from rfviz.ui.session import workspace
 from rfviz.ui.views.data import rereading
-from rfviz.ui.widgets import bound, plain, remembered
+from rfviz.ui.widgets import bound, download, plain
+
+ABSENT = "(absent)"
 
 
 def chooser(analysis: Analysis) -> None:
@@ -22,7 +27,7 @@ def chooser(analysis: Analysis) -> None:
         _sheets(analysis)
         job = new and workspace().job_for(stages.new_table)
         if new and job and job.error:
-            if job.needs_encoding:
+            if isinstance(job.refusal, EncodingError):
                 rereading.encoding_chooser(_reading(analysis, new), new.source)
             with st.expander("Try reading it another way"):
                 rereading.controls(_reading(analysis, new))
@@ -35,7 +40,6 @@ def chooser(analysis: Analysis) -> None:
             st.container(width=680),
         ):
             _uploader()
-        _matching(analysis)
         with st.popover("Change how it is read", key="new reading"), st.container(width=860):
             rereading.controls(reading)
         _sheets(analysis)
@@ -86,36 +90,90 @@ def _sheets(analysis: Analysis) -> None:
         )
 
 
-def _match(ours: str, theirs: str) -> None:
-    workspace().change(lambda analysis: analysis.with_matches({ours: theirs}))
+def _match(changes: dict[str, str]) -> None:
+    def matched(analysis: Analysis) -> Analysis:
+        changed = analysis.with_matches(changes)
+        changed.get(stages.matched)  # refuses one column matched twice
+        return changed
+
+    workspace().change(matched)
+    workspace().reset_editor()
 
 
-def proposals(analysis: Analysis) -> None:
-    if not (proposed := analysis.get(stages.matched).proposed):
-        return
-    with st.container(border=True, gap="xsmall"):
-        st.markdown("**These columns may have been renamed.** They are not used until you confirm.")
-        for ours, theirs in proposed.items():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(plain(f"Is “{theirs}” the same as “{ours}”?"), width=420)
-                for label, value in (("Yes", theirs), ("No", "")):
-                    st.button(label, key=f"{label} {ours}", on_click=_match, args=(ours, value))
+def matching(analysis: Analysis) -> None:
+    """Every pair in one table, open for as long as a column is neither matched nor absent."""
+    matches, wanted = analysis.get(stages.matched), analysis.get(stages.assigner).wanted
+    settled = {*matches.found, *matches.confirmed}
+    names = sorted(
+        (v.name for v in wanted), key=lambda n: (n in settled, matches.found.get(n) == n)
+    )
+    open_ones = [name for name in names if name not in settled]
+    table = pd.DataFrame(
+        {
+            "ours": names,
+            "theirs": [matches.found.get(n, ABSENT if n in settled else None) for n in names],
+            "guess": [matches.proposed.get(name, "") for name in names],
+        }
+    )
+    key = f"pairs {analysis.key(stages.matched)} {workspace().view.get('editor resets', 0)}"
 
-
-def _matching(analysis: Analysis) -> None:
-    found = analysis.get(stages.matched).found
-    names = sorted((v.name for v in analysis.get(stages.assigner).wanted), key=found.__contains__)
-    label = f"{len(found):,} of {len(names):,} columns matched"
-    with st.popover(label, key="matching"), st.container(width=360):
-        ours = remembered(
-            st.selectbox, "Column of the analysis", "matched column", names[0], options=names
+    def edited() -> None:
+        cells = st.session_state[key]["edited_rows"].items()
+        _match(
+            {
+                names[int(i)]: "" if new["theirs"] in (ABSENT, None) else new["theirs"]
+                for i, new in cells
+            }
         )
-        bound(
-            st.selectbox,
-            "is, in the new file",
-            f"match {ours}",
-            found.get(ours, ""),
-            lambda theirs: _match(ours, theirs),
-            options=["", *analysis.get(stages.new_table).by_name],
-            format_func=lambda name: name or "Absent",
+
+    with st.expander(
+        f"{len(matches.found):,} of {len(names):,} columns matched", expanded=bool(open_ones)
+    ):
+        choices = [ABSENT, *analysis.get(stages.new_table).by_name]
+        st.data_editor(
+            table if matches.proposed else table.drop(columns="guess"),
+            key=key,
+            on_change=edited,
+            hide_index=True,
+            height=min(33 * len(table) + 36, 234),
+            placeholder="Double-click to choose",
+            disabled=["ours", "guess"],
+            column_config={
+                "ours": "Column of the analysis",
+                "theirs": st.column_config.SelectboxColumn("In the new file", options=choices),
+                "guess": "Perhaps",
+            },
         )
+        with st.container(horizontal=True):
+            if matches.proposed:
+                st.button(
+                    "Accept the guesses", type="primary", on_click=_match, args=(matches.proposed,)
+                )
+            if open_ones:
+                st.button(
+                    "The rest are absent", on_click=_match, args=(dict.fromkeys(open_ones, ""),)
+                )
+
+
+def changes(analysis: Analysis) -> None:
+    """Which sites moved, and which results are over a limit."""
+    moves = analysis.get(stages.moves)
+    found = {"Changed cluster": ("moves.csv", moves, moves[moves["moved"]].drop(columns="moved"))}
+    if analysis.is_monitoring:
+        over = analysis.get(stages.new_exceedances)
+        found["Over background or a standard"] = (
+            "exceedances.csv",
+            over,
+            over.dropna(axis=1, how="all"),
+        )
+    for title, (name, whole, shown) in found.items():
+        if len(shown):
+            st.subheader(title, anchor=False)
+            titles = {c: "UTL" if c == "utl" else c.replace("_", " ").capitalize() for c in shown}
+            st.dataframe(
+                shown.rename(columns=titles),
+                hide_index=True,
+                width="content",
+                height=min(33 * len(shown) + 36, 267),
+            )
+            download("Download", name, lambda _, table=whole: to_csv(table), key=name)  # type: ignore[misc]

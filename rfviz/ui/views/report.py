@@ -10,6 +10,7 @@ from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents, tables
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
+from rfviz.report.monitoring import Monitoring
 from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 from rfviz.settings import Section
 from rfviz.ui.session import workspace
@@ -27,31 +28,27 @@ SECTIONS: dict[Section, str] = {
 }
 
 
+def _option(analysis: Analysis, widget: Widget, label: str, name: str, **more: Any) -> None:
+    def save(new: Any) -> None:
+        value: Any = tuple(new) if isinstance(new, list) else new
+        workspace().change(
+            lambda a: a.with_settings(report=replace(a.settings.report, **{name: value}))
+        )
+
+    shown = getattr(analysis.settings.report, name)
+    if "options" in more:
+        shown = [item for item in shown if item in more["options"]]
+    bound(widget, label, f"report {name}", shown, save, **more)
+
+
 def options(analysis: Analysis) -> None:
-    def option(widget: Widget, label: str, name: str, **more: Any) -> None:
-        def save(new: Any) -> None:
-            value: Any = tuple(new) if isinstance(new, list) else new
-            workspace().change(
-                lambda a: a.with_settings(report=replace(a.settings.report, **{name: value}))
-            )
-
-        shown = getattr(analysis.settings.report, name)
-        if "options" in more:
-            shown = [item for item in shown if item in more["options"]]
-        bound(widget, label, f"report {name}", shown, save, **more)
-
+    option = partial(_option, analysis)
     option(st.text_input, "Title", "title", placeholder=contents.title(analysis), max_chars=120)
     option(
         st.text_area,
         "Your summary",
         "summary",
         placeholder="Optional: what this means, and what to do.",
-    )
-    option(
-        st.toggle,
-        "Show single rows, their IDs and their locations",
-        "single_rows",
-        help="Off: the report and deck hold no IDs, not even on hover.",
     )
     with st.expander("Sections and charts", key="report sections open"):
         option(
@@ -78,6 +75,14 @@ def options(analysis: Analysis) -> None:
 def downloads(analysis: Analysis) -> None:
     offer = partial(download, width="stretch")
     st.markdown("**To present**")
+    noun = Monitoring(analysis).noun if analysis.is_monitoring else analysis.get(stages.noun)
+    _option(
+        analysis,
+        st.toggle,
+        plain(f"Name the {noun.many}"),
+        "single_rows",
+        help="Off: the report and slides hold no names, IDs or coordinates, not even on hover.",
+    )
     offer("Report (HTML; prints to PDF)", "report.html", report_html, type="primary")
     offer("Slides (PowerPoint)", "deck.pptx", deck_pptx)
     st.markdown("**To work with** :gray[(these hold single rows)]")

@@ -103,6 +103,16 @@ def _study(analysis: Analysis) -> None:
     )
     if dates := [column.name for column in table.columns if column.kind == "date"]:
         _column_setting(analysis, "Sampling date", "date", visits.date, dates)
+    if analysis.is_monitoring or analysis.get(stages.coordinates):
+        bound(
+            st.multiselect,
+            "Coordinates: eastward, then northward",
+            "coordinates",
+            list(analysis.settings.coordinates or analysis.get(stages.coordinates)),
+            lambda new: workspace().update(coordinates=tuple(new)),
+            options=[column.name for column in table.columns if column.kind == "number"],
+            max_selections=2,
+        )
 
 
 def _values(analysis: Analysis) -> None:

@@ -197,37 +197,24 @@ def two_clusters(analysis: Analysis, summary: Summary) -> None:
             )
 
 
+def _dates(analysis: Analysis) -> str:
+    """Where each site was sampled once, a chart over time would show only where the survey went."""
+    visits = analysis.get(stages.visits)
+    return visits.date if visits.repeated else ""
+
+
 def has_context(analysis: Analysis) -> bool:
-    return len(context.coordinate_columns(analysis.get(stages.suggested_roles))) > 1 or any(
-        v.is_date for v in analysis.get(stages.compared).variables
-    )
+    """The Sites page has its own map and history."""
+    return bool(analysis.get(stages.coordinates) or _dates(analysis)) and not analysis.is_monitoring
 
 
 def space_and_time(analysis: Analysis, summary: Summary) -> None:
-    labels = analysis.get(stages.clustering).labels
-    if len(places := context.coordinate_columns(analysis.get(stages.suggested_roles))) > 1:
-        with st.container(horizontal=True):
-            east = remembered(
-                st.selectbox, "Eastward", "east", places[0], options=places, width=220
-            )
-            north = remembered(
-                st.selectbox, "Northward", "north", places[1], options=places, width=220
-            )
-        chart(
-            figures.in_space(
-                analysis.column(east),
-                analysis.column(north),
-                labels,
-                summary.names,
-                analysis.get(stages.row_names),
-            ),
-            "space",
-        )
-    if dates := [v.name for v in analysis.get(stages.compared).variables if v.is_date]:
-        name = dates[0]
-        if len(dates) > 1:
-            name = remembered(st.selectbox, "Date", "date", name, options=dates, width=220)
-        chart(figures.over_time(analysis.column(name), labels, summary.names), "time")
+    labels, row_names = analysis.get(stages.clustering).labels, analysis.get(stages.row_names)
+    if places := analysis.get(stages.coordinates):
+        east, north = map(analysis.column, places)
+        chart(figures.in_space(east, north, labels, summary.names, row_names), "space")
+    if dates := _dates(analysis):
+        chart(figures.over_time(analysis.column(dates), labels, summary.names), "time")
 
 
 def weight_control(analysis: Analysis) -> None:

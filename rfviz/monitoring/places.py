@@ -1,0 +1,76 @@
+"""Where the sites are: in metres for a map to scale, and as GeoJSON."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rfviz.data.table import Column
+from rfviz.errors import InputError
+from rfviz.monitoring.samples import Samples
+
+_METRES_A_DEGREE = 111_195  # of latitude, on a sphere of the earth's mean radius
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """Per site; NaN for one without coordinates."""
+
+    east: np.ndarray
+    north: np.ndarray
+    in_degrees: bool
+    unit: str  # of `offsets`
+
+    @property
+    def known(self) -> np.ndarray:
+        return ~np.isnan(self.east + self.north)
+
+    @property
+    def offsets(self) -> tuple[np.ndarray, np.ndarray]:
+        """From the middle of the sites, so that a map does not give their coordinates away."""
+        east, north = (values - np.median(values[self.known]) for values in (self.east, self.north))
+        if not self.in_degrees:
+            return east, north
+        narrowing = np.cos(np.radians(np.median(self.north[self.known])))
+        return ((east + 180) % 360 - 180) * narrowing * _METRES_A_DEGREE, north * _METRES_A_DEGREE
+
+
+def find_places(samples: Samples, east: Column, north: Column) -> Places | None:
+    for column in (east, north):
+        if column.kind != "number":
+            raise InputError(f"As a coordinate, “{column.name}” needs numbers.")
+    x, y = east.values[samples.rows], north.values[samples.rows]
+    last = samples.latest(np.isfinite(x + y) & ((x != 0) | (y != 0)))  # 0, 0 stands for unknown
+    if (last < 0).all():
+        return None
+    x, y = (np.where(last < 0, np.nan, values[last]) for values in (x, y))
+    on_earth = (np.abs(x) <= 360) & (np.abs(y) <= 90)
+    named = "lat" in north.name.lower() or "°" in north.unit
+    if in_degrees := bool(named and on_earth[last >= 0].mean() > 0.5):
+        x, y = (np.where(on_earth, values, np.nan) for values in (x, y))
+    return Places(
+        x,
+        y,
+        in_degrees,
+        "m" if in_degrees else east.unit or ("m" if "utm" in east.name.lower() else ""),
+    )
+
+
+def geojson(places: Places, sites: pd.DataFrame) -> bytes:
+    records = json.loads(sites.to_json(orient="records"))
+    features = [
+        {
+            "type": "Feature",
+            "geometry": {
+                "type": "Point",
+                "coordinates": [places.east[i] - 360 * (places.east[i] > 180), places.north[i]],
+            },
+            "properties": record,
+        }
+        for i, record in zip(sites.index, records, strict=True)
+        if places.known[i]
+    ]
+    return json.dumps(
+        {"type": "FeatureCollection", "features": features}, ensure_ascii=False
+    ).encode()
