@@ -6,12 +6,10 @@ from rfviz.ui.views.clusters import checking, choosing
 
 VIEWS = {
     "Choose the number": choosing.choosing,
-    "How they split": choosing.splitting,
     "Merge": choosing.merging,
     "Do they hold?": checking.holding,
     "Doubtful rows": checking.doubtful,
     "Against a known column": checking.known_column,
-    "Other methods": checking.other_choices,
 }
 
 ui.page("Clusters")
@@ -35,21 +33,9 @@ with finding:
         ui.plain(f"{verdict.evidence} {verdict.borders} {analysis.get(stages.drivers).all_clear}")
     )
     checking.drivers(analysis)
-clustering = analysis.get(stages.clustering)
-with st.container():
-    beside = choosing.overview(analysis)
-    ui.notes(
-        [
-            *analysis.get(stages.forest).notes,
-            *clustering.notes,
-            *analysis.get(stages.annotations).notes,
-        ]
-    )
-    if cautions := analysis.get(stages.filled_shares).notes:
-        st.warning("  \n".join(map(ui.plain, cautions)))
-
-view = ui.switch("clusters view", list(VIEWS))
+with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+    view, waiting = ui.switch("clusters view", list(VIEWS)), st.container()
 with st.container():
     VIEWS[view](analysis)
 ui.end_page()
-ui.check_stability(beside)
+ui.check_stability(waiting)

@@ -64,13 +64,15 @@ st.caption(
 with st.container(horizontal=True):
     ui.download(
         "New rows with their clusters",
-        "new_clusters.csv",
-        lambda _: tables.to_csv(tables.assigned_rows(assignment)),
+        "clusters.csv",
+        lambda _: tables.to_csv(tables.assigned_rows(assignment, names)),
+        after=assignment.table.name,
         type="primary",
     )
     ui.download(
         "With probabilities and map positions",
-        "new_details.csv",
-        lambda _: tables.to_csv(tables.assigned_details(assignment, positions)),
+        "details.csv",
+        lambda _: tables.to_csv(tables.assigned_details(assignment, names, positions)),
+        after=assignment.table.name,
     )
 ui.end_page()

@@ -69,6 +69,8 @@ OUTPUTS = (
     "deck.pptx",
     "workbook.xlsx",
     "map.csv",
+    "differences.csv",
+    "typing.sql",
     "sites.csv",
     "background.csv",
     "trends.csv",
@@ -154,7 +156,8 @@ def _add_presentation(command: argparse.ArgumentParser) -> None:
     add("--background", nargs="+", type=int, default=[], metavar="N", help="proposed if not given")
     add("--title", default="", help="of the report and deck")
     add("--summary", default="", metavar="TEXT", help="your own words, at the top of the report")
-    add("--sections", nargs="*", choices=get_args(Section), default=get_args(Section))
+    add("--sections", nargs="*", choices=get_args(Section), default=ReportOptions.sections)
+    add("--typing-columns", **_COLUMNS, help="the only columns that the typing tree may use")
     add("--chart", **_COLUMNS, help="columns to chart in the report")
     add(
         "--single-rows",
@@ -307,6 +310,7 @@ def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
         for flag in ("threshold", "lower_threshold"):
             pairs = getattr(parsed, flag)
             chosen[f"{flag}s"] = {name: number(limit, "--threshold") for name, limit in pairs}
+        chosen["typing_columns"] = tuple(parsed.typing_columns)
         chosen["report"] = ReportOptions(
             parsed.title,
             parsed.summary,

@@ -53,14 +53,16 @@ CHOICES = {
 }
 
 
-Section = Literal["map", "cards", "outcomes", "overview", "charts", "context", "heatmap", "methods"]
+Section = Literal[
+    "map", "cards", "outcomes", "overview", "charts", "context", "typing", "heatmap", "methods"
+]
 
 
 @dataclass(frozen=True)
 class ReportOptions:
     title: str = ""
     summary: str = ""
-    sections: tuple[Section, ...] = get_args(Section)
+    sections: tuple[Section, ...] = tuple(name for name in get_args(Section) if name != "heatmap")
     columns: tuple[str, ...] = ()  # to chart; the most telling ones if empty
     single_rows: bool = False
 
@@ -112,6 +114,7 @@ class Settings:
     # For new rows: by fitted name, the new file's name, or "" if the file at hand has none.
     matches: Mapping[str, str] = field(default_factory=dict)
 
+    typing_columns: tuple[str, ...] = ()  # all those in use if empty
     row_word: str = ""  # in the plural
     site: str | None = None  # for these three, "" means that there is none
     date: str | None = None

@@ -50,6 +50,15 @@ def number(value: float) -> str:
     return f"{value:.4g}"
 
 
+def rounded(value: float, is_year: bool = False) -> str:
+    """An estimate, of which three digits are plenty."""
+    return (
+        f"{value:.0f}"
+        if is_year
+        else number(value if abs(value) >= 1_000 else float(f"{value:.3g}"))
+    )
+
+
 def duration(seconds: float) -> str:
     """Roughly, as suits an estimate."""
     if seconds >= 90:

@@ -81,7 +81,9 @@ def test_a_rows_result_does_not_depend_on_the_rows_that_arrive_with_it(fitted, n
 def test_a_value_far_outside_is_flagged_by_name_even_in_a_column_never_detected(
     fitted, new, column, value
 ):
-    flags = assigned_rows(assign(fitted, new.assign(**{column: value}))).to_pandas()["unusual"]
+    flags = assigned_rows(assign(fitted, new.assign(**{column: value})), list("abc")).to_pandas()[
+        "unusual"
+    ]
     assert flags.str.contains(f"{column} is {value}", regex=False).all()
 
 
@@ -150,12 +152,12 @@ def test_order_case_spacing_and_units_of_the_columns_do_not_matter(fitted, new):
 
 
 def test_a_renamed_column_is_proposed_and_used_only_once_confirmed(fitted, new):
-    renamed = new.rename(columns={"pH": "p.H"})
+    renamed = new.rename(columns={"pH": "pHf"})
     notes = " ".join(assign(fitted, renamed).notes)
     assert "Absent, so filled in from the other columns: pH." in notes
-    assert "“p.H” may be “pH”" in notes
+    assert "“pHf” may be “pH”" in notes
     assert_array_equal(
-        assign(fitted, renamed, pH="p.H").probabilities, assign(fitted, new).probabilities
+        assign(fitted, renamed, pH="pHf").probabilities, assign(fitted, new).probabilities
     )
 
 
@@ -168,7 +170,7 @@ def test_an_unseen_level_is_filled_and_flagged_and_an_empty_row_gets_no_cluster(
     odd = new[:12].copy()
     odd.loc[0, "Aquifer"] = "granite"
     odd.iloc[1, 2:] = np.nan
-    rows = assigned_rows(assign(fitted, odd)).to_pandas()
+    rows = assigned_rows(assign(fitted, odd), list("abc")).to_pandas()
     assert "Aquifer is “granite” (not seen before)" in rows["unusual"][0]
     assert rows["cluster"].isna().tolist() == [False, True] + [False] * 10
     assert rows["unusual"][1] == "too few values to assign"

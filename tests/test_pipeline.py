@@ -47,6 +47,7 @@ def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
         stages.as_read,
         stages.field,
         stages.codes,
+        stages.shared_ions,
         stages.table,
         stages.labels,
         stages.suggested_roles,

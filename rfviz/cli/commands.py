@@ -29,6 +29,7 @@ from rfviz.report.command import flags_for
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
 from rfviz.report.summary import summarise
+from rfviz.report.typing import preparation, typing_sql
 from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 
 PROJECT = "analysis.rfviz"
@@ -45,6 +46,8 @@ WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "workbook.xlsx": workbook_xlsx,
     "map.csv": tables.map_csv,
     "proximity.csv": tables.proximity_csv,
+    "differences.csv": tables.differences_csv,
+    "typing.sql": typing_sql,
     **monitoring.FILES,
 }
 
@@ -109,7 +112,9 @@ def run(parsed: Namespace) -> None:
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.ladder)
         if {"report.html", "deck.pptx", "workbook.xlsx"} & set(names):
-            with analysis.meanwhile(stages.main_map, stages.verdict, stages.rules):
+            with analysis.meanwhile(
+                stages.main_map, stages.verdict, stages.rules, stages.outcomes, stages.drivers
+            ):
                 analysis.get(stages.resamples)  # so that every file has the stability these need
         analysis = _merged_and_named(analysis, parsed)
         summary = summarise(analysis)
@@ -131,6 +136,10 @@ def run(parsed: Namespace) -> None:
         )
     if analysis.is_monitoring:
         print(monitoring.Monitoring(analysis).headline, *monitoring.Monitoring(analysis).findings)
+    if "typing.sql" in names:
+        print(
+            f"Typing: {analysis.get(stages.typing).finding(summary.noun)}.", preparation(analysis)
+        )
     print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")
     print(f"Wrote {text.listing(names, 20)} to {parsed.out}.")
     if PROJECT in names:
@@ -166,7 +175,7 @@ def _check_report_columns(analysis: Analysis) -> None:
     """Mistakes are refused before the long work."""
     table, settings = analysis.get(stages.table), analysis.settings
     limited = {**settings.thresholds, **settings.lower_thresholds}
-    for name in (*settings.report.columns, *limited):
+    for name in (*settings.report.columns, *settings.typing_columns, *limited):
         if table[name].kind != "number" and name in limited:
             raise InputError(f"A threshold needs a column of numbers, and “{name}” is not one.")
     analysis.get(stages.weights)
@@ -221,8 +230,11 @@ def assign(parsed: Namespace) -> None:
             overrides = replace(overrides, pivot=_pivot(analysis.settings.read.pivot, given))
         analysis = _matched(analysis.with_new_rows(NewRows(new, overrides)), dict(parsed.match))
         assignment, positions = analysis.get(stages.assignment), analysis.get(stages.new_positions)
-        folder.write("details.csv", tables.to_csv(tables.assigned_details(assignment, positions)))
-        folder.write("clusters.csv", tables.to_csv(tables.assigned_rows(assignment)))
+        named = analysis.get(stages.names)
+        folder.write(
+            "details.csv", tables.to_csv(tables.assigned_details(assignment, named, positions))
+        )
+        folder.write("clusters.csv", tables.to_csv(tables.assigned_rows(assignment, named)))
         written = list(ASSIGNED)
         if len(moves := analysis.get(stages.moves)):
             folder.write("moves.csv", tables.to_csv(moves))

@@ -44,6 +44,16 @@ class Variable:
         return bool(self.levels) and not self.ordered
 
     @property
+    def is_year(self) -> bool:
+        named = re.search(r"(?i)year|yr\b|jahr|ann[ée]e|año", self.name)
+        earliest, latest = (1_000, 3_000) if named else (1_850, 2_080)
+        return (
+            self.decimals == 0
+            and not self.unit
+            and earliest < self.extremes[0] < self.extremes[1] < latest
+        )
+
+    @property
     def bare_name(self) -> str:
         return without_unit(self.name, self.unit)
 
@@ -72,7 +82,7 @@ class Variable:
             return self.levels[int(value)]
         if self.is_date:
             return str(np.datetime64(int(value), "D"))
-        return self.censored_text(value) or text.number(value)
+        return self.censored_text(value) or (f"{value:.6g}" if self.is_year else text.number(value))
 
     def exact(self, value: float) -> str:
         """A value with all its digits, for export."""

@@ -40,17 +40,21 @@ def _examples(column: Column) -> str:
         return " < ".join(column.levels[:12])
     rows = np.flatnonzero(~column.missing[:5_000])
     first = np.sort(np.unique(column.values[rows], return_index=True)[1])[:3]
-    # A spreadsheet's formulas leave tails such as 67.12200000000001.
-    shown = column.shown(rows[first])
-    if column.kind == "number":
-        shown = [re.sub(r"\d+\.\d{6,}$", lambda x: f"{float(x[0]):.7g}", cell) for cell in shown]
-    return ", ".join(shown)
+    return ", ".join(_tidy(column, rows[first]))
+
+
+def _tidy(column: Column, rows: np.ndarray) -> list[str]:
+    """A spreadsheet's formulas leave tails such as 67.12200000000001."""
+    shown = column.shown(rows)
+    if column.kind != "number":
+        return shown
+    return [re.sub(r"\d+\.\d{6,}$", lambda x: f"{float(x[0]):.10g}", cell) for cell in shown]
 
 
 def preview(table: Table) -> pd.DataFrame:
     """Cleaned cells as text, indexed by their row in the file."""
     rows = np.arange(min(table.n_rows, PREVIEW_ROWS))
-    cells = {column.name: column.shown(rows) for column in table.columns[:PREVIEW_COLUMNS]}
+    cells = {column.name: _tidy(column, rows) for column in table.columns[:PREVIEW_COLUMNS]}
     return pd.DataFrame(cells, index=table.file_rows[rows])
 
 

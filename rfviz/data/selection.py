@@ -77,8 +77,29 @@ class Selection:
 
     def outcomes(self, table: Table) -> list[str]:
         """Described as results in their own right, unlike dates, coordinates and repeats."""
-        chosen = self.because(Cause.CHOSEN, Cause.OUTCOME)
+        chosen = self.because(Cause.CHOSEN, Cause.OUTCOME, Cause.BACKGROUND, Cause.ANNOTATION)
         return [n for n in chosen if self.roles[n] == "describe" and table[n].kind != "text"]
+
+    def testable(self, table: Table) -> list[str]:
+        """The described columns whose differences between clusters could mean something."""
+        moot = set(
+            self.because(
+                Cause.SURVEY_WEIGHT,
+                Cause.SERIAL,
+                Cause.REPEAT,
+                Cause.BANDS,
+                Cause.SITE,
+                Cause.SHARED_ID,
+                Cause.SAMPLE_KEY,
+                Cause.CODE,
+                Cause.TIMESTAMP,
+            )
+        )
+        return [
+            n
+            for n in self.named("describe")
+            if n not in moot and table[n].kind in ("number", "category")
+        ]
 
     def counted(self, table: Table) -> np.ndarray:
         """The rows whose results count: also those with too few values to be clustered."""

@@ -1,11 +1,14 @@
 """One column by cluster, in figures: percentiles, counts over a threshold, rates and totals."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from rfviz import text
+from rfviz.data.reading.draft import name_words
+from rfviz.data.reading.units import CURRENCIES
 from rfviz.data.reported import Reported
 from rfviz.data.table import ABOVE, BELOW, Column
 from rfviz.errors import InputError
@@ -21,6 +24,13 @@ PERCENTILES = {
     "95%": 0.95,
     "Highest": 1,
 }
+_AMOUNT = re.compile(
+    r"spen[dt]|revenue|\bsales|turnover|amount|\bmnt|charges|\bcosts?\b|profit|purchases|orders"
+    r"|visits|donat|payments?|claims|balance|monetary|\bc?ltv|\bclv|premium|transactions|quantity"
+)
+_NO_AMOUNT = re.compile(
+    r"\b(av(era)?ge?|mean|median|rate|ratio|per|score|share|pct|percent|index|days|since)\b"
+)
 MAX_OUTCOMES = 6
 MAX_OUTCOME_LEVELS = 4
 
@@ -133,18 +143,21 @@ class Outcome:
     overall: float
     shares_of_total: tuple[float, ...] | None  # None where a total means nothing
     n_missing: int
+    level: str = ""  # as the table of differences calls the figure
+    is_year: bool = False
+    clear: tuple[bool, ...] = ()  # whether each cluster clearly differs from another
 
     def show(self, value: float) -> str:
         if np.isnan(value):
             return ""
-        return text.percent(value) if self.is_rate else text.number(value)
+        return text.percent(value) if self.is_rate else text.rounded(value, self.is_year)
 
     def sentence(self, cluster: int) -> str:
         own = f"{'' if self.is_rate else 'mean '}{self.show(self.values[cluster])}"
         result = f"{own}, against {self.show(self.overall)} overall"
         if self.shares_of_total:
-            whole = "all such rows" if self.is_rate else "the total"
-            result += f"; {text.percent(self.shares_of_total[cluster])} of {whole}"
+            whole = "them all" if self.is_rate else "the total"
+            result += f"; holds {text.percent(self.shares_of_total[cluster])} of {whole}"
         return "no values" if np.isnan(self.values[cluster]) else result
 
 
@@ -163,8 +176,9 @@ def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
         names, _, totals = level_totals(column, labels, k, MAX_OUTCOME_LEVELS + 1)
         rates, shares = shares_of(totals, 1), shares_of(totals, 0)
         overall = totals.sum(axis=0) / totals.sum()
-        # Of two levels, the rarer is the event; its rate implies the other's.
-        picked = [int(overall.argmin())] if len(names) == 2 else range(len(names))
+        # Of two levels, "yes" or else the rarer is the event; its rate implies the other's.
+        said_yes = [j for j, name in enumerate(names) if name.lower() in ("yes", "true", "1")]
+        picked = (said_yes or [int(overall.argmin())]) if len(names) == 2 else range(len(names))
         return [
             Outcome(
                 variable.name,
@@ -174,6 +188,7 @@ def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
                 float(overall[j]),
                 tuple(shares[:, j].tolist()),
                 n_missing,
+                names[j] if variable.levels else "",
             )
             for j in picked
         ]
@@ -182,15 +197,37 @@ def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
     sums = np.bincount(labels[observed], mass * (values[observed] / size), k)
     counts = np.bincount(labels[observed], mass, k)
     means = sums / np.where(counts, counts, np.nan) * size
-    of_total = (
-        tuple(shares_of(sums, 0).tolist()) if values[observed].min() >= 0 and sums.any() else None
-    )
+    of_total = tuple(shares_of(sums, 0).tolist()) if adds_up(column) and sums.any() else None
     mean = float(sums.sum() / counts.sum() * size) if counts.any() else np.nan
     return [
         Outcome(
-            variable.name, variable.title, False, tuple(means.tolist()), mean, of_total, n_missing
+            variable.name,
+            variable.title,
+            False,
+            tuple(means.tolist()),
+            mean,
+            of_total,
+            n_missing,
+            is_year=variable.is_year,
         )
     ]
+
+
+def adds_up(column: Reported) -> bool:
+    """Whether a total of it means something, as of spend, and not of age or depth."""
+    variable = column.variable
+    if variable.levels or variable.is_date or variable.stand_ins or (column.values < 0).any():
+        return False
+    is_money = re.fullmatch(CURRENCIES, variable.unit) and not _NO_AMOUNT.search(
+        variable.name.lower()
+    )
+    is_amount = is_money or names_an_amount(variable.name, variable.label)
+    return bool(is_amount and "/" not in variable.unit and not column.has_levels)
+
+
+def names_an_amount(name: str, label: str) -> bool:
+    words = " ".join(name_words(f"{name} {label}"))
+    return bool(_AMOUNT.search(words) and not _NO_AMOUNT.search(words))
 
 
 def outcome_table(found: list[Outcome], names: list[str], row_shares: np.ndarray) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import pandas as pd
 from rfviz.cluster.clustering import Clustering
 from rfviz.data.features import Features
 from rfviz.data.reported import ReportedTable
+from rfviz.explain.differences import letter
 from rfviz.explain.traits import Trait, effects, strongest
 
 N_TRAITS = 4
@@ -50,10 +51,14 @@ def _names(traits: list[list[Trait]], sizes: np.ndarray) -> list[str]:
         return "Outlier" if sizes[i] == 1 else joined[0].upper() + joined[1:] if worded else joined
 
     lengths = [2 if len(name(i, 2)) <= NAME_LENGTH else 1 for i in range(len(traits))]
-    for _ in range(2):
+    for _ in range(N_TRAITS - 1):
         counts = Counter(name(i, n) for i, n in enumerate(lengths))
         lengths = [n + (counts[name(i, n)] > 1) for i, n in enumerate(lengths)]
-    return [name(i, n) for i, n in enumerate(lengths)]
+    names = [name(i, n) for i, n in enumerate(lengths)]
+    return [
+        f"{own} ({letter(names[:i].count(own))})" if names.count(own) > 1 else own
+        for i, own in enumerate(names)
+    ]
 
 
 def numbered(suggested: Sequence[str], given: Sequence[str]) -> list[str]:
@@ -74,11 +79,11 @@ def typical_values(
 
 def compare(
     compared: Features, shown: ReportedTable, labels: np.ndarray, first: int, second: int
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """Two clusters' typical values and their difference, greatest first; and 0, 1 or -1 per row."""
+) -> pd.DataFrame:
+    """Two clusters' typical values and their difference, greatest first."""
     pair = np.select([labels == first, labels == second], [0, 1], -1)
     both = compared.rows(pair >= 0)
     difference = pd.Series(np.abs(effects(both, pair[pair >= 0], 2)).max(axis=1), both.names)
     difference = difference.sort_values(ascending=False, kind="stable").head(MAX_COMPARED)
     table = typical_values(shown, difference.index, labels, (first, second))
-    return table.assign(difference=difference), pair
+    return table.assign(difference=difference)

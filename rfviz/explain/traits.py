@@ -20,6 +20,7 @@ class Trait:
     own: str  # "median 250 mg/L"
     others: str  # "28"
     is_level: bool = False  # then the label starts with the column's name, whose case matters
+    level: float | None = None  # the one that the figures are shares of
 
     @property
     def detail(self) -> str:
@@ -88,7 +89,7 @@ def strongest(
             said.add(fact)
             label = f"{name}: {column.variable.show(level)}"
             figures = _shares("", column, members, values == level)
-            traits.append(Trait(variable.name, size, label, *figures, is_level=True))
+            traits.append(Trait(variable.name, size, label, *figures, is_level=True, level=level))
     return traits
 
 

@@ -41,11 +41,13 @@ def heatmap(
             zmax=ends[1],
             colorscale=scale,
             colorbar={
-                "title": {"text": title, "side": "right"},
-                "thickness": 14,
-                "len": 0.35,
+                "title": {"text": title, "side": "top"},
+                "orientation": "h",  # beside the cells, it would leave a phone little room
+                "thickness": 10,
+                "len": 210,
+                "lenmode": "pixels",
                 "y": 0,
-                "yanchor": "bottom",
+                "yanchor": "top",
                 "ticktext": ticks,
                 "tickvals": [ends[0], ends.mean(), ends[1]],
             },
@@ -67,7 +69,6 @@ def heatmap(
         )
         for i, name in enumerate(names)
     ]
-    beside = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
     rows = {"type": "category", "visible": False}
     return style.figure(
         traces,
@@ -76,8 +77,7 @@ def heatmap(
         yaxis={**rows, "domain": [0, 0.965], "range": [n_rows - 0.5, -0.5]},
         xaxis2={"domain": [0, 0.022], "visible": False, "fixedrange": True},
         yaxis2={"domain": [0.973, 1], "visible": False, "fixedrange": True},
-        legend={**beside, "itemclick": False, "itemdoubleclick": False},
-        margin={"t": 10, "r": 260},
+        legend={"itemclick": False, "itemdoubleclick": False},
     )
 
 

@@ -16,6 +16,7 @@ from rfviz.maps.layout import Map
 MAX_POINTS = 10_000
 GLANCE_POINTS = 1_200  # for a map that is redrawn often or printed, so stays under WEBGL_FROM
 MEDOIDS = "A pin marks a cluster's medoid, its most central row."
+_PIN_HEAD = 25  # pixels
 WEBGL_FROM = 1_500  # fewer points draw sharper, and print better, as SVG
 
 
@@ -103,15 +104,19 @@ def by_cluster(
         )
         for i, name in enumerate(names)
     ]
-    angles = np.linspace(0.5, 0.5 + 2 * np.pi, clustering.k, endpoint=False)
     # UMAP draws a sample, which may lack a medoid.
+    points = {
+        i: p
+        for i, m in enumerate(clustering.medoids)
+        for p in canvas.layout.coordinates[canvas.layout.rows == m]
+    }
+    offsets = _pins(np.array(list(points.values())), canvas.layout.coordinates, height)
     badges = [
         {
             **dict(zip("xyz", point[: canvas.n_axes].tolist(), strict=False)),
             "text": f"<b>\u2009{i + 1}\u2009</b>",
-            # On pins of different directions, since medoids often lie close together.
-            "ax": 30 * np.sin(angles[i]),
-            "ay": -30 * np.cos(angles[i]),
+            "ax": offset[0],
+            "ay": -offset[1],
             "arrowhead": 6,
             "arrowwidth": 1.2,
             "arrowcolor": style.GREY,
@@ -121,11 +126,30 @@ def by_cluster(
             "borderpad": 1,
             "font": {"color": style.INK, "size": 11},
         }
-        for i, medoid in enumerate(clustering.medoids)
-        for point in canvas.layout.coordinates[canvas.layout.rows == medoid]
+        for (i, point), offset in zip(points.items(), offsets, strict=True)
     ]
     where = "scene_annotations" if canvas.n_axes == 3 else "annotations"
     return canvas.figure(traces, height).update_layout({where: badges})
+
+
+def _pins(points: np.ndarray, everything: np.ndarray, height: int) -> list[np.ndarray]:
+    """In pixels from each medoid, to the nearest spot that no earlier pin's number covers."""
+    if not len(points):
+        return []
+    size = np.array([1.4, 0.7]) * height  # of the plot, at its smallest
+    low, span = everything[:, :2].min(axis=0), np.ptp(everything[:, :2], axis=0)
+    pixels = (points[:, :2] - low) / np.where(span, span, 1) * size
+    angles = np.linspace(0.5, 0.5 + 2 * np.pi, 12, endpoint=False)
+    spots = np.vstack(
+        [r * np.column_stack([np.sin(angles), np.cos(angles)]) for r in (26, 48, 70, 92)]
+    )
+    heads: list[np.ndarray] = []
+    for pixel in pixels:
+        tried = pixel + spots
+        room = np.abs(tried[:, None] - np.array([*heads, (-1e9, -1e9)])).max(axis=2).min(axis=1)
+        inside = ((tried > -12) & (tried < size + 12)).all(axis=1)
+        heads.append(tried[np.argmax(np.minimum(room, _PIN_HEAD) * inside)])
+    return list(heads - pixels)
 
 
 def by_column(canvas: Canvas, column: Reported, height: int = 470) -> go.Figure:
@@ -143,14 +167,20 @@ def by_column(canvas: Canvas, column: Reported, height: int = 470) -> go.Figure:
                 canvas.points(values == level, variable.show(level), color=style.colour(i))
             )
         if (rest := ~gaps & ~np.isin(values, common)).any():
-            traces.insert(0, canvas.points(rest, "Others", color=style.GREY))
+            own = values[canvas.layout.rows][rest[canvas.layout.rows]]
+            traces.insert(
+                0, canvas.points(rest, "Others", list(map(variable.show, own)), color=style.GREY)
+            )
     else:
         drawn = values[canvas.layout.rows][~gaps[canvas.layout.rows]]
         log = wants_log(column)
         shades = np.log10(drawn) if log else drawn
         ticks = np.linspace(shades.min() / 2, shades.max() / 2, 5) * 2 if len(drawn) else shades
         at = 10**ticks if log else ticks
-        labels = [variable.show(v if variable.is_date else float(f"{v:.3g}")) for v in at]
+        labels = [
+            variable.show(round(v) if variable.is_date or variable.is_year else float(f"{v:.3g}"))
+            for v in at
+        ]
         colorbar = {"tickvals": ticks, "ticktext": style.plain_all(labels), "thickness": 14}
         shown = [variable.show(value) for value in drawn]
         points = canvas.points(
@@ -187,15 +217,17 @@ def with_doubts(
     return figure.update_layout(showlegend=True)
 
 
-def with_row(canvas: Canvas, clustering: Clustering, names: Sequence[str], row: int) -> go.Figure:
-    mask = np.arange(len(clustering.labels)) == row
+def with_rows(
+    canvas: Canvas, clustering: Clustering, names: Sequence[str], rows: Sequence[int]
+) -> go.Figure:
+    size, width = (20, 3) if len(rows) == 1 else (canvas.size + 3, 1)
     ring = canvas.points(
-        mask,
-        "This row",
+        np.isin(np.arange(len(clustering.labels)), rows),
+        "Selected",
         symbol="circle-open",
-        size=20,
+        size=size,
         color=style.ALERT,
-        line={"width": 3},
+        line={"width": width},
         opacity=1,
     )
     figure = canvas.figure([*_backdrop(canvas, clustering, names, 0.7), ring], 300)

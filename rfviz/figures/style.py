@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable
+from importlib.resources import files
 from typing import Any
 
 import plotly.graph_objects as go
@@ -22,17 +23,17 @@ DIVERGING = [(0, "#74A9D8"), (0.5, "#F4F4F4"), (1, "#F0A04B")]  # light enough f
 CONFIG = {
     "showSendToCloud": False,
     "displaylogo": False,
-    "toImageButtonOptions": {"filename": "rfviz", "scale": 2},
 }
+SAVE_BUTTONS = files("rfviz.figures").joinpath("saving.js").read_text("utf-8")
 
 
 def toolbar(figure: go.Figure, selecting: bool) -> dict[str, Any]:
-    """CONFIG with its buttons listed: Streamlit would take the one that saves a picture away."""
+    """CONFIG with only the buttons that are of use. SAVE_BUTTONS adds two."""
     if any(trace.type == "scatter3d" for trace in figure.data):
         tools = ["zoom3d", "pan3d", "tableRotation", "resetCameraLastSave3d"]
     else:
         tools = ["zoom2d", "pan2d", *(["lasso2d", "select2d"] if selecting else []), "resetScale2d"]
-    return {**CONFIG, "modeBarButtons": [["toImage"], tools]}
+    return {**CONFIG, "modeBarButtons": [tools]}
 
 
 def colour(cluster: int) -> str:
@@ -82,7 +83,8 @@ def figure(traces: Any = None, height: int = 340, **layout: Any) -> go.Figure:
         "legend": {
             "orientation": "h",
             "x": 0,
-            "y": 1.01,
+            "y": 0,
+            "yref": "container",  # below, since the toolbar lies over the top
             "yanchor": "bottom",
             "traceorder": "normal",
         },

@@ -29,9 +29,8 @@ class WaterTypes:
         listed = text.listing(f"{name} ({text.percent(share)})" for name, share in shares.items())
         return (
             f"The commonest water type{'s are' if len(shares) > 1 else ' is'} {listed}. "
-            f"{len(self.doubtful):,} of the {len(self.table):,} analyses are doubtful: their "
-            "charge "
-            f"balance is off by more than {DOUBTFUL}%.{self.assumed}"
+            f"The charge balance is off by more than {DOUBTFUL}%, which marks a doubtful analysis, "
+            f"in {len(self.doubtful) or 'none'} of the {len(self.table):,}.{self.assumed}"
         )
 
 

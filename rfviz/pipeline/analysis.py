@@ -181,6 +181,7 @@ class Analysis:
             changes[by_column] = {
                 n: v for n, v in getattr(settings, by_column).items() if n not in names
             }
+        changes["typing_columns"] = tuple(n for n in settings.typing_columns if n not in names)
         return self.with_settings(**changes)
 
     def merged(self, sets: Sequence[Sequence[int]]) -> "Analysis":

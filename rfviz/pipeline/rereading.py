@@ -9,6 +9,7 @@ from rfviz.data.filters import occurring
 from rfviz.data.ions import find_ions
 from rfviz.data.options import BY_COLUMN, ReadOptions
 from rfviz.errors import InputError
+from rfviz.explain.typing.questions import can_be_asked
 from rfviz.pipeline import Analysis, stages
 from rfviz.settings import ROW_ORDER
 
@@ -79,6 +80,12 @@ def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
         if (column := getattr(before, field)) and column not in (*table.by_name, ROW_ORDER):
             changes[field] = None
             set_aside.append(f"{_ABOUT[field]} {column}")
+    changes["typing_columns"] = tuple(
+        n for n in before.typing_columns if n in table.by_name and can_be_asked(table[n])
+    )
+    set_aside += [
+        f"typing by {n}" for n in before.typing_columns if n not in changes["typing_columns"]
+    ]
     if not all(name in table.by_name for name in before.coordinates or ()):
         changes["coordinates"] = None
         set_aside.append("the coordinates")

@@ -36,6 +36,8 @@ def command_words(
             single(flag, NONE if getattr(chosen, name) == "" else getattr(chosen, name))
     for recipe in chosen.derived:
         add("--derive", recipe.name, recipe.operation, *recipe.columns)
+    if chosen.typing_columns:
+        add("--typing-columns", *chosen.typing_columns)
     if background:
         add("--background", *(cluster + 1 for cluster in background))
     if chosen.coordinates is not None:

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import PurePath
 
 import numpy as np
+import pandas as pd
 
 from rfviz import __version__, text
 from rfviz.checks import stability
@@ -15,6 +16,8 @@ from rfviz.data.reasons import Cause
 from rfviz.data.reported import Reported
 from rfviz.data.roles import may_name_rows
 from rfviz.data.table import Source
+from rfviz.explain import differences
+from rfviz.explain.context import weight_columns
 from rfviz.pipeline import Analysis, stages
 from rfviz.report.command import command_lines, command_words
 from rfviz.report.monitoring import Monitoring
@@ -55,7 +58,12 @@ def shareable(analysis: Analysis) -> Summary:
     analysis.get(stages.resamples)
     summary = summarise(analysis)
     if "outcomes" not in analysis.settings.report.sections:
-        summary = replace(summary, outcomes=[])
+        summary = replace(
+            summary,
+            outcomes=[],
+            alike=[],
+            amount=summary.amount if summary.amount and not summary.amount.clear else None,
+        )
     if analysis.settings.report.single_rows:
         return summary
     cards, typical = [], summary.typical.copy()
@@ -74,7 +82,13 @@ def shareable(analysis: Analysis) -> Summary:
         for o in summary.outcomes
         if not np.isnan(np.where(hidden, np.nan, o.values)).all()
     ]
-    return replace(summary, clusters=cards, typical=typical, outcomes=outcomes)
+    return replace(
+        summary,
+        clusters=cards,
+        typical=typical,
+        outcomes=outcomes,
+        amount=None if hidden.any() else summary.amount,
+    )
 
 
 def shareable_column(analysis: Analysis, name: str) -> Reported:
@@ -82,6 +96,16 @@ def shareable_column(analysis: Analysis, name: str) -> Reported:
     if analysis.settings.report.single_rows:
         return column
     return column.hiding(clustering.sizes[clustering.labels] < FEWEST_SHOWN)
+
+
+def shareable_differences(analysis: Analysis, names: Collection[str]) -> pd.DataFrame:
+    """Of these columns, in words. A tiny cluster shows nothing unless rows may be shown."""
+    table, titles = analysis.get(stages.differences).table, analysis.get(stages.names)
+    own = differences.Differences(table[table["column"].isin(names)])
+    words = differences.in_words(own, analysis.get(stages.reported), titles, len(names))
+    if not analysis.settings.report.single_rows:
+        words.iloc[:, 1 + np.flatnonzero(analysis.get(stages.clustering).sizes < FEWEST_SHOWN)] = ""
+    return words
 
 
 def key_columns(analysis: Analysis) -> list[str]:
@@ -148,8 +172,13 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             *analysis.get(stages.field).notes,
         ],
         "Rows": [
-            f"{text.count(len(selection.rows), 'row')} were clustered.",
+            f"{analysis.get(stages.noun).count(len(selection.rows))} were clustered.",
             *selection.row_notes(withheld),
+            *(
+                f"The figures are not weighted by {label(name)}."
+                for name in weight_columns(analysis.get(stages.suggested_roles))
+                if not analysis.settings.weight
+            ),
         ],
         "Columns": [
             f"{text.count(len(forest.features.names), 'column')} shaped the clusters: "
@@ -196,9 +225,20 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             f"unstable under {stability.DOUBTFUL}."
         ],
         **({"Background": [Monitoring(analysis).methods]} if analysis.is_monitoring else {}),
+        "Differences": [
+            "Described columns were tested by chi-square (by shuffling, where cells are small) or "
+            "Kruskal–Wallis, with Benjamini–Hochberg q-values; a difference is claimed only under "
+            f"q = {differences.CLAIMED}. Letters mark pairs that differ at 5%, after Bonferroni's "
+            "adjustment.",
+            "The tests and intervals allow for the weights." * bool(settings.weight),
+            "The tests use one sample of each site." * bool(analysis.get(stages.clumps)),
+        ]
+        * bool(len(analysis.get(stages.differences).tests)),
         "Software": [f"rfviz {__version__}, Python {platform.python_version()}, {libraries}."],
     }
-    return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}
+    return {
+        heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items() if parts
+    }
 
 
 def repeat_commands(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str]:

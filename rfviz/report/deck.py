@@ -1,221 +1,252 @@
-"""The PowerPoint deck. Its charts are PowerPoint's own, so they can be edited."""
+"""The PowerPoint deck. Each slide's title is its finding."""
 
 import io
-import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from pptx import Presentation
-from pptx.chart.data import CategoryChartData
-from pptx.dml.color import RGBColor
-from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_MARK
-from pptx.enum.text import PP_ALIGN
-from pptx.oxml.ns import qn
-from pptx.util import Inches, Pt
+from pptx.util import Inches
 
 from rfviz import text
+from rfviz.data.scaling import sample_by_cluster
 from rfviz.explain.columns import Outcome
-from rfviz.explain.rules import marker
-from rfviz.figures.style import INK, colour
+from rfviz.explain.typing.questions import Binned, can_be_asked
+from rfviz.explain.typing.tool import MOST_ROWS, telling_question
+from rfviz.figures.style import colour
+from rfviz.figures.typing import outline
 from rfviz.pipeline import Analysis, stages
-from rfviz.report import contents
+from rfviz.report import contents, slides
 from rfviz.report.monitoring import Monitoring
+from rfviz.report.slides import Run, bars, new_slide, paragraphs
 from rfviz.report.summary import Card, Summary
+from rfviz.report.typing import preparation
 
-QUIET, OTHERS = "#5C6873", "#B8C0C8"
-MARGIN, TOP, HEIGHT, WIDTH = 0.6, 1.55, 5.35, 13.333
-TEXT_WIDTH = 5.5
 MAX_OUTCOME_SLIDES = 3
-Run = tuple[str, str]  # (a bold line, the plain text under it); either may be empty
+MAX_SIDE_BY_SIDE, N_COMPARED = 12, 9  # clusters, and figures
+_STANDS_OUT = 0.3  # an effect
+_PLAIN, _HIGHER, _LOWER = "#F6F8FA", "#FBE0C0", "#D2E4F4"
 
 
 def deck_pptx(analysis: Analysis) -> bytes:
-    summary = contents.shareable(analysis)
+    summary, sections = contents.shareable(analysis), analysis.settings.report.sections
     deck = Presentation()
-    deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(7.5)
-    deck.core_properties.title = _clean(contents.title(analysis))[:250]
+    deck.slide_width, deck.slide_height = Inches(slides.WIDTH), Inches(7.5)
+    deck.core_properties.title = slides.clean(contents.title(analysis))[:250]
     for field in ("author", "last_modified_by", "comments"):  # the library's template fills these
         setattr(deck.core_properties, field, "")
-    colours = [colour(i) for i in range(summary.k)]
-
-    slide = _slide(deck, contents.title(analysis), f"{summary.file} · {summary.made_by}")
-    opening = (
-        [Monitoring(analysis).headline, *Monitoring(analysis).findings]
-        if analysis.is_monitoring
-        else []
-    )
-    first, *rest = opening + summary.finding + contents.cautions(analysis)
-    typed = [("", line) for line in analysis.settings.report.summary.splitlines() if line.strip()]
-    _paragraphs(slide, [*typed, (first, ""), *(("", sentence) for sentence in rest)])
-    _bars(
-        slide,
-        f"Share of the {summary.noun.many}",
-        summary.names,
-        {"Share": [c.share for c in summary.clusters]},
-        colours,
-    )
-
-    sections = analysis.settings.report.sections
+    _opening(deck, analysis, summary)
+    if "overview" in sections and summary.k <= MAX_SIDE_BY_SIDE:
+        _side_by_side(deck, analysis, summary)
     for card in summary.clusters if "cards" in sections else ():
-        _cluster_slide(deck, analysis, summary, card)
-    for outcome in summary.outcomes[:MAX_OUTCOME_SLIDES]:
-        _outcome_slide(deck, summary, outcome, colours)
+        _cluster(deck, analysis, summary, card)
+    for outcome in summary.leading_outcomes[:MAX_OUTCOME_SLIDES]:
+        _outcome(deck, summary, outcome)
+    if "typing" in sections and analysis.get(stages.typing).root.branches:
+        _typing(deck, analysis, summary)
     if "methods" in sections:
-        _methods_slide(deck, analysis)
+        _methods(deck, analysis, summary)
     output = io.BytesIO()
     deck.save(output)
     return output.getvalue()
 
 
-def _methods_slide(deck: Any, analysis: Analysis) -> None:
-    slide = _slide(deck, "How the clusters were found", "The report has the full methods.")
-    methods = contents.methods(analysis, contents.withheld(analysis))
-    shown = ("Rows", "Gaps", "Forests", "Clusters", "Verdict", "Stability")
-    _paragraphs(slide, [(heading, methods[heading]) for heading in shown], WIDTH - 2 * MARGIN)
+def _colours(summary: Summary) -> list[str]:
+    return [colour(i) for i in range(summary.k)]
 
 
-def _cluster_slide(deck: Any, analysis: Analysis, summary: Summary, card: Card) -> None:
-    facts: list[str | None] = [
-        card.size_text,
-        card.stability_text,
-        card.medoid and f"medoid {card.medoid}",
+def _opening(deck: Any, analysis: Analysis, summary: Summary) -> None:
+    options, who = analysis.settings.report, summary.noun.count(summary.rows_used)
+    finding = {
+        "groups": f"{who} fall into {summary.k} clusters",
+        "continuum": f"{who} can be cut into {summary.k} segments",
+        "none": f"No structure was found among {who}",
+    }.get(summary.verdict or "", f"{who} in {summary.k} guided clusters")
+    sentences = summary.finding + contents.cautions(analysis)
+    if analysis.is_monitoring:
+        finding = Monitoring(analysis).headline.removesuffix(".")
+        sentences = Monitoring(analysis).findings + sentences
+    slide = new_slide(
+        deck,
+        options.title or finding,
+        f"{finding} · {summary.file}" if options.title else summary.file,
+    )
+    typed = [("", line) for line in options.summary.splitlines() if line.strip()]
+    # The chart gives the sizes, and the last slide says how the clusters were checked.
+    checks = (
+        summary.size_sentence,
+        summary.choice_sentence,
+        summary.borders,
+        summary.stability_sentence,
+    )
+    first, *rest = (sentence for sentence in sentences if sentence not in checks)
+    paragraphs(slide, [*typed, (first, ""), *(("", sentence) for sentence in rest)])
+    title = f"Share of the {summary.noun.many}" + (", weighted" if summary.weight else "")
+    bars(slide, title, summary.names, {"Share": summary.shares.tolist()}, _colours(summary))
+
+
+def _side_by_side(deck: Any, analysis: Analysis, summary: Summary) -> None:
+    about = (
+        "Medians or commonest answers. Orange is higher or more usual than in the others; blue "
+        "is lower."
+    )
+    slide = new_slide(deck, summary.differences.removesuffix("."), f"{about} {summary.weighting}")
+    figures = {f"Share of {summary.noun.many}": list(map(text.percent, summary.shares))}
+    if summary.amount and summary.amount.shares_of_total:
+        figures[f"Share of {summary.amount.label}"] = list(
+            map(text.percent, summary.amount.shares_of_total)
+        )
+    for outcome in summary.leading_outcomes[:2]:
+        figures[outcome.label + ("" if outcome.is_rate else ", mean")] = list(
+            map(outcome.show, outcome.values)
+        )
+    rows = [["", *summary.names], *([title, *cells] for title, cells in figures.items())]
+    shades = [["#FFFFFF"] * len(row) for row in rows]
+    # Each cluster's own leading traits first, so that none is left without its mark.
+    shaping, profiles = (
+        analysis.get(stages.profiles).shaping[: len(summary.typical)],
+        analysis.get(stages.profiles),
+    )
+    leading = [traits[i].column for i in range(2) for traits in profiles.traits if len(traits) > i]
+    chosen = list(dict.fromkeys([*(name for name in leading if name in shaping), *shaping]))
+    for position in sorted(map(shaping.index, chosen[: N_COMPARED + 2 - len(figures)])):
+        rows.append([summary.typical.index[position], *summary.typical.iloc[position]])
+        effects = summary.effects.iloc[position]
+        shades.append(
+            [
+                _PLAIN,
+                *np.select(
+                    [effects > _STANDS_OUT, effects < -_STANDS_OUT], [_HIGHER, _LOWER], _PLAIN
+                ),
+            ]
+        )
+    slides.grid(slide, rows, shades)
+
+
+def _cluster(deck: Any, analysis: Analysis, summary: Summary, card: Card) -> None:
+    i, weighted = card.number - 1, "weighted" if summary.weight else ""
+    shares = [f"{text.percent(card.share)} of {summary.noun.many}", summary.brings(i), weighted]
+    title = f"{card.name} ({', '.join(filter(None, shares))})"
+    facts = [
+        summary.noun.count(card.size),
+        f"{card.stability_text} when resampled",
+        card.medoid and f"most typical: {card.medoid}",
     ]
-    facts.append(summary.weight and f"weighted by {summary.weight}")
-    slide = _slide(deck, card.name, " · ".join(filter(None, facts)), colour(card.number - 1))
+    slide = new_slide(
+        deck,
+        title,
+        " · ".join(filter(None, [*facts, summary.weight and f"weighted by {summary.weight}"])),
+        colour(i),
+    )
     lines: list[Run] = [("", card.comment)] if card.comment else []
     lines += [(trait.label, trait.detail) for trait in card.traits]
-    lines += [(label, sentence) for label, sentence in summary.outcomes_of(card)]
-    if card.rule:
-        lines.append((f"Rule: {card.rule.words}", card.rule.record))
-    _paragraphs(slide, lines or [("", "Too few rows, or too little difference, to describe.")])
-    members = analysis.get(stages.clustering).labels == card.number - 1
-    if markers := [
-        marker(analysis.get(stages.compared), analysis.column(trait.column), members)
-        for trait in card.traits
-    ]:
-        series = {
-            "This cluster": [m.own_share for m in markers],
-            f"Other {summary.noun.many}": [m.other_share for m in markers],
-        }
-        _bars(
+    lines += summary.outcomes_of(card)
+    paragraphs(slide, lines or [("", "Too few, or too little difference, to describe.")])
+    if traits := _traits_as_shares(analysis, card):
+        own, others = (list(side) for side in zip(*traits.values(), strict=True))
+        series = {"This cluster": own, f"Other {summary.noun.many}": others}
+        bars(
             slide,
             f"Share of {summary.noun.many} where…",
-            [m.words for m in markers],
+            list(traits),
             series,
-            [colour(card.number - 1), OTHERS],
+            [colour(i), slides.OTHERS],
         )
 
 
-def _outcome_slide(deck: Any, summary: Summary, outcome: Outcome, colours: list[str]) -> None:
-    about = "This column did not shape the clusters."
+def _traits_as_shares(analysis: Analysis, card: Card) -> dict[str, tuple[float, float]]:
+    """A yes-or-no form of each, so that traits in different units fit one chart."""
+    rows, labels = analysis.get(stages.selection).rows, analysis.get(stages.clustering).labels
+    members, tool, result = labels == card.number - 1, analysis.get(stages.typing), {}
+    sample = sample_by_cluster(labels, MOST_ROWS, np.random.default_rng(0))
+    for trait in card.traits:
+        column, shown = tool.table[trait.column], analysis.column(trait.column)
+        if trait.level is not None and shown.variable.is_nominal:
+            words, matches = trait.label, shown.values == trait.level
+        elif can_be_asked(column) and (
+            found := telling_question(Binned.of(column, rows[sample]), members[sample])
+        ):
+            words, matches = tool.words(*found), found[0].asked_of(column, rows) == found[1]
+        else:
+            continue
+        own, others = (shown.of(side).share(matches[side]) for side in (members, ~members))
+        result[words] = own, others
+    return result
+
+
+def _outcome(deck: Any, summary: Summary, outcome: Outcome) -> None:
+    low, high = int(np.nanargmin(outcome.values)), int(np.nanargmax(outcome.values))
+    what = f"“{outcome.label}”" if outcome.is_rate else f"Mean {outcome.label}"
+    title = (
+        f"{what} runs from {outcome.show(outcome.values[low])} in cluster {low + 1} to "
+        f"{outcome.show(outcome.values[high])} in cluster {high + 1}"
+    )
+    about = "This column did not shape the clusters, and differs by more than chance explains."
     about += f" Weighted by {summary.weight}." if summary.weight else ""
-    about += f" Missing in {text.count(outcome.n_missing, 'row')}." if outcome.n_missing else ""
-    slide = _slide(deck, f"{outcome.label}, by cluster", about)
-    _paragraphs(slide, [(name, outcome.sentence(i)) for i, name in enumerate(summary.names)])
-    what, form = ("Share of the cluster", "0%") if outcome.is_rate else ("Mean", "General")
-    values = [v if outcome.is_rate else float(f"{v:.4g}") for v in outcome.values]
-    _bars(slide, what, summary.names, {what: values}, colours, form)
-
-
-def _clean(words: str) -> str:
-    """XML cannot hold control characters."""
-    return re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", words)
-
-
-def _cell(words: str) -> str:
-    """A chart's data is a worksheet, whose writer would take these for formulas or links."""
-    return _clean(re.sub(r"^(?=[={]|\w+://|mailto:|(in|ex)ternal:)", "\u2060", words[:90]))
-
-
-def _style(font: Any, size: float, shade: str, bold: bool = False) -> None:
-    font.size, font.bold, font.color.rgb = Pt(size), bold, RGBColor.from_string(shade[1:])
-
-
-def _slide(deck: Any, title: str, subtitle: str, accent: str = "#0B6E8A") -> Any:
-    slide = deck.slides.add_slide(deck.slide_layouts.get_by_name("Title Only"))
-    heading, width = slide.shapes.title, Inches(WIDTH - 2 * MARGIN)
-    heading.left, heading.top = Inches(MARGIN), Inches(0.35)
-    heading.width, heading.height = width, Inches(0.7)
-    heading.text = _clean(title)
-    heading.text_frame.paragraphs[0].alignment = PP_ALIGN.LEFT
-    _style(heading.text_frame.paragraphs[0].font, 28 if len(title) < 60 else 18, INK, bold=True)
-    line = slide.shapes.add_textbox(Inches(MARGIN), Inches(1.0), width, Inches(0.4)).text_frame
-    line.word_wrap, line.text = True, _clean(subtitle)
-    _style(line.paragraphs[0].font, 15, QUIET)
-    band = slide.shapes.add_shape(1, 0, 0, Inches(0.2), deck.slide_height)
-    band.fill.solid()
-    band.fill.fore_color.rgb = RGBColor.from_string(accent[1:])
-    band.line.fill.background()
-    band.shadow.inherit = False
-    return slide
-
-
-def _paragraphs(slide: Any, lines: Sequence[Run], width: float = TEXT_WIDTH) -> None:
-    """In the largest type that fits, taking a character to be half as wide as it is tall."""
-
-    def height(size: int) -> float:
-        per_line = width * 72 / (0.52 * size)
-        n_lines = sum(np.ceil(len(words) / per_line) for line in lines for words in line)
-        return (1.2 * n_lines + 0.6 * len(lines)) * size / 72
-
-    size = next((size for size in range(18, 8, -1) if height(size) <= HEIGHT), 8)
-    frame = slide.shapes.add_textbox(*map(Inches, (MARGIN, TOP, width, HEIGHT))).text_frame
-    frame.word_wrap = True
-    parts = [
-        (words, i == 0, i == 1 or not line[1], all(line))
-        for line in lines
-        for i, words in enumerate(line)
-        if words
+    about += f" Missing for {summary.noun.count(outcome.n_missing)}." if outcome.n_missing else ""
+    slide = new_slide(deck, title, about)
+    paragraphs(slide, [(name, outcome.sentence(i)) for i, name in enumerate(summary.names)])
+    heading, form = ("Share of the cluster", "0%") if outcome.is_rate else ("Mean", "General")
+    values = [
+        v if outcome.is_rate else float(outcome.show(v).replace(",", "") or "nan")
+        for v in outcome.values
     ]
-    for i, (words, bold, last, paired) in enumerate(parts):
-        paragraph = frame.add_paragraph() if i else frame.paragraphs[0]
-        paragraph.space_after = Pt(0.6 * size * last)
-        run = paragraph.add_run()
-        run.text = _clean(words)
-        _style(run.font, size, QUIET if paired and not bold else INK, bold)
+    bars(slide, heading, summary.names, {heading: values}, _colours(summary), form)
 
 
-def _bars(
-    slide: Any,
-    title: str,
-    categories: Sequence[str],
-    series: dict[str, list[float]],
-    colours: Sequence[str],
-    number_format: str = "0%",
-) -> None:
-    """`colours` go by series if there are several, otherwise by bar."""
-    data = CategoryChartData(number_format)
-    data.categories = [_cell(category) for category in categories]
-    for name, values in series.items():
-        data.add_series(name, [None if np.isnan(value) else value for value in values])
-    left = MARGIN + TEXT_WIDTH + 0.3
-    box = map(Inches, (left, TOP, WIDTH - left - MARGIN, HEIGHT))
-    chart = slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, *box, data).chart
-    _style(chart.font, 13 if len(categories) < 9 else 10, INK)
-    chart.chart_title.text_frame.text = title
-    _style(chart.chart_title.text_frame.paragraphs[0].runs[0].font, 15, QUIET)
-    chart.has_legend = len(series) > 1
-    if chart.has_legend:
-        chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.BOTTOM, False
-    chart.category_axis.reverse_order, chart.category_axis.major_tick_mark = True, XL_TICK_MARK.NONE
-    chart.value_axis.visible = chart.value_axis.has_major_gridlines = False
-    if not any(value < 0 for values in series.values() for value in values):
-        chart.value_axis.minimum_scale = 0
-    plot = chart.plots[0]
-    plot.gap_width, plot.has_data_labels = 60, True
-    plot.data_labels.show_value = True
-    for part, shade in zip(
-        plot.series if len(series) > 1 else plot.series[0].points, colours, strict=True
-    ):
-        part.format.fill.solid()
-        part.format.fill.fore_color.rgb = RGBColor.from_string(shade[1:])
-    _keep_negative_bars_filled(plot)
+def _typing(deck: Any, analysis: Analysis, summary: Summary) -> None:
+    tool, left = analysis.get(stages.typing), 9.3
+    slide = new_slide(deck, tool.finding(summary.noun), "Start at the top, and follow the answers.")
+    slides.tree(slide, outline(tool, summary.names), left)
+    found = [
+        f"Cluster {i + 1}: {text.percent(row[i] / row.sum())}"
+        for i, row in enumerate(tool.confusion)
+        if row.any()
+    ]
+    notes = [
+        ("Placed right", " · ".join(words.replace(" ", "\u00a0") for words in found)),
+        ("How to read that", tool.about),
+        ("Before using it", preparation(analysis)),
+    ]
+    paragraphs(slide, notes, slides.WIDTH - left - slides.MARGIN, left)
 
 
-def _keep_negative_bars_filled(plot: Any) -> None:
-    """PowerPoint draws them white unless told otherwise, for the series and for each point."""
-    for series in plot.series:
-        series.invert_if_negative = False
-        for position in series._element.xpath("c:dPt/c:idx"):  # python-pptx has no call for points
-            position.addnext(position.makeelement(qn("c:invertIfNegative"), {"val": "0"}))
+def _methods(deck: Any, analysis: Analysis, summary: Summary) -> None:
+    slide = new_slide(
+        deck,
+        summary.stability_sentence.removesuffix("."),
+        "How the clusters were found. The report has the full methods.",
+    )
+    methods, forest = (
+        contents.methods(analysis, contents.withheld(analysis)),
+        analysis.get(stages.forest),
+    )
+    method = (
+        f"Random forests measured how alike the {summary.noun.many} are in "
+        f"{text.count(len(forest.features.names), 'column')}, and PAM made the clusters. "
+        f"{summary.made_by}"
+    )
+    number = " ".join(
+        filter(
+            None,
+            [
+                f"The suggested number was {summary.suggested_k}.",
+                summary.choice_sentence if summary.other_ks else "",
+            ],
+        )
+    )
+    lines = [
+        ("Who", methods["Rows"]),
+        (
+            "Method",
+            " ".join(
+                [
+                    method,
+                    *analysis.get(stages.adjustment).notes,
+                    *analysis.get(stages.imputation).notes,
+                ]
+            ),
+        ),
+        ("Are there groups?", f"{summary.verdict_sentence} {methods['Verdict']} {number}"),
+        ("Do they hold?", methods["Stability"]),
+    ]
+    paragraphs(slide, lines, slides.FULL_WIDTH)

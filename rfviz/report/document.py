@@ -13,15 +13,19 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from rfviz import text
+from rfviz.explain import differences, markers
 from rfviz.figures import heatmap, maps, profiles, sites, style
 from rfviz.figures.distributions import by_group
+from rfviz.figures.markers import marker_heatmap
 from rfviz.figures.piper import piper
+from rfviz.figures.typing import diagram, outline
 from rfviz.maps.heatmap import MAX_HEATMAP_ROWS
 from rfviz.monitoring.background import CAUTIONS
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents
 from rfviz.report.monitoring import STATUS_MEANING, Monitoring
 from rfviz.report.summary import Summary
+from rfviz.report.typing import preparation
 
 WIDTH = 700  # of an A4 page's text, in CSS pixels
 _TEMPLATES = Environment(
@@ -60,7 +64,8 @@ def report_html(analysis: Analysis) -> bytes:
         charts=charts,
         colour=style.colour,
         percent=text.percent,
-        config={**style.CONFIG, "displayModeBar": False},
+        config={**style.CONFIG, "modeBarButtons": [["resetScale2d"]]},
+        save_buttons=Markup(style.SAVE_BUTTONS),
         plotly=Markup(get_plotlyjs()),
     )
     return page.encode()
@@ -70,6 +75,8 @@ class _Sections:
     """Built only if the template asks, so that a section left out is nowhere in the file."""
 
     MAP_ROWS = maps.GLANCE_POINTS
+    MOST_DESCRIBED = 15
+    DIFFERENCES, MARKERS = differences.MEANING, markers.MEANING
     MEDOIDS = maps.MEDOIDS
     HEATMAP_ROWS = MAX_HEATMAP_ROWS
 
@@ -93,6 +100,43 @@ class _Sections:
 
     def overview(self) -> go.Figure:
         return profiles.overview(self.summary.effects, self.summary.typical, self.names)
+
+    def markers(self) -> tuple[go.Figure, pd.DataFrame] | None:
+        analysis = self.analysis
+        if not (found := analysis.get(stages.markers)) or not self._may_show_all:
+            return None
+        described = (
+            analysis.get(stages.differences).tests.index
+            if "outcomes" in analysis.settings.report.sections
+            else []
+        )
+        figure = marker_heatmap(
+            found,
+            self.clustering.labels,
+            self.names,
+            analysis.get(stages.labels),
+            list(map(analysis.column, described)),
+            self.row_names,
+        )
+        return figure, markers.in_words(found, self.names, max(3, 24 // len(self.names)))
+
+    @property
+    def _may_show_all(self) -> bool:
+        return self.single_rows or self.clustering.sizes.min() >= contents.FEWEST_SHOWN
+
+    def described(self) -> pd.DataFrame:
+        names = self.analysis.get(stages.differences).tests.index[: self.MOST_DESCRIBED]
+        return contents.shareable_differences(self.analysis, names)
+
+    def typing(self) -> tuple[str, go.Figure, str, pd.DataFrame] | None:
+        tool = self.analysis.get(stages.typing)
+        if not tool.root.branches or self.analysis.is_monitoring:
+            return None
+        confusion = pd.DataFrame(
+            tool.confusion, self.names, [f"Typed as {i + 1}" for i in range(tool.k)]
+        )
+        about = f"{tool.about} {preparation(self.analysis)}"
+        return tool.finding(self.summary.noun), diagram(outline(tool, self.names)), about, confusion
 
     def key_charts(self) -> Iterator[tuple[str, go.Figure, int]]:
         """Each with its column's title and number of gaps."""

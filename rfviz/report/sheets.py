@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
 
 Value = str | float | bool | datetime | None
 MAX_TEXT = 32_767
@@ -38,6 +39,12 @@ def typed_level(level: str) -> Value:
     return float(level) if is_number else level
 
 
+class _PlainFormulas(Worksheet):
+    def _prepare_formula(self, formula: str, *_: object, **__: object) -> str:
+        """The library would rewrite a level such as "SORT(a)" as if it were a function."""
+        return formula
+
+
 class SheetWriter:
     def __init__(self, book: Workbook) -> None:
         self._book = book
@@ -50,8 +57,9 @@ class SheetWriter:
         rows: Iterable[Sequence[Any]] = (),
         *,
         wrap: bool = False,
+        plain_formulas: bool = False,
     ) -> Any:
-        sheet = self._book.add_worksheet(name)
+        sheet = self._book.add_worksheet(name, _PlainFormulas if plain_formulas else None)
         sheet.freeze_panes(1, 0)
         for j, heading in enumerate(headings):
             self.cell(sheet, 0, j, heading.title, bold=True, bg_color="#EEF2F5", bottom=1)

@@ -10,11 +10,12 @@ import pandas as pd
 from rfviz import text
 from rfviz.checks.drivers import Drivers
 from rfviz.checks.stability import in_words, with_figure
-from rfviz.explain.columns import Outcome, outcome_table
+from rfviz.explain.columns import Outcome
 from rfviz.explain.profiles import typical_values
-from rfviz.explain.rules import Rule
 from rfviz.explain.traits import Trait
+from rfviz.explain.typing.tool import Rule
 from rfviz.pipeline import Analysis, Stage, stages
+from rfviz.significance import LEVEL
 
 # What a summary needs. It includes the stability too, once that has been checked.
 STAGES: tuple[Stage[Any], ...] = (
@@ -25,10 +26,13 @@ STAGES: tuple[Stage[Any], ...] = (
     stages.filled_shares,
     stages.rules,
     stages.outcomes,
+    stages.amount,
+    stages.markers,
     stages.gap_account,
     stages.drivers,
 )
 MAX_TABLE_COLUMNS = 20
+_BEYOND_ITS_SHARE = 1.25
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,14 @@ class Card:
     traits: list[Trait]
     rule: Rule | None
     noun: text.Noun
+    is_weighted: bool
 
     @property
     def size_text(self) -> str:
-        return f"{self.noun.count(self.size)} ({text.percent(self.share)})"
+        return (
+            f"{self.noun.count(self.size)} "
+            f"({text.percent(self.share)}{', weighted' * self.is_weighted})"
+        )
 
     @property
     def stability_text(self) -> str:
@@ -79,6 +87,8 @@ class Summary:
     field: str
     noun: text.Noun
     drivers: Drivers
+    amount: Outcome | None
+    alike: list[str]  # the described results in which the clusters do not clearly differ
 
     @property
     def names(self) -> list[str]:
@@ -93,11 +103,11 @@ class Summary:
         return f"Shares, medians and means are weighted by {self.weight}." if self.weight else ""
 
     @property
-    def outcome_tables(self) -> list[tuple[pd.DataFrame, int]]:
-        """Per described column, its figures by cluster and its number of gaps."""
-        by_column = [list(found) for _, found in groupby(self.outcomes, lambda o: o.column)]
+    def leading_outcomes(self) -> list[Outcome]:
+        """For each described column that differs, the figure that differs most."""
+        by_column = (list(found) for _, found in groupby(self.outcomes, lambda o: o.column))
         return [
-            (outcome_table(found, self.names, self.shares), found[0].n_missing)
+            max(found, key=lambda o: np.nanmax(o.values) - np.nanmin(o.values))
             for found in by_column
         ]
 
@@ -108,21 +118,28 @@ class Summary:
     @property
     def finding(self) -> list[str]:
         """The result in a few sentences."""
-        shares = text.listing((text.percent(card.share) for card in self.clusters), most=12)
-        weighted = f", weighted by {self.weight}" if self.weight else ""
-        rows = f"The {self.rows:,} {self.noun.many}"
-        if self.rows_used < self.rows:
-            rows = f"{self.rows_used:,} of the {self.rows:,} {self.noun.many}"
         sentences = [
             self.verdict_sentence,
-            f"{rows} were divided into {self.k} clusters, of {shares}{weighted}.",
+            self.size_sentence,
+            self.concentration and f"{self.concentration}.",
             self.choice_sentence,
             self.borders,
             self.differences,
             self.stability_sentence,
             self.outcome_sentence,
+            self.alike_sentence,
         ]
         return [sentence for sentence in sentences if sentence]
+
+    @property
+    def size_sentence(self) -> str:
+        shares = text.listing((text.percent(card.share) for card in self.clusters), most=12)
+        weighted = f", weighted by {self.weight}" if self.weight else ""
+        some = f"{self.rows_used:,} of the" if self.rows_used < self.rows else "The"
+        return (
+            f"{some} {self.rows:,} {self.noun.many} were divided into {self.k} clusters, of "
+            f"{shares}{weighted}."
+        )
 
     @property
     def in_brief(self) -> str:
@@ -152,7 +169,8 @@ class Summary:
                 by_word.setdefault(in_words(card.stability), []).append(str(card.number))
         if len(by_word) == 1:
             return (
-                f"{'Both' if self.k == 2 else 'All'} are {next(iter(by_word))} when the "
+                f"{'Both' if self.k == 2 else f'All {self.k}'} clusters are "
+                f"{next(iter(by_word))} when the "
                 f"{self.noun.many} "
                 "are resampled."
             )
@@ -169,7 +187,7 @@ class Summary:
         """The first described column's range over the clusters."""
         if not self.outcomes:
             return ""
-        outcome = self.outcomes[0]
+        outcome = self.leading_outcomes[0]
         low, high = int(np.nanargmin(outcome.values)), int(np.nanargmax(outcome.values))
         what = (
             f"The share with “{outcome.label}”"
@@ -181,11 +199,36 @@ class Summary:
             f"{outcome.show(outcome.values[high])} in cluster {high + 1}."
         )
 
+    @property
+    def alike_sentence(self) -> str:
+        return (
+            f"The clusters do not clearly differ in {text.listing(self.alike, 4)}."
+            if self.alike
+            else ""
+        )
+
+    def brings(self, cluster: int) -> str:
+        """`49% of Spend`, if that is well beyond the cluster's share of the rows."""
+        amount = self.amount
+        if not (amount and amount.shares_of_total) or (amount.clear and not amount.clear[cluster]):
+            return ""
+        share = amount.shares_of_total[cluster]
+        is_much = share > max(_BEYOND_ITS_SHARE * self.shares[cluster], self.shares[cluster] + 0.05)
+        return f"{text.percent(share)} of {amount.label}" if is_much else ""
+
+    @property
+    def concentration(self) -> str:
+        if not (self.amount and self.amount.shares_of_total):
+            return ""
+        i = int(np.argmax(self.amount.shares_of_total - self.shares))
+        who = f"{text.percent(self.shares[i]).capitalize()} of {self.noun.many} (cluster {i + 1})"
+        return f"{who} bring {self.brings(i)}" if self.brings(i) else ""
+
     def outcomes_of(self, card: Card, most: int = 2) -> list[tuple[str, str]]:
         """For each described column, the label and sentence that best fit this cluster."""
         i = card.number - 1
         best: dict[str, Outcome] = {}
-        for outcome in self.outcomes:
+        for outcome in (outcome for outcome in self.outcomes if outcome.clear[i]):
             rival = best.setdefault(outcome.column, outcome)
             if outcome.values[i] - outcome.overall > rival.values[i] - rival.overall:
                 best[outcome.column] = outcome
@@ -199,7 +242,8 @@ class Summary:
             "finding": self.finding,
             "drivers": [{"kind": d.kind, "sentence": d.sentence} for d in self.drivers.found],
             "clusters": [
-                {k: v for k, v in asdict(card).items() if k != "noun"} for card in self.clusters
+                {k: v for k, v in asdict(card).items() if k not in ("noun", "is_weighted")}
+                for card in self.clusters
             ],
             "notes": self.notes,
         }
@@ -227,11 +271,16 @@ def summarise(analysis: Analysis) -> Summary:
             traits=profiles.traits[i],
             rule=analysis.get(stages.rules)[i],
             noun=analysis.get(stages.noun),
+            is_weighted=bool(settings.weight),
         )
         for i in range(clustering.k)
     ]
     reported, shown = analysis.get(stages.reported), profiles.shaping[:MAX_TABLE_COLUMNS]
     titles = [reported[name].variable.title for name in shown]
+    found = analysis.get(stages.differences)
+    results = found.tests.index.intersection(
+        analysis.get(stages.selection).outcomes(analysis.get(stages.table))
+    )
     return Summary(
         file=analysis.get(stages.table).name,
         rows=analysis.get(stages.table).n_rows,
@@ -256,4 +305,6 @@ def summarise(analysis: Analysis) -> Summary:
         field=analysis.get(stages.field).name,
         noun=analysis.get(stages.noun),
         drivers=analysis.get(stages.drivers),
+        amount=analysis.get(stages.amount),
+        alike=reported.label.of(name for name in results if not found.tests.loc[name, "q"] < LEVEL),
     )

@@ -44,14 +44,24 @@ def free_names(names: list[str], reserved: Iterable[str]) -> list[str]:
 
 def clustered_rows(analysis: Analysis) -> pa.Table:
     rows, clustering = analysis.get(stages.selection).rows, analysis.get(stages.clustering)
-    names = pd.array([name.partition(". ")[2] for name in analysis.get(stages.names)], dtype="str")
     results = {
         "cluster": pd.Series(clustering.numbers, rows, dtype="Int64"),
         "confidence": pd.Series(clustering.confidence.round(3), rows),
-        "cluster_name": pd.Series(names.take(clustering.labels), rows),
+        "cluster_name": _named(analysis.get(stages.names), clustering.labels, rows),
         "remark": pd.Series(remarks(analysis), dtype="str"),
     }
     return with_results(analysis.get(stages.table), results)
+
+
+def _named(names: list[str], labels: np.ndarray, rows: np.ndarray) -> pd.Series:
+    """Without the number that pages put before a name."""
+    return pd.Series(
+        pd.array([name.partition(". ")[2] for name in names], dtype="str").take(labels), rows
+    )
+
+
+def differences_csv(analysis: Analysis) -> bytes:
+    return to_csv(analysis.get(stages.differences).table)
 
 
 def remarks(analysis: Analysis) -> np.ndarray:
@@ -62,23 +72,24 @@ def remarks(analysis: Analysis) -> np.ndarray:
     return result
 
 
-def assigned_rows(assignment: Assignment, **more: pd.Series) -> pa.Table:
+def assigned_rows(assignment: Assignment, names: list[str], **more: pd.Series) -> pa.Table:
     rows = assignment.rows
     results = {
         "cluster": pd.Series(assignment.numbers, rows, dtype="Int64"),
         "confidence": pd.Series(assignment.confidence.round(3), rows),
         "unusual": pd.Series(assignment.unusual, dtype="str"),
+        "cluster_name": _named(names, assignment.labels, rows),
         "remark": pd.Series(assignment.remarks, rows, dtype="str"),
     }
     return with_results(assignment.table, results | more)
 
 
-def assigned_details(assignment: Assignment, positions: np.ndarray) -> pa.Table:
+def assigned_details(assignment: Assignment, names: list[str], positions: np.ndarray) -> pa.Table:
     """As `assigned_rows`, with each cluster's probability and the place on the MDS map."""
     columns = {f"probability_{i + 1}": p for i, p in enumerate(assignment.probabilities.T)}
     columns |= {f"mds_{i + 1}": axis for i, axis in enumerate(positions.T)}
     more = {name: pd.Series(values.round(4), assignment.rows) for name, values in columns.items()}
-    return assigned_rows(assignment, **more)
+    return assigned_rows(assignment, names, **more)
 
 
 def filled_rows(analysis: Analysis) -> pa.Table:
@@ -125,7 +136,8 @@ def map_rows(analysis: Analysis) -> pd.DataFrame:
         if found:
             for axis, values in enumerate(found.coordinates.T, 1):
                 result[f"{prefix}_{axis}"] = pd.Series(values.round(6), found.rows)
-    return result
+    labels = analysis.get(stages.clustering).labels[layout.rows]
+    return result.assign(cluster_name=_named(analysis.get(stages.names), labels, layout.rows))
 
 
 def clusters_csv(analysis: Analysis) -> bytes:

@@ -5,12 +5,14 @@ from functools import cache
 
 import numpy as np
 from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_col_to_name
 
 from rfviz import progress, text
 from rfviz.data.features import Variable
 from rfviz.data.table import Column
 from rfviz.errors import InputError
 from rfviz.explain import columns
+from rfviz.explain.typing import code
 from rfviz.figures.style import colour
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents, tables
@@ -25,9 +27,12 @@ from rfviz.report.sheets import (
     typed_number,
 )
 from rfviz.report.summary import Summary, summarise
+from rfviz.report.typing import preparation
 
 MAX_CELLS = 3_000_000
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_380  # Excel's, less our header and columns
+MAX_TYPED, MAX_DIFFERENCES = 20_000, 20_000  # rows
+MAX_FORMULA = 7_500  # characters: Excel takes 8,192
 MAX_PROFILED, MAX_LEVELS = 500, 200
 SHARE = "0.0%"
 FILLED = {"bg_color": "#FFE9B3", "italic": True}
@@ -55,8 +60,10 @@ def workbook_xlsx(analysis: Analysis) -> bytes:
             _monitoring(writer, analysis)
         _rows(writer, analysis)
         _profiles(writer, analysis, summary)
-        if summary.outcomes:
-            _outcomes(writer, summary)
+        writer.table("Differences", analysis.get(stages.differences).table.head(MAX_DIFFERENCES))
+        if markers := analysis.get(stages.markers):
+            writer.table("Markers", markers.table)
+        _typing(writer, analysis, summary)
         _labels(writer, analysis)
         commands = contents.repeat_commands(analysis)
         lines = [
@@ -219,16 +226,31 @@ def _labels(writer: SheetWriter, analysis: Analysis) -> None:
         writer.sheet("Labels", [COLUMN, Heading("Shown as", 50), Heading("In full", 100)], rows)
 
 
-def _outcomes(writer: SheetWriter, summary: Summary) -> None:
-    rows = [
-        (
-            o.label,
-            name,
-            *((o.values[i], None) if o.is_rate else (None, o.values[i])),
-            o.shares_of_total[i] if o.shares_of_total else None,
-        )
-        for o in summary.outcomes
-        for i, name in enumerate(summary.names)
+def _typing(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None:
+    """The tree's columns for every row, with a formula that follows any change to them."""
+    tool, n_rows = analysis.get(stages.typing), min(analysis.get(stages.table).n_rows, MAX_TYPED)
+    columns, rows = [tool.table[name] for name in tool.root.columns], np.arange(n_rows)
+    cells = {c.name: f"{xl_col_to_name(j)}\0" for j, c in enumerate(columns, 1)}
+    template = code.formula(tool.root, tool, cells)
+    if not columns or len(template) > MAX_FORMULA:
+        return
+    headings = [
+        Heading("typed_cluster", 14),
+        *(Heading(c.name, min(max(len(c.name) + 2, 11), 30)) for c in columns),
     ]
-    figures = [OF_CLUSTER, Heading("Mean", 12), Heading("Share of total", 14, SHARE)]
-    writer.sheet("Described columns", [COLUMN, CLUSTER, *figures], rows)
+    sheet = writer.sheet("Typing", headings, plain_formulas=True)
+    for i, label in enumerate(tool.root.predict(tool.table, rows).tolist(), 1):
+        sheet.write_formula(i, 0, template.replace("\0", str(i + 1)), None, label + 1)
+    for j, column in enumerate(columns, 1):
+        is_number = ~np.isnan(column.values) & (column.censored == 0) & (not column.levels)
+        numbers = column.values.clip(-1e300, 1e300).tolist()
+        for i, shown in enumerate(column.shown(rows)):
+            writer.cell(sheet, i + 1, j, numbers[i] if is_number[i] else shown)
+    notes = [
+        f"{tool.finding(summary.noun)}. {tool.about}",
+        "Type or paste other rows under the headings, and fill column A down.",
+        preparation(analysis),
+        *summary.names,
+    ]
+    for i, note in enumerate(notes):
+        writer.cell(sheet, i, len(columns) + 2, note)

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz import compiled
+from rfviz.figures.style import SAVE_BUTTONS
 from rfviz.pipeline import Analysis, Stage, stages
 from rfviz.ui.navigation import PAGES, link, start_sidebar
 from rfviz.ui.session import workspace
@@ -36,6 +37,9 @@ def page(title: str) -> None:
     if st.session_state.get("page") != title:
         st.session_state.update(page=title, touched=None)
     start_sidebar()
+    saving = f"{SAVE_BUTTONS}\nexport default function () {{ addSaveButtons(); }}"
+    with st.sidebar:
+        st.components.v2.component("rfviz_saving", js=saving)(key="saving", height=0)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(title, anchor=False, width="content")
         st.caption(PAGES[title].question)

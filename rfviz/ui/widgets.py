@@ -97,8 +97,10 @@ def trait_list(traits: Iterable[Trait], otherwise: str) -> None:
     st.markdown("\n".join(lines) or otherwise)
 
 
-def download(label: str, ending: str, build: Callable[[Analysis], bytes], **options: Any) -> None:
-    """Named after the user's file, and built when clicked, from the analysis as it is by then."""
+def download(
+    label: str, ending: str, build: Callable[[Analysis], bytes], *, after: str = "", **options: Any
+) -> None:
+    """Named `after` a file, and built when clicked, from the analysis as it is by then."""
     work, drawn_for = workspace(), analysis()
 
     def content() -> bytes:
@@ -112,7 +114,7 @@ def download(label: str, ending: str, build: Callable[[Analysis], bytes], **opti
     st.download_button(
         label,
         content,
-        f"{PurePath(drawn_for.data.name).stem}_{ending}",
+        f"{PurePath(after or drawn_for.data.name).stem}_{ending}",
         icon=":material/download:",
         on_click="ignore",
         **options,

@@ -7,7 +7,6 @@ from rfviz.data.frames import from_frame
 from rfviz.errors import InputError
 from rfviz.explain import columns, context, one_row, traits
 from rfviz.explain.profiles import compare
-from rfviz.explain.rules import find_rules
 from rfviz.pipeline import stages
 from rfviz.report.summary import summarise
 from tests.support import analyse, features, groups, reported
@@ -75,10 +74,15 @@ def test_rates_and_shares_of_the_total_with_and_without_weights():
         (found,) = columns.outcomes(reported(TABLE, weights)[name], LABELS, 2)
         return found
 
-    assert outcome("spend").sentence(0) == "mean 15, against 12.5 overall; 60% of the total"
     assert (outcome("churn").label, outcome("churn").values) == ("churn: yes", (0.25, 0.5))
     weights = np.array([3.0, 1, 1, 1, 1, 1, 1, 1])
-    assert_allclose(outcome("spend", weights).shares_of_total, [80 / 120, 40 / 120])
+    amounts = pd.DataFrame({"spend": np.arange(1, 41), "depth": np.arange(1, 41)})
+    halves, heavy = np.arange(40) // 20, np.repeat([2.0, 1.0], 20)
+    (spend,) = columns.outcomes(reported(amounts)["spend"], halves, 2)
+    assert spend.sentence(0) == "mean 10.5, against 20.5 overall; holds 26% of the total"
+    (spend,) = columns.outcomes(reported(amounts, heavy)["spend"], halves, 2)
+    assert_allclose(spend.shares_of_total, [420 / 1030, 610 / 1030])
+    assert columns.outcomes(reported(amounts)["depth"], halves, 2)[0].shares_of_total is None
     assert_allclose(outcome("churn", weights).values, [1 / 6, 0.5])
     assert columns.outcomes(reported(TABLE)["As"], LABELS, 2) == []
 
@@ -92,47 +96,6 @@ def test_a_weight_changes_the_shares_but_not_the_clusters():
     assert plain.peek(stages.clustering) is weighted.get(stages.clustering)
     with pytest.raises(InputError, match="As a weight, “kind” needs a number"):
         plain.with_settings(weight="kind").get(stages.weights)
-
-
-def test_a_rule_is_short_and_true_of_its_cluster():
-    frame = groups()[0].drop(columns="kind")
-    analysis = analyse(frame, n_clusters=3)
-    labels = analysis.get(stages.clustering).labels
-    for i, rule in enumerate(analysis.get(stages.rules)):
-        query = rule.words.replace("at least", ">=").replace("under", "<")
-        assert set(labels[frame.query(query).index]) == {i}
-        assert rule.n_members == round(0.4 * (labels == i).sum())
-        assert rule.precision == 1
-        assert rule.coverage > 0.85
-
-
-def test_a_rule_that_fits_only_the_rows_it_was_fitted_to_is_not_shown():
-    analysis = analyse(groups((60, 60))[0], n_clusters=2)
-    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 400)))
-    assert find_rules(
-        features(noise), reported(noise), analysis.get(stages.clustering), np.random.default_rng(0)
-    ) == [
-        None,
-        None,
-    ]
-
-
-def test_a_large_cluster_gets_a_telling_rule_not_one_that_picks_every_row():
-    clustering = analyse(groups((240, 160))[0], n_clusters=2).get(stages.clustering)
-    large, rng = clustering.labels == clustering.sizes.argmax(), np.random.default_rng(0)
-    high = large & (rng.random(400) < 0.45)
-    table = pd.DataFrame({"x": (rng.random(400) + 9 * high).round(2)})
-    rule = find_rules(features(table), reported(table), clustering, rng)[clustering.sizes.argmax()]
-    assert rule.words.startswith("x at least")
-    assert rule.precision == 1
-
-
-def test_the_middle_of_a_scale_is_one_condition():
-    frame, truth = groups()
-    clustering = analyse(frame, n_clusters=3).get(stages.clustering)
-    answers = pd.DataFrame({"Q1": truth + 1})
-    rules = find_rules(features(answers), reported(answers), clustering, np.random.default_rng(0))
-    assert {rule.words for rule in rules} == {"Q1 is 1", "Q1 is 2", "Q1 is 3"}
 
 
 def test_one_rows_neighbours_and_the_value_that_points_elsewhere():
@@ -160,9 +123,8 @@ def test_search_puts_an_exact_match_first():
 
 
 def test_two_clusters_side_by_side():
-    table, pair = compare(features(TABLE), reported(TABLE), LABELS, 1, 0)
+    table = compare(features(TABLE), reported(TABLE), LABELS, 1, 0)
     assert table.loc["plan"].tolist() == ["b (75%)", "a (75%)", 0.75]
-    assert pair.tolist() == [1] * 4 + [0] * 4
 
 
 def test_counts_over_time_pick_a_readable_period():

@@ -6,7 +6,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rfviz.explain import columns, one_row, traits
-from rfviz.explain.rules import marker
 from rfviz.figures.distributions import by_group
 from rfviz.pipeline import stages
 from tests.support import analyse, features, groups, reported
@@ -59,7 +58,6 @@ def test_no_sentence_calls_a_detection_undetected():
     members = np.arange(90) < 40
     (trait,) = traits.contrast(features(frame), reported(frame), list(range(40)), 4)
     assert trait.detail == "at least 6 in 0%; others 40%"
-    assert marker(features(frame), reported(frame)["x"], members).words == "x under 6"
     evidence = one_row.evidence(features(frame), reported(frame), (~members).astype(int), 0, 1)
     assert evidence.loc[0, ["value", "own"]].tolist() == ["1.5", "<6 to 1.5"]
 

@@ -63,7 +63,7 @@ def test_new_rows_are_doubted_too_even_in_columns_that_had_no_gap():
     assert np.mean(placed.confidence[lacking[:200]] > 0.9) <= 0.05
     assert placed.resting_on_fills[lacking[:200]].mean() > 0.8
     assert not placed.resting_on_fills[~lacking[:200]].any()
-    assert ON_FILLS in tables.assigned_rows(placed)["remark"].to_pylist()
+    assert ON_FILLS in tables.assigned_rows(placed, list("abc"))["remark"].to_pylist()
     assert "rests on filled values" in placed.notes[-1]
 
 

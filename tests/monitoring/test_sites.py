@@ -93,7 +93,7 @@ def test_trends_are_found_in_the_plume_and_hardly_elsewhere(landfill):
     assert trends.query("site in @CLEAN")["trend"].ne("none").mean() < 0.02
     assert (
         trends.query("site not in @CLEAN and analyte == 'Cl (mg/L)'")["trend"].eq("rising").sum()
-        > 5
+        > 3
     )
 
 

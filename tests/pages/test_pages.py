@@ -173,19 +173,16 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
     ("title", "key", "view", "n_charts"),
     [
         ("Missing values", "missing_view", "By row", 1),
-        ("Missing values", "missing_view", "Pattern", 1),
-        ("Missing values", "missing_view", "Missing together", 1),
+        ("Missing values", "missing_view", "Pattern", 2),
         ("Missing values", "missing_view", "Filled and observed", 2),
-        ("Missing values", "missing_view", "Convergence", 1),
         ("Forest", "forest_view", "Enough trees?", 1),
         ("Forest", "forest_view", "Error", 2),
         ("Proximity", "heatmap_measure", "Dissimilarity", 1),
         ("Proximity", "proximity_view", "MDS map", 1),
         ("Clusters", "clusters_view", "Choose the number", 6),
-        ("Clusters", "clusters_view", "How they split", 4),
-        ("Clusters", "clusters_view", "Do they hold?", 4),
+        ("Clusters", "clusters_view", "Do they hold?", 2),
         ("Profiles", "profiles_view", "Any column", 1),
-        ("Profiles", "profiles_view", "Compare two", 2),
+        ("Profiles", "profiles_view", "Typing tool", 2),
         ("Profiles", "profiles_view", "One row", 1),
     ],
 )
@@ -223,10 +220,10 @@ def test_merging_on_the_page(finished):
 def test_other_choices_and_doubtful_rows(finished):
     dashboard = (
         Dashboard(finished)
-        .open("Clusters", clusters_view="Other methods")
+        .open("Clusters", clusters_view="Do they hold?")
         .click("Try other choices")
     )
-    assert len(dashboard.app.dataframe[0].value) == 5
+    assert len(dashboard.app.dataframe[-2].value) == 5
     dashboard.open("Clusters", clusters_view="Against a known column")
     assert "kind shaped the clusters, so agreement with it is no evidence" in dashboard.text
     assert "Borderline: " in dashboard.open("Clusters", clusters_view="Doubtful rows").text
@@ -340,9 +337,9 @@ def test_after_a_merge_the_marked_silhouette_is_that_of_the_merged_clusters(fini
 
 
 def test_ignoring_a_matched_column_leaves_new_rows_working(finished):
-    new = NewRows(source(groups()[0].rename(columns={"v1": "v.1"})))
-    dashboard = Dashboard(finished.with_new_rows(new)).open("New rows").click("Yes")
-    assert "Matched by name: “v.1” to “v1”" in dashboard.text
+    new = NewRows(source(groups()[0].rename(columns={"v1": "vv1"})))
+    dashboard = Dashboard(finished.with_new_rows(new)).open("New rows").click("Accept the guesses")
+    assert "Matched by name: “vv1” to “v1”" in dashboard.text
     dashboard.work.update(roles={"v1": "ignore"})
     assert "90 new rows" in dashboard.settle().click("Grow them now").text
 

@@ -119,7 +119,7 @@ def test_confirmed_matches_are_saved_and_outlive_their_column_and_their_file():
 def test_run_then_assign_on_the_command_line(tmp_path, capsys):
     frame = groups(gaps=0.03)[0]
     frame[:70].to_csv(tmp_path / "first.csv", index=False)
-    frame[70:].rename(columns={"v1": "v.1"}).assign(v4=900).to_csv(
+    frame[70:].rename(columns={"v1": "vv1"}).assign(v4=900).to_csv(
         tmp_path / "next.csv", index=False
     )
     assert (
@@ -144,10 +144,16 @@ def test_run_then_assign_on_the_command_line(tmp_path, capsys):
         str(tmp_path / "new"),
     ]
     assert main(words) == 0
-    assert '--match "v1" "v.1"' in capsys.readouterr().out
-    assert main([*words, "--match", "v1", "v.1"]) == 0
+    assert '--match "v1" "vv1"' in capsys.readouterr().out
+    assert main([*words, "--match", "v1", "vv1"]) == 0
     before, after = (pd.read_csv(tmp_path / name) for name in ("clusters.csv", "new/clusters.csv"))
-    assert list(after.columns[-4:]) == ["cluster", "confidence", "unusual", "remark"]
+    assert list(after.columns[-5:]) == [
+        "cluster",
+        "confidence",
+        "unusual",
+        "cluster_name",
+        "remark",
+    ]
     assert after["unusual"].str.contains("v4 is 900").all()
     cluster_of = before.groupby("kind")["cluster"].first()
     assert (after["cluster"] == after["kind"].map(cluster_of))[after["kind"].notna()].all()

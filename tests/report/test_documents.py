@@ -94,23 +94,27 @@ def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
         churn = (frame["churn"][members] == "yes").mean()
         facts = [
             card.name,
-            f"{members.sum()} rows ({members.mean():.0%})",
+            f"{members.sum()} rows",
+            f"{members.mean():.0%}",
             card.stability_text,
-            card.rule.record,
         ]
-        facts += [trait.detail for trait in card.traits] + [f"{text.percent(churn)}, against"]
+        facts += [trait.detail for trait in card.traits]
+        assert card.rule.record in page
+        assert f"{text.percent(churn)}, against" in words_on(deck[5])
         for fact in facts:
             assert fact in page
-            assert fact in words_on(deck[1 + i])
+            assert fact in words_on(deck[2 + i])
         assert chart_on(deck[0]).plots[0].series[0].values[i] == pytest.approx(members.mean())
-        assert chart_on(deck[4]).plots[0].series[0].values[i] == pytest.approx(churn)
+        assert chart_on(deck[5]).plots[0].series[0].values[i] == pytest.approx(churn)
         assert book["Clusters"].loc[i, ["Name", "Rows", "Stability"]].tolist() == [
             card.name,
             members.sum(),
             pytest.approx(card.stability, abs=1e-14),
         ]
-        assert book["Described columns"].loc[i, "Share of cluster"] == pytest.approx(churn)
-    assert all(sentence in page and sentence in words_on(deck[0]) for sentence in summary.finding)
+        tested = book["Differences"].query("column == 'churn' and level == 'yes'")
+        assert tested["estimate"].iloc[i] == pytest.approx(churn)
+    assert all(sentence in page for sentence in summary.finding)
+    assert summary.finding[0] in words_on(deck[0])
 
 
 def test_the_methods_say_what_was_done(analysis):
@@ -176,12 +180,13 @@ def test_users_text_stays_text_in_the_report(hostile):
 def test_users_text_is_never_a_formula_or_a_link_in_the_workbook_or_the_decks_charts(hostile):
     deck = zipfile.ZipFile(io.BytesIO(deck_pptx(hostile)))
     embedded = [deck.read(name) for name in deck.namelist() if name.endswith(".xlsx")]
-    assert len(embedded) == 5
+    assert len(embedded) == 4
     books = [
         openpyxl.load_workbook(io.BytesIO(book)) for book in (workbook_xlsx(hostile), *embedded)
     ]
     cells = [cell for book in books for sheet in book for row in sheet.iter_rows() for cell in row]
-    assert [cell.value for cell in cells if cell.data_type == "f" or cell.hyperlink] == []
+    live = [cell for cell in cells if cell.data_type == "f" or cell.hyperlink]
+    assert {(cell.parent.title, cell.column_letter) for cell in live} == {("Typing", "A")}
     assert {"=1+1", "=A1", "=3+3", "http://x.invalid"} <= {cell.value for cell in cells}
 
 
@@ -289,6 +294,7 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         max_qc_variation=0,
         field="water",
         weight="w",
+        typing_columns=("a", "-b"),
         thresholds={"e": -1e-7},
         report=ReportOptions("-A title", "Two\nlines", ("cards",), ("e", "-f"), True),
     )
@@ -343,7 +349,7 @@ def test_the_deck_has_only_the_chosen_sections(analysis, sections, n_slides):
 
 
 def test_no_bar_turns_white_when_it_is_negative(analysis):
-    for slide in slides(analysis)[:-1]:
+    for slide in (slides(analysis)[i] for i in (0, 2, 5)):
         parts = chart_on(slide)._chartSpace.xpath("//c:ser | //c:dPt")
         assert [part.find(qn("c:invertIfNegative")).get("val") for part in parts] == ["0"] * len(
             parts
@@ -362,7 +368,7 @@ def test_a_weight_gives_one_figure_everywhere():
     expected = by_cluster.apply(lambda rows: np.average(rows["buys"], weights=rows["w"]))
     levels = book["Profiles of categories"].query("Column == 'buys' and Level == 1")
     assert_allclose(levels["Share of cluster"], expected)
-    assert_allclose(book["Described columns"]["Share of cluster"], expected)
+    assert_allclose(book["Differences"].query("column == 'buys'")["estimate"][-3:], expected)
     assert levels["Rows"].tolist() == by_cluster["buys"].sum().tolist()
     medians = book["Profiles of numbers"].query("Column == 'v0'")["Median"]
     assert [text.number(median) for median in medians] == summarise(analysis).typical.loc[

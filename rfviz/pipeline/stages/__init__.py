@@ -13,14 +13,19 @@ from rfviz.pipeline.stages.checking import (
     stability_by_k,
 )
 from rfviz.pipeline.stages.describing import (
+    amount,
     annotations,
     compared,
+    differences,
     exceedances,
+    markers,
     names,
     outcomes,
     profiles,
     reported,
     rules,
+    typing,
+    typing_curve,
     weights,
 )
 from rfviz.pipeline.stages.filling import (

@@ -1,16 +1,32 @@
 """What each cluster is like."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 
 from rfviz.cluster.carrying import Annotations, Membership, annotations_of
 from rfviz.data.features import Features, encode
+from rfviz.data.odd_rows import is_scale
 from rfviz.data.reported import ReportedTable
+from rfviz.errors import InputError
 from rfviz.explain import columns
+from rfviz.explain.differences import Design, Differences, find_differences
+from rfviz.explain.markers import Markers, find_markers
 from rfviz.explain.profiles import Profiles, numbered, profile
-from rfviz.explain.rules import Rule, find_rules
-from rfviz.pipeline.stages.grouping import clustering
+from rfviz.explain.typing.questions import can_be_asked
+from rfviz.explain.typing.tool import Rule, Typing, fit_typing
+from rfviz.pipeline.stages.grouping import clumps, clustering
 from rfviz.pipeline.stages.growing import forest
-from rfviz.pipeline.stages.reading import features, in_use, labels, prepared, selection, table
+from rfviz.pipeline.stages.reading import (
+    features,
+    field,
+    in_use,
+    labels,
+    prepared,
+    selection,
+    table,
+)
 from rfviz.pipeline.staging import Inputs, stage
 
 
@@ -51,24 +67,103 @@ def names(given: Inputs) -> list[str]:
     return numbered(given[profiles].suggested_names, given[annotations].names)
 
 
-@stage(features, reported, clustering, "guide", "seed")
+@stage(prepared, selection, profiles, clustering, labels, "typing_columns", "seed")
+def typing(given: Inputs) -> Typing:
+    names = given.settings.typing_columns or given[profiles].shaping
+    for name in given.settings.typing_columns:
+        if not can_be_asked(given[prepared][name]):
+            raise InputError(
+                f"A typing tree asks about numbers and categories, and “{name}” is neither."
+            )
+    return fit_typing(
+        given[prepared],
+        names,
+        given[selection].rows,
+        given[clustering].labels,
+        given[labels],
+        given.rng(),
+    )
+
+
+@stage(typing)
 def rules(given: Inputs) -> list[Rule | None]:
-    shaping = given[features].without(given.settings.guide)
-    return find_rules(shaping, given[reported], given[clustering], given.rng())
+    return [given[typing].rule(i) for i in range(given[typing].k)]
 
 
-@stage(table, selection, reported, profiles, clustering, "weight")
+@stage(typing)
+def typing_curve(given: Inputs) -> pd.Series:
+    return given[typing].accuracy_by_columns()
+
+
+@stage(
+    table,
+    field,
+    selection,
+    compared,
+    reported,
+    weights,
+    clumps,
+    profiles,
+    clustering,
+    "weight",
+    "guide",
+    "seed",
+)
+def differences(given: Inputs) -> Differences:
+    found, sites, own = given[table], given[clumps], given[clustering]
+    moot = (given.settings.weight, given.settings.guide)
+    tested = [name for name in given[selection].testable(found) if name not in moot]
+    used = [*given[profiles].shaping, *filter(None, [given.settings.guide])]
+    is_survey = given[field].name == "survey"
+    scales = [n for n in (*used, *tested) if found[n].ordered or (is_survey and is_scale(found[n]))]
+    mass = given[weights]
+    independent = np.sort(sites.one_each(given.rng())) if sites else np.arange(len(own.labels))
+    design = Design(
+        own.labels, own.k, np.ones(len(own.labels)) if mass is None else mass, independent
+    )
+    return find_differences(given[compared], given[reported], used, tested, scales, design)
+
+
+@stage(table, selection, reported, differences, clustering)
 def outcomes(given: Inputs) -> list[columns.Outcome]:
-    """Of the described columns that are results in their own right, most separated first."""
-    wanted = set(given[selection].outcomes(given[table])) - {given.settings.weight}
-    ordered = [name for name in given[profiles].effects.index if name in wanted]
-    return [
-        found
-        for name in ordered[: columns.MAX_OUTCOMES]
-        for found in columns.outcomes(
-            given[reported][name], given[clustering].labels, given[clustering].k
-        )
+    """Of the described columns that are results in their own right, those that really differ."""
+    found, own, wanted = (
+        given[differences],
+        given[clustering],
+        set(given[selection].outcomes(given[table])),
+    )
+    passing = [name for name in found.tests.index if name in wanted and found.passes(name)]
+    candidates = (
+        replace(outcome, clear=tuple(found.standing_out(name, outcome.level, own.k).tolist()))
+        for name in passing[: columns.MAX_OUTCOMES]
+        for outcome in columns.outcomes(given[reported][name], own.labels, own.k)
+    )
+    return [outcome for outcome in candidates if any(outcome.clear)]
+
+
+@stage(reported, profiles, outcomes, clustering)
+def amount(given: Inputs) -> columns.Outcome | None:
+    """The total, such as spend, whose shares are worth leading with."""
+    own, shown = given[clustering], given[reported]
+    described = (o for o in given[outcomes] if o.shares_of_total and not o.is_rate)
+    names = [
+        name
+        for name in given[profiles].shaping[:200]
+        if columns.names_an_amount(name, shown.label(name))
     ]
+    used = (
+        o
+        for name in names
+        for o in columns.outcomes(shown[name], own.labels, own.k)
+        if o.shares_of_total and not o.is_rate
+    )
+    return next(described, None) or next(used, None)
+
+
+@stage(features, reported, profiles, clustering, "guide")
+def markers(given: Inputs) -> Markers | None:
+    shaping = given[features].without(given.settings.guide)
+    return find_markers(shaping, given[reported], given[profiles].effects, given[clustering].labels)
 
 
 @stage(table, selection, weights, clustering, "thresholds", "lower_thresholds")

@@ -49,10 +49,8 @@ def available(analysis: Analysis, *, filled: bool) -> dict[str, Callable[[Analys
         "By column": (_by_column, len(account.affected)),
         "By row": (_by_row, account.n_to_fill),
         "Pattern": (_pattern, missing.pattern.any(axis=None)),
-        "Missing together": (_together, len(missing.together) > 1),
         "Filling error": (_errors, filled),
         "Filled and observed": (_filled_and_observed, filled),
-        "Convergence": (_convergence, filled and analysis.get(stages.imputation).changes),
     }
     return {name: view for name, (view, applies) in views.items() if applies}
 
@@ -75,6 +73,8 @@ def _pattern(analysis: Analysis) -> None:
         f"Of those in use, up to {missingness.MAX_PATTERN_ROWS} evenly spaced rows and the "
         f"{missingness.MAX_PATTERN_COLUMNS} least complete columns."
     )
+    if len(analysis.get(stages.missingness).together) > 1:
+        _together(analysis)
 
 
 def _together(analysis: Analysis) -> None:
@@ -99,6 +99,8 @@ def _errors(analysis: Analysis) -> None:
         "A tenth of each incomplete column's known values were hidden and filled again. For "
         "numbers, the error is the typical miss (root mean square), in the column's units."
     )
+    if analysis.get(stages.imputation).changes:
+        _convergence(analysis)
 
 
 def _filled_and_observed(analysis: Analysis) -> None:

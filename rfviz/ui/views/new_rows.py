@@ -1,6 +1,7 @@
 """Choosing the file of new rows, and matching its columns."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -176,4 +177,10 @@ def changes(analysis: Analysis) -> None:
                 width="content",
                 height=min(33 * len(shown) + 36, 267),
             )
-            download("Download", name, lambda _, table=whole: to_csv(table), key=name)  # type: ignore[misc]
+            download(
+                "Download",
+                name,
+                partial(lambda table, _: to_csv(table), whole),
+                key=name,
+                after=analysis.get(stages.new_table).name,
+            )

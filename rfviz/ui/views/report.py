@@ -23,6 +23,7 @@ SECTIONS: dict[Section, str] = {
     "overview": "What separates them",
     "charts": "Key charts",
     "context": "Space and time",
+    "typing": "Typing tree",
     "heatmap": "Proximity heatmap",
     "methods": "Methods",
 }
@@ -58,8 +59,8 @@ def options(analysis: Analysis) -> None:
             options=list(SECTIONS),
             format_func=SECTIONS.get,
             selection_mode="multi",
-            help="The slides follow these too: they have the cards, the described columns and "
-            "the methods.",
+            help="The slides follow these too: they have all but the map, the key charts "
+            "and the heatmap.",
             wrap=True,
         )
         option(
@@ -91,6 +92,7 @@ def downloads(analysis: Analysis) -> None:
     offer(label, "workbook.xlsx", workbook_xlsx, disabled=not fits)
     with st.container(horizontal=True):
         offer("Rows", "clusters.csv", tables.clusters_csv)
+        offer("Differences", "differences.csv", tables.differences_csv)
         offer("Map", "map.csv", tables.map_csv)
         offer("Proximities", "proximity.csv", tables.proximity_csv)
     if sampled := sample_note(

@@ -46,6 +46,8 @@ def holding(analysis: Analysis) -> None:
         if ready(stages.silhouettes):
             values, labels = analysis.get(stages.silhouettes), clustering.fitted_labels[scored]
             chart(figures.silhouettes(values, labels, names), "silhouettes")
+    st.subheader("Other methods", anchor=False)
+    _other_choices(analysis)
 
 
 def doubtful(analysis: Analysis) -> None:
@@ -117,7 +119,7 @@ def known_column(analysis: Analysis) -> None:
     st.caption(AGREEMENT)
 
 
-def other_choices(analysis: Analysis) -> None:
+def _other_choices(analysis: Analysis) -> None:
     st.caption(
         "Would another choice change the answer? This tries another random seed, the other forest "
         "method, another way of filling gaps, and two classical methods: k-means and Gower "

@@ -2,7 +2,6 @@
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from rfviz import text
 from rfviz.checks import stability
@@ -11,7 +10,16 @@ from rfviz.maps.layout import Map
 from rfviz.pipeline import Analysis, Stage, stages
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import ready
-from rfviz.ui.widgets import chart, cross_table, remembered, sample_note, setting, switch
+from rfviz.ui.widgets import (
+    chart,
+    cross_table,
+    notes,
+    plain,
+    remembered,
+    sample_note,
+    setting,
+    switch,
+)
 
 COSTS = {
     "refined": "**Cost:** how much a cluster's rows resemble rows outside it. "
@@ -33,8 +41,8 @@ def _map_stage() -> Stage[Map]:
     return MAPS[workspace().view.get("clusters map", "MDS map")]
 
 
-def overview(analysis: Analysis) -> DeltaGenerator:
-    """The map, with the sizes as its legend. Returns the place under them."""
+def _overview(analysis: Analysis) -> None:
+    """The map, with the sizes as its legend."""
     clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
     picture, legend = st.columns([3, 2], gap="large")
     with picture:
@@ -42,16 +50,23 @@ def overview(analysis: Analysis) -> DeltaGenerator:
         canvas = maps.Canvas.thinned(
             chosen_map(analysis), clustering, analysis.get(stages.row_names)
         )
-        figure = maps.by_cluster(canvas, clustering, names, 330)
-        chart(figure.update_layout(showlegend=False, margin_t=10), "map")
+        figure = maps.by_cluster(canvas, clustering, names, 320)
+        chart(figure.update_layout(showlegend=False, margin_t=22), "map")
     with legend:
         _sizes(analysis)
-        under = st.container()
+        if cautions := analysis.get(stages.filled_shares).notes:
+            st.warning("  \n".join(map(plain, cautions)))
     with st.container(horizontal=True, vertical_alignment="center"):
         switch("clusters map", list(MAPS))
         sampled = sample_note(canvas.layout.rows, clustering.labels)
         st.caption(f"{canvas.about} {maps.MEDOIDS} {sampled}")
-    return under
+    notes(
+        [
+            *analysis.get(stages.forest).notes,
+            *clustering.notes,
+            *analysis.get(stages.annotations).notes,
+        ]
+    )
 
 
 def _sizes(analysis: Analysis) -> None:
@@ -72,6 +87,7 @@ def _sizes(analysis: Analysis) -> None:
 
 
 def choosing(analysis: Analysis) -> None:
+    _overview(analysis)
     if not ready(stages.scan, stages.silhouettes):
         return
     scan, clustering = analysis.get(stages.scan), analysis.get(stages.clustering)
@@ -118,9 +134,12 @@ def choosing(analysis: Analysis) -> None:
             "**Stability:** how much of the weakest cluster is found again on part of the rows. "
             f"From {stability.STABLE} it is stable."
         )
+    with st.expander("How they split", key="splitting open", on_change="rerun") as splitting:
+        if splitting.open:
+            _splitting(analysis)
 
 
-def splitting(analysis: Analysis) -> None:
+def _splitting(analysis: Analysis) -> None:
     if not ready(stages.scan):
         return
     scan, k = analysis.get(stages.scan), analysis.get(stages.parts).k
@@ -179,3 +198,4 @@ def merging(analysis: Analysis) -> None:
             "alike."
         )
         cross_table(direct, names)
+    _overview(analysis)

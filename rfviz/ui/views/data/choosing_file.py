@@ -6,6 +6,7 @@ from rfviz.data.examples import EXAMPLES
 from rfviz.data.reading import EXTENSIONS
 from rfviz.data.table import Source, Table
 from rfviz.settings import Settings
+from rfviz.ui.history import History
 from rfviz.ui.session import workspace
 from rfviz.ui.views.data import rereading
 from rfviz.ui.widgets import plain
@@ -36,22 +37,28 @@ def chooser() -> None:
 
 def other_files(table: Table) -> None:
     work = workspace()
-    for history in work.earlier:
-        st.button(
-            plain(f"Back to {history.present.data.name}"),
-            type="tertiary",
-            icon=":material/arrow_back:",
-            help="Its choices, clusters, names and notes are as you left them.",
-            key=f"back {id(history)}",  # so that a double click does not go there and back
-            on_click=work.switch_to,
-            args=(history,),
-        )
+    for history in work.earlier[:1]:
+        _back_to(history)
     # A new key closes it.
     with (
         st.popover("Load another file", key=f"another {id(table)} {id(work.offered)}"),
         st.container(width=680),
     ):
         chooser()
+        for history in work.earlier[1:]:
+            _back_to(history)
+
+
+def _back_to(history: History) -> None:
+    st.button(
+        plain(f"Back to {history.present.data.name}"),
+        type="tertiary",
+        icon=":material/arrow_back:",
+        help="Its choices, clusters, names and notes are as you left them.",
+        key=f"back {id(history)}",  # so that a double click does not go there and back
+        on_click=workspace().switch_to,
+        args=(history,),
+    )
 
 
 def settle_offer() -> None:

@@ -176,9 +176,10 @@ def _value_labels(analysis: Analysis) -> None:
 
 
 def _bulk_roles(analysis: Analysis) -> None:
+    buttons = st.container(horizontal=True)  # above the list, which opens downwards
     names = remembered(
         st.multiselect,
-        "Columns",
+        "Columns to give that role",
         "bulk columns",
         [],
         options=list(analysis.get(stages.table).by_name),
@@ -191,7 +192,7 @@ def _bulk_roles(analysis: Analysis) -> None:
         workspace().view.pop("bulk columns", None)
         workspace().reset_editor()
 
-    with st.container(horizontal=True):
+    with buttons:
         for role in get_args(Role):
             st.button(role, on_click=apply, args=(role,), disabled=not names)
 

@@ -37,137 +37,140 @@ def _picked(event: Any) -> list[int]:
     )
 
 
-def single(analysis: Analysis, summary: Summary) -> None:
+def picked(analysis: Analysis, summary: Summary) -> None:
+    """One row, found or clicked; or several, lassoed. The choice outlasts a change of view."""
     clustering, row_names = analysis.get(stages.clustering), analysis.get(stages.row_names)
     view = workspace().view
-    slot = (
-        f"row {analysis.key(stages.in_use)}"  # a position means another row once rows are filtered
-    )
-    left, right = st.columns([2, 3], gap="large")
+    # A position means another row once rows are filtered.
+    slot = f"rows {analysis.key(stages.in_use)}"
+    left, right = st.columns([1, 2], gap="medium")
     with left:
         query = bound(
             st.text_input,
-            "Find a row by its ID, or click it on the map",
+            "Find a row by its ID, click it, or draw around several",
             "row query",
             view.get("row query", ""),
-            lambda new: view.update({"row query": new, slot: None}),
+            lambda new: view.update({"row query": new, slot: []}),
             placeholder=row_names[0],
         )
         matches = one_row.search(row_names, query)
         if not matches:
             st.info(plain(f"No row in use has “{query}” in its ID. It may have been left out."))
             return
-        row = matches[0] if view.get(slot) is None else view[slot]
+        rows = view.get(slot) or matches[:1]
         if query and len(matches) > 1:
             bound(
                 st.selectbox,
                 "Matches",
                 "row match",
-                row if row in matches else matches[0],
-                lambda new: view.update({slot: new}),
+                rows[0] if rows[0] in matches else matches[0],
+                lambda new: view.update({slot: [new]}),
                 options=matches,
                 format_func=lambda i: f"{row_names[i]} (#{i + 1})",
             )
 
-        def clicked() -> None:
-            if rows := _picked(st.session_state["row map"]):
-                view.update({slot: rows[0], "row query": ""})
+        def chosen() -> None:
+            if new := _picked(st.session_state["row map"]):
+                view.update({slot: new, "row query": ""})
 
-        figure = maps.with_row(_canvas(analysis), clustering, summary.names, row)
-        chart(figure, "row map", on_select=clicked, selection_mode="points")
-        nearest, proximity = one_row.neighbours(
-            analysis.get(stages.forest), analysis.get(stages.imputation).filled, row
+        figure = maps.with_rows(_canvas(analysis), clustering, summary.names, rows)
+        chart(
+            figure.update_layout(dragmode="lasso"),
+            "row map",
+            on_select=chosen,
+            selection_mode=("points", "lasso", "box"),
         )
-        table = {
-            "Nearest rows": row_names[nearest],
-            "Cluster": clustering.numbers[nearest],
-            "Proximity": proximity.round(2),
-        }
-        st.dataframe(table, hide_index=True, column_config={"Proximity": SHARE})
+        st.caption(sample_note(_canvas(analysis).layout.rows, clustering.labels))
+        if len(rows) == 1:
+            _neighbours(analysis, rows[0])
     with right:
-        own, *others = clustering.ranking(row)
-        st.subheader(
-            plain(
-                f"{row_names[row]} is in “{summary.names[own]}”, with confidence "
-                f"{text.percent(clustering.confidence[row])}."
-            ),
-            anchor=False,
-        )
-        if clustering.resting_on_fills[row]:
-            st.warning(
-                "Its cluster rests on filled values: with other plausible ones in its gaps, it "
-                "would often be in another."
-            )
-        other = remembered(
-            st.selectbox,
-            "Why not in",
-            f"other than {own}",
-            others[0],
-            options=others,
-            format_func=lambda i: (
-                f"{summary.names[i]} ({text.percent(clustering.probabilities[row, i])})"
-            ),
-        )
-        evidence = one_row.evidence(
-            analysis.get(stages.features),
-            analysis.get(stages.reported),
-            clustering.labels,
-            row,
-            other,
-        )
-        titles = {
-            "column": "Column",
-            "value": "This row",
-            "own": "Its cluster",
-            "other": "The other",
-            "reading": "Reading",
-        }
-        st.dataframe(
-            evidence,
-            hide_index=True,
-            height=min(33 * len(evidence) + 36, 564),
-            column_config=titles,
-        )
-        st.caption(
-            "Ranges hold the middle 90% of a cluster's observed values. The most telling column "
-            "is first. Confidence is how much of the row's likeness goes to its own cluster."
-        )
+        if len(rows) == 1:
+            _why(analysis, summary, rows[0])
+        else:
+            _several(analysis, rows)
 
 
-def lasso(analysis: Analysis, summary: Summary) -> None:
-    clustering, canvas = analysis.get(stages.clustering), _canvas(analysis)
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        figure = maps.by_cluster(canvas, clustering, summary.names).update_layout(dragmode="lasso")
-        rows = _picked(
-            chart(
-                figure,
-                f"lasso {analysis.key(stages.clustering)}",
-                on_select="rerun",
-                selection_mode=("lasso", "box"),
-            )
+def _neighbours(analysis: Analysis, row: int) -> None:
+    nearest, proximity = one_row.neighbours(
+        analysis.get(stages.forest), analysis.get(stages.imputation).filled, row
+    )
+    table = {
+        "Nearest rows": analysis.get(stages.row_names)[nearest],
+        "Cluster": analysis.get(stages.clustering).numbers[nearest],
+        "Proximity": proximity.round(2),
+    }
+    st.dataframe(table, hide_index=True, column_config={"Proximity": SHARE})
+
+
+def _why(analysis: Analysis, summary: Summary, row: int) -> None:
+    clustering, row_names = analysis.get(stages.clustering), analysis.get(stages.row_names)
+    own, *others = clustering.ranking(row)
+    st.subheader(
+        plain(
+            f"{row_names[row]} is in “{summary.names[own]}”, with confidence "
+            f"{text.percent(clustering.confidence[row])}."
+        ),
+        anchor=False,
+    )
+    if clustering.resting_on_fills[row]:
+        st.warning(
+            "Its cluster rests on filled values: with other plausible ones in its gaps, it "
+            "would often be in another."
         )
-        st.caption(sample_note(canvas.layout.rows, clustering.labels))
-    with right:
-        if not rows:
-            st.info("Draw around some rows on the map to see how they differ from the rest.")
-            return
-        st.subheader(f"{text.count(len(rows), 'row')} selected", anchor=False)
-        found = traits.contrast(
-            analysis.get(stages.compared), analysis.get(stages.reported), rows, 8
-        )
-        trait_list(found, "No column sets them apart.")
-        st.dataframe(
-            {
-                "Row": analysis.get(stages.row_names)[rows],
-                "Cluster": clustering.numbers[rows],
-            },
-            height=213,
-            hide_index=True,
-        )
-        positions = analysis.get(stages.selection).rows[rows]
-        download(
-            "Download the selected rows",
-            "selected.csv",
-            lambda _: tables.to_csv(tables.clustered_rows(analysis).take(positions)),
-        )
+    other = remembered(
+        st.selectbox,
+        "Why not in",
+        f"other than {own}",
+        others[0],
+        options=others,
+        format_func=lambda i: (
+            f"{summary.names[i]} ({text.percent(clustering.probabilities[row, i])})"
+        ),
+    )
+    evidence = one_row.evidence(
+        analysis.get(stages.features),
+        analysis.get(stages.reported),
+        clustering.labels,
+        row,
+        other,
+    )
+    width = st.column_config.TextColumn
+    titles: dict[str, Any] = {
+        "column": width("Column", width=125),
+        "reading": width("Reading", width=145),
+        "value": "This row",
+        "own": "Its cluster",
+        "other": "The other",
+    }
+    st.dataframe(
+        evidence,
+        hide_index=True,
+        height=min(33 * len(evidence) + 36, 564),
+        column_config=titles,
+        column_order=list(titles),
+    )
+    st.caption(
+        "Ranges hold the middle 90% of a cluster's observed values. The most telling column "
+        "is first. Confidence is how much of the row's likeness goes to its own cluster."
+    )
+
+
+def _several(analysis: Analysis, rows: list[int]) -> None:
+    clustering = analysis.get(stages.clustering)
+    st.subheader(f"{text.count(len(rows), 'row')} selected", anchor=False)
+    found = traits.contrast(analysis.get(stages.compared), analysis.get(stages.reported), rows, 8)
+    trait_list(found, "No column sets them apart.")
+    st.dataframe(
+        {
+            "Row": analysis.get(stages.row_names)[rows],
+            "Cluster": clustering.numbers[rows],
+        },
+        height=213,
+        hide_index=True,
+    )
+    positions = analysis.get(stages.selection).rows[rows]
+    download(
+        "Download the selected rows",
+        "selected.csv",
+        lambda _: tables.to_csv(tables.clustered_rows(analysis).take(positions)),
+    )

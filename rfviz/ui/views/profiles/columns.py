@@ -1,0 +1,151 @@
+"""The Profiles page's views of the columns, all at once or one by one."""
+
+import streamlit as st
+
+from rfviz.explain import columns
+from rfviz.explain import differences as found_differences
+from rfviz.explain.profiles import compare
+from rfviz.figures.distributions import MAX_DOTS, by_group
+from rfviz.pipeline import Analysis, stages
+from rfviz.report import tables
+from rfviz.report.summary import Summary
+from rfviz.ui.session import workspace
+from rfviz.ui.widgets import bound, chart, download, plain, remembered
+
+MOST_SHOWN = 150  # columns
+
+
+def differences(analysis: Analysis, summary: Summary) -> None:
+    found, names = analysis.get(stages.differences), summary.names
+    with st.container(horizontal=True, vertical_alignment="center"):
+        intervals = remembered(st.toggle, "95% intervals", "intervals", False)
+        pair = (
+            remembered(
+                st.multiselect,
+                "Compare two",
+                "compared",
+                [],
+                options=range(summary.k),
+                format_func=names.__getitem__,
+                max_selections=2,
+                placeholder="Compare just two clusters",
+                label_visibility="collapsed",
+                width=520,
+            )
+            if summary.k > 2
+            else []
+        )
+        st.space("stretch")
+        download("Download", "differences.csv", tables.differences_csv)
+    if len(pair) == 2:
+        _two_clusters(analysis, summary, *pair)
+        return
+    table = found_differences.in_words(
+        found, analysis.get(stages.reported), names, MOST_SHOWN, intervals=intervals
+    )
+    widths = dict.fromkeys(
+        table.columns[1:-2],
+        st.column_config.TextColumn(width=max(600 // summary.k, 170 if intervals else 80)),
+    )
+    st.dataframe(
+        table,
+        hide_index=True,
+        height=min(33 * len(table) + 36, 399),
+        column_config={
+            **widths,
+            "Column": st.column_config.TextColumn(pinned=True, width=260),
+            "Effect": st.column_config.NumberColumn(format="%.2f"),
+        },
+    )
+    cut = (
+        f" The first {MOST_SHOWN} columns are shown."
+        if found.table["column"].nunique() > MOST_SHOWN
+        else ""
+    )
+    st.caption(f"{found_differences.MEANING} Click a heading to sort.{cut}")
+
+
+def _two_clusters(analysis: Analysis, summary: Summary, first: int, second: int) -> None:
+    labels = analysis.get(stages.clustering).labels
+    table = compare(
+        analysis.get(stages.compared), analysis.get(stages.reported), labels, first, second
+    )
+    table = table.set_axis([summary.names[first], summary.names[second], "difference"], axis=1)
+    difference = st.column_config.ProgressColumn(
+        "Difference",
+        format="%.2f",
+        min_value=0,
+        max_value=1,
+        help="0 if the two overlap fully, 1 if they do not overlap at all.",
+    )
+    st.dataframe(
+        table.rename(index=analysis.get(stages.labels)).reset_index(names="Column"),
+        hide_index=True,
+        column_config={"difference": difference},
+    )
+    st.caption("Medians and commonest levels, the greatest difference first.")
+
+
+def any_column(analysis: Analysis, summary: Summary) -> None:
+    table, clustering = analysis.get(stages.table), analysis.get(stages.clustering)
+    ranked = list(analysis.get(stages.profiles).effects.index)
+    options = list(
+        dict.fromkeys([*ranked, *(c.name for c in table.columns if not c.missing.all())])
+    )
+    name = remembered(
+        st.selectbox,
+        "Column, most separating first",
+        "profile column",
+        options[0],
+        options=options,
+        format_func=analysis.get(stages.labels).with_name,
+        width=520,
+    )
+    column = analysis.column(name)
+    labels, k = clustering.labels, clustering.k
+    if (in_full := analysis.get(stages.labels).given[name] or name) not in (
+        column.variable.bare_name,
+        column.variable.title,
+    ):
+        st.caption(plain(in_full))
+    chart(by_group(column, labels, summary.names), "distribution")
+    if not column.has_levels:
+        st.caption(
+            "A box spans the middle half, with a line at the median; whiskers run from the 5th "
+            "to the 95th percentile. Dots are rows, at most "
+            f"{MAX_DOTS} of a cluster."
+        )
+    st.dataframe(columns.percentiles_in_words(column, labels, summary.names), width="content")
+    found = columns.outcomes(column, labels, k)
+    if found and (found[0].is_rate or found[0].shares_of_total):
+        st.dataframe(columns.outcome_table(found, summary.names, summary.shares), width="content")
+    if table[name].kind == "number":
+        _threshold(analysis, name, summary.names)
+
+
+def _threshold(analysis: Analysis, name: str, names: list[str]) -> None:
+    known = analysis.settings.thresholds
+
+    def save(limit: float | None) -> None:
+        others = {column: value for column, value in known.items() if column != name}
+        workspace().update(thresholds=others if limit is None else {**others, name: limit})
+
+    limit = bound(
+        st.number_input,
+        "Count the rows over a threshold",
+        f"threshold {name}",
+        known.get(name),
+        save,
+        format="%g",
+        step=1.0,
+        placeholder="Such as a drinking-water limit",
+        width=300,
+    )
+    if limit is not None:
+        counts = analysis.get(stages.exceedances)[name]
+        st.dataframe(counts.table(names), width="content")
+        if counts.unknown.any():
+            st.caption(
+                "“Cannot tell” counts results given only as a limit that lies on the wrong side "
+                "of the threshold."
+            )

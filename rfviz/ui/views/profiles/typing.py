@@ -1,0 +1,52 @@
+"""The Profiles page's typing tool."""
+
+import pandas as pd
+import streamlit as st
+
+from rfviz.explain.typing.questions import can_be_asked
+from rfviz.figures import typing as figures
+from rfviz.pipeline import Analysis, stages
+from rfviz.report.summary import Summary
+from rfviz.report.typing import preparation, typing_sql
+from rfviz.ui.session import workspace
+from rfviz.ui.waiting import ready
+from rfviz.ui.widgets import bound, chart, download, plain
+
+
+def tool(analysis: Analysis, summary: Summary) -> None:
+    typing, table, own = (
+        analysis.get(stages.typing),
+        analysis.get(stages.table),
+        analysis.settings.typing_columns,
+    )
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        st.markdown(
+            f"**{plain(typing.finding(summary.noun))}.** Start at the top, and follow the answers."
+        )
+        chart(figures.diagram(figures.outline(typing, summary.names)), "tree")
+        st.caption(plain(f"{typing.about} {preparation(analysis)}"))
+    with right:
+        usable = [n for n in analysis.get(stages.profiles).effects.index if can_be_asked(table[n])]
+        bound(
+            st.multiselect,
+            "Use only the columns that you will have",
+            "typing columns",
+            list(own),
+            lambda new: workspace().update(typing_columns=tuple(new)),
+            options=list(dict.fromkeys([*usable, *own])),
+            format_func=analysis.get(stages.labels).with_name,
+            placeholder="Any column in use",
+        )
+        if typing.root.branches and ready(stages.typing_curve):
+            chart(figures.by_columns(analysis.get(stages.typing_curve)), "typing curve")
+        numbers = [str(i + 1) for i in range(summary.k)]
+        st.dataframe(
+            pd.DataFrame(
+                typing.confusion,
+                [f"Cluster {n}" for n in numbers],
+                [f"Typed as {n}" for n in numbers],
+            )
+        )
+        download("As SQL", "typing.sql", typing_sql)
+        st.caption("The workbook, on the Report page, has it as a live formula.")
