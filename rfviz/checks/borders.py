@@ -70,15 +70,18 @@ def in_words(bodies: list[list[int]], k: int) -> str:
 
     cut = [listed(clusters) for clusters in bodies if len(clusters) > 1]
     small = sorted(set(range(k)).difference(*bodies))
-    unjudged = f" Too small to judge: cluster{'s' * (len(small) > 1)} {listed(small)}." * bool(
-        small
+    unjudged = (
+        (f" Too small to judge: cluster{'s' if len(small) > 1 else ''} {listed(small)}.")
+        if (small)
+        else ""
     )
     if len(bodies) < 2:
         touch = "The groups touch: no border between the clusters is a clear gap."
         return (touch * bool(cut) + unjudged).strip()
     if not cut:
         return (
-            f"Every border {'between the larger clusters ' * bool(small)}is a real gap.{unjudged}"
+            f"Every border {'between the larger clusters ' if small else ''}is a real "
+            f"gap.{unjudged}"
         )
     return (
         f"Clusters {cut[0]} are cuts through one continuum"

@@ -22,7 +22,7 @@ from rfviz.forest.task import Rules, Task
 from rfviz.parallel import in_threads
 
 MAX_K = 10
-MAX_ROWS, MAX_COLUMNS = 400, 50  # that the forests see
+JUDGED_ROWS, MAX_COLUMNS = 400, 50  # that the forests see
 SCREENED_ROWS, SCREENED_COLUMNS = 2_000, 1_000
 N_TREES, N_REPEATS, N_NULLS, N_SHUFFLES = 100, 6, 15, 30
 N_SPLIT_TRENDS = 3
@@ -51,7 +51,7 @@ def gather(observed: Features, rng: np.random.Generator, clumps: Clumps | None =
     sample = observed.rows(order[:SCREENED_ROWS])
     sites = clumps and clumps.of(order[:SCREENED_ROWS])
     n_independent = sites.count if sites else len(sample.values)
-    head = sample.values[:MAX_ROWS]
+    head = sample.values[:JUDGED_ROWS]
     varying = rng.permutation(np.flatnonzero(np.fmax.reduce(head) > np.fmin.reduce(head)))
     if not len(varying):
         flat = np.ones((N_NULLS, MAX_K + 1))
@@ -77,7 +77,11 @@ def gather(observed: Features, rng: np.random.Generator, clumps: Clumps | None =
 
     def measure(run: tuple[bool, np.random.Generator]) -> tuple[np.ndarray, np.ndarray]:
         is_null, rng = run
-        rows = sites.one_each(rng)[:MAX_ROWS] if sites else sample_rows(len(values), MAX_ROWS, rng)
+        rows = (
+            sites.one_each(rng)[:JUDGED_ROWS]
+            if sites
+            else sample_rows(len(values), JUDGED_ROWS, rng)
+        )
         table = values[rows]
         table = np.where(np.isnan(table).all(axis=0), 0, table)
         table = null_tables.null_table(table, root, rng) if is_null else table
@@ -88,7 +92,7 @@ def gather(observed: Features, rng: np.random.Generator, clumps: Clumps | None =
     runs = list(zip(kinds, rng.spawn(len(kinds)), strict=True))
     measured = progress.each("Testing for groups", measure, runs, in_threads)
     leaks, splits = (np.split(np.array(m), [N_REPEATS]) for m in zip(*measured, strict=True))
-    return Evidence(leaks[0], leaks[1], splits[0], splits[1], link, min(n_independent, MAX_ROWS))
+    return Evidence(leaks[0], leaks[1], splits[0], splits[1], link, min(n_independent, JUDGED_ROWS))
 
 
 def _splits(table: np.ndarray) -> np.ndarray:

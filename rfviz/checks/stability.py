@@ -18,7 +18,7 @@ from rfviz.settings import Dissimilarity
 
 N_RESAMPLES = 8
 ROW_SHARE = 0.8
-MAX_ROWS = 2_000
+RESAMPLED_ROWS = 2_000
 MAX_FORESTS, MAX_TREES = {"refined": 3, "published": 5}, 100
 STABLE, DOUBTFUL = 0.75, 0.6
 MEANING = "Stability, from 0 to 1, is how much of a cluster is found again on part of the rows."
@@ -45,9 +45,9 @@ def resample(
     def one(rng: np.random.Generator) -> Resample:
         if clumps:  # a site's other rows would bring it back whatever was left out
             rows = clumps.of(forest.fitted).some(ROW_SHARE, rng)
-            rows = rows[sample_rows(len(rows), MAX_ROWS, rng)]
+            rows = rows[sample_rows(len(rows), RESAMPLED_ROWS, rng)]
         else:
-            rows = sample_rows(n_rows, min(round(ROW_SHARE * n_rows), MAX_ROWS), rng)
+            rows = sample_rows(n_rows, min(round(ROW_SHARE * n_rows), RESAMPLED_ROWS), rng)
         regrown = regrow(forest, rows, recipe, rng)
         return Resample(rows, labels_by_k(regrown, dissimilarity, ks))
 

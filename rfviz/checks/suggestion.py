@@ -32,7 +32,7 @@ class Suggestion:
 
     @property
     def in_words(self) -> str:
-        return self.reason + " This is a close call." * self.close
+        return self.reason + ((" This is a close call.") if (self.close) else "")
 
 
 def _gaps(leaks: np.ndarray) -> dict[int, float]:
@@ -88,7 +88,10 @@ def suggest(
 
     def reason(n: int) -> str:
         if n == count:
-            return f"Real gaps part the rows into {n} groups{' or more' * (n == most != MAX_K)}."
+            return (
+                f"Real gaps part the rows into {n} "
+                f"groups{' or more' if n == most != MAX_K else ''}."
+            )
         if n in (islands.fewest, islands.most):
             which = "If faint gaps count too" if n > count else "If only the plainest gaps count"
             return f"{which}, there are {n} groups."
@@ -98,7 +101,7 @@ def suggest(
             return "Along a main trend, the rows fall into two."
         if n == k and max(margin, split) < 1:
             return f"No number is the true one here. Among the small ones, {n} cuts most cleanly."
-        return f"The forests cut most cleanly into {n}{' in some trials' * (n != cleanest)}."
+        return f"The forests cut most cleanly into {n}{' in some trials' if n != cleanest else ''}."
 
     offered = [n for n in dict.fromkeys([k, *rivals, *[cleanest] * wide, count]) if n > 1]
     others = {n: reason(n) for n in offered[1:MOST_OFFERED]}

@@ -12,7 +12,7 @@ from rfviz.cluster.agreement import cross_table, facing_order
 from rfviz.cluster.centres import consensus, settled
 from rfviz.cluster.gower import gower
 from rfviz.cluster.pieces import join, medoids_of
-from rfviz.cluster.polish import Polish, Rule, discriminant, nearest_centre
+from rfviz.cluster.polish import Polish, Sorter, discriminant, nearest_centre
 from rfviz.cluster.space import Partition, Placement, as_probabilities, routed
 from rfviz.eigen import leading
 from rfviz.forest.growing import Forest
@@ -97,7 +97,7 @@ class RefinedSpace:
             flow = self.forest.proximity.between(islands[pieces])
             retention, joined = join(np.bincount(islands[pieces]), flow, n_clusters)
             owners = joined[islands]
-            first = Rule.idle(self.vectors.shape[1], n_clusters)
+            first = Sorter.idle(self.vectors.shape[1], n_clusters)
         else:
             retention, cut, owners, first = self._thinnest(n_clusters)
             pieces, anchors = cut.pieces, cut.medoids
@@ -121,7 +121,7 @@ class RefinedSpace:
             Polish(terrain.cells if terrain else None, owners, first, second),
         )
 
-    def _thinnest(self, k: int) -> tuple[float, Cut, np.ndarray, Rule]:
+    def _thinnest(self, k: int) -> tuple[float, Cut, np.ndarray, Sorter]:
         """The best retention, its pieces, the cluster of each, and the rule that then moves rows.
 
         PAM splits a large group sooner than it finds a small one, so it is asked for several

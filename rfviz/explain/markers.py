@@ -12,7 +12,7 @@ from rfviz.data.scaling import sample_by_cluster
 from rfviz.explain.traits import MIN_EFFECT
 
 WIDE_FROM = 40  # columns of measurements in use
-MOST_LISTED, MOST_DRAWN, MOST_ROWS = 50, 36, 300  # for a cluster; in all; rows drawn
+MOST_LISTED, MOST_DRAWN, DRAWN_ROWS = 50, 36, 300  # for a cluster; in all; rows drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ def find_markers(
     drawn = top.sort_values(["cluster", "direction", "rank"])["column"].tolist()
     if not drawn:
         return None
-    rows = sample_by_cluster(labels, MOST_ROWS, np.random.default_rng(0))
+    rows = sample_by_cluster(labels, DRAWN_ROWS, np.random.default_rng(0))
     rows = rows[np.argsort(labels[rows], kind="stable")]
     values = np.column_stack([features.column(name)[1][rows] for name in drawn])
     scores = np.where(

@@ -38,44 +38,74 @@ class Fences:
         return f"{whose} always had {low}" if low == high else f"{whose} ran from {low} to {high}"
 
 
+@dataclass(frozen=True, eq=False)
+class _Extent:
+    """One column's range in each cluster. Its bent scale shortens a long tail."""
+
+    knee: float
+    seen: np.ndarray  # (2, k) lowest and highest
+    width: np.ndarray  # (k,)
+    bent_width: np.ndarray  # (k,)
+    pooled: np.ndarray  # (k,)
+    overshoots: dict[int, float]  # by outermost row: how far past the rest it lies, in widths
+
+    def allowed(self, fence: float) -> np.ndarray:
+        """(2, k): `fence` widths further on the bent scale, but never ALWAYS_FAR plain widths."""
+        outward = np.array([[-1], [1]])
+        bent = _bend(self.seen, self.knee) + outward * fence * self.bent_width
+        by_shape, by_units = _unbend(bent, self.knee), self.seen + outward * ALWAYS_FAR * self.width
+        nearer = outward * np.minimum(outward * by_shape, outward * by_units)
+        return np.where(np.abs(self.seen) >= LARGEST, outward * np.inf, nearer)
+
+
+def _extent(variable: Variable, values: np.ndarray, members: list[np.ndarray]) -> _Extent:
+    knee, known = _knee(values), ~np.isnan(values)
+    bent, is_short_scale = _bend(values, knee), has_levels(variable, values)
+    least, least_bent = (
+        LEAST_WIDTH * (np.ptp(v[known]) or abs(np.nanmax(v)) * 4 or 1) for v in (values, bent)
+    )
+    # On a short scale, or with hardly a value of its own, a cluster has the whole range.
+    pooled = np.array([is_short_scale or known[rows].sum() < 3 for rows in members])
+    ends, overshoots = [], {}
+    for rows, is_pooled in zip(members, pooled, strict=True):
+        own = np.flatnonzero(known) if is_pooled else rows[known[rows]]
+        order = own[np.argsort(values[own], kind="stable")]
+        ends.append(order[[0, -1]])
+        for end, following, far in (order[[0, 1, -1]], order[[-1, -2, 0]]) if len(own) > 2 else ():
+            rest = max(abs(bent[following] - bent[far]), least_bent)
+            overshoots[end] = abs(bent[end] - bent[following]) / rest
+    low, high = np.transpose(ends)
+    return _Extent(
+        knee,
+        values[[low, high]],
+        np.maximum(values[high] - values[low], least),
+        np.maximum(bent[high] - bent[low], least_bent),
+        pooled,
+        overshoots,
+    )
+
+
 def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
-    n_columns = len(features.variables)
-    seen, widths = np.full((2, k, n_columns), np.nan), np.full((2, k, n_columns), np.nan)
-    knees, reach = np.full(n_columns, np.inf), np.zeros(len(labels))
-    pooled = np.zeros((k, n_columns), dtype=bool)
     members = [np.flatnonzero(labels == i) for i in range(k)]
-    for j, variable in enumerate(features.variables):
-        values = np.clip(features.values[:, j], -LARGEST, LARGEST)
-        if variable.levels or variable.is_date or np.isnan(values).all():
-            continue
-        knees[j] = _knee(values)
-        bent, few = _bend(values, knees[j]), has_levels(variable, values)
-        floors = [
-            LEAST_WIDTH * (np.nanmax(v) - np.nanmin(v) or abs(np.nanmax(v)) * 4 or 1)
-            for v in (values, bent)
-        ]
-        for i, rows in enumerate(members):
-            rows = rows[~np.isnan(values[rows])]
-            # On a short scale, or with hardly a value of its own, a cluster has the whole range.
-            if few or len(rows) < 3:
-                rows, pooled[i, j] = np.flatnonzero(~np.isnan(values)), True
-            order = rows[np.argsort(values[rows], kind="stable")]
-            seen[:, i, j] = values[order[[0, -1]]]
-            widths[:, i, j] = [
-                max(v[order[-1]] - v[order[0]], floor)
-                for v, floor in zip((values, bent), floors, strict=True)
-            ]
-            if len(order) >= 3:
-                for end, following, far in (order[[0, 1, -1]], order[[-1, -2, 0]]):
-                    width = max(abs(bent[following] - bent[far]), floors[1])
-                    reach[end] = max(reach[end], abs(bent[end] - bent[following]) / width)
-    fence = np.clip(np.quantile(reach, 1 - FALSE_ALARMS), NEAREST_FENCE, FARTHEST_FENCE)
-    outward = np.array([-1, 1])[:, None, None]
-    by_shape = _unbend(_bend(seen, knees) + outward * fence * widths[1], knees)
-    by_units = seen + outward * ALWAYS_FAR * widths[0]
-    allowed = np.stack([np.maximum(by_shape[0], by_units[0]), np.minimum(by_shape[1], by_units[1])])
-    beyond_clipping = np.abs(seen) >= LARGEST
-    return Fences(seen, np.where(beyond_clipping, outward * np.inf, allowed), pooled)
+    extents = {
+        j: _extent(variable, features.values[:, j].clip(-LARGEST, LARGEST), members)
+        for j, variable in enumerate(features.variables)
+        if not (variable.levels or variable.is_date or features.gaps[:, j].all())
+    }
+    farthest = np.zeros(len(labels))
+    for extent in extents.values():
+        for row, overshoot in extent.overshoots.items():
+            farthest[row] = max(farthest[row], overshoot)
+    fence = np.clip(np.quantile(farthest, 1 - FALSE_ALARMS), NEAREST_FENCE, FARTHEST_FENCE)
+    seen, allowed = np.full((2, 2, k, len(features.variables)), np.nan)
+    pooled = np.zeros(seen.shape[1:], bool)
+    for j, extent in extents.items():
+        seen[..., j], allowed[..., j], pooled[:, j] = (
+            extent.seen,
+            extent.allowed(fence),
+            extent.pooled,
+        )
+    return Fences(seen, allowed, pooled)
 
 
 def _knee(values: np.ndarray) -> float:
@@ -90,9 +120,8 @@ def _bend(values: np.ndarray, knee: np.ndarray | float) -> np.ndarray:
     return np.where(np.isinf(knee), values, np.arcsinh(values / knee))
 
 
-def _unbend(bent: np.ndarray, knee: np.ndarray) -> np.ndarray:
-    linear = np.isinf(knee)
-    return np.where(linear, bent, np.sinh(np.clip(bent, -300, 300)) * np.where(linear, 1, knee))
+def _unbend(bent: np.ndarray, knee: float) -> np.ndarray:
+    return bent if np.isinf(knee) else np.sinh(np.clip(bent, -300, 300)) * knee
 
 
 def resemble_nothing(fitted: Features, new: np.ndarray) -> np.ndarray:

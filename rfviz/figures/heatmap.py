@@ -46,8 +46,10 @@ def heatmap(
                 "thickness": 10,
                 "len": 210,
                 "lenmode": "pixels",
-                "y": 0,
-                "yanchor": "top",
+                "x": 0.03,
+                "xanchor": "left",
+                "y": 1,
+                "yanchor": "bottom",
                 "ticktext": ticks,
                 "tickvals": [ends[0], ends.mean(), ends[1]],
             },
@@ -72,7 +74,7 @@ def heatmap(
     rows = {"type": "category", "visible": False}
     return style.figure(
         traces,
-        470,
+        500,
         xaxis={**rows, "domain": [0.03, 1], "range": [-0.5, n_rows - 0.5]},
         yaxis={**rows, "domain": [0, 0.965], "range": [n_rows - 0.5, -0.5]},
         xaxis2={"domain": [0, 0.022], "visible": False, "fixedrange": True},

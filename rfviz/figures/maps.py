@@ -81,7 +81,7 @@ class Canvas:
             shares = self.layout.axis_shares
             title = f"{self.layout.name} {i + 1}"
             if len(shares):
-                title += f" ({shares[i]:.1%}{' of the differences' * (self.n_axes == 2)})"
+                title += f" ({shares[i]:.1%}{' of the differences' if self.n_axes == 2 else ''})"
             axes[f"{letter}axis"] = {
                 "title": title,
                 "showticklabels": False,

@@ -28,7 +28,7 @@ STATUS_LOOKS = dict(
     )
 )
 MOST_NAMED, MOST_DRAWN, MOST_HISTORIES = 45, 5_000, 60
-_ROOM = 0.07, 0.035  # of the map's width and height, that a name takes
+_LETTER, _LINE, _LONGEST_NAME = 6.5, 14, 16  # pixels, pixels and letters
 
 
 def _map(
@@ -41,19 +41,14 @@ def _map(
     """To true scale, on plain axes: map tiles would tell their server where the sites are."""
     x, y = places.offsets
     span = max(np.nanmax(x) - np.nanmin(x), np.nanmax(y) - np.nanmin(y)) or 1.0
-    named: list[int] = []
-    for i in order[places.known[order]][:MOST_DRAWN] if names is not None else ():
-        apart = (np.abs(x[named] - x[i]) > _ROOM[0] * span * 1.6) | (
-            np.abs(y[named] - y[i]) > _ROOM[1] * span
-        )
-        if len(named) < MOST_NAMED and apart.all():
-            named.append(i)
     if names is not None:
+        pixels = (height - 90) / (1.2 * span)  # in one unit of the ground
+        named = _with_room(x * pixels, y * pixels, names, order[places.known[order]][:MOST_DRAWN])
         traces.append(
             go.Scatter(
                 x=x[named],
                 y=y[named] + 0.012 * span,
-                text=style.plain_all(names[named], 16),
+                text=style.plain_all(names[named], _LONGEST_NAME),
                 mode="text",
                 textposition="top center",
                 textfont_size=10,
@@ -86,6 +81,17 @@ def _map(
     return style.figure(
         traces, height, xaxis=hidden, yaxis={**hidden, "scaleanchor": "x"}, showlegend=True
     )
+
+
+def _with_room(x: np.ndarray, y: np.ndarray, names: np.ndarray, order: np.ndarray) -> list[int]:
+    """The sites whose names, taken in `order`, cover no earlier name."""
+    half = np.array([min(len(name), _LONGEST_NAME) for name in names]) * _LETTER / 2
+    named: list[int] = []
+    for i in order:
+        beside = np.abs(x[named] - x[i]) > half[named] + half[i]
+        if len(named) < MOST_NAMED and (beside | (np.abs(y[named] - y[i]) > _LINE)).all():
+            named.append(i)
+    return named
 
 
 def _dots(

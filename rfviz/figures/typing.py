@@ -48,7 +48,7 @@ def diagram(lines: Sequence[Line]) -> go.Figure:
             x += [line.depth - 1, line.depth - 1, line.depth, None]
             y += [line.parent, i, i, None]
     words = [
-        f"  <i>{line.answer}{':' * bool(line.answer)}</i> "
+        f"  <i>{line.answer}{':' if line.answer else ''}</i> "
         f"{style.plain(textwrap.shorten(line.words, 76, placeholder='…'), 76)}"
         for line in lines
     ]
@@ -89,7 +89,7 @@ def diagram(lines: Sequence[Line]) -> go.Figure:
 
 
 def by_columns(accuracy: pd.Series) -> go.Figure:
-    names = [f"{'+ ' * bool(i)}{name}" for i, name in enumerate(accuracy.index)]
+    names = [f"{'+ ' if i else ''}{name}" for i, name in enumerate(accuracy.index)]
     bar = go.Bar(
         x=accuracy,
         orientation="h",

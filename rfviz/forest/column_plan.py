@@ -14,7 +14,7 @@ FULL_BUNCHING = 0.1  # and so is one whose values are this bunched, in nats
 LEAST_SHOWN = 0.1
 NEAR_COPY = (0.8, 0.9)  # between these correlations, a column comes to count as a copy
 CROWD = 4.5  # copies; and at least a tenth of the columns
-MAX_ROWS, COMPARED_COLUMNS = 2_000, 200
+COMPARED_ROWS, COMPARED_COLUMNS = 2_000, 200
 LEAST_BEND, _STEPS = 0.01, np.linspace(0, 1, 16)  # the bends tried rise by equal factors
 
 
@@ -32,7 +32,7 @@ def plain_plan(n_columns: int) -> ColumnPlan:
 
 
 def plan_columns(features: Features, rng: np.random.Generator) -> ColumnPlan:
-    rows = sample_rows(len(features.values), MAX_ROWS, rng)
+    rows = sample_rows(len(features.values), COMPARED_ROWS, rng)
     scaled = features.values[rows]
     bends = np.zeros(len(features.variables))
     for j in np.flatnonzero(features.n_levels == 0):

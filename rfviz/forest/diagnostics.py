@@ -46,7 +46,11 @@ class Diagnostics:
         if forest.guide:
             why = f"Predicting {forest.guide.name}, {errors}"
         else:
-            meaning = " So the columns are related; that alone does not show groups." * self.learned
+            meaning = (
+                (" So the columns are related; that alone does not show groups.")
+                if (self.learned)
+                else ""
+            )
             why = f"Telling your rows from made-up ones, {errors}{meaning}"
         if not self.learned and forest.recipe.leaf_size > 1:
             why += f" The leaf size of {forest.recipe.leaf_size:,} may be the cause."

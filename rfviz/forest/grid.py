@@ -14,7 +14,7 @@ STEPS = 2**23  # float32 holds every whole number up to twice this
 CELLS_PER_TASK = 500_000
 
 
-class Grid:
+class SplitGrid:
     def __init__(
         self, fitted: np.ndarray, n_levels: np.ndarray, bends: np.ndarray | float = 0.0
     ) -> None:

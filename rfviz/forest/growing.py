@@ -13,7 +13,7 @@ from rfviz.data.selection import Response
 from rfviz.errors import InputError
 from rfviz.forest.batches import mapper_for
 from rfviz.forest.column_plan import ColumnPlan, plain_plan, plan_columns
-from rfviz.forest.grid import Grid
+from rfviz.forest.grid import SplitGrid
 from rfviz.forest.lessons import Lesson, make_task, on_columns, on_mixtures, set_sizes
 from rfviz.forest.mixtures import Mixtures, principal_loadings
 from rfviz.forest.out_of_bag import tally
@@ -50,7 +50,7 @@ class Ground:
 
     recipe: Recipe
     plan: ColumnPlan
-    grid: Grid
+    grid: SplitGrid
     mixtures: Mixtures
     fitted: np.ndarray  # positions, among the rows in use, of those the trees were grown on
     features: Features  # those rows, filled
@@ -122,7 +122,7 @@ def grow(
         )
 
     plan = _plan(features, recipe, guide is not None, rng)
-    grid = Grid(features.values, features.n_levels, plan.bends)
+    grid = SplitGrid(features.values, features.n_levels, plan.bends)
     table, mixtures = grid.rows(features.values), Mixtures()
     if recipe.method == "refined" and not guide:
         mixtures = Mixtures(principal_loadings(table, features.n_levels, plan.shown))

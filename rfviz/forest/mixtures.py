@@ -9,7 +9,7 @@ from rfviz.eigen import leading_of
 
 N_COMPONENTS, N_MIXED = 40, 10  # principal components, and those of them that trees see mixed
 MIXTURES_PER_TREE = 16
-MAX_ROWS = 2_000
+COMPONENT_ROWS = 2_000
 FAINTEST = 1e-5  # of the first component's variance; below it there is only rounding
 DIGITS = 4  # kept of a loading, so that no processor's rounding reaches the trees
 
@@ -47,7 +47,7 @@ def principal_loadings(table: np.ndarray, n_levels: np.ndarray, weights: np.ndar
 
     A column's variance is the square of its weight, however many levels it has.
     """
-    table = table[:: -(-len(table) // MAX_ROWS)]
+    table = table[:: -(-len(table) // COMPONENT_ROWS)]
     owner = np.repeat(np.arange(len(n_levels)), np.maximum(n_levels, 1))
     level = np.arange(len(owner)) - np.searchsorted(owner, owner)
     terms = np.where(n_levels[owner] > 0, table[:, owner] == level, table[:, owner]).astype(float)

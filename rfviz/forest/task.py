@@ -9,7 +9,7 @@ from rfviz.forest.trees import Trees
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    table: np.ndarray  # (n_rows, n_columns) float32, on the `Grid`
+    table: np.ndarray  # (n_rows, n_columns) float32, on the `SplitGrid`
     n_levels: np.ndarray  # per column; 0 where values have an order
     target: np.ndarray  # per row: integers are classes, and floats are numbers from -1 to 1
     shown: np.ndarray  # per column, the share of the trees that see it

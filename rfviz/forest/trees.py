@@ -75,7 +75,7 @@ class Trees:
         return used[used >= 0]
 
     def leaves(self, table: np.ndarray, trees: range | None = None) -> np.ndarray:
-        """(n_trees, n_rows) the leaf in which each row of a table on the `Grid` ends."""
+        """(n_trees, n_rows) the leaf in which each row of a table on the `SplitGrid` ends."""
         wanted, columns = trees or range(len(self)), np.ascontiguousarray(table.T, np.float32)
         used = self.column[self._node_starts[wanted.start] : self._node_starts[wanted.stop]]
         if used.max() >= len(columns):

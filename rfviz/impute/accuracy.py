@@ -11,7 +11,7 @@ from rfviz.impute.baseline import fill_typical
 from rfviz.impute.imputation import Imputation, impute
 
 HIDDEN_SHARE = 0.1
-MAX_ROWS = 3_000
+TESTED_ROWS = 3_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class ColumnAccuracy:
 def measure(imputation: Imputation, rng: np.random.Generator) -> dict[str, ColumnAccuracy]:
     """For each incomplete column with enough values to hide some."""
     incomplete = np.flatnonzero(imputation.observed.gaps.any(axis=0))
-    rows = sample_rows(len(imputation.values), MAX_ROWS, rng)
+    rows = sample_rows(len(imputation.values), TESTED_ROWS, rng)
     known = imputation.observed.rows(rows)
     hidden = np.zeros(known.values.shape, dtype=bool)
     for j in incomplete:

@@ -12,7 +12,7 @@ from rfviz.data.scaling import bent_range, sample_rows
 from rfviz.forest.batches import mapper_for
 from rfviz.forest.builder import predict
 from rfviz.forest.chance import seeds_from
-from rfviz.forest.grid import Grid
+from rfviz.forest.grid import SplitGrid
 from rfviz.forest.task import Rules, Task
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
 from rfviz.impute.predictors import choose_predictors
@@ -22,7 +22,7 @@ from rfviz.settings import MAX_FITTED_ROWS
 
 MAX_SWEEPS, NEW_ROW_SWEEPS = 10, 4
 NEGLIGIBLE = 0.01
-MAX_ROWS, ROWS_PER_TREE = 20_000, 2_000  # more add little
+TRAINING_ROWS, ROWS_PER_TREE = 20_000, 2_000  # more add little
 # Beyond so many incomplete columns, each gets fewer trees, with larger leaves to make up for it.
 FULL_EFFORT_COLUMNS, MOST_TREES, FEWEST_TREES = 150, 50, 10
 ROWS_PER_ESTIMATE = 100  # trees × leaf size
@@ -40,9 +40,9 @@ class Filler:
     start: np.ndarray  # the features, filled somehow
 
     @cached_property
-    def grid(self) -> Grid:
+    def grid(self) -> SplitGrid:
         rows = sample_rows(len(self.start), MAX_FITTED_ROWS, np.random.default_rng(0))
-        return Grid(self.start[rows], self.features.n_levels, self.bends)
+        return SplitGrid(self.start[rows], self.features.n_levels, self.bends)
 
     @cached_property
     def bends(self) -> np.ndarray:
@@ -68,9 +68,9 @@ class Filler:
         # The same seeds in every sweep, so that a change between sweeps is not merely new luck.
         rng, variable = np.random.default_rng([self.seed, j]), self.features.variables[j]
         observed = np.flatnonzero(~self.features.gaps[:, j])
-        observed = observed[sample_rows(len(observed), MAX_ROWS, rng)]
+        observed = observed[sample_rows(len(observed), TRAINING_ROWS, rng)]
         known = self.features.values[observed, j]
-        if len(fitted) > MAX_ROWS:  # the cut that leaves less to copy comes first
+        if len(fitted) > TRAINING_ROWS:  # the cut that leaves less to copy comes first
             table = fitted[observed].take(predictors, 1)
         else:
             table = fitted.T.take(predictors, 0).T.take(observed, 0)

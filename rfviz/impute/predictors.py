@@ -8,7 +8,10 @@ from rfviz.data.scaling import sample_rows
 from rfviz.parallel import in_threads
 
 MAX_PREDICTORS = 48
-MAX_ROWS, MAX_CANDIDATES = 1_000, 4_000  # so that time grows with the columns, not their square
+CORRELATED_ROWS, MAX_CANDIDATES = (
+    1_000,
+    4_000,
+)  # so that time grows with the columns, not their square
 MAX_LEVELS = 4  # of a category, the commonest, by which it is compared
 STEPS = 100  # whole scores up to this sum exactly in float32, so the processor cannot break a tie
 COLUMNS_PER_TASK = 500
@@ -19,7 +22,7 @@ def choose_predictors(features: Features, targets: np.ndarray) -> dict[int, np.n
     if len(everything) <= MAX_PREDICTORS + 1:
         return {j: np.delete(everything, j) for j in targets.tolist()}
     rng = np.random.default_rng(0)
-    scores, owner = _scores(features.sample(MAX_ROWS, rng)[1])
+    scores, owner = _scores(features.sample(CORRELATED_ROWS, rng)[1])
     candidates = sample_rows(len(everything), MAX_CANDIDATES, rng)
     sizes = np.sqrt(np.maximum((scores**2).sum(axis=0), 1))
     theirs = np.isin(owner, candidates)

@@ -7,12 +7,14 @@ from rfviz.data.scaling import bent_range, sample_rows, standard_scores
 from rfviz.forest.column_plan import best_bend
 
 SKEWED = 1.0
-MAX_ROWS = 10_000
+SCALED_ROWS = 10_000
 
 
 def own_bends(features: Features) -> np.ndarray:
     """Per column, for `bent_range`; 0 unless it is a skewed number."""
-    values = features.values[sample_rows(len(features.values), MAX_ROWS, np.random.default_rng(0))]
+    values = features.values[
+        sample_rows(len(features.values), SCALED_ROWS, np.random.default_rng(0))
+    ]
     numbers = [not variable.levels for variable in features.variables] & ~np.isnan(values).all(
         axis=0
     )

@@ -63,6 +63,9 @@ def _fit_apart(distances: np.ndarray, n_axes: int, seed: int) -> np.ndarray:
     except Exception as error:
         if isinstance(error, BrokenExecutor):
             _worker.cache_clear()
+            raise InputError(
+                "UMAP's process ended, perhaps for lack of memory. Try again, or use the MDS map."
+            ) from error
         raise InputError("UMAP failed on this table. Use the MDS map.") from error
     finally:
         if future:

@@ -114,4 +114,4 @@ class Background:
         if len(self.clusters) == self.k:
             why = "no cluster stands clearly above the largest" if self.is_proposed else how
             return f"All the clusters count as background: {why}."
-        return f"Background is cluster{'s' * (len(self.clusters) > 1)} {numbers}, {how}."
+        return f"Background is cluster{'s' if len(self.clusters) > 1 else ''} {numbers}, {how}."

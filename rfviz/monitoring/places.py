@@ -11,6 +11,7 @@ from rfviz.errors import InputError
 from rfviz.monitoring.samples import Samples
 
 _METRES_A_DEGREE = 111_195  # of latitude, on a sphere of the earth's mean radius
+_LENGTHS = {"m", "km", "ft", "feet", "metres", "meters"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +50,9 @@ def find_places(samples: Samples, east: Column, north: Column) -> Places | None:
     named = "lat" in north.name.lower() or "°" in north.unit
     if in_degrees := bool(named and on_earth[last >= 0].mean() > 0.5):
         x, y = (np.where(on_earth, values, np.nan) for values in (x, y))
-    return Places(
-        x,
-        y,
-        in_degrees,
-        "m" if in_degrees else east.unit or ("m" if "utm" in east.name.lower() else ""),
-    )
+    # The brackets of a heading may hold a datum, not a unit.
+    unit = east.unit if east.unit in _LENGTHS else "m" if "utm" in east.name.lower() else ""
+    return Places(x, y, in_degrees, "m" if in_degrees else unit)
 
 
 def geojson(places: Places, sites: pd.DataFrame) -> bytes:

@@ -24,7 +24,7 @@ from rfviz.data.table import Source, Table
 from rfviz.errors import InputError
 from rfviz.parallel import threads
 from rfviz.pipeline import costs, memory, stages
-from rfviz.pipeline.staging import STAGES, Cell, Inputs, Shelf, Stage
+from rfviz.pipeline.staging import STAGES, Inputs, Shelf, Slot, Stage
 from rfviz.settings import Settings
 
 Result = TypeVar("Result")
@@ -69,7 +69,7 @@ class Analysis:
         self.merged_before: tuple[Membership, ...] = ()
         self.named_before: tuple[Membership, ...] = ()
         self._shelf = Shelf()
-        self._cells: dict[Stage[Any], Cell] = {}
+        self._cells: dict[Stage[Any], Slot] = {}
         for stage in STAGES:
             if results and stage in results:
                 self._shelf.give(self._cell(stage), results[stage])
@@ -80,7 +80,7 @@ class Analysis:
         others = ("new_rows", "merged_before", "named_before")
         return by_field(self.settings.in_effect) | {name: getattr(self, name) for name in others}
 
-    def _cell(self, stage: Stage[Any]) -> Cell:
+    def _cell(self, stage: Stage[Any]) -> Slot:
         if stage not in self._cells:
             choices = self.choices
             inputs = [choices[name] for name in stage.choices]

@@ -99,7 +99,7 @@ class Inputs:
 
 
 @dataclass(eq=False)
-class Cell:
+class Slot:
     """Holds one result. Shared by all versions of an analysis in which it is valid."""
 
     key: str
@@ -116,23 +116,23 @@ class Shelf:
     """The results of all versions of one table's analysis, as far as there is room."""
 
     def __init__(self) -> None:
-        self._in_use: WeakValueDictionary[str, Cell] = WeakValueDictionary()
-        self._finished: dict[Stage[Any], OrderedDict[str, Cell]] = {}
-        self._given: list[Cell] = []
+        self._in_use: WeakValueDictionary[str, Slot] = WeakValueDictionary()
+        self._finished: dict[Stage[Any], OrderedDict[str, Slot]] = {}
+        self._given: list[Slot] = []
         self._lock = threading.Lock()
 
-    def cell(self, owner: Stage[Any], key: str) -> Cell:
+    def cell(self, owner: Stage[Any], key: str) -> Slot:
         with self._lock:
             if key in (finished := self._finished.get(owner, OrderedDict())):
                 finished.move_to_end(key)
-            return self._in_use.setdefault(key, Cell(key))
+            return self._in_use.setdefault(key, Slot(key))
 
-    def give(self, cell: Cell, value: Any) -> None:
+    def give(self, cell: Slot, value: Any) -> None:
         """A result from elsewhere is never dropped, since computing it again could change it."""
         cell.value = value
         self._given.append(cell)
 
-    def keep(self, owner: Stage[Any], cell: Cell, room: int) -> None:
+    def keep(self, owner: Stage[Any], cell: Slot, room: int) -> None:
         """Drop the stage's least recently used results until the others fit in `room` bytes."""
         with self._lock:
             finished = self._finished.setdefault(owner, OrderedDict())
@@ -140,7 +140,7 @@ class Shelf:
             while len(finished) > ALWAYS_KEPT and sum(c.size for c in finished.values()) > room:
                 finished.popitem(last=False)
 
-    def keep_only(self, cells: Collection[Cell]) -> None:
+    def keep_only(self, cells: Collection[Slot]) -> None:
         with self._lock:
             for finished in self._finished.values():
                 for key in [key for key, cell in finished.items() if cell not in cells]:

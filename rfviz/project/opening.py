@@ -14,7 +14,7 @@ from rfviz import progress
 from rfviz.cluster.clustering import Clustering
 from rfviz.cluster.ladder import Ladder
 from rfviz.cluster.methods import space_of
-from rfviz.cluster.polish import Rule
+from rfviz.cluster.polish import Sorter
 from rfviz.cluster.refined import N_VECTORS
 from rfviz.cluster.space import Placement
 from rfviz.data.features import Features
@@ -23,7 +23,7 @@ from rfviz.data.preparation.cleaning import cleaned
 from rfviz.data.reading.limits import check_shape
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
-from rfviz.forest.grid import Grid
+from rfviz.forest.grid import SplitGrid
 from rfviz.forest.growing import Forest, leaves_in
 from rfviz.forest.mixtures import MIXTURES_PER_TREE, N_COMPONENTS, n_terms
 from rfviz.forest.proximity import Proximity
@@ -222,7 +222,7 @@ def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
     _require(saved.mixtures.loadings.shape[1] <= N_COMPONENTS, "mixtures")
     _require(n_mixtures <= n_trees * MIXTURES_PER_TREE, "mixtures")
     trees = _trees(saved, n_trees, np.append(features.n_levels, np.zeros(n_mixtures, int)))
-    grid = Grid(features.values, features.n_levels, saved.plan.bends)
+    grid = SplitGrid(features.values, features.n_levels, saved.plan.bends)
     table = grid.rows(features.values)
     proximity = Proximity(leaves_in(trees, saved.mixtures, table, features.n_levels))
     return copied(
@@ -282,7 +282,7 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clus
     return Ladder(space, clusters.scored_rows, clusters.partitions), parts
 
 
-def _check_rule(rule: Rule, n_axes: int, k: int) -> None:
+def _check_rule(rule: Sorter, n_axes: int, k: int) -> None:
     _numbers(rule.slopes, (n_axes, k), "borders")
     _numbers(rule.offsets, (k,), "borders")
     _require(rule.allowed.shape == (k, k) and rule.allowed.dtype == bool, "borders")

@@ -11,7 +11,7 @@ from rfviz import text
 from rfviz.data.scaling import sample_by_cluster
 from rfviz.explain.columns import Outcome
 from rfviz.explain.typing.questions import Binned, can_be_asked
-from rfviz.explain.typing.tool import MOST_ROWS, telling_question
+from rfviz.explain.typing.tool import TYPED_ROWS, telling_question
 from rfviz.figures.style import colour
 from rfviz.figures.typing import outline
 from rfviz.pipeline import Analysis, stages
@@ -157,7 +157,7 @@ def _traits_as_shares(analysis: Analysis, card: Card) -> dict[str, tuple[float, 
     """A yes-or-no form of each, so that traits in different units fit one chart."""
     rows, labels = analysis.get(stages.selection).rows, analysis.get(stages.clustering).labels
     members, tool, result = labels == card.number - 1, analysis.get(stages.typing), {}
-    sample = sample_by_cluster(labels, MOST_ROWS, np.random.default_rng(0))
+    sample = sample_by_cluster(labels, TYPED_ROWS, np.random.default_rng(0))
     for trait in card.traits:
         column, shown = tool.table[trait.column], analysis.column(trait.column)
         if trait.level is not None and shown.variable.is_nominal:

@@ -66,13 +66,13 @@ class Monitoring:
         start = f"{n_affected:,} of the {of_all}" if n_affected else f"None of the {of_all}"
         rest = {sites.CHECK: "need{} checking", sites.TOO_LITTLE: "lack{} the data to tell"}
         more = [
-            f"{n:,} {words.format('s' * (n == 1))}"
+            f"{n:,} {words.format('s' if n == 1 else '')}"
             for status, words in rest.items()
             if (n := judged.count(status))
         ]
         return (
             f"{start} {'are' if n_affected > 1 else 'is'} "
-            f"affected{'; ' * bool(more)}{text.listing(more)}."
+            f"affected{'; ' if more else ''}{text.listing(more)}."
         )
 
     @property
@@ -334,7 +334,7 @@ def _limited(value: float, is_limit: bool) -> str:
     return (
         "ND"
         if np.isnan(value)
-        else f"{'<' * is_limit}{value:.4g}"
+        else f"{'<' if is_limit else ''}{value:.4g}"
         if abs(value) < 1e4
         else f"{value:.0f}"
     )
@@ -385,7 +385,7 @@ def next_round_in_words(analysis: Analysis) -> list[str]:
         )
         sentences.append(
             f"Of the {noun.count(len(moves))} seen before, {len(moved) or 'none'} changed "
-            f"cluster{': ' * bool(listed)}{listed}."
+            f"cluster{': ' if listed else ''}{listed}."
         )
     if analysis.is_monitoring:
         found = analysis.get(stages.new_exceedances)

@@ -54,7 +54,7 @@ class Card:
     def size_text(self) -> str:
         return (
             f"{self.noun.count(self.size)} "
-            f"({text.percent(self.share)}{', weighted' * self.is_weighted})"
+            f"({text.percent(self.share)}{', weighted' if self.is_weighted else ''})"
         )
 
     @property

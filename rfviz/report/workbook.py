@@ -30,7 +30,7 @@ from rfviz.report.summary import Summary, summarise
 from rfviz.report.typing import preparation
 
 MAX_CELLS = 3_000_000
-MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_380  # Excel's, less our header and columns
+SHEET_ROWS, SHEET_COLUMNS = 1_048_575, 16_380  # Excel's, less our header and columns
 MAX_TYPED, MAX_DIFFERENCES = 20_000, 20_000  # rows
 MAX_FORMULA = 7_500  # characters: Excel takes 8,192
 MAX_PROFILED, MAX_LEVELS = 500, 200
@@ -42,14 +42,14 @@ OF_CLUSTER = Heading("Share of cluster", 16, SHARE)
 
 def fits_a_workbook(analysis: Analysis, most_cells: int = MAX_CELLS) -> bool:
     n_rows, n_columns = analysis.get(stages.table).n_rows, len(analysis.get(stages.table).columns)
-    return n_rows * n_columns <= most_cells and n_rows <= MAX_ROWS and n_columns <= MAX_COLUMNS
+    return n_rows * n_columns <= most_cells and n_rows <= SHEET_ROWS and n_columns <= SHEET_COLUMNS
 
 
 def workbook_xlsx(analysis: Analysis) -> bytes:
     if not fits_a_workbook(analysis):
         raise InputError(
-            f"A workbook holds at most {MAX_CELLS:,} cells, {MAX_ROWS:,} rows and "
-            f"{MAX_COLUMNS:,} columns. Take the rows as CSV."
+            f"A workbook holds at most {MAX_CELLS:,} cells, {SHEET_ROWS:,} rows and "
+            f"{SHEET_COLUMNS:,} columns. Take the rows as CSV."
         )
     analysis.get(stages.resamples)
     output, summary = io.BytesIO(), summarise(analysis)
@@ -215,7 +215,7 @@ def _monitoring(writer: SheetWriter, analysis: Analysis) -> None:
     }
     for name, table in sheets.items():
         if table is not None and len(table):
-            writer.table(name, table.head(MAX_ROWS))
+            writer.table(name, table.head(SHEET_ROWS))
 
 
 def _labels(writer: SheetWriter, analysis: Analysis) -> None:

@@ -62,6 +62,11 @@ def resume() -> None:
         earlier = _visitors().reclaim(str(st.session_state["tab"].get("earlier")))
         if earlier and work.analysis is None:
             work.continue_from(earlier)
+        elif work.analysis is None:
+            work.notice = (
+                "rfviz was restarted, or this tab was away for long, so nothing is open. To go on "
+                "with an analysis that you saved, upload its .rfviz file on the Data page."
+            )
 
     data = {"secret": st.session_state.get("secret"), "settled": "resumed" in st.session_state}
     swap = st.components.v2.component("rfviz_tab", js=_SWAP_SECRET)

@@ -117,8 +117,7 @@ class Tab:
     def set_role(self, role, *columns):
         self.click("Set the role of several columns")
         for column in columns:
-            self.choose("Columns", column)
-        self.page.keyboard.press("Tab")  # closes the list of columns
+            self.choose("Columns to give", column)
         self.page.get_by_role("button", name=role, exact=True).click()
         self.settle()
         self.page.keyboard.press("Escape")

@@ -1,4 +1,4 @@
-"""Three analysts' jobs on the examples, and attempts to lose or leak their work."""
+"""Analysts' jobs on the examples, and attempts to lose or leak their work."""
 
 import io
 import re
@@ -48,9 +48,50 @@ def test_groundwater_two_groups_checked_against_three_named_and_reported(tab, tm
     report = tab.context.new_page()
     report.goto((tmp_path / "report.html").as_uri())
     assert (
-        "204 rows (85%) · stable" in report.locator(".card", has_text="1. Background").inner_text()
+        "204 wells (85%) · stable" in report.locator(".card", has_text="1. Background").inner_text()
     )
     assert report.locator(".js-plotly-plot").count() == report.locator(".chart").count() > 5
+
+
+def test_monitoring_wells_get_a_status_and_a_report_that_prints(tab, tmp_path):
+    tab.click("Landfill monitoring")
+    tab.click("Find clusters")
+    tab.go("Sites")
+    headline = re.search(r"\d+ of the 48 wells are affected", tab.text)[0]
+    for view in ("History", "Map", "Background", "Water types"):
+        tab.page.get_by_role("radio", name=view).click()
+        tab.settle()
+        assert tab.n_charts == 1
+    tab.go("Report")
+    (tmp_path / "report.html").write_bytes(tab.download("Report (HTML"))
+    report = tab.context.new_page()
+    report.goto((tmp_path / "report.html").as_uri())
+    assert report.locator(".finding").first.inner_text().startswith(headline)
+    assert "MW-" not in report.inner_text("body")
+    assert 4 < len(re.findall(rb"/Type /Page\b", report.pdf(format="A4"))) < 12
+
+
+def test_a_job_with_the_keyboard_alone(tab):
+    def reach(words, key="Enter"):
+        for _ in range(80):
+            tab.page.keyboard.press("Tab")
+            focused = tab.page.evaluate(
+                "document.activeElement.ariaLabel || document.activeElement.innerText.slice(0, 60)"
+            )
+            if words in focused:
+                tab.page.keyboard.press(key)
+                return tab.settle()
+        raise AssertionError(f"Tab never reaches {words}")
+
+    reach("Urine metabolites")
+    reach("Find clusters")
+    reach("Number of clusters", "ArrowRight")
+    reach("Profiles")
+    assert "The 4 clusters differ most in" in tab.text
+    reach("Report")
+    with tab.page.expect_download() as waiting:
+        reach("Report (HTML")
+    assert "Markers of each cluster" in Path(waiting.value.path()).read_text()
 
 
 def test_segments_are_chosen_named_lassoed_and_put_in_a_deck(tab):
@@ -62,7 +103,9 @@ def test_segments_are_chosen_named_lassoed_and_put_in_a_deck(tab):
     clustered = rows(tab).dropna(subset="cluster")
     sizes = clustered["cluster"].value_counts()
 
-    tab.click("Lasso")
+    tab.click("One row")
+    tab.main.get_by_text("Draw around several").click()
+    tab.settle()
     box = tab.main.locator(".nsewdrag").bounding_box()
     corners = [(0.01, 0.01), (0.5, 0.01), (0.5, 0.99), (0.01, 0.99), (0.01, 0.02)]
     for i, (x, y) in enumerate(corners):
@@ -71,6 +114,8 @@ def test_segments_are_chosen_named_lassoed_and_put_in_a_deck(tab):
             tab.page.mouse.down()
     tab.page.mouse.up()
     tab.settle()
+    tab.click("Overview")
+    tab.click("One row")
     selected = rows(tab, "Download the selected rows")
     assert f"{len(selected)} rows selected" in tab.text
 
@@ -78,8 +123,8 @@ def test_segments_are_chosen_named_lassoed_and_put_in_a_deck(tab):
     leftmost = rows(tab, re.compile(r"download\s*Map")).nsmallest(len(selected), "mds_1").index
     assert sorted(clustered["body_mass_g"].iloc[leftmost]) == sorted(selected["body_mass_g"])
     slides = Presentation(io.BytesIO(tab.download("Slides"))).slides
-    assert slides[1].shapes.title.text == "1. Small birds"
-    assert slides[1].shapes[1].text.startswith(f"{sizes[1]} rows")
+    assert slides[2].shapes.title.text.startswith("1. Small birds (")
+    assert slides[2].shapes[1].text.startswith(f"{sizes[1]} ")
 
 
 def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(
@@ -102,7 +147,6 @@ def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(
     new.loc[0, "worst area"] = 500_000
     new.to_csv(tmp_path / "new.csv", index=False)
     colleague.upload(tmp_path / "new.csv")
-    colleague.click("Yes")
     assigned = rows(colleague, "New rows with their clusters")
     assert assigned["cluster"][1:].tolist() == fitted["cluster"][1:30].tolist()
     assert "worst area is 500000" in assigned["unusual"][0]
@@ -140,7 +184,7 @@ def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
     tab.upload(tmp_path / "__a__.csv")
     assert "__a__.csv has 90 rows" in tab.text
     tab.click("Find clusters")
-    for title in PAGES:
+    for title in [title for title in PAGES if title != "Sites"]:
         tab.go(title)
         assert tab.main.locator("img, .katex, a[href*=invalid]").count() == 0
         assert tab.main.locator(".modebar-btn[data-title*=hare]").count() == 0
@@ -151,7 +195,7 @@ def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
 
 
 def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab):
-    for page in list(PAGES.values())[1:]:
+    for page in [page for title, page in PAGES.items() if title not in ("Data", "Sites")]:
         tab.visit(Path(page.path).stem)
         assert "This page needs a table" in tab.text
     tab.go("Data")
@@ -164,7 +208,7 @@ def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab):
     tab.go("Clusters")
     assert "This page needs forests" in tab.text
     tab.click("Grow them now")
-    assert "204 rows (85%)" in tab.text
+    assert "204 wells (85%)" in tab.text
 
     tab.go("Profiles")
     tab.click("One row")
@@ -209,9 +253,10 @@ def test_escape_keeps_a_note_and_a_chart_and_the_command_can_be_taken_away(tab):
     tab.click("Find clusters")
     chart = tab.main.locator(".js-plotly-plot").first
     chart.hover()
-    with tab.page.expect_download() as waiting:
-        chart.locator(".modebar-btn[data-title*=Download]").click()
-    assert Path(waiting.value.path()).read_bytes().startswith(b"\x89PNG")
+    for kind, start in (("PNG", b"\x89PNG"), ("SVG", b"<svg")):
+        with tab.page.expect_download() as waiting:
+            chart.get_by_role("button", name=kind).click()
+        assert Path(waiting.value.path()).read_bytes().startswith(start)
 
     tab.go("Profiles")
     tab.click("Rename or annotate")

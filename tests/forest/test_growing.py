@@ -6,7 +6,7 @@ from scipy.stats import ks_2samp
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from rfviz.errors import InputError
-from rfviz.forest.grid import Grid
+from rfviz.forest.grid import SplitGrid
 from rfviz.forest.synthetic import synthetic_rows
 from rfviz.pipeline import stages
 from tests.support import analyse, groups
@@ -41,7 +41,7 @@ def test_uniform_rows_spread_evenly_over_each_range_and_over_levels(correlated):
 )
 def test_distinct_values_stay_distinct_for_the_trees(values):
     column = np.array(values)[:, None]
-    assert np.diff(Grid(column, np.array([0])).rows(column)[:, 0]).min() >= 1
+    assert np.diff(SplitGrid(column, np.array([0])).rows(column)[:, 0]).min() >= 1
 
 
 def test_on_two_classes_squared_error_splits_as_gini_does():

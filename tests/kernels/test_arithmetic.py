@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from rfviz.cluster import pam, pieces
 from rfviz.data.scaling import bent_range
 from rfviz.forest.builder import grow_trees
-from rfviz.forest.grid import STEPS, Grid
+from rfviz.forest.grid import STEPS, SplitGrid
 from rfviz.forest.out_of_bag import tally
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.task import Rules, Task
@@ -51,7 +51,7 @@ def test_the_out_of_bag_error_skips_rows_without_votes_and_splits_ties(n_classes
 def test_the_grid_is_numpys_interpolation_to_the_last_digit(n_rows):
     fitted = np.column_stack([RNG(0).lognormal(size=n_rows).round(1), RNG(1).normal(size=n_rows)])
     values = np.vstack([fitted, 4 * RNG(2).normal(size=(500, 2)), [[1e308, -1e308]]])
-    placed = Grid(fitted, np.zeros(2, int), np.array([30.0, 0])).rows(values)
+    placed = SplitGrid(fitted, np.zeros(2, int), np.array([30.0, 0])).rows(values)
     for j, bend in enumerate([30.0, 0]):
         knots = np.sort(fitted[:, j])
         steps = np.round(bent_range(knots, bend) * STEPS) + np.unique(knots, return_inverse=True)[1]

@@ -21,7 +21,7 @@ from rfviz.settings import Settings
 Kind = Literal[
     "column", "level", "missing", "batch", "date", "row_order", "site", "answering", "repeats"
 ]
-MOST_ROWS, MOST_COLUMNS = 1_500, 500
+SEARCHED_ROWS, MOST_COLUMNS = 1_500, 500
 FEWEST_ROWS = 8  # in a cluster, for anything to be said of it
 
 
@@ -59,9 +59,9 @@ class Scene:
     @cached_property
     def sample(self) -> np.ndarray:
         """Positions among the rows in use."""
-        if len(self.all_labels) <= MOST_ROWS:
+        if len(self.all_labels) <= SEARCHED_ROWS:
             return np.arange(len(self.all_labels))
-        return sample_by_cluster(self.all_labels, MOST_ROWS, np.random.default_rng(0))
+        return sample_by_cluster(self.all_labels, SEARCHED_ROWS, np.random.default_rng(0))
 
     @cached_property
     def rows(self) -> np.ndarray:

@@ -41,7 +41,9 @@ class Adjustment:
         notes = []
         if divided := self.division.columns:
             why = (
-                "One factor, such as dilution, raises nearly every column. " * self.divided_unasked
+                ("One factor, such as dilution, raises nearly every column. ")
+                if (self.divided_unasked)
+                else ""
             )
             notes.append(
                 f"{why}In {text.count(len(divided), 'column')}, each row was divided by its median "

@@ -35,14 +35,14 @@ class Question:
                 return f"{label} is {own[0]} to {own[-1]}"
             negated = len(others) < len(own) > 2 or not own
             listed = " or ".join(others if negated else own)
-            return f"{label} is {'not ' * negated}{listed}"
+            return f"{label} is {'not ' if negated else ''}{listed}"
         under = (self.relation == "under") == answer
         measured = np.where(column.censored, np.nan, column.values)
         points = np.unique(
             measured[(measured < self.cut) if under else (measured >= self.cut)][:5_000]
         )
         if (column.censored == BELOW).any() and not (measured < self.cut).any():
-            return f"{label} is {'not ' * under}detected"
+            return f"{label} is {'not ' if under else ''}detected"
         if len(points) == 1 and not column.censored.any():
             code = f"{points[0]:.10g}"
             return f"{label} is {dict(column.value_labels).get(code, code)}"

@@ -15,7 +15,7 @@ from rfviz.explain.typing.questions import MOST_BINS, Binned, Question, can_be_a
 from rfviz.explain.typing.tree import Node, Path, best_question, grow
 
 TEST_SHARE = 0.3
-MOST_ROWS, MOST_COLUMNS = 8_000, 60
+TYPED_ROWS, MOST_COLUMNS = 8_000, 60
 MIN_MEMBERS = 6
 MOST_CONDITIONS = 4  # on a card
 MIN_FIT = 0.3  # the correlation between meeting a card's rule and being in its cluster
@@ -177,7 +177,7 @@ def fit_typing(
     rng: np.random.Generator,
 ) -> Typing:
     """`names` are the columns that it may use, the most separating first."""
-    sample, k = sample_by_cluster(labels, MOST_ROWS, rng), int(labels.max()) + 1
+    sample, k = sample_by_cluster(labels, TYPED_ROWS, rng), int(labels.max()) + 1
     rows, labels, held_out = rows[sample], labels[sample], np.zeros(len(sample), bool)
     for i in range(k):
         members = rng.permutation(np.flatnonzero(labels == i))
@@ -205,7 +205,7 @@ def telling_question(binned: Binned, members: np.ndarray) -> tuple[Question, boo
     # As many of them as of the others, so that a small cluster counts.
     rng, sides = np.random.default_rng(0), (rows[members[rows]], rows[~members[rows]])
     balanced = np.concatenate(
-        [np.resize(rng.permutation(side), min(max(map(len, sides)), MOST_ROWS)) for side in sides]
+        [np.resize(rng.permutation(side), min(max(map(len, sides)), TYPED_ROWS)) for side in sides]
     )
     gain, _, says_yes = best_question([binned], balanced, members.astype(int), 2)
     inside, outside = (says_yes[binned.bins[side]].mean() for side in sides)

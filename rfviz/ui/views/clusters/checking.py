@@ -61,10 +61,14 @@ def doubtful(analysis: Analysis) -> None:
         f"well. **Outliers: {found.outlying.sum():,}.** These are far from the rest of their own "
         "cluster."
         + (
-            f" **Resting on filled values: {n_on_fills:,}.** With other plausible values in their "
-            "gaps, these would often be in another cluster."
+            (
+                f" **Resting on filled values: {n_on_fills:,}.** With other plausible values "
+                "in their "
+                "gaps, these would often be in another cluster."
+            )
+            if (n_on_fills)
+            else ""
         )
-        * bool(n_on_fills)
     )
     if (table := doubts.listed(found, clustering, row_names, names)).empty:
         return
@@ -82,7 +86,11 @@ def doubtful(analysis: Analysis) -> None:
         )
         st.caption(
             "Confidence is how much of a row's likeness goes to its own cluster."
-            + " The higher an outlier's score, the more remote it is." * int(found.outlying.any())
+            + (
+                (" The higher an outlier's score, the more remote it is.")
+                if (found.outlying.any())
+                else ""
+            )
         )
         download("Download this list", "doubtful_rows.csv", lambda _: tables.to_csv(table))
 

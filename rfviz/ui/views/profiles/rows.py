@@ -47,7 +47,7 @@ def picked(analysis: Analysis, summary: Summary) -> None:
     with left:
         query = bound(
             st.text_input,
-            "Find a row by its ID, click it, or draw around several",
+            "Find a row by its ID, or click it",
             "row query",
             view.get("row query", ""),
             lambda new: view.update({"row query": new, slot: []}),
@@ -73,9 +73,11 @@ def picked(analysis: Analysis, summary: Summary) -> None:
             if new := _picked(st.session_state["row map"]):
                 view.update({slot: new, "row query": ""})
 
+        # Streamlit takes no click on a chart while its lasso is out.
+        is_drawing = remembered(st.toggle, "Draw around several", "lasso", False)
         figure = maps.with_rows(_canvas(analysis), clustering, summary.names, rows)
         chart(
-            figure.update_layout(dragmode="lasso"),
+            figure.update_layout(dragmode="lasso" if is_drawing else "pan"),
             "row map",
             on_select=chosen,
             selection_mode=("points", "lasso", "box"),
