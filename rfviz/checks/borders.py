@@ -71,8 +71,8 @@ def in_words(bodies: list[list[int]], k: int) -> str:
     cut = [listed(clusters) for clusters in bodies if len(clusters) > 1]
     small = sorted(set(range(k)).difference(*bodies))
     unjudged = (
-        (f" Too small to judge: cluster{'s' if len(small) > 1 else ''} {listed(small)}.")
-        if (small)
+        f" Too small to judge: cluster{'s' if len(small) > 1 else ''} {listed(small)}."
+        if small
         else ""
     )
     if len(bodies) < 2:

@@ -32,7 +32,7 @@ class Suggestion:
 
     @property
     def in_words(self) -> str:
-        return self.reason + ((" This is a close call.") if (self.close) else "")
+        return self.reason + (" This is a close call." if self.close else "")
 
 
 def _gaps(leaks: np.ndarray) -> dict[int, float]:

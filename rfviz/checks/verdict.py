@@ -101,9 +101,7 @@ def judge(evidence: Evidence, islands: borders.Islands, sites: str = "") -> Stru
     (times, by_forests), by_trend = separation(evidence), split(evidence)
     margin, linked = max(by_forests, by_trend), evidence.link / LINKED_SDS
     nulls = f"in {N_NULLS} simulated tables that are like this one but have a single group"
-    sampled = (
-        (f" Judged on samples of {JUDGED_ROWS} rows.") if (evidence.n_rows == JUDGED_ROWS) else ""
-    )
+    sampled = f" Judged on samples of {JUDGED_ROWS} rows." if evidence.n_rows == JUDGED_ROWS else ""
     verdict: Verdict = "groups"
     close = margin < CLOSE and islands.fewest < 2
     if by_forests >= 1:
@@ -123,7 +121,7 @@ def judge(evidence: Evidence, islands: borders.Islands, sites: str = "") -> Stru
             "The columns look unrelated, and none splits into groups by itself. Check the roles, "
             "or add columns that bear on the groups you expect."
         )
-    sentence = SENTENCES[verdict] + ((" This is a close call.") if (close) else "")
+    sentence = SENTENCES[verdict] + (" This is a close call." if close else "")
     if sites:
         why += f" Each of the {sites} counts once, however often it was sampled."
     if evidence.n_rows < CALIBRATED_FROM_ROWS:

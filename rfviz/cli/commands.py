@@ -35,6 +35,8 @@ from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 PROJECT = "analysis.rfviz"
 ASSIGNED = ("clusters.csv", "details.csv")
 NEXT_ROUND = ("moves.csv", "exceedances.csv")
+PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
+NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
 RESULTS = (*arguments.OUTPUTS, "details.csv", *NEXT_ROUND)
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "clusters.csv": tables.clusters_csv,
@@ -75,7 +77,7 @@ def inspect(parsed: Namespace) -> None:
         return
     overview["kind"] = overview["kind"].mask(overview["ordered"], "ordered category")
     overview["label"] = [
-        analysis.get(stages.labels)(name) * bool(label)
+        analysis.get(stages.labels)(name) if label else ""
         for name, label in zip(overview["name"], overview["label"], strict=True)
     ]
     hidden = ["examples", "ordered", *([] if overview["label"].any() else ["label"])]
@@ -111,22 +113,8 @@ def run(parsed: Namespace) -> None:
         analysis.get(stages.imputation)
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.ladder)
-        if {"report.html", "deck.pptx", "workbook.xlsx"} & set(names):
-            with analysis.meanwhile(
-                stages.main_map, stages.verdict, stages.rules, stages.outcomes, stages.drivers
-            ):
-                analysis.get(stages.resamples)  # so that every file has the stability these need
-        analysis = _merged_and_named(analysis, parsed)
+        analysis = _write(analysis, parsed, names, folder)
         summary = summarise(analysis)
-
-        def write(name: str) -> None:
-            folder.write(name, WRITERS[name](analysis))
-            memory.give_back()
-
-        # A large table's files are written one at a time, since each holds a copy of it.
-        small = fits_a_workbook(analysis)
-        with threads(analysis.n_jobs):
-            progress.each("Writing the files", write, names, in_threads if small else map)
         folder.publish(removing=others if parsed.replace else ())
     print(*notes, *summary.notes, *_advice(table, reshaping=False), "", *summary.finding, sep="\n")
     for driver in summary.drivers.found:
@@ -146,6 +134,26 @@ def run(parsed: Namespace) -> None:
         print(f"{PROJECT} contains every row of your file.")
     if parsed.replace and others:
         print(f"Removed from an earlier run: {text.listing(others, 10)}.")
+
+
+def _write(analysis: Analysis, parsed: Namespace, names: list[str], folder: Folder) -> Analysis:
+    """Writing keeps one core busy, so the stability is checked meanwhile."""
+    checks = [stages.resamples] if PRESENTED & set(names) else []
+
+    def write(name: str) -> None:
+        for check in checks if name in ("summary.json", PROJECT) else ():
+            analysis.get(check)  # they hold it only if it is there, and all files must agree
+        folder.write(name, WRITERS[name](analysis))
+        memory.give_back()
+
+    with analysis.meanwhile(*checks), threads(analysis.n_jobs):
+        analysis = _merged_and_named(analysis, parsed)
+        summarise(analysis)
+        # A large table's files are written one at a time, since each holds a copy of it.
+        mapping = in_threads if fits_a_workbook(analysis) else map
+        waiting_last = sorted(names, key=lambda name: name in NEEDING_STABILITY)
+        progress.each("Writing the files", write, waiting_last, mapping)
+    return analysis
 
 
 def _check_earlier_run(

@@ -304,7 +304,7 @@ def in_words(
                 filter(
                     None,
                     [
-                        show(r.estimate) or (("ND") if (r.n) else ""),
+                        show(r.estimate) or ("ND" if r.n else ""),
                         f"({show(r.low)} to {show(r.high)})"
                         if intervals and r.low < r.high
                         else "",

@@ -47,8 +47,8 @@ class Diagnostics:
             why = f"Predicting {forest.guide.name}, {errors}"
         else:
             meaning = (
-                (" So the columns are related; that alone does not show groups.")
-                if (self.learned)
+                " So the columns are related; that alone does not show groups."
+                if self.learned
                 else ""
             )
             why = f"Telling your rows from made-up ones, {errors}{meaning}"

@@ -27,6 +27,7 @@ TRAINING_ROWS, ROWS_PER_TREE = 20_000, 2_000  # more add little
 FULL_EFFORT_COLUMNS, MOST_TREES, FEWEST_TREES = 150, 50, 10
 ROWS_PER_ESTIMATE = 100  # trees × leaf size
 MAX_REFITS = 1_500  # of single columns after the first sweep
+WORTH_REFITTING = 0.01  # of the rows: fewer cells than that cannot sway another column's forest
 TREES_PER_TASK = 25
 N_WAVES = 32  # per sweep, at least; the columns of one wave are predicted side by side
 
@@ -150,6 +151,7 @@ def missforest(features: Features, seed: int) -> tuple[np.ndarray, list[Change],
     predictors = choose_predictors(features, np.flatnonzero(gaps.any(axis=0)))
     # Only a row with several gaps was predicted from values that a sweep has since improved.
     repeated = gaps & (gaps.sum(axis=1, keepdims=True) > 1)
+    repeated &= repeated.mean(axis=0) >= WORTH_REFITTING
     todo, refits_left, changes = gaps, MAX_REFITS, []
     for sweep in range(1, MAX_SWEEPS + 1):
         before = filled[gaps]

@@ -230,8 +230,8 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             "Kruskal–Wallis, with Benjamini–Hochberg q-values; a difference is claimed only under "
             f"q = {differences.CLAIMED}. Letters mark pairs that differ at 5%, after Bonferroni's "
             "adjustment.",
-            (("The tests and intervals allow for the weights.") if (settings.weight) else ""),
-            (("The tests use one sample of each site.") if (analysis.get(stages.clumps)) else ""),
+            "The tests and intervals allow for the weights." if settings.weight else "",
+            "The tests use one sample of each site." if analysis.get(stages.clumps) else "",
         ]
         * bool(len(analysis.get(stages.differences).tests)),
         "Software": [f"rfviz {__version__}, Python {platform.python_version()}, {libraries}."],

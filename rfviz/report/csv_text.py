@@ -34,7 +34,13 @@ def to_csv(table: pa.Table | pd.DataFrame) -> bytes:
 
 def splits_cells(cells: pa.Array) -> bool:
     """Some spreadsheets also start a cell at a semicolon or tab, so those need quotes too."""
-    return bool(pc.any(pc.match_substring_regex(cells, "[;\t]")).as_py())
+    return _may_hold(cells, b";\t") and pc.match_substring_regex(cells, "[;\t]").true_count > 0
+
+
+def _may_hold(cells: pa.Array, marks: bytes) -> bool:
+    """A search of all the text at once is a hundred times quicker than a pattern on each cell."""
+    letters = bytes(cells.buffers()[2] or b"")
+    return any(mark in letters for mark in marks)
 
 
 def csv_of(blocks: Iterable[pa.Array], n_columns: int, *, quote_all: bool) -> bytes:
@@ -46,8 +52,13 @@ def csv_of(blocks: Iterable[pa.Array], n_columns: int, *, quote_all: bool) -> by
 
 def _lines(block: pa.Array, n_columns: int, quote_all: bool) -> bytes:
     """Arrow's own writer would quote every cell, and Python's is ten times slower."""
-    cells = _where(block.fill_null(""), _FORMULA, _defused)
-    cells = _quoted(cells) if quote_all or n_columns == 1 else _where(cells, '[,"\r\n]', _quoted)
+    cells = block.fill_null("")
+    if _may_hold(cells, b"=+-@\t\r"):
+        cells = _where(cells, _FORMULA, _defused)
+    if quote_all or n_columns == 1:
+        cells = _quoted(cells)
+    elif _may_hold(cells, b',"\r\n'):
+        cells = _where(cells, '[,"\r\n]', _quoted)
     by_row = cells.take(np.arange(len(cells), dtype=np.int32).reshape(n_columns, -1).T.ravel())
     rows = pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, n_columns), by_row)
     lines = pc.binary_join_element_wise(pc.binary_join(rows, ","), "", "\r\n")

@@ -59,7 +59,8 @@ class SheetWriter:
         wrap: bool = False,
         plain_formulas: bool = False,
     ) -> Any:
-        sheet = self._book.add_worksheet(name, _PlainFormulas if plain_formulas else None)
+        kind = _PlainFormulas if plain_formulas else None
+        sheet = self._book.get_worksheet_by_name(name) or self._book.add_worksheet(name, kind)
         sheet.freeze_panes(1, 0)
         for j, heading in enumerate(headings):
             self.cell(sheet, 0, j, heading.title, bold=True, bg_color="#EEF2F5", bottom=1)

@@ -51,11 +51,10 @@ def workbook_xlsx(analysis: Analysis) -> bytes:
             f"A workbook holds at most {MAX_CELLS:,} cells, {SHEET_ROWS:,} rows and "
             f"{SHEET_COLUMNS:,} columns. Take the rows as CSV."
         )
-    analysis.get(stages.resamples)
     output, summary = io.BytesIO(), summarise(analysis)
     with Workbook(output, {"in_memory": True}) as book:
         writer = SheetWriter(book)
-        _clusters(writer, analysis, summary)
+        book.add_worksheet("Clusters")  # filled last, since it may have to wait for the stability
         if analysis.is_monitoring:
             _monitoring(writer, analysis)
         _rows(writer, analysis)
@@ -65,6 +64,8 @@ def workbook_xlsx(analysis: Analysis) -> bytes:
             writer.table("Markers", markers.table)
         _typing(writer, analysis, summary)
         _labels(writer, analysis)
+        analysis.get(stages.resamples)
+        _clusters(writer, analysis, summarise(analysis))
         commands = contents.repeat_commands(analysis)
         lines = [
             *contents.methods(analysis).items(),

@@ -144,7 +144,7 @@ def overall_level(scene: Scene) -> list[Driver] | None:
         Driver(
             "level",
             sentence,
-            (("Compare shapes, not levels") if (can_divide) else ""),
+            "Compare shapes, not levels" if can_divide else "",
             {"normalise": "quotient"} if can_divide else {},
         )
     ]

@@ -41,8 +41,8 @@ class Adjustment:
         notes = []
         if divided := self.division.columns:
             why = (
-                ("One factor, such as dilution, raises nearly every column. ")
-                if (self.divided_unasked)
+                "One factor, such as dilution, raises nearly every column. "
+                if self.divided_unasked
                 else ""
             )
             notes.append(

@@ -17,7 +17,7 @@ from rfviz.data.reading.missing import GAP_WORDS
 from rfviz.data.reading.remarks import Remarks
 from rfviz.data.table import Table
 
-NO, YES = LEVELS = ("No", "Yes")
+LEVELS = ("No", "Yes")
 JOINT = " - "  # between a question and its option
 _TICKS = re.compile(r"x|✓|✔|☑|checked|selected|ticked", re.I)
 _TICKS_IN_A_BLOCK = re.compile(r"1|y|yes|true", re.I)  # alone, these may be a constant with gaps
@@ -42,7 +42,7 @@ def with_options(
             result.append(draft)
         elif draft.name in ticks:
             texts = trimmed(draft.cells)
-            unticked = pc.is_in(texts, pa.array([*GAP_WORDS, NO, "0"]))
+            unticked = pc.is_in(texts, pa.array([*GAP_WORDS, "No", "0"]))
             ticked = as_mask(texts.is_valid()) & ~as_mask(unticked)
             result.append(_option(draft, ticked, (stopped > position) | ticked))
             remarks.note("Tick boxes were read as Yes, or No if blank, in {n}.", draft.name)
@@ -119,7 +119,8 @@ def _where_people_stopped(drafts: Sequence[Draft]) -> np.ndarray:
 
 def _may_list(draft: Draft) -> bool:
     glance = draft.cells[:_GLANCE]
-    if not any(pc.any(pc.match_substring(glance, mark)).as_py() for mark in ",;|"):
+    letters_in_it = bytes(pa.concat_arrays([glance]).buffers()[2] or b"")
+    if not any(mark in letters_in_it for mark in b",;|"):  # quicker than asking each cell
         return False
     # Only a survey tool's 1,3 is a list; elsewhere it is a decimal.
     joined = r"[;|,]" if draft.may_list else r"[;|]|[^\d],|,[^\d]|^\d,\d,\d"

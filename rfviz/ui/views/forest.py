@@ -98,11 +98,7 @@ def available(forest: Forest) -> dict[str, Callable[[Forest, Diagnostics], None]
 def _importance(forest: Forest, diagnostics: Diagnostics) -> None:
     chart(figures.importance(diagnostics, labels()), "importance", width=820)
     n_columns = len(diagnostics.importance)
-    cut = (
-        (f" The first {figures.MAX_BARS} of {n_columns:,}.")
-        if (n_columns > figures.MAX_BARS)
-        else ""
-    )
+    cut = f" The first {figures.MAX_BARS} of {n_columns:,}." if n_columns > figures.MAX_BARS else ""
     st.caption(
         "How much worse the trees do without the column, on rows that they did not see. Whiskers "
         f"show the uncertainty (two standard errors).{cut}"

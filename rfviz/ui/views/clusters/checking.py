@@ -66,7 +66,7 @@ def doubtful(analysis: Analysis) -> None:
                 "in their "
                 "gaps, these would often be in another cluster."
             )
-            if (n_on_fills)
+            if n_on_fills
             else ""
         )
     )
@@ -87,8 +87,8 @@ def doubtful(analysis: Analysis) -> None:
         st.caption(
             "Confidence is how much of a row's likeness goes to its own cluster."
             + (
-                (" The higher an outlier's score, the more remote it is.")
-                if (found.outlying.any())
+                " The higher an outlier's score, the more remote it is."
+                if found.outlying.any()
                 else ""
             )
         )
