@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driving import Server, Tab, launch_chromium
-from tests.support import customers
+from tests.support import customers, survey
 
 IMAGES = Path(__file__).parent / "images"
 
@@ -25,23 +25,40 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         tab = Tab(launch_chromium(playwright), server.url)
-        tab.click("Groundwater survey")
+        tab.click("Landfill monitoring")
         picture(tab, "data")
         tab.click("Find clusters")
         picture(tab, "clusters")
+        tab.go("Sites")
+        picture(tab, "sites")
+
+        tab.go("Data")
+        tab.click("Load another file")
+        tab.click("Urine metabolites")
+        tab.click("Find clusters")
         tab.go("Profiles")
-        tab.click("One row")
-        tab.type("Find a row", "MW-034")
-        picture(tab, "one-row")
+        tab.main.locator(".js-plotly-plot").first.scroll_into_view_if_needed()
+        picture(tab, "markers")
 
         customers().to_csv(file := Path(folder) / "simulated_customers.csv", index=False)
         tab.go("Data")
         tab.upload(file)
-        tab.set_role("describe", "Spend", "Churn")
+        tab.set_role("describe", "Spend")
         tab.click("Find clusters")
         tab.set_k(3)
         tab.go("Profiles")
         picture(tab, "profiles")
+        tab.click("Typing tool")
+        picture(tab, "typing")
+
+        survey().to_csv(file := Path(folder) / "simulated_survey.csv", index=False)
+        tab.go("Data")
+        tab.upload(file)
+        tab.click("Find clusters")
+        tab.set_k(3)
+        tab.go("Profiles")
+        tab.click("Differences")
+        picture(tab, "differences")
 
 
 if __name__ == "__main__":

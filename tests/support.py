@@ -79,3 +79,32 @@ def customers(n_rows=900, seed=0):
 
 def reported(frame, weights=None):
     return ReportedTable(from_frame(frame), np.arange(len(frame)), weights)
+
+
+def survey(n_rows=600, seed=0):
+    """Simulated respondents with three attitudes to travel."""
+    rng = np.random.default_rng(seed)
+    segment = rng.choice(3, n_rows, p=[0.4, 0.35, 0.25])
+    words = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+    means = {
+        "I enjoy driving": [3.5, 1, 1],
+        "Parking is easy": [3.2, 1, 2],
+        "Buses are reliable": [0.7, 3.3, 1.5],
+        "Fares are fair": [1, 3, 1],
+        "Cycling feels safe": [1, 1, 3.5],
+        "I like to walk": [1, 2.5, 3.5],
+    }
+    answers = {
+        question: np.take(
+            words, rng.normal(np.take(own, segment), 0.7).round().astype(int), mode="clip"
+        )
+        for question, own in means.items()
+    }
+    return pd.DataFrame(
+        {
+            **answers,
+            "Age": rng.normal(np.take([52, 44, 36], segment), 11).clip(18, 90).round(),
+            "Gender": rng.choice(["female", "male"], n_rows),
+            "weight": rng.lognormal(-0.05, 0.3, n_rows).round(3),
+        }
+    )

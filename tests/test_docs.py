@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from rfviz.cli import main
-from rfviz.data.examples import groundwater
-from tests.support import ROOT, customers
+from rfviz.data.examples import EXAMPLES, groundwater
+from tests.support import ROOT, customers, survey
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(bash|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -23,6 +23,8 @@ def files(tmp_path, monkeypatch):
     long = wells.iloc[:, [0, 4, 5, 6]].melt("Well", var_name="Analyte", value_name="Result")
     long.assign(Date="2024-03-25", Units="mg/L").to_csv("results.csv", index=False)
     customers(150).to_csv("customers.csv", index=False)
+    survey(150).to_csv("survey.csv", index=False)
+    EXAMPLES[-1].build().to_csv("metabolites.csv", index=False)
 
 
 @pytest.mark.parametrize(

@@ -331,10 +331,7 @@ def verdict_of(q: float, role: str) -> str:
     if role == "use" or np.isnan(q):
         return "descriptive" if role == "use" else "too few to test"
     figure = "q < 0.001" if q < 0.001 else f"q = {q:.3f}" if q < LEVEL else f"q = {q:.2f}"
-    return (
-        f"{'differs' if q < CLAIMED else 'may differ' if q < LEVEL else 'no clear difference'}, "
-        f"{figure}"
-    )
+    return f"{'differs' if q < CLAIMED else 'may differ' if q < LEVEL else 'not clear'}, {figure}"
 
 
 MEANING = (

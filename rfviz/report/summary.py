@@ -113,7 +113,10 @@ class Summary:
 
     @property
     def differences(self) -> str:
-        return f"The {self.k} clusters differ most in {text.listing(self.separating[:3])}."
+        # A question among them would otherwise run into the sentence.
+        quoted = any(len(name.split()) > 2 for name in self.separating[:3])
+        names = (f"“{name}”" if quoted else name for name in self.separating[:3])
+        return f"The {self.k} clusters differ most in {text.listing(names)}."
 
     @property
     def finding(self) -> list[str]:

@@ -45,7 +45,7 @@ def differences(analysis: Analysis, summary: Summary) -> None:
     )
     widths = dict.fromkeys(
         table.columns[1:-2],
-        st.column_config.TextColumn(width=max(600 // summary.k, 170 if intervals else 80)),
+        st.column_config.TextColumn(width=max(480 // summary.k, 170 if intervals else 80)),
     )
     st.dataframe(
         table,
@@ -53,8 +53,9 @@ def differences(analysis: Analysis, summary: Summary) -> None:
         height=min(33 * len(table) + 36, 399),
         column_config={
             **widths,
-            "Column": st.column_config.TextColumn(pinned=True, width=260),
-            "Effect": st.column_config.NumberColumn(format="%.2f"),
+            "Column": st.column_config.TextColumn(pinned=True, width=330),
+            "Test": st.column_config.TextColumn(width=150),
+            "Effect": st.column_config.NumberColumn(format="%.2f", width=55),
         },
     )
     cut = (

@@ -111,8 +111,9 @@ def weight_control(analysis: Analysis) -> None:
     likely = context.weight_columns(analysis.get(stages.suggested_roles))
     described = [name for name in selection.outcomes(table) if table[name].kind == "number"]
     current = analysis.settings.weight or ""
-    if analysis.get(stages.field).name in ("water", "omics"):
-        described = []
+    if analysis.get(stages.field).name != "survey":
+        is_general = analysis.get(stages.field).name == "general"
+        described = [name for name in described if is_general and context.is_named_weight(name)]
     if len(options := list(dict.fromkeys(["", *likely, *described, current]))) > 1:
         bound(
             st.selectbox,
