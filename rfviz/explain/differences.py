@@ -197,6 +197,8 @@ def _figures(column: Reported, is_scale: bool) -> Iterator[tuple[str, np.ndarray
         yield MEDIAN, values
         if variable.floor:
             yield DETECTED, values >= variable.floor.limit
+    elif not variable.levels and points.tolist() == [-1, 1]:  # a tick box
+        yield variable.show(1), values == 1
     elif not variable.levels:
         yield "", values
     if is_scale and len(points) > 3:

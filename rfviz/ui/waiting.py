@@ -61,8 +61,8 @@ def ready(*wanted: Stage[Any]) -> bool:
     while pending := [stage for stage in wanted if not current.has(stage)]:
         if not work.job_for(pending[0]):
             work.start(*pending)
-        job = work.job_for(pending[0])
-        assert job
+        if not (job := work.job_for(pending[0])):
+            st.rerun()  # a newer run of the page has changed the analysis meanwhile
         awaited = [stage for stage in pending if job.serves(current, stage)]
         job.wait_for(awaited, QUICK_SECONDS)
         if job.running and not all(map(current.has, awaited)):

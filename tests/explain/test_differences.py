@@ -56,6 +56,12 @@ def test_a_scale_gets_its_top_two_share():
     assert top["estimate"].tolist() == pytest.approx([0.4] * 3)
 
 
+def test_a_tick_box_gets_a_share_and_no_mean():
+    frame = pd.DataFrame({"box": np.where(ROWS % 5, -1, 1), "x": NUMBERS})
+    found = differences(frame, GROUPS).table.query("column == 'box'")
+    assert found["estimate"].tolist() == pytest.approx([0.2] * 3)
+
+
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_thirty_columns_of_noise_are_seldom_claimed(is_weighted):
     n_claiming = 0
