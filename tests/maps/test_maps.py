@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,14 +29,6 @@ def test_umap_places_islands_and_twins_and_keeps_groups_apart():
     assert np.isfinite(layout.coordinates).all()
     assert_array_equal(layout.coordinates[:5], layout.coordinates[-5:])
     assert silhouette_score(layout.coordinates[:90], truth) > 0.6
-
-
-def test_a_umap_crash_is_a_plain_note_and_leaves_the_rest_usable(monkeypatch):
-    monkeypatch.setattr("rfviz.maps.umap._fit", lambda *_: os._exit(1))
-    analysis = analyse(groups()[0], n_clusters=3)
-    with pytest.raises(InputError, match="Use the MDS map"):
-        analysis.get(stages.umap_2d)
-    assert sorted(analysis.get(stages.clustering).sizes) == [20, 30, 40]
 
 
 def test_umap_on_very_few_distinct_rows_is_a_plain_note():

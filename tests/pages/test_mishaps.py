@@ -15,6 +15,7 @@ def test_a_crashed_umap_process_is_explained_and_replaced(monkeypatch):
     dashboard = Dashboard(analysis).open("Proximity", proximity_view="UMAP")
     assert "UMAP's process ended" in dashboard.text
     assert dashboard.n_charts == 0
+    assert dashboard.work.analysis.has(stages.clustering)
     monkeypatch.setattr(umap, "_fit", lambda distances, n_axes, _: distances[:, :n_axes])
     assert dashboard.click("Try again").n_charts == 1
 
