@@ -158,7 +158,7 @@ def test_a_stage_computed_meanwhile_is_the_same_and_its_failure_waits_to_be_aske
     beside, alone = (Analysis(source(groups()[0]), n_jobs=n_jobs) for n_jobs in (2, 1))
     with beside.meanwhile(stages.evidence):
         beside.get(stages.features)
-    assert_array_equal(beside.peek(stages.evidence).leaks, alone.get(stages.evidence).leaks)
+    assert_array_equal(beside.peek(stages.evidence).cut_costs, alone.get(stages.evidence).cut_costs)
     few = Analysis(source(groups()[0][:5]), n_jobs=2)
     with few.meanwhile(stages.evidence):
         few.get(stages.table)

@@ -3,7 +3,7 @@
 They use small forests of their own on a sample, so they serve either method and any settings.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
@@ -24,6 +24,7 @@ from rfviz.parallel import in_threads
 MAX_K = 10
 JUDGED_ROWS, MAX_COLUMNS = 400, 50  # that the forests see
 SCREENED_ROWS, SCREENED_COLUMNS = 2_000, 1_000
+RANKING_ROWS = 1_000  # enough to tell a related column from noise
 N_TREES, N_REPEATS, N_NULLS, N_SHUFFLES = 100, 6, 15, 30
 N_SPLIT_TRENDS = 3
 TREES_PER_REFERENCE = 5  # that share one draw of synthetic rows
@@ -32,73 +33,106 @@ WIDE_FROM, MAX_TREND_COLUMNS, N_TRENDS = 200, 10_000, 8
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """A leak is 1 - eigenvalue. With k separate groups, the first k leaks are small."""
+    """With k separate groups, the first k costs are small."""
 
-    leaks: np.ndarray  # (N_REPEATS, MAX_K + 1)
-    null_leaks: np.ndarray  # (N_NULLS, MAX_K + 1)
+    cut_costs: np.ndarray  # (N_REPEATS, MAX_K + 1) see `_cut_costs`
+    null_cut_costs: np.ndarray  # (N_NULLS, MAX_K + 1)
     splits: np.ndarray  # (N_REPEATS, n_trends) see `_splits`
     null_splits: np.ndarray  # (N_NULLS, n_trends)
-    link: float  # how far the strongest shared trend exceeds shuffled columns', in their SDs
+    shared_trend: float  # see `_shared_trend`
     n_rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Screened:
+    """The columns that the forests judge, with their gaps."""
+
+    values: np.ndarray  # (n_rows, n_columns)
+    n_levels: np.ndarray  # 0 for a number
+    tree_shares: np.ndarray  # of the trees that see each column
+    uniform: np.ndarray  # share of each column's synthetic values that are drawn evenly
 
 
 def gather(observed: Features, rng: np.random.Generator, clumps: Clumps | None = None) -> Evidence:
     """With `clumps`, every measurement is on one row of each site."""
-    order = rng.permutation(len(observed.values))
-    if clumps:
-        firsts = clumps.one_each(rng)
-        order = np.concatenate([firsts, order[~np.isin(order, firsts)]])
-    sample = observed.rows(order[:SCREENED_ROWS])
-    sites = clumps and clumps.of(order[:SCREENED_ROWS])
-    n_independent = sites.count if sites else len(sample.values)
+    drawn = _drawn_rows(len(observed.values), clumps, rng)
+    sample, sites = observed.rows(drawn), clumps and clumps.of(drawn)
+    n_independent = sites.count if sites else len(drawn)
     head = sample.values[:JUDGED_ROWS]
     varying = rng.permutation(np.flatnonzero(np.fmax.reduce(head) > np.fmin.reduce(head)))
     if not len(varying):
         flat = np.ones((N_NULLS, MAX_K + 1))
         return Evidence(flat, flat, flat, flat, 0.0, len(head))
-    columns = varying[:SCREENED_COLUMNS]
-    values, n_levels = sample.values[:, columns], sample.n_levels[columns]
-    nominal = n_levels > 0
-    for j in np.flatnonzero(~nominal):
-        known = ~np.isnan(values[:, j])
-        values[known, j] = bent_range(values[known, j], best_bend(values[known, j]))
+    scaled, n_levels = _on_own_scales(sample, varying[:SCREENED_COLUMNS])
 
-    # Before columns are chosen, which would favour those linked by chance.
-    link = _link(values[:n_independent, :MAX_COLUMNS], nominal[:MAX_COLUMNS], rng)
-    if (trends := _main_trends(sample.values[:, varying])) is not None:
-        values, n_levels = trends, np.zeros(trends.shape[1], dtype=int)
-        nominal = n_levels > 0
+    # Before columns are chosen, which would favour those related by chance.
+    shared = _shared_trend(scaled[:n_independent, :MAX_COLUMNS], n_levels[:MAX_COLUMNS] > 0, rng)
+    if (trends := _main_trends(sample.values[:, varying])) is None:
+        screened = _screen(scaled, n_levels, rng)
+    else:
+        screened = _screen(trends, np.zeros(trends.shape[1], dtype=int), rng)
+    costs, splits = (np.split(m, [N_REPEATS]) for m in _samples_then_nulls(screened, sites, rng))
+    return Evidence(
+        costs[0], costs[1], splits[0], splits[1], shared, min(n_independent, JUDGED_ROWS)
+    )
 
-    complete = null_tables.with_borrowed_values(values[:1_000], rng)
-    shown, uniform = plan_scaled(complete, n_levels)
-    kept = np.lexsort([link_scores(complete, n_levels), uniform, shown])[-MAX_COLUMNS:]
-    values = null_tables.with_ordered_levels(values[:, kept], nominal[kept])
-    root = null_tables.latent_root(values, rng)
+
+def _drawn_rows(n_rows: int, clumps: Clumps | None, rng: np.random.Generator) -> np.ndarray:
+    """In random order, but with one row of each site before any second one."""
+    order = rng.permutation(n_rows)
+    if clumps:
+        firsts = clumps.one_each(rng)
+        order = np.concatenate([firsts, order[~np.isin(order, firsts)]])
+    return order[:SCREENED_ROWS]
+
+
+def _on_own_scales(sample: Features, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """These columns with the skewed ones on a log-like scale, and their numbers of levels."""
+    scaled, n_levels = sample.values[:, columns], sample.n_levels[columns]
+    for j in np.flatnonzero(n_levels == 0):
+        known = ~np.isnan(scaled[:, j])
+        scaled[known, j] = bent_range(scaled[known, j], best_bend(scaled[known, j]))
+    return scaled, n_levels
+
+
+def _screen(scaled: np.ndarray, n_levels: np.ndarray, rng: np.random.Generator) -> _Screened:
+    """The columns most likely to reveal groups, as the refined method ranks them."""
+    complete = null_tables.with_borrowed_values(scaled[:RANKING_ROWS], rng)
+    tree_shares, uniform = plan_scaled(complete, n_levels)
+    kept = np.lexsort([link_scores(complete, n_levels), uniform, tree_shares])[-MAX_COLUMNS:]
+    ordered = null_tables.with_ordered_levels(scaled[:, kept], n_levels[kept] > 0)
+    return _Screened(ordered, n_levels[kept], tree_shares[kept], uniform[kept])
+
+
+def _samples_then_nulls(
+    screened: _Screened, sites: Clumps | None, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """The cut costs and the splits: of samples of the rows, and then of their one-group twins."""
+    root = null_tables.latent_root(screened.values, rng)
 
     def measure(run: tuple[bool, np.random.Generator]) -> tuple[np.ndarray, np.ndarray]:
         is_null, rng = run
         rows = (
             sites.one_each(rng)[:JUDGED_ROWS]
             if sites
-            else sample_rows(len(values), JUDGED_ROWS, rng)
+            else sample_rows(len(screened.values), JUDGED_ROWS, rng)
         )
-        table = values[rows]
+        table = screened.values[rows]
         table = np.where(np.isnan(table).all(axis=0), 0, table)
         table = null_tables.null_table(table, root, rng) if is_null else table
         table = null_tables.with_borrowed_values(table, rng)
-        return _leaks(table, n_levels[kept], shown[kept], uniform[kept], rng), _splits(table)
+        return _cut_costs(replace(screened, values=table), rng), _splits(table)
 
     kinds = [False] * N_REPEATS + [True] * N_NULLS
     runs = list(zip(kinds, rng.spawn(len(kinds)), strict=True))
     measured = progress.each("Testing for groups", measure, runs, in_threads)
-    leaks, splits = (np.split(np.array(m), [N_REPEATS]) for m in zip(*measured, strict=True))
-    return Evidence(leaks[0], leaks[1], splits[0], splits[1], link, min(n_independent, JUDGED_ROWS))
+    return [np.array(part) for part in zip(*measured, strict=True)]
 
 
 def _splits(table: np.ndarray) -> np.ndarray:
     """Per leading trend, the share of its variance that the best single cut leaves.
 
-    Groups along one trend are in the nulls' correlations too, and so hardly show in the leaks.
+    Groups along one trend are in the nulls' correlations too, and so hardly show in the costs.
     """
     scores = null_tables.standardised(table)
     axes = np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :N_SPLIT_TRENDS]
@@ -124,23 +158,20 @@ def _main_trends(values: np.ndarray) -> np.ndarray | None:
     return unit_range(leading_of(scores @ scores.T, count, "Testing for groups")[1])
 
 
-def _leaks(
-    values: np.ndarray,
-    n_levels: np.ndarray,
-    shown: np.ndarray,
-    uniform: np.ndarray,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """Of a forest with large leaves, which sees the broad shape and little of the noise."""
-    n_rows, n_columns = values.shape
-    values = np.where(n_levels > 0, values, unit_range(values)).astype(np.float32)
+def _cut_costs(table: _Screened, rng: np.random.Generator) -> np.ndarray:
+    """1 - each leading eigenvalue of the walk on a proximity: the normalised Laplacian's smallest.
+
+    The forest has large leaves, so it sees the broad shape and little of the noise.
+    """
+    (n_rows, n_columns), n_levels, uniform = table.values.shape, table.n_levels, table.uniform
+    values = np.where(n_levels > 0, table.values, unit_range(table.values)).astype(np.float32)
     classes, leaves, bunched = np.repeat([1, 0], n_rows), [], np.flatnonzero(uniform)
     rules = Rules(2 * n_rows, False, int(np.sqrt(n_columns)), least_split=n_rows // 16)
     for _ in range(N_TREES // TREES_PER_REFERENCE):
         synthetic = rng.permuted(values, axis=0)
         chances, even = rng.random((2, n_rows, len(bunched)))
         synthetic[:, bunched] = np.where(chances < uniform[bunched], even, synthetic[:, bunched])
-        task = Task(np.vstack([values, synthetic]), n_levels, classes, shown)
+        task = Task(np.vstack([values, synthetic]), n_levels, classes, table.tree_shares)
         leaves.append(
             grow_trees(task, rules, seeds_from(rng, TREES_PER_REFERENCE)).trees.leaves(values)
         )
@@ -152,7 +183,8 @@ def _leaks(
     return np.maximum(1 - eigenvalues[: MAX_K + 1], 0)
 
 
-def _link(values: np.ndarray, nominal: np.ndarray, rng: np.random.Generator) -> float:
+def _shared_trend(values: np.ndarray, nominal: np.ndarray, rng: np.random.Generator) -> float:
+    """How far the strongest one exceeds shuffled columns', in their standard deviations."""
     scores, blocks = null_tables.normal_scores(values), []
     for j, column in enumerate(values.T):
         if nominal[j]:

@@ -12,7 +12,7 @@ from rfviz.checks.evidence import MAX_K, Evidence
 from rfviz.cluster.refined import spectrum
 from rfviz.forest.growing import Forest
 
-GAP_FLOOR = 0.3  # added to every leak, so that two leaks near zero count as equal
+GAP_FLOOR = 0.3  # added to every cost, so that two costs near zero count as equal
 WIDE_GAP = 0.2
 MOST_SEGMENTS = 5  # without groups no k is right, and a few segments are more use than many
 MOST_OFFERED = 3
@@ -35,8 +35,8 @@ class Suggestion:
         return self.reason + (" This is a close call." if self.close else "")
 
 
-def _gaps(leaks: np.ndarray) -> dict[int, float]:
-    steps = np.diff(np.log(leaks + GAP_FLOOR).mean(axis=0))[1:]
+def _gaps(costs: np.ndarray) -> dict[int, float]:
+    steps = np.diff(np.log(costs + GAP_FLOOR).mean(axis=0))[1:]
     return dict(enumerate(steps.tolist(), 2))
 
 
@@ -61,30 +61,30 @@ def suggest(
     """
     margin, split = verdict.separation(evidence)[1], verdict.split(evidence)
 
-    def by_forests(leaks: np.ndarray, leniency: float = 1) -> int:
+    def by_forests(costs: np.ndarray, leniency: float = 1) -> int:
         if margin * leniency >= 1:
-            return _last_wide(_gaps(leaks), most, leniency)
-        return _widest(_gaps(leaks), min(most, MOST_SEGMENTS))
+            return _last_wide(_gaps(costs), most, leniency)
+        return _widest(_gaps(costs), min(most, MOST_SEGMENTS))
 
-    def chosen(leaks: np.ndarray, n_islands: int, leniency: float = 1) -> int:
-        cleanest, separate = by_forests(leaks, leniency), margin * leniency >= 1
+    def chosen(costs: np.ndarray, n_islands: int, leniency: float = 1) -> int:
+        cleanest, separate = by_forests(costs, leniency), margin * leniency >= 1
         if n_islands > 1 and not (separate and cleanest > n_islands and all_gaps(cleanest)):
             return n_islands
         return 2 if split * leniency >= 1 and not separate else cleanest
 
-    leaks, count = evidence.leaks, islands.count
-    k, cleanest = chosen(leaks, count), by_forests(leaks)
+    costs, count = evidence.cut_costs, islands.count
+    k, cleanest = chosen(costs, count), by_forests(costs)
     # What it would be on one sample, or with each standard a little higher or lower.
     trials = Counter(
         [
-            *(chosen(one[None], count) for one in leaks),
-            *(chosen(leaks, other) for other in (islands.fewest, islands.most)),
-            *(chosen(leaks, count, leniency) for leniency in (1 / verdict.CLOSE, verdict.CLOSE)),
+            *(chosen(one[None], count) for one in costs),
+            *(chosen(costs, other) for other in (islands.fewest, islands.most)),
+            *(chosen(costs, count, leniency) for leniency in (1 / verdict.CLOSE, verdict.CLOSE)),
         ]
     )
     rivals = [n for n, _ in trials.most_common()]
 
-    wide = margin >= 1 and _gaps(leaks)[cleanest] >= WIDE_GAP
+    wide = margin >= 1 and _gaps(costs)[cleanest] >= WIDE_GAP
 
     def reason(n: int) -> str:
         if n == count:
@@ -105,7 +105,7 @@ def suggest(
 
     offered = [n for n in dict.fromkeys([k, *rivals, *[cleanest] * wide, count]) if n > 1]
     others = {n: reason(n) for n in offered[1:MOST_OFFERED]}
-    return Suggestion(k, reason(k), _gaps(evidence.leaks), others, set(rivals) != {k})
+    return Suggestion(k, reason(k), _gaps(evidence.cut_costs), others, set(rivals) != {k})
 
 
 def suggest_guided(forest: Forest, most: int) -> Suggestion:

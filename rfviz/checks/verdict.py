@@ -15,10 +15,10 @@ from rfviz.forest.growing import Forest
 
 Verdict = Literal["groups", "continuum", "none"]
 
-LEAK_FLOOR = 0.01  # added to every leak, so that two leaks near zero count as equal
+COST_FLOOR = 0.01  # added to every cost, so that two costs near zero count as equal
 GROUPS_RATIO, GROUPS_SDS = 0.75, 3.0
 SPLIT_RATIO, SPLIT_SDS = 0.8, 4.0
-LINKED_SDS = 3.0
+RELATED_SDS = 3.0
 CLOSE = 1.35  # within this factor of what is needed, another seed could give another verdict
 CALIBRATED_FROM_ROWS = 50
 
@@ -78,15 +78,15 @@ def _beyond(
     ours: np.ndarray, nulls: np.ndarray, ratio: float, sds: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Per measure, how many times the nulls' exceeds ours, and that as a share of what counts."""
-    theirs = np.log(nulls + LEAK_FLOOR)
-    shortfall = theirs.mean(axis=0) - np.log(ours + LEAK_FLOOR).mean(axis=0)
+    theirs = np.log(nulls + COST_FLOOR)
+    shortfall = theirs.mean(axis=0) - np.log(ours + COST_FLOOR).mean(axis=0)
     needed = np.maximum(-np.log(ratio), sds * theirs.std(axis=0, ddof=1))
     return np.exp(shortfall), shortfall / needed
 
 
 def separation(evidence: Evidence) -> tuple[float, float]:
     """`_beyond` at the best cut: from a margin of 1, the forests find groups."""
-    times, margins = _beyond(evidence.leaks, evidence.null_leaks, GROUPS_RATIO, GROUPS_SDS)
+    times, margins = _beyond(evidence.cut_costs, evidence.null_cut_costs, GROUPS_RATIO, GROUPS_SDS)
     best = 1 + margins[1:MAX_K].argmax()
     return float(times[best]), float(margins[best])
 
@@ -99,7 +99,7 @@ def split(evidence: Evidence) -> float:
 def judge(evidence: Evidence, islands: borders.Islands, sites: str = "") -> Structure:
     """`sites` is the word for them, if they were counted in place of the rows."""
     (times, by_forests), by_trend = separation(evidence), split(evidence)
-    margin, linked = max(by_forests, by_trend), evidence.link / LINKED_SDS
+    margin, related = max(by_forests, by_trend), evidence.shared_trend / RELATED_SDS
     nulls = f"in {N_NULLS} simulated tables that are like this one but have a single group"
     sampled = f" Judged on samples of {JUDGED_ROWS} rows." if evidence.n_rows == JUDGED_ROWS else ""
     verdict: Verdict = "groups"
@@ -111,12 +111,12 @@ def judge(evidence: Evidence, islands: borders.Islands, sites: str = "") -> Stru
         why = f"Gaps with few or no rows in them part the rows into {islands.count} groups."
     elif by_trend >= 1:
         why = f"Along a main trend, the rows fall into two more clearly than {nulls}.{sampled}"
-    elif linked > 1:
-        verdict, close = "continuum", margin > 1 / CLOSE or islands.most > 1 or linked < CLOSE
+    elif related > 1:
+        verdict, close = "continuum", margin > 1 / CLOSE or islands.most > 1 or related < CLOSE
         why = f"The columns are related, but the rows separate no more clearly than {nulls}."
         why += sampled
     else:
-        verdict, close = "none", max(margin, linked) > 1 / CLOSE or islands.most > 1
+        verdict, close = "none", max(margin, related) > 1 / CLOSE or islands.most > 1
         why = (
             "The columns look unrelated, and none splits into groups by itself. Check the roles, "
             "or add columns that bear on the groups you expect."

@@ -126,9 +126,8 @@ def judge_sites(
     )
     for way in ("rising", "falling"):
         moving = trends[trends["trend"] == way].groupby("site")["analyte"]
-        table[way] = (
-            table["site"].map(moving.agg(lambda own: "; ".join(map(label, own)))).fillna("")
-        )
+        listed = {site: "; ".join(map(label, own)) for site, own in moving}
+        table[way] = [listed.get(site, "") for site in table["site"]]
     if samples.product:
         table["free_product"] = [
             f"{text.number(now)} {samples.product.unit} on {day} (at most {text.number(most)})"

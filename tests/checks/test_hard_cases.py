@@ -99,10 +99,10 @@ def test_a_guide_is_recovered_only_as_far_as_it_can_be_predicted(method, shuffle
 
 
 def measured(*leading):
-    """Evidence whose samples have these first leaks, and then large ones."""
-    leaks = np.array([[0, *first, *[0.7] * (MAX_K - len(first))] for first in leading])
+    """Evidence whose samples have these first costs, and then large ones."""
+    costs = np.array([[0, *first, *[0.7] * (MAX_K - len(first))] for first in leading])
     nulls = 0.7 + 0.001 * RNG(0).normal(size=(15, MAX_K + 1))
-    return Evidence(leaks, nulls, nulls[:, :3], nulls[:, :3], 10.0, 400)
+    return Evidence(costs, nulls, nulls[:, :3], nulls[:, :3], 10.0, 400)
 
 
 def test_a_near_tie_is_a_close_call_with_a_reason_for_each_number():
