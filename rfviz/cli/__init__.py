@@ -29,6 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(GARBAGE_THRESHOLD)
     from rfviz.cli import commands
 
+    gc.freeze()  # or every collection, and the one at exit, would search the libraries again
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot take every character
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -110,7 +110,6 @@ def run(parsed: Namespace) -> None:
         _check_report_columns(analysis)
         if (seconds := analysis.expected_seconds()) > 60:
             tqdm.write(f"Finding the clusters takes about {text.duration(seconds)}.")
-        analysis.get(stages.imputation)
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.ladder)
         analysis = _write(analysis, parsed, names, folder)
@@ -138,7 +137,7 @@ def run(parsed: Namespace) -> None:
 
 def _write(analysis: Analysis, parsed: Namespace, names: list[str], folder: Folder) -> Analysis:
     """Writing keeps one core busy, so the stability is checked meanwhile."""
-    checks = [stages.resamples] if PRESENTED & set(names) else []
+    checks = [stages.resamples_at_k] if PRESENTED & set(names) else []
 
     def write(name: str) -> None:
         for check in checks if name in ("summary.json", PROJECT) else ():

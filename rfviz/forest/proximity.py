@@ -4,10 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from rfviz import progress
-from rfviz.compiled import LANES, FloatTable, Integers, LeafTable, helper, kernel
+from rfviz.compiled import (
+    LANES,
+    DoubleTable,
+    FloatTable,
+    Integers,
+    LeafTable,
+    Matrix,
+    helper,
+    kernel,
+)
 from rfviz.parallel import in_threads
 from rfviz.settings import Dissimilarity
 
@@ -164,9 +172,17 @@ def digests(rows: np.ndarray) -> np.ndarray:
     return np.einsum("it,t->i", rows, factors)
 
 
-def row_by_row(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+@kernel
+def row_by_row(rows: Matrix, matrix: DoubleTable) -> np.ndarray:
     """`rows @ matrix`, summed in order. BLAS rounds a row by its place and by the processor."""
-    return sparse.csr_array(rows) @ matrix
+    if rows.shape[1] != len(matrix):
+        raise ValueError("The matrix does not fit the rows")
+    result = np.zeros((len(rows), matrix.shape[1]))
+    for i in range(len(rows)):
+        for j in range(len(matrix)):
+            for c in range(matrix.shape[1]):
+                result[i, c] += rows[i, j] * matrix[j, c]
+    return result
 
 
 def dissimilarity(proximity: np.ndarray, kind: Dissimilarity) -> np.ndarray:

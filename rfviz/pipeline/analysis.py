@@ -94,8 +94,9 @@ class Analysis:
         cell = self._cell(stage)
         with cell.lock:
             if not cell.ready:
+                given = Inputs(stage, self.data, self.get, self.has, self.choices)
                 with threads(self.n_jobs):
-                    cell.value = stage.compute(Inputs(stage, self.data, self.get, self.choices))
+                    cell.value = stage.compute(given)
                 cell.size = costs.bytes_held(self.peek(stages.as_read), self.settings)
                 self._shelf.keep(stage, cell, costs.room_for_undoing())
                 memory.give_back()
@@ -246,8 +247,8 @@ class Analysis:
     def known_stability(self) -> np.ndarray | None:
         """Each cluster's, unless that would mean waiting for more forests."""
         covered = self.get(stages.clustering).n_parts <= self.settings.max_k
-        quick = covered and self.has(stages.resamples)
-        return self.get(stages.stability) if quick else self.peek(stages.stability)
+        quick = self.has(stages.resamples_at_k) or (covered and self.has(stages.resamples))
+        return self.get(stages.stability) if quick else None
 
     def column(self, name: str) -> Reported:
         """Any column's values in the rows in use, as people should see them."""

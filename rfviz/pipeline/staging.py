@@ -71,15 +71,21 @@ class Inputs:
         owner: Stage[Any],
         data: Source | Table,
         get: Callable[[Stage[Any]], Any],
+        has: Callable[[Stage[Any]], bool],
         choices: Mapping[str, Any],
     ) -> None:
-        self._owner, self._get, self._declared = owner, get, _Declared(owner, choices)
+        self._owner, self._get, self._has = owner, get, has
+        self._declared = _Declared(owner, choices)
         self.data, self.settings = data, cast(Settings, self._declared)
 
     def __getitem__(self, upstream: Stage[Result]) -> Result:
         if upstream not in self._owner.upstream:
             raise LookupError(f"Stage {self._owner} did not declare {upstream}")
         return self._get(upstream)
+
+    def if_ready(self, upstream: Stage[Result]) -> Result | None:
+        """For a short cut to a result that would be the same without it."""
+        return self[upstream] if self._has(upstream) else None
 
     @property
     def new_rows(self) -> NewRows:
@@ -93,9 +99,10 @@ class Inputs:
     def named_before(self) -> tuple[Membership, ...]:
         return self._declared.named_before
 
-    def rng(self) -> np.random.Generator:
+    def rng(self, like: Stage[Any] | None = None) -> np.random.Generator:
         """From the user's seed and the stage's name, so the order of work changes nothing."""
-        return np.random.default_rng([self.settings.seed, zlib.crc32(self._owner.name.encode())])
+        name = (like or self._owner).name
+        return np.random.default_rng([self.settings.seed, zlib.crc32(name.encode())])
 
 
 @dataclass(eq=False)

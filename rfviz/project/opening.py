@@ -63,7 +63,7 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
         # Whatever in the file does not fit together shows now, and not on some later page.
         analysis.get(stages.names)
         analysis.get(stages.row_names)
-        if saved.resamples:
+        if saved.resamples or saved.resamples_at_k:
             analysis.get(stages.stability)
     return analysis
 
@@ -137,7 +137,7 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
             _numbers(layout.coordinates, (len(layout.rows), n_axes), "maps")
     _require(not saved.mds or saved.mds.axis_shares.shape == (3,), "maps")
     others = [(labels, len(forest.fitted)) for labels in (saved.rivals or {}).values()]
-    for resample in saved.resamples or []:
+    for resample in [*(saved.resamples or []), *(saved.resamples_at_k or [])]:
         _indices(resample.rows, len(forest.fitted), "resamples")
         others.append((resample.labels, len(resample.rows)))
     for by_k, n_rows in others:

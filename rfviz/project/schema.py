@@ -126,6 +126,7 @@ class SavedAnalysis:
     umap_2d: Map | None = None
     umap_3d: Map | None = None
     resamples: list[Resample] | None = None
+    resamples_at_k: list[Resample] | None = None
     rivals: dict[Rival, dict[int, np.ndarray]] | None = None
 
 
@@ -145,5 +146,6 @@ OPTIONAL: tuple[Stage[Any], ...] = (
     stages.umap_2d,
     stages.umap_3d,
     stages.resamples,
+    stages.resamples_at_k,
     stages.rivals,
 )

@@ -55,7 +55,7 @@ def cautions(analysis: Analysis) -> list[str]:
 
 def shareable(analysis: Analysis) -> Summary:
     """The summary with its stability, less the described columns or single rows if unwanted."""
-    analysis.get(stages.resamples)
+    analysis.get(stages.stability)
     summary = summarise(analysis)
     if "outcomes" not in analysis.settings.report.sections:
         summary = replace(
@@ -160,7 +160,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
     libraries = ", ".join(
         f"{name} {version(name)}" for name in ("scikit-learn", "numpy", "scipy", "pandas")
     )
-    subsets = f"{len(analysis.get(stages.resamples)[0].rows):,} rows"
+    subsets = f"{len(analysis.get(stages.resamples_at_k)[0].rows):,} rows"
     if analysis.get(stages.clumps):
         subsets = f"{stability.ROW_SHARE:.0%} of the {analysis.get(stages.visits).word}"
     paragraphs = {

@@ -29,18 +29,15 @@ def to_csv(table: pa.Table | pd.DataFrame) -> bytes:
         yield pa.array(table.column_names)
         yield from (pa.concat_arrays(batch.columns) for batch in batches)
 
-    return csv_of(blocks(), len(texts), quote_all=any(list(in_threads(splits_cells, blocks()))))
+    chunks = [pa.array(table.column_names), *(chunk for text in texts for chunk in text.chunks)]
+    return csv_of(blocks(), len(texts), quote_all=any(map(splits_cells, chunks)))
 
 
 def splits_cells(cells: pa.Array) -> bool:
     """Some spreadsheets also start a cell at a semicolon or tab, so those need quotes too."""
-    return _may_hold(cells, b";\t") and pc.match_substring_regex(cells, "[;\t]").true_count > 0
-
-
-def _may_hold(cells: pa.Array, marks: bytes) -> bool:
-    """A search of all the text at once is a hundred times quicker than a pattern on each cell."""
-    letters = bytes(cells.buffers()[2] or b"")
-    return any(mark in letters for mark in marks)
+    letters = bytes(cells.buffers()[2] or b"")  # a hundred times quicker to search than each cell
+    suspect = b";" in letters or b"\t" in letters
+    return suspect and pc.match_substring_regex(cells, "[;\t]").true_count > 0
 
 
 def csv_of(blocks: Iterable[pa.Array], n_columns: int, *, quote_all: bool) -> bytes:
@@ -53,12 +50,13 @@ def csv_of(blocks: Iterable[pa.Array], n_columns: int, *, quote_all: bool) -> by
 def _lines(block: pa.Array, n_columns: int, quote_all: bool) -> bytes:
     """Arrow's own writer would quote every cell, and Python's is ten times slower."""
     cells = block.fill_null("")
-    if _may_hold(cells, b"=+-@\t\r"):
-        cells = _where(cells, _FORMULA, _defused)
+    # Most cells are plain numbers, and patterns are slow.
+    worded = pc.invert(pc.is_in(pc.ascii_rtrim(cells, "0123456789."), pa.array(["", "-"])))
+    words = _where(cells.filter(worded), _FORMULA, _defused)
     if quote_all or n_columns == 1:
-        cells = _quoted(cells)
-    elif _may_hold(cells, b',"\r\n'):
-        cells = _where(cells, '[,"\r\n]', _quoted)
+        cells = _quoted(pc.replace_with_mask(cells, worded, words))
+    elif len(words):
+        cells = pc.replace_with_mask(cells, worded, _where(words, '[,"\r\n]', _quoted))
     by_row = cells.take(np.arange(len(cells), dtype=np.int32).reshape(n_columns, -1).T.ravel())
     rows = pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, n_columns), by_row)
     lines = pc.binary_join_element_wise(pc.binary_join(rows, ","), "", "\r\n")

@@ -259,7 +259,7 @@ def summarise(analysis: Analysis) -> Summary:
     structure, settings = analysis.get(stages.verdict), analysis.settings
     suggestion = analysis.get(stages.suggestion)
     totals = np.bincount(clustering.labels, analysis.get(stages.weights), clustering.k)
-    stability = analysis.get(stages.stability) if analysis.has(stages.resamples) else None
+    stability = analysis.known_stability
     comments = analysis.get(stages.annotations).comments
     cards = [
         Card(

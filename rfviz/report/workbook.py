@@ -64,7 +64,7 @@ def workbook_xlsx(analysis: Analysis) -> bytes:
             writer.table("Markers", markers.table)
         _typing(writer, analysis, summary)
         _labels(writer, analysis)
-        analysis.get(stages.resamples)
+        analysis.get(stages.stability)
         _clusters(writer, analysis, summarise(analysis))
         commands = contents.repeat_commands(analysis)
         lines = [

@@ -41,7 +41,7 @@ def is_started(stage: Stage[Any]) -> bool:
 
 def check_stability(slot: DeltaGenerator) -> None:
     """Unasked, at the end of a page, so that the clusters come first and are then drawn again."""
-    if analysis().known_stability is None:
+    if analysis().known_stability is None or not analysis().has(stages.resamples):
         with slot:
             if ready(stages.resamples, stages.stability):
                 st.rerun()

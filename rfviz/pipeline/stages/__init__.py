@@ -7,6 +7,7 @@ from rfviz.pipeline.stages.checking import (
     drivers,
     filled_shares,
     resamples,
+    resamples_at_k,
     rivals,
     silhouettes,
     stability,

@@ -10,7 +10,7 @@ from rfviz.cluster.agreement import Agreement, agreement
 from rfviz.cluster.methods import LabelsByK
 from rfviz.explain import doubts
 from rfviz.pipeline.stages.filling import imputation
-from rfviz.pipeline.stages.grouping import clumps, clustering, ladder, scan, structure
+from rfviz.pipeline.stages.grouping import clumps, clustering, ladder, scan, structure, suggestion
 from rfviz.pipeline.stages.growing import forest
 from rfviz.pipeline.stages.reading import adjustment, features, labels, prepared, selection, visits
 from rfviz.pipeline.staging import Inputs, stage
@@ -34,13 +34,19 @@ def resamples(given: Inputs) -> list[Resample]:
     return resample(given[forest], given.settings.dissimilarity, ks, given.rng(), given[clumps])
 
 
-@stage(resamples, forest, clumps, clustering, "dissimilarity", "max_k", "seed")
+@stage(resamples, forest, clumps, suggestion, "n_clusters", "dissimilarity", "max_k", "seed")
+def resamples_at_k(given: Inputs) -> list[Resample]:
+    """The same subsets, cut only into the chosen number of clusters, which takes half the time."""
+    k = given.settings.n_clusters or given[suggestion].k
+    if k <= given.settings.max_k and (known := given.if_ready(resamples)):
+        return [Resample(one.rows, {k: one.labels[k]} if k in one.labels else {}) for one in known]
+    rng = given.rng(like=resamples)
+    return resample(given[forest], given.settings.dissimilarity, [k], rng, given[clumps])
+
+
+@stage(resamples_at_k, clustering)
 def stability(given: Inputs) -> np.ndarray:
-    k = given[clustering].n_parts
-    if k <= given.settings.max_k:
-        return of_clustering(given[resamples], given[clustering])
-    own = resample(given[forest], given.settings.dissimilarity, [k], given.rng(), given[clumps])
-    return of_clustering(own, given[clustering])
+    return of_clustering(given[resamples_at_k], given[clustering])
 
 
 @stage(resamples, scan)
