@@ -31,7 +31,7 @@ def environment(name: str, target: str) -> Path:
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         python = environment(".venv-test", ".[test]")
-        shared = ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+        shared = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
         return subprocess.call([python, "-m", "pytest", *shared, *arguments[1:]], cwd=ROOT)
     return subprocess.call([environment(".venv", "."), "-m", "rfviz", *arguments])
 

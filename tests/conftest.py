@@ -13,3 +13,9 @@ def pytest_runtest_makereport():
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("RFVIZ_NO_SKIPS"):
         report.outcome = "failed"
     return report
+
+
+def pytest_collection_modifyitems(items):
+    """The long files first, so that one core compiles each set of kernels and none is left idle."""
+    first = ("tests/test_compiling.py", "tests/browser/test_jobs.py")
+    items.sort(key=lambda item: not item.nodeid.startswith(first))

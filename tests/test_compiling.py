@@ -41,7 +41,7 @@ def use(folder, position=1, **environment):
 
 
 def test_the_kernels_tests_pass_with_bounds_checking_on(tmp_path):
-    checking = {"NUMBA_BOUNDSCHECK": 1, "NUMBA_CACHE_DIR": tmp_path / "cache"}
+    checking = {"NUMBA_BOUNDSCHECK": 1, "NUMBA_OPT": 1, "NUMBA_CACHE_DIR": tmp_path / "cache"}
     assert "IndexError" in use(tmp_path, position=2, **checking).communicate()[0]
     tests = ["tests/kernels", "tests/forest", "tests/impute", "tests/cluster/test_refined.py"]
     run = start(ROOT, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests, **checking)

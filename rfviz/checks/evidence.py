@@ -19,6 +19,7 @@ from rfviz.forest.chance import seeds_from
 from rfviz.forest.column_plan import best_bend, link_scores, plan_scaled
 from rfviz.forest.proximity import Proximity
 from rfviz.forest.task import Rules, Task
+from rfviz.forest.trees import Trees
 from rfviz.parallel import in_threads
 
 MAX_K = 10
@@ -165,17 +166,15 @@ def _cut_costs(table: _Screened, rng: np.random.Generator) -> np.ndarray:
     """
     (n_rows, n_columns), n_levels, uniform = table.values.shape, table.n_levels, table.uniform
     values = np.where(n_levels > 0, table.values, unit_range(table.values)).astype(np.float32)
-    classes, leaves, bunched = np.repeat([1, 0], n_rows), [], np.flatnonzero(uniform)
+    classes, sets, bunched = np.repeat([1, 0], n_rows), [], np.flatnonzero(uniform)
     rules = Rules(2 * n_rows, False, int(np.sqrt(n_columns)), least_split=n_rows // 16)
     for _ in range(N_TREES // TREES_PER_REFERENCE):
         synthetic = rng.permuted(values, axis=0)
         chances, even = rng.random((2, n_rows, len(bunched)))
         synthetic[:, bunched] = np.where(chances < uniform[bunched], even, synthetic[:, bunched])
         task = Task(np.vstack([values, synthetic]), n_levels, classes, table.tree_shares)
-        leaves.append(
-            grow_trees(task, rules, seeds_from(rng, TREES_PER_REFERENCE)).trees.leaves(values)
-        )
-    meetings = Proximity(np.vstack(leaves).T).dense() - np.eye(n_rows)
+        sets.append(grow_trees(task, rules, seeds_from(rng, TREES_PER_REFERENCE)).trees)
+    meetings = Proximity(Trees.joined(sets).leaves(values).T).dense() - np.eye(n_rows)
     weight = np.maximum(meetings.sum(axis=1), 1 / N_TREES) ** -0.5
     eigenvalues = np.append(
         np.linalg.eigvalsh(meetings * np.outer(weight, weight))[::-1], [0] * MAX_K

@@ -40,8 +40,8 @@ def _costs(axes: FloatTable, counts: Floats) -> np.ndarray:
     return costs
 
 
-def join(sizes: np.ndarray, flow: np.ndarray, n_clusters: int) -> tuple[float, np.ndarray]:
-    """Join pieces two at a time. Returns the mean retention, and each piece's cluster.
+def joins(sizes: np.ndarray, flow: np.ndarray) -> dict[int, tuple[float, np.ndarray]]:
+    """Join pieces two at a time. By number of clusters: the mean retention, and each piece's one.
 
     A cluster's retention is the share of its rows' proximity that goes to its own rows.
     """
@@ -49,18 +49,19 @@ def join(sizes: np.ndarray, flow: np.ndarray, n_clusters: int) -> tuple[float, n
     def retention(inside: np.ndarray, total: np.ndarray, size: np.ndarray) -> np.ndarray:
         return inside / total * np.minimum(size / FULL_SIZE, 1)
 
-    clusters, pair = np.arange(len(sizes)), np.add.outer
-    while True:
-        members = np.eye(clusters.max() + 1)[clusters]
+    clusters, pair, result = np.arange(len(sizes)), np.add.outer, {}
+    for n_clusters in range(len(sizes), 0, -1):
+        members = np.eye(n_clusters)[clusters]
         between, size = members.T @ flow @ members, sizes @ members
         inside, total = between.diagonal(), between.sum(axis=1)
         apart = retention(inside, total, size)
-        if len(size) <= n_clusters:
-            return float(apart.mean()), clusters
+        result[n_clusters] = float(apart.mean()), clusters
         together = retention(
             pair(inside, inside) + 2 * between, pair(total, total), pair(size, size)
         )
         gain = together - pair(apart, apart)
         np.fill_diagonal(gain, -np.inf)
-        kept, absorbed = np.unravel_index(gain.round(9).argmax(), gain.shape)
-        clusters = np.unique(np.where(clusters == absorbed, kept, clusters), return_inverse=True)[1]
+        kept, absorbed = divmod(int(gain.round(9).argmax()), n_clusters)
+        clusters = np.where(clusters == absorbed, kept, clusters)
+        clusters -= clusters > absorbed
+    return result

@@ -11,7 +11,7 @@ from rfviz.cluster import pam, valleys
 from rfviz.cluster.agreement import cross_table, facing_order
 from rfviz.cluster.centres import consensus, settled
 from rfviz.cluster.gower import gower
-from rfviz.cluster.pieces import join, medoids_of
+from rfviz.cluster.pieces import joins, medoids_of
 from rfviz.cluster.polish import Polish, Sorter, discriminant, nearest_centre
 from rfviz.cluster.space import Partition, Placement, as_probabilities, routed
 from rfviz.eigen import leading
@@ -51,7 +51,7 @@ class Cut:
 
     medoids: np.ndarray
     pieces: np.ndarray  # (n_fitted,)
-    flow: np.ndarray  # (n_pieces, n_pieces) summed proximities
+    joined: dict[int, tuple[float, np.ndarray]]  # see `joins`
 
 
 class RefinedSpace:
@@ -94,8 +94,7 @@ class RefinedSpace:
         located, terrain = self.fitted, None if self.forest.guide else self.terrain
         if terrain and (islands := terrain.islands[valleys.CLEAR]).max() + 1 >= n_clusters:
             pieces, anchors = terrain.cell_of_row, np.zeros(0, int)
-            flow = self.forest.proximity.between(islands[pieces])
-            retention, joined = join(np.bincount(islands[pieces]), flow, n_clusters)
+            retention, joined = self._joins(islands[pieces])[n_clusters]
             owners = joined[islands]
             first = Sorter.idle(self.vectors.shape[1], n_clusters)
         else:
@@ -131,11 +130,7 @@ class RefinedSpace:
         counts = [k, *(n for n in PIECE_COUNTS if k < n <= MOST_PIECES_EACH * k)]
         cuts = list(in_threads(self._cut, counts))
         pam.check_n_clusters(k, max(len(cut.medoids) for cut in cuts) + 1)
-        joined = [
-            (*join(np.bincount(cut.pieces), cut.flow, k), cut)
-            for cut in cuts
-            if len(cut.medoids) >= k
-        ]
+        joined = [(*cut.joined[k], cut) for cut in cuts if k in cut.joined]
         retention, owners, cut = max(joined, key=lambda candidate: round(candidate[0], 5))
         votes, coordinates = [own[cut.pieces] for _, own, cut in joined], self.fitted.coordinates
         lengths = np.linalg.norm(coordinates[:, :k], axis=1, keepdims=True)
@@ -145,8 +140,7 @@ class RefinedSpace:
         # A few remote rows have no gap to speak for them, and the coarser cuts would outvote them.
         best = owners[cut.pieces]
         if np.bincount(best).min() < valleys.FEWEST_ROWS:
-            flow = self.forest.proximity.between(agreed)
-            agreed = best if retention > join(np.bincount(agreed), flow, k)[0] else agreed
+            agreed = best if retention > self._joins(agreed)[agreed.max() + 1][0] else agreed
         rule = nearest_centre(coordinates, np.maximum(self._degree[:, 0], 1e-6), agreed)
         # The rule numbers the clusters as the vote did.
         order = facing_order(cross_table(best, agreed))
@@ -156,8 +150,11 @@ class RefinedSpace:
         if n_pieces not in self._cuts:
             medoids = medoids_of(self.fitted.coordinates[:, :n_pieces], n_pieces)
             pieces = self._nearest(self.fitted, medoids)
-            self._cuts[n_pieces] = Cut(medoids, pieces, self.forest.proximity.between(pieces))
+            self._cuts[n_pieces] = Cut(medoids, pieces, self._joins(pieces))
         return self._cuts[n_pieces]
+
+    def _joins(self, pieces: np.ndarray) -> dict[int, tuple[float, np.ndarray]]:
+        return joins(np.bincount(pieces), self.forest.proximity.between(pieces))
 
     def _nearest(self, located: Located, medoids: np.ndarray) -> np.ndarray:
         """There are as many axes as medoids."""

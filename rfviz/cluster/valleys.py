@@ -110,11 +110,7 @@ def clarity(first: np.ndarray, second: np.ndarray) -> float:
     """From `CLEAR` up, a gap lies between these two sets of points."""
     if min(len(first), len(second)) < FEWEST_ROWS or not first.shape[1]:
         return 0.0
-    ours, theirs = np.empty(len(first)), np.empty(len(second))
-    for fold in range(N_FOLDS):  # with few rows per axis, a line fitted to any two sets parts them
-        held = slice(fold, None, N_FOLDS)
-        origin, line = _line(np.delete(first, held, axis=0), np.delete(second, held, axis=0))
-        ours[held], theirs[held] = (first[held] - origin) @ line, (second[held] - origin) @ line
+    ours, theirs = _along_discriminant(first, second)
     start, length = ours.mean(), theirs.mean() - ours.mean()
     if length < 1e-9:
         return 0.0
@@ -126,14 +122,36 @@ def clarity(first: np.ndarray, second: np.ndarray) -> float:
     return depth and depth + PER_SD * max(0, apart - HALVES_APART)
 
 
-def _line(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Fisher's discriminant, on which the first set's mean is at 0 and the second's at 1."""
-    origin, end = first.mean(axis=0), second.mean(axis=0)
-    within = np.vstack([first - origin, second - end])
-    spread = within.T @ within / len(within)
-    spread += np.eye(len(spread)) * (2 * np.trace(spread) / len(within) + 1e-9)
-    line = np.linalg.solve(spread, end - origin)
-    return origin, line / max((end - origin) @ line, 1e-9)
+def _along_discriminant(*sets: np.ndarray) -> list[np.ndarray]:
+    """Two sets' places on Fisher's line, on which their means are at 0 and 1.
+
+    With few rows per axis, a line fitted to any two sets parts them, so each fold of the rows is
+    placed on the line of the other folds.
+    """
+    sizes, (origins, ends), scatters = zip(*map(_without_each_fold, sets), strict=True)
+    n_rows = np.add(*sizes)[:, None, None]
+    spreads = np.add(*scatters) / n_rows
+    ridges = 2 * np.trace(spreads, axis1=1, axis2=2)[:, None, None] / n_rows + 1e-9
+    steps = (ends - origins)[:, :, None]
+    lines = np.linalg.solve(spreads + ridges * np.eye(origins.shape[1]), steps)
+    lines = (lines / np.maximum(steps.mT @ lines, 1e-9))[:, :, 0]
+    folds = (np.arange(len(points)) % N_FOLDS for points in sets)
+    return [
+        np.einsum("ia,ia->i", points - origins[fold], lines[fold])
+        for points, fold in zip(sets, folds, strict=True)
+    ]
+
+
+def _without_each_fold(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Per fold left out, the other rows' number, mean, and summed squares about that mean."""
+    centre, (n_rows, n_axes) = points.mean(axis=0, dtype=float), points.shape
+    padded = np.zeros((n_rows + -n_rows % N_FOLDS, n_axes))
+    padded[:n_rows] = points - centre
+    folds = padded.reshape(-1, N_FOLDS, n_axes).swapaxes(0, 1)
+    sizes = n_rows - (n_rows - np.arange(N_FOLDS) + N_FOLDS - 1) // N_FOLDS
+    shifts, squares = -folds.sum(axis=1) / sizes[:, None], folds.mT @ folds
+    about_mean = squares.sum(axis=0) - squares - np.einsum("f,fa,fb->fab", sizes, shifts, shifts)
+    return sizes, centre + shifts, about_mean
 
 
 def _depth(counts: np.ndarray, width: int) -> float:

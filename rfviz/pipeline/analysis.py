@@ -28,6 +28,7 @@ from rfviz.pipeline.staging import STAGES, Inputs, Shelf, Slot, Stage
 from rfviz.settings import Settings
 
 Result = TypeVar("Result")
+WORTH_GIVING_BACK = 50 * 2**20  # bytes held; for less, it takes longer than most stages do
 NOTED_ELSEWHERE = (
     stages.as_read,
     stages.prepared,
@@ -98,8 +99,9 @@ class Analysis:
                 with threads(self.n_jobs):
                     cell.value = stage.compute(given)
                 cell.size = costs.bytes_held(self.peek(stages.as_read), self.settings)
-                self._shelf.keep(stage, cell, costs.room_for_undoing())
-                memory.give_back()
+                self._shelf.keep(stage, cell, costs.room_for_undoing)
+                if cell.size > WORTH_GIVING_BACK:
+                    memory.give_back()
         return cell.value
 
     @contextmanager

@@ -139,12 +139,12 @@ class Shelf:
         cell.value = value
         self._given.append(cell)
 
-    def keep(self, owner: Stage[Any], cell: Slot, room: int) -> None:
+    def keep(self, owner: Stage[Any], cell: Slot, room: Callable[[], int]) -> None:
         """Drop the stage's least recently used results until the others fit in `room` bytes."""
         with self._lock:
             finished = self._finished.setdefault(owner, OrderedDict())
             finished[cell.key] = cell
-            while len(finished) > ALWAYS_KEPT and sum(c.size for c in finished.values()) > room:
+            while len(finished) > ALWAYS_KEPT and sum(c.size for c in finished.values()) > room():
                 finished.popitem(last=False)
 
     def keep_only(self, cells: Collection[Slot]) -> None:

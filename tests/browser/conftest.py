@@ -23,7 +23,7 @@ def browser():
         yield launch_chromium(playwright)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server(command, tmp_path_factory):
     with Server(command, tmp_path_factory.mktemp("elsewhere")) as running:
         yield running

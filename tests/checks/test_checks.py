@@ -13,6 +13,7 @@ from rfviz.cluster.gower import gower
 from rfviz.cluster.space import as_probabilities
 from rfviz.errors import InputError
 from rfviz.pipeline import stages
+from rfviz.project import open_project, save_project
 from tests.support import analyse, features, groups
 
 every_method = pytest.mark.parametrize("method", ["refined", "published"])
@@ -74,6 +75,17 @@ def test_real_groups_are_stable_and_cuts_of_noise_are_not():
     assert analyse(groups()[0], n_clusters=3, max_k=3).get(stages.stability).min() > 0.95
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 6))).add_prefix("v")
     assert analyse(noise, n_clusters=3, max_k=3).get(stages.stability).min() < 0.6
+
+
+@pytest.mark.parametrize("method", ["refined", "published"])
+def test_stability_is_the_same_for_one_k_alone_as_among_all_and_is_saved(method):
+    alone, among = (analyse(blob(90), n_clusters=3, max_k=4, method=method) for _ in range(2))
+    among.get(stages.resamples)
+    assert alone.known_stability is None
+    assert alone.get(stages.stability).tolist() == among.known_stability.tolist()
+    assert not alone.has(stages.resamples)
+    reopened = open_project(save_project(alone))
+    assert reopened.known_stability.tolist() == among.known_stability.tolist()
 
 
 @every_method

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import noisy, planted, skewed
-from rfviz.cluster.pieces import join
+from rfviz.cluster.pieces import joins
 from rfviz.cluster.refined import spectrum
 from rfviz.eigen import leading
 from rfviz.forest.column_plan import best_bend, plan_columns
@@ -73,7 +73,7 @@ def test_a_row_that_shares_no_leaf_stays_out_of_the_spectrum():
 
 def test_pieces_with_most_proximity_between_them_are_joined():
     flow = np.array([[60.0, 0, 40], [0, 100, 0], [40, 0, 60]])
-    retention, clusters = join(np.array([10, 10, 10]), flow, 2)
+    retention, clusters = joins(np.array([10, 10, 10]), flow)[2]
     assert retention == 1
     assert_array_equal(clusters, [0, 1, 0])
 
