@@ -11,7 +11,7 @@ from rfviz.figures.distributions import by_group
 from rfviz.impute.accuracy import ColumnAccuracy
 from rfviz.impute.imputation import Imputation
 
-MAX_BARS = 25
+MAX_BARS = 18  # with their axis, they fit the first screen
 
 
 def by_column(account: GapAccount, labels: Labels) -> go.Figure:
@@ -37,7 +37,7 @@ def by_column(account: GapAccount, labels: Labels) -> go.Figure:
     widest = max(0.1, 1.02 * columns.sum(axis=1).max() / account.n_rows)
     return style.figure(
         bars,
-        110 + 24 * len(columns),
+        110 + (24 if len(columns) < 12 else 19) * len(columns),
         barmode="stack",
         showlegend=True,
         xaxis={"title": "Share of rows", "tickformat": ".0%", "range": [0, widest]},

@@ -67,7 +67,7 @@ def diagnose(forest: Forest, rng: np.random.Generator) -> Diagnostics:
         error,
         chance,
         learned(error, chance, len(forest.fitted) * (1 if guide else 2)),
-        settling(forest.proximity, rng),
+        settling(forest, rng),
         importance(forest, rng),
         confusion,
     )
@@ -91,14 +91,16 @@ def confusion_counts(forest: Forest, guide: Response) -> np.ndarray:
     return counts
 
 
-def settling(proximity: Proximity, rng: np.random.Generator) -> pd.Series:
-    """Compare the first half of the trees with the second, at growing sizes.
+def settling(forest: Forest, rng: np.random.Generator) -> pd.Series:
+    """Compare one half of the trees with the other, at growing sizes.
 
     The last point, for all the trees, follows from the halves by the Spearman-Brown formula.
     """
+    proximity, half = forest.proximity, forest.proximity.n_trees // 2
     leaves = proximity.leaves[sample_rows(proximity.n_rows, SETTLING_ROWS, rng)]
-    half = proximity.n_trees // 2
-    runs = [rng.permutation(half), half + rng.permutation(half)]
+    # The last trees see mixtures. Each half needs its share of them, or the two never agree.
+    trees = np.roll(np.arange(proximity.n_trees), -(forest.oob_curves.size // 2))
+    runs = [rng.permutation(trees[:half]), rng.permutation(trees[half:])]
     pairs = np.triu_indices(len(leaves), 1)
 
     def agreement(n_trees: int) -> float:

@@ -175,7 +175,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             f"{analysis.get(stages.noun).count(len(selection.rows))} were clustered.",
             *selection.row_notes(withheld),
             *(
-                f"The figures are not weighted by {label(name)}."
+                f"The figures are not weighted by “{label(name)}”."
                 for name in weight_columns(analysis.get(stages.suggested_roles))
                 if not analysis.settings.weight
             ),

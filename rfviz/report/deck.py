@@ -203,7 +203,7 @@ def _typing(deck: Any, analysis: Analysis, summary: Summary) -> None:
         if row.any()
     ]
     notes = [
-        ("Placed right", " · ".join(words.replace(" ", "\u00a0") for words in found)),
+        ("Placed right", ", ".join(words.replace(" ", "\u00a0") for words in found)),
         ("How to read that", tool.about),
         ("Before using it", preparation(analysis)),
     ]

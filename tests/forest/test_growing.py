@@ -81,14 +81,17 @@ def test_importance_gives_nothing_to_a_noise_column_with_many_levels():
     assert importance["many"] < 0.1 * importance["flag"]
 
 
-def test_the_settling_estimate_matches_a_second_run():
-    first, second = (analyse(groups()[0], seed=seed, n_trees=10) for seed in (0, 1))
+@pytest.mark.parametrize(("n_trees", "within"), [(10, 0.05), (200, 0.01)])
+def test_the_settling_estimate_matches_a_second_run(n_trees, within):
+    ticks = pd.DataFrame(np.random.default_rng(0).integers(2, size=(90, 40))).add_prefix("q")
+    frame = groups()[0] if n_trees == 10 else ticks
+    first, second = (analyse(frame, seed=seed, n_forests=10, n_trees=n_trees) for seed in (0, 1))
     pairs = np.triu_indices(90, 1)
     actual = np.corrcoef(
         [run.get(stages.forest).proximity.dense()[pairs] for run in (first, second)]
     )
     settling = first.get(stages.diagnostics).settling
-    assert settling.iloc[-1] == pytest.approx(actual[0, 1], abs=0.05)
+    assert settling.iloc[-1] == pytest.approx(actual[0, 1], abs=within)
     assert settling.iloc[0] < settling.iloc[-1]
 
 

@@ -93,8 +93,8 @@ class Typing:
             else ""
         )
         return (
-            f"Measured on {len(self.test_rows):,} that the tree was not fitted to. A gap or a "
-            f"new level answers no.{never}"
+            f"Measured on {text.count(len(self.test_rows), 'row')} that the tree was not fitted "
+            f"to. For a gap or a new level, the answer is no.{never}"
         )
 
     def accuracy_by_columns(self) -> pd.Series:

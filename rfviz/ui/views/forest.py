@@ -25,7 +25,7 @@ def settings(analysis: Analysis) -> None:
             format_func=METHODS.get,
             captions=[
                 "Finds known groups more often, and is quicker.",
-                "Exactly as in Shi and Horvath (2006).",
+                "The method of Shi and Horvath (2006).",
             ],
             horizontal=True,
             label_visibility="collapsed",

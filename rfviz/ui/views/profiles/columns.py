@@ -13,6 +13,7 @@ from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, chart, download, plain, remembered
 
 MOST_SHOWN = 150  # columns
+SHARED_WIDTH, FIRST_WIDTH, LETTER_WIDTH = 820, 330, 6  # pixels, on a laptop
 
 
 def differences(analysis: Analysis, summary: Summary) -> None:
@@ -43,18 +44,20 @@ def differences(analysis: Analysis, summary: Summary) -> None:
     table = found_differences.in_words(
         found, analysis.get(stages.reported), names, MOST_SHOWN, intervals=intervals
     )
-    widths = dict.fromkeys(
-        table.columns[1:-2],
-        st.column_config.TextColumn(width=max(480 // summary.k, 170 if intervals else 80)),
-    )
+    first = min(FIRST_WIDTH, LETTER_WIDTH * (int(table["Column"].str.len().max()) + 3))
+    each = max((SHARED_WIDTH - first) // summary.k, 170 if intervals else 80)
+    widths = {
+        title: st.column_config.TextColumn(width=each, help=plain(title))
+        for title in table.columns[1:-2]
+    }
     st.dataframe(
         table,
         hide_index=True,
         height=min(33 * len(table) + 36, 399),
         column_config={
             **widths,
-            "Column": st.column_config.TextColumn(pinned=True, width=330),
-            "Test": st.column_config.TextColumn(width=150),
+            "Column": st.column_config.TextColumn(pinned=True, width=first),
+            "Test": st.column_config.TextColumn(width=125),
             "Effect": st.column_config.NumberColumn(format="%.2f", width=55),
         },
     )
