@@ -107,3 +107,13 @@ def test_real_groups_of_wells_are_found_and_resampled_well_by_well():
     assert analysis.get(stages.drivers).found == ()
     for resample in analysis.get(stages.resamples):
         assert set(np.bincount(resample.rows // 20)) == {0, 20}
+
+
+def test_a_category_and_its_yes_or_no_summary_are_one_fact_even_if_a_third_column_follows():
+    rng = np.random.default_rng(0)
+    event = rng.choice(["none", "none", "mild", "fatal"], 240)
+    frame = pd.DataFrame(rng.normal(size=(240, 6)).round(2)).add_prefix("x")
+    frame = frame.assign(event=event, any_event=event != "none", alive=event != "fatal")
+    (driver,) = analyse(frame, n_clusters=3).get(stages.drivers).found
+    assert "one fact that 2 columns repeat" in driver.sentence
+    assert driver.remedy == "Cluster without them"

@@ -12,7 +12,7 @@ _PURE = 0.85  # of a split's variance is between the clusters
 _LEAST_SIDE = 0.1  # of the rows
 _COPY, _COPY_WITHIN, _SAME_SPLIT = 0.85, 0.6, 0.85  # correlations
 _ALONE = 0.25  # of the split's variance, at most, is told by all the other columns together
-_EXACT, _ECHOES = 0.995, 3  # so many columns with the very same split are one fact, not a group
+_EXACT, _ECHOES = 0.995, 2  # so many columns with the very same split are one fact, not a group
 _FEWEST_FOR_A_LEVEL = 4  # columns
 _BY_LEVEL = 0.8  # of the differences between the clusters' means
 
