@@ -76,7 +76,7 @@ OUTPUTS = (
     "trends.csv",
     "sites.geojson",
     "proximity.csv",
-    "analysis.rfviz",  # last, since it alone can turn out too large
+    "analysis.rfviz",
 )
 # Stripped, so that a name which starts with a dash can be given with a space before it.
 _WORDS: dict[str, Any] = {"type": str.strip, "default": []}

@@ -37,6 +37,12 @@ ASSIGNED = ("clusters.csv", "details.csv")
 NEXT_ROUND = ("moves.csv", "exceedances.csv")
 PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
+HOLDING_A_COPY = {
+    "clusters.csv",
+    "imputed.csv",
+    "workbook.xlsx",
+    "proximity.csv",
+}  # of a large table
 RESULTS = (*arguments.OUTPUTS, "details.csv", *NEXT_ROUND)
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "clusters.csv": tables.clusters_csv,
@@ -148,10 +154,12 @@ def _write(analysis: Analysis, parsed: Namespace, names: list[str], folder: Fold
     with analysis.meanwhile(*checks), threads(analysis.n_jobs):
         analysis = _merged_and_named(analysis, parsed)
         summarise(analysis)
-        # A large table's files are written one at a time, since each holds a copy of it.
-        mapping = in_threads if fits_a_workbook(analysis) else map
-        waiting_last = sorted(names, key=lambda name: name in NEEDING_STABILITY)
-        progress.each("Writing the files", write, waiting_last, mapping)
+        apart = [name for name in names if name in HOLDING_A_COPY and not fits_a_workbook(analysis)]
+        others = [name for name in names if name not in apart]
+        progress.each("Writing the tables", write, apart)
+        # Packing the project is the longest task, and leaves Python free for the others.
+        waiting_last = sorted(others, key=lambda name: (name in NEEDING_STABILITY, name != PROJECT))
+        progress.each("Writing the files", write, waiting_last, in_threads)
     return analysis
 
 

@@ -14,8 +14,10 @@ from rfviz.data.censoring import Floor, apply_floor, find_floor
 from rfviz.data.reading.levels import level_finder
 from rfviz.data.scaling import Standardiser, sample_rows
 from rfviz.data.table import ABOVE, BELOW, Column
+from rfviz.parallel import in_threads
 
 MAX_DECIMALS = 6
+_CELLS_PER_BLOCK = 500_000
 _WHOLE_FROM = 1e15  # larger floats are whole already, and would overflow when rounded
 
 
@@ -125,7 +127,12 @@ class Features:
     @cached_property
     def ranks(self) -> np.ndarray:
         """Within each column, from 1; 0 for a gap."""
-        return pd.DataFrame(self.values).rank().fillna(0).to_numpy(np.float32)
+
+        def ranked(block: np.ndarray) -> np.ndarray:
+            return pd.DataFrame(block).rank().fillna(0).to_numpy(np.float32)
+
+        n_blocks = min(self.values.shape[1], self.values.size // _CELLS_PER_BLOCK) or 1
+        return np.hstack(list(in_threads(ranked, np.array_split(self.values, n_blocks, axis=1))))
 
     @cached_property
     def names(self) -> list[str]:

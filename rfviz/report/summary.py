@@ -11,7 +11,6 @@ from rfviz import text
 from rfviz.checks.drivers import Drivers
 from rfviz.checks.stability import in_words, with_figure
 from rfviz.explain.columns import Outcome
-from rfviz.explain.profiles import typical_values
 from rfviz.explain.traits import Trait
 from rfviz.explain.typing.tool import Rule
 from rfviz.pipeline import Analysis, Stage, stages
@@ -23,6 +22,7 @@ STAGES: tuple[Stage[Any], ...] = (
     stages.suggestion,
     stages.clustering,
     stages.names,
+    stages.typical,
     stages.filled_shares,
     stages.rules,
     stages.outcomes,
@@ -31,7 +31,6 @@ STAGES: tuple[Stage[Any], ...] = (
     stages.gap_account,
     stages.drivers,
 )
-MAX_TABLE_COLUMNS = 20
 _BEYOND_ITS_SHARE = 1.25
 
 
@@ -278,8 +277,8 @@ def summarise(analysis: Analysis) -> Summary:
         )
         for i in range(clustering.k)
     ]
-    reported, shown = analysis.get(stages.reported), profiles.shaping[:MAX_TABLE_COLUMNS]
-    titles = [reported[name].variable.title for name in shown]
+    reported, typical = analysis.get(stages.reported), analysis.get(stages.typical)
+    titles = [reported[name].variable.title for name in typical.index]
     found = analysis.get(stages.differences)
     results = found.tests.index.intersection(
         analysis.get(stages.selection).outcomes(analysis.get(stages.table))
@@ -300,10 +299,8 @@ def summarise(analysis: Analysis) -> Summary:
         clusters=cards,
         separating=reported.label.of(profiles.shaping),
         outcomes=analysis.get(stages.outcomes),
-        typical=typical_values(reported, shown, clustering.labels, range(clustering.k)).set_axis(
-            titles
-        ),
-        effects=profiles.effects.loc[shown].set_axis(titles),
+        typical=typical.set_axis(titles),
+        effects=profiles.effects.loc[typical.index].set_axis(titles),
         notes=analysis.notes(),
         field=analysis.get(stages.field).name,
         noun=analysis.get(stages.noun),

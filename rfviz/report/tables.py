@@ -12,11 +12,13 @@ from rfviz import progress
 from rfviz.assigning import Assignment
 from rfviz.data.matching import same_columns
 from rfviz.data.selection import names_of_rows
-from rfviz.data.table import Table
+from rfviz.data.table import Column, Table
+from rfviz.parallel import in_threads
 from rfviz.pipeline import Analysis, stages
 from rfviz.report.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
 
 MAX_LISTED = 5_000
+_THREADS_FROM_ROWS = 10_000  # a shorter column is spelled before a thread starts
 
 
 def with_results(table: Table, results: Mapping[str, pd.Series]) -> pa.Table:
@@ -100,17 +102,19 @@ def filled_rows(analysis: Analysis) -> pa.Table:
     table, rows = analysis.get(stages.prepared), analysis.get(stages.selection).rows
     imputation = analysis.get(stages.imputation)
     position = {name: j for j, name in enumerate(imputation.observed.names)}
-    columns = {}
-    for column, title in zip(table.columns, titles(table), strict=True):
+
+    def filled(column: Column) -> pa.Array:
         cells = column.texts()
-        if (j := position.get(column.name)) is not None:
-            gaps, variable = imputation.observed.gaps[:, j], imputation.observed.variables[j]
-            new = [variable.exact(value) for value in imputation.values[gaps, j].tolist()]
-            mask = np.zeros(table.n_rows, dtype=bool)
-            mask[rows[gaps]] = True
-            cells = pc.replace_with_mask(cells, mask, pa.array(new, cells.type))
-        columns[title] = cells
-    return pa.table(columns)
+        if (j := position.get(column.name)) is None:
+            return cells
+        gaps, variable = imputation.observed.gaps[:, j], imputation.observed.variables[j]
+        new = [variable.exact(value) for value in imputation.values[gaps, j].tolist()]
+        mask = np.zeros(table.n_rows, dtype=bool)
+        mask[rows[gaps]] = True
+        return pc.replace_with_mask(cells, mask, pa.array(new, cells.type))
+
+    mapping = in_threads if table.n_rows > _THREADS_FROM_ROWS else map
+    return pa.table(list(mapping(filled, table.columns)), titles(table))
 
 
 def titles(table: Table) -> list[str]:

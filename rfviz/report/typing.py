@@ -1,28 +1,17 @@
 """The typing tool as it is handed over."""
 
 from rfviz import text
-from rfviz.explain.typing.code import Sql
 from rfviz.pipeline import Analysis, stages
 
 
-def _adjusted(analysis: Analysis) -> set[str]:
-    adjustment = analysis.get(stages.adjustment)
-    return {*adjustment.division.columns, *adjustment.levelling.columns}
-
-
-def _sql(analysis: Analysis) -> Sql:
-    typing, adjusted = analysis.get(stages.typing), _adjusted(analysis)
-    return Sql(typing, {name: name not in adjusted for name in typing.root.columns})
-
-
 def typing_sql(analysis: Analysis) -> bytes:
-    return _sql(analysis).text.encode()
+    return analysis.get(stages.typing_sql).text.encode()
 
 
 def preparation(analysis: Analysis) -> str:
     """What the tree's columns need before it can be applied."""
     table, names = analysis.get(stages.table), analysis.get(stages.typing).root.columns
-    adjusted = _adjusted(analysis)
+    adjusted, sql = analysis.get(stages.adjustment).changed_columns, analysis.get(stages.typing_sql)
     needs = {
         "must first be normalised or levelled as in the analysis; imputed.csv has them so": [
             n for n in names if n in adjusted
@@ -31,7 +20,7 @@ def preparation(analysis: Analysis) -> str:
             n for n in names if table[n].part == "derived"
         ],
         "must be Yes or No, as in clusters.csv": [n for n in names if table[n].part == "option"],
-        "must be plain numbers in one unit, with < before a non-detect": _sql(analysis).not_plain,
+        "must be plain numbers in one unit, with < before a non-detect": sql.not_plain,
     }
     label = analysis.get(stages.labels)
     sentences = [f"{text.listing(label.of(own), 8)} {need}." for need, own in needs.items() if own]

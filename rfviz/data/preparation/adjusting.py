@@ -22,6 +22,10 @@ class Adjustment:
     divided_unasked: bool = False
     levelled_unasked: bool = False
 
+    @property
+    def changed_columns(self) -> set[str]:
+        return {*self.division.columns, *self.levelling.columns}
+
     def applied(self, columns: Mapping[str, Column], by: Column | None) -> dict[str, Column]:
         """`by` is the column of batches, if the rows have one."""
         result = {**columns, **self.division.applied(columns)}

@@ -25,8 +25,10 @@ from rfviz.pipeline.stages.describing import (
     profiles,
     reported,
     rules,
+    typical,
     typing,
     typing_curve,
+    typing_sql,
     weights,
 )
 from rfviz.pipeline.stages.filling import (

@@ -13,12 +13,14 @@ from rfviz.errors import InputError
 from rfviz.explain import columns
 from rfviz.explain.differences import Design, Differences, find_differences
 from rfviz.explain.markers import Markers, find_markers
-from rfviz.explain.profiles import Profiles, numbered, profile
+from rfviz.explain.profiles import Profiles, numbered, profile, typical_values
+from rfviz.explain.typing.code import Sql
 from rfviz.explain.typing.questions import can_be_asked
 from rfviz.explain.typing.tool import Rule, Typing, fit_typing
 from rfviz.pipeline.stages.grouping import clumps, clustering
 from rfviz.pipeline.stages.growing import forest
 from rfviz.pipeline.stages.reading import (
+    adjustment,
     features,
     field,
     in_use,
@@ -28,6 +30,8 @@ from rfviz.pipeline.stages.reading import (
     table,
 )
 from rfviz.pipeline.staging import Inputs, stage
+
+MAX_TABLE_COLUMNS = 20
 
 
 @stage(table, selection, "weight")
@@ -54,6 +58,13 @@ def compared(given: Inputs) -> Features:
 def profiles(given: Inputs) -> Profiles:
     used = given[forest].features.names
     return profile(given[compared], given[reported], used, given[clustering])
+
+
+@stage(profiles, reported, clustering)
+def typical(given: Inputs) -> pd.DataFrame:
+    """In words, by cluster, for the columns that shaped the clusters most."""
+    shown, found = given[profiles].shaping[:MAX_TABLE_COLUMNS], given[clustering]
+    return typical_values(given[reported], shown, found.labels, range(found.k))
 
 
 @stage(in_use, clustering, "names", "comments", "named_before")
@@ -183,3 +194,9 @@ def exceedances(given: Inputs) -> dict[str, columns.Exceedances]:
         for name, limit in given.settings.thresholds.items()
         if given[table][name].kind == "number"
     }
+
+
+@stage(typing, adjustment)
+def typing_sql(given: Inputs) -> Sql:
+    adjusted = given[adjustment].changed_columns
+    return Sql(given[typing], {name: name not in adjusted for name in given[typing].root.columns})
