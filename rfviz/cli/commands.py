@@ -37,12 +37,8 @@ ASSIGNED = ("clusters.csv", "details.csv")
 NEXT_ROUND = ("moves.csv", "exceedances.csv")
 PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
-HOLDING_A_COPY = {
-    "clusters.csv",
-    "imputed.csv",
-    "workbook.xlsx",
-    "proximity.csv",
-}  # of a large table
+# For a large table, these are written one at a time.
+HOLDING_A_COPY = {"clusters.csv", "imputed.csv", "workbook.xlsx", "proximity.csv"}
 RESULTS = (*arguments.OUTPUTS, "details.csv", *NEXT_ROUND)
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "clusters.csv": tables.clusters_csv,
