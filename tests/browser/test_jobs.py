@@ -195,8 +195,8 @@ def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
 
 
 def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab):
-    for title in ("Clusters", "New rows"):
-        tab.visit(Path(PAGES[title].path).stem)
+    for page in [page for title, page in PAGES.items() if title not in ("Data", "Sites")]:
+        tab.visit(Path(page.path).stem)
         assert "This page needs a table" in tab.text
     tab.go("Data")
     tab.click("Breast cancer")

@@ -212,7 +212,8 @@ def test_a_missing_code_that_no_cell_holds_is_pointed_out_and_an_answer_is_not_s
     assert table["x"].levels == ("No", "Yes")
 
 
-@pytest.mark.parametrize(("separator", "row"), [(",", 0), (";", 3), ("\t", 0)])
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("row", [0, 3])
 def test_a_polygon_of_many_points_is_one_cell(separator, row):
     frame = pd.DataFrame({"n": [1.5, 2.5, 3.5, 4.5], "m": [7, 9, 8, 3], "shape": "POINT (1 2)"})
     frame.loc[row, "shape"] = f"POLYGON (({'1 2,' * 300_000}1 2))"
