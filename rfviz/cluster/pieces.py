@@ -40,7 +40,7 @@ def _costs(axes: FloatTable, counts: Floats) -> np.ndarray:
     return costs
 
 
-def joins(sizes: np.ndarray, flow: np.ndarray) -> dict[int, tuple[float, np.ndarray]]:
+def joins(sizes: np.ndarray, flow: np.ndarray, fewest: int) -> dict[int, tuple[float, np.ndarray]]:
     """Join pieces two at a time. By number of clusters: the mean retention, and each piece's one.
 
     A cluster's retention is the share of its rows' proximity that goes to its own rows.
@@ -50,7 +50,7 @@ def joins(sizes: np.ndarray, flow: np.ndarray) -> dict[int, tuple[float, np.ndar
         return inside / total * np.minimum(size / FULL_SIZE, 1)
 
     clusters, pair, result = np.arange(len(sizes)), np.add.outer, {}
-    for n_clusters in range(len(sizes), 0, -1):
+    for n_clusters in range(len(sizes), fewest - 1, -1):
         members = np.eye(n_clusters)[clusters]
         between, size = members.T @ flow @ members, sizes @ members
         inside, total = between.diagonal(), between.sum(axis=1)

@@ -94,7 +94,7 @@ class RefinedSpace:
         located, terrain = self.fitted, None if self.forest.guide else self.terrain
         if terrain and (islands := terrain.islands[valleys.CLEAR]).max() + 1 >= n_clusters:
             pieces, anchors = terrain.cell_of_row, np.zeros(0, int)
-            retention, joined = self._joins(islands[pieces])[n_clusters]
+            retention, joined = self._joins(islands[pieces], n_clusters)[n_clusters]
             owners = joined[islands]
             first = Sorter.idle(self.vectors.shape[1], n_clusters)
         else:
@@ -140,7 +140,7 @@ class RefinedSpace:
         # A few remote rows have no gap to speak for them, and the coarser cuts would outvote them.
         best = owners[cut.pieces]
         if np.bincount(best).min() < valleys.FEWEST_ROWS:
-            agreed = best if retention > self._joins(agreed)[agreed.max() + 1][0] else agreed
+            agreed = best if retention > self._joins(agreed, k)[k][0] else agreed
         rule = nearest_centre(coordinates, np.maximum(self._degree[:, 0], 1e-6), agreed)
         # The rule numbers the clusters as the vote did.
         order = facing_order(cross_table(best, agreed))
@@ -150,11 +150,12 @@ class RefinedSpace:
         if n_pieces not in self._cuts:
             medoids = medoids_of(self.fitted.coordinates[:, :n_pieces], n_pieces)
             pieces = self._nearest(self.fitted, medoids)
-            self._cuts[n_pieces] = Cut(medoids, pieces, self._joins(pieces))
+            fewest = 1 if n_pieces in PIECE_COUNTS else n_pieces  # others serve only their own k
+            self._cuts[n_pieces] = Cut(medoids, pieces, self._joins(pieces, fewest))
         return self._cuts[n_pieces]
 
-    def _joins(self, pieces: np.ndarray) -> dict[int, tuple[float, np.ndarray]]:
-        return joins(np.bincount(pieces), self.forest.proximity.between(pieces))
+    def _joins(self, pieces: np.ndarray, fewest: int) -> dict[int, tuple[float, np.ndarray]]:
+        return joins(np.bincount(pieces), self.forest.proximity.between(pieces), fewest)
 
     def _nearest(self, located: Located, medoids: np.ndarray) -> np.ndarray:
         """There are as many axes as medoids."""

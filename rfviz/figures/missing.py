@@ -37,7 +37,7 @@ def by_column(account: GapAccount, labels: Labels) -> go.Figure:
     widest = max(0.1, 1.02 * columns.sum(axis=1).max() / account.n_rows)
     return style.figure(
         bars,
-        110 + (24 if len(columns) < 12 else 19) * len(columns),
+        style.height_for(len(columns), 24 if len(columns) < 12 else 19),
         barmode="stack",
         showlegend=True,
         xaxis={"title": "Share of rows", "tickformat": ".0%", "range": [0, widest]},

@@ -73,7 +73,8 @@ def test_a_row_that_shares_no_leaf_stays_out_of_the_spectrum():
 
 def test_pieces_with_most_proximity_between_them_are_joined():
     flow = np.array([[60.0, 0, 40], [0, 100, 0], [40, 0, 60]])
-    retention, clusters = joins(np.array([10, 10, 10]), flow)[2]
+    retention, clusters = joins(np.array([10, 10, 10]), flow, 2)[2]
+    assert list(joins(np.array([10, 10, 10]), flow, 3)) == [3]
     assert retention == 1
     assert_array_equal(clusters, [0, 1, 0])
 

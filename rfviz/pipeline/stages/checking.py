@@ -36,7 +36,7 @@ def resamples(given: Inputs) -> list[Resample]:
 
 @stage(resamples, forest, clumps, suggestion, "n_clusters", "dissimilarity", "max_k", "seed")
 def resamples_at_k(given: Inputs) -> list[Resample]:
-    """The same subsets, cut only into the chosen number of clusters, which takes half the time."""
+    """The same subsets, cut only into the chosen number of clusters, which is quicker."""
     k = given.settings.n_clusters or given[suggestion].k
     if k <= given.settings.max_k and (known := given.if_ready(resamples)):
         return [Resample(one.rows, {k: one.labels[k]} if k in one.labels else {}) for one in known]
