@@ -11,6 +11,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("labelled")
 parser.add_argument("satellite")
 parser.add_argument("--missforest-rscript", default="Rscript", help="an R that has missForest")
+parser.add_argument("--ashtracker", help="a folder of its workbooks")
 parsed = parser.parse_args()
 
 for name, *arguments in (
@@ -19,6 +20,7 @@ for name, *arguments in (
     ["verdict"],
     ["artefacts"],
     ["background"],
+    ["wells", *filter(None, [parsed.ashtracker])],
     ["imputation", parsed.labelled],
     ["new_rows", parsed.labelled],
     ["reading"],

@@ -68,12 +68,10 @@ def against_r(rscript: str) -> pd.Series:
         values, below = np.maximum(values, limit), values < limit
         cases.append(pd.DataFrame({"case": case, "x": values, "below": below.astype(int)}))
         data = Censored.of(values, below)
-        found, trend = (
-            limits.by_model(data, "lognormal"),
-            mann_kendall(365.25 * np.arange(len(values)), values),
-        )
+        found, series = limits.by_model(data, "lognormal"), values[None]
+        trend = mann_kendall(365.25 * np.arange(len(values))[None], series, series)
         assert found
-        ours.append((found.utl, found.upl, *data.mean_and_sd(), trend.p, trend.slope))
+        ours.append((found.utl, found.upl, *data.mean_and_sd(), trend.p[0], trend.slope[0]))
     table = pd.concat(cases).to_csv(index=False)
     done = subprocess.run(
         [rscript, "-e", R_CODE], input=table, capture_output=True, text=True, check=True

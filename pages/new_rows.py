@@ -3,7 +3,8 @@ import streamlit as st
 from rfviz import ui
 from rfviz.figures import clusters, maps
 from rfviz.pipeline import stages
-from rfviz.report import monitoring, tables
+from rfviz.report import tables
+from rfviz.report.monitoring import Study, findings
 from rfviz.ui.views import new_rows
 
 ui.page("New rows")
@@ -27,8 +28,15 @@ if not (readable and ui.ready(stages.assignment, stages.new_positions)):
     st.stop()
 
 assignment, positions = analysis.get(stages.assignment), analysis.get(stages.new_positions)
+study = Study(analysis, with_new_rows=True)
+if analysis.is_monitoring:
+    ui.need(stages.next_sites, stages.places)
+    with finding:
+        ui.answer(findings.headline(study), " ".join(findings.findings(study, in_brief=True)))
+    new_rows.next_round(study)
+    finding = st.container()
 with finding:
-    ui.answer(assignment.finding, " ".join(monitoring.next_round_in_words(analysis)))
+    ui.answer(assignment.finding, findings.moves(study))
     ui.caution(analysis)
     ui.listed_notes(assignment.notes)
 
@@ -43,7 +51,7 @@ with left:
 with right:
     ui.chart(clusters.shares_beside(assignment.shares_beside(clustering), names), "shares")
 
-new_rows.changes(analysis)
+new_rows.moves(analysis)
 
 listing = tables.assigned_listing(assignment, new_names, names)
 shares = dict.fromkeys(listing.select_dtypes("number"), ui.SHARE)

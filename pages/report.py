@@ -5,11 +5,12 @@ from rfviz.checks import stability
 from rfviz.figures import clusters
 from rfviz.pipeline import stages
 from rfviz.report import summary
+from rfviz.report.monitoring import STAGES, Study, caveats, findings
 from rfviz.ui.views import report
 
 ui.page("Report")
 analysis = ui.require_forest()
-ui.need(*summary.STAGES)
+ui.need(*summary.STAGES, *(STAGES if analysis.is_monitoring else ()))
 finding = st.container()
 left, right = st.columns([3, 2], gap="large")
 
@@ -21,11 +22,17 @@ with right, st.container(border=True):
 
 result = summary.summarise(analysis)
 with finding:
-    ui.answer(
-        f"A report and slides on {result.k} clusters of {result.noun.count(result.rows_used)}.",
-        result.in_brief,
-    )
-    ui.caution(analysis)
+    if analysis.is_monitoring:
+        study = Study(analysis)
+        ui.answer(findings.headline(study), " ".join(findings.findings(study, in_brief=True)))
+        if caveats.questions(study):
+            ui.link("Sites", "A question on the Sites page is still open, and the report says so")
+    else:
+        ui.answer(
+            f"A report and slides on {result.k} clusters of {result.noun.count(result.rows_used)}.",
+            result.in_brief,
+        )
+        ui.caution(analysis)
 with left:
     remarks = [f"{card.size_text} · {card.stability_text}" for card in result.clusters]
     ui.chart(clusters.sizes(result.shares, result.names, remarks), "sizes")

@@ -2,8 +2,8 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.pipeline import stages
-from rfviz.report import monitoring
-from rfviz.ui.views import sites
+from rfviz.report.monitoring import STAGES, Study, caveats, findings
+from rfviz.ui.views.sites import choosing, looking
 
 ui.page("Sites")
 analysis = ui.require_forest()
@@ -11,16 +11,19 @@ if not analysis.is_monitoring:
     st.info("This page is for water or soil chemistry. The kind of study is set on the Data page.")
     ui.link("Data")
     st.stop()
-ui.need(stages.verdict, stages.names, *monitoring.STAGES)
-found = monitoring.Monitoring(analysis)
-ui.answer(found.headline, " ".join(found.findings))
-ui.caution(analysis)
+ui.need(stages.names, *STAGES)
+study = Study(analysis)
+ui.answer(findings.headline(study), " ".join(findings.findings(study, in_brief=True)))
+with st.container():
+    for doubt in caveats.unit_doubts(study):
+        st.warning(ui.plain(doubt))
+    choosing.questions(study)
 
-views = sites.available(analysis)
+views = looking.available(study)
 with st.container(horizontal=True, vertical_alignment="center"):
     view = ui.switch("sites view", list(views))
     st.space("stretch")
-    sites.choices(analysis)
+    choosing.controls(study)
 with st.container():
-    views[view](analysis, found)
+    views[view](study)
 ui.end_page()

@@ -73,6 +73,7 @@ OUTPUTS = (
     "typing.sql",
     "sites.csv",
     "background.csv",
+    "exceedances.csv",
     "trends.csv",
     "sites.geojson",
     "proximity.csv",
@@ -115,6 +116,7 @@ def parser() -> argparse.ArgumentParser:
     assign.add_argument("project", type=Path, help="an .rfviz file")
     assign.add_argument("file", type=Path)
     assign.add_argument("--match", **_PAIRS, metavar=("FITTED", "NEW"), help="a renamed column")
+    assign.add_argument("--single-rows", action="store_true", help="name the sites in the report")
     _add_output(assign)
     _add_reading(assign)
     return top
@@ -153,7 +155,26 @@ def _add_presentation(command: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="many thresholds: a name, limit and unit a row",
     )
-    add("--background", nargs="+", type=int, default=[], metavar="N", help="proposed if not given")
+    add(
+        "--background-where",
+        **_PER_COLUMN,
+        metavar=("COL", "VALUE"),
+        help="samples known to be background; COL may be the site. none ignores the file's marks",
+    )
+    add("--background", nargs="+", type=int, default=[], metavar="N", help="or else these clusters")
+    add(
+        "--background-dates",
+        nargs=2,
+        default=[NONE, NONE],
+        metavar=("FIRST", "LAST"),
+        help="only background samples of these days, as 2024-01-31; none leaves an end open",
+    )
+    add(
+        "--site-name",
+        **_PAIRS,
+        metavar=("SPELLING", "NAME"),
+        help="join a site's other spelling to it; the same name twice keeps it apart",
+    )
     add("--title", default="", help="of the report and deck")
     add("--summary", default="", metavar="TEXT", help="your own words, at the top of the report")
     add("--sections", nargs="*", choices=get_args(Section), default=ReportOptions.sections)
@@ -310,6 +331,7 @@ def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
         for flag in ("threshold", "lower_threshold"):
             pairs = getattr(parsed, flag)
             chosen[f"{flag}s"] = {name: number(limit, "--threshold") for name, limit in pairs}
+        chosen |= _background(parsed)
         chosen["typing_columns"] = tuple(parsed.typing_columns)
         chosen["report"] = ReportOptions(
             parsed.title,
@@ -333,6 +355,19 @@ def settings(parsed: argparse.Namespace, read: ReadOptions) -> Settings:
         common_limits=not parsed.separate_limits,
         **chosen,
     )
+
+
+def _background(parsed: argparse.Namespace) -> dict[str, Any]:
+    where = parsed.background_where
+    if where and parsed.background:
+        raise InputError("Give the background by --background-where or by --background, not both.")
+    return {
+        "background_where": {}
+        if where == [[NONE]]
+        else _by_column(where, "--background-where") or None,
+        "background_dates": tuple("" if day == NONE else day for day in parsed.background_dates),
+        "site_names": dict(parsed.site_name),
+    }
 
 
 def _derived(words: list[str]) -> Derived:

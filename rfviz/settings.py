@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from numbers import Integral
 from typing import Literal, get_args
 
@@ -122,6 +123,10 @@ class Settings:
     coordinates: tuple[str, ...] | None = None  # eastward and northward; () if there are none
     # By a partition's fingerprint, the clusters that are background, counted from 0.
     background: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    # By column, the values that mark background. None uses a column that plainly does.
+    background_where: Mapping[str, tuple[str, ...]] | None = None
+    background_dates: tuple[str, str] = ("", "")  # the first and last, as 2024-01-31 or empty
+    site_names: Mapping[str, str] = field(default_factory=dict)  # by spelling, the site it means
     lower_thresholds: Mapping[str, float] = field(default_factory=dict)  # as pH has
     ion_shares: bool = False
     keep_codes: bool = False  # such as -1 on a scale from 1 to 5
@@ -144,6 +149,7 @@ class Settings:
         for name, allowed in CHOICES.items():
             if self._is_set(name):
                 _check_choice(name, getattr(self, name), allowed)
+        _check_dates(*self.background_dates)
         for column, role in self.roles.items():
             _check_choice(f"role of “{column}”", role, get_args(Role))
 
@@ -160,6 +166,18 @@ class Settings:
     def _is_set(self, name: str) -> bool:
         """False only for a setting that may be left to rfviz, and is."""
         return getattr(self, name) is not None or getattr(Settings, name) is not None
+
+
+def _check_dates(first: str, last: str) -> None:
+    for day in filter(None, (first, last)):
+        try:
+            is_plain = date.fromisoformat(day).isoformat() == day
+        except ValueError:
+            is_plain = False
+        if not is_plain:
+            raise InputError(f"Write the background's dates as 2024-01-31, not as “{day}”.")
+    if last and first > last:
+        raise InputError(f"The background's first date, {first}, is after its last, {last}.")
 
 
 def _check_choice(name: str, value: object, allowed: tuple[str, ...]) -> None:

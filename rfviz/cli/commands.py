@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from tqdm import tqdm
@@ -20,30 +21,40 @@ from rfviz.data.reading import load, read_codebook
 from rfviz.data.table import Table
 from rfviz.distributed import running_on
 from rfviz.errors import InputError
+from rfviz.monitoring.background import within
 from rfviz.monitoring.standards import read_standards
 from rfviz.parallel import in_threads, threads
 from rfviz.pipeline import Analysis, memory, stages
 from rfviz.project import open_project, origin, save_project
-from rfviz.report import monitoring, tables
+from rfviz.report import tables
 from rfviz.report.command import flags_for
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
+from rfviz.report.monitoring import Study, caveats, files, findings
 from rfviz.report.summary import summarise
 from rfviz.report.typing import preparation, typing_sql
 from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 
 PROJECT = "analysis.rfviz"
 ASSIGNED = ("clusters.csv", "details.csv")
-NEXT_ROUND = ("moves.csv", "exceedances.csv")
+NEXT_ROUND = ("moves.csv", *files.OF_A_ROUND, "report.html")
 PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
 # For a large table, these are written one at a time.
 HOLDING_A_COPY = {"clusters.csv", "imputed.csv", "workbook.xlsx", "proximity.csv"}
-RESULTS = (*arguments.OUTPUTS, "details.csv", *NEXT_ROUND)
+RESULTS = (*arguments.OUTPUTS, "details.csv", "moves.csv")
+
+
+def _summary_json(analysis: Analysis) -> bytes:
+    asked = caveats.questions(Study(analysis)) if analysis.is_monitoring else []
+    questions = [{"question": question.words, "flag": question.flag} for question in asked]
+    return json.dumps(summarise(analysis).as_json() | {"questions": questions}, indent=2).encode()
+
+
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "clusters.csv": tables.clusters_csv,
     "imputed.csv": tables.filled_csv,
-    "summary.json": lambda analysis: json.dumps(summarise(analysis).as_json(), indent=2).encode(),
+    "summary.json": _summary_json,
     "report.html": report_html,
     PROJECT: save_project,
     "deck.pptx": deck_pptx,
@@ -52,7 +63,7 @@ WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "proximity.csv": tables.proximity_csv,
     "differences.csv": tables.differences_csv,
     "typing.sql": typing_sql,
-    **monitoring.FILES,
+    **{name: partial(files.content, name) for name in files.NAMES},
 }
 
 
@@ -110,6 +121,7 @@ def run(parsed: Namespace) -> None:
         if not parsed.replace:
             _check_earlier_run(folder, others, analysis, parsed)
         _check_report_columns(analysis)
+        _check_background(analysis)
         if (seconds := analysis.expected_seconds()) > 60:
             tqdm.write(f"Finding the clusters takes about {text.duration(seconds)}.")
         with analysis.meanwhile(stages.evidence):
@@ -124,8 +136,8 @@ def run(parsed: Namespace) -> None:
             *([f"{driver.remedy}: add {flags_for(driver.changes)}"] if driver.remedy else []),
         )
     if analysis.is_monitoring:
-        print(monitoring.Monitoring(analysis).headline, *monitoring.Monitoring(analysis).findings)
-    if "typing.sql" in names:
+        _print_study(Study(analysis))
+    elif "typing.sql" in names:
         print(
             f"Typing: {analysis.get(stages.typing).finding(summary.noun)}.", preparation(analysis)
         )
@@ -135,6 +147,17 @@ def run(parsed: Namespace) -> None:
         print(f"{PROJECT} contains every row of your file.")
     if parsed.replace and others:
         print(f"Removed from an earlier run: {text.listing(others, 10)}.")
+
+
+def _print_study(study: Study) -> None:
+    asked = [
+        f"{question.words} To answer, add {question.flag}" for question in caveats.questions(study)
+    ]
+    doubts = [*caveats.unit_doubts(study), *caveats.set_aside(study)]
+    lines = [*findings.findings(study), " ".join(findings.cluster_check(study)), *doubts]
+    print(
+        "", findings.headline(study), *lines, *([] if study.with_new_rows else asked), "", sep="\n"
+    )
 
 
 def _write(analysis: Analysis, parsed: Namespace, names: list[str], folder: Folder) -> Analysis:
@@ -192,6 +215,24 @@ def _check_report_columns(analysis: Analysis) -> None:
     analysis.get(stages.weights)
 
 
+def _check_background(analysis: Analysis) -> None:
+    """Refuse names and dates that pick out no sample, before the long work."""
+    settings = analysis.settings
+    if settings.site_names:
+        spelled = set(analysis.with_settings(site_names={}).get(stages.samples).site_names)
+        if unknown := [f"“{name}”" for name in settings.site_names if name not in spelled]:
+            raise InputError(f"No site is called {text.listing(unknown)}.")
+    if settings.background_where and analysis.get(stages.background_sites).dropped:
+        raise InputError(
+            "All the samples named as background are left out by a filter or as checks."
+        )
+    if (
+        any(settings.background_dates)
+        and not within(analysis.get(stages.samples), *settings.background_dates).any()
+    ):
+        raise InputError("No sample is dated within --background-dates.")
+
+
 def _merged_and_named(analysis: Analysis, parsed: Namespace) -> Analysis:
     if parsed.merge:
         analysis = analysis.merged([[number - 1 for number in parts] for parts in parsed.merge])
@@ -214,13 +255,14 @@ def _with_standards(analysis: Analysis, parsed: Namespace) -> tuple[Analysis, li
         "thresholds": {**found.highest, **own.thresholds},
         "lower_thresholds": {**found.lowest, **own.lower_thresholds},
     }
-    return analysis.with_settings(**changes), found.notes
+    return analysis.with_settings(**changes), list(found.notes)
 
 
 def _usual_outputs(analysis: Analysis, has_background: bool) -> list[str]:
     """The proximity matrix, and the workbook of a large table, only when asked for."""
     slow = {"proximity.csv"} | (set() if fits_a_workbook(analysis, 500_000) else {"workbook.xlsx"})
-    moot = set(monitoring.FILES) - set(monitoring.applying(analysis, has_background))
+    has_sites = analysis.is_monitoring or has_background
+    moot = set(files.NAMES) - set(files.applying(analysis) if has_sites else ())
     return [name for name in arguments.OUTPUTS if name not in slow | moot]
 
 
@@ -251,9 +293,14 @@ def assign(parsed: Namespace) -> None:
             folder.write("moves.csv", tables.to_csv(moves))
             written.append("moves.csv")
         if analysis.is_monitoring:
-            folder.write("exceedances.csv", tables.to_csv(analysis.get(stages.new_exceedances)))
-            written.append("exceedances.csv")
-        folder.publish(removing=NEXT_ROUND)
+            written += _write_next_round(analysis, parsed, folder)
+        earlier = _of_an_earlier_assignment(folder)
+        if foreign := [name for name in folder.holds(written) if name not in earlier]:
+            raise InputError(
+                f"{parsed.out} holds {text.listing(foreign)}, which no assignment wrote. Choose "
+                "another --out."
+            )
+        folder.publish(removing=earlier)
     print(*assignment.notes, *_advice(assignment.table, reshaping=False), sep="\n")
     for ours, theirs in analysis.get(stages.matched).proposed.items():
         print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
@@ -263,18 +310,39 @@ def assign(parsed: Namespace) -> None:
             f"{name}: {text.count(row.rows, 'row')}, {text.percent(row.new)} (originally "
             f"{text.percent(row.original)}), {row.flagged:,} flagged as unusual"
         )
-    print(
-        *monitoring.next_round_in_words(analysis),
-        f"Wrote {text.listing(written)} to {parsed.out}.",
-        sep="\n",
-    )
+    study = Study(analysis, with_new_rows=True)
+    print(findings.moves(study))
+    if analysis.is_monitoring:
+        _print_study(study)
+    print(f"Wrote {text.listing(written, 10)} to {parsed.out}.")
+
+
+def _of_an_earlier_assignment(folder: Folder) -> list[str]:
+    """Return the files that it wrote. It wrote a report only if it also listed the sites."""
+    if folder.holds(ASSIGNED) != list(ASSIGNED):
+        return []
+    more = NEXT_ROUND if folder.holds(["sites.csv"]) else ("moves.csv", "exceedances.csv")
+    return folder.holds([*ASSIGNED, *more])
+
+
+def _write_next_round(analysis: Analysis, parsed: Namespace, folder: Folder) -> list[str]:
+    """Write the sites' statuses and the report as of the new rows; return the files' names."""
+    names = [name for name in files.applying(analysis) if name in NEXT_ROUND]
+    for name in names:
+        folder.write(name, files.content(name, analysis, with_new_rows=True))
+    if parsed.single_rows:
+        analysis = analysis.with_settings(
+            report=replace(analysis.settings.report, single_rows=True)
+        )
+    folder.write("report.html", report_html(analysis, with_new_rows=True))
+    return [*names, "report.html"]
 
 
 def _matched(analysis: Analysis, matches: dict[str, str]) -> Analysis:
     """A saved match that no longer applies is passed over; one just typed is a mistake."""
     wanted = {variable.name for variable in analysis.get(stages.assigner).wanted}
     if analysis.is_monitoring:
-        wanted |= {column.name for column in analysis.get(stages.samples).analytes}
+        wanted |= {column.name for column in analysis.get(stages.samples).columns}
     for ours, theirs in matches.items():
         if ours not in wanted:
             raise InputError(

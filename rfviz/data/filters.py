@@ -62,7 +62,7 @@ def matching(column: Column, values: Iterable[str]) -> np.ndarray:
     for value in values:
         if (level := find(value)) is None:
             raise InputError(
-                f"No row has “{value}” in “{column.name}”, so the rows cannot be filtered by it. "
+                f"No row has “{value}” in “{column.name}”, so no rows can be picked by it. "
                 f"Its values are {text.listing(present, most=10)}."
             )
         wanted.add(level)

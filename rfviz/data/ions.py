@@ -1,33 +1,22 @@
 """The major ions among a table's columns, and their milliequivalents."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfviz.data.analytes import analyte_of
+from rfviz.data.analytes import AnalyteName, parse_analyte
 from rfviz.data.reading.units import power_between
 from rfviz.data.table import BELOW, Column
 
-# By ion: milligrams in a milliequivalent, and its charge.
-_WEIGHTS = {
-    "ca": (20.039, 2),
-    "mg": (12.1525, 2),
-    "na": (22.99, 1),
-    "k": (39.098, 1),
-    "hco3": (61.017, 1),
-    "co3": (30.004, 2),
-    "so4": (48.03, 2),
-    "cl": (35.453, 1),
-    "no3": (62.004, 1),
-}
-_AS = {
-    "caco3": 50.043,
-    "n": 14.007,
-    "s": 16.03,
-}  # for a result that is expressed as another species
-NITRATE_PER_NITROGEN = _WEIGHTS["no3"][0] / _AS["n"]
+_CHARGES = {"ca": 2, "mg": 2, "na": 1, "k": 1, "hco3": 1, "co3": 2, "so4": 2, "cl": 1, "no3": 1}
+# Milligrams in a milliequivalent, by what a result is expressed as.
+EQUIVALENT_WEIGHTS = {
+    "ca": 20.039, "mg": 12.1525, "na": 22.99, "k": 39.098, "cl": 35.453,
+    "hco3": 61.017, "co3": 30.004, "caco3": 50.043,
+    "so4": 48.03, "s": 16.03, "po4": 31.657, "p": 10.325,
+    "no3": 62.004, "no2": 46.006, "nh4": 18.039, "nh3": 17.031, "n": 14.007,
+}  # fmt: skip
 CATIONS = {"Ca": ("ca",), "Mg": ("mg",), "Na": ("na", "k")}
 ANIONS = {"HCO3": ("hco3", "co3"), "SO4": ("so4",), "Cl": ("cl",)}
 _NEEDED = ("ca", "mg", "na", "hco3", "so4", "cl")
@@ -41,37 +30,34 @@ class Ion:
     assumed: str = ""  # what the file does not say
 
 
+def analyte_in(column: Column) -> AnalyteName:
+    """Parse what a column is called, with its unit."""
+    return parse_analyte(column.label or column.full_name or column.name, column.unit)
+
+
 def find_ions(columns: Iterable[Column]) -> dict[str, Ion]:
-    """By key; empty unless all the major ones are there."""
-    by_key: dict[str, Column] = {}
+    """Return each ion's fullest column, by key; nothing unless all the major ones are there."""
+    ions: dict[str, Ion] = {}
     numbers = [c for c in columns if c.kind == "number" and not c.missing.all()]
     for column in sorted(numbers, key=lambda c: (c.missing.sum(), "total" in c.name.lower())):
-        by_key.setdefault(
-            analyte_of(re.sub(r"(?i),? \(?total\)?$", "", column.label or column.name)), column
-        )
-    if "hco3" not in by_key and "alkalinity" in by_key:
-        by_key |= {"hco3": by_key["alkalinity"]}
-        by_key.pop("co3", None)  # alkalinity includes it
-    if "no3n" in by_key:
-        by_key.setdefault("no3", by_key["no3n"])
-    ions = {key: ion for key in _WEIGHTS if key in by_key and (ion := _ion(key, by_key[key]))}
-    return ions if ions.keys() >= set(_NEEDED) else {}
+        name = analyte_in(column)
+        if name.substance in (*_CHARGES, "alkalinity") and (ion := _ion(name, column)):
+            ions.setdefault(name.substance, ion)
+    if (alkalinity := ions.pop("alkalinity", None)) and "hco3" not in ions:
+        ions["hco3"] = alkalinity
+        ions.pop("co3", None)  # alkalinity includes it
+    return {key: ions[key] for key in _CHARGES if key in ions} if ions.keys() >= {*_NEEDED} else {}
 
 
-def _ion(key: str, column: Column) -> Ion | None:
-    words, name = f"{column.name} {column.label} {column.unit}".lower(), column.label or column.name
-    weight, charge = _WEIGHTS[key]
-    assumed = []
-    if expressed := re.search(r"caco3|(?<=as )[ns]\b", words):
-        weight = _AS[expressed[0]]
-    elif analyte_of(name) == "no3n":
-        weight = _AS["n"]
-    elif analyte_of(name) == "alkalinity" and "hco3" not in words:
-        weight, assumed = _AS["caco3"], ["as CaCO₃"]
-    found = re.search(r"[mµμun]?(g|eq|mol)[ _./]*(l|kg)\b|pp[mb]", words)
-    if not found:
+def _ion(name: AnalyteName, column: Column) -> Ion | None:
+    """Return None if the column's unit is no concentration, as that of `Na (%)` is not."""
+    weight = EQUIVALENT_WEIGHTS[name.expressed_as]
+    assumed = ["as CaCO₃"] if name.substance == "alkalinity" and not name.basis else []
+    if "%" in column.name:
+        return None
+    if not name.unit:
         return Ion(column.name, 1 / weight, " ".join(["in mg/L", *assumed]))
-    unit = re.sub(r"[ _./]*(l|kg)$", "/l", found[0])
+    unit, charge = name.unit.replace("/kg", "/L"), _CHARGES.get(name.substance, 1)
     for usual, factor in (("mg/l", 1 / weight), ("meq/l", 1.0), ("mmol/l", float(charge))):
         if (power := power_between(unit, usual)) is not None:
             return Ion(column.name, factor * 10.0**power, " ".join(assumed * (usual == "mg/l")))
@@ -83,7 +69,7 @@ def milliequivalents(
 ) -> dict[str, np.ndarray]:
     """A non-detect counts as none, and so does a minor ion that was not measured."""
     result = {}
-    for key in _WEIGHTS:
+    for key in _CHARGES:
         column = columns.get(ions[key].column) if key in ions else None
         values = np.full(len(next(iter(columns.values())).values), np.nan)
         if column is not None:

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 import numpy as np
 import pandas as pd
 
-from rfviz.data.analytes import matching_key
+from rfviz.data.analytes import parse_analyte
 from rfviz.data.features import Variable, encode_as, without_unit
 from rfviz.data.options import Kind, ReadOptions, by_field
 from rfviz.data.reading import read, units
@@ -63,6 +63,12 @@ def _unpunctuated(name: str) -> str:
     return re.sub(r"[^\w%#<>$€£]|_", "", kept) or name
 
 
+def _measurand(column: Variable | Column) -> str:
+    """Total iron must not stand in for dissolved iron, nor nitrate as N for nitrate."""
+    name = parse_analyte(column.name, column.unit)
+    return " ".join(name.measurand) if name.is_known else column.name
+
+
 def match_columns(
     wanted: Sequence[Variable], table: Table, chosen: Mapping[str, str], others: Sequence[str] = ()
 ) -> Matches:
@@ -86,7 +92,7 @@ def match_columns(
         lambda c: squeezed(c.name),
         lambda c: squeezed(without_unit(c.name, c.unit)),
         lambda c: _unpunctuated(without_unit(c.name, c.unit)),
-        lambda c: matching_key(c.name) or c.name,
+        _measurand,
     ):
         sides: dict[str, tuple[list[str], list[str]]] = {}
         for variable in wanted:

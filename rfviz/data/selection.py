@@ -92,6 +92,7 @@ class Selection:
                 Cause.SHARED_ID,
                 Cause.SAMPLE_KEY,
                 Cause.CODE,
+                Cause.COORDINATE,
                 Cause.TIMESTAMP,
             )
         )

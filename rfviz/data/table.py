@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -82,6 +82,11 @@ class Column:
     def title(self) -> str:
         """The name with its unit, for axes and headings."""
         return with_unit(self.name, self.unit)
+
+    def take(self, rows: np.ndarray) -> "Column":
+        """Return the column with only these row positions."""
+        values, censored = self.values[rows], self.censored[rows]
+        return replace(self, cells=self.cells.take(rows), values=values, censored=censored)
 
     def shown(self, rows: np.ndarray | Sequence[int] | slice = slice(None)) -> list[str]:
         """The cleaned text of the cells at these row positions; empty for a gap."""

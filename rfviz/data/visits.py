@@ -1,10 +1,11 @@
 """Which column names a site or a person that was sampled, and which gives the date."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rfviz.data.reading.analytes import groups_of
 from rfviz.data.reading.draft import name_words
 from rfviz.data.table import Column, Table
 
@@ -15,7 +16,9 @@ _SITE = re.compile(
     r"(name|id|identifier|no|number|code|ref|notation|label)?"
 )
 _NOT_THE_DAY = re.compile(r"analy|report|receiv|install|constr|drill|birth|dob|change|updat|modif")
+_CODE = re.compile(r"(?!.*\b(19|20)\d\d$).*[A-Za-z].*\d.*|[A-Za-z]+-\d+")  # not "spring 2019"
 FEWEST_SITES = 6
+_OWN_VISITS = 0.7  # of the rows; the rest are duplicates, or other depths
 _REPEATED = 1.3  # rows for each site, on average
 
 
@@ -24,6 +27,7 @@ class Visits:
     site: str = ""
     date: str = ""
     repeated: bool = False
+    notes: tuple[str, ...] = ()
 
     @property
     def word(self) -> str:
@@ -40,9 +44,14 @@ class Visits:
 
 def find_visits(table: Table, site: str | None, date: str | None, *, of_water: bool) -> Visits:
     """`None` is guessed, and "" means that there is none."""
-    site = _guess_site(table, of_water) if site is None else site and table[site].name
     date = _guess_date(table) if date is None else date and table[date].name
-    return Visits(site, date, bool(site) and _rows_each(table[site]) >= _REPEATED)
+    site = _guess_site(table, date, of_water) if site is None else site and table[site].name
+    found = Visits(site, date, bool(site) and _rows_each(table[site]) >= _REPEATED)
+    note = "No column names the sites, so each row counts as a site of its own."
+    if site:
+        dated = f", and the samples dated by “{date}”" if date else ""
+        note = f"The {found.word} are named by “{site}”{dated}."
+    return replace(found, notes=(note,)) if of_water else found
 
 
 def _n_distinct(column: Column) -> int:
@@ -53,25 +62,40 @@ def _rows_each(column: Column) -> float:
     return int((~column.missing).sum()) / max(_n_distinct(column), 1)
 
 
-def _guess_site(table: Table, of_water: bool) -> str:
+def _once_a_date(column: Column, table: Table, date: str) -> bool:
+    """Return whether each value has about one row per date, as a well has and a district not."""
+    n_visits = groups_of([column.values, table[date].values]).max() + 1 if date else 0
+    return bool(n_visits >= _OWN_VISITS * table.n_rows)
+
+
+def _holds_site_codes(column: Column, table: Table, date: str) -> bool:
+    """Return whether its values are codes such as MW-3, and not a season or a class like C2S1."""
+    if not column.levels or not all(map(_CODE.fullmatch, column.levels[:20])):
+        return False
+    largest = np.bincount(column.values[~column.missing].astype(int), minlength=1).max()
+    return _once_a_date(column, table, date) or bool(largest * FEWEST_SITES <= table.n_rows)
+
+
+def _guess_site(table: Table, date: str, of_water: bool) -> str:
     def merit(column: Column) -> tuple[bool, ...] | None:
         if column.kind == "date" or column.part in ("measurement", "result", "option"):
             return None
         named = bool(_SITE.fullmatch(" ".join(name_words(column.name))))
-        numbered = bool(column.levels) and all(
-            re.search(r"[A-Za-z].*\d", x) for x in column.levels[:20]
-        )
-        if not (named or column.is_key or (of_water and numbered)):
+        numbered = of_water and _holds_site_codes(column, table, date)
+        if not (named or column.is_key or numbered) or _n_distinct(column) < 2:
             return None
         if column.missing.mean() > 0.2 or (
             column.kind == "number" and (column.values > np.floor(column.values)).any()
         ):
             return None
         repeated, many = _rows_each(column) >= _REPEATED, _n_distinct(column) >= FEWEST_SITES
+        own_visits = of_water and repeated and _once_a_date(column, table, date)
         # "Location: upstream or downstream" is a category. Three wells in a pivot are sites.
-        if not (many or (of_water and (numbered or column.is_key))) or not (repeated or of_water):
+        few_will_do = own_visits or (of_water and (numbered or column.is_key))
+        if not (many or few_will_do) or not (repeated or of_water):
             return None
         return (
+            own_visits,
             named,
             many,
             column.is_key,

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from rfviz import text
 from rfviz.data.analytes import analyte_of
 from rfviz.data.odd_rows import OddRows, marked_rows
 from rfviz.data.reasons import Cause, Reason
 from rfviz.data.roles import SuggestedRole
+from rfviz.data.selection import fewest_values
 from rfviz.data.table import Column, Table
 from rfviz.data.visits import Visits
 from rfviz.fields.general import General, words_of
@@ -31,6 +34,8 @@ _QC = re.compile(
 )
 _QC_TYPES = r"[fetlm]b|f[dr]|msd?|lr|(field )?(d|replicate)|standard"
 _LEAST_SHARE = 0.4  # of the columns of numbers
+_MAIN_SUITE = 0.85  # of the samples have each of its analytes
+_FEWEST_IN_A_SUITE = 6  # a field probe alone gives up to five
 
 
 def is_analyte(column: Column) -> bool:
@@ -46,6 +51,24 @@ def is_chemistry(column: Column) -> bool:
     """A number of no known meaning is more likely a rare analyte than anything else."""
     other = _NOT_CHEMISTRY.search(words_of(column)) or _NOT_OF_CHEMISTRY.fullmatch(column.unit)
     return column.kind == "number" and (is_analyte(column) or not other)
+
+
+def _rarely_run(analytes: Sequence[Column]) -> dict[str, SuggestedRole]:
+    """Describe the analytes beyond the main suite, if lacking them would cost samples."""
+    observed = np.column_stack([~column.missing for column in analytes])
+    shares = observed[observed.any(axis=1)].mean(axis=0)
+    in_suite, counts = shares >= _MAIN_SUITE, observed.sum(axis=1)
+    has_suite = observed[:, in_suite].sum(axis=1) > in_suite.sum() / 2
+    lost = has_suite & (counts < fewest_values(counts, len(analytes)))
+    if in_suite.sum() < _FEWEST_IN_A_SUITE or lost.mean() < 1 - _MAIN_SUITE:
+        return {}
+    return {
+        column.name: SuggestedRole(
+            "describe", Reason(Cause.MOSTLY_MISSING, float(column.missing.mean()))
+        )
+        for column, is_run in zip(analytes, observed[lost].mean(axis=0) > 0.5, strict=True)
+        if not is_run
+    }
 
 
 class Water(General):
@@ -74,7 +97,8 @@ class Water(General):
         others = [column.name for column in used if not is_chemistry(column)]
         if len(used) - len(others) < 2:
             return {}
-        return dict.fromkeys(others, SuggestedRole("describe", Reason(Cause.NOT_CHEMISTRY)))
+        described = SuggestedRole("describe", Reason(Cause.NOT_CHEMISTRY))
+        return dict.fromkeys(others, described) | _rarely_run(list(filter(is_chemistry, used)))
 
     def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
         return [OddRows("qc", *marked_rows(table, _QC, _QC_TYPES))]

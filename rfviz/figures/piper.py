@@ -41,7 +41,7 @@ def _frame(steps: Sequence[float], **line: object) -> go.Scatter:
     return go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
 
 
-def piper(types: pd.DataFrame, names: Sequence[str], *, named: bool = True) -> go.Figure:
+def piper(types: pd.DataFrame, names: Sequence[str]) -> go.Figure:
     """`types` has each sample's `site`, `type`, `cluster` and the ions' shares in percent."""
     traces = [
         _frame((0.2, 0.4, 0.6, 0.8), color="rgba(140,140,140,0.2)", width=1),
@@ -53,7 +53,7 @@ def piper(types: pd.DataFrame, names: Sequence[str], *, named: bool = True) -> g
         x, y = np.hstack(
             [_triangle(na, mg, 0), _triangle(cl, so4, 1 + _GAP), diamond(na, cl + so4)]
         )
-        hover = style.plain_all(own["site"] + ": " + own["type"] if named else own["type"]) * 3
+        hover = style.plain_all(own["site"] + ": " + own["type"]) * 3
         colour = style.colour(number - 1) if number else style.GREY
         name = style.plain(names[number - 1], 40) if number else "no cluster"
         traces.append(

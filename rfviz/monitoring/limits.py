@@ -35,7 +35,8 @@ class Limits:
     upl: float = np.nan
     confidence: float = np.nan  # that 95% of background is under the UTL
     model: str = ""
-    is_reporting_limit: bool = False  # then any detection is over it
+    is_reporting_limit: bool = False  # the UTL is a non-detect's limit
+    upl_is_reporting_limit: bool = False
 
     @property
     def in_words(self) -> str:
@@ -103,10 +104,7 @@ def _least_straightness(n: int, n_detected: int) -> float:
 
 def by_order(data: Censored) -> Limits:
     """One of the values themselves. A non-detect counts as its limit, which can only raise it."""
-    # A sample that was diluted for its own reasons says nothing of how high background goes.
-    usual = np.median(data.values[data.below]) if data.below.any() else np.inf
-    diluted = data.below & (data.values > max(2 * usual, data.detected.max(initial=-np.inf)))
-    values, below = data.values[~diluted], data.below[~diluted]
+    values, below = data.values, data.below
     n = len(values)
     confidences = special.bdtr(np.arange(n), n, COVERAGE)
     place = min(int(np.searchsorted(confidences, CONFIDENCE)), n - 1)
@@ -121,4 +119,5 @@ def by_order(data: Censored) -> Limits:
         float(confidences[place]),
         "",
         bool(below[place]),
+        bool(below[following]),
     )

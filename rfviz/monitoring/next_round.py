@@ -1,14 +1,15 @@
-"""What new samples show: which sites changed cluster, and which results exceed a limit."""
+"""A later round of samples: joined to the earlier ones, and which sites changed cluster."""
 
-import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from rfviz.data.table import Column
-from rfviz.monitoring.background import Background
-from rfviz.monitoring.standards import breaches
+from rfviz.data.reading.units import power_between, scaled
+from rfviz.data.table import Column, number_texts
+from rfviz.monitoring.samples import Samples
+from rfviz.monitoring.site_names import site_key
 
 
 def moves(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
@@ -25,59 +26,51 @@ def moves(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
     return both[columns].sort_values("moved", ascending=False, kind="stable")
 
 
-def site_key(name: str) -> str:
-    """MW-01, mw 1 and MW1 are one well; F1.1 and F11 are two."""
-    return (
-        " ".join(part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", name.casefold()))
-        or name
-    )
-
-
-def exceedances(
-    columns: Mapping[str, Column],
+def followed_by(
+    earlier: Samples,
     rows: np.ndarray,
     names: np.ndarray,
-    dates: np.ndarray,
-    background: Background,
-    standards: tuple[Mapping[str, float], Mapping[str, float]],
-) -> pd.DataFrame:
-    """A row for each result that is over background or outside a standard.
+    days: np.ndarray,
+    columns: Mapping[str, Column],
+    product: Column | None,
+) -> Samples:
+    """Append new samples, whose `columns` are under the earlier names and in their units.
 
-    `columns` are under the fitted names and in their units; `names` and `dates` go with `rows`.
+    The earlier sites keep their positions. A file that repeats an earlier visit replaces it.
     """
-    lines = []
-    for baseline in background.baselines:
-        if (column := columns.get(baseline.column.name)) is None:
-            continue
-        highest, lowest = (limits.get(column.name, np.nan) for limits in standards)
-        over, breach = baseline.exceeded(column, rows), breaches(column, rows, highest, lowest)
-        found = np.flatnonzero(over | breach)
-        lines += [
-            (
-                names[i],
-                dates[i],
-                column.name,
-                shown,
-                column.unit,
-                baseline.limits.utl,
-                over[i],
-                highest,
-                breach[i],
-            )
-            for i, shown in zip(found, column.shown(rows[found]), strict=True)
-        ]
-    titles = [
-        "site",
-        "date",
-        "analyte",
-        "result",
-        "unit",
-        "utl",
-        "over_background",
-        "standard",
-        "outside_standard",
-    ]
-    table = pd.DataFrame(lines, columns=titles)
-    return table.sort_values(
-        ["outside_standard", "site", "date"], ascending=[False, True, True], kind="stable"
+    known = {site_key(name): name for name in earlier.site_names[::-1]}
+    exact = set(earlier.site_names)
+    names = np.array([n if n in exact else known.get(site_key(n), n) for n in names], dtype=object)
+    old_names, n_old = earlier.site_names[earlier.sites], len(earlier.rows)
+    visits = set(zip(names, np.floor(days).tolist(), strict=True))
+    repeated = np.array(
+        [v in visits for v in zip(old_names, np.floor(earlier.days).tolist(), strict=True)]
     )
+
+    def joined(old: Column, new: Column | None) -> Column:
+        values = np.concatenate([old.values, new.values if new else np.full(len(rows), np.nan)])
+        censored = np.concatenate(
+            [old.censored, new.censored if new else np.zeros(len(rows), np.int8)]
+        )
+        replaced = np.flatnonzero(repeated & bool(new))
+        values[replaced], censored[replaced] = np.nan, 0
+        return replace(old, values=values, censored=censored, cells=number_texts(values))
+
+    gauged = earlier.product
+    if product and not gauged:
+        gauged = replace(product, values=np.full(n_old, np.nan), censored=np.zeros(n_old, np.int8))
+    if product and gauged:
+        product = replace(
+            product, values=scaled(product.values, power_between(product.unit, gauged.unit) or 0)
+        )
+    # Without a date, a new sample is still the later one.
+    days = np.where(np.isnan(days), np.fmax.reduce(earlier.days, initial=np.nan) + 1, days)
+    result = Samples.of(
+        np.arange(n_old + len(rows)),
+        np.concatenate([old_names, names]),
+        np.concatenate([earlier.days, days]),
+        [joined(column, columns.get(column.name)) for column in earlier.analytes],
+        [joined(column, columns.get(column.name)) for column in earlier.others],
+        gauged and joined(gauged, product),
+    )
+    return replace(result, rows=np.concatenate([earlier.rows, rows])[result.rows])

@@ -1,7 +1,7 @@
 """Where the sites are: in metres for a map to scale, and as GeoJSON."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,13 @@ class Places:
     @property
     def known(self) -> np.ndarray:
         return ~np.isnan(self.east + self.north)
+
+    def padded(self, n_sites: int) -> "Places":
+        """Return them with no place for the sites that a later round has added."""
+        unknown = np.full(n_sites - len(self.east), np.nan)
+        return replace(
+            self, east=np.append(self.east, unknown), north=np.append(self.north, unknown)
+        )
 
     @property
     def offsets(self) -> tuple[np.ndarray, np.ndarray]:

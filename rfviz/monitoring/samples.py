@@ -1,7 +1,7 @@
 """Every reported result, by site and date, whether or not it was clustered."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,96 +10,116 @@ import numpy as np
 import pandas as pd
 
 from rfviz.data.ions import SHARES
-from rfviz.data.reading.analytes import groups_of
 from rfviz.data.reasons import Cause
 from rfviz.data.roles import SuggestedRole
-from rfviz.data.selection import Selection, names_of_rows
-from rfviz.data.table import Column, Table
-from rfviz.data.visits import Visits
+from rfviz.data.selection import Selection
+from rfviz.data.table import Column, Table, date_texts
 from rfviz.fields.water import is_analyte, is_chemistry
 
 _PRODUCT = re.compile(r"\b[ld]?napl\b|free[ _](product|phase)|product[ _]thickness|\bpsh\b", re.I)
-_FILING = (Cause.COORDINATE, Cause.CODE, Cause.SERIAL, Cause.BATCH, Cause.ANNOTATION, Cause.EMPTY)
+_FILING = (Cause.COORDINATE, Cause.CODE, Cause.SERIAL, Cause.BATCH, Cause.EMPTY)
 MOST_ANALYTES = 400
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """In order of site, and of date within a site."""
+    """In order of site, and of date within a site. Each column has one value per sample."""
 
-    rows: np.ndarray  # positions in the table
+    rows: np.ndarray  # positions in the table; those of a later round follow on from its end
     sites: np.ndarray  # positions in `site_names`
     site_names: np.ndarray
     days: np.ndarray  # NaN where there is no date
     analytes: tuple[Column, ...]
+    others: tuple[Column, ...]  # not compared with background, but with a standard
     product: Column | None  # the thickness of free product
+
+    @classmethod
+    def of(
+        cls,
+        rows: np.ndarray,
+        names: np.ndarray,
+        days: np.ndarray,
+        analytes: Collection[Column],
+        others: Collection[Column],
+        product: Column | None,
+    ) -> "Samples":
+        """Gather and sort `rows` of the columns. `names` and `days` go with `rows`."""
+        sites, site_names = pd.factorize(names)
+        order = np.lexsort((np.nan_to_num(days, nan=-np.inf), sites))
+        rows = rows[order]
+        return cls(
+            rows,
+            sites[order],
+            np.asarray(site_names, dtype=object),
+            days[order],
+            tuple(column.take(rows) for column in analytes),
+            tuple(column.take(rows) for column in others),
+            product and product.take(rows),
+        )
+
+    @property
+    def n_sites(self) -> int:
+        return len(self.site_names)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (*self.analytes, *self.others)
 
     @cached_property
     def spans(self) -> list[slice]:
         """Per site, its samples."""
-        ends = np.searchsorted(self.sites, np.arange(len(self.site_names) + 1)).tolist()
+        ends = np.searchsorted(self.sites, np.arange(self.n_sites + 1)).tolist()
         return [slice(start, end) for start, end in pairwise(ends)]
 
+    @cached_property
+    def visits(self) -> np.ndarray:
+        """Per sample, a number that it shares with those of the same site and day."""
+        is_new = (np.diff(self.sites) != 0) | (np.diff(np.floor(self.days)) != 0)
+        return np.concatenate([[0], np.cumsum(is_new)])
+
     def latest(self, marked: np.ndarray) -> np.ndarray:
-        """Per site, the position of its last marked sample, or -1."""
-        last = np.full(len(self.site_names), -1)
+        """Return, per site, the position of its last marked sample, or -1."""
+        last = np.full(self.n_sites, -1)
         np.maximum.at(last, self.sites[marked], np.flatnonzero(marked))
         return last
 
-    def among(self, rows_in_use: np.ndarray) -> np.ndarray:
-        """Each sample's position among the rows in use, or -1."""
-        found = np.searchsorted(rows_in_use, self.rows).clip(max=len(rows_in_use) - 1)
-        return np.where(rows_in_use[found] == self.rows, found, -1)
+    def recent(self, values: np.ndarray, n_visits: int) -> np.ndarray:
+        """Return (n_sites, n_visits): each of the last visits' highest value, the latest first."""
+        known = np.flatnonzero(~np.isnan(values))
+        starts = np.flatnonzero(np.diff(self.visits[known], prepend=-1))
+        highest, sites = np.maximum.reduceat(values[known], starts), self.sites[known[starts]]
+        age = np.searchsorted(sites, sites, "right") - 1 - np.arange(len(sites))
+        result = np.full((self.n_sites, n_visits), np.nan)
+        result[sites[age < n_visits], age[age < n_visits]] = highest[age < n_visits]
+        return result
+
+    def dates(self, positions: np.ndarray) -> list[str]:
+        """Return these samples' days as text; empty for the position -1."""
+        days = np.where(positions < 0, np.nan, self.days[positions])
+        return date_texts(days, with_time=False).fill_null("").to_pylist()
 
 
-def find_samples(
-    table: Table,
-    suggested: Mapping[str, SuggestedRole],
-    selection: Selection,
-    visits: Visits,
-    *,
-    of_water: bool,
-) -> Samples:
-    rows = selection.counted(table)
-    names = names_of_rows(table, selection.named("id"), rows)
-    if visits.site:
-        own = np.array(table[visits.site].shown(rows), dtype=object)
-        names = np.where(own == "", names, own)
-    if not visits.repeated:
-        places = [
-            table[n].values[rows]
-            for n, s in suggested.items()
-            if s.reason.cause is Cause.COORDINATE
-        ]
-        names = _apart_by_place(names, places)
-    sites, site_names = pd.factorize(names)
-    days = table[visits.date].values[rows] if visits.date else np.full(len(rows), np.nan)
-    order = np.lexsort((np.nan_to_num(days, nan=-np.inf), sites))
+def product_column(table: Table) -> Column | None:
+    return next((c for c in table.columns if c.kind == "number" and _PRODUCT.search(c.name)), None)
+
+
+def analyte_columns(
+    table: Table, suggested: Mapping[str, SuggestedRole], selection: Selection, *, of_water: bool
+) -> list[Column]:
+    """Return the measurements that are compared with background, clustered on or not."""
+    rows, product = selection.counted(table), product_column(table)
 
     def counts(column: Column) -> bool:
         role, cause = selection.roles[column.name], selection.reasons[column.name].cause
         if role == "id" or (role == "ignore" and cause is Cause.CHOSEN) or column.name in SHARES:
             return False
-        if column.kind != "number" or column.missing[rows].all():
+        if column.kind != "number" or column is product or column.missing[rows].all():
             return False
-        is_filing = suggested[column.name].reason.cause in _FILING
-        set_aside = cause is Cause.CHOSEN and not is_analyte(column)  # such as an outcome
-        return role == "use" or (of_water and is_chemistry(column) and not (is_filing or set_aside))
+        if role == "use" or not of_water:
+            return role == "use"
+        # A number that the file or the analyst keeps apart, such as a zip code, must show more.
+        in_doubt = column.part == "annotation" or cause in (Cause.CHOSEN, Cause.CONSTANT)
+        is_measured = is_analyte(column) if in_doubt else is_chemistry(column)
+        return is_measured and suggested[column.name].reason.cause not in _FILING
 
-    product = next(
-        (c for c in table.columns if c.kind == "number" and _PRODUCT.search(c.name)), None
-    )
-    analytes = tuple(c for c in table.columns if c is not product and counts(c))[:MOST_ANALYTES]
-    return Samples(
-        rows[order], sites[order], np.asarray(site_names), days[order], analytes, product
-    )
-
-
-def _apart_by_place(names: np.ndarray, coordinates: list[np.ndarray]) -> np.ndarray:
-    """In a survey of single visits, two wells may go by the name of one village."""
-    places = pd.Series(groups_of([names, *coordinates]))
-    numbers = places.groupby(names).rank("dense").astype(int)
-    return np.array(
-        [f"{name} ({n})" if n > 1 else name for name, n in zip(names, numbers, strict=True)],
-        dtype=object,
-    )
+    return list(filter(counts, table.columns))

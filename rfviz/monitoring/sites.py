@@ -1,19 +1,23 @@
-"""Each site's status, with the evidence for it."""
+"""Each site's status, and the reason for it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from rfviz import text
-from rfviz.cluster.clustering import Clustering
-from rfviz.data.table import BELOW, date_texts
+from rfviz.data.ions import analyte_in
+from rfviz.data.table import BELOW
 from rfviz.monitoring.background import Background
-from rfviz.monitoring.limits import COVERAGE
+from rfviz.monitoring.cluster_check import ClusterCheck
+from rfviz.monitoring.contrast import Levels, beyond_chance
+from rfviz.monitoring.evidence import Evidence
 from rfviz.monitoring.samples import Samples
-from rfviz.monitoring.standards import breaches
+from rfviz.monitoring.screening import UnitJump
+from rfviz.monitoring.standards import Standards, breaches
 
 STATUSES = AFFECTED, CHECK, BACKGROUND, TOO_LITTLE = (
     "affected",
@@ -21,143 +25,194 @@ STATUSES = AFFECTED, CHECK, BACKGROUND, TOO_LITTLE = (
     "background",
     "not enough data",
 )
-FIRM = 0.6  # of a sample's likeness goes to its own side: background, or not
-_CHANCE = 0.01  # of so many analytes being over their UTL in one background sample
+_PROVISIONAL_LEVEL = 0.01  # stricter than usual, since the clusters were cut to differ
+_ENOUGH_ANALYTES = 5  # to call a site background; or else half of what the usual site has
 
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    table: pd.DataFrame  # the most urgent first; the index is the position in the samples' sites
+    """A round of samples judged against a background. Arrays per site follow `samples`."""
+
+    samples: Samples  # as reported
+    levels: Levels  # without the results whose units are in doubt
+    jumps: list[UnitJump]
     labels: np.ndarray  # per sample, its cluster or -1
-    firm: np.ndarray  # per sample
+    background: Background
+    standards: Standards
+    evidence: Evidence
+    check: ClusterCheck
+    trends: pd.DataFrame
+    label: Callable[[str], str]  # an analyte's name in lists
 
     def count(self, status: str) -> int:
         return int((self.table["status"] == status).sum())
 
+    @cached_property
+    def statuses(self) -> np.ndarray:
+        return self.table["status"].sort_index().to_numpy()
 
-@dataclass(frozen=True, eq=False)
-class _Latest:
-    """(n_sites, n_analytes), of each analyte's latest result at each site."""
+    @cached_property
+    def is_background(self) -> np.ndarray:
+        """Per site, whether it is one of those that set the limits."""
+        return np.isin(
+            np.arange(self.samples.n_sites), np.flatnonzero(self.background.choice.sites)
+        )
 
-    judged: np.ndarray  # there is one, and a background limit
-    over: np.ndarray  # that limit
-    far: np.ndarray
-    breach: np.ndarray  # of a standard
+    @cached_property
+    def latest(self) -> np.ndarray:
+        """(n_sites, n_columns): the position of the latest result, or -1."""
+        return np.column_stack([self.samples.latest(~c.missing) for c in self.samples.columns])
 
-    @classmethod
-    def of(
-        cls,
-        samples: Samples,
-        background: Background,
-        highest: Mapping[str, float],
-        lowest: Mapping[str, float],
-    ) -> "_Latest":
-        marks = np.zeros((4, len(samples.site_names), len(background.baselines)), bool)
-        for j, baseline in enumerate(background.baselines):
-            column = baseline.column
-            last = samples.latest(~column.missing[samples.rows])
-            rows, standard = (
-                samples.rows[last],
-                (d.get(column.name, np.nan) for d in (highest, lowest)),
-            )
-            far = (column.values[rows] > baseline.far) & (column.censored[rows] != BELOW)
-            own = (np.full(len(rows), baseline.has_limit), baseline.exceeded(column, rows), far)
-            marks[:, :, j] = np.array([*own, breaches(column, rows, *standard)]) & (last >= 0)
-        return cls(*marks)
+    @cached_property
+    def breach(self) -> np.ndarray:
+        """(n_sites, n_columns): whether the latest visit is outside a standard."""
+        marks = np.zeros(self.latest.shape, bool)
+        for j, column in enumerate(self.samples.columns):
+            outside = breaches(column, slice(None), *self.standards.of(column.name))
+            if outside.any():
+                marks[:, j] = (
+                    self.samples.recent(np.where(column.missing, np.nan, outside), 1)[:, 0] == 1
+                )
+        return marks
 
-    @property
-    def beyond_chance(self) -> np.ndarray:
-        n_over, n_judged = self.over.sum(axis=1), self.judged.sum(axis=1)
-        many = (n_over > 0) & (special.bdtrc(n_over - 1, n_judged, 1 - COVERAGE) < _CHANCE)
-        return many | self.far.any(axis=1)
+    @cached_property
+    def product(self) -> pd.DataFrame:
+        """Per site: the `last` sample that gauged free product, its thickness `now`, the `most`."""
+        samples, most = self.samples, np.zeros(self.samples.n_sites)
+        if (column := samples.product) is None:
+            return pd.DataFrame({"last": -1, "now": most, "most": most})
+        thickness = np.where(column.censored == BELOW, 0, np.nan_to_num(column.values))
+        last = samples.latest(~column.missing)
+        np.maximum.at(most, samples.sites, thickness)
+        return pd.DataFrame(
+            {"last": last, "now": np.where(last < 0, 0, thickness[last]), "most": most}
+        )
 
+    def _is_confirmed(self, raised: np.ndarray) -> np.ndarray:
+        """Mark the sites raised in repeated results or, if sampled once, in two substances."""
+        return (raised & ~self.evidence.only_once).any(axis=1) | (self._n_substances(raised) > 1)
 
-def judge_sites(
-    samples: Samples,
-    in_use: np.ndarray,
-    clustering: Clustering,
-    background: Background,
-    trends: pd.DataFrame,
-    standards: tuple[Mapping[str, float], Mapping[str, float]],
-    label: Callable[[str], str],
-) -> Sites:
-    place = samples.among(in_use)
-    labels = np.where(place < 0, -1, clustering.labels[place])
-    is_background = np.isin(labels, background.clusters)
-    likeness = clustering.probabilities[:, list(background.clusters)].sum(axis=1)[place]
-    firm = (place >= 0) & ~clustering.resting_on_fills[place]
-    firm &= np.where(is_background, likeness, 1 - likeness) >= FIRM
-    last_firm, last_clustered = samples.latest(firm), samples.latest(place >= 0)
-    latest, has_firm = _Latest.of(samples, background, *standards), last_firm >= 0
-    last_product, thickness, most_product = _product(samples)
-    has_product = (thickness > 0) & (last_product >= last_firm)
+    def _n_substances(self, marks: np.ndarray) -> np.ndarray:
+        """Count each site's marked analytes; two fractions of one substance count once."""
+        substances = [analyte_in(column).substance for column in self.samples.analytes]
+        return pd.DataFrame(marks.T).groupby(np.array(substances)).any().sum().to_numpy()
 
-    on_the_border = (
-        ~has_firm & (last_clustered >= 0) & ~clustering.resting_on_fills[place[last_clustered]]
-    )
-    cases = [
-        (has_product, AFFECTED, "free product at the latest measurement"),
-        (
-            has_firm & ~is_background[last_firm],
-            AFFECTED,
-            "its latest firm sample is not in a background cluster",
-        ),
-        (latest.breach.any(axis=1), CHECK, "outside a standard"),
-        (latest.beyond_chance, CHECK, "over background by more than chance explains"),
-        (on_the_border, CHECK, "on the border between background and the other clusters"),
-        (has_firm, BACKGROUND, "its latest firm sample is in a background cluster"),
-    ]
-    met, statuses, reasons = (list(part) for part in zip(*cases, strict=True))
-    names = np.array(
-        [label(baseline.column.name) for baseline in background.baselines], dtype=object
-    )
-    shown = np.where(has_firm, last_firm, last_clustered)
-    table = pd.DataFrame(
-        {
-            "site": samples.site_names,
-            "status": np.select(met, statuses, TOO_LITTLE),
-            "reason": np.select(met, reasons, "no sample with enough results to be placed"),
-            "cluster": pd.Series(labels[shown] + 1, dtype="Int64").mask(shown < 0),
-            "date": _dates(samples, shown),
-            "samples": np.bincount(samples.sites),
-            "over_standard": ["; ".join(names[row]) for row in latest.breach],
-            "over_background": ["; ".join(names[row]) for row in latest.over],
-        }
-    )
-    for way in ("rising", "falling"):
-        moving = trends[trends["trend"] == way].groupby("site")["analyte"]
-        listed = {site: "; ".join(map(label, own)) for site, own in moving}
-        table[way] = [listed.get(site, "") for site in table["site"]]
-    if samples.product:
-        table["free_product"] = [
-            f"{text.number(now)} {samples.product.unit} on {day} (at most {text.number(most)})"
-            if most > 0
-            else ""
-            for now, most, day in zip(
-                thickness, most_product, _dates(samples, last_product), strict=True
-            )
+    def _condemned_by_clusters(self) -> np.ndarray:
+        """Mark the sites outside background's clusters, and raised above those in two tracers.
+
+        A proposal is low by design, so standing above it alone proves too little.
+        """
+        levels, clean = self.levels, self.check.alike | self.is_background
+        reference = levels.reference(np.where(clean[:, None], levels.typical, np.nan))
+        p = levels.p_values(self.evidence.level, reference)
+        raised = (
+            beyond_chance(np.where(clean[:, None], np.nan, p), _PROVISIONAL_LEVEL)
+            & self.evidence.raised
+        )
+        return (self.check.unlike & self.check.has_structure) & (
+            self._n_substances(raised & levels.is_tracer) > 1
+        )
+
+    def _cases(self) -> list[tuple[Any, str, str]]:
+        """Return each condition with its status and reason. The first that holds decides."""
+        found, others = self.evidence, ~self.is_background
+        floating = self.product["now"].to_numpy() > 0
+        sampled_since = self.latest.max(axis=1) > self.product["last"].to_numpy()
+        confirmed = self._is_confirmed(found.raised)
+        affected = confirmed
+        if self.background.choice.is_proposed:
+            affected = self._condemned_by_clusters()
+        repeatedly = (found.raised & ~found.only_once).any(axis=1)
+        n_compared = found.compared.sum(axis=1)
+        needed = np.clip(
+            np.median(n_compared) / 2, min(2, max(n_compared.max(), 1)), _ENOUGH_ANALYTES
+        )
+        return [
+            (floating & ~sampled_since, AFFECTED, "free product at the latest measurement"),
+            (affected & repeatedly, AFFECTED, "repeatedly over background, beyond chance"),
+            (affected, AFFECTED, "far over background in several analytes, each measured once"),
+            (
+                confirmed,
+                CHECK,
+                "far over the proposed background, which alone does not show a release",
+            ),
+            (floating, CHECK, "free product when it was last gauged"),
+            (found.apart.any(axis=1), CHECK, "counted as background, but far above the rest of it"),
+            ((found.raised | found.far).any(axis=1), CHECK, "far over background in one result"),
+            (self.breach.any(axis=1), CHECK, "outside a standard"),
+            (
+                others & found.repeated.any(axis=1),
+                CHECK,
+                "repeatedly over background, but no further than clean sites can differ",
+            ),
+            (
+                others & found.formerly.any(axis=1),
+                CHECK,
+                "far over background earlier, but not lately",
+            ),
+            (
+                n_compared < needed,
+                TOO_LITTLE,
+                "too few results that can be compared with background",
+            ),
+            (others, BACKGROUND, "not over background repeatedly or by much"),
+            (~others, BACKGROUND, "counted as background"),
         ]
-    urgency = (
-        -latest.over.sum(axis=1),
-        -latest.breach.sum(axis=1),
-        -np.where(has_product, thickness, 0),
-        -np.where(has_product, np.nan_to_num(samples.days[last_product]), 0),
-        table["status"].map(STATUSES.index).to_numpy(),
-    )
-    return Sites(table.iloc[np.lexsort(urgency)], labels, firm)
 
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The most urgent site first. The index is its position in the samples' sites."""
+        samples, found = self.samples, self.evidence
+        conditions, statuses, reasons = map(np.array, zip(*self._cases(), strict=True))
+        case, last_clustered = conditions.argmax(axis=0), samples.latest(self.labels >= 0)
+        table = pd.DataFrame(
+            {
+                "site": samples.site_names,
+                "status": statuses[case],
+                "reason": reasons[case],
+                "cluster": pd.Series(self.labels[last_clustered] + 1, dtype="Int64").mask(
+                    last_clustered < 0
+                ),
+                "date": samples.dates(
+                    np.maximum(self.latest.max(axis=1), self.product["last"].to_numpy())
+                ),
+                "samples": np.bincount(samples.sites),
+                "over_standard": self._listed(self.breach),
+                "over_background": self._listed(found.over),
+                "rising": self._moving("rising"),
+                "falling": self._moving("falling"),
+                **({"free_product": self._product_in_words()} if samples.product else {}),
+                "raised": self._listed(found.raised),
+                "in_background": self.is_background,
+                "provisional": self.background.choice.is_proposed,
+                "number": np.arange(samples.n_sites) + 1,
+            }
+        )
+        urgency = (
+            -self.breach.sum(axis=1),
+            -(found.departure * (found.raised | found.repeated | found.far)).sum(axis=1),
+            -self.product["now"].to_numpy() * (case == 0),
+            self.is_background,
+            table["status"].map(STATUSES.index).to_numpy(),
+        )
+        return table.iloc[np.lexsort(urgency)]
 
-def _dates(samples: Samples, positions: np.ndarray) -> list[str]:
-    days = np.where(positions < 0, np.nan, samples.days[positions])
-    return date_texts(days, with_time=False).fill_null("").to_pylist()
+    def _listed(self, marks: np.ndarray) -> list[str]:
+        names = np.array([self.label(c.name) for c in self.samples.columns], dtype=object)
+        return ["; ".join(names[: len(row)][row]) for row in marks]
 
+    def _moving(self, way: str) -> pd.Series:
+        analytes = self.trends.loc[self.trends["trend"] == way, "analyte"].map(self.label)
+        return (
+            analytes.groupby(level=0)
+            .agg("; ".join)
+            .reindex(range(self.samples.n_sites), fill_value="")
+        )
 
-def _product(samples: Samples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Per site: where free product was last gauged, how thick it was then, and at its thickest."""
-    most = np.zeros(len(samples.site_names))
-    if (column := samples.product) is None:
-        return most.astype(int) - 1, most, most
-    thickness = np.where(column.censored == BELOW, 0, np.nan_to_num(column.values))[samples.rows]
-    last = samples.latest(~column.missing[samples.rows])
-    np.maximum.at(most, samples.sites, thickness)
-    return last, np.where(last < 0, 0, thickness[last]), most
+    def _product_in_words(self) -> list[str]:
+        assert self.samples.product
+        unit, days = self.samples.product.unit, self.samples.dates(self.product["last"].to_numpy())
+        return [
+            f"{text.number(now)} {unit} on {day} (at most {text.number(most)})" if most > 0 else ""
+            for now, most, day in zip(self.product["now"], self.product["most"], days, strict=True)
+        ]

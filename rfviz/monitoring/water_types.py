@@ -7,7 +7,6 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.data import ions
-from rfviz.data.table import Table
 from rfviz.monitoring.samples import Samples
 
 DOUBTFUL = 10  # percent of charge balance error
@@ -34,12 +33,10 @@ class WaterTypes:
         )
 
 
-def find_water_types(table: Table, samples: Samples) -> WaterTypes | None:
+def find_water_types(samples: Samples) -> WaterTypes | None:
     if not (found := ions.find_ions(samples.analytes)):
         return None
-    meq = {
-        key: own[samples.rows] for key, own in ions.milliequivalents(found, table.by_name).items()
-    }
+    meq = ions.milliequivalents(found, {column.name: column for column in samples.analytes})
     shares = pd.DataFrame(ions.shares(meq)).dropna()
     if shares.empty:
         return None

@@ -16,6 +16,7 @@ from rfviz import progress
 from rfviz.cluster.carrying import Membership
 from rfviz.cluster.clustering import merge_plan
 from rfviz.cluster.ladder import scanned_ks
+from rfviz.data.filters import Filters, matching
 from rfviz.data.ions import SHARES
 from rfviz.data.matching import NewRows
 from rfviz.data.options import by_field
@@ -184,6 +185,8 @@ class Analysis:
             changes[by_column] = {
                 n: v for n, v in getattr(settings, by_column).items() if n not in names
             }
+        if any(name in names for name in settings.background_where or ()):
+            changes["background_where"] = None
         changes["typing_columns"] = tuple(n for n in settings.typing_columns if n not in names)
         return self.with_settings(**changes)
 
@@ -196,17 +199,24 @@ class Analysis:
         return changed
 
     def with_background(self, clusters: Sequence[int]) -> "Analysis":
-        """With these of the present clusters, counted from 0, as background. None is a proposal."""
+        """With these of the present clusters, counted from 0, as background."""
         clustering = self.get(stages.clustering)
         if not all(0 <= cluster < clustering.k for cluster in clusters):
             raise InputError(f"Only clusters 1 to {clustering.k} can be background.")
-        chosen = {clustering.fingerprint: tuple(sorted(set(clusters)))}
-        return self.with_settings(background={**self.settings.background, **chosen})
+        chosen = {clustering.fingerprint: tuple(sorted(set(clusters)))} if clusters else {}
+        return self.with_settings(background=chosen, background_where=None)
+
+    def with_background_where(self, where: Filters | None) -> "Analysis":
+        """With the samples that have these values as background. None goes by the file's marks."""
+        for name, values in (where or {}).items():
+            matching(self.get(stages.table)[name], values)  # raises, listing the values there are
+        return self.with_settings(background={}, background_where=where)
 
     @property
     def is_monitoring(self) -> bool:
         """Whether there are sites and a background to report on."""
-        wanted = self.get(stages.field).name == "water" or any(self.settings.background.values())
+        chosen = self.settings.background_where or any(self.settings.background.values())
+        wanted = self.get(stages.field).name == "water" or bool(chosen)
         return wanted and any(c.kind == "number" for c in self.get(stages.in_use).columns)
 
     def annotated(

@@ -22,6 +22,7 @@ _ABOUT = {
     "roles": "the role of",
     "keep_only": "the filter on",
     "leave_out": "the filter on",
+    "background_where": "the background named in",
     "thresholds": "the threshold for",
     "lower_thresholds": "the threshold for",
     "guide": "guiding the forests by",
@@ -69,13 +70,19 @@ def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
             set_aside.append(f"the derived column {recipe.name}")
     for field in ("roles", "labels", "thresholds", "lower_thresholds"):
         changes[field] = kept(before, field, table.by_name.get)
-    for field in ("keep_only", "leave_out"):
+    for field in (
+        "keep_only",
+        "leave_out",
+        *(["background_where"] if before.background_where else []),
+    ):
         changes[field] = {}
         for name, values in kept(before, field, table.by_name.get).items():
             if found := occurring(table[name], values):
                 changes[field][name] = found
             if absent := [f"“{value}”" for value in values if value not in found]:
                 set_aside.append(f"{_ABOUT[field]} {name} for {text.listing(absent, 3)}")
+    if changes.get("background_where") == {}:
+        changes["background_where"] = None
     for field in ("guide", "impute_response", "weight", "site", "date", "level_by"):
         if (column := getattr(before, field)) and column not in (*table.by_name, ROW_ORDER):
             changes[field] = None

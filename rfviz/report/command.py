@@ -40,6 +40,10 @@ def command_words(
         add("--typing-columns", *chosen.typing_columns)
     if background:
         add("--background", *(cluster + 1 for cluster in background))
+    if chosen.background_where == {}:
+        add("--background-where", NONE)
+    if any(chosen.background_dates):
+        add("--background-dates", *(day or NONE for day in chosen.background_dates))
     if chosen.coordinates is not None:
         add("--coordinates", *chosen.coordinates)
     if chosen.drop_rows:
@@ -75,6 +79,8 @@ def command_words(
         "--order": read.level_orders,
         "--keep-only": chosen.keep_only,
         "--leave-out": chosen.leave_out,
+        "--background-where": {} if background else chosen.background_where or {},
+        "--site-name": {spelling: (name,) for spelling, name in chosen.site_names.items()},
         "--threshold": {name: (repr(limit),) for name, limit in chosen.thresholds.items()},
         "--lower-threshold": {
             name: (repr(limit),) for name, limit in chosen.lower_thresholds.items()

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from rfviz.explain import differences
 from rfviz.explain.context import weight_columns
 from rfviz.pipeline import Analysis, stages
 from rfviz.report.command import command_lines, command_words
-from rfviz.report.monitoring import Monitoring
+from rfviz.report.monitoring import Study, caveats, findings
 from rfviz.report.summary import Summary, summarise
 
 FEWEST_SHOWN = 3  # the typical values of a smaller cluster are in effect a single row's
@@ -124,15 +125,19 @@ def source_file(analysis: Analysis) -> Source | None:
 
 
 def withheld(analysis: Analysis) -> set[str]:
-    """The filtered columns whose values a report or deck may not give, as they point to rows."""
+    """Return the columns whose values a report or deck may not give, as they point to rows."""
     table, selection = analysis.get(stages.table), analysis.get(stages.selection)
 
     def points_to_rows(name: str, values: tuple[str, ...]) -> bool:
         rare = any(matching(table[name], [value]).sum() < FEWEST_SHOWN for value in values)
         return rare or selection.roles[name] == "id" or may_name_rows(table[name])
 
-    filters = () if analysis.settings.report.single_rows else selection.filtered
-    return {done.column for done in filters if points_to_rows(done.column, done.values)}
+    if analysis.settings.report.single_rows:
+        return set()
+    picked = [(done.column, done.values) for done in selection.filtered]
+    picked += (analysis.settings.background_where or {}).items()
+    names = {name for name, values in picked if points_to_rows(name, values)}
+    return names | {analysis.get(stages.visits).site} if analysis.is_monitoring else names
 
 
 def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str]:
@@ -163,13 +168,15 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
     subsets = f"{len(analysis.get(stages.resamples_at_k)[0].rows):,} rows"
     if analysis.get(stages.clumps):
         subsets = f"{stability.ROW_SHARE:.0%} of the {analysis.get(stages.visits).word}"
-    paragraphs = {
+    study = Study(analysis, named=not withheld)
+    paragraphs: dict[str, Any] = {
         "File": [
             f"{table.name} has {text.count(table.n_rows, 'row')} and "
             f"{text.count(len(table.columns), 'column')}.{digest}",
             *table.notes,
             *table.doubts,
             *analysis.get(stages.field).notes,
+            *analysis.get(stages.visits).notes,
         ],
         "Rows": [
             f"{analysis.get(stages.noun).count(len(selection.rows))} were clustered.",
@@ -224,7 +231,8 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             f"mean Jaccard overlap with its best counterpart: stable from {stability.STABLE}, "
             f"unstable under {stability.DOUBTFUL}."
         ],
-        **({"Background": [Monitoring(analysis).methods]} if analysis.is_monitoring else {}),
+        "Background": analysis.is_monitoring
+        and [findings.background(study), caveats.methods(study)],
         "Differences": [
             "Described columns were tested by chi-square (by shuffling, where cells are small) or "
             "Kruskal–Wallis, with Benjamini–Hochberg q-values; a difference is claimed only under "
@@ -258,6 +266,10 @@ def repeat_commands(analysis: Analysis, withheld: Collection[str] = ()) -> dict[
         impute_response=response.name if response else None,
         keep_only=masked(settings.keep_only),
         leave_out=masked(settings.leave_out),
+        background_where=settings.background_where and masked(settings.background_where),
+        site_names={WITHHELD: WITHHELD}
+        if settings.site_names and withheld
+        else settings.site_names,
         thresholds={n: v for n, v in settings.thresholds.items() if table[n].kind == "number"},
         report=replace(
             settings.report, columns=tuple(c for c in settings.report.columns if c in charted)

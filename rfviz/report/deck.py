@@ -16,7 +16,7 @@ from rfviz.figures.style import colour
 from rfviz.figures.typing import outline
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents, slides
-from rfviz.report.monitoring import Monitoring
+from rfviz.report.monitoring import Study, caveats, findings
 from rfviz.report.slides import Run, bars, new_slide, paragraphs
 from rfviz.report.summary import Card, Summary
 from rfviz.report.typing import preparation
@@ -63,8 +63,13 @@ def _opening(deck: Any, analysis: Analysis, summary: Summary) -> None:
     }.get(summary.verdict or "", f"{who} in {summary.k} guided clusters")
     sentences = summary.finding + contents.cautions(analysis)
     if analysis.is_monitoring:
-        finding = Monitoring(analysis).headline.removesuffix(".")
-        sentences = Monitoring(analysis).findings + sentences
+        study = Study(analysis, named=options.single_rows)
+        finding = findings.headline(study).removesuffix(".")
+        sentences = [
+            *findings.findings(study),
+            *caveats.unit_doubts(study),
+            *findings.cluster_check(study),
+        ]
     slide = new_slide(
         deck,
         options.title or finding,

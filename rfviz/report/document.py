@@ -10,43 +10,43 @@ import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+from plotly.io import templates
 from plotly.offline import get_plotlyjs
 
 from rfviz import text
 from rfviz.explain import differences, markers
-from rfviz.figures import heatmap, maps, profiles, sites, style
+from rfviz.figures import heatmap, maps, profiles, style
 from rfviz.figures.distributions import by_group
 from rfviz.figures.markers import marker_heatmap
-from rfviz.figures.piper import piper
 from rfviz.figures.typing import diagram, outline
 from rfviz.maps.heatmap import MAX_HEATMAP_ROWS
-from rfviz.monitoring.background import CAUTIONS
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents
-from rfviz.report.monitoring import STATUS_MEANING, Monitoring
+from rfviz.report.monitoring import Study, sections
 from rfviz.report.summary import Summary
 from rfviz.report.typing import preparation
 
 WIDTH = 700  # of an A4 page's text, in CSS pixels
+_FONT = {"family": "system-ui, sans-serif", "size": 12, "color": "#333"}
 _TEMPLATES = Environment(
     loader=PackageLoader("rfviz.report"), autoescape=True, undefined=StrictUndefined
 )
 
 
-def report_html(analysis: Analysis) -> bytes:
+def report_html(analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
+    """Return the report. With the new rows, its sites are judged as of those."""
     summary, options = contents.shareable(analysis), analysis.settings.report
     charts: list[dict[str, Any]] = []
     withheld = contents.withheld(analysis)
+    commands = contents.repeat_commands(analysis, withheld)
+    study = Study(analysis, with_new_rows, options.single_rows)
 
-    def chart(figure: go.Figure) -> Markup:
-        figure.update_layout(
-            template="plotly_white",
-            width=WIDTH,
-            font={"family": "system-ui, sans-serif", "size": 12, "color": "#333"},
-        )
-        charts.append(json.loads(figure.to_json()))
+    def chart(figure: go.Figure | dict[str, Any]) -> Markup:
+        if isinstance(figure, go.Figure):
+            figure = json.loads(figure.update_layout(template=None).to_json())
+        charts.append(figure)
         return Markup('<div class="chart" id="chart-{}" style="height:{}px"></div>').format(
-            len(charts) - 1, figure.layout.height
+            len(charts) - 1, figure["layout"]["height"]
         )
 
     page = _TEMPLATES.get_template("report.html").render(
@@ -56,12 +56,18 @@ def report_html(analysis: Analysis) -> bytes:
         summary=summary,
         cautions=contents.cautions(analysis),
         sections=_Sections(analysis, summary),
-        water=_Water(analysis) if analysis.is_monitoring else None,
+        later_file=with_new_rows and analysis.get(stages.new_table).name,
+        water=sections.context(study) if analysis.is_monitoring else None,
         methods=contents.methods(analysis, withheld),
-        commands=contents.repeat_commands(analysis, withheld),
-        withheld=withheld and contents.WITHHELD,
+        commands=commands,
+        withheld=contents.WITHHELD if contents.WITHHELD in "".join(commands.values()) else "",
         chart=chart,
         charts=charts,
+        look={
+            "template": templates["plotly_white"].to_plotly_json(),
+            "width": WIDTH,
+            "font": _FONT,
+        },
         colour=style.colour,
         percent=text.percent,
         config={**style.CONFIG, "modeBarButtons": [["resetScale2d"]]},
@@ -169,51 +175,3 @@ class _Sections:
         return profiles.over_time(
             self.analysis.column(visits.date), self.clustering.labels, self.names
         )
-
-
-class _Water(Monitoring):
-    """The sections for a regulator. Sites are named only if single rows may be shown."""
-
-    MOST_LISTED, MOST_ITEMS = 150, 6
-    STATUS_MEANING, CAUTIONS = STATUS_MEANING, CAUTIONS
-
-    @property
-    def named(self) -> bool:
-        return self.analysis.settings.report.single_rows
-
-    def counts(self) -> pd.DataFrame:
-        table = self.analysis.get(stages.sites).table
-        counts = table.groupby(["status", "reason"], sort=False).size().reset_index()
-        return counts.set_axis(["Status", "Why", self.noun.many.capitalize()], axis=1)
-
-    def urgent(self) -> pd.DataFrame:
-        table = self.sites_in_words.query("Status != 'background'").drop(
-            columns=["Rising", "Falling"], errors="ignore"
-        )
-        table = table.rename(columns={"Latest cluster": "Cluster"}).loc[:, lambda own: own.any()]
-        if "Cluster" in table:
-            table["Cluster"] = table["Cluster"].str.partition(".")[0]
-        for title in table.columns.intersection(["Outside standard", "Over background"]):
-            table[title] = [
-                text.listing(cell.split("; "), self.MOST_ITEMS) for cell in table[title]
-            ]
-        return table
-
-    def map(self) -> go.Figure | None:
-        places = self.analysis.get(stages.places)
-        names = self.analysis.get(stages.samples).site_names if self.named else None
-        return places and sites.by_status(places, self.analysis.get(stages.sites), names)
-
-    def history(self) -> go.Figure | None:
-        visits, samples = self.analysis.get(stages.visits), self.analysis.get(stages.samples)
-        if not (visits.repeated and visits.date and self.named):
-            return None
-        return sites.history(
-            samples, self.analysis.get(stages.sites), self.analysis.get(stages.names)
-        )
-
-    def piper(self) -> tuple[go.Figure, str] | None:
-        found, table = self.analysis.get(stages.water_types), self.water_types
-        if not found or table is None:
-            return None
-        return piper(table, self.analysis.get(stages.names), named=self.named), found.finding

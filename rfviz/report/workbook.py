@@ -16,7 +16,7 @@ from rfviz.explain.typing import code
 from rfviz.figures.style import colour
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents, tables
-from rfviz.report.monitoring import Monitoring
+from rfviz.report.monitoring import Study, files
 from rfviz.report.sheets import (
     MAX_TEXT,
     Heading,
@@ -205,15 +205,13 @@ def _profiles(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None
 
 
 def _monitoring(writer: SheetWriter, analysis: Analysis) -> None:
-    found = Monitoring(analysis)
-    tested = analysis.get(stages.trends) if analysis.get(stages.visits).repeated else None
+    study, names = Study(analysis), files.applying(analysis)
     sheets = {
-        "Sites": analysis.get(stages.sites).table,
-        "Background": found.background,
-        "Exceedances": found.exceedances,
-        "Trends": tested,
-        "Water types": found.water_types,
+        n.removesuffix(".csv").capitalize(): make(study)
+        for n, make in files.TABLES.items()
+        if n in names
     }
+    sheets["Water types"] = study.typed_samples
     for name, table in sheets.items():
         if table is not None and len(table):
             writer.table(name, table.head(SHEET_ROWS))

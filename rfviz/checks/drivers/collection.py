@@ -147,4 +147,6 @@ def site(scene: Scene) -> list[Driver] | None:
         f"The clusters follow the site ({scene.label(column.name)}): the samples of each resemble "
         f"one another, so the evidence is {text.count(sites.max() + 1, 'site')} and no more."
     )
+    if scene.compares_sites:
+        return [Driver("site", sentence)]
     return [_driver(scene, "site", column.name, sentence)]

@@ -55,6 +55,7 @@ class Scene:
     adjustment: Adjustment
     label: Labels
     has_groups: bool
+    compares_sites: bool  # then their differences are the finding, and never to be taken out
 
     @cached_property
     def sample(self) -> np.ndarray:

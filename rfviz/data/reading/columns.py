@@ -126,6 +126,7 @@ def _number_column(column: Parsed, file_rows: np.ndarray, remarks: Remarks) -> C
                 "Non-detects took their limit from the detection-limit row in {}.", draft.name
             )
     if censored.any():
+        values[censored != 0] = units.without_float_noise(values[censored != 0])
         remarks.note(CENSORED_NOTE, draft.name)
     return _column(
         draft,

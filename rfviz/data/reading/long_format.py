@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rfviz.data.analytes import analyte_of
 from rfviz.data.options import Pivot
 from rfviz.data.reading import exports
 from rfviz.data.reading.analytes import groups_of, qualifies
 from rfviz.data.reading.draft import name_words
-from rfviz.data.reading.flags import holds_flags
+from rfviz.data.reading.flags import flagged_sides, holds_flags
 from rfviz.data.reading.units import is_unit
-from rfviz.data.table import Column
+from rfviz.data.table import BELOW, Column
 
 _NAMES = (
     r"analyte|param|\bparm\b|constituent|determinand|characteristic|compound|chem(ical| name)"
-    r"|substance|pollutant|component|element|variable|indicator"
+    r"|substance|pollutant|contaminant|component|element|variable|indicator"
     r"|^(test|measure|measurement|metric|name|key)( name)?$"
 )
 _VALUES = r"result|\bvalue?\b|\bconc|reading|measurement|wert|ergebnis|valeur|valor|waarde"
@@ -44,7 +45,8 @@ def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
 
 def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None:
     several = [c for c in columns if c.kind == "category" and len(c.levels) > 1 and c is not units]
-    names = _named(several, _NAMES) or [c for c in several if units and _determines(c, units)]
+    names = _named(several, _NAMES) or list(filter(_holds_analytes, several))
+    names = names or [c for c in several if units and _determines(c, units)]
     names = [c for c in names if not qualifies(c)] or names
     limits = _named([c for c in columns if c.kind == "number"], _LIMITS)
     # Words among the results can make them look like anything but numbers.
@@ -71,6 +73,7 @@ def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None
     keys = _sample_keys([c for c in columns if c not in taken], analytes)
     if not keys:
         return None
+    limits = [column for column in limits if _are_detection_limits(column, value, flags)]
     # Today's file may hold one round only, and the next one several.
     if all(key.kind != "date" for key in keys):
         samples = groups_of([key.values for key in keys])
@@ -111,6 +114,22 @@ def _merit_as_results(column: Column) -> tuple[bool, bool, int, int]:
 
 def _has_digits(column: Column) -> bool:
     return sum(level[-1].isdigit() for level in column.levels) > max(len(column.levels) / 2, 5)
+
+
+def _holds_analytes(column: Column) -> bool:
+    levels = column.levels[:50]
+    return sum(map(bool, map(analyte_of, levels))) > max(len(levels) / 2, 2)
+
+
+def _are_detection_limits(limits: Column, results: Column, flags: list[Column]) -> bool:
+    """A column of standards is called a limit too, but most detected results lie under it."""
+    if results.kind != "number":
+        return True
+    below = (results.censored == BELOW) | (flagged_sides(flags[0]) == BELOW if flags else False)
+    if below.any() and limits.missing[below].all():
+        return False
+    compared = ~below & ~np.isnan(limits.values + results.values)
+    return bool((results.values < limits.values)[compared].sum() <= compared.sum() / 2)
 
 
 def _holds_units(column: Column) -> bool:

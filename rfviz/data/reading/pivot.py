@@ -16,13 +16,14 @@ from rfviz.data.reading.grid import trimmed
 from rfviz.data.reading.limits import check_shape
 from rfviz.data.reading.numbers import parse_numbers
 from rfviz.data.reading.remarks import Remarks
-from rfviz.data.reading.units import power_between, scaled
-from rfviz.data.table import ABOVE, BELOW, Column, Table
+from rfviz.data.reading.units import power_between, scaled, without_float_noise
+from rfviz.data.table import ABOVE, BELOW, Column, Table, date_texts
 from rfviz.errors import InputError
 from rfviz.text import count
 
 _RESULT = re.compile("result|value|text", re.I)
 _TWINS_AGREE = 0.9  # of the measured values, to within rounding
+_OFTEN = 0.1  # of the samples; a time that names them is dropped only if it splits more
 _REPEATS = {
     "mean": "the mean of the measured values was taken, or the lowest limit if none was detected",
     "max": "the highest was kept",
@@ -45,6 +46,7 @@ def pivot_table(
     long: Table, pivot: Pivot, like: Table | None, remarks: Remarks
 ) -> tuple[Table, list[Draft]]:
     """A table of the columns that describe a sample, and a draft for each analyte."""
+    long = _by_day(long, pivot, remarks)
     names = long[pivot.names]
     samples = groups_of([long[key].values for key in pivot.keys])
     firsts = np.unique(samples, return_index=True)[1]
@@ -66,7 +68,7 @@ def pivot_table(
     for position, name in enumerate(names.levels):
         for analyte in splitter.split(name, rows_of[position], stated):
             rows = analyte.rows
-            own = _in_one_unit(_take(results, rows, analyte.name), units[rows], remarks)
+            own = _in_one_unit(replace(results.take(rows), name=analyte.name), units[rows], remarks)
             repeated += int((np.bincount(samples[rows]) > 1).sum())
             draft = _spread(own, samples[rows], len(firsts), pivot.repeats)
             drafts.append(replace(draft, part="result", full_name=analyte.full_name))
@@ -85,7 +87,7 @@ def pivot_table(
             remarks.note("Left out, because they are empty: {}.", column.name)
         elif np.array_equal(column.values, column.values[firsts][samples], equal_nan=True):
             is_key = column.name in pivot.keys
-            own = _take(column, firsts, column.name)
+            own = column.take(firsts)
             carried.append(replace(own, is_key=is_key, part="" if is_key else "annotation"))
         else:
             remarks.note("Left out, because they vary within a sample: {}.", column.name)
@@ -99,14 +101,30 @@ def pivot_table(
     return samples_table, drafts
 
 
-def _take(column: Column, rows: np.ndarray, name: str) -> Column:
-    return replace(
-        column,
-        name=name,
-        cells=column.cells.take(rows),
-        values=column.values[rows],
-        censored=column.censored[rows],
-    )
+def _by_day(long: Table, pivot: Pivot, remarks: Remarks) -> Table:
+    """Drop the times of day from a date whose times only tell a sample's bottles apart."""
+    columns = dict(long.by_name)
+
+    def count(*names: str) -> int:
+        return int(groups_of([columns[name].values for name in names]).max()) + 1
+
+    for column in long.columns:
+        if column.kind != "date" or not (column.values % 1 > 0).any():
+            continue
+        sample, result = (*pivot.keys, column.name), (*pivot.keys, column.name, pivot.names)
+        n_samples, n_results = count(*sample), count(*result)
+        days = np.floor(column.values)
+        columns[column.name] = replace(column, values=days, cells=date_texts(days, with_time=False))
+        n_joined = n_samples - count(*sample)
+        # Two true samples of one day would repeat each other's analytes.
+        n_repeats = n_results - count(*result)
+        if n_joined > n_repeats + (_OFTEN * n_samples if column.name in pivot.keys else 0):
+            remarks.note(
+                "The time of day differs within a sample, so {} was kept by day.", column.name
+            )
+        else:
+            columns[column.name] = column
+    return replace(long, columns=tuple(columns.values()))
 
 
 def _results(long: Table, pivot: Pivot, remarks: Remarks) -> tuple[Column, np.ndarray, list[str]]:
@@ -195,10 +213,11 @@ def _spread(analyte: Column, samples: np.ndarray, n_samples: int, repeats: str) 
     }[repeats]
     ranked = np.lexsort((*preference, analyte.missing, samples))
     present, starts = np.unique(samples[ranked], return_index=True)
-    chosen = _take(analyte, ranked[starts], analyte.name)
+    chosen = analyte.take(ranked[starts])
     if repeats == "mean":
         means = pd.Series(values[measured]).groupby(samples[measured]).mean()
-        chosen.values[np.searchsorted(present, means.index)] = means.to_numpy()
+        several = means[np.bincount(samples[measured])[means.index] > 1]
+        chosen.values[np.searchsorted(present, several.index)] = without_float_noise(several.values)
 
     places = np.full(n_samples, -1)
     places[present] = np.arange(len(present))

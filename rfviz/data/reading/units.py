@@ -98,7 +98,10 @@ def _power(prefix: str, base: str) -> int:
 
 def scaled(values: np.ndarray, power: int) -> np.ndarray:
     """Shift the decimal point: multiplying would make 0.07 mg/L differ from 70 µg/L."""
-    if not power:
-        return values
+    return without_float_noise(values * 10.0**power) if power else values
+
+
+def without_float_noise(values: np.ndarray) -> np.ndarray:
+    """Round to the 15 digits that a double holds for sure, so 0.009999999999999998 is 0.01."""
     distinct, positions = np.unique(values, return_inverse=True)
-    return np.array([float(f"{x * 10.0**power:.15g}") for x in distinct.tolist()])[positions]
+    return np.array([float(f"{x:.15g}") for x in distinct.tolist()])[positions]

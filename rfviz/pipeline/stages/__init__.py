@@ -59,16 +59,18 @@ from rfviz.pipeline.stages.grouping import (
 )
 from rfviz.pipeline.stages.growing import diagnostics, forest, guide, mds, umap_2d, umap_3d
 from rfviz.pipeline.stages.monitoring import (
+    analytes,
     background,
+    background_sites,
     coordinates,
-    moves,
-    new_exceedances,
     places,
     samples,
+    screened,
     sites,
+    standards,
     trends,
-    water_types,
 )
+from rfviz.pipeline.stages.next_round import moves, next_samples, next_sites
 from rfviz.pipeline.stages.reading import (
     adjustment,
     as_read,

@@ -12,7 +12,15 @@ from rfviz.explain import doubts
 from rfviz.pipeline.stages.filling import imputation
 from rfviz.pipeline.stages.grouping import clumps, clustering, ladder, scan, structure, suggestion
 from rfviz.pipeline.stages.growing import forest
-from rfviz.pipeline.stages.reading import adjustment, features, labels, prepared, selection, visits
+from rfviz.pipeline.stages.reading import (
+    adjustment,
+    features,
+    field,
+    labels,
+    prepared,
+    selection,
+    visits,
+)
 from rfviz.pipeline.staging import Inputs, stage
 
 
@@ -70,7 +78,9 @@ def filled_shares(given: Inputs) -> doubts.FilledShares:
     return doubts.filled_shares(given[features].without(given.settings.guide), given[clustering])
 
 
-@stage(prepared, selection, features, clustering, structure, visits, adjustment, labels, "guide")
+@stage(
+    prepared, selection, features, clustering, structure, visits, adjustment, labels, field, "guide"
+)
 def drivers(given: Inputs) -> Drivers:
     scene = Scene(
         given[prepared],
@@ -81,5 +91,6 @@ def drivers(given: Inputs) -> Drivers:
         given[adjustment],
         given[labels],
         has_groups=given[structure].verdict == "groups",
+        compares_sites=given[field].name == "water",
     )
     return find_drivers(scene)

@@ -14,8 +14,12 @@ from rfviz.data.table import Source
 from rfviz.errors import EncodingError
 from rfviz.pipeline import Analysis, stages
 from rfviz.report.csv_text import to_csv
+from rfviz.report.document import report_html
+from rfviz.report.monitoring import Study, caveats, files
 from rfviz.ui.session import workspace
 from rfviz.ui.views.data import rereading
+from rfviz.ui.views.report import with_or_without_names
+from rfviz.ui.views.sites import choosing, status
 from rfviz.ui.widgets import bound, download, plain
 
 ABSENT = "(absent)"
@@ -156,31 +160,36 @@ def matching(analysis: Analysis) -> None:
                 )
 
 
-def changes(analysis: Analysis) -> None:
-    """Which sites moved, and which results are over a limit."""
-    moves = analysis.get(stages.moves)
-    found = {"Changed cluster": ("moves.csv", moves, moves[moves["moved"]].drop(columns="moved"))}
-    if analysis.is_monitoring:
-        over = analysis.get(stages.new_exceedances)
-        found["Over background or a standard"] = (
-            "exceedances.csv",
-            over,
-            over.dropna(axis=1, how="all"),
+def moves(analysis: Analysis) -> None:
+    found = analysis.get(stages.moves)
+    if len(moved := found[found["moved"]].drop(columns="moved")):
+        st.subheader("Changed cluster", anchor=False)
+        st.dataframe(
+            moved.rename(columns=lambda name: name.replace("_", " ").capitalize()),
+            hide_index=True,
+            width="content",
+            height=min(33 * len(moved) + 36, 267),
         )
-    for title, (name, whole, shown) in found.items():
-        if len(shown):
-            st.subheader(title, anchor=False)
-            titles = {c: "UTL" if c == "utl" else c.replace("_", " ").capitalize() for c in shown}
-            st.dataframe(
-                shown.rename(columns=titles),
-                hide_index=True,
-                width="content",
-                height=min(33 * len(shown) + 36, 267),
+        download(
+            "Download",
+            "moves.csv",
+            lambda _: to_csv(found),
+            after=analysis.get(stages.new_table).name,
+        )
+
+
+def next_round(study: Study) -> None:
+    """The sites' statuses as of the new rows, with the same report and tables as the first."""
+    analysis, after = study.analysis, study.analysis.get(stages.new_table).name
+    for doubt in caveats.unit_doubts(study):
+        st.warning(plain(doubt))
+    status.view(study)
+    with st.container(horizontal=True):
+        build = partial(report_html, with_new_rows=True)
+        with st.container(width=300):
+            with_or_without_names(
+                analysis, "Report with these results", "report.html", build, after, type="primary"
             )
-            download(
-                "Download",
-                name,
-                partial(lambda table, _: to_csv(table), whole),
-                key=name,
-                after=analysis.get(stages.new_table).name,
-            )
+        choosing.downloads(
+            study, [name for name in files.applying(analysis) if name in files.OF_A_ROUND], after
+        )

@@ -1,5 +1,6 @@
 """The Report page's choices and downloads."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents, tables
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
-from rfviz.report.monitoring import Monitoring
+from rfviz.report.monitoring import Study
 from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 from rfviz.settings import Section
 from rfviz.ui.session import workspace
@@ -27,6 +28,9 @@ SECTIONS: dict[Section, str] = {
     "heatmap": "Proximity heatmap",
     "methods": "Methods",
 }
+
+
+_REPORT, _SLIDES = "Report (HTML; prints to PDF)", "Slides (PowerPoint)"
 
 
 def _option(analysis: Analysis, widget: Widget, label: str, name: str, **more: Any) -> None:
@@ -73,19 +77,44 @@ def options(analysis: Analysis) -> None:
         )
 
 
+def with_or_without_names(
+    analysis: Analysis,
+    label: str,
+    ending: str,
+    build: Callable[[Analysis], bytes],
+    after: str = "",
+    **look: Any,
+) -> None:
+    """Offer a document on sites, and ask at that moment whether it may name them."""
+
+    def built(named: bool, present: Analysis) -> bytes:
+        return build(
+            present.with_settings(report=replace(present.settings.report, single_rows=named))
+        )
+
+    many = plain(Study(analysis).noun.many)
+    with st.popover(label, icon=":material/download:", width="stretch", **look):
+        st.markdown(f"May its readers see the names of the {many}? A regulator needs them.")
+        for words, named in (("Yes, name them", True), ("No, number them", False)):
+            download(words, ending, partial(built, named), after=after, key=f"{ending} {named}")
+
+
 def downloads(analysis: Analysis) -> None:
     offer = partial(download, width="stretch")
     st.markdown("**To present**")
-    noun = Monitoring(analysis).noun if analysis.is_monitoring else analysis.get(stages.noun)
-    _option(
-        analysis,
-        st.toggle,
-        plain(f"Name the {noun.many}"),
-        "single_rows",
-        help="Off: the report and slides hold no names, IDs or coordinates, not even on hover.",
-    )
-    offer("Report (HTML; prints to PDF)", "report.html", report_html, type="primary")
-    offer("Slides (PowerPoint)", "deck.pptx", deck_pptx)
+    if analysis.is_monitoring:
+        with_or_without_names(analysis, _REPORT, "report.html", report_html, type="primary")
+        with_or_without_names(analysis, _SLIDES, "deck.pptx", deck_pptx)
+    else:
+        _option(
+            analysis,
+            st.toggle,
+            plain(f"Name the {analysis.get(stages.noun).many}"),
+            "single_rows",
+            help="Off: the report and slides hold no names, IDs or coordinates, not even on hover.",
+        )
+        offer(_REPORT, "report.html", report_html, type="primary")
+        offer(_SLIDES, "deck.pptx", deck_pptx)
     st.markdown("**To work with** :gray[(these hold single rows)]")
     fits = fits_a_workbook(analysis)
     label = "Workbook (Excel)" if fits else "Too large for a workbook"

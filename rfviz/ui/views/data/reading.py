@@ -47,6 +47,7 @@ def decisions(analysis: Analysis) -> None:
     lines = [
         *analysis.get(stages.table).notes,
         *analysis.get(stages.field).notes,
+        *analysis.get(stages.visits).notes,
         *selection.row_notes(),
         *analysis.get(stages.adjustment).notes,
     ]

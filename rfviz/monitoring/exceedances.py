@@ -1,0 +1,42 @@
+"""The results that are over a limit."""
+
+import numpy as np
+import pandas as pd
+
+from rfviz.monitoring.sites import Sites
+from rfviz.monitoring.standards import breaches
+
+COLUMNS = ["site", "analyte", "date", "value", "limit", "which_limit", "unit", "remark"]
+
+
+def exceedances(sites: Sites, wanted: np.ndarray) -> pd.DataFrame:
+    """Return a row for each result of the `wanted` samples, and each limit that it is beyond."""
+    samples, background, parts = sites.samples, sites.background, []
+    baselines = {b.column.name: b for b in background.baselines if b.has_limit}
+    doubted = {jump.analyte: jump.set_aside for jump in sites.jumps}
+    for column in samples.columns:
+        highest, lowest = sites.standards.of(column.name)
+        limits = {
+            "standard": (highest, breaches(column, slice(None), highest)),
+            "lower standard": (lowest, breaches(column, slice(None), np.nan, lowest)),
+        }
+        if baseline := baselines.get(column.name):
+            outside, under = baseline.outside(column), column.values < baseline.lower
+            kind = "provisional background" if background.choice.is_proposed else "background"
+            limits[f"{kind} UTL"] = (baseline.limits.utl, outside & ~under)
+            limits[f"{kind} lower limit"] = (baseline.lower, outside & under)
+        remarks = np.where(doubted.get(column.name, ~wanted), "units in doubt", "")
+        for which, (limit, beyond) in limits.items():
+            if len(found := np.flatnonzero(beyond & wanted)):
+                cells = (
+                    samples.site_names[samples.sites[found]],
+                    column.name,
+                    samples.dates(found),
+                    column.values[found],
+                    limit,
+                    which,
+                    column.unit,
+                    np.where(column.censored[found] > 0, "at least this", remarks[found]),
+                )
+                parts.append(pd.DataFrame(dict(zip(COLUMNS, cells, strict=True)), found))
+    return pd.concat(parts).sort_index(kind="stable") if parts else pd.DataFrame(columns=COLUMNS)

@@ -1,0 +1,107 @@
+"""Results that must not shape a limit: a jump of units, an old detection limit, a wild value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfviz.data.table import BELOW, Column
+from rfviz.monitoring.censored import Censored
+from rfviz.monitoring.limits import FEWEST_VALUES
+from rfviz.monitoring.samples import Samples
+
+LARGEST_RESULT = 1e100  # anything beyond it would overflow, and is no measurement
+WILD = 5  # times the next value
+_MOST_WILD = 0.05  # of the background's values; more are a population
+_THOUSANDFOLD = (2.3, 3.7)  # powers of ten, allowing for the water's own variation
+_FEWEST_JUMPING, _SHARE_JUMPING = 3, 0.75  # of the sites
+_ROUND_DAYS = 45
+_ROUNDS_TO_LAST = 3  # after a jump, for the new level to be the one that is kept
+
+
+@dataclass(frozen=True, eq=False)
+class UnitJump:
+    """An analyte whose results moved about a thousandfold at nearly every site at once."""
+
+    analyte: str
+    day: float  # of the first jump
+    rose: bool
+    set_aside: np.ndarray  # per sample
+
+
+def without_unit_jumps(
+    samples: Samples, trusted_days: Mapping[str, float]
+) -> tuple[Samples, list[UnitJump]]:
+    """Blank the results on one side of each jump. The side with an analyte's trusted day stays."""
+    analytes, jumps = [], []
+    for column in samples.analytes:
+        blank = np.abs(column.values) > LARGEST_RESULT
+        if jump := _unit_jump(samples, column, trusted_days.get(column.name, np.nan)):
+            jumps.append(jump)
+            blank |= jump.set_aside
+        values, censored = np.where(blank, np.nan, column.values), column.censored * ~blank
+        analytes.append(replace(column, values=values, censored=censored))
+    return replace(samples, analytes=tuple(analytes)), jumps
+
+
+def _unit_jump(samples: Samples, column: Column, trusted_day: float) -> UnitJump | None:
+    known = np.flatnonzero((column.values > 0) & np.isfinite(column.values + samples.days))
+    in_one_site = np.diff(samples.sites[known]) == 0
+    before, after = known[:-1][in_one_site], known[1:][in_one_site]
+    steps = np.log10(column.values[after]) - np.log10(column.values[before])
+    is_large = (np.abs(steps) > _THOUSANDFOLD[0]) & (np.abs(steps) < _THOUSANDFOLD[1])
+    is_measured = (column.censored[before] == 0) | (column.censored[after] == 0)
+    start, end = samples.days[before], samples.days[after]
+    days, ways = [-np.inf], [0]
+    for day in np.unique(end[is_large & is_measured]):
+        across = (start >= days[-1]) & (start < day) & (end >= day) & (end < day + _ROUND_DAYS)
+        way = int(np.sign(steps[across].sum()))
+        n_jumping = (across & is_large & (np.sign(steps) == way)).sum()
+        if n_jumping >= max(min(_FEWEST_JUMPING, samples.n_sites), _SHARE_JUMPING * across.sum()):
+            days.append(day)
+            ways.append(way)
+    if len(days) == 1:
+        return None
+    levels = np.cumsum(ways)
+    own = levels[np.searchsorted(days, samples.days, "right") - 1]
+    if not np.isnan(trusted_day):
+        kept = levels[np.searchsorted(days, trusted_day, "right") - 1]
+    elif (
+        np.median(np.unique(samples.sites[known[own[known] == levels[-1]]], return_counts=True)[1])
+        >= _ROUNDS_TO_LAST
+    ):
+        kept = levels[-1]
+    else:
+        kept = max(levels[::-1], key=lambda level: (own[known] == level).sum())
+    return UnitJump(column.name, days[1], ways[1] > 0, (own != kept) & ~column.missing)
+
+
+def present_limit(column: Column, days: np.ndarray) -> float:
+    """Return the usual detection limit in the latest third of the results; NaN if none has one."""
+    reported = ~column.missing
+    limited = (column.censored == BELOW) & ~np.isnan(column.values)
+    if (dated := reported & ~np.isnan(days)).any():
+        limited &= days >= np.quantile(days[dated], 2 / 3)
+    return (
+        float(np.quantile(column.values[limited], 0.5, method="lower")) if limited.any() else np.nan
+    )
+
+
+def obsolete_limits(values: np.ndarray, below: np.ndarray, present: float) -> np.ndarray:
+    """Mark the non-detects whose limit is over nearly all detections, or else over today's."""
+    if (~below).sum() < max(FEWEST_VALUES, 0.1 * len(values)):
+        lowest = np.fmin.reduce(values[below], initial=np.nan)
+        return below & (values > np.fmax(present, lowest))
+    return below & (values > Censored.of(values, below).percentile(0.95)[0])
+
+
+def wild_values(values: np.ndarray, below: np.ndarray, *, two_sided: bool) -> np.ndarray:
+    """Mark the few detected values that a wide gap parts from all the others."""
+    ordered, wild = np.sort(values[values > 0]), np.zeros(len(values), bool)
+    n_ends = min(max(1, int(_MOST_WILD * len(values))), len(ordered) // 5)
+    gaps = np.flatnonzero(ordered[1:] / WILD > ordered[:-1])
+    if len(upper := gaps[gaps >= len(ordered) - 1 - n_ends]):
+        wild |= values > ordered[upper[0]]
+    if two_sided and len(lower := gaps[gaps < n_ends]):
+        wild |= values <= ordered[lower[-1]]
+    return wild & ~below

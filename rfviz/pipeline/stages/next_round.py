@@ -1,0 +1,133 @@
+"""The next round of samples, judged against the same background."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from rfviz.data.features import encode
+from rfviz.data.matching import conformed, match_columns, same_columns
+from rfviz.data.preparation.codes import without_codes
+from rfviz.data.table import Table
+from rfviz.data.visits import Visits, find_visits
+from rfviz.monitoring import next_round
+from rfviz.monitoring.cluster_check import check_with_clusters
+from rfviz.monitoring.contrast import Levels
+from rfviz.monitoring.evidence import weigh
+from rfviz.monitoring.samples import Samples, product_column
+from rfviz.monitoring.screening import without_unit_jumps
+from rfviz.monitoring.sites import Sites
+from rfviz.monitoring.trends import find_trends
+from rfviz.pipeline.stages.assigning import assignment, new_table
+from rfviz.pipeline.stages.grouping import clustering
+from rfviz.pipeline.stages.monitoring import samples, sites
+from rfviz.pipeline.stages.reading import codes, field, selection, suggested_roles, table, visits
+from rfviz.pipeline.staging import Inputs, stage
+
+
+def _lasting_ids(given: Inputs) -> list[str]:
+    """Return the ID columns, less row numbers: one that recurs is not the same site."""
+    suggested = given[suggested_roles]
+    return [name for name in given[selection].named("id") if not suggested[name].reason.is_a_count]
+
+
+def _naming(fitted: Visits, ids: list[str], new: Table) -> tuple[str, str, np.ndarray]:
+    """The fitted and the new column that name a site or a row, and the new rows' days."""
+    names = list(filter(None, [fitted.site, *ids]))
+    same = same_columns([*names, fitted.date], new)
+    guessed = find_visits(new, None, same.get(fitted.date), of_water=True)
+    days = (
+        new[guessed.date].values
+        if guessed.date and new[guessed.date].kind == "date"
+        else np.full(new.n_rows, np.nan)
+    )
+    ours = next((name for name in names if name in same), fitted.site)
+    return ours, same.get(ours, guessed.site if ours else ""), days
+
+
+@stage(table, suggested_roles, selection, visits, clustering, assignment)
+def moves(given: Inputs) -> pd.DataFrame:
+    """Empty unless sites or IDs recur."""
+    fitted, new = given[table], given[assignment]
+    ours, theirs, new_days = _naming(given[visits], _lasting_ids(given), new.table)
+    days = fitted[given[visits].date].values if given[visits].date else np.zeros(fitted.n_rows)
+
+    def placed(
+        found: Table, name: str, rows: np.ndarray, numbers: np.ndarray, when: np.ndarray
+    ) -> pd.DataFrame:
+        sites = found[name].shown(rows) if ours and theirs else [""] * len(rows)
+        frame = pd.DataFrame({"site": sites, "cluster": numbers}).iloc[
+            np.argsort(np.nan_to_num(when[rows]), kind="stable")
+        ]
+        return frame[frame["site"] != ""]
+
+    before = placed(fitted, ours, given[selection].rows, given[clustering].numbers, days)
+    return next_round.moves(before, placed(new.table, theirs, new.rows, new.numbers, new_days))
+
+
+@stage(
+    table,
+    field,
+    codes,
+    suggested_roles,
+    selection,
+    visits,
+    samples,
+    new_table,
+    "matches",
+    "site_names",
+    "keep_qc_rows",
+)
+def next_samples(given: Inputs) -> Samples:
+    """The earlier samples and the new ones, with every analyte, clustered on or not."""
+    fitted, new, settings = given[table], given[new_table], given.settings
+    wanted = encode(
+        [fitted[c.name] for c in given[samples].columns], np.arange(fitted.n_rows)
+    ).variables
+    columns = conformed(wanted, new, match_columns(wanted, new, settings.matches))[0]
+    checks = [] if settings.keep_qc_rows else given[field].knowledge.odd_rows(new, [])
+    rows = np.setdiff1d(np.arange(new.n_rows), [row for odd in checks for row in odd.rows]).astype(
+        int
+    )
+    _, site, days = _naming(given[visits], _lasting_ids(given), new)
+    names = new[site].shown(rows) if site else [""] * len(rows)
+    names = [
+        settings.site_names.get(n, n) or f"New row {i}"
+        for n, i in zip(names, new.file_rows[rows], strict=True)
+    ]
+    product = product_column(new)
+    return next_round.followed_by(
+        given[samples],
+        fitted.n_rows + rows,
+        np.array(names, dtype=object),
+        days[rows],
+        {n: without_codes(c, given[codes].get(n, ())).take(rows) for n, c in columns.items()},
+        product and product.take(rows),
+    )
+
+
+@stage(table, sites, next_samples, assignment)
+def next_sites(given: Inputs) -> Sites:
+    before, now, n_fitted = given[sites], given[next_samples], given[table].n_rows
+    by_row = np.full(n_fitted + given[assignment].table.n_rows, -1)
+    by_row[before.samples.rows] = before.labels
+    by_row[n_fitted + given[assignment].rows] = given[assignment].labels
+    # After a jump of units, the side on which the limits were set is the one to trust.
+    trusted_days = {
+        baseline.column.name: np.fmax.reduce(before.samples.days[baseline.used], initial=np.nan)
+        for baseline in before.background.baselines
+    }
+    trusted, jumps = without_unit_jumps(now, trusted_days)
+    levels, labels = Levels(trusted), by_row[now.rows]
+    return replace(
+        before,
+        samples=now,
+        levels=levels,
+        jumps=jumps,
+        labels=labels,
+        evidence=weigh(levels, before.background),
+        check=check_with_clusters(
+            now, labels, before.check.clusters, has_structure=before.check.has_structure
+        ),
+        trends=find_trends(trusted),
+    )

@@ -1,0 +1,132 @@
+"""What a study of sites set aside, what it asks the analyst, and how it was done."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfviz import text
+from rfviz.data.table import date_texts
+from rfviz.monitoring import limits, screening, trends
+from rfviz.monitoring.samples import MOST_ANALYTES
+from rfviz.monitoring.site_names import look_alikes
+from rfviz.pipeline import stages
+from rfviz.report.monitoring.study import Study
+
+LIMITS = (
+    "With 95% confidence, 95% of background is under the upper tolerance limit (UTL); where the "
+    "confidence is lower, it is given. The next background sample is under the upper prediction "
+    "limit (UPL) with 95% probability. Repeated samples of one site are not independent, so where "
+    "sites repeat, the confidence is lower than stated."
+)
+PROVISIONAL_LIMITS = (
+    "These limits are provisional. A proposed background may hold affected sites, which raises "
+    "them, and may lack clean sites of another kind, which lowers them."
+)
+STATUS = (
+    "An analyte is raised at a site if two of its last three results are over the background "
+    "limit, and by more than chance explains among so many sites and analytes. A site is affected "
+    "if it has a raised analyte or free product; with one result, it takes two analytes."
+)
+PROVISIONAL_STATUS = (
+    "As the background is only proposed, the clusters must also set the site apart, in two "
+    "analytes that the rock does not explain."
+)
+_METHODS = (
+    "Limits come from the results and detection limits as reported, never from filled values. "
+    "First set aside are results on one side of a thousandfold jump at nearly every site, "
+    f"non-detects with an old or diluted limit, and values over {screening.WILD} times all the "
+    "others. The first of a lognormal, gamma and normal model that fits the probability plot is "
+    "used, by maximum likelihood if there are non-detects, unless its limit is over "
+    f"{limits.FAR_ABOVE} times the highest value. If none does, if over half are non-detects, or "
+    f"with over {limits.MOST_FOR_A_MODEL} values, the limit is one of the values themselves. Means "
+    "and percentiles are Kaplan–Meier estimates. For chance, a site's level is compared on "
+    "logarithms with the background sites' medians, allowing clean sites a standard deviation of a "
+    "factor of 1.2 to 2 as the network shows, or more if the background sites do; false discovery "
+    "rates of 5% are applied to the analytes, then to the sites. Trends are Mann–Kendall tests of "
+    f"at least {trends.FEWEST_DATES} dates, each at {trends.TREND_LEVEL:.0%}, with "
+    "Akritas–Theil–Sen slopes; two results tie only if their order cannot be known. This is a "
+    "background study, and no compliance test."
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    words: str  # with what is assumed meanwhile
+    flag: str  # that answers it
+
+
+def status_meaning(study: Study) -> str:
+    return f"{STATUS} {PROVISIONAL_STATUS}" if study.is_provisional else STATUS
+
+
+def limits_meaning(study: Study) -> str:
+    return f"{PROVISIONAL_LIMITS} {LIMITS}" if study.is_provisional else LIMITS
+
+
+def methods(study: Study) -> str:
+    return f"{status_meaning(study)} {_METHODS}"
+
+
+def similar_names(study: Study) -> list[list[str]]:
+    names = study.analysis.get(stages.samples).site_names
+    has_sites = study.analysis.get(stages.visits).repeated
+    return look_alikes(names, study.analysis.settings.site_names) if has_sites else []
+
+
+def background_question(study: Study) -> str:
+    return (
+        f"Which {study.noun.many} are known to be background, such as the upgradient ones? Until "
+        "they are named, the statuses and limits are provisional."
+    )
+
+
+def questions(study: Study) -> list[Question]:
+    """Return what only the analyst can settle."""
+    found = []
+    if study.is_provisional:
+        found.append(Question(background_question(study), "--background-where COL VALUE …"))
+    if sets := similar_names(study):
+        shown = dict(zip(study.sites.samples.site_names, study.names, strict=True))
+        listed = text.listing(" / ".join(f"“{shown[name]}”" for name in own) for own in sets)
+        words = f"Are these similar names the same {study.noun.one}: {listed}? They are kept apart."
+        found.append(Question(words, "--site-name SPELLING NAME"))
+    return found
+
+
+def unit_doubts(study: Study) -> list[str]:
+    sentences = []
+    for jump in study.sites.jumps:
+        day = date_texts(np.array([jump.day]), with_time=False)[0]
+        days = study.sites.samples.days[jump.set_aside]
+        first, last = date_texts(np.array([days.min(), days.max()]), with_time=False).to_pylist()
+        when = f"of {first}" if first == last else f"from {first} to {last}"
+        sentences.append(
+            f"{study.sites.label(jump.analyte)} {'rose' if jump.rose else 'fell'} about a "
+            f"thousandfold at nearly every {study.noun.one} on {day}. Check its units: the "
+            f"{text.count(len(days), 'result')} {when} count for no limit, status or trend."
+        )
+    return sentences
+
+
+def set_aside(study: Study) -> list[str]:
+    """Say which results were kept out of the limits, besides those whose units are in doubt."""
+    samples, label = study.analysis.get(stages.samples), study.sites.label
+    obsolete = [
+        f"{len(b.obsolete):,} of {label(name)} (<{text.number(b.column.values[b.obsolete].min())}"
+        f"{' or higher' if np.ptp(b.column.values[b.obsolete]) else ''})"
+        for name, b in study.baselines.items()
+        if len(b.obsolete)
+    ]
+    wild = [
+        f"{label(name)} {text.number(b.column.values[i])} at {study.names[samples.sites[i]]}"
+        + (day and f" on {day}")
+        for name, b in study.baselines.items()
+        for i, day in zip(b.wild, samples.dates(b.wild), strict=True)
+    ]
+    beyond = study.analysis.get(stages.analytes)[MOST_ANALYTES:]
+    parts = {
+        "Kept out of the limits, as non-detects with an old or diluted detection limit": obsolete,
+        "Kept out of the limits, as lying far from all the other background results": wild,
+        f"Not compared with background, being past the first {MOST_ANALYTES} analytes": beyond,
+    }
+    return [f"{why}: {text.listing(items, 12)}." for why, items in parts.items() if items]

@@ -1,0 +1,40 @@
+"""The data files of a study of sites."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from rfviz.errors import InputError
+from rfviz.monitoring import exceedances, places
+from rfviz.pipeline import Analysis, stages
+from rfviz.report.csv_text import to_csv
+from rfviz.report.monitoring import tables
+from rfviz.report.monitoring.study import Study
+
+TABLES: dict[str, Callable[[Study], pd.DataFrame]] = {
+    "sites.csv": lambda study: study.sites.table,
+    "background.csv": tables.background,
+    "exceedances.csv": lambda study: exceedances.exceedances(study.sites, study.is_new),
+    "trends.csv": lambda study: study.sites.trends,
+}
+NAMES = (*TABLES, "sites.geojson")
+OF_A_ROUND = ("sites.csv", "exceedances.csv", "trends.csv")  # that new results change
+
+
+def content(name: str, analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
+    study = Study(analysis, with_new_rows)
+    if name in TABLES:
+        return to_csv(TABLES[name](study))
+    if not (study.places and study.places.in_degrees):
+        raise InputError("GeoJSON needs columns of longitude and latitude.")
+    return places.geojson(study.places, study.sites.table)
+
+
+def applying(analysis: Analysis) -> list[str]:
+    """Return the names of those that the table has the dates and coordinates for."""
+    visits, found = analysis.get(stages.visits), analysis.get(stages.places)
+    wanted = {
+        "trends.csv": visits.repeated and visits.date,
+        "sites.geojson": found and found.in_degrees,
+    }
+    return [name for name in NAMES if wanted.get(name, True)]

@@ -1,0 +1,249 @@
+"""What a study of sites found, in sentences."""
+
+import numpy as np
+import pandas as pd
+
+from rfviz import text
+from rfviz.monitoring.sites import AFFECTED, BACKGROUND, CHECK, TOO_LITTLE
+from rfviz.monitoring.standards import breaches
+from rfviz.monitoring.trends import TREND_LEVEL
+from rfviz.pipeline import stages
+from rfviz.report.monitoring.study import Study
+
+_SAME_SIDE = 0.95  # of the samples, for a finer cut to be only a subdivision
+_DROPPED = {
+    "": "",
+    "named": " The samples named as background are no longer in use, so that choice was dropped.",
+    "clusters": " The clusters have changed, so the choice of clusters as background was dropped.",
+}
+
+
+def _verb(number: int, one: str, many: str) -> str:
+    return one if number == 1 else many
+
+
+def headline(study: Study) -> str:
+    """Count the statuses. It says that none is affected only if no site stands out."""
+    n_affected, n_check, n_unknown = map(study.sites.count, (AFFECTED, CHECK, TOO_LITTLE))
+    n_sites = study.sites.samples.n_sites
+    of_all, to_check = study.noun.count(n_sites), _verb(n_check, "needs", "need")
+    if n_affected:
+        parts = [f"{n_affected:,} of the {of_all} {_verb(n_affected, 'is', 'are')} affected"]
+        parts += [f"{n_check:,} more {to_check} checking"] if n_check else []
+    elif n_check:
+        parts = [f"{n_check:,} of the {of_all} {to_check} checking"]
+    elif n_unknown == n_sites:
+        return f"The {of_all} cannot be judged: too few results can be compared with background."
+    elif n_unknown:
+        parts = [
+            f"none of the {study.noun.count(n_sites - n_unknown)} that can be judged is affected"
+        ]
+    else:
+        parts = [f"none of the {of_all} is affected"]
+    if n_unknown:
+        parts.append(f"{n_unknown:,} {_verb(n_unknown, 'lacks', 'lack')} the data to tell")
+    sentence = f"{'provisionally, ' if study.is_provisional else ''}{'; '.join(parts)}."
+    return sentence[0].upper() + sentence[1:]
+
+
+def findings(study: Study, *, in_brief: bool = False) -> list[str]:
+    """Return the sentences that follow the headline. In brief is for beside the grid."""
+    parts = [_changes, _product, background, _not_compared]
+    if not in_brief:
+        parts = [
+            _changes,
+            _raised,
+            _product,
+            background,
+            _standards,
+            _not_compared,
+            _stand_ins,
+            trends,
+        ]
+    return [sentence for part in parts if (sentence := part(study))]
+
+
+def background(study: Study) -> str:
+    """Say which samples are background, and who chose them."""
+    found, samples = study.sites.background, study.analysis.get(stages.samples)
+    choice, sites = found.choice, np.unique(samples.sites[found.choice.samples])
+    who = f"{study.noun.count(len(sites))} ({study.listing(sites)})"
+    if len(sites) == samples.n_sites:
+        who = f"all {study.noun.count(len(sites))}"
+    marks = text.listing(f"“{mark}”" for values in choice.where.values() for mark in values)
+    clusters = text.listing((str(i + 1) for i in choice.clusters), 12)
+    how = {
+        "named": "as named by the analyst",
+        "marked": f"which the file marks {marks}",
+        "clusters": f"those in {_verb(len(choice.clusters), 'cluster', 'clusters')} {clusters}, as "
+        "chosen by the analyst",
+        "proposed": "the least loaded water, as proposed by rfviz",
+    }[choice.source]
+    first, last = found.dates
+    dates = (f" from {first}" if first else "") + (f" up to {last}" if last else "")
+    n_samples = text.count(int(found.used.sum()), "sample")
+    return f"Background is {n_samples}{dates} of {who}, {how}.{_DROPPED[choice.dropped]}"
+
+
+def _changes(study: Study) -> str:
+    if not study.with_new_rows:
+        return ""
+    now = study.sites.table["status"]
+    before = study.analysis.get(stages.sites).table["status"].reindex(now.index, fill_value="new")
+    changed = [f"{study.names[i]} ({before[i]} to {now[i]})" for i in now.index[now != before]]
+    changed = [words.replace("(new to", "(new:") for words in changed]
+    n_sampled = len(np.unique(study.sites.samples.sites[study.is_new]))
+    rest = "; the others keep their earlier results" if n_sampled < len(now) else ""
+    return f"The new results are from {study.noun.count(n_sampled)}{rest}. " + (
+        f"Changed status: {text.listing(changed, 12)}." if changed else "No status has changed."
+    )
+
+
+def _raised(study: Study) -> str:
+    sites = study.sites
+    affected = sites.table.index[sites.table["status"] == AFFECTED]
+    names = [sites.label(column.name) for column in sites.samples.analytes]
+    counts = pd.Series(sites.evidence.raised[affected].sum(axis=0), names)
+    counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
+    listed = text.listing((f"{name} at {n:,}" for name, n in counts.items()), 5)
+    noun = _verb(len(affected), study.noun.one, study.noun.many)
+    return listed and f"Raised at the affected {noun}: {listed}."
+
+
+def _product(study: Study) -> str:
+    ever = np.flatnonzero(study.sites.product["most"] > 0)
+    return f"Free product has been measured in {study.noun.count(len(ever))}." if len(ever) else ""
+
+
+def _standards(study: Study) -> str:
+    sites = study.sites
+    if not sites.standards.columns:
+        return ""
+    n_sites = int(sites.breach.any(axis=1).sum())
+    sentence = (
+        f"The latest results are outside a standard at {study.noun.count(n_sites)}."
+        if n_sites
+        else "No latest result is outside a standard."
+    )
+    shares = {
+        sites.label(name): breaches(b.column, b.used, *sites.standards.of(name)).mean()
+        for name, b in study.baselines.items()
+        if b.used.any()
+    }
+    order = sorted(filter(shares.get, shares), key=lambda name: -shares[name])
+    listed = text.listing((f"{name} in {text.percent(shares[name])}" for name in order), 4)
+    return sentence + (
+        listed and f" Background itself is outside a standard: {listed} of its samples."
+    )
+
+
+def _not_compared(study: Study) -> str:
+    absent = [study.sites.label(name) for name, b in study.baselines.items() if not len(b.data)]
+    listed = text.listing(absent, 4)
+    return listed and f"Not judged, for lack of any background result: {listed}."
+
+
+def _stand_ins(study: Study) -> str:
+    few = [
+        study.sites.label(n) for n, b in study.baselines.items() if len(b.data) and not b.has_limit
+    ]
+    which = "any analyte" if len(few) == len(study.baselines) else text.listing(few, 4)
+    return (
+        which
+        and f"For {which}, background has too few results for a limit, so its highest stands in."
+    )
+
+
+def trends(study: Study) -> str:
+    counts = study.sites.trends["trend"].value_counts()
+    n_rising, n_falling, n_none = (counts.get(way, 0) for way in ("rising", "falling", "none"))
+    if not (n_tested := n_rising + n_falling + n_none):
+        return (
+            "No series has enough detected results to test for a trend."
+            if study.has_history
+            else ""
+        )
+    by_chance = TREND_LEVEL * n_tested
+    expected = f"about {by_chance:,.0f}" if by_chance >= 1 else "under 1"
+    return (
+        f"Of the {n_tested:,} series that can be tested for a trend, {n_rising or 'none'} "
+        f"{_verb(max(n_rising, 1), 'is', 'are')} rising and {n_falling or 'none'} falling; "
+        f"chance alone would give {expected} in all."
+    )
+
+
+def could_join(study: Study) -> np.ndarray:
+    """Mark the other sites that both their results and their clusters take for background."""
+    sites = study.sites
+    alike = sites.check.alike & sites.check.has_structure
+    return alike & ~sites.is_background & (sites.statuses == BACKGROUND)
+
+
+def cluster_check(study: Study) -> list[str]:
+    """Say how far the clusters, which knew nothing of the background, agree with it."""
+    sites, check, noun = study.sites, study.sites.check, study.noun
+    if len(check.clusters) == study.analysis.get(stages.clustering).k:
+        return ["No cluster is set apart from the background."]
+    placed = check.alike | check.unlike
+    named, affected = sites.is_background & placed, (sites.statuses == AFFECTED) & placed
+    numbers, s = (
+        text.listing((str(i + 1) for i in check.clusters), 12),
+        "s" * (len(check.clusters) == 1),
+    )
+    held = f"{(named & check.alike).sum():,} of the {named.sum():,} background {noun.many}"
+    if affected.any():
+        held += (
+            f" and {(affected & check.alike).sum() or 'none'} of the {affected.sum():,} affected"
+        )
+    sentences = [
+        f"Cluster{'s' * (not s)} {numbers} look{s} most like background, and hold{s} {held}."
+    ]
+    # A proposal or a choice of clusters rests on the clusters, so its agreement shows nothing.
+    if sites.background.choice.source in ("named", "marked") and affected.any():
+        n_agreeing = int(((named & check.alike) | (affected & check.unlike)).sum())
+        n_judged = int((named | affected).sum())
+        sentences.append(f"They agree with the statuses at {n_agreeing:,} of those {n_judged:,}.")
+    if not check.has_structure:
+        hint = "But the forests found no clear structure, so the clusters count for little."
+        return [*sentences, hint]
+    for marked, words in (
+        (named & check.unlike, "Counted as background, but clustered with other water"),
+        (could_join(study), "Like background in cluster and in results, and could join it"),
+    ):
+        sentences += [f"{words}: {study.listing(marked)}."] if marked.any() else []
+    return sentences
+
+
+def subdivision(study: Study) -> str:
+    """Say whether three and four clusters keep the line between background's and the rest."""
+    clustering = study.analysis.get(stages.clustering)
+    side = np.isin(clustering.fitted_labels, study.sites.check.clusters)
+    if side.all() or len(side) < 20 or not study.sites.check.has_structure:
+        return ""
+    ladder = study.analysis.get(stages.ladder)
+    shares = {
+        k: pd.crosstab(ladder[k].labels, side).max(axis=1).sum() / len(side)
+        for k in (2, 3, 4)
+        if k != clustering.n_parts
+    }
+    listed = text.listing(f"{text.percent(share)} with {k}" for k, share in shares.items())
+    holds = min(share for k, share in shares.items() if k > 2) >= _SAME_SIDE
+    return (
+        f"Other numbers of clusters {'only subdivide' if holds else 'move the line between'} "
+        f"background and the rest: the samples that stay on their side are {listed}."
+    )
+
+
+def moves(study: Study) -> str:
+    """Say which sites or IDs changed cluster with the new rows."""
+    found = study.analysis.get(stages.moves)
+    moved = found[found["moved"]]
+    listed = text.listing(
+        f"{m.site} ({m.cluster_before} to {m.cluster_now})" for m in moved.itertuples()
+    )
+    return (
+        f"Of the {study.noun.count(len(found))} seen before, {len(moved) or 'none'} changed "
+        f"cluster{': ' if listed else ''}{listed}."
+        if len(found)
+        else ""
+    )

@@ -1,0 +1,66 @@
+"""Sites by analytes: each latest result, against background and the standards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rfviz.data.table import Column
+from rfviz.report.monitoring.study import Study
+from rfviz.report.monitoring.tables import limit_text, result_text, standard_text
+
+RAISED, OVER = "raised", "over"
+LEGEND = {
+    RAISED: "Raised: over background beyond chance",
+    OVER: "Over background lately, or far above other background",
+}
+# Dark and light, so that they differ in print and to colour-blind readers too.
+STYLES = {
+    RAISED: "background-color: #B3202C; color: white",
+    OVER: "background-color: #FCE3B0; color: #1F2933",
+    "": "",
+}
+BREACH = "▲"
+BRACKETS = "Brackets give the highest background result, where there are too few for a limit."
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Rows are sites by position, the most urgent first. The most telling column comes first."""
+
+    columns: list[Column]
+    cells: pd.DataFrame  # text; the columns are numbered
+    looks: pd.DataFrame  # keys of STYLES
+    marked: pd.DataFrame  # whether it has a look or is outside a standard
+    limits: list[str]
+    standards: list[str]
+    has_brackets: bool
+
+
+def grid(study: Study, most_sites: int | None = None) -> Grid:
+    sites, found = study.sites, study.sites.evidence
+    columns, rows = sites.samples.columns, sites.table.index[:most_sites]
+    over = found.over | found.repeated | found.far | found.apart
+    looks = np.full(sites.latest.shape, "", dtype=object)
+    looks[:, : over.shape[1]] = np.select([found.raised, over], [RAISED, OVER], "")
+    marked = (looks != "") | sites.breach
+    order = np.lexsort((-marked.sum(axis=0), -(looks == RAISED).sum(axis=0)))
+    doubted = {jump.analyte: jump.set_aside for jump in sites.jumps}
+
+    def cell(site: int, j: int) -> str:
+        if (i := sites.latest[site, j]) < 0:
+            return ""
+        in_doubt = columns[j].name in doubted and doubted[columns[j].name][i]
+        result = result_text(columns[j].values[i], columns[j].censored[i])
+        return result + "?" * bool(in_doubt) + f" {BREACH}" * bool(sites.breach[site, j])
+
+    ordered = [columns[j] for j in order]
+    return Grid(
+        ordered,
+        pd.DataFrame([[cell(site, j) for j in order] for site in rows], rows),
+        pd.DataFrame(looks[rows][:, order], rows),
+        pd.DataFrame(marked[rows][:, order], rows),
+        [limit_text(study.baselines[c.name]) if c.name in study.baselines else "" for c in ordered],
+        [standard_text(sites.standards, column.name) for column in ordered],
+        any(len(b.data) and not b.has_limit for b in study.baselines.values()),
+    )

@@ -1,0 +1,107 @@
+"""The report's sections for a regulator."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rfviz.figures import series, sites
+from rfviz.figures.piper import piper
+from rfviz.monitoring.sites import AFFECTED
+from rfviz.pipeline import stages
+from rfviz.report.monitoring import caveats, findings, grid, tables
+from rfviz.report.monitoring.study import Study
+
+MOST_LISTED = 200  # sites, or trends
+_GRID_COLUMNS, _SERIES_A_SITE = 10, 3  # that fit across a page
+
+
+@dataclass(frozen=True)
+class GridBlock:
+    titles: list[str]
+    limits: list[str]
+    standards: list[str]
+    rows: list[tuple[str, str, list[tuple[str, str]]]]  # name, status, and each cell with its style
+
+
+def context(study: Study) -> dict[str, Any]:
+    """Return all that water.html shows."""
+    whole, names = grid.grid(study, MOST_LISTED), study.analysis.get(stages.names)
+    typed = study.typed_samples
+    n_shown = max(int(whole.marked.any().sum()), min(_GRID_COLUMNS, len(whole.columns)))
+    shown = np.argsort(~whole.marked.any().to_numpy(), kind="stable")
+    return {
+        "study": study,
+        "most_listed": MOST_LISTED,
+        "headline": findings.headline(study),
+        "findings": findings.findings(study),
+        "doubts": [*caveats.unit_doubts(study), *(q.words for q in caveats.questions(study))],
+        "blocks": list(_blocks(study, whole, shown[:n_shown].tolist())),
+        "brackets": grid.BRACKETS if whole.has_brackets else "",
+        "unmarked": [study.sites.label(whole.columns[j].name) for j in shown[n_shown:]],
+        "legend": [(words, grid.STYLES[look]) for look, words in grid.LEGEND.items()],
+        "breach": grid.BREACH if study.sites.standards.columns else "",
+        "reasons": tables.reasons(study, 40),
+        "product": tables.free_product(study),
+        "status_meaning": caveats.status_meaning(study),
+        "map": study.places and sites.by_status(study.places, study.sites, study.names),
+        "series": list(_series(study)),
+        "background": findings.background(study),
+        "limits": tables.background_in_words(study),
+        "limits_meaning": caveats.limits_meaning(study),
+        "set_aside": caveats.set_aside(study),
+        "trends": tables.trends_in_words(study),
+        "trend_finding": findings.trends(study),
+        "check": [*findings.cluster_check(study), findings.subdivision(study)],
+        "history": sites.history(study.sites, study.names, names) if study.has_history else None,
+        "piper": None if typed is None else piper(typed, names),
+        "doubtful": None if typed is None else tables.doubtful_analyses(study),
+    }
+
+
+def _blocks(study: Study, whole: grid.Grid, shown: list[int]) -> Iterator[GridBlock]:
+    """Cut the grid to the page. After the first block, only the sites with a mark are repeated."""
+    statuses = study.sites.table["status"]
+    for start in range(0, len(shown), _GRID_COLUMNS):
+        own = shown[start : start + _GRID_COLUMNS]
+        rows = whole.cells.index[whole.marked[own].any(axis=1) | (start == 0)]
+        cells, looks = (part.loc[rows, own].to_numpy() for part in (whole.cells, whole.looks))
+        yield GridBlock(
+            [study.title(whole.columns[j]) for j in own],
+            [whole.limits[j] for j in own],
+            [whole.standards[j] for j in own],
+            [
+                (
+                    study.names[site],
+                    statuses[site],
+                    list(zip(texts, [grid.STYLES[kind] for kind in kinds], strict=True)),
+                )
+                for site, texts, kinds in zip(rows, cells, looks, strict=True)
+            ],
+        )
+
+
+def _series(study: Study) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each affected site with the charts of what is most raised there."""
+    found, samples = study.sites, study.sites.samples
+    for site in found.table.index[found.table["status"] == AFFECTED][:MOST_LISTED]:
+        span, weights = samples.spans[site], found.evidence.departure[site]
+        marked = found.evidence.raised[site] | found.evidence.repeated[site]
+        order = np.lexsort((-weights, ~found.levels.is_tracer, ~found.evidence.raised[site]))
+        columns = [samples.analytes[j] for j in order if marked[j]]
+        if samples.product and found.product["most"][site] > 0:
+            columns.insert(0, samples.product)
+        panels = [
+            series.Panel(
+                samples,
+                site,
+                c,
+                study.title(c),
+                study.baselines.get(c.name),
+                found.standards.of(c.name),
+            )
+            for c in columns[:_SERIES_A_SITE]
+        ]
+        if panels and span.stop - span.start > 1:
+            yield study.names[site], series.side_by_side(panels, _SERIES_A_SITE)

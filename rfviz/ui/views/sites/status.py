@@ -1,0 +1,113 @@
+"""The grid of sites by analytes, and the series of whichever cell is clicked."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from rfviz.figures import series
+from rfviz.monitoring.sites import AFFECTED, BACKGROUND, CHECK, TOO_LITTLE
+from rfviz.pipeline import stages
+from rfviz.report.monitoring import Study, caveats, grid
+from rfviz.ui.session import workspace
+from rfviz.ui.views.sites import choosing
+from rfviz.ui.widgets import chart, plain
+
+_MOST_CELLS = 20_000  # Streamlit colours each one slowly
+_PREDICATES = {
+    AFFECTED: "is **affected**",
+    CHECK: "needs a **check**",
+    BACKGROUND: "is **background**",
+    TOO_LITTLE: "has **not enough data**",
+}
+_N_LEADING = 2  # columns before the analytes
+
+
+def view(study: Study) -> None:
+    found = grid.grid(study, _MOST_CELLS // len(study.sites.samples.columns))
+    site, j = _picked_cell(study, found)
+    left, right = st.columns([1, 2], gap="medium")
+    with left:
+        _about(study, site)
+    column = found.columns[j] if j >= 0 else _most_telling(study, found, site)
+    panel = series.Panel(
+        study.sites.samples,
+        site,
+        column,
+        study.title(column),
+        study.baselines.get(column.name),
+        study.sites.standards.of(column.name),
+    )
+    with right:
+        chart(series.series(panel), "series")
+    st.caption(caveats.status_meaning(study))
+
+
+def _picked_cell(study: Study, found: grid.Grid) -> tuple[int, int]:
+    """Draw the grid. Return the site that was clicked, and its analyte or a negative number."""
+    rows, view = found.cells.index, workspace().view
+    heads = ["Background limit", *(["Standard"] if any(found.standards) else [])]
+    limits = pd.DataFrame([found.limits, found.standards][: len(heads)])
+    cells = pd.concat([limits, found.cells], ignore_index=True).rename(columns=str)
+    cells.insert(0, "status", [""] * len(heads) + study.sites.table["status"][rows].tolist())
+    cells.insert(0, "site", [*heads, *study.names[rows]])
+    styles = pd.DataFrame("", cells.index, cells.columns)
+    styles.iloc[: len(heads)] = "background-color: rgba(140, 140, 140, 0.18)"
+    styles.iloc[len(heads) :, _N_LEADING:] = found.looks.map(grid.STYLES.get).to_numpy()
+    titles: dict[str, Any] = {
+        "site": st.column_config.TextColumn(study.noun.one.capitalize(), pinned=True),
+        "status": st.column_config.TextColumn("Status", pinned=True),
+    }
+    for j, column in enumerate(found.columns):
+        titles[str(j)] = st.column_config.TextColumn(study.title(column), alignment="right")
+    version = study.analysis.key(stages.next_sites if study.with_new_rows else stages.sites)
+    event = st.dataframe(
+        cells.style.apply(lambda _: styles, axis=None),
+        hide_index=True,
+        height=min(28 * len(cells) + 38, 262),
+        row_height=28,
+        column_config=titles,
+        key=f"sites {version}",
+        on_select="rerun",
+        selection_mode="single-cell",
+    )
+    marks = [
+        f":red-background[{grid.LEGEND[grid.RAISED]}]",
+        f":orange-background[{grid.LEGEND[grid.OVER]}]",
+    ]
+    marks += [f"{grid.BREACH} Outside a standard."] if any(found.standards) else []
+    marks += [grid.BRACKETS] if found.has_brackets else []
+    if len(rows) < len(study.names):
+        marks.append(f"The {len(rows):,} most urgent are shown.")
+    st.caption(f"The latest results; click one for its history. {' '.join(marks)}")
+    # Kept by name, since a change of background sorts the grid anew.
+    for row, title in event["selection"]["cells"]:
+        if row >= len(heads):
+            analyte = found.columns[int(title)].name if title.isdigit() else ""
+            view["site cell"] = study.names[rows[row - len(heads)]], analyte
+    name, analyte = view.get("site cell", ("", ""))
+    site = next((int(i) for i in rows if study.names[i] == name), int(rows[0]))
+    return site, next((j for j, c in enumerate(found.columns) if c.name == analyte), -1)
+
+
+def _most_telling(study: Study, found: grid.Grid, site: int) -> Any:
+    if study.sites.product["most"][site] > 0:
+        return study.sites.samples.product
+    looks, is_measured = found.looks.loc[site], found.cells.loc[site] != ""
+    merits = list(zip(looks == grid.RAISED, found.marked.loc[site], is_measured, strict=True))
+    return found.columns[merits.index(max(merits))]
+
+
+def _about(study: Study, site: int) -> None:
+    own = study.sites.table.loc[site]
+    st.markdown(f"**{plain(own['site'])}** {_PREDICATES[own['status']]}: {own['reason']}.")
+    titles = {
+        "free_product": "Free product",
+        "raised": "Raised",
+        "rising": "Rising",
+        "falling": "Falling",
+    }
+    lines = [f"{title}: {plain(own[key])}." for key, title in titles.items() if own.get(key)]
+    st.caption("  \n".join([f"Last sampled on {own['date']}."] * bool(own["date"]) + lines))
+    if not study.with_new_rows:
+        choosing.one_site(study, site)
