@@ -1,9 +1,21 @@
 import os
+import threading
 
 import pytest
 
 # Without this, scikit-learn skips one of its estimator checks.
 os.environ.setdefault("SCIPY_ARRAY_API", "1")
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Jobs wait until it is set."""
+    from tests.gate import Job, held_while  # only now, since the line above must precede SciPy
+
+    opened = threading.Event()
+    monkeypatch.setattr(Job, "_listen", held_while(lambda: not opened.is_set()))
+    yield opened
+    opened.set()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -124,14 +124,15 @@ def test_with_little_memory_only_the_forest_before_is_kept(work, monkeypatch):
     assert kept == [False, True, True]
 
 
-def test_a_run_cut_short_by_another_file_resumes_on_return():
-    work = Workspace(analyse(groups()[0], n_forests=20, n_trees=200))
+def test_a_run_cut_short_by_another_file_resumes_on_return(gate):
+    work = Workspace(analyse(groups()[0]))
     first = work.analysis
     work.start(stages.forest)
     for file in (source(groups((20, 20))[0], "other.csv"), source(groups()[0])):
         work.offer(file)
         work.try_offer()
     (job,) = work.jobs
+    gate.set()
     job.thread.join()
     assert work.analysis is first
     assert first.has(stages.forest)

@@ -7,6 +7,14 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.driving import Server, Tab, launch_chromium
 
+GATED = """
+from pathlib import Path
+from rfviz.cli import main
+from tests.gate import Job, held_while
+Job._listen = held_while(Path("hold").resolve().exists)
+main()
+"""
+
 
 @pytest.fixture(scope="session")
 def command():
@@ -25,8 +33,16 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(command, tmp_path_factory):
-    with Server(command, tmp_path_factory.mktemp("elsewhere")) as running:
+    gated = [sys.executable, "-c", GATED] if len(command) > 1 else command
+    with Server(gated, tmp_path_factory.mktemp("elsewhere")) as running:
         yield running
+
+
+@pytest.fixture
+def hold(server):
+    """The server's jobs wait for as long as this file exists."""
+    yield server.folder / "hold"
+    (server.folder / "hold").unlink(missing_ok=True)
 
 
 @pytest.fixture

@@ -254,9 +254,10 @@ def test_a_refused_change_is_explained_and_changes_nothing(finished):
     assert dashboard.work.analysis is finished
 
 
+@pytest.mark.usefixtures("gate")
 def test_a_job_stops_on_cancel_on_a_change_of_file_and_when_its_visitor_has_gone(monkeypatch):
     def started(is_watched):
-        work = Workspace(analyse(groups()[0], n_forests=50, n_trees=2_000), is_watched=is_watched)
+        work = Workspace(analyse(groups()[0]), is_watched=is_watched)
         work.start(stages.forest)
         work.start(stages.forest)  # a double click
         (job,) = work.jobs
