@@ -196,7 +196,7 @@ ARTEFACTS: dict[Plant, tuple[tuple[str, ...], str]] = {
     batches: (ALL, "batch"),
     dates: (ALL, "date"),
     row_order: (ALL, "row_order"),
-    sites: (("general", "water", "omics"), "site"),
+    sites: (("general", "omics"), "site"),  # in water, the sites' differences are the finding
     same_box: (("survey",), "answering"),
     repeated_rows: (ALL, "repeats"),
 }

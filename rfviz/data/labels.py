@@ -41,7 +41,8 @@ class Labels:
 
     def bare(self, name: str) -> str:
         """Without its unit, for lists."""
-        return without_unit(self(name), self._table[name].unit)
+        column = self._table.by_name.get(name)  # a later file may have brought it
+        return without_unit(self(name), column.unit if column else "")
 
     def of(self, names: Iterable[str]) -> list[str]:
         return [self(name) for name in names]

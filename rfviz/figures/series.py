@@ -15,10 +15,12 @@ from rfviz.data.table import BELOW, Column, timestamps
 from rfviz.figures import style
 from rfviz.figures.distributions import log_ticks
 from rfviz.monitoring.background import Baseline
+from rfviz.monitoring.contrast import is_two_sided
 from rfviz.monitoring.samples import Samples
 
 MOST_DRAWN = 5_000
 _MARGIN_DAYS = 45
+_MOST_TICKS = 7  # of a small chart, counting those beyond its ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,44 +98,22 @@ def series(panel: Panel) -> go.Figure:
 def side_by_side(panels: Sequence[Panel], n_places: int) -> dict[str, Any]:
     """Return a low row of small series, as Plotly's JSON."""
     data, titles = [], []
-    layout: dict[str, Any] = {"height": 125, "margin": {"l": 0, "r": 8, "t": 18, "b": 22}}
+    layout: dict[str, Any] = {"height": 125, "margin": {"l": 0, "r": 14, "t": 18, "b": 22}}
+    small = {"tickfont": {"size": 9}, "nticks": 4, "fixedrange": True, "tickangle": 0}
+    corner = {"y": 1, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     for i, panel in enumerate(panels):
         traces, xaxis = _traces(panel)
-        n, left = str(i + 1) if i else "", (i + 0.2) / n_places
-        small = {"tickfont": {"size": 9}, "nticks": 4, "fixedrange": True}
+        yaxis = _scale(traces) or {
+            "rangemode": "normal" if is_two_sided(panel.column) else "tozero"
+        }
+        for ticks in {"tickvals", "ticktext"} & set(yaxis):
+            yaxis[ticks] = yaxis[ticks][:: len(yaxis[ticks]) // _MOST_TICKS + 1]
+        n, domain = str(i + 1) if i else "", [(i + 0.2) / n_places, (i + 1) / n_places]
         data += [{**trace, "xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in traces]
-        domain = [left, (i + 1) / n_places]
-        layout[f"xaxis{n}"] = {
-            **xaxis,
-            **small,
-            "domain": domain,
-            "anchor": f"y{n}",
-            "tickangle": 0,
-        }
-        layout[f"yaxis{n}"] = {
-            **small,
-            "rangemode": "tozero"
-            if np.isnan(panel.baseline.bounds[1] if panel.baseline else np.nan)
-            else "normal",
-            **_scale(traces),
-            "anchor": f"x{n}",
-        }
-        place = {
-            "x": left,
-            "y": 1,
-            "xref": "paper",
-            "yref": "paper",
-            "xanchor": "left",
-            "yanchor": "bottom",
-        }
-        titles.append(
-            {
-                **place,
-                "text": style.plain(panel.title, 34),
-                "showarrow": False,
-                "font": {"size": 10},
-            }
-        )
+        layout[f"xaxis{n}"] = {**xaxis, **small, "domain": domain, "anchor": f"y{n}"}
+        layout[f"yaxis{n}"] = {**yaxis, **small, "anchor": f"x{n}"}
+        title = {"text": style.plain(panel.title, 34), "showarrow": False, "font": {"size": 10}}
+        titles.append({**corner, **title, "x": domain[0]})
     return {"data": data, "layout": {**layout, "annotations": titles, "showlegend": False}}
 
 

@@ -18,7 +18,7 @@ _MARK = re.compile(r"((up(gradient|stream)|background)((monitoring)?wells?)?)+")
 _SHORT_MARK = re.compile(r"u|up|u[gs]|upgrad|bk?gd?|reference")
 _OPPOSITE = re.compile(r"d|d[gs]|down.*|compliance|impact.*")
 _YES = {"y", "yes", "true", "1", "x"}
-_STANDS_ABOVE = 0.01  # the chance, in any one analyte, that keeps a site out of the proposal
+_STANDS_ABOVE, _IN_ALL = 0.01, 0.15  # chances, in one analyte and in all, that keep a site out
 # The very lowest site may be an oddity, so among this share it takes more analytes to be kept out.
 _LOWEST, _ANALYTES_OF_A_PLUME = 0.15, 3
 _FAR_ABOVE = 1e-5  # but this chance in one analyte keeps out even those
@@ -122,7 +122,9 @@ def propose(levels: Levels) -> Choice:
         return levels.p_values(np.fmax(levels.typical, lately), reference)
 
     def blending_in(p: np.ndarray) -> np.ndarray:
-        return (p < _STANDS_ABOVE).sum(axis=1) < np.where(among_lowest, in_a_plume, 1)
+        return (p < min(_STANDS_ABOVE, _IN_ALL / len(p.T))).sum(axis=1) < np.where(
+            among_lowest, in_a_plume, 1
+        )
 
     chosen, n_tried = np.arange(len(load)) == order[0], 1
     while n_tried < len(order):

@@ -1,6 +1,7 @@
 """What each site's results show, analyte by analyte, against background and the standards."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,8 +23,13 @@ class Evidence:
     far: np.ndarray  # the latest result is outside, and remarkable for one site
     formerly: np.ndarray  # the median of its whole record is such
     apart: np.ndarray  # a background site stands above all the other background sites
+    masked: np.ndarray  # another site stands as far above the rest, but that one lifts the limit
     level: np.ndarray  # the score that two of the last three results reach
     departure: np.ndarray  # of its recent level from background, for ranking
+
+    @cached_property
+    def stands_out(self) -> np.ndarray:
+        return self.raised | self.repeated | self.far | self.formerly | self.apart | self.masked
 
 
 def weigh(levels: Levels, background: Background) -> Evidence:
@@ -60,6 +66,11 @@ def weigh(levels: Levels, background: Background) -> Evidence:
             for c in samples.analytes
         ]
     )
+    apart = (
+        is_background[:, None] & was_detected & (p < remarkable) & _above_the_rest(level, medians)
+    )
+    p_without = levels.p_values(level, levels.reference(np.where(apart, np.nan, medians)))
+    masked = ~is_background[:, None] & apart.any(axis=0) & was_detected & (p_without < remarkable)
     return Evidence(
         compared=compared,
         over=(lately[:, :, 0] == 1) & has_limit,
@@ -68,10 +79,8 @@ def weigh(levels: Levels, background: Background) -> Evidence:
         only_once=n_results == 1,
         far=(lately[:, :, 0] == 1) & (p_latest < remarkable),
         formerly=mostly & (p_typical < remarkable),
-        apart=is_background[:, None]
-        & was_detected
-        & (p < remarkable)
-        & _above_the_rest(level, medians),
+        apart=apart,
+        masked=masked & (level > reference.centre),
         level=level,
         departure=np.nan_to_num(levels.departures(level, reference)),
     )

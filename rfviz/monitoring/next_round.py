@@ -36,41 +36,36 @@ def followed_by(
 ) -> Samples:
     """Append new samples, whose `columns` are under the earlier names and in their units.
 
-    The earlier sites keep their positions. A file that repeats an earlier visit replaces it.
+    The earlier sites keep their positions. A visit that the new file repeats is taken from it.
     """
     known = {site_key(name): name for name in earlier.site_names[::-1]}
     exact = set(earlier.site_names)
     names = np.array([n if n in exact else known.get(site_key(n), n) for n in names], dtype=object)
     old_names, n_old = earlier.site_names[earlier.sites], len(earlier.rows)
-    visits = set(zip(names, np.floor(days).tolist(), strict=True))
-    repeated = np.array(
-        [v in visits for v in zip(old_names, np.floor(earlier.days).tolist(), strict=True)]
-    )
+    new_visits = set(zip(names, np.floor(days).tolist(), strict=True))
+    old_visits = zip(old_names, np.floor(earlier.days).tolist(), strict=True)
+    repeated = np.array([visit in new_visits for visit in old_visits])
 
     def joined(old: Column, new: Column | None) -> Column:
-        values = np.concatenate([old.values, new.values if new else np.full(len(rows), np.nan)])
-        censored = np.concatenate(
-            [old.censored, new.censored if new else np.zeros(len(rows), np.int8)]
-        )
-        replaced = np.flatnonzero(repeated & bool(new))
+        new = new or _blank(old, len(rows))
+        values = np.append(old.values, scaled(new.values, power_between(new.unit, old.unit) or 0))
+        censored = np.append(old.censored, new.censored)
+        replaced = np.flatnonzero(repeated & ~new.missing.all())
         values[replaced], censored[replaced] = np.nan, 0
         return replace(old, values=values, censored=censored, cells=number_texts(values))
 
-    gauged = earlier.product
-    if product and not gauged:
-        gauged = replace(product, values=np.full(n_old, np.nan), censored=np.zeros(n_old, np.int8))
-    if product and gauged:
-        product = replace(
-            product, values=scaled(product.values, power_between(product.unit, gauged.unit) or 0)
-        )
+    analytes = [joined(column, columns.get(column.name)) for column in earlier.analytes]
+    others = [joined(column, columns.get(column.name)) for column in earlier.others]
+    gauged = earlier.product or (product and _blank(product, n_old))
+    gauged = gauged and joined(gauged, product)
+    is_empty = np.all([c.missing for c in (*analytes, *others, gauged) if c], axis=0)
+    kept = np.flatnonzero(~(is_empty & np.append(repeated, np.zeros(len(rows), bool))))
     # Without a date, a new sample is still the later one.
     days = np.where(np.isnan(days), np.fmax.reduce(earlier.days, initial=np.nan) + 1, days)
-    result = Samples.of(
-        np.arange(n_old + len(rows)),
-        np.concatenate([old_names, names]),
-        np.concatenate([earlier.days, days]),
-        [joined(column, columns.get(column.name)) for column in earlier.analytes],
-        [joined(column, columns.get(column.name)) for column in earlier.others],
-        gauged and joined(gauged, product),
-    )
-    return replace(result, rows=np.concatenate([earlier.rows, rows])[result.rows])
+    names, days = np.append(old_names, names)[kept], np.append(earlier.days, days)[kept]
+    result = Samples.of(kept, names, days, analytes, others, gauged, earlier.site_names)
+    return replace(result, rows=np.append(earlier.rows, rows)[result.rows])
+
+
+def _blank(column: Column, n_rows: int) -> Column:
+    return replace(column, values=np.full(n_rows, np.nan), censored=np.zeros(n_rows, np.int8))

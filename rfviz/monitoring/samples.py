@@ -42,9 +42,11 @@ class Samples:
         analytes: Collection[Column],
         others: Collection[Column],
         product: Column | None,
+        first_sites: Collection[str] = (),
     ) -> "Samples":
         """Gather and sort `rows` of the columns. `names` and `days` go with `rows`."""
-        sites, site_names = pd.factorize(names)
+        sites, site_names = pd.factorize(np.append(np.array(first_sites, dtype=object), names))
+        sites = sites[len(first_sites) :]
         order = np.lexsort((np.nan_to_num(days, nan=-np.inf), sites))
         rows = rows[order]
         return cls(

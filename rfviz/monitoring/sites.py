@@ -139,6 +139,7 @@ class Sites:
             (floating, CHECK, "free product when it was last gauged"),
             (found.apart.any(axis=1), CHECK, "counted as background, but far above the rest of it"),
             ((found.raised | found.far).any(axis=1), CHECK, "far over background in one result"),
+            (found.masked.any(axis=1), CHECK, "as high as a doubtful part of the background"),
             (self.breach.any(axis=1), CHECK, "outside a standard"),
             (
                 others & found.repeated.any(axis=1),
@@ -190,7 +191,7 @@ class Sites:
         )
         urgency = (
             -self.breach.sum(axis=1),
-            -(found.departure * (found.raised | found.repeated | found.far)).sum(axis=1),
+            -(found.departure * found.stands_out).sum(axis=1),
             -self.product["now"].to_numpy() * (case == 0),
             self.is_background,
             table["status"].map(STATUSES.index).to_numpy(),

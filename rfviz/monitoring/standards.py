@@ -63,7 +63,7 @@ def read_standards(lines: Iterable[str], columns: Sequence[Column]) -> Standards
         if own := _standard_for(column, given, remarks):
             for limits, value in ((highest, own.highest), (lowest, own.lowest)):
                 if not np.isnan(value):
-                    limits[column.name] = value
+                    limits[column.name] = float(value)
     if not (highest or lowest):
         how = "Give a name, a limit and its unit on each line, as in “Arsenic 10 µg/L”."
         raise InputError(" ".join(["No standard fits a column.", *remarks.notes, how]))

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ from rfviz.explain import differences
 from rfviz.explain.context import weight_columns
 from rfviz.pipeline import Analysis, stages
 from rfviz.report.command import command_lines, command_words
-from rfviz.report.monitoring import Study, caveats, findings
+from rfviz.report.monitoring import Study, caveats
 from rfviz.report.summary import Summary, summarise
 
 FEWEST_SHOWN = 3  # the typical values of a smaller cluster are in effect a single row's
@@ -54,10 +53,22 @@ def cautions(analysis: Analysis) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
+def background_columns(analysis: Analysis) -> list[str]:
+    """Return the columns that name the background; the check of the clusters speaks for them."""
+    return list(analysis.get(stages.background).choice.where) if analysis.is_monitoring else []
+
+
 def shareable(analysis: Analysis) -> Summary:
     """The summary with its stability, less the described columns or single rows if unwanted."""
     analysis.get(stages.stability)
     summary = summarise(analysis)
+    if marks := background_columns(analysis):
+        labels = analysis.get(stages.labels).of(marks)
+        summary = replace(
+            summary,
+            outcomes=[outcome for outcome in summary.outcomes if outcome.column not in marks],
+            alike=[name for name in summary.alike if name not in labels],
+        )
     if "outcomes" not in analysis.settings.report.sections:
         summary = replace(
             summary,
@@ -169,7 +180,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
     if analysis.get(stages.clumps):
         subsets = f"{stability.ROW_SHARE:.0%} of the {analysis.get(stages.visits).word}"
     study = Study(analysis, named=not withheld)
-    paragraphs: dict[str, Any] = {
+    paragraphs = {
         "File": [
             f"{table.name} has {text.count(table.n_rows, 'row')} and "
             f"{text.count(len(table.columns), 'column')}.{digest}",
@@ -178,6 +189,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             *analysis.get(stages.field).notes,
             *analysis.get(stages.visits).notes,
         ],
+        **(caveats.methods(study) if analysis.is_monitoring else {}),
         "Rows": [
             f"{analysis.get(stages.noun).count(len(selection.rows))} were clustered.",
             *selection.row_notes(withheld),
@@ -231,8 +243,6 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             f"mean Jaccard overlap with its best counterpart: stable from {stability.STABLE}, "
             f"unstable under {stability.DOUBTFUL}."
         ],
-        "Background": analysis.is_monitoring
-        and [findings.background(study), caveats.methods(study)],
         "Differences": [
             "Described columns were tested by chi-square (by shuffling, where cells are small) or "
             "Kruskal–Wallis, with Benjamini–Hochberg q-values; a difference is claimed only under "

@@ -131,8 +131,9 @@ class _Sections:
         return self.single_rows or self.clustering.sizes.min() >= contents.FEWEST_SHOWN
 
     def described(self) -> pd.DataFrame:
-        names = self.analysis.get(stages.differences).tests.index[: self.MOST_DESCRIBED]
-        return contents.shareable_differences(self.analysis, names)
+        tested = self.analysis.get(stages.differences).tests.index
+        names = tested.difference(contents.background_columns(self.analysis), sort=False)
+        return contents.shareable_differences(self.analysis, names[: self.MOST_DESCRIBED])
 
     def typing(self) -> tuple[str, go.Figure, str, pd.DataFrame] | None:
         tool = self.analysis.get(stages.typing)

@@ -44,7 +44,8 @@ def test_groundwater_two_groups_checked_against_three_named_and_reported(tab, tm
     assert ((wells["cluster"] == 1) == (wells["True status"] == "background")).all()
 
     tab.go("Report")
-    (tmp_path / "report.html").write_bytes(tab.download("Report (HTML"))
+    tab.click("Report (HTML")
+    (tmp_path / "report.html").write_bytes(tab.download("No, number them"))
     report = tab.context.new_page()
     report.goto((tmp_path / "report.html").as_uri())
     assert (
@@ -57,18 +58,25 @@ def test_monitoring_wells_get_a_status_and_a_report_that_prints(tab, tmp_path):
     tab.click("Landfill monitoring")
     tab.click("Find clusters")
     tab.go("Sites")
-    headline = re.search(r"\d+ of the 48 wells are affected", tab.text)[0]
-    for view in ("History", "Map", "Background", "Water types"):
+    assert "Provisionally" in tab.text
+    for well in ("MW-01", "MW-02"):
+        tab.click(well)
+    assert "24 samples of 2 wells (MW-01 and MW-02), as named" in tab.text
+    headline = re.search(r"\n(\d+ of the 48 wells are affected)", tab.text)[1]
+    for view in ("Background", "Clusters and trends", "Map", "Water types"):
         tab.page.get_by_role("radio", name=view).click()
         tab.settle()
         assert tab.n_charts == 1
     tab.go("Report")
-    (tmp_path / "report.html").write_bytes(tab.download("Report (HTML"))
+    tab.click("Report (HTML")
+    assert b"MW-01" in tab.download("Yes, name them")
+    (tmp_path / "report.html").write_bytes(tab.download("No, number them"))
     report = tab.context.new_page()
     report.goto((tmp_path / "report.html").as_uri())
     assert report.locator(".finding").first.inner_text().startswith(headline)
     assert "MW-" not in report.inner_text("body")
-    assert 4 < len(re.findall(rb"/Type /Page\b", report.pdf(format="A4"))) < 12
+    assert report.locator(".js-plotly-plot").count() == report.locator(".chart").count()
+    assert 4 < len(re.findall(rb"/Type /Page\b", report.pdf(format="A4"))) < 20
 
 
 def test_a_job_with_the_keyboard_alone(tab):
@@ -154,21 +162,24 @@ def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(
     colleague.context.close()
 
 
-def test_cancel_restart_and_reload_keep_the_work_and_another_tab_never_sees_it(tab):
+def test_cancel_restart_and_reload_keep_the_work_and_another_tab_never_sees_it(tab, hold):
     tab.click("Breast cancer")
     tab.go("Forest")
     tab.click("Settings")
-    tab.page.get_by_role("spinbutton", name="Trees in each").fill("700")
+    tab.page.get_by_role("spinbutton", name="Trees in each").fill("300")
     tab.page.keyboard.press("Enter")
     tab.settle()
     tab.page.keyboard.press("Escape")
+    hold.touch()
     tab.main.get_by_role("button", name="Grow the forests").dblclick()
     tab.click("Cancel")
     assert "Stopped before it finished" in tab.text
     tab.main.get_by_role("button", name="Try again").click()
     tab.main.get_by_role("button", name="Cancel").wait_for()
     tab.page.reload()
-    tab.main.get_by_text("7,000 trees are enough").wait_for()
+    tab.main.get_by_role("button", name="Cancel").wait_for()
+    hold.unlink()
+    tab.main.get_by_text("3,000 trees are enough").wait_for()
 
     other = tab.context.new_page()
     other.goto(tab.page.url)
@@ -194,17 +205,19 @@ def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
             assert all(name in tab.text for name in HOSTILE)
 
 
-def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab):
+def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab, hold):
     for page in [page for title, page in PAGES.items() if title not in ("Data", "Sites")]:
         tab.visit(Path(page.path).stem)
         assert "This page needs a table" in tab.text
     tab.go("Data")
     tab.click("Breast cancer")
+    hold.touch()
     tab.main.get_by_role("button", name="Find clusters").click()
     tab.main.get_by_role("button", name="Cancel").wait_for()
     tab.go("Data")
     tab.click("Load another file")
     tab.click("Groundwater survey")
+    hold.unlink()
     tab.go("Clusters")
     assert "This page needs forests" in tab.text
     tab.click("Grow them now")

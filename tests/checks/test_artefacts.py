@@ -28,7 +28,7 @@ BY_REMEDY = [
     (planted.batches, "general"),
     (planted.dates, "water"),
     (planted.row_order, "omics"),
-    (planted.sites, "water"),
+    (planted.sites, "general"),
     (planted.same_box, "survey"),
     (planted.repeated_rows, "general"),
 ]

@@ -4,13 +4,16 @@ The three data sets are examples 17-3, 15-1 and 17-6 of the US EPA's Unified Gui
 the expected figures are those of R's EnvStats 3.1.
 """
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from rfviz.monitoring.censored import Censored
 from rfviz.monitoring.limits import upper_limits
-from rfviz.monitoring.trends import mann_kendall, series
+from rfviz.monitoring.screening import obsolete_limits
+from rfviz.monitoring.trends import intervals, mann_kendall
 from rfviz.significance import q_values
 
 CHRYSENE = np.array([19.7, 39.2, 7.8, 12.8, 10.2, 7.2, 16.1, 5.7])
@@ -43,10 +46,33 @@ def test_manganese_with_two_detection_limits():
     assert upper_limits(data).utl == pytest.approx(205.22, abs=0.005)
 
 
+def trend(values, below=False):
+    values = np.asarray(values, float)
+    low, high = intervals(values, -np.broadcast_to(below, len(values)).astype(int))
+    return mann_kendall(365.25 * np.arange(len(values))[None], low[None], high[None])
+
+
 def test_the_trend_of_sulfate():
-    found = mann_kendall(365.25 * np.arange(23), SULFATE.astype(float))
-    assert (found.s, round(found.z, 4), float(f"{found.p:.3g}")) == (194, 5.1073, 3.27e-7)
-    assert found.slope == pytest.approx(stats.theilslopes(SULFATE).slope)
+    found = trend(SULFATE)
+    assert (found.s[0], round(found.z[0], 4), float(f"{found.p[0]:.3g}")) == (194, 5.1073, 3.27e-7)
+    assert found.slope[0] == pytest.approx(stats.theilslopes(SULFATE).slope)
+
+
+def test_two_results_tie_only_if_their_order_cannot_be_known():
+    pairs = {(10, 2): [1, 0], (10, 1): [1, 1], (2, 5): [0, 0], (2, 2): [1, 0], (1, 2): [0, 1]}
+    assert [trend(values, below).s[0] for values, below in pairs.items()] == [0, 0, 1, 1, 0]
+
+
+def test_the_variance_with_non_detects_is_that_over_all_orders():
+    values, below = np.array([10, 2, 5, 1, 3, 12]), np.array([1, 0, 0, 1, 1, 0])
+    every = [trend(values[order], below[order]).s[0] for order in map(list, permutations(range(6)))]
+    found = trend(values, below)
+    assert (found.s[0] - 1) / found.z[0] == pytest.approx(np.std(every))
+
+
+def test_the_slope_is_not_flattened_by_non_detects():
+    values = np.arange(1.0, 13)
+    assert trend(np.maximum(values, 6), values < 6).slope[0] == pytest.approx(1)
 
 
 def test_too_few_values_give_no_limit_and_a_short_order_says_its_confidence():
@@ -58,7 +84,9 @@ def test_too_few_values_give_no_limit_and_a_short_order_says_its_confidence():
 
 
 def test_without_a_detection_the_limit_is_the_reporting_limit_and_not_a_diluted_one():
-    found = upper_limits(Censored.of(np.array([0.5] * 11 + [50.0]), np.ones(12, bool)))
+    values, below = np.array([0.5] * 11 + [50.0]), np.ones(12, bool)
+    kept = ~obsolete_limits(values, below, 0.5)
+    found = upper_limits(Censored.of(values[kept], below[kept]))
     assert (found.method, found.utl, found.is_reporting_limit) == ("reporting limit", 0.5, True)
 
 
@@ -78,8 +106,8 @@ def test_the_utl_has_the_confidence_that_it_states(population, n, share):
 
 def test_a_falling_detection_limit_is_no_trend():
     limits = np.array([5, 5, 5, 2, 2, 1.5, 1, 0.7, 0.5])
-    _, values = series(90.0 * np.arange(9), limits, np.arange(9) != 5)
-    assert np.ptp(values) == 0
+    found = trend(limits, np.arange(9) != 5)
+    assert found.p[0] > 0.1 and not found.testable[0]
 
 
 def test_q_values_are_scipys():

@@ -1,35 +1,27 @@
-"""Sites, standards, water types and the next quarter, on the simulated landfill."""
+"""Sites, water types and the next quarter, on the simulated landfill."""
 
-import io
 import json
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 
 from rfviz.cli import main
 from rfviz.data.examples import monitoring
-from rfviz.data.frames import from_frame
 from rfviz.data.matching import NewRows
-from rfviz.errors import InputError
 from rfviz.figures.piper import diamond
-from rfviz.monitoring.standards import as_lines, read_standards
 from rfviz.pipeline import stages
 from rfviz.project import open_project, save_project
-from rfviz.report.document import report_html
-from rfviz.report.monitoring import Monitoring
-from rfviz.report.workbook import workbook_xlsx
-from rfviz.settings import ReportOptions
+from rfviz.report.monitoring import Study, findings
 from tests.support import FEW_TREE_FLAGS, analyse, source
 
 ROUNDS = monitoring(n_rounds=14)
 FITTED, NEXT = ROUNDS[ROUNDS["Date"] < "2025"], ROUNDS[ROUNDS["Date"] == ROUNDS["Date"].max()]
 
 
-def reached(rows):
-    """By the leachate, at each well's latest date."""
-    latest = rows.groupby("Well").last()
+def reached(rows, visits_ago=0):
+    """By the leachate."""
+    latest = rows.groupby("Well").nth(-1 - visits_ago).set_index("Well")
     return set(latest.index[latest["Cl (mg/L)"].astype(float) > 120])
 
 
@@ -47,15 +39,18 @@ def statuses(analysis):
 
 def test_the_affected_wells_are_those_that_the_leachate_has_reached(landfill):
     found = statuses(landfill)
-    assert set(found.index[found == "affected"]) == reached(FITTED)
-    assert (found == "check").sum() <= 2
-    assert Monitoring(landfill).headline.startswith(f"{len(reached(FITTED))} of the 48 wells are")
+    assert set(found.index[found == "affected"]) == reached(FITTED, 1)
+    assert set(found[list(reached(FITTED) - reached(FITTED, 1))]) <= {"check"}
+    assert (found[CLEAN] == "check").mean() < 0.2
+    assert findings.headline(Study(landfill)).startswith(
+        f"Provisionally, {len(reached(FITTED, 1))} of"
+    )
 
 
 def test_background_is_proposed_even_if_most_wells_are_affected():
     mostly = FITTED[~FITTED["Well"].isin(CLEAN[3:]) & (FITTED["Date"] > "2023-06")]
     found = statuses(analyse(mostly, n_clusters=2))
-    assert set(found.index[found == "affected"]) == reached(mostly)
+    assert set(found.index[found == "affected"]) == reached(mostly, 1)
 
 
 def test_every_result_counts_and_what_is_unknown_is_said():
@@ -83,44 +78,18 @@ def test_every_result_counts_and_what_is_unknown_is_said():
 def test_a_background_over_a_standard_is_said_and_a_chosen_one_is_saved(landfill):
     chosen = landfill.with_background([0]).with_settings(thresholds={"SO4 (mg/L)": 45})
     own = FITTED["SO4 (mg/L)"].astype(float)[chosen.get(stages.clustering).labels == 0]
-    sentences = " ".join(Monitoring(open_project(save_project(chosen))).findings)
+    sentences = " ".join(findings.findings(Study(open_project(save_project(chosen)))))
     assert f"SO4 in {(own > 45).mean():.0%} of its samples" in sentences
     assert "as chosen by the analyst" in sentences
 
 
 def test_trends_are_found_in_the_plume_and_hardly_elsewhere(landfill):
     trends = landfill.get(stages.trends)
-    assert trends.query("site in @CLEAN")["trend"].ne("none").mean() < 0.02
+    assert trends.query("site in @CLEAN")["trend"].isin(["rising", "falling"]).mean() < 0.02
     assert (
         trends.query("site not in @CLEAN and analyte == 'Cl (mg/L)'")["trend"].eq("rising").sum()
         > 3
     )
-
-
-@pytest.mark.parametrize(
-    ("line", "column", "limit"),
-    [
-        ("Arsenic 10 µg/L", "As (mg/L)", 0.01),
-        ("arsenic (ppb)\t10", "As (mg/L)", 0.01),
-        ("As;mg/L;0,01", "As (mg/L)", 0.01),
-        ("Chloride,250,mg/l,aesthetic", "Cl (mg/L)", 250),
-        ("Nitrate 10 mg/L as N", "NO3 (mg/L)", 44.27),
-        ("SO4 250", "SO4 (mg/L)", 250),
-        ("pH: 6.5 to 8.5", "pH", 8.5),
-    ],
-)
-def test_a_standard_is_matched_and_converted(line, column, limit):
-    table = from_frame(NEXT)
-    found = read_standards(["Analyte\tLimit", line, "Tin 5 µg/L"], table.columns)
-    assert found.highest == {column: limit} and "Tin" in found.notes[0]
-    again = read_standards(as_lines(table, found.highest, found.lowest), table.columns)
-    assert (again.highest, again.lowest) == (found.highest, found.lowest)
-
-
-@pytest.mark.parametrize("line", ["Iron 3 mg/kg", "Chloride 1,000 mg/L", "nothing here"])
-def test_a_standard_that_cannot_be_used_is_refused(line):
-    with pytest.raises(InputError):
-        read_standards([line], from_frame(NEXT).columns)
 
 
 def test_water_types_and_charge_balance_mind_the_units():
@@ -135,7 +104,7 @@ def test_water_types_and_charge_balance_mind_the_units():
     }
     frame = pd.DataFrame([sample] * 12).mul(np.linspace(1, 2, 12), axis=0)
     frame.loc[11, "Cl"] *= 9
-    types = analyse(frame, field="water").get(stages.water_types)
+    types = Study(analyse(frame, field="water")).water_types
     assert types.table["type"].tolist() == ["Ca-HCO3"] * 11 + ["Ca-Cl"]
     assert types.table.loc[0, ["charge_balance", "Ca", "HCO3"]].tolist() == [0, 60, 75]
     assert types.doubtful.index.tolist() == [11]
@@ -151,20 +120,6 @@ def test_the_ions_shares_are_clustered_on_and_made_for_new_rows(landfill):
     assert all(name.endswith(" share") for name in shares.get(stages.selection).named("use"))
     assignment = shares.with_new_rows(NewRows(source(FITTED.head(30)))).get(stages.assignment)
     assert assignment.filled == pytest.approx(shares.get(stages.features).values[:30])
-
-
-def test_the_report_opens_with_the_affected_wells_and_names_them_only_if_asked(landfill):
-    def words(analysis):
-        return report_html(analysis).decode()
-
-    page = words(landfill)
-    assert page.index(Monitoring(landfill).headline) < page.index("The clusters behind this")
-    for part in ("Where they are", "<h2>Background", "<h2>Trends", "Water types", "only subdivide"):
-        assert part in page
-    assert "MW-0" not in page and "45.00" not in page.split("forEach((figure, i)")[0][-200_000:]
-    assert "MW-05" in words(landfill.with_settings(report=ReportOptions(single_rows=True)))
-    sheets = openpyxl.load_workbook(io.BytesIO(workbook_xlsx(landfill)), read_only=True).sheetnames
-    assert {"Sites", "Background", "Exceedances", "Trends", "Water types"} <= set(sheets)
 
 
 def test_the_command_writes_the_tables_and_follows_the_next_quarter(tmp_path, monkeypatch, capsys):
@@ -209,4 +164,4 @@ def test_the_command_writes_the_tables_and_follows_the_next_quarter(tmp_path, mo
         and set(moves["site"][moves["moved"]]) == reached(NEXT) - reached(FITTED) != set()
     )
     arsenic = pd.to_numeric(NEXT["As (mg/L)"], errors="coerce")
-    assert over["outside_standard"].sum() == (arsenic > 0.01).sum()
+    assert over["which_limit"].eq("standard").sum() == (arsenic > 0.01).sum()

@@ -20,6 +20,7 @@ from rfviz.pipeline import stages
 from rfviz.project import archive, migrations, open_project, save_project, schema
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
+from rfviz.report.monitoring import Study
 from rfviz.report.summary import summarise
 from rfviz.report.workbook import workbook_xlsx
 from rfviz.settings import Settings
@@ -83,6 +84,16 @@ def test_it_can_be_presented_and_grown_again(name):
     assert deck_pptx(analysis)[:2] == workbook_xlsx(analysis)[:2] == b"PK"
     regrown = analysis.with_settings(n_trees=30)
     assert len(regrown.get(stages.parts).labels) == len(EXPECTED[name]["labels"])
+
+
+def test_a_project_of_format_2_keeps_its_background_limits_and_standards():
+    analysis = opened("format_2_wells")
+    chloride = Study(analysis).baselines["Cl (mg/L)"]
+    assert analysis.get(stages.names)[0] == "1. Background"
+    assert analysis.get(stages.background).choice.clusters == (0,)
+    assert (len(chloride.data), chloride.limits.utl) == (62, 60)
+    assert analysis.get(stages.standards).of("pH") == (8.5, 6.5)
+    assert b"as chosen by the analyst" in report_html(analysis)
 
 
 def test_between_them_the_projects_have_every_setting_of_format_1_off_its_default():

@@ -10,13 +10,14 @@ from rfviz.monitoring import limits, screening, trends
 from rfviz.monitoring.samples import MOST_ANALYTES
 from rfviz.monitoring.site_names import look_alikes
 from rfviz.pipeline import stages
+from rfviz.report.monitoring import findings
 from rfviz.report.monitoring.study import Study
 
 LIMITS = (
-    "With 95% confidence, 95% of background is under the upper tolerance limit (UTL); where the "
-    "confidence is lower, it is given. The next background sample is under the upper prediction "
-    "limit (UPL) with 95% probability. Repeated samples of one site are not independent, so where "
-    "sites repeat, the confidence is lower than stated."
+    "With the confidence given, 95% of background is under the upper tolerance limit (UTL). The "
+    "next background sample is under the upper prediction limit (UPL) with 95% probability, or "
+    "less if that is the highest of under 19 results. Repeated samples of one site are not "
+    "independent, so where sites repeat, the confidence is lower than stated."
 )
 PROVISIONAL_LIMITS = (
     "These limits are provisional. A proposed background may hold affected sites, which raises "
@@ -31,21 +32,27 @@ PROVISIONAL_STATUS = (
     "As the background is only proposed, the clusters must also set the site apart, in two "
     "analytes that the rock does not explain."
 )
-_METHODS = (
+_LIMITS_METHOD = (
     "Limits come from the results and detection limits as reported, never from filled values. "
     "First set aside are results on one side of a thousandfold jump at nearly every site, "
     f"non-detects with an old or diluted limit, and values over {screening.WILD} times all the "
     "others. The first of a lognormal, gamma and normal model that fits the probability plot is "
-    "used, by maximum likelihood if there are non-detects, unless its limit is over "
+    "used, by maximum likelihood if it is censored by non-detects, unless its limit is over "
     f"{limits.FAR_ABOVE} times the highest value. If none does, if over half are non-detects, or "
-    f"with over {limits.MOST_FOR_A_MODEL} values, the limit is one of the values themselves. Means "
-    "and percentiles are Kaplan–Meier estimates. For chance, a site's level is compared on "
-    "logarithms with the background sites' medians, allowing clean sites a standard deviation of a "
-    "factor of 1.2 to 2 as the network shows, or more if the background sites do; false discovery "
-    "rates of 5% are applied to the analytes, then to the sites. Trends are Mann–Kendall tests of "
-    f"at least {trends.FEWEST_DATES} dates, each at {trends.TREND_LEVEL:.0%}, with "
-    "Akritas–Theil–Sen slopes; two results tie only if their order cannot be known. This is a "
-    "background study, and no compliance test."
+    f"with over {limits.MOST_FOR_A_MODEL} values, the limit is one of the values themselves. "
+    "Medians are Kaplan–Meier estimates."
+)
+_STATUS_METHOD = (
+    "For chance, a site's level is compared with the background sites' medians, on logarithms. "
+    "Clean sites are allowed a standard deviation of a factor of 1.2 to 2, as the network shows, "
+    "or more if the background sites do. A false discovery rate of 5% is applied to the analytes, "
+    "and then to the sites. This is a background study and not a compliance test, and it does not "
+    "show what caused a difference."
+)
+_TRENDS_METHOD = (
+    f"Each series of at least {trends.FEWEST_DATES} dates has a Mann–Kendall test at "
+    f"{trends.TREND_LEVEL:.0%} and an Akritas–Theil–Sen slope. Two results tie only if their order "
+    "cannot be known. Seasons are not allowed for."
 )
 
 
@@ -63,8 +70,13 @@ def limits_meaning(study: Study) -> str:
     return f"{PROVISIONAL_LIMITS} {LIMITS}" if study.is_provisional else LIMITS
 
 
-def methods(study: Study) -> str:
-    return f"{status_meaning(study)} {_METHODS}"
+def methods(study: Study) -> dict[str, list[str]]:
+    """Return paragraphs by heading."""
+    return {
+        "Background": [findings.background(study), _LIMITS_METHOD],
+        "Status": [status_meaning(study), _STATUS_METHOD],
+        "Trends": [_TRENDS_METHOD] if study.has_history else [],
+    }
 
 
 def similar_names(study: Study) -> list[list[str]]:

@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.monitoring.sites import AFFECTED, BACKGROUND, CHECK, TOO_LITTLE
+from rfviz.monitoring.sites import AFFECTED, CHECK, TOO_LITTLE
 from rfviz.monitoring.standards import breaches
 from rfviz.monitoring.trends import TREND_LEVEL
 from rfviz.pipeline import stages
 from rfviz.report.monitoring.study import Study
 
 _SAME_SIDE = 0.95  # of the samples, for a finer cut to be only a subdivision
+_MOST_RAISED = 6
 _DROPPED = {
     "": "",
     "named": " The samples named as background are no longer in use, so that choice was dropped.",
@@ -20,6 +21,15 @@ _DROPPED = {
 
 def _verb(number: int, one: str, many: str) -> str:
     return one if number == 1 else many
+
+
+def _some_of(among: np.ndarray, marked: np.ndarray, noun: text.Noun, kind: str) -> str:
+    """Return words such as "3 of the 5 affected wells"."""
+    n_all, n_marked = int(among.sum()), int((among & marked).sum())
+    if n_all == 1:
+        return f"{'' if n_marked else 'not '}the {kind} {noun.one}"
+    some = "all" if n_marked == n_all else f"{n_marked:,}" if n_marked else "none"
+    return f"{some} of the {n_all:,} {kind} {noun.many}"
 
 
 def headline(study: Study) -> str:
@@ -82,7 +92,8 @@ def background(study: Study) -> str:
     first, last = found.dates
     dates = (f" from {first}" if first else "") + (f" up to {last}" if last else "")
     n_samples = text.count(int(found.used.sum()), "sample")
-    return f"Background is {n_samples}{dates} of {who}, {how}.{_DROPPED[choice.dropped]}"
+    alone = f" One {study.noun.one} cannot show how background varies by place." * (len(sites) == 1)
+    return f"Background is {n_samples}{dates} of {who}, {how}.{alone}{_DROPPED[choice.dropped]}"
 
 
 def _changes(study: Study) -> str:
@@ -105,9 +116,11 @@ def _raised(study: Study) -> str:
     names = [sites.label(column.name) for column in sites.samples.analytes]
     counts = pd.Series(sites.evidence.raised[affected].sum(axis=0), names)
     counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
-    listed = text.listing((f"{name} at {n:,}" for name, n in counts.items()), 5)
+    items = [f"{name} at {n:,}" for name, n in counts.items()]
+    if len(items) > _MOST_RAISED:
+        items[_MOST_RAISED - 1 :] = [f"{len(items) - _MOST_RAISED + 1:,} other analytes"]
     noun = _verb(len(affected), study.noun.one, study.noun.many)
-    return listed and f"Raised at the affected {noun}: {listed}."
+    return f"Raised at the affected {noun}: {text.listing(items)}." if items else ""
 
 
 def _product(study: Study) -> str:
@@ -175,8 +188,9 @@ def trends(study: Study) -> str:
 def could_join(study: Study) -> np.ndarray:
     """Mark the other sites that both their results and their clusters take for background."""
     sites = study.sites
-    alike = sites.check.alike & sites.check.has_structure
-    return alike & ~sites.is_background & (sites.statuses == BACKGROUND)
+    alike = sites.check.alike & sites.check.has_structure & ~sites.is_background
+    is_clean = ~sites.evidence.stands_out.any(axis=1) & (sites.product["most"] == 0).to_numpy()
+    return alike & is_clean & (sites.statuses != TOO_LITTLE)
 
 
 def cluster_check(study: Study) -> list[str]:
@@ -190,11 +204,9 @@ def cluster_check(study: Study) -> list[str]:
         text.listing((str(i + 1) for i in check.clusters), 12),
         "s" * (len(check.clusters) == 1),
     )
-    held = f"{(named & check.alike).sum():,} of the {named.sum():,} background {noun.many}"
+    held = _some_of(named, check.alike, noun, "background")
     if affected.any():
-        held += (
-            f" and {(affected & check.alike).sum() or 'none'} of the {affected.sum():,} affected"
-        )
+        held += f" and {_some_of(affected, check.alike, noun, 'affected')}"
     sentences = [
         f"Cluster{'s' * (not s)} {numbers} look{s} most like background, and hold{s} {held}."
     ]
@@ -202,7 +214,7 @@ def cluster_check(study: Study) -> list[str]:
     if sites.background.choice.source in ("named", "marked") and affected.any():
         n_agreeing = int(((named & check.alike) | (affected & check.unlike)).sum())
         n_judged = int((named | affected).sum())
-        sentences.append(f"They agree with the statuses at {n_agreeing:,} of those {n_judged:,}.")
+        sentences.append(f"So cluster and status agree at {n_agreeing:,} of those {n_judged:,}.")
     if not check.has_structure:
         hint = "But the forests found no clear structure, so the clusters count for little."
         return [*sentences, hint]

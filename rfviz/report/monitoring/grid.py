@@ -12,7 +12,7 @@ from rfviz.report.monitoring.tables import limit_text, result_text, standard_tex
 RAISED, OVER = "raised", "over"
 LEGEND = {
     RAISED: "Raised: over background beyond chance",
-    OVER: "Over background lately, or far above other background",
+    OVER: "Over background lately, or far above most of it",
 }
 # Dark and light, so that they differ in print and to colour-blind readers too.
 STYLES = {
@@ -39,27 +39,33 @@ class Grid:
 
 def grid(study: Study, most_sites: int | None = None) -> Grid:
     sites, found = study.sites, study.sites.evidence
-    columns, rows = sites.samples.columns, sites.table.index[:most_sites]
-    over = found.over | found.repeated | found.far | found.apart
-    looks = np.full(sites.latest.shape, "", dtype=object)
+    columns, rows = list(sites.samples.columns), sites.table.index[:most_sites]
+    latest, breach = sites.latest, sites.breach
+    over = found.over | found.repeated | found.far | found.apart | found.masked
+    looks = np.full(latest.shape, "", dtype=object)
     looks[:, : over.shape[1]] = np.select([found.raised, over], [RAISED, OVER], "")
-    marked = (looks != "") | sites.breach
-    order = np.lexsort((-marked.sum(axis=0), -(looks == RAISED).sum(axis=0)))
+    order = np.lexsort((-((looks != "") | breach).sum(axis=0), -(looks == RAISED).sum(axis=0)))
+    if product := sites.samples.product:
+        order = np.append(len(columns), order)
+        columns.append(product)
+        latest = np.column_stack([latest, sites.product["last"]])
+        breach = np.column_stack([breach, np.zeros(len(breach), bool)])
+        looks = np.column_stack([looks, np.where(sites.product["now"] > 0, RAISED, "")])
     doubted = {jump.analyte: jump.set_aside for jump in sites.jumps}
 
     def cell(site: int, j: int) -> str:
-        if (i := sites.latest[site, j]) < 0:
+        if (i := latest[site, j]) < 0:
             return ""
         in_doubt = columns[j].name in doubted and doubted[columns[j].name][i]
         result = result_text(columns[j].values[i], columns[j].censored[i])
-        return result + "?" * bool(in_doubt) + f" {BREACH}" * bool(sites.breach[site, j])
+        return result + "?" * bool(in_doubt) + f" {BREACH}" * bool(breach[site, j])
 
     ordered = [columns[j] for j in order]
     return Grid(
         ordered,
         pd.DataFrame([[cell(site, j) for j in order] for site in rows], rows),
         pd.DataFrame(looks[rows][:, order], rows),
-        pd.DataFrame(marked[rows][:, order], rows),
+        pd.DataFrame(((looks != "") | breach)[rows][:, order], rows),
         [limit_text(study.baselines[c.name]) if c.name in study.baselines else "" for c in ordered],
         [standard_text(sites.standards, column.name) for column in ordered],
         any(len(b.data) and not b.has_limit for b in study.baselines.values()),

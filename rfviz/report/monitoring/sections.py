@@ -84,24 +84,7 @@ def _blocks(study: Study, whole: grid.Grid, shown: list[int]) -> Iterator[GridBl
 
 def _series(study: Study) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each affected site with the charts of what is most raised there."""
-    found, samples = study.sites, study.sites.samples
-    for site in found.table.index[found.table["status"] == AFFECTED][:MOST_LISTED]:
-        span, weights = samples.spans[site], found.evidence.departure[site]
-        marked = found.evidence.raised[site] | found.evidence.repeated[site]
-        order = np.lexsort((-weights, ~found.levels.is_tracer, ~found.evidence.raised[site]))
-        columns = [samples.analytes[j] for j in order if marked[j]]
-        if samples.product and found.product["most"][site] > 0:
-            columns.insert(0, samples.product)
-        panels = [
-            series.Panel(
-                samples,
-                site,
-                c,
-                study.title(c),
-                study.baselines.get(c.name),
-                found.standards.of(c.name),
-            )
-            for c in columns[:_SERIES_A_SITE]
-        ]
-        if panels and span.stop - span.start > 1:
-            yield study.names[site], series.side_by_side(panels, _SERIES_A_SITE)
+    table = study.sites.table
+    for site in table.index[(table["status"] == AFFECTED) & (table["samples"] > 1)][:MOST_LISTED]:
+        panels = [study.panel(site, column) for column in study.most_telling(site)[:_SERIES_A_SITE]]
+        yield study.names[site], series.side_by_side(panels, _SERIES_A_SITE)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.data.table import Column, with_unit
+from rfviz.figures.series import Panel
 from rfviz.monitoring.background import Baseline
 from rfviz.monitoring.places import Places
 from rfviz.monitoring.sites import Sites
@@ -50,6 +51,20 @@ class Study:
     @cached_property
     def baselines(self) -> dict[str, Baseline]:
         return {baseline.column.name: baseline for baseline in self.sites.background.baselines}
+
+    def most_telling(self, site: int) -> list[Column]:
+        """Return free product and the analytes that stand out at a site, the most telling first."""
+        sites, found = self.sites, self.sites.evidence
+        order = np.lexsort((-found.departure[site], ~sites.levels.is_tracer, ~found.raised[site]))
+        product = [sites.samples.product] if sites.product["most"][site] > 0 else []
+        return [
+            *filter(None, product),
+            *(sites.samples.analytes[j] for j in order if found.stands_out[site, j]),
+        ]
+
+    def panel(self, site: int, column: Column) -> Panel:
+        baseline, standard = self.baselines.get(column.name), self.sites.standards.of(column.name)
+        return Panel(self.sites.samples, site, column, self.title(column), baseline, standard)
 
     @property
     def is_provisional(self) -> bool:

@@ -101,7 +101,8 @@ def background_in_words(study: Study) -> pd.DataFrame:
                 "UTL": limit_text(baseline) if baseline.has_limit else "",
                 "UPL": result_text(found.upl, BELOW * found.upl_is_reporting_limit),
                 "Standard": standard_text(study.sites.standards, baseline.column.name) + outside,
-                "Method": found.in_words,
+                "Confidence": f"{found.confidence:.0%}" if baseline.has_limit else "",
+                "Method": found.method.replace("maximum likelihood", "censored"),
             }
         )
     table = pd.DataFrame(lines)

@@ -1,10 +1,9 @@
 """The grid of sites by analytes, and the series of whichever cell is clicked."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
+from rfviz.data.table import Column
 from rfviz.figures import series
 from rfviz.monitoring.sites import AFFECTED, BACKGROUND, CHECK, TOO_LITTLE
 from rfviz.pipeline import stages
@@ -30,56 +29,45 @@ def view(study: Study) -> None:
     with left:
         _about(study, site)
     column = found.columns[j] if j >= 0 else _most_telling(study, found, site)
-    panel = series.Panel(
-        study.sites.samples,
-        site,
-        column,
-        study.title(column),
-        study.baselines.get(column.name),
-        study.sites.standards.of(column.name),
-    )
     with right:
-        chart(series.series(panel), "series")
+        chart(series.series(study.panel(site, column)), "series")
     st.caption(caveats.status_meaning(study))
 
 
 def _picked_cell(study: Study, found: grid.Grid) -> tuple[int, int]:
     """Draw the grid. Return the site that was clicked, and its analyte or a negative number."""
     rows, view = found.cells.index, workspace().view
-    heads = ["Background limit", *(["Standard"] if any(found.standards) else [])]
-    limits = pd.DataFrame([found.limits, found.standards][: len(heads)])
-    cells = pd.concat([limits, found.cells], ignore_index=True).rename(columns=str)
-    cells.insert(0, "status", [""] * len(heads) + study.sites.table["status"][rows].tolist())
+    limits = zip(found.limits, found.columns, strict=True)
+    heads = {"Background limit": [f"{limit} {column.unit}" for limit, column in limits]}
+    heads |= {"Standard": found.standards} if any(found.standards) else {}
+    cells = pd.concat([pd.DataFrame(heads.values()), found.cells], ignore_index=True)
+    cells = cells.rename(columns=str)
+    cells.insert(0, "status", [""] * len(heads) + study.sites.statuses[rows].tolist())
     cells.insert(0, "site", [*heads, *study.names[rows]])
     styles = pd.DataFrame("", cells.index, cells.columns)
     styles.iloc[: len(heads)] = "background-color: rgba(140, 140, 140, 0.18)"
     styles.iloc[len(heads) :, _N_LEADING:] = found.looks.map(grid.STYLES.get).to_numpy()
-    titles: dict[str, Any] = {
-        "site": st.column_config.TextColumn(study.noun.one.capitalize(), pinned=True),
-        "status": st.column_config.TextColumn("Status", pinned=True),
+    width = min(7 * int(cells["site"].str.len().max()) + 10, 260)
+    titles = {
+        "site": st.column_config.TextColumn(study.noun.one.capitalize(), width=width, pinned=True),
+        "status": st.column_config.TextColumn("Status", width=105, pinned=True),
     }
     for j, column in enumerate(found.columns):
-        titles[str(j)] = st.column_config.TextColumn(study.title(column), alignment="right")
+        titles[str(j)] = st.column_config.TextColumn(
+            study.sites.label(column.name), alignment="right"
+        )
     version = study.analysis.key(stages.next_sites if study.with_new_rows else stages.sites)
     event = st.dataframe(
         cells.style.apply(lambda _: styles, axis=None),
         hide_index=True,
-        height=min(28 * len(cells) + 38, 262),
+        height=min(28 * len(cells) + 38, 318),
         row_height=28,
         column_config=titles,
         key=f"sites {version}",
         on_select="rerun",
         selection_mode="single-cell",
     )
-    marks = [
-        f":red-background[{grid.LEGEND[grid.RAISED]}]",
-        f":orange-background[{grid.LEGEND[grid.OVER]}]",
-    ]
-    marks += [f"{grid.BREACH} Outside a standard."] if any(found.standards) else []
-    marks += [grid.BRACKETS] if found.has_brackets else []
-    if len(rows) < len(study.names):
-        marks.append(f"The {len(rows):,} most urgent are shown.")
-    st.caption(f"The latest results; click one for its history. {' '.join(marks)}")
+    _legend(study, found)
     # Kept by name, since a change of background sorts the grid anew.
     for row, title in event["selection"]["cells"]:
         if row >= len(heads):
@@ -90,12 +78,20 @@ def _picked_cell(study: Study, found: grid.Grid) -> tuple[int, int]:
     return site, next((j for j, c in enumerate(found.columns) if c.name == analyte), -1)
 
 
-def _most_telling(study: Study, found: grid.Grid, site: int) -> Any:
-    if study.sites.product["most"][site] > 0:
-        return study.sites.samples.product
-    looks, is_measured = found.looks.loc[site], found.cells.loc[site] != ""
-    merits = list(zip(looks == grid.RAISED, found.marked.loc[site], is_measured, strict=True))
-    return found.columns[merits.index(max(merits))]
+def _legend(study: Study, found: grid.Grid) -> None:
+    parts = ["The latest results; click one for its history."]
+    for look, words in grid.LEGEND.items():
+        parts.append(f'<span style="{grid.STYLES[look]}; padding: 1px 6px">{words}</span>')
+    parts += [f"{grid.BREACH} Outside a standard."] if any(found.standards) else []
+    parts += [grid.BRACKETS] if found.has_brackets else []
+    if len(found.cells) < len(study.names):
+        parts.append(f"The {len(found.cells):,} most urgent are shown.")
+    st.html(f'<div style="font-size: 0.875rem">{" ".join(parts)}</div>')
+
+
+def _most_telling(study: Study, found: grid.Grid, site: int) -> Column:
+    merits = list(zip(found.marked.loc[site], found.cells.loc[site] != "", strict=True))
+    return next(iter(study.most_telling(site)), found.columns[merits.index(max(merits))])
 
 
 def _about(study: Study, site: int) -> None:
