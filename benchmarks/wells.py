@@ -16,6 +16,7 @@ from rfviz.data.reading import load
 from rfviz.data.table import Source
 from rfviz.monitoring.sites import AFFECTED, BACKGROUND, CHECK
 from rfviz.pipeline import Analysis, stages
+from rfviz.settings import MIN_ROWS
 
 MARKS = ("upgradient", "background")
 ANALYTES = (
@@ -63,6 +64,8 @@ def plant(workbook: Path) -> dict[str, object]:
     pivot = analysis.get(stages.as_read).suggested_pivot
     analysis = analysis.with_settings(read=replace(analysis.settings.read, pivot=pivot))
     column = next(name for name in analysis.get(stages.table).by_name if "Designation" in name)
+    if len(analysis.get(stages.selection).rows) < MIN_ROWS:
+        return {"plant": f"{workbook.stem} (refused as too short)", "raised": wells["raised"].sum()}
     # The marks are not clustered on, so leaving them out changes nothing else.
     named, unnamed = statuses(analysis), statuses(analysis.with_settings(roles={column: "ignore"}))
     raised, marked = wells.index[wells["raised"]], wells.index[wells["marked"]]
@@ -124,7 +127,7 @@ def main() -> None:
             "plant"
         )
         plants.loc["all"] = plants.sum()
-        print(plants.to_string(), end="\n\n")
+        print(plants.astype("Int64").to_string(), end="\n\n")
     if parsed.networks:
         print(false_alarms(parsed.networks).round(3).to_string())
 

@@ -15,7 +15,7 @@ ui.need(stages.names, *STAGES)
 study = Study(analysis)
 ui.answer(findings.headline(study), " ".join(findings.findings(study, in_brief=True)))
 with st.container():
-    for doubt in caveats.unit_doubts(study):
+    for doubt in caveats.doubts(study):
         st.warning(ui.plain(doubt))
     choosing.questions(study)
 

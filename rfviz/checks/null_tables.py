@@ -12,7 +12,8 @@ N_DONORS = 5
 
 def standardised(values: np.ndarray) -> np.ndarray:
     """Standard scores over the observed cells, with 0 in the gaps."""
-    centred = np.nan_to_num(values - np.nanmean(values, axis=0))
+    means = np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
+    centred = np.nan_to_num(values - means)
     return centred / np.maximum(np.sqrt((centred**2).mean(axis=0)), 1e-12)
 
 

@@ -153,7 +153,7 @@ def _print_study(study: Study) -> None:
     asked = [
         f"{question.words} To answer, add {question.flag}" for question in caveats.questions(study)
     ]
-    doubts = [*caveats.unit_doubts(study), *caveats.set_aside(study)]
+    doubts = [*caveats.doubts(study), *caveats.set_aside(study)]
     lines = [*findings.findings(study), " ".join(findings.cluster_check(study)), *doubts]
     print(
         "", findings.headline(study), *lines, *([] if study.with_new_rows else asked), "", sep="\n"

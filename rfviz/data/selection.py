@@ -240,7 +240,10 @@ def names_of_rows(
     labels = [name for name in id_columns if table[name].kind != "number"]  # not row numbers
     id_columns = keys if keys_first and len(keys) > 2 else labels or id_columns or keys
     ids = [table[name].shown(rows) for name in id_columns[:2]]
-    names = (" · ".join(filter(None, parts)) for parts in zip(*ids, [""] * len(rows), strict=True))
+    names = (
+        " · ".join(filter(None, dict.fromkeys(parts)))
+        for parts in zip(*ids, [""] * len(rows), strict=True)
+    )
     numbers = table.file_rows[rows]
     return np.array([a or f"Row {b}" for a, b in zip(names, numbers, strict=True)], dtype=object)
 

@@ -6,15 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rfviz.data.reading.analytes import groups_of
-from rfviz.data.reading.draft import name_words
+from rfviz.data.reading.draft import PEOPLE, name_words, names_a_site
 from rfviz.data.table import Column, Table
 
-_PLACES = r"well|bore ?(hole)?|site|station|piezometer|locali[sz]ation|location|loc|point|spring"
-_PEOPLE = r"subject|patient|participant|person|animal|mouse|donor|individual|customer|respondent"
-_SITE = re.compile(
-    rf"((monitoring|sampling|sample|sys) )?({_PLACES}|{_PEOPLE}) ?"
-    r"(name|id|identifier|no|number|code|ref|notation|label)?"
-)
 _NOT_THE_DAY = re.compile(r"analy|report|receiv|install|constr|drill|birth|dob|change|updat|modif")
 _CODE = re.compile(r"(?!.*\b(19|20)\d\d$).*[A-Za-z].*\d.*|[A-Za-z]+-\d+")  # not "spring 2019"
 FEWEST_SITES = 6
@@ -32,9 +26,7 @@ class Visits:
     @property
     def word(self) -> str:
         """For the sites, in the plural."""
-        found = re.search(
-            rf"\b(well|bore ?hole|station|{_PEOPLE})", " ".join(name_words(self.site))
-        )
+        found = re.search(rf"\b(well|bore ?hole|station|{PEOPLE})", " ".join(name_words(self.site)))
         return (
             {"person": "people", "mouse": "mice"}.get(found[1], f"{found[1]}s")
             if found
@@ -80,7 +72,7 @@ def _guess_site(table: Table, date: str, of_water: bool) -> str:
     def merit(column: Column) -> tuple[bool, ...] | None:
         if column.kind == "date" or column.part in ("measurement", "result", "option"):
             return None
-        named = bool(_SITE.fullmatch(" ".join(name_words(column.name))))
+        named = names_a_site(column.name)
         numbered = of_water and _holds_site_codes(column, table, date)
         if not (named or column.is_key or numbered) or _n_distinct(column) < 2:
             return None

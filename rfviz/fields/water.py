@@ -21,7 +21,7 @@ _ONLY_IN_WATER = {"ec", "tds", "hardness", "alkalinity", "hco3", "so4", "no3"}
 _NOT_CHEMISTRY = re.compile(
     r"depth|\b(level|elev\w*|alt(itude)?|height|head|screen|casing|diam\w*|yield|dist\w*|flow"
     r"|discharge|load|rain\w*|precip\w*|pressure|temp\w*|t|tª|year|yr|age|month|day|quarter|round"
-    r"|season|wells?|site|station|pop\w*|users|households?|area|slope|gw|swl|dtw|wl|l?d?napl|x|y"
+    r"|season|wells?|site|station|pop\w*|users|households?|area|slope|gwl?|swl|dtw|wl|l?d?napl|x|y"
     r"|thickness|volume|zone|type|class|group|batch|order|number|constr\w*|lat|long?|geology"
     r"|sar|rsc|wqi|\w*index|ratio|balance|cbe|error)\b"
 )
@@ -50,7 +50,12 @@ def is_analyte(column: Column) -> bool:
 def is_chemistry(column: Column) -> bool:
     """A number of no known meaning is more likely a rare analyte than anything else."""
     other = _NOT_CHEMISTRY.search(words_of(column)) or _NOT_OF_CHEMISTRY.fullmatch(column.unit)
-    return column.kind == "number" and (is_analyte(column) or not other)
+    return column.kind == "number" and (is_analyte(column) or not (other or _is_code(column)))
+
+
+def _is_code(column: Column) -> bool:
+    """Return whether it has no unit and only a few small whole numbers, as an aquifer's has."""
+    return not column.unit and bool(np.isin(column.values[~column.missing], range(6)).all())
 
 
 def _rarely_run(analytes: Sequence[Column]) -> dict[str, SuggestedRole]:

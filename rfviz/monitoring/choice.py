@@ -22,6 +22,7 @@ _STANDS_ABOVE, _IN_ALL = 0.01, 0.15  # chances, in one analyte and in all, that 
 # The very lowest site may be an oddity, so among this share it takes more analytes to be kept out.
 _LOWEST, _ANALYTES_OF_A_PLUME = 0.15, 3
 _FAR_ABOVE = 1e-5  # but this chance in one analyte keeps out even those
+_ENOUGH_TRACERS = 5  # to judge a load by; or else half of what a well-sampled site has
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,10 @@ class Choice:
     @property
     def is_proposed(self) -> bool:
         return self.source == "proposed"
+
+    def among(self, n_sites: int) -> np.ndarray:
+        """Mark the background sites among so many, which a later round may have added to."""
+        return np.append(self.sites, np.zeros(n_sites - len(self.sites), bool))
 
 
 def by_values(
@@ -94,6 +99,16 @@ def _belongs_to_sites(column: Column, samples: Samples) -> bool:
     return bool(pd.Series(column.values[samples.rows]).groupby(samples.sites).nunique().max() <= 1)
 
 
+def grouping(columns: Iterable[Column], samples: Samples, choice: Choice) -> str:
+    """Return a column, such as the aquifer, whose every group of sites has a background too."""
+    for column in columns:
+        if len(column.levels) > 1 and _belongs_to_sites(column, samples):
+            shares = pd.Series(choice.samples).groupby(column.values[samples.rows]).mean()
+            if len(shares) > 1 and shares.between(0, 1, inclusive="neither").all():
+                return column.name
+    return ""
+
+
 def loads(levels: Levels) -> np.ndarray:
     """Return each site's mean excess over the lower quartile of the sites, in the tracers.
 
@@ -102,7 +117,7 @@ def loads(levels: Levels) -> np.ndarray:
     typical = pd.DataFrame(levels.typical[:, levels.is_tracer])
     counts = typical.count(axis=1)
     result = (typical - typical.quantile(0.25)).mean(axis=1).fillna(np.inf).to_numpy()
-    unfit = (counts < counts.median() / 2).to_numpy().copy()
+    unfit = (counts < min(counts.quantile(0.9) / 2, _ENOUGH_TRACERS)).to_numpy().copy()
     if (product := levels.samples.product) is not None:
         unfit[levels.samples.sites[(product.values > 0) & (product.censored >= 0)]] = True
     return np.where(unfit, np.inf, result)

@@ -1,14 +1,21 @@
-"""What each site's results show, analyte by analyte, against background and the standards."""
+"""What each site's results show against background, analyte by analyte."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
+from scipy import special
 
-from rfviz.data.table import BELOW
-from rfviz.monitoring.background import Background
-from rfviz.monitoring.contrast import RECENT_VISITS, Levels, beyond_chance
+from rfviz.data.table import BELOW, Column
+from rfviz.monitoring.background import Background, Baseline
+from rfviz.monitoring.contrast import RECENT_VISITS, Levels, beyond_chance, is_two_sided
+from rfviz.monitoring.limits import COVERAGE
+from rfviz.monitoring.samples import Samples
 from rfviz.significance import LEVEL
+
+FAR = 2  # times a limit
+_MANY = 0.01  # the chance of so many analytes being over their limits in one clean sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,85 +23,102 @@ class Evidence:
     """All (n_sites, n_analytes). Only `over` counts an analyte that is no sign of a release."""
 
     compared: np.ndarray  # both the site and the background have a result
-    over: np.ndarray  # the latest result is outside a limit of background
+    over: np.ndarray  # the latest result is outside background's bounds
     repeated: np.ndarray  # two of the last three are
     raised: np.ndarray  # so, or in its only result, and by more than chance explains
     only_once: np.ndarray  # the site has one result
-    far: np.ndarray  # the latest result is outside, and remarkable for one site
-    formerly: np.ndarray  # the median of its whole record is such
-    apart: np.ndarray  # a background site stands above all the other background sites
-    masked: np.ndarray  # another site stands as far above the rest, but that one lifts the limit
+    far: np.ndarray  # the latest result is far outside
+    many: np.ndarray  # it is outside, as are more of the site's analytes than chance explains
+    formerly: np.ndarray  # most of the site's whole record is far outside
+    apart: np.ndarray  # a background site stands far above the other background sites
+    masked: np.ndarray  # another site stands far above most of those, whatever the limit
     level: np.ndarray  # the score that two of the last three results reach
-    departure: np.ndarray  # of its recent level from background, for ranking
+    departure: np.ndarray  # of that level from background
 
     @cached_property
     def stands_out(self) -> np.ndarray:
-        return self.raised | self.repeated | self.far | self.formerly | self.apart | self.masked
+        kinds = (self.raised, self.repeated, self.far, self.many, self.formerly, self.apart)
+        return np.any([*kinds, self.masked], axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class _Tally:
+    """How often something held, as (n_sites, n_analytes)."""
+
+    latest: np.ndarray  # in the latest result; without dates, in any
+    twice: np.ndarray  # in two of the last three, or in the only one
+    mostly: np.ndarray  # in over half of all
+    n_recent: np.ndarray
+
+    @classmethod
+    def of(cls, samples: Samples, marks: list[np.ndarray]) -> "_Tally":
+        """`marks` has an array over the samples for each analyte."""
+        known = [
+            np.where(c.missing, np.nan, own) for c, own in zip(samples.analytes, marks, strict=True)
+        ]
+        recent = np.stack([samples.recent(own, RECENT_VISITS) for own in known], axis=1)
+        shares = pd.DataFrame(np.column_stack(known)).groupby(samples.sites).mean().to_numpy()
+        n_recent = (~np.isnan(recent)).sum(axis=2)
+        latest = recent[:, :, 0] == 1 if samples.is_dated else shares > 0
+        return cls(latest, np.nansum(recent, axis=2) >= n_recent.clip(1, 2), shares > 0.5, n_recent)
 
 
 def weigh(levels: Levels, background: Background) -> Evidence:
     samples, baselines = levels.samples, background.baselines
+    pairs = list(zip(baselines, samples.analytes, strict=True))
+    outside = _Tally.of(samples, [baseline.outside(column) for baseline, column in pairs])
+    far_outside = _Tally.of(samples, [_far_outside(*pair) for pair in pairs])
+    detected = _Tally.of(samples, [column.censored != BELOW for column in samples.analytes])
+    compared = (outside.n_recent > 0) & levels.is_sign & [len(b.data) > 0 for b in baselines]
+    n_compared = compared.sum(axis=1, keepdims=True)
+    remarkable = LEVEL / np.maximum(n_compared, 1)  # for one site, among its analytes
+
     medians = np.full(levels.typical.shape, np.nan)  # a later round may have brought more sites
     medians[: len(background.medians)] = background.medians
-    is_background = np.isin(np.arange(samples.n_sites), np.flatnonzero(background.choice.sites))
+    inside = background.choice.among(samples.n_sites)[:, None]
     reference = levels.reference(medians)
-
-    outside = [
-        np.where(column.missing, np.nan, baseline.outside(column))
-        for baseline, column in zip(baselines, samples.analytes, strict=True)
-    ]
-    lately = np.stack([samples.recent(marks, RECENT_VISITS) for marks in outside], axis=1)
-    n_results, n_outside = (~np.isnan(lately)).sum(axis=2), np.nansum(lately, axis=2)
-    mostly = np.column_stack(
-        [np.bincount(samples.sites, np.nan_to_num(2 * marks - 1)) > 0 for marks in outside]
-    )
-    has_limit = np.array([baseline.has_limit for baseline in baselines])
-    compared = (n_results > 0) & levels.is_sign & np.array([len(b.data) > 0 for b in baselines])
-
-    level = _reached_twice(levels.recent, reference.centre)
+    level = _reached_twice(levels.recent, np.nan_to_num(reference.centre, nan=-np.inf))
     p = levels.p_values(level, reference)
-    twice = (n_outside >= np.minimum(n_results, 2)) & compared
-    raised = beyond_chance(
-        np.where(is_background[:, None] | ~compared, np.nan, np.where(twice, p, 1))
-    )
-    remarkable = LEVEL / np.maximum(compared.sum(axis=1, keepdims=True), 1)
+
+    # A mostly undetected background has no known level, so just over its limit is no proof.
+    is_unseen = [2 * b.data.below.sum() > len(b.data) for b in baselines]
+    enough = np.where(is_unseen, far_outside.twice, outside.twice)
+    raised = beyond_chance(np.where(inside | ~compared, np.nan, np.where(enough, p, 1)))
+    is_high = level > np.sort(np.nan_to_num(medians, nan=-np.inf), axis=0)[-2:][0]
+    apart = inside & detected.twice & is_high & (p < remarkable)
+    cleanest = levels.reference(_or_lowest(np.where(apart, np.nan, medians), levels.typical))
+    over = outside.latest & compared
+    p_many = special.bdtrc(over.sum(axis=1, keepdims=True) - 1, n_compared, 1 - COVERAGE)
     p_latest = levels.p_values(levels.recent[:, :, 0], reference, single=True)
-    p_typical = levels.p_values(levels.typical, reference)
-    was_detected = np.column_stack(
-        [
-            np.bincount(samples.sites, ~c.missing & (c.censored != BELOW)) > 0
-            for c in samples.analytes
-        ]
-    )
-    apart = (
-        is_background[:, None] & was_detected & (p < remarkable) & _above_the_rest(level, medians)
-    )
-    p_without = levels.p_values(level, levels.reference(np.where(apart, np.nan, medians)))
-    masked = ~is_background[:, None] & apart.any(axis=0) & was_detected & (p_without < remarkable)
     return Evidence(
         compared=compared,
-        over=(lately[:, :, 0] == 1) & has_limit,
-        repeated=twice & (n_results > 1) & (has_limit | (p < LEVEL)),
+        over=outside.latest,
+        repeated=outside.twice & compared & (outside.n_recent > 1),
         raised=raised,
-        only_once=n_results == 1,
-        far=(lately[:, :, 0] == 1) & (p_latest < remarkable),
-        formerly=mostly & (p_typical < remarkable),
+        only_once=outside.n_recent == 1,
+        far=over & (far_outside.latest | (p_latest < remarkable)),
+        many=over & (p_many < _MANY),
+        formerly=outside.mostly & (levels.p_values(levels.typical, reference) < remarkable),
         apart=apart,
-        masked=masked & (level > reference.centre),
+        masked=~inside & detected.twice & (levels.p_values(level, cleanest) < remarkable),
         level=level,
         departure=np.nan_to_num(levels.departures(level, reference)),
     )
 
 
+def _far_outside(baseline: Baseline, column: Column) -> np.ndarray:
+    is_far = (column.values >= FAR * baseline.bounds[0]) & (not is_two_sided(column))
+    return baseline.outside(column) & is_far
+
+
 def _reached_twice(recent: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """Return the middle of three results, the nearer to background of two, or the only one."""
-    first, second, _ = np.moveaxis(recent, 2, 0)
-    third = np.where(np.isnan(recent[:, :, 2]), centre, recent[:, :, 2])
-    middle = np.sort(np.stack([first, second, third]), axis=0)[1]
+    first, second, third = np.moveaxis(recent, 2, 0)
+    middle = np.sort([first, second, np.where(np.isnan(third), centre, third)], axis=0)[1]
     return np.where(np.isnan(second), first, middle)
 
 
-def _above_the_rest(level: np.ndarray, medians: np.ndarray) -> np.ndarray:
-    """Mark the levels that are over the median of all but at most one background site."""
-    ordered = np.sort(np.nan_to_num(medians, nan=-np.inf), axis=0)
-    return level > ordered[-min(2, len(ordered))]
+def _or_lowest(medians: np.ndarray, typical: np.ndarray) -> np.ndarray:
+    """Let the lowest quarter of the sites stand in for an analyte that background lacks."""
+    is_low = typical <= pd.DataFrame(typical).quantile(0.25).to_numpy()
+    return np.where(np.isnan(medians).all(axis=0) & is_low, typical, medians)

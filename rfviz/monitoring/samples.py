@@ -64,6 +64,10 @@ class Samples:
         return len(self.site_names)
 
     @property
+    def is_dated(self) -> bool:
+        return not np.isnan(self.days).all()
+
+    @property
     def columns(self) -> tuple[Column, ...]:
         return (*self.analytes, *self.others)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from rfviz.data.table import BELOW, Column
 from rfviz.monitoring.censored import Censored
@@ -14,6 +15,7 @@ LARGEST_RESULT = 1e100  # anything beyond it would overflow, and is no measureme
 WILD = 5  # times the next value
 _MOST_WILD = 0.05  # of the background's values; more are a population
 _THOUSANDFOLD = (2.3, 3.7)  # powers of ten, allowing for the water's own variation
+_HALF_A_JUMP = 1.5
 _FEWEST_JUMPING, _SHARE_JUMPING = 3, 0.75  # of the sites
 _ROUND_DAYS = 45
 _ROUNDS_TO_LAST = 3  # after a jump, for the new level to be the one that is kept
@@ -46,34 +48,43 @@ def without_unit_jumps(
 
 def _unit_jump(samples: Samples, column: Column, trusted_day: float) -> UnitJump | None:
     known = np.flatnonzero((column.values > 0) & np.isfinite(column.values + samples.days))
+    days, scales = _scales(samples, column, known)
+    if len(days) == 1:
+        return None
+    sites, logs = samples.sites[known], np.log10(column.values[known])
+    own = scales[np.searchsorted(days, samples.days[known], "right") - 1]
+    if not np.isnan(trusted_day):
+        kept = scales[np.searchsorted(days, trusted_day, "right") - 1]
+    elif np.median(np.unique(sites[own == scales[-1]], return_counts=True)[1]) >= _ROUNDS_TO_LAST:
+        kept = scales[-1]
+    else:
+        kept = max(scales[::-1], key=lambda scale: (own == scale).sum())
+    # A lab may go back and forth, so a result that fits its site's kept results stays.
+    usual = pd.Series(np.where(own == kept, logs, np.nan)).groupby(sites).transform("median")
+    set_aside = np.zeros(len(samples.rows), bool)
+    set_aside[known] = (own != kept) & ~(np.abs(logs - usual) < _HALF_A_JUMP)
+    return UnitJump(column.name, days[1], scales[1] > 0, set_aside) if set_aside.any() else None
+
+
+def _scales(samples: Samples, column: Column, known: np.ndarray) -> tuple[list[float], np.ndarray]:
+    """Return the first day of each stretch, and its scale in powers of a thousand."""
     in_one_site = np.diff(samples.sites[known]) == 0
     before, after = known[:-1][in_one_site], known[1:][in_one_site]
     steps = np.log10(column.values[after]) - np.log10(column.values[before])
     is_large = (np.abs(steps) > _THOUSANDFOLD[0]) & (np.abs(steps) < _THOUSANDFOLD[1])
-    is_measured = (column.censored[before] == 0) | (column.censored[after] == 0)
+    # A detection limit can fall as far with a new instrument, so only detections show a jump.
+    is_measured = (column.censored[before] == 0) & (column.censored[after] == 0)
     start, end = samples.days[before], samples.days[after]
     days, ways = [-np.inf], [0]
     for day in np.unique(end[is_large & is_measured]):
         across = (start >= days[-1]) & (start < day) & (end >= day) & (end < day + _ROUND_DAYS)
         way = int(np.sign(steps[across].sum()))
-        n_jumping = (across & is_large & (np.sign(steps) == way)).sum()
-        if n_jumping >= max(min(_FEWEST_JUMPING, samples.n_sites), _SHARE_JUMPING * across.sum()):
+        jumping = across & is_large & (np.sign(steps) == way)
+        are_enough = (jumping & is_measured).sum() >= min(_FEWEST_JUMPING, max(samples.n_sites, 2))
+        if are_enough and jumping.sum() >= _SHARE_JUMPING * across.sum():
             days.append(day)
             ways.append(way)
-    if len(days) == 1:
-        return None
-    levels = np.cumsum(ways)
-    own = levels[np.searchsorted(days, samples.days, "right") - 1]
-    if not np.isnan(trusted_day):
-        kept = levels[np.searchsorted(days, trusted_day, "right") - 1]
-    elif (
-        np.median(np.unique(samples.sites[known[own[known] == levels[-1]]], return_counts=True)[1])
-        >= _ROUNDS_TO_LAST
-    ):
-        kept = levels[-1]
-    else:
-        kept = max(levels[::-1], key=lambda level: (own[known] == level).sum())
-    return UnitJump(column.name, days[1], ways[1] > 0, (own != kept) & ~column.missing)
+    return days, np.cumsum(ways)
 
 
 def present_limit(column: Column, days: np.ndarray) -> float:

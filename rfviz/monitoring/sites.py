@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +24,25 @@ STATUSES = AFFECTED, CHECK, BACKGROUND, TOO_LITTLE = (
     "background",
     "not enough data",
 )
+# The first that holds gives the status and its reason.
+_CASES = {
+    "product": (AFFECTED, "free product at the latest measurement"),
+    "raised": (AFFECTED, "repeatedly over background, beyond chance"),
+    "raised once": (AFFECTED, "far over background in several analytes, each measured once"),
+    "over a proposal": (CHECK, "far over the proposed background, which alone shows no release"),
+    "product before": (CHECK, "free product when it was last gauged"),
+    "apart": (CHECK, "counted as background, but far above the rest of it"),
+    "far": (CHECK, "far over background, but not both repeatedly and beyond chance"),
+    "standard": (CHECK, "outside a standard"),
+    "repeated": (CHECK, "repeatedly over background, but chance cannot be ruled out"),
+    "many": (CHECK, "over background in many analytes at once"),
+    "masked": (CHECK, "far above the cleanest water, though over no limit"),
+    "formerly": (CHECK, "far over background earlier, but not lately"),
+    "too little": (TOO_LITTLE, "too few results that can be compared with background"),
+    "slightly over": (BACKGROUND, "slightly over a limit once, as clean water sometimes is"),
+    "within": (BACKGROUND, "within background"),
+    "background": (BACKGROUND, "counted as background"),
+}
 _PROVISIONAL_LEVEL = 0.01  # stricter than usual, since the clusters were cut to differ
 _ENOUGH_ANALYTES = 5  # to call a site background; or else half of what the usual site has
 
@@ -54,9 +72,7 @@ class Sites:
     @cached_property
     def is_background(self) -> np.ndarray:
         """Per site, whether it is one of those that set the limits."""
-        return np.isin(
-            np.arange(self.samples.n_sites), np.flatnonzero(self.background.choice.sites)
-        )
+        return self.background.choice.among(self.samples.n_sites)
 
     @cached_property
     def latest(self) -> np.ndarray:
@@ -113,8 +129,8 @@ class Sites:
             self._n_substances(raised & levels.is_tracer) > 1
         )
 
-    def _cases(self) -> list[tuple[Any, str, str]]:
-        """Return each condition with its status and reason. The first that holds decides."""
+    def _cases(self) -> np.ndarray:
+        """Return, per site, the position of the first case that holds."""
         found, others = self.evidence, ~self.is_background
         floating = self.product["now"].to_numpy() > 0
         sampled_since = self.latest.max(axis=1) > self.product["last"].to_numpy()
@@ -122,50 +138,37 @@ class Sites:
         affected = confirmed
         if self.background.choice.is_proposed:
             affected = self._condemned_by_clusters()
-        repeatedly = (found.raised & ~found.only_once).any(axis=1)
         n_compared = found.compared.sum(axis=1)
-        needed = np.clip(
+        fewest = np.clip(
             np.median(n_compared) / 2, min(2, max(n_compared.max(), 1)), _ENOUGH_ANALYTES
         )
-        return [
-            (floating & ~sampled_since, AFFECTED, "free product at the latest measurement"),
-            (affected & repeatedly, AFFECTED, "repeatedly over background, beyond chance"),
-            (affected, AFFECTED, "far over background in several analytes, each measured once"),
-            (
-                confirmed,
-                CHECK,
-                "far over the proposed background, which alone does not show a release",
-            ),
-            (floating, CHECK, "free product when it was last gauged"),
-            (found.apart.any(axis=1), CHECK, "counted as background, but far above the rest of it"),
-            ((found.raised | found.far).any(axis=1), CHECK, "far over background in one result"),
-            (found.masked.any(axis=1), CHECK, "as high as a doubtful part of the background"),
-            (self.breach.any(axis=1), CHECK, "outside a standard"),
-            (
-                others & found.repeated.any(axis=1),
-                CHECK,
-                "repeatedly over background, but no further than clean sites can differ",
-            ),
-            (
-                others & found.formerly.any(axis=1),
-                CHECK,
-                "far over background earlier, but not lately",
-            ),
-            (
-                n_compared < needed,
-                TOO_LITTLE,
-                "too few results that can be compared with background",
-            ),
-            (others, BACKGROUND, "not over background repeatedly or by much"),
-            (~others, BACKGROUND, "counted as background"),
-        ]
+        marks = {
+            "product": floating & ~sampled_since,
+            "raised": affected & (found.raised & ~found.only_once).any(axis=1),
+            "raised once": affected,
+            "over a proposal": confirmed,
+            "product before": floating,
+            "apart": found.apart.any(axis=1),
+            "far": (found.raised | found.far).any(axis=1),
+            "standard": self.breach.any(axis=1),
+            "repeated": others & found.repeated.any(axis=1),
+            "many": found.many.any(axis=1),
+            "masked": found.masked.any(axis=1),
+            "formerly": others & found.formerly.any(axis=1),
+            "too little": n_compared < fewest,
+            "slightly over": others & (found.over & found.compared).any(axis=1),
+            "within": others,
+            "background": ~others,
+        }
+        return np.array([marks[case] for case in _CASES]).argmax(axis=0)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """The most urgent site first. The index is its position in the samples' sites."""
         samples, found = self.samples, self.evidence
-        conditions, statuses, reasons = map(np.array, zip(*self._cases(), strict=True))
-        case, last_clustered = conditions.argmax(axis=0), samples.latest(self.labels >= 0)
+        statuses, reasons = np.array(list(_CASES.values())).T
+        case, last_clustered = self._cases(), samples.latest(self.labels >= 0)
+        has_limit = [baseline.has_limit for baseline in self.background.baselines]
         table = pd.DataFrame(
             {
                 "site": samples.site_names,
@@ -179,7 +182,7 @@ class Sites:
                 ),
                 "samples": np.bincount(samples.sites),
                 "over_standard": self._listed(self.breach),
-                "over_background": self._listed(found.over),
+                "over_background": self._listed(found.over & has_limit),
                 "rising": self._moving("rising"),
                 "falling": self._moving("falling"),
                 **({"free_product": self._product_in_words()} if samples.product else {}),

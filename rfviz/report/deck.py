@@ -67,7 +67,7 @@ def _opening(deck: Any, analysis: Analysis, summary: Summary) -> None:
         finding = findings.headline(study).removesuffix(".")
         sentences = [
             *findings.findings(study),
-            *caveats.unit_doubts(study),
+            *caveats.doubts(study),
             *findings.cluster_check(study),
         ]
     slide = new_slide(

@@ -107,7 +107,7 @@ def test_a_file_with_the_whole_history_again_counts_no_result_twice(plant):
 def test_a_slip_of_units_in_the_next_quarter_is_a_doubt(plant):
     later = with_next(plant, NEXT.assign(**{BORON: NEXT[BORON] / 1_000}))
     study = Study(later, with_new_rows=True)
-    assert "the 10 results of 2022-07-01" in caveats.unit_doubts(study)[0]
+    assert "10 results of 2022-07-01" in caveats.unit_doubts(study)[0]
     assert findings.headline(study) == findings.headline(Study(later))
 
 

@@ -40,7 +40,7 @@ def test_a_column_of_standards_is_no_detection_limit():
 
 def test_a_zip_code_is_no_analyte():
     assert shape(pivoted(LONG.assign(**{"Zip Code": 12345}))) == (28, 7, 8, 4)
-    assert shape(analyse(WIDE.assign(**{"Permit": 12345}))) == (28, 7, 8, 4)
+    assert shape(analyse(WIDE.assign(Permit=12345, Aquifer=np.resize([1, 2], 28)))) == (28, 7, 8, 4)
 
 
 @pytest.mark.parametrize("has_ids", [False, True])
@@ -49,7 +49,28 @@ def test_bottles_filled_minutes_apart_are_one_dated_sample(has_ids):
     frame["Date"] += np.where(frame["Analyte"].isin(["Iron", "Arsenic"]), " 10:20", " 10:00")
     analysis = pivoted(frame)
     assert shape(analysis) == (28, 7, 8, 4)
-    assert any("kept by day" in note for note in analysis.notes())
+    assert any("Kept by day" in note for note in analysis.notes())
+
+
+def test_a_sample_finished_the_next_day_keeps_its_first_day():
+    frame = LONG.assign(Sample=LONG["Well"] + "/" + LONG["Date"])
+    frame.loc[0, "Date"] = "2020-01-02"
+    assert shape(pivoted(frame)) == (28, 7, 8, 4)
+
+
+def test_two_wells_sampled_in_the_same_minute_are_not_averaged():
+    minutes = pd.factorize(LONG["Well"])[0].clip(max=5)
+    frame = LONG.assign(Date=LONG["Date"] + [f" 10:0{minute}" for minute in minutes])
+    assert shape(pivoted(frame))[:3] == (28, 7, 8)
+
+
+@pytest.mark.parametrize("names", [list(MEDIANS), [f"Stoff {c}" for c in "abcdefgh"]])
+def test_a_labs_sheet_with_samples_in_columns_is_offered_to_be_turned(names):
+    sheet = WIDE.set_index(WIDE["Well"] + " " + WIDE["Date"])[list(MEDIANS)].astype(object)
+    sheet.iloc[0, 1] = "ND"
+    turned = sheet.set_axis(names, axis=1).T.reset_index(names="Parameter")
+    assert analyse(turned).get(stages.as_read).suggested_transpose
+    assert not analyse(WIDE).get(stages.as_read).suggested_transpose
 
 
 def test_two_whole_samples_of_one_day_stay_two():

@@ -45,10 +45,16 @@ def test_a_wild_value_is_set_aside_and_named():
 def test_a_jump_of_units_is_a_doubt_and_neither_a_trend_nor_a_plume(slipped, factor, n_set_aside):
     analysis = analyse(CLEAN.assign(**{BORON: CLEAN[BORON] * np.where(slipped, factor, 1)}))
     (doubt,) = caveats.unit_doubts(Study(analysis))
-    assert doubt.startswith("Boron") and f"the {n_set_aside} results" in doubt
+    assert doubt.startswith("Boron") and f"Meanwhile {n_set_aside} results" in doubt
     assert {trend(analysis, well, BORON) for well in set(CLEAN["Well"])} == {"none"}
     assert with_status(analysis, "affected") == set()
     assert np.ptp(np.log10(baseline(analysis, BORON).data.values)) < 1
+
+
+def test_a_thousandfold_fall_of_a_detection_limit_is_no_jump_of_units():
+    cells = np.where(ROUND < 8, "<10", "<0.02")
+    cells[CLEAN.index[CLEAN["Well"] == "D1"][7]] = "79"
+    assert not caveats.unit_doubts(Study(analyse(CLEAN.assign(**{ARSENIC: cells}))))
 
 
 def test_a_thousandfold_rise_at_half_of_the_wells_is_a_plume():

@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 
 from benchmarks import wells as benchmark
+from rfviz.data.reading import load
 from rfviz.errors import InputError
 from rfviz.monitoring.contrast import beyond_chance
-from rfviz.pipeline import stages
+from rfviz.pipeline import Analysis, stages
 from rfviz.pipeline.rereading import reread
 from rfviz.project import open_project, save_project
-from rfviz.report.monitoring import Study, caveats, findings
+from rfviz.report.monitoring import Study, caveats, findings, grid
+from rfviz.settings import Settings
 from tests.monitoring.networks import (
     ARSENIC,
     BORON,
@@ -26,7 +28,7 @@ from tests.monitoring.networks import (
     wells,
     with_status,
 )
-from tests.support import analyse
+from tests.support import FEW_TREES, analyse
 
 SITES = {
     "the plume is the majority": wells("U", 3) | wells("D", 5, PLUME),
@@ -124,15 +126,41 @@ def test_with_too_few_values_for_a_limit_a_plume_is_still_found_and_nothing_is_o
     assert np.isnan(baseline(analysis, BORON).limits.utl)
     assert with_status(analysis, "affected") == {"D1", "D2", "D3"}
     assert not analysis.get(stages.sites).table["over_background"].any()
-    assert "too few results for a limit" in " ".join(findings.findings(Study(analysis)))
+    assert "too few for a limit" in grid.grid(Study(analysis)).key
 
 
-def test_an_analyte_that_background_lacks_is_said_not_to_be_judged():
-    frame = network(wells("U", 4) | wells("D", 4), spread=0)
+def test_an_analyte_that_background_lacks_is_said_and_hides_no_well():
+    frame = network(wells("U", 4) | wells("C", 4) | {"D1": {BORON: 100}}, spread=0)
     frame.loc[frame["Gradient"] == "Upgradient", BORON] = np.nan
-    assert "lack of any background result: Boron." in " ".join(
-        findings.findings(Study(analyse(frame)))
-    )
+    analysis = analyse(frame)
+    said = f"no limit, for Boron (up to {frame[BORON].max():g} mg/L)."
+    assert said in " ".join(findings.findings(Study(analysis)))
+    assert with_status(analysis, "check") == {"D1"}
+
+
+def test_in_a_varied_survey_twice_the_limit_or_many_analytes_over_it_need_a_check():
+    frame = network(wells("U", 200) | wells("C", 3), n_rounds=1, spread=1.5)
+    limits = {name: baseline(analyse(frame), name).limits.utl for name in MEDIANS}
+    frame.loc[200:, list(MEDIANS)] = list(MEDIANS.values())
+    frame.loc[200, ARSENIC] = 2.1 * limits[ARSENIC]
+    frame.loc[201, list(MEDIANS)[:4]] = [1.1 * limits[name] for name in list(MEDIANS)[:4]]
+    assert with_status(analyse(frame), "check") & {"C1", "C2", "C3"} == {"C1", "C2"}
+
+
+def test_a_background_that_is_loaded_or_pools_two_plants_is_doubted():
+    assert not caveats.doubts(Study(analyse(SMALL_PLUME)))
+    loaded = analyse(SMALL_PLUME).with_background_where({"Well": ("D1", "D2")})
+    assert "background's level: Boron at 12" in caveats.doubts(Study(loaded))[0]
+    plants = np.where(SMALL_PLUME["Well"].str[1].astype(int) % 2, "North", "South")
+    assert "Each “Plant” has" in caveats.doubts(Study(analyse(SMALL_PLUME.assign(Plant=plants))))[0]
+
+
+def test_the_sheets_that_were_not_read_are_named(tmp_path):
+    with pd.ExcelWriter(tmp_path / "lab.xlsx") as book:
+        for sheet in ("Inorganics", "Solvents", "Sheet3"):
+            SMALL_PLUME.to_excel(book, sheet_name=sheet, index=False)
+    analysis = Analysis(load(tmp_path / "lab.xlsx"), Settings(**FEW_TREES))
+    assert "Any results on “Solvents” are not judged." in caveats.doubts(Study(analysis))[0]
 
 
 @pytest.mark.parametrize(

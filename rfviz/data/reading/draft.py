@@ -11,6 +11,13 @@ import pyarrow as pa
 from rfviz.data.options import Kind, Part
 from rfviz.data.reading.remarks import Remarks, quoted
 
+_PLACES = r"well|bore ?(hole)?|site|station|piezometer|locali[sz]ation|location|loc|point|spring"
+PEOPLE = r"subject|patient|participant|person|animal|mouse|donor|individual|customer|respondent"
+_SITE = re.compile(
+    rf"((monitoring|sampling|sample|sys) )?({_PLACES}|{PEOPLE}) ?"
+    r"(name|id|identifier|no|number|code|ref|notation|label)?"
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Draft:
@@ -47,6 +54,11 @@ class Draft:
 def name_words(name: str) -> list[str]:
     """The lower-case words of "SampleDate" or "sample_date"."""
     return re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def names_a_site(name: str) -> bool:
+    """Return whether a heading says that the column names the site or the person sampled."""
+    return bool(_SITE.fullmatch(" ".join(name_words(name))))
 
 
 def letters(name: str) -> str:

@@ -21,7 +21,7 @@ from rfviz.data.reading.header import (
 )
 from rfviz.data.reading.remarks import Remarks
 from rfviz.data.reading.rows import Rows
-from rfviz.data.reading.turning import Turn, turned
+from rfviz.data.reading.turning import Turn, is_lab_sheet, turned
 from rfviz.errors import InputError
 
 _FEW_COMMENTS = 5  # these are left to the guesses, since a header and its units may be among them
@@ -88,7 +88,7 @@ def find_table(grid: Grid, options: ReadOptions, remarks: Remarks) -> Found:
     options = replace(
         options, rows_under_header=head.start - (start if header is None else header + 1)
     )
-    sideways = bool(turn) and not options.transpose
+    sideways = not options.transpose and (bool(turn) or is_lab_sheet(drafts))
     return Found(drafts, body.file_rows, options, head.tool, head.entries, sideways)
 
 

@@ -9,7 +9,7 @@ from rfviz.data.analytes import analyte_of
 from rfviz.data.options import Pivot
 from rfviz.data.reading import exports
 from rfviz.data.reading.analytes import groups_of, qualifies
-from rfviz.data.reading.draft import name_words
+from rfviz.data.reading.draft import name_words, names_a_site
 from rfviz.data.reading.flags import flagged_sides, holds_flags
 from rfviz.data.reading.units import is_unit
 from rfviz.data.table import BELOW, Column
@@ -45,7 +45,7 @@ def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
 
 def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None:
     several = [c for c in columns if c.kind == "category" and len(c.levels) > 1 and c is not units]
-    names = _named(several, _NAMES) or list(filter(_holds_analytes, several))
+    names = [c for c in several if _named([c], _NAMES) or _holds_analytes(c)]
     names = names or [c for c in several if units and _determines(c, units)]
     names = [c for c in names if not qualifies(c)] or names
     limits = _named([c for c in columns if c.kind == "number"], _LIMITS)
@@ -70,7 +70,11 @@ def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None
     qualifiers = [c for c in several if c is not name and qualifies(c)]
     taken = {*names, *values, *limits, units, *flags, *of_limits, *qualifiers}
     analytes = groups_of([c.values for c in (name, *qualifiers)])
-    keys = _sample_keys([c for c in columns if c not in taken], analytes)
+    candidates = [c for c in columns if c not in taken]
+    keys = _sample_keys(candidates, analytes, [])
+    # A time of day can nearly tell the samples apart, but two sites must never be averaged.
+    if keys and (sites := [c for c in candidates if names_a_site(c.name) and _varies(c, keys)]):
+        keys = _sample_keys(candidates, analytes, [max(sites, key=lambda c: len(c.levels))])
     if not keys:
         return None
     limits = [column for column in limits if _are_detection_limits(column, value, flags)]
@@ -118,7 +122,7 @@ def _has_digits(column: Column) -> bool:
 
 def _holds_analytes(column: Column) -> bool:
     levels = column.levels[:50]
-    return sum(map(bool, map(analyte_of, levels))) > max(len(levels) / 2, 2)
+    return sum(map(bool, map(analyte_of, levels))) > max(len(levels) / 4, 2)
 
 
 def _are_detection_limits(limits: Column, results: Column, flags: list[Column]) -> bool:
@@ -145,15 +149,24 @@ def _determines(names: Column, units: Column) -> bool:
     return len(units.levels) > 1 and pairs <= _UNITS_PER_NAME * len(names.levels)
 
 
-def _sample_keys(candidates: list[Column], analytes: np.ndarray) -> list[Column]:
+def _varies(column: Column, keys: list[Column]) -> bool:
+    """Return whether the column has two values within some sample."""
+    known = ~column.missing
+    samples = groups_of([key.values[known] for key in keys])
+    return bool(groups_of([samples, column.values[known]]).max() > samples.max())
+
+
+def _sample_keys(
+    candidates: list[Column], analytes: np.ndarray, start: list[Column]
+) -> list[Column]:
     """Add the column that brings the most results together as samples, for as long as one does."""
     n_rows = len(analytes)
     # Names before coordinates, and short names before web addresses.
     candidates = sorted(
         candidates, key=lambda c: (c.kind == "number", "://" in "".join(c.levels[:1]))
     )
-    keys: list[Column] = []
-    samples, best, results = np.zeros(n_rows, np.int64), 0, 0
+    keys, best, results = list(start), 0, 0
+    samples = groups_of([np.zeros(n_rows), *(key.values for key in keys)])
     while candidates and results < n_rows:
         trials, useful = [], []
         for column in candidates:

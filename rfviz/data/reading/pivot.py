@@ -23,7 +23,8 @@ from rfviz.text import count
 
 _RESULT = re.compile("result|value|text", re.I)
 _TWINS_AGREE = 0.9  # of the measured values, to within rounding
-_OFTEN = 0.1  # of the samples; a time that names them is dropped only if it splits more
+_OFTEN = 0.1  # of the samples
+_BY_DAY = "Kept by day, since the time differs within a sample: {}."
 _REPEATS = {
     "mean": "the mean of the measured values was taken, or the lowest limit if none was detected",
     "max": "the highest was kept",
@@ -102,28 +103,30 @@ def pivot_table(
 
 
 def _by_day(long: Table, pivot: Pivot, remarks: Remarks) -> Table:
-    """Drop the times of day from a date whose times only tell a sample's bottles apart."""
-    columns = dict(long.by_name)
+    """Give a sample one day, where its bottles were filled at different times."""
+    columns = long.by_name | {key: long[key] for key in pivot.keys}  # refuses an unknown key
 
-    def count(*names: str) -> int:
-        return int(groups_of([columns[name].values for name in names]).max()) + 1
+    def samples(*names: str) -> np.ndarray:
+        return groups_of([columns[name].values for name in (*pivot.keys, *names)])
 
-    for column in long.columns:
-        if column.kind != "date" or not (column.values % 1 > 0).any():
-            continue
-        sample, result = (*pivot.keys, column.name), (*pivot.keys, column.name, pivot.names)
-        n_samples, n_results = count(*sample), count(*result)
-        days = np.floor(column.values)
+    def set_days(column: Column, days: np.ndarray) -> None:
         columns[column.name] = replace(column, values=days, cells=date_texts(days, with_time=False))
-        n_joined = n_samples - count(*sample)
+
+    dates = [column for column in long.columns if column.kind == "date"]
+    for column in (c for c in dates if c.name in pivot.keys and (c.values % 1 > 0).any()):
+        n_samples, n_results = samples().max(), samples(pivot.names).max()
+        set_days(column, np.floor(column.values))
         # Two true samples of one day would repeat each other's analytes.
-        n_repeats = n_results - count(*result)
-        if n_joined > n_repeats + (_OFTEN * n_samples if column.name in pivot.keys else 0):
-            remarks.note(
-                "The time of day differs within a sample, so {} was kept by day.", column.name
-            )
+        n_repeats = n_results - samples(pivot.names).max()
+        if n_samples - samples().max() > n_repeats + _OFTEN * n_samples:
+            remarks.note(_BY_DAY, column.name)
         else:
             columns[column.name] = column
+    for column in (c for c in dates if c.name not in pivot.keys):
+        days = pd.Series(np.floor(column.values)).groupby(samples())
+        if samples(column.name).max() > samples().max() and (days.nunique() > 1).mean() <= _OFTEN:
+            set_days(column, days.transform("min").to_numpy())
+            remarks.note(_BY_DAY, column.name)
     return replace(long, columns=tuple(columns.values()))
 
 

@@ -1,4 +1,4 @@
-"""Turning a table of genes or proteins, so that its samples are the rows."""
+"""Turning a table of genes, proteins or analytes, so that its samples are the rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,13 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from rfviz.data.analytes import analyte_of
+from rfviz.data.reading.dates import is_date
 from rfviz.data.reading.draft import Draft
 from rfviz.data.reading.grid import Grid
 from rfviz.data.reading.limits import MAX_COLUMNS, check_shape
-from rfviz.data.reading.numbers import parse_numbers
+from rfviz.data.reading.numbers import parse_cell, parse_numbers
 from rfviz.data.reading.remarks import Remarks
 from rfviz.data.table import BELOW
 from rfviz.text import count, listing
+
+_FEWEST_SAMPLES, _MOST_ANALYTES = 4, 400
+_GLANCE = 30  # rows or columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,26 @@ class Turn:
     heading: str = ""  # over the samples' names
     zero_is_undetected: bool = False
     notes: Sequence[str] = ()
+
+
+def is_lab_sheet(drafts: Sequence[Draft]) -> bool:
+    """Return whether analytes run down the first column, and samples across.
+
+    Unknown names count if each heading is a site with a date, and there are non-detects.
+    """
+    if len(drafts) <= _FEWEST_SAMPLES or not 2 < len(drafts[0].cells) <= _MOST_ANALYTES:
+        return False
+    names, others = list(filter(None, drafts[0].cells.to_pylist())), drafts[1:_GLANCE]
+    columns = [[parse_cell(cell or "") for cell in d.cells[:_GLANCE].to_pylist()] for d in others]
+    n_of_results = sum(2 * sum(c.is_number or c.gap for c in own) > len(own) for own in columns)
+    if len(set(names)) < len(names) or n_of_results < max(_FEWEST_SAMPLES, 0.7 * len(others)):
+        return False
+    headings = [draft.name.rpartition(" ") for draft in others]
+    are_visits = all(site and is_date(day) for site, _, day in headings)
+    n_analytes = sum(bool(analyte_of(name)) for name in names)
+    return 2 * n_analytes > len(names) or (
+        are_visits and any(c.censored for own in columns for c in own)
+    )
 
 
 def turned(grid: Grid, header: int, turn: Turn, remarks: Remarks) -> list[Draft]:

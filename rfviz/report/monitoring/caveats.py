@@ -1,18 +1,23 @@
 """What a study of sites set aside, what it asks the analyst, and how it was done."""
 
+import re
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from rfviz import text
 from rfviz.data.table import date_texts
 from rfviz.monitoring import limits, screening, trends
+from rfviz.monitoring.choice import grouping
 from rfviz.monitoring.samples import MOST_ANALYTES
 from rfviz.monitoring.site_names import look_alikes
 from rfviz.pipeline import stages
 from rfviz.report.monitoring import findings
 from rfviz.report.monitoring.study import Study
 
+_UNUSED_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|blad) ?\d+", re.I)
+_CLEANER, _OFTEN = 10, 0.2  # times lower than background, at this share of the other sites
 LIMITS = (
     "With the confidence given, 95% of background is under the upper tolerance limit (UTL). The "
     "next background sample is under the upper prediction limit (UPL) with 95% probability, or "
@@ -24,9 +29,9 @@ PROVISIONAL_LIMITS = (
     "them, and may lack clean sites of another kind, which lowers them."
 )
 STATUS = (
-    "An analyte is raised at a site if two of its last three results are over the background "
-    "limit, and by more than chance explains among so many sites and analytes. A site is affected "
-    "if it has a raised analyte or free product; with one result, it takes two analytes."
+    "An analyte is raised if two of the last three results, or the only one, are over background, "
+    "and by more than chance explains among so many sites and analytes. One raised analyte makes a "
+    "site affected; if each was measured once, it takes two."
 )
 PROVISIONAL_STATUS = (
     "As the background is only proposed, the clusters must also set the site apart, in two "
@@ -63,7 +68,8 @@ class Question:
 
 
 def status_meaning(study: Study) -> str:
-    return f"{STATUS} {PROVISIONAL_STATUS}" if study.is_provisional else STATUS
+    product = " Free product always makes it affected." if study.sites.samples.product else ""
+    return f"{STATUS}{f' {PROVISIONAL_STATUS}' if study.is_provisional else ''}{product}"
 
 
 def limits_meaning(study: Study) -> str:
@@ -105,6 +111,50 @@ def questions(study: Study) -> list[Question]:
     return found
 
 
+def doubts(study: Study) -> list[str]:
+    """Return what could overturn the statuses, and should be settled before they are relied on."""
+    others = (_unread_sheets(study), _several_backgrounds(study), _loaded_background(study))
+    return [*unit_doubts(study), *filter(None, others)]
+
+
+def _unread_sheets(study: Study) -> str:
+    table = study.analysis.get(stages.table)
+    others = [
+        s for s in table.sheets if s != table.decided.sheet and not _UNUSED_SHEET.fullmatch(s)
+    ]
+    listed = text.listing(f"“{sheet}”" for sheet in others) if study.named else "the others"
+    return f"Only one sheet was read. Any results on {listed} are not judged." * bool(others)
+
+
+def _several_backgrounds(study: Study) -> str:
+    analysis, chosen = study.analysis, study.sites.background.choice
+    if chosen.source not in ("named", "marked"):
+        return ""
+    name = grouping(analysis.get(stages.table).columns, analysis.get(stages.samples), chosen)
+    return name and (
+        f"Each “{name}” has background {study.noun.many} of its own, and they are pooled here. If "
+        "those are different waters, keep the rows of one at a time."
+    )
+
+
+def _loaded_background(study: Study) -> str:
+    """Name the tracers in which a chosen background stands far above many other sites."""
+    sites, found = study.sites, study.sites.evidence
+    others = found.compared & ~sites.is_background[:, None]
+    n_lower = (others & (found.departure < -np.log(_CLEANER))).sum(axis=0)
+    is_loaded = sites.levels.is_tracer & (n_lower >= np.maximum(2, _OFTEN * others.sum(axis=0)))
+    counted = zip(sites.samples.analytes, n_lower, strict=True)
+    listed = text.listing(
+        (f"{sites.label(c.name)} at {n:,}" for c, n in compress(counted, is_loaded)), 4
+    )
+    if study.is_provisional or not listed:
+        return ""
+    return (
+        f"Some other {study.noun.many} have under a tenth of background's level: {listed}. Check "
+        "that the background is itself unaffected."
+    )
+
+
 def unit_doubts(study: Study) -> list[str]:
     sentences = []
     for jump in study.sites.jumps:
@@ -114,8 +164,9 @@ def unit_doubts(study: Study) -> list[str]:
         when = f"of {first}" if first == last else f"from {first} to {last}"
         sentences.append(
             f"{study.sites.label(jump.analyte)} {'rose' if jump.rose else 'fell'} about a "
-            f"thousandfold at nearly every {study.noun.one} on {day}. Check its units: the "
-            f"{text.count(len(days), 'result')} {when} count for no limit, status or trend."
+            f"thousandfold at nearly every {study.noun.one} on {day}. Check its units, on both "
+            f"sides. Meanwhile {text.count(len(days), 'result')} {when} count for no limit, status "
+            "or trend."
         )
     return sentences
 

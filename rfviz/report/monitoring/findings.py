@@ -1,9 +1,12 @@
 """What a study of sites found, in sentences."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
 from rfviz import text
+from rfviz.data.table import BELOW
 from rfviz.monitoring.sites import AFFECTED, CHECK, TOO_LITTLE
 from rfviz.monitoring.standards import breaches
 from rfviz.monitoring.trends import TREND_LEVEL
@@ -11,7 +14,7 @@ from rfviz.pipeline import stages
 from rfviz.report.monitoring.study import Study
 
 _SAME_SIDE = 0.95  # of the samples, for a finer cut to be only a subdivision
-_MOST_RAISED = 6
+_MOST_ANALYTES = 6
 _DROPPED = {
     "": "",
     "named": " The samples named as background are no longer in use, so that choice was dropped.",
@@ -28,7 +31,9 @@ def _some_of(among: np.ndarray, marked: np.ndarray, noun: text.Noun, kind: str) 
     n_all, n_marked = int(among.sum()), int((among & marked).sum())
     if n_all == 1:
         return f"{'' if n_marked else 'not '}the {kind} {noun.one}"
-    some = "all" if n_marked == n_all else f"{n_marked:,}" if n_marked else "none"
+    if n_marked == n_all:
+        return f"{'both' if n_all == 2 else f'all {n_all:,}'} {kind} {noun.many}"
+    some = f"{n_marked:,}" if n_marked else "none"
     return f"{some} of the {n_all:,} {kind} {noun.many}"
 
 
@@ -60,16 +65,8 @@ def findings(study: Study, *, in_brief: bool = False) -> list[str]:
     """Return the sentences that follow the headline. In brief is for beside the grid."""
     parts = [_changes, _product, background, _not_compared]
     if not in_brief:
-        parts = [
-            _changes,
-            _raised,
-            _product,
-            background,
-            _standards,
-            _not_compared,
-            _stand_ins,
-            trends,
-        ]
+        parts = [_changes, _raised, _product, _standards, _period, background]
+        parts += [background_and_standards, _not_compared, trends]
     return [sentence for part in parts if (sentence := part(study))]
 
 
@@ -91,9 +88,10 @@ def background(study: Study) -> str:
     }[choice.source]
     first, last = found.dates
     dates = (f" from {first}" if first else "") + (f" up to {last}" if last else "")
-    n_samples = text.count(int(found.used.sum()), "sample")
+    n_used = int(found.used.sum())
+    of = f"{text.count(n_used, 'sample')}{dates} of " if dates or n_used != len(sites) else ""
     alone = f" One {study.noun.one} cannot show how background varies by place." * (len(sites) == 1)
-    return f"Background is {n_samples}{dates} of {who}, {how}.{alone}{_DROPPED[choice.dropped]}"
+    return f"Background is {of}{who}, {how}.{alone}{_DROPPED[choice.dropped]}"
 
 
 def _changes(study: Study) -> str:
@@ -110,17 +108,37 @@ def _changes(study: Study) -> str:
     )
 
 
-def _raised(study: Study) -> str:
-    sites = study.sites
-    affected = sites.table.index[sites.table["status"] == AFFECTED]
-    names = [sites.label(column.name) for column in sites.samples.analytes]
-    counts = pd.Series(sites.evidence.raised[affected].sum(axis=0), names)
+def _by_analyte(study: Study, marks: np.ndarray) -> str:
+    """List the analytes with the number of sites at which each is marked, the commonest first."""
+    names = [study.sites.label(column.name) for column in study.sites.samples.columns]
+    counts = pd.Series(marks.sum(axis=0), names[: marks.shape[1]])
     counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
     items = [f"{name} at {n:,}" for name, n in counts.items()]
-    if len(items) > _MOST_RAISED:
-        items[_MOST_RAISED - 1 :] = [f"{len(items) - _MOST_RAISED + 1:,} other analytes"]
-    noun = _verb(len(affected), study.noun.one, study.noun.many)
-    return f"Raised at the affected {noun}: {text.listing(items)}." if items else ""
+    if len(items) > _MOST_ANALYTES:
+        items[_MOST_ANALYTES - 1 :] = [f"{len(items) - _MOST_ANALYTES + 1:,} other analytes"]
+    return text.listing(items)
+
+
+def _raised(study: Study) -> str:
+    """Say what stands out at the affected sites or, with none, at those to check."""
+    sites, many = study.sites, study.noun.many
+    if listed := _by_analyte(study, sites.evidence.raised[sites.statuses == AFFECTED]):
+        return f"Raised at the affected {many}: {listed}."
+    listed = _by_analyte(study, sites.evidence.stands_out[sites.statuses == CHECK])
+    return listed and f"Standing out at the {many} to check: {listed}."
+
+
+def _period(study: Study) -> str:
+    samples = study.sites.samples
+    if not samples.is_dated:
+        repeats = len(samples.rows) > samples.n_sites
+        return (
+            f"The samples have no dates, so a {study.noun.one}'s last row counts as its latest."
+            * repeats
+        )
+    first, last = samples.dates(np.array([np.nanargmin(samples.days), np.nanargmax(samples.days)]))
+    when = f"of {first}" if first == last else f"from {first} to {last}"
+    return f"The {text.count(len(samples.rows), 'sample')} are {when}."
 
 
 def _product(study: Study) -> str:
@@ -131,40 +149,41 @@ def _product(study: Study) -> str:
 def _standards(study: Study) -> str:
     sites = study.sites
     if not sites.standards.columns:
-        return ""
-    n_sites = int(sites.breach.any(axis=1).sum())
-    sentence = (
-        f"The latest results are outside a standard at {study.noun.count(n_sites)}."
-        if n_sites
-        else "No latest result is outside a standard."
+        return "No standards were given. Water that is like background is not always safe."
+    outside = sites.table.index[sites.table["over_standard"] != ""]
+    sentence = "No latest result is outside the standards given."
+    if len(outside):
+        where = f"{study.noun.count(len(outside))} ({study.listing(outside, 6)})"
+        sentence = f"Outside a standard at {where}: {_by_analyte(study, sites.breach)}."
+    raised = compress(sites.samples.analytes, sites.evidence.raised.sum(axis=0))
+    lacking = text.listing(
+        (sites.label(c.name) for c in raised if c.name not in sites.standards.columns), 4
     )
+    return sentence + (lacking and f" Raised, but with no standard given: {lacking}.")
+
+
+def background_and_standards(study: Study) -> str:
     shares = {
-        sites.label(name): breaches(b.column, b.used, *sites.standards.of(name)).mean()
+        study.sites.label(name): breaches(b.column, b.used, *study.sites.standards.of(name)).mean()
         for name, b in study.baselines.items()
         if b.used.any()
     }
     order = sorted(filter(shares.get, shares), key=lambda name: -shares[name])
     listed = text.listing((f"{name} in {text.percent(shares[name])}" for name in order), 4)
-    return sentence + (
-        listed and f" Background itself is outside a standard: {listed} of its samples."
-    )
+    return listed and f"Background itself is outside a standard: {listed} of its samples."
 
 
 def _not_compared(study: Study) -> str:
-    absent = [study.sites.label(name) for name, b in study.baselines.items() if not len(b.data)]
-    listed = text.listing(absent, 4)
-    return listed and f"Not judged, for lack of any background result: {listed}."
-
-
-def _stand_ins(study: Study) -> str:
-    few = [
-        study.sites.label(n) for n, b in study.baselines.items() if len(b.data) and not b.has_limit
-    ]
-    which = "any analyte" if len(few) == len(study.baselines) else text.listing(few, 4)
-    return (
-        which
-        and f"For {which}, background has too few results for a limit, so its highest stands in."
-    )
+    """Name the analytes that background lacks, each with the most that was found."""
+    items = []
+    for column in study.sites.samples.analytes:
+        if not len(study.baselines[column.name].data):
+            most = np.fmax.reduce(column.values[column.censored != BELOW], initial=np.nan)
+            found = "not detected" if np.isnan(most) else f"up to {text.number(most)} {column.unit}"
+            items.append(f"{study.sites.label(column.name)} ({found.strip()})")
+    items.sort(key=lambda item: item.endswith("(not detected)"))
+    listed = text.listing(items, 5)
+    return listed and f"Background has no result, and so no limit, for {listed}."
 
 
 def trends(study: Study) -> str:
@@ -187,9 +206,12 @@ def trends(study: Study) -> str:
 
 def could_join(study: Study) -> np.ndarray:
     """Mark the other sites that both their results and their clusters take for background."""
-    sites = study.sites
+    sites, found = study.sites, study.sites.evidence
     alike = sites.check.alike & sites.check.has_structure & ~sites.is_background
-    is_clean = ~sites.evidence.stands_out.any(axis=1) & (sites.product["most"] == 0).to_numpy()
+    is_clean = (
+        ~(found.stands_out | (found.over & found.compared)).any(axis=1)
+        & (sites.product["most"] == 0).to_numpy()
+    )
     return alike & is_clean & (sites.statuses != TOO_LITTLE)
 
 

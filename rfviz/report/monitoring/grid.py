@@ -20,8 +20,14 @@ STYLES = {
     OVER: "background-color: #FCE3B0; color: #1F2933",
     "": "",
 }
-BREACH = "▲"
-BRACKETS = "Brackets give the highest background result, where there are too few for a limit."
+BREACH, OLD, DOUBTED = "▲", "†", "?"
+_RECENT_DAYS = 100
+_KEY = {
+    BREACH: f"{BREACH} Outside a standard.",
+    OLD: f"{OLD} From an earlier sample than the last.",
+    DOUBTED: f"{DOUBTED} The units are in doubt.",
+    "[": "[ ] Background's highest result, where there are too few for a limit.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +40,19 @@ class Grid:
     marked: pd.DataFrame  # whether it has a look or is outside a standard
     limits: list[str]
     standards: list[str]
-    has_brackets: bool
+
+    @property
+    def key(self) -> str:
+        """Explain the signs that occur."""
+        shown = "".join([*self.cells.to_numpy().ravel(), *self.limits])
+        return " ".join(words for sign, words in _KEY.items() if sign in shown)
 
 
 def grid(study: Study, most_sites: int | None = None) -> Grid:
     sites, found = study.sites, study.sites.evidence
     columns, rows = list(sites.samples.columns), sites.table.index[:most_sites]
     latest, breach = sites.latest, sites.breach
-    over = found.over | found.repeated | found.far | found.apart | found.masked
+    over = found.over | found.repeated | found.apart | found.masked
     looks = np.full(latest.shape, "", dtype=object)
     looks[:, : over.shape[1]] = np.select([found.raised, over], [RAISED, OVER], "")
     order = np.lexsort((-((looks != "") | breach).sum(axis=0), -(looks == RAISED).sum(axis=0)))
@@ -51,6 +62,8 @@ def grid(study: Study, most_sites: int | None = None) -> Grid:
         latest = np.column_stack([latest, sites.product["last"]])
         breach = np.column_stack([breach, np.zeros(len(breach), bool)])
         looks = np.column_stack([looks, np.where(sites.product["now"] > 0, RAISED, "")])
+    days = sites.samples.days
+    last_days = days[latest.max(axis=1)]
     doubted = {jump.analyte: jump.set_aside for jump in sites.jumps}
 
     def cell(site: int, j: int) -> str:
@@ -58,7 +71,9 @@ def grid(study: Study, most_sites: int | None = None) -> Grid:
             return ""
         in_doubt = columns[j].name in doubted and doubted[columns[j].name][i]
         result = result_text(columns[j].values[i], columns[j].censored[i])
-        return result + "?" * bool(in_doubt) + f" {BREACH}" * bool(breach[site, j])
+        is_old = days[i] < last_days[site] - _RECENT_DAYS
+        marks = DOUBTED * bool(in_doubt) + OLD * bool(is_old)
+        return result + marks + f" {BREACH}" * bool(breach[site, j])
 
     ordered = [columns[j] for j in order]
     return Grid(
@@ -68,5 +83,4 @@ def grid(study: Study, most_sites: int | None = None) -> Grid:
         pd.DataFrame(((looks != "") | breach)[rows][:, order], rows),
         [limit_text(study.baselines[c.name]) if c.name in study.baselines else "" for c in ordered],
         [standard_text(sites.standards, column.name) for column in ordered],
-        any(len(b.data) and not b.has_limit for b in study.baselines.values()),
     )

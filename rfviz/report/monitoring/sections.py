@@ -14,15 +14,16 @@ from rfviz.report.monitoring import caveats, findings, grid, tables
 from rfviz.report.monitoring.study import Study
 
 MOST_LISTED = 200  # sites, or trends
-_GRID_COLUMNS, _SERIES_A_SITE = 10, 3  # that fit across a page
+_GRID_COLUMNS, _SERIES_A_SITE = 9, 3  # that fit across a page
 
 
 @dataclass(frozen=True)
 class GridBlock:
     titles: list[str]
     limits: list[str]
+    confidences: list[str]
     standards: list[str]
-    rows: list[tuple[str, str, list[tuple[str, str]]]]  # name, status, and each cell with its style
+    rows: list[tuple[str, str, str, list[tuple[str, str]]]]  # name, status, month, styled cells
 
 
 def context(study: Study) -> dict[str, Any]:
@@ -36,12 +37,12 @@ def context(study: Study) -> dict[str, Any]:
         "most_listed": MOST_LISTED,
         "headline": findings.headline(study),
         "findings": findings.findings(study),
-        "doubts": [*caveats.unit_doubts(study), *(q.words for q in caveats.questions(study))],
+        "doubts": [*caveats.doubts(study), *(q.words for q in caveats.questions(study))],
         "blocks": list(_blocks(study, whole, shown[:n_shown].tolist())),
-        "brackets": grid.BRACKETS if whole.has_brackets else "",
+        "key": whole.key,
         "unmarked": [study.sites.label(whole.columns[j].name) for j in shown[n_shown:]],
         "legend": [(words, grid.STYLES[look]) for look, words in grid.LEGEND.items()],
-        "breach": grid.BREACH if study.sites.standards.columns else "",
+        "has_standards": bool(study.sites.standards.columns),
         "reasons": tables.reasons(study, 40),
         "product": tables.free_product(study),
         "status_meaning": caveats.status_meaning(study),
@@ -62,7 +63,8 @@ def context(study: Study) -> dict[str, Any]:
 
 def _blocks(study: Study, whole: grid.Grid, shown: list[int]) -> Iterator[GridBlock]:
     """Cut the grid to the page. After the first block, only the sites with a mark are repeated."""
-    statuses = study.sites.table["status"]
+    table, limited = study.sites.table, (b for b in study.baselines.values() if b.has_limit)
+    confidences = {b.column.name: f"{b.limits.confidence:.0%}" for b in limited}
     for start in range(0, len(shown), _GRID_COLUMNS):
         own = shown[start : start + _GRID_COLUMNS]
         rows = whole.cells.index[whole.marked[own].any(axis=1) | (start == 0)]
@@ -70,11 +72,13 @@ def _blocks(study: Study, whole: grid.Grid, shown: list[int]) -> Iterator[GridBl
         yield GridBlock(
             [study.title(whole.columns[j]) for j in own],
             [whole.limits[j] for j in own],
+            [confidences.get(whole.columns[j].name, "") for j in own],
             [whole.standards[j] for j in own],
             [
                 (
                     study.names[site],
-                    statuses[site],
+                    table["status"][site],
+                    table["date"][site][:7],
                     list(zip(texts, [grid.STYLES[kind] for kind in kinds], strict=True)),
                 )
                 for site, texts, kinds in zip(rows, cells, looks, strict=True)

@@ -73,7 +73,7 @@ class Study:
     @property
     def has_history(self) -> bool:
         samples = self.sites.samples
-        return len(samples.rows) > samples.n_sites and not np.isnan(samples.days).all()
+        return len(samples.rows) > samples.n_sites and samples.is_dated
 
     @cached_property
     def is_new(self) -> np.ndarray:

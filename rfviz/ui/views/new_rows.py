@@ -181,7 +181,7 @@ def moves(analysis: Analysis) -> None:
 def next_round(study: Study) -> None:
     """The sites' statuses as of the new rows, with the same report and tables as the first."""
     analysis, after = study.analysis, study.analysis.get(stages.new_table).name
-    for doubt in caveats.unit_doubts(study):
+    for doubt in caveats.doubts(study):
         st.warning(plain(doubt))
     status.view(study)
     with st.container(horizontal=True):

@@ -28,8 +28,8 @@ def reshaping(analysis: Analysis) -> None:
         return
     answer(
         f"{table.name} seems to have its samples in columns.",
-        f"Its {table.n_rows:,} rows look like genes, proteins or metabolites. To find groups of "
-        "samples, turn the table: only the samples' columns are kept.",
+        f"Its {table.n_rows:,} rows look like what was measured, such as genes or analytes. To "
+        "find groups of samples, turn the table: only the samples' columns are kept.",
     )
     with st.container(horizontal=True):
         st.button(

@@ -82,8 +82,7 @@ def _legend(study: Study, found: grid.Grid) -> None:
     parts = ["The latest results; click one for its history."]
     for look, words in grid.LEGEND.items():
         parts.append(f'<span style="{grid.STYLES[look]}; padding: 1px 6px">{words}</span>')
-    parts += [f"{grid.BREACH} Outside a standard."] if any(found.standards) else []
-    parts += [grid.BRACKETS] if found.has_brackets else []
+    parts.append(found.key)
     if len(found.cells) < len(study.names):
         parts.append(f"The {len(found.cells):,} most urgent are shown.")
     st.html(f'<div style="font-size: 0.875rem">{" ".join(parts)}</div>')
