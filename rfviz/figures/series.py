@@ -20,6 +20,7 @@ from rfviz.monitoring.samples import Samples
 
 MOST_DRAWN = 5_000
 _MARGIN_DAYS = 45
+_NEAR = 3  # times the highest result
 _MOST_TICKS = 7  # of a small chart, counting those beyond its ends
 
 
@@ -84,7 +85,8 @@ def _traces(panel: Panel) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         )
         for level, name in zip(baseline.bounds, names, strict=True):
             traces += _level(ends.tolist(), level, name, style.GREY, "dash")
-    for level in panel.standard:
+    # A standard far above every result would flatten them.
+    for level in (x for x in panel.standard if x < _NEAR * values[known].max(initial=0)):
         traces += _level(ends.tolist(), level, "standard", style.ALERT, "dot")
     return traces, {"visible": is_dated, "range": ends.tolist()}
 

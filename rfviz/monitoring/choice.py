@@ -133,7 +133,9 @@ def propose(levels: Levels) -> Choice:
     lately = np.sort(np.nan_to_num(levels.recent, nan=-np.inf), axis=2)[:, :, -2]
 
     def p_values(chosen: np.ndarray) -> np.ndarray:
-        reference = levels.reference(np.where(chosen[:, None], levels.typical, np.nan))
+        reference = levels.reference(
+            np.where(chosen[:, None], levels.typical, np.nan), levels.overall_spread
+        )
         return levels.p_values(np.fmax(levels.typical, lately), reference)
 
     def blending_in(p: np.ndarray) -> np.ndarray:

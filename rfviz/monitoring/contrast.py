@@ -102,24 +102,33 @@ class Levels:
         deviations = pd.DataFrame(self.scores - self.typical[self.samples.sites])
         return deviations.std().fillna(0).to_numpy().clip(max=MOST_SPREAD)
 
-    @cached_property
-    def natural_spread(self) -> np.ndarray:
-        """Per analyte: its own spread between sites, or the usual analyte's if that is larger."""
-        own = pd.DataFrame(self.typical).std().fillna(MOST_SPREAD).to_numpy()
-        detected = [
-            (c.censored == BELOW).sum() < (~c.missing).sum() / 2 for c in self.samples.analytes
-        ]
-        usual = np.median(own[detected]) if any(detected) else MOST_SPREAD
+    def natural_spread(self, groups: np.ndarray) -> np.ndarray:
+        """Return each analyte's spread between sites of one group, or the usual one if larger."""
+        by_group = pd.DataFrame(self.typical).groupby(groups)
+        freedom = (by_group.count() - 1).clip(lower=0)
+        variance = (by_group.var() * freedom).sum() / freedom.sum().where(lambda n: n > 1)
+        own = np.sqrt(variance).fillna(MOST_SPREAD).to_numpy()
+        is_measured = self._mostly_detected & (own > 1e-9)
+        usual = np.median(own[is_measured]) if is_measured.any() else MOST_SPREAD
         return np.maximum(own, usual).clip(LEAST_SPREAD, MOST_SPREAD)
 
-    def reference(self, medians: np.ndarray) -> Reference:
+    @cached_property
+    def _mostly_detected(self) -> np.ndarray:
+        analytes = self.samples.analytes
+        return np.array([2 * (c.censored == BELOW).sum() < (~c.missing).sum() for c in analytes])
+
+    @cached_property
+    def overall_spread(self) -> np.ndarray:
+        return self.natural_spread(np.zeros(self.samples.n_sites))
+
+    def reference(self, medians: np.ndarray, spread: np.ndarray) -> Reference:
         """Summarise the background sites' `medians`, which are NaN for the other sites."""
         own, counted = np.nan_to_num(medians), ~np.isnan(medians)
         n = counted.sum(axis=0) - counted
         n = np.where(n > 0, n, np.nan)
         centre = (own.sum(axis=0) - own) / n
         squares = (own**2).sum(axis=0) - own**2 - n * centre**2
-        assumed = self.natural_spread**2
+        assumed = spread**2
         pooled = (_SITES_TO_OUTWEIGH * assumed + squares) / (_SITES_TO_OUTWEIGH + n - 1)
         return Reference(centre, np.sqrt(np.maximum(assumed, pooled) * (1 + 1 / n)))
 

@@ -14,7 +14,8 @@ from rfviz.monitoring.limits import COVERAGE
 from rfviz.monitoring.samples import Samples
 from rfviz.significance import LEVEL
 
-FAR = 2  # times a limit
+FAR = 2  # times a limit, or the level of the other background sites
+FAR_BELOW = 10  # times
 _MANY = 0.01  # the chance of so many analytes being over their limits in one clean sample
 
 
@@ -32,6 +33,7 @@ class Evidence:
     formerly: np.ndarray  # most of the site's whole record is far outside
     apart: np.ndarray  # a background site stands far above the other background sites
     masked: np.ndarray  # another site stands far above most of those, whatever the limit
+    far_below: np.ndarray  # its whole record is a small fraction of background
     level: np.ndarray  # the score that two of the last three results reach
     departure: np.ndarray  # of that level from background
 
@@ -76,7 +78,10 @@ def weigh(levels: Levels, background: Background) -> Evidence:
     medians = np.full(levels.typical.shape, np.nan)  # a later round may have brought more sites
     medians[: len(background.medians)] = background.medians
     inside = background.choice.among(samples.n_sites)[:, None]
-    reference = levels.reference(medians)
+    # The step up from background is no part of the natural spread, unless the results chose it.
+    is_known = background.choice.source in ("named", "marked")
+    spread = levels.natural_spread(inside[:, 0]) if is_known else levels.overall_spread
+    reference = levels.reference(medians, spread)
     level = _reached_twice(levels.recent, np.nan_to_num(reference.centre, nan=-np.inf))
     p = levels.p_values(level, reference)
 
@@ -85,8 +90,11 @@ def weigh(levels: Levels, background: Background) -> Evidence:
     enough = np.where(is_unseen, far_outside.twice, outside.twice)
     raised = beyond_chance(np.where(inside | ~compared, np.nan, np.where(enough, p, 1)))
     is_high = level > np.sort(np.nan_to_num(medians, nan=-np.inf), axis=0)[-2:][0]
-    apart = inside & detected.twice & is_high & (p < remarkable)
-    cleanest = levels.reference(_or_lowest(np.where(apart, np.nan, medians), levels.typical))
+    departure = np.nan_to_num(levels.departures(level, reference))
+    apart = inside & detected.twice & is_high & (p < remarkable) & (departure > np.log(FAR))
+    cleanest = levels.reference(
+        _or_lowest(np.where(apart, np.nan, medians), levels.typical), spread
+    )
     over = outside.latest & compared
     p_many = special.bdtrc(over.sum(axis=1, keepdims=True) - 1, n_compared, 1 - COVERAGE)
     p_latest = levels.p_values(levels.recent[:, :, 0], reference, single=True)
@@ -101,8 +109,9 @@ def weigh(levels: Levels, background: Background) -> Evidence:
         formerly=outside.mostly & (levels.p_values(levels.typical, reference) < remarkable),
         apart=apart,
         masked=~inside & detected.twice & (levels.p_values(level, cleanest) < remarkable),
+        far_below=compared & (levels.typical < reference.centre - np.log(FAR_BELOW)),
         level=level,
-        departure=np.nan_to_num(levels.departures(level, reference)),
+        departure=departure,
     )
 
 

@@ -110,7 +110,7 @@ def by_order(data: Censored) -> Limits:
     place = min(int(np.searchsorted(confidences, CONFIDENCE)), n - 1)
     following = min(int(np.ceil(COVERAGE * (n + 1))), n) - 1
     method = "highest value" if place == n - 1 else f"order statistic: {place + 1:,} of {n:,}"
-    if below.all():
+    if below[place]:
         method = "never detected, limit not given" if np.isnan(values[0]) else "reporting limit"
     return Limits(
         method,

@@ -119,7 +119,9 @@ class Sites:
         A proposal is low by design, so standing above it alone proves too little.
         """
         levels, clean = self.levels, self.check.alike | self.is_background
-        reference = levels.reference(np.where(clean[:, None], levels.typical, np.nan))
+        reference = levels.reference(
+            np.where(clean[:, None], levels.typical, np.nan), levels.overall_spread
+        )
         p = levels.p_values(self.evidence.level, reference)
         raised = (
             beyond_chance(np.where(clean[:, None], np.nan, p), _PROVISIONAL_LEVEL)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -25,6 +26,7 @@ from rfviz.report import contents
 from rfviz.report.monitoring import Study, sections
 from rfviz.report.summary import Summary
 from rfviz.report.typing import preparation
+from rfviz.settings import ReportOptions
 
 WIDTH = 700  # of an A4 page's text, in CSS pixels
 _FONT = {"family": "system-ui, sans-serif", "size": 12, "color": "#333"}
@@ -35,7 +37,7 @@ _TEMPLATES = Environment(
 
 def report_html(analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
     """Return the report. With the new rows, its sites are judged as of those."""
-    summary, options = contents.shareable(analysis), analysis.settings.report
+    summary, options = contents.shareable(analysis), _options(analysis)
     charts: list[dict[str, Any]] = []
     withheld = contents.withheld(analysis)
     commands = contents.repeat_commands(analysis, withheld)
@@ -75,6 +77,17 @@ def report_html(analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
         plotly=Markup(get_plotlyjs()),
     )
     return page.encode()
+
+
+def _options(analysis: Analysis) -> ReportOptions:
+    """A report on sites gives the clusters less room, unless its sections were chosen."""
+    options = analysis.settings.report
+    if not analysis.is_monitoring or set(options.sections) != set(ReportOptions.sections):
+        return options
+    spared = set() if options.columns else {"charts"}
+    if analysis.get(stages.verdict).verdict == "none":
+        spared |= {"map", "cards", "outcomes", "overview"}
+    return replace(options, sections=tuple(s for s in options.sections if s not in spared))
 
 
 class _Sections:

@@ -68,6 +68,11 @@ def test_with_nothing_named_no_plume_is_background_and_the_analyst_is_asked(site
     assert caveats.questions(Study(analysis))[0].flag.startswith("--background-where")
 
 
+def test_wells_that_agree_with_each_other_are_affected_at_eight_times_one_upgradient_well():
+    frame = network(wells("U", 1) | wells("D", 7, {SULFATE: 8}))
+    assert with_status(analyse(frame), "affected") == set(wells("D", 7))
+
+
 def test_with_nothing_named_a_plume_that_the_clusters_set_apart_is_affected():
     assert with_status(analyse(unmarked(SMALL_PLUME), n_clusters=2), "affected") == PLUME_WELLS
 

@@ -17,7 +17,7 @@ from rfviz.report.monitoring import findings
 from rfviz.report.monitoring.study import Study
 
 _UNUSED_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|blad) ?\d+", re.I)
-_CLEANER, _OFTEN = 10, 0.2  # times lower than background, at this share of the other sites
+_OFTEN = 0.2  # of the other sites
 LIMITS = (
     "With the confidence given, 95% of background is under the upper tolerance limit (UTL). The "
     "next background sample is under the upper prediction limit (UPL) with 95% probability, or "
@@ -141,7 +141,7 @@ def _loaded_background(study: Study) -> str:
     """Name the tracers in which a chosen background stands far above many other sites."""
     sites, found = study.sites, study.sites.evidence
     others = found.compared & ~sites.is_background[:, None]
-    n_lower = (others & (found.departure < -np.log(_CLEANER))).sum(axis=0)
+    n_lower = (others & found.far_below).sum(axis=0)
     is_loaded = sites.levels.is_tracer & (n_lower >= np.maximum(2, _OFTEN * others.sum(axis=0)))
     counted = zip(sites.samples.analytes, n_lower, strict=True)
     listed = text.listing(
