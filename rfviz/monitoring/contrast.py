@@ -24,6 +24,8 @@ _NATURAL = {
     "ph", "ca", "mg", "hco3", "co3", "alkalinity", "hardness", "si", "sio2", "sr",
     "fe", "mn", "as", "ba", "al",
 }  # fmt: skip
+# A plume that uses up the oxygen goes on to use these, so a low value is no sign of clean water.
+_CONSUMED = {"no3", "no2", "nox", "so4"}
 
 
 def is_two_sided(column: Column) -> bool:
@@ -75,6 +77,11 @@ class Levels:
         """Per analyte, whether it can show one where nobody has said what is natural."""
         tracers = ~self._among(_NO_SIGN | _NATURAL)
         return tracers if tracers.any() else self.is_sign
+
+    @cached_property
+    def is_lasting(self) -> np.ndarray:
+        """Per analyte, whether it is a tracer that no plume lowers."""
+        return self.is_tracer & ~self._among(_CONSUMED)
 
     @cached_property
     def scores(self) -> np.ndarray:

@@ -14,7 +14,7 @@ COVERAGE = CONFIDENCE = 0.95
 MOST_FOR_A_MODEL = 150  # values; with more, a slight misfit costs more than a model gains
 MOST_UNDETECTED = 0.5
 FEWEST_DETECTED = 6
-FAR_ABOVE = 3  # times the highest value: a model's limit beyond that is its tail, not the data's
+FAR_ABOVE = 4  # times the highest value: a model's limit beyond that is its tail, not the data's
 _MISFIT = 0.1  # the chance of rejecting a model that is right
 _FEW_FOR_A_TAIL, _CONFIDENCE_OF_A_TAIL = 15, 0.85  # as found in simulation
 _N_TRIALS = 400

@@ -1,6 +1,7 @@
 """The PowerPoint deck. Each slide's title is its finding."""
 
 import io
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from rfviz.data.scaling import sample_by_cluster
 from rfviz.explain.columns import Outcome
 from rfviz.explain.typing.questions import Binned, can_be_asked
 from rfviz.explain.typing.tool import TYPED_ROWS, telling_question
+from rfviz.figures.sites import STATUS_LOOKS
 from rfviz.figures.style import colour
 from rfviz.figures.typing import outline
 from rfviz.pipeline import Analysis, stages
@@ -20,6 +22,7 @@ from rfviz.report.monitoring import Study, caveats, findings
 from rfviz.report.slides import Run, bars, new_slide, paragraphs
 from rfviz.report.summary import Card, Summary
 from rfviz.report.typing import preparation
+from rfviz.settings import ReportOptions
 
 MAX_OUTCOME_SLIDES = 3
 MAX_SIDE_BY_SIDE, N_COMPARED = 12, 9  # clusters, and figures
@@ -34,6 +37,8 @@ def deck_pptx(analysis: Analysis) -> bytes:
     deck.core_properties.title = slides.clean(contents.title(analysis))[:250]
     for field in ("author", "last_modified_by", "comments"):  # the library's template fills these
         setattr(deck.core_properties, field, "")
+    if analysis.is_monitoring:
+        _sites(deck, Study(analysis, named=analysis.settings.report.single_rows), summary.file)
     _opening(deck, analysis, summary)
     if "overview" in sections and summary.k <= MAX_SIDE_BY_SIDE:
         _side_by_side(deck, analysis, summary)
@@ -54,6 +59,26 @@ def _colours(summary: Summary) -> list[str]:
     return [colour(i) for i in range(summary.k)]
 
 
+def _first_slide(
+    deck: Any, options: ReportOptions, finding: str, file: str, sentences: list[str]
+) -> Any:
+    slide = new_slide(
+        deck, options.title or finding, f"{finding} · {file}" if options.title else file
+    )
+    typed = [("", line) for line in options.summary.splitlines() if line.strip()]
+    paragraphs(slide, [*typed, (sentences[0], ""), *(("", sentence) for sentence in sentences[1:])])
+    return slide
+
+
+def _sites(deck: Any, study: Study, file: str) -> None:
+    sentences = [*findings.findings(study), *caveats.doubts(study)]
+    finding = findings.headline(study).removesuffix(".")
+    slide = _first_slide(deck, study.analysis.settings.report, finding, file, sentences)
+    counts = {status: n for status in STATUS_LOOKS if (n := study.sites.count(status))}
+    colours, title = [STATUS_LOOKS[status][0] for status in counts], study.noun.many.capitalize()
+    bars(slide, title, list(counts), {title: list(counts.values())}, colours, "0")
+
+
 def _opening(deck: Any, analysis: Analysis, summary: Summary) -> None:
     options, who = analysis.settings.report, summary.noun.count(summary.rows_used)
     finding = {
@@ -62,20 +87,9 @@ def _opening(deck: Any, analysis: Analysis, summary: Summary) -> None:
         "none": f"No structure was found among {who}",
     }.get(summary.verdict or "", f"{who} in {summary.k} guided clusters")
     sentences = summary.finding + contents.cautions(analysis)
-    if analysis.is_monitoring:
-        study = Study(analysis, named=options.single_rows)
-        finding = findings.headline(study).removesuffix(".")
-        sentences = [
-            *findings.findings(study),
-            *caveats.doubts(study),
-            *findings.cluster_check(study),
-        ]
-    slide = new_slide(
-        deck,
-        options.title or finding,
-        f"{finding} · {summary.file}" if options.title else summary.file,
-    )
-    typed = [("", line) for line in options.summary.splitlines() if line.strip()]
+    if analysis.is_monitoring:  # its own first slide has the analyst's title and summary
+        options = replace(options, title="", summary="")
+        sentences += findings.cluster_check(Study(analysis, named=options.single_rows))
     # The chart gives the sizes, and the last slide says how the clusters were checked.
     checks = (
         summary.size_sentence,
@@ -83,8 +97,8 @@ def _opening(deck: Any, analysis: Analysis, summary: Summary) -> None:
         summary.borders,
         summary.stability_sentence,
     )
-    first, *rest = (sentence for sentence in sentences if sentence not in checks)
-    paragraphs(slide, [*typed, (first, ""), *(("", sentence) for sentence in rest)])
+    sentences = [sentence for sentence in sentences if sentence not in checks]
+    slide = _first_slide(deck, options, finding, summary.file, sentences)
     title = f"Share of the {summary.noun.many}" + (", weighted" if summary.weight else "")
     bars(slide, title, summary.names, {"Share": summary.shares.tolist()}, _colours(summary))
 

@@ -207,7 +207,7 @@ def test_the_clusters_find_a_wrongly_named_well_and_those_that_could_join():
         {"Well": ("U1", "U2", "U3", "D1")}
     )
     said = " ".join(findings.cluster_check(Study(analysis)))
-    assert "holds 3 of the 4 background wells" in said and "with other water: D1." in said
+    assert "with 3 of 4 background wells" in said and "with other water: D1." in said
     assert "C3" in said.partition("could join it")[2] and "D2" not in said
     assert not with_status(analysis, "background") & PLUME_WELLS
     assert "D1" in with_status(analysis, "check") and "None" not in headline(analysis)

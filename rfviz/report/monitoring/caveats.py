@@ -142,7 +142,7 @@ def _loaded_background(study: Study) -> str:
     sites, found = study.sites, study.sites.evidence
     others = found.compared & ~sites.is_background[:, None]
     n_lower = (others & found.far_below).sum(axis=0)
-    is_loaded = sites.levels.is_tracer & (n_lower >= np.maximum(2, _OFTEN * others.sum(axis=0)))
+    is_loaded = sites.levels.is_lasting & (n_lower >= np.maximum(2, _OFTEN * others.sum(axis=0)))
     counted = zip(sites.samples.analytes, n_lower, strict=True)
     listed = text.listing(
         (f"{sites.label(c.name)} at {n:,}" for c, n in compress(counted, is_loaded)), 4

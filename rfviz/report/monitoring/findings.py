@@ -26,17 +26,6 @@ def _verb(number: int, one: str, many: str) -> str:
     return one if number == 1 else many
 
 
-def _some_of(among: np.ndarray, marked: np.ndarray, noun: text.Noun, kind: str) -> str:
-    """Return words such as "3 of the 5 affected wells"."""
-    n_all, n_marked = int(among.sum()), int((among & marked).sum())
-    if n_all == 1:
-        return f"{'' if n_marked else 'not '}the {kind} {noun.one}"
-    if n_marked == n_all:
-        return f"{'both' if n_all == 2 else f'all {n_all:,}'} {kind} {noun.many}"
-    some = f"{n_marked:,}" if n_marked else "none"
-    return f"{some} of the {n_all:,} {kind} {noun.many}"
-
-
 def headline(study: Study) -> str:
     """Count the statuses. It says that none is affected only if no site stands out."""
     n_affected, n_check, n_unknown = map(study.sites.count, (AFFECTED, CHECK, TOO_LITTLE))
@@ -218,20 +207,18 @@ def could_join(study: Study) -> np.ndarray:
 def cluster_check(study: Study) -> list[str]:
     """Say how far the clusters, which knew nothing of the background, agree with it."""
     sites, check, noun = study.sites, study.sites.check, study.noun
-    if len(check.clusters) == study.analysis.get(stages.clustering).k:
+    if len(check.clusters) in (0, study.analysis.get(stages.clustering).k):
         return ["No cluster is set apart from the background."]
     placed = check.alike | check.unlike
     named, affected = sites.is_background & placed, (sites.statuses == AFFECTED) & placed
-    numbers, s = (
-        text.listing((str(i + 1) for i in check.clusters), 12),
-        "s" * (len(check.clusters) == 1),
-    )
-    held = _some_of(named, check.alike, noun, "background")
-    if affected.any():
-        held += f" and {_some_of(affected, check.alike, noun, 'affected')}"
-    sentences = [
-        f"Cluster{'s' * (not s)} {numbers} look{s} most like background, and hold{s} {held}."
+    numbers = text.listing((str(i + 1) for i in check.clusters), 12)
+    subject = _verb(len(check.clusters), f"Cluster {numbers} looks", f"Clusters {numbers} look")
+    held = [
+        f"{(own & check.alike).sum():,} of {text.Noun(f'{kind} {noun.many}').count(own.sum())}"
+        for kind, own in (("background", named), ("affected", affected))
+        if own.any()
     ]
+    sentences = [f"{subject} most like background, with {text.listing(held)}."]
     # A proposal or a choice of clusters rests on the clusters, so its agreement shows nothing.
     if sites.background.choice.source in ("named", "marked") and affected.any():
         n_agreeing = int(((named & check.alike) | (affected & check.unlike)).sum())

@@ -11,8 +11,8 @@ from rfviz.report.monitoring.tables import limit_text, result_text, standard_tex
 
 RAISED, OVER = "raised", "over"
 LEGEND = {
-    RAISED: "Raised: over background beyond chance",
-    OVER: "Over background lately, or far above most of it",
+    RAISED: "Raised beyond chance",
+    OVER: "Over background, or far above most of it",
 }
 # Dark and light, so that they differ in print and to colour-blind readers too.
 STYLES = {
@@ -24,7 +24,7 @@ BREACH, OLD, DOUBTED = "▲", "†", "?"
 _RECENT_DAYS = 100
 _KEY = {
     BREACH: f"{BREACH} Outside a standard.",
-    OLD: f"{OLD} From an earlier sample than the last.",
+    OLD: f"{OLD} From an earlier sample.",
     DOUBTED: f"{DOUBTED} The units are in doubt.",
     "[": "[ ] Background's highest result, where there are too few for a limit.",
 }

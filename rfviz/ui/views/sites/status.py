@@ -24,6 +24,7 @@ _N_LEADING = 2  # columns before the analytes
 
 def view(study: Study) -> None:
     found = grid.grid(study, _MOST_CELLS // len(study.sites.samples.columns))
+    _legend(study, found)  # above, where it leaves room for the grid's toolbar
     site, j = _picked_cell(study, found)
     left, right = st.columns([1, 2], gap="medium")
     with left:
@@ -38,7 +39,8 @@ def _picked_cell(study: Study, found: grid.Grid) -> tuple[int, int]:
     """Draw the grid. Return the site that was clicked, and its analyte or a negative number."""
     rows, view = found.cells.index, workspace().view
     limits = zip(found.limits, found.columns, strict=True)
-    heads = {"Background limit": [f"{limit} {column.unit}" for limit, column in limits]}
+    kind = "Provisional" if study.is_provisional else "Background"
+    heads = {f"{kind} limit": [f"{limit} {column.unit}" for limit, column in limits]}
     heads |= {"Standard": found.standards} if any(found.standards) else {}
     cells = pd.concat([pd.DataFrame(heads.values()), found.cells], ignore_index=True)
     cells = cells.rename(columns=str)
@@ -67,7 +69,6 @@ def _picked_cell(study: Study, found: grid.Grid) -> tuple[int, int]:
         on_select="rerun",
         selection_mode="single-cell",
     )
-    _legend(study, found)
     # Kept by name, since a change of background sorts the grid anew.
     for row, title in event["selection"]["cells"]:
         if row >= len(heads):
@@ -79,7 +80,7 @@ def _picked_cell(study: Study, found: grid.Grid) -> tuple[int, int]:
 
 
 def _legend(study: Study, found: grid.Grid) -> None:
-    parts = ["The latest results; click one for its history."]
+    parts = ["Click a latest result for its history."]
     for look, words in grid.LEGEND.items():
         parts.append(f'<span style="{grid.STYLES[look]}; padding: 1px 6px">{words}</span>')
     parts.append(found.key)
