@@ -24,13 +24,16 @@ ANALYTES = (
     *("Sodium", "Magnesium", "Arsenic", "Antimony", "Cadmium", "Chromium", "Cobalt", "Copper"),
     *("Lead", "Nickel", "Selenium", "Vanadium", "Zinc"),
 )
-# The standard deviation between wells on logarithms, and the share that analytes have in common.
+# On logarithms: the standard deviation between wells, the share of its variance that the analytes
+# have in common, and the standard deviation within a well.
 POPULATIONS = {
-    "alike": (0.0, 0.0),
-    "varied": (0.35, 0.0),
-    "very varied": (0.6, 0.0),
-    "with a salinity": (0.55, 0.4),
+    "alike": (0.0, 0.0, 0.25),
+    "alike and noisy": (0.0, 0.0, 0.7),
+    "varied": (0.35, 0.0, 0.25),
+    "very varied": (0.6, 0.0, 0.25),
+    "with a salinity": (0.55, 0.4, 0.25),
 }
+BEYOND_THE_ASSUMPTION = {"a factor of 2.5 apart": (0.92, 0.0, 0.25)}
 
 
 def truth(workbook: Path) -> pd.DataFrame:
@@ -69,6 +72,11 @@ def plant(workbook: Path) -> dict[str, object]:
     # The marks are not clustered on, so leaving them out changes nothing else.
     named, unnamed = statuses(analysis), statuses(analysis.with_settings(roles={column: "ignore"}))
     raised, marked = wells.index[wells["raised"]], wells.index[wells["marked"]]
+    site = analysis.get(stages.visits).site
+    held_out = [
+        statuses(analysis.with_background_where({site: tuple(marked.drop(well))}))[well]
+        for well in (marked if len(marked) > 2 else ())
+    ]
     return {
         "plant": workbook.stem,
         "raised": len(raised),
@@ -77,20 +85,22 @@ def plant(workbook: Path) -> dict[str, object]:
         "background, without": unnamed.reindex(raised).eq(BACKGROUND).sum(),
         "upgradient": len(marked),
         "upgradient affected": unnamed.reindex(marked).eq(AFFECTED).sum(),
+        "upgradient held out": len(held_out),
+        "held out affected": held_out.count(AFFECTED),
         "false all-clears": sum(
             len(raised) and not own.isin([AFFECTED, CHECK]).any() for own in (named, unnamed)
         ),
     }
 
 
-def network(seed: int, spread: float, shared: float) -> pd.DataFrame:
+def network(seed: int, spread: float, shared: float, noise: float) -> pd.DataFrame:
     """Simulate wells that all draw on one population. The first few are marked upgradient."""
     rng = np.random.default_rng(seed)
     n_wells, n_rounds, n_analytes, n_marked = rng.integers([8, 4, 8, 2], [31, 13, 23, 6])
     well, visit = np.divmod(np.arange(n_wells * n_rounds), n_rounds)
     effects = np.sqrt(1 - shared) * rng.normal(size=(n_wells, n_analytes))
     effects += np.sqrt(shared) * rng.normal(size=(n_wells, 1))
-    values = np.exp(spread * effects[well] + rng.normal(0, 0.25, (len(well), n_analytes))).round(3)
+    values = np.exp(spread * effects[well] + rng.normal(0, noise, (len(well), n_analytes))).round(3)
     frame = pd.DataFrame(values, columns=[f"{name} (mg/L)" for name in ANALYTES[:n_analytes]])
     for name in frame.columns[11:]:
         frame[name] = frame[name].astype(str).mask(frame[name] < 1, "<1")
@@ -104,7 +114,7 @@ def network(seed: int, spread: float, shared: float) -> pd.DataFrame:
 def false_alarms(n_networks: int) -> pd.DataFrame:
     """Return the share of networks with an affected well, and the share of wells to check."""
     lines = []
-    for i, (population, parameters) in enumerate(POPULATIONS.items()):
+    for i, (population, parameters) in enumerate((POPULATIONS | BEYOND_THE_ASSUMPTION).items()):
         for seed in range(i * n_networks, (i + 1) * n_networks):
             frame = network(seed, *parameters)
             analysis = Analysis(Source("wells.csv", frame.to_csv(index=False).encode()))

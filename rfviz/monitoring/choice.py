@@ -11,7 +11,7 @@ import pandas as pd
 from rfviz.data.filters import Filters, matching
 from rfviz.data.reading.draft import letters
 from rfviz.data.table import Column, Table
-from rfviz.monitoring.contrast import Levels
+from rfviz.monitoring.contrast import RECENT_VISITS, Levels
 from rfviz.monitoring.samples import Samples
 
 _MARK = re.compile(r"((up(gradient|stream)|background)((monitoring)?wells?)?)+")
@@ -136,7 +136,7 @@ def propose(levels: Levels) -> Choice:
         reference = levels.reference(
             np.where(chosen[:, None], levels.typical, np.nan), levels.overall_spread
         )
-        return levels.p_values(np.fmax(levels.typical, lately), reference)
+        return levels.p_values(np.fmax(levels.typical, lately), reference, RECENT_VISITS)
 
     def blending_in(p: np.ndarray) -> np.ndarray:
         return (p < min(_STANDS_ABOVE, _IN_ALL / len(p.T))).sum(axis=1) < np.where(

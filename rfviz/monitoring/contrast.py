@@ -56,6 +56,7 @@ class Reference:
 
     centre: np.ndarray
     spread: np.ndarray  # of a clean site around it
+    unused: np.ndarray  # per analyte, the variance by which that falls short of the most allowed
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +106,9 @@ class Levels:
 
     @cached_property
     def noise(self) -> np.ndarray:
-        """Per analyte, the standard deviation of one result around its site's median."""
-        deviations = pd.DataFrame(self.scores - self.typical[self.samples.sites])
-        return deviations.std().fillna(0).to_numpy().clip(max=MOST_SPREAD)
+        """Per analyte, the usual standard deviation of one site's results."""
+        by_site = pd.DataFrame(self.scores).groupby(self.samples.sites).std()
+        return by_site.where(by_site > 1e-9).median().fillna(0).to_numpy()
 
     def natural_spread(self, groups: np.ndarray) -> np.ndarray:
         """Return each analyte's spread between sites of one group, or the usual one if larger."""
@@ -137,7 +138,8 @@ class Levels:
         squares = (own**2).sum(axis=0) - own**2 - n * centre**2
         assumed = spread**2
         pooled = (_SITES_TO_OUTWEIGH * assumed + squares) / (_SITES_TO_OUTWEIGH + n - 1)
-        return Reference(centre, np.sqrt(np.maximum(assumed, pooled) * (1 + 1 / n)))
+        variance = np.maximum(assumed, pooled) * (1 + 1 / n)
+        return Reference(centre, np.sqrt(variance), MOST_SPREAD**2 - assumed)
 
     def departures(self, scores: np.ndarray, reference: Reference) -> np.ndarray:
         """Return how far above the centre (n_sites, n_analytes) scores lie; for pH, either way."""
@@ -146,10 +148,14 @@ class Levels:
         return np.where(two_sided, np.abs(above), above)
 
     def p_values(
-        self, scores: np.ndarray, reference: Reference, *, single: bool = False
+        self, scores: np.ndarray, reference: Reference, n_results: np.ndarray | float = np.inf
     ) -> np.ndarray:
-        """Return the chance that a clean site stands so far out. A `single` result varies more."""
-        spread = np.hypot(reference.spread, self.noise * single)
+        """Return the chance that a clean site stands so far out, in a median of `n_results`."""
+        share = np.minimum(np.pi / 2 / np.maximum(n_results, 1), 1)  # of one result's variance
+        scatter = share * self.noise**2
+        # The most that is allowed between sites includes their scatter, unless that is itself wide.
+        variance = reference.spread**2 + np.minimum(scatter, reference.unused)
+        spread = np.sqrt(np.maximum(variance, 2 * scatter))
         return special.ndtr(-self.departures(scores, reference) / spread)
 
 

@@ -83,7 +83,7 @@ def weigh(levels: Levels, background: Background) -> Evidence:
     spread = levels.natural_spread(inside[:, 0]) if is_known else levels.overall_spread
     reference = levels.reference(medians, spread)
     level = _reached_twice(levels.recent, np.nan_to_num(reference.centre, nan=-np.inf))
-    p = levels.p_values(level, reference)
+    p = levels.p_values(level, reference, outside.n_recent)
 
     # A mostly undetected background has no known level, so just over its limit is no proof.
     is_unseen = [2 * b.data.below.sum() > len(b.data) for b in baselines]
@@ -97,7 +97,7 @@ def weigh(levels: Levels, background: Background) -> Evidence:
     )
     over = outside.latest & compared
     p_many = special.bdtrc(over.sum(axis=1, keepdims=True) - 1, n_compared, 1 - COVERAGE)
-    p_latest = levels.p_values(levels.recent[:, :, 0], reference, single=True)
+    p_latest = levels.p_values(levels.recent[:, :, 0], reference, 1)
     return Evidence(
         compared=compared,
         over=outside.latest,
@@ -108,7 +108,9 @@ def weigh(levels: Levels, background: Background) -> Evidence:
         many=over & (p_many < _MANY),
         formerly=outside.mostly & (levels.p_values(levels.typical, reference) < remarkable),
         apart=apart,
-        masked=~inside & detected.twice & (levels.p_values(level, cleanest) < remarkable),
+        masked=~inside
+        & detected.twice
+        & (levels.p_values(level, cleanest, outside.n_recent) < remarkable),
         far_below=compared & (levels.typical < reference.centre - np.log(FAR_BELOW)),
         level=level,
         departure=departure,

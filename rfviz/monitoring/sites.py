@@ -12,7 +12,7 @@ from rfviz.data.ions import analyte_in
 from rfviz.data.table import BELOW
 from rfviz.monitoring.background import Background
 from rfviz.monitoring.cluster_check import ClusterCheck
-from rfviz.monitoring.contrast import Levels, beyond_chance
+from rfviz.monitoring.contrast import RECENT_VISITS, Levels, beyond_chance
 from rfviz.monitoring.evidence import Evidence
 from rfviz.monitoring.samples import Samples
 from rfviz.monitoring.screening import UnitJump
@@ -122,7 +122,7 @@ class Sites:
         reference = levels.reference(
             np.where(clean[:, None], levels.typical, np.nan), levels.overall_spread
         )
-        p = levels.p_values(self.evidence.level, reference)
+        p = levels.p_values(self.evidence.level, reference, RECENT_VISITS)
         raised = (
             beyond_chance(np.where(clean[:, None], np.nan, p), _PROVISIONAL_LEVEL)
             & self.evidence.raised

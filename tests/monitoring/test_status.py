@@ -91,6 +91,11 @@ def test_no_well_of_one_population_is_affected(population):
         assert with_status(version, "affected") == set()
 
 
+def test_noise_within_wells_does_not_pass_for_a_difference_between_them():
+    networks = (benchmark.network(seed, 0, 0, 0.8) for seed in range(10))
+    assert not any(with_status(analyse(frame, n_trees=5), "affected") for frame in networks)
+
+
 def test_chance_allows_for_the_number_of_analytes_and_of_sites():
     p = np.ones((10, 20))
     p[0, 0] = 0.001

@@ -31,7 +31,8 @@ PROVISIONAL_LIMITS = (
 STATUS = (
     "An analyte is raised if two of the last three results, or the only one, are over background, "
     "and by more than chance explains among so many sites and analytes. One raised analyte makes a "
-    "site affected; if each was measured once, it takes two."
+    "site affected; if each was measured once, it takes two. That shows a difference from "
+    "background, and not its cause: another aquifer or another source can give one too."
 )
 PROVISIONAL_STATUS = (
     "As the background is only proposed, the clusters must also set the site apart, in two "
@@ -50,9 +51,9 @@ _LIMITS_METHOD = (
 _STATUS_METHOD = (
     "For chance, a site's level is compared with the background sites' medians, on logarithms. "
     "Clean sites are allowed a standard deviation of a factor of 1.2 to 2, as the network shows, "
-    "or more if the background sites do. A false discovery rate of 5% is applied to the analytes, "
-    "and then to the sites. This is a background study and not a compliance test, and it does not "
-    "show what caused a difference."
+    "or more if the background sites do or a site's own results scatter widely. A "
+    "false discovery rate of 5% is applied to the analytes, and then to the sites. This is a "
+    "background study and not a compliance test."
 )
 _TRENDS_METHOD = (
     f"Each series of at least {trends.FEWEST_DATES} dates has a Mann–Kendall test at "
