@@ -8,12 +8,13 @@ import pandas as pd
 
 from rfviz.data.table import BELOW, Column
 from rfviz.monitoring.censored import Censored
-from rfviz.monitoring.limits import FEWEST_VALUES
+from rfviz.monitoring.limits import COVERAGE, FEWEST_VALUES
 from rfviz.monitoring.samples import Samples
 
 LARGEST_RESULT = 1e100  # anything beyond it would overflow, and is no measurement
 WILD = 5  # times the next value
 _MOST_WILD = 0.05  # of the background's values; more are a population
+_RARELY_DETECTED = 0.1  # of the values
 _THOUSANDFOLD = (2.3, 3.7)  # powers of ten, allowing for the water's own variation
 _HALF_A_JUMP = 1.5
 _FEWEST_JUMPING, _SHARE_JUMPING = 3, 0.75  # of the sites
@@ -100,10 +101,12 @@ def present_limit(column: Column, days: np.ndarray) -> float:
 
 def obsolete_limits(values: np.ndarray, below: np.ndarray, present: float) -> np.ndarray:
     """Mark the non-detects whose limit is over nearly all detections, or else over today's."""
-    if (~below).sum() < max(FEWEST_VALUES, 0.1 * len(values)):
-        lowest = np.fmin.reduce(values[below], initial=np.nan)
-        return below & (values > np.fmax(present, lowest))
-    return below & (values > Censored.of(values, below).percentile(0.95)[0])
+    detected = values[~below]
+    are_rare = len(detected) < _RARELY_DETECTED * len(values)
+    if len(detected) >= FEWEST_VALUES and not are_rare:
+        return below & (values > Censored.of(values, below).percentile(COVERAGE)[0])
+    lowest = np.fmin.reduce(values[below], initial=np.nan)
+    return below & (values > np.fmax.reduce([present, lowest, *([] if are_rare else detected)]))
 
 
 def wild_values(values: np.ndarray, below: np.ndarray, *, two_sided: bool) -> np.ndarray:

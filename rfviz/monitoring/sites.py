@@ -196,7 +196,7 @@ class Sites:
         )
         urgency = (
             -self.breach.sum(axis=1),
-            -(found.departure * found.stands_out).sum(axis=1),
+            -(found.departure**2 * found.stands_out).sum(axis=1),
             -self.product["now"].to_numpy() * (case == 0),
             self.is_background,
             table["status"].map(STATUSES.index).to_numpy(),

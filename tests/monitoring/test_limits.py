@@ -90,6 +90,11 @@ def test_without_a_detection_the_limit_is_the_reporting_limit_and_not_a_diluted_
     assert (found.method, found.utl, found.is_reporting_limit) == ("reporting limit", 0.5, True)
 
 
+def test_an_earlier_limit_that_lies_under_the_detections_is_kept():
+    values = np.array([5.0] * 18 + [2.0] * 4 + [6, 7, 8, 9, 11, 13])
+    assert not obsolete_limits(values, values <= 5, 2).any()
+
+
 def test_a_lognormal_limit_far_above_every_value_is_not_given():
     values = np.exp(3 * stats.norm.ppf(np.linspace(0.06, 0.94, 9)))
     assert upper_limits(censored(values)).utl == values.max()
