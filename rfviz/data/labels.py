@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from rfviz.data.features import without_unit
+from rfviz.data.reading.units import unit_in_name
 from rfviz.data.table import Table
 
 MOST_LETTERS = 48
@@ -42,7 +43,7 @@ class Labels:
     def bare(self, name: str) -> str:
         """Without its unit, for lists."""
         column = self._table.by_name.get(name)  # a later file may have brought it
-        return without_unit(self(name), column.unit if column else "")
+        return without_unit(self(name), column.unit if column else unit_in_name(name))
 
     def of(self, names: Iterable[str]) -> list[str]:
         return [self(name) for name in names]

@@ -184,10 +184,12 @@ def _conform(
             return replace(
                 column, kind=kind, values=nothing, levels=(), censored=0 * column.censored
             )
-    if not column.unit or not variable.unit:
+    # A name such as arsenic_ugl has its unit too.
+    theirs, ours = (own.unit or parse_analyte(own.name).unit for own in (column, variable))
+    if not theirs or not ours:
         return column
-    power = units.power_between(column.unit, variable.unit)
-    change = f"{variable.name} from {column.unit} to {variable.unit}"
+    power = units.power_between(theirs, ours)
+    change = f"{variable.name} from {theirs} to {ours}"
     if power is None and not confirmed:
         remarks.note(
             "Not used, because the unit cannot be converted; match the column yourself to take "

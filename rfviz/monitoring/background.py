@@ -1,7 +1,7 @@
 """Each analyte's values and limits in the background samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,6 +70,17 @@ class Background:
     used: np.ndarray  # per sample: chosen, and within the dates
     baselines: Sequence[Baseline]  # one for each analyte
     medians: np.ndarray  # (n_sites, n_analytes): scores of the results used; NaN for other sites
+
+    def covering(self, later: Samples) -> "Background":
+        """Return the same limits, with no results for a later round's new sites and analytes."""
+        n_sites, n_analytes = self.medians.shape
+        medians = np.full((later.n_sites, len(later.analytes)), np.nan)
+        medians[:n_sites, :n_analytes] = self.medians
+        none = np.zeros(len(later.rows), bool)
+        new = [Baseline.of(column, none, later.days) for column in later.analytes[n_analytes:]]
+        sites = np.append(self.choice.sites, np.zeros(later.n_sites - n_sites, bool))
+        choice = replace(self.choice, sites=sites)
+        return replace(self, choice=choice, baselines=[*self.baselines, *new], medians=medians)
 
 
 def find_background(levels: Levels, choice: Choice, dates: tuple[str, str]) -> Background:

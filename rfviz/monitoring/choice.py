@@ -38,10 +38,6 @@ class Choice:
     def is_proposed(self) -> bool:
         return self.source == "proposed"
 
-    def among(self, n_sites: int) -> np.ndarray:
-        """Mark the background sites among so many, which a later round may have added to."""
-        return np.append(self.sites, np.zeros(n_sites - len(self.sites), bool))
-
 
 def by_values(
     table: Table, samples: Samples, where: Filters, source: Literal["named", "marked"]

@@ -75,9 +75,7 @@ def weigh(levels: Levels, background: Background) -> Evidence:
     n_compared = compared.sum(axis=1, keepdims=True)
     remarkable = LEVEL / np.maximum(n_compared, 1)  # for one site, among its analytes
 
-    medians = np.full(levels.typical.shape, np.nan)  # a later round may have brought more sites
-    medians[: len(background.medians)] = background.medians
-    inside = background.choice.among(samples.n_sites)[:, None]
+    medians, inside = background.medians, background.choice.sites[:, None]
     # The step up from background is no part of the natural spread, unless the results chose it.
     is_known = background.choice.source in ("named", "marked")
     spread = levels.natural_spread(inside[:, 0]) if is_known else levels.overall_spread

@@ -36,7 +36,8 @@ def followed_by(
 ) -> Samples:
     """Append new samples, whose `columns` are under the earlier names and in their units.
 
-    The earlier sites keep their positions. A visit that the new file repeats is taken from it.
+    The earlier sites and analytes keep their positions, and any other columns become analytes.
+    A visit that the new file repeats is taken from it.
     """
     known = {site_key(name): name for name in earlier.site_names[::-1]}
     exact = set(earlier.site_names)
@@ -55,6 +56,8 @@ def followed_by(
         return replace(old, values=values, censored=censored, cells=number_texts(values))
 
     analytes = [joined(column, columns.get(column.name)) for column in earlier.analytes]
+    names_before = {column.name for column in earlier.columns}
+    analytes += [joined(_blank(c, n_old), c) for n, c in columns.items() if n not in names_before]
     others = [joined(column, columns.get(column.name)) for column in earlier.others]
     gauged = earlier.product or (product and _blank(product, n_old))
     gauged = gauged and joined(gauged, product)

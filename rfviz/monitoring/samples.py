@@ -1,7 +1,7 @@
 """Every reported result, by site and date, whether or not it was clustered."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,7 +9,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from rfviz.data.filters import Filtered, matching, occurring
 from rfviz.data.ions import SHARES
+from rfviz.data.odd_rows import OddRows
 from rfviz.data.reasons import Cause
 from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import Selection
@@ -103,6 +105,18 @@ class Samples:
         """Return these samples' days as text; empty for the position -1."""
         days = np.where(positions < 0, np.nan, self.days[positions])
         return date_texts(days, with_time=False).fill_null("").to_pylist()
+
+
+def later_rows(new: Table, filters: Iterable[Filtered], checks: Iterable[OddRows]) -> np.ndarray:
+    """Return the new rows that count: not the lab's checks, nor what the first filters left out."""
+    kept = np.ones(new.n_rows, bool)
+    for odd in checks:
+        kept[odd.rows] = False
+    for done in filters:
+        # A filter none of whose values recurs, as one on dates, was about the first file alone.
+        if done.column in new.by_name and (values := occurring(new[done.column], done.values)):
+            kept &= matching(new[done.column], values) == done.keep
+    return np.flatnonzero(kept)
 
 
 def product_column(table: Table) -> Column | None:

@@ -72,7 +72,7 @@ class Sites:
     @cached_property
     def is_background(self) -> np.ndarray:
         """Per site, whether it is one of those that set the limits."""
-        return self.background.choice.among(self.samples.n_sites)
+        return self.background.choice.sites
 
     @cached_property
     def latest(self) -> np.ndarray:

@@ -21,6 +21,12 @@ _LIMIT = re.compile(
     rf"(?P<high>{_NUMBER})(?![\d-])",
     re.I,
 )
+_FURTHER = re.compile(rf"[\s,;]+({_NUMBER})(?![\d,-])")
+_UNIT_WITH_BASIS = re.compile(
+    r"([^\s,;]+(?: [NP]/[Ll])?)"
+    r"( *\(?as ?\w+\)?| (?:(?:N[OH]\d-)?N|P|NO[23]|CaCO3)(?= *($|[\t,;])))?"
+)
+_ASIDE = re.compile(r"^(\(.*?\)|(at |@ ?)\d+ ?°?C)[\s,;]*")  # such as a source, after the unit
 _SEPARATORS = " \t,;"
 _ROUNDING = 1e-14  # a spreadsheet's 0.30000000000000004 is not over 0.3
 # These limits, in mg/L, are set as nitrogen and often quoted without saying so.
@@ -89,13 +95,17 @@ def _standards_in(line: str, columns: Sequence[Column], remarks: Remarks) -> Ite
         limit = limit or limits[0]
         name, unit_before = _name_and_unit(rest[: limit.start()])
         rest = rest[limit.end() :]
-        while further := _LIMIT.match("x" + rest, 1):
-            remarks.note("Only the first of several limits was used for {}.", name)
-            rest = rest[further.end() - 1 :]
-        unit, rest = _leading_unit(rest.lstrip(_SEPARATORS))
         low, high = (_amount(limit[end], line) for end in ("low", "high"))
+        while further := _FURTHER.match(rest):
+            rest = rest[further.end() :]
+            if np.isnan(low) and parse_analyte(name).substance == "ph":  # its range, in two cells
+                low, high = sorted([high, _amount(further[1], line)])
+            else:
+                remarks.note("Only the first of several limits was used for {}.", name)
         if set(limit["sign"]) & set(">≥"):
             low, high = high, np.nan
+        unit, rest = _leading_unit(rest.lstrip(_SEPARATORS))
+        rest = _ASIDE.sub("", rest)
         yield _Standard(name, parse_analyte(name, unit or unit_before), high, low)
     if re.search(r"\d", rest) or (rest == line and _has_column(line.split("\t")[0], columns)):
         remarks.note("No limit could be read from: {}.", f"“{line}”" if rest == line else rest)
@@ -122,7 +132,7 @@ def _name_and_unit(words: str) -> tuple[str, str]:
 
 def _leading_unit(words: str) -> tuple[str, str]:
     """Split off the unit with its basis. Anything with a slash counts, known or not."""
-    found = re.match(r"([^\s,;]+)( *\(?as ?\w+\)?| (?:N|P|NO[23]|CaCO3)(?= *($|[\t,;])))?", words)
+    found = _UNIT_WITH_BASIS.match(words)
     if not (found and (is_unit(found[1]) or re.search(r"\w/\w", found[1]) or found[2])):
         return "", words
     return bare(found[0]), re.sub(r"^[\s,;]*(and )?", "", words[found.end() :])

@@ -99,6 +99,22 @@ def test_the_next_quarter_gets_statuses_against_the_same_limits(plant):
     assert "5 of the 11 wells are affected" in page and "40 mm on 2022-07-01" in page
 
 
+def test_an_analyte_that_is_new_next_quarter_is_not_passed_over(plant):
+    benzene = NEXT["Well"].map({"C3": "800"}).fillna("<1")
+    later = with_next(plant, NEXT.assign(**{"Benzene (µg/L)": benzene}))
+    assert with_status(later, "check", stages.next_sites) == {"C3"}
+    assert "no limit, for Benzene (up to 800 µg/L)" in body(later, with_new_rows=True)[0]
+
+
+def test_the_first_filters_and_units_hold_for_the_next_quarter():
+    first = analyse(FIRST.rename(columns={BORON: "boron_mgl"}), leave_out={"Well": ("D3",)})
+    new = NEXT.assign(boron_ugl=NEXT[BORON] * 1_000).drop(columns=BORON)
+    study = Study(with_next(first, new), with_new_rows=True)
+    assert "D3" not in study.names and "by the filters: 1 row." in findings.findings(study)[0]
+    boron = study.sites.samples.analytes[0].values[study.is_new]
+    assert boron == pytest.approx(NEXT[BORON][:-1].to_numpy())
+
+
 def test_a_file_with_the_whole_history_again_counts_no_result_twice(plant):
     later = with_next(plant, ALL).get(stages.next_sites)
     assert set(later.table["samples"]) == set(later.trends["n"]) == {11}

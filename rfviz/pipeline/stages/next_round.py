@@ -8,13 +8,14 @@ import pandas as pd
 from rfviz.data.features import encode
 from rfviz.data.matching import conformed, match_columns, same_columns
 from rfviz.data.preparation.codes import without_codes
-from rfviz.data.table import Table
+from rfviz.data.table import Column, Table
 from rfviz.data.visits import Visits, find_visits
+from rfviz.fields.water import is_analyte
 from rfviz.monitoring import next_round
 from rfviz.monitoring.cluster_check import check_with_clusters
 from rfviz.monitoring.contrast import Levels
 from rfviz.monitoring.evidence import weigh
-from rfviz.monitoring.samples import Samples, product_column
+from rfviz.monitoring.samples import Samples, later_rows, product_column
 from rfviz.monitoring.screening import without_unit_jumps
 from rfviz.monitoring.sites import Sites
 from rfviz.monitoring.trends import find_trends
@@ -65,30 +66,39 @@ def moves(given: Inputs) -> pd.DataFrame:
     return next_round.moves(before, placed(new.table, theirs, new.rows, new.numbers, new_days))
 
 
+@stage(table, codes, samples, new_table, "matches")
+def next_results(given: Inputs) -> dict[str, Column]:
+    """The new file's results, under the fitted names and in their units, and its new analytes."""
+    fitted, new = given[table], given[new_table]
+    earlier = [fitted[column.name] for column in given[samples].columns]
+    wanted = encode(earlier, np.arange(fitted.n_rows)).variables
+    matches = match_columns(wanted, new, given.settings.matches)
+    columns = conformed(wanted, new, matches)[0]
+    taken = {*matches.found.values(), *same_columns(fitted.by_name, new).values()}
+    more = [c for c in new.columns if c.name not in taken and c is not product_column(new)]
+    return {
+        **{name: without_codes(own, given[codes].get(name, ())) for name, own in columns.items()},
+        **{column.name: column for column in more if is_analyte(column)},
+    }
+
+
 @stage(
     table,
     field,
-    codes,
     suggested_roles,
     selection,
     visits,
     samples,
     new_table,
-    "matches",
+    next_results,
     "site_names",
     "keep_qc_rows",
 )
 def next_samples(given: Inputs) -> Samples:
     """The earlier samples and the new ones, with every analyte, clustered on or not."""
-    fitted, new, settings = given[table], given[new_table], given.settings
-    wanted = encode(
-        [fitted[c.name] for c in given[samples].columns], np.arange(fitted.n_rows)
-    ).variables
-    columns = conformed(wanted, new, match_columns(wanted, new, settings.matches))[0]
+    new, settings = given[new_table], given.settings
     checks = [] if settings.keep_qc_rows else given[field].knowledge.odd_rows(new, [])
-    rows = np.setdiff1d(np.arange(new.n_rows), [row for odd in checks for row in odd.rows]).astype(
-        int
-    )
+    rows = later_rows(new, given[selection].filtered, checks)
     _, site, days = _naming(given[visits], _lasting_ids(given), new)
     names = new[site].shown(rows) if site else [""] * len(rows)
     names = [
@@ -98,10 +108,10 @@ def next_samples(given: Inputs) -> Samples:
     product = product_column(new)
     return next_round.followed_by(
         given[samples],
-        fitted.n_rows + rows,
+        given[table].n_rows + rows,
         np.array(names, dtype=object),
         days[rows],
-        {n: without_codes(c, given[codes].get(n, ())).take(rows) for n, c in columns.items()},
+        {name: column.take(rows) for name, column in given[next_results].items()},
         product and product.take(rows),
     )
 
@@ -119,13 +129,15 @@ def next_sites(given: Inputs) -> Sites:
     }
     trusted, jumps = without_unit_jumps(now, trusted_days)
     levels, labels = Levels(trusted), by_row[now.rows]
+    background = before.background.covering(now)
     return replace(
         before,
         samples=now,
         levels=levels,
         jumps=jumps,
         labels=labels,
-        evidence=weigh(levels, before.background),
+        background=background,
+        evidence=weigh(levels, background),
         check=check_with_clusters(
             now, labels, before.check.clusters, has_structure=before.check.has_structure
         ),

@@ -92,6 +92,9 @@ def _changes(study: Study) -> str:
     changed = [words.replace("(new to", "(new:") for words in changed]
     n_sampled = len(np.unique(study.sites.samples.sites[study.is_new]))
     rest = "; the others keep their earlier results" if n_sampled < len(now) else ""
+    n_left_out = study.analysis.get(stages.new_table).n_rows - int(study.is_new.sum())
+    if n_left_out:
+        rest += f". Left out, as a lab's checks or by the filters: {text.count(n_left_out, 'row')}"
     return f"The new results are from {study.noun.count(n_sampled)}{rest}. " + (
         f"Changed status: {text.listing(changed, 12)}." if changed else "No status has changed."
     )
