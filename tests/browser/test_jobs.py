@@ -51,7 +51,8 @@ def test_groundwater_two_groups_checked_against_three_named_and_reported(tab, tm
     assert (
         "204 wells (85%) · stable" in report.locator(".card", has_text="1. Background").inner_text()
     )
-    assert report.locator(".js-plotly-plot").count() == report.locator(".chart").count() > 5
+    assert report.locator(".js-plotly-plot").count() == report.locator(".chart").count() == 2
+    assert report.locator(".finding").first.inner_text().startswith("36 of the 240 wells are")
 
 
 def test_monitoring_wells_get_a_status_and_a_report_that_prints(tab, tmp_path):

@@ -56,6 +56,11 @@ def options(analysis: Analysis) -> None:
         placeholder="Optional: what this means, and what to do.",
     )
     with st.expander("Sections and charts", key="report sections open"):
+        if analysis.is_monitoring:
+            st.caption(
+                "Until you change these, a report on sites leaves out the key charts, and the "
+                "clusters' map and profiles if there is no structure."
+            )
         option(
             st.pills,
             "Sections",
