@@ -1,4 +1,4 @@
-"""Numbers and lists as they are written in sentences."""
+"""Numbers, lists and names as they are written."""
 
 import re
 from collections.abc import Iterable
@@ -30,6 +30,11 @@ def listing(items: Iterable[str], most: int = 6) -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
     return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def letters(name: str) -> str:
+    """Return what is left of a name however a program has rewritten its spaces and signs."""
+    return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def percent(share: float) -> str:

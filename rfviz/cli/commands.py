@@ -327,13 +327,11 @@ def _of_an_earlier_assignment(folder: Folder) -> list[str]:
 
 def _write_next_round(analysis: Analysis, parsed: Namespace, folder: Folder) -> list[str]:
     """Write the sites' statuses and the report as of the new rows; return the files' names."""
-    names = [name for name in files.applying(analysis) if name in NEXT_ROUND]
+    names = files.of_a_round(analysis)
     for name in names:
         folder.write(name, files.content(name, analysis, with_new_rows=True))
     if parsed.single_rows:
-        analysis = analysis.with_settings(
-            report=replace(analysis.settings.report, single_rows=True)
-        )
+        analysis = analysis.with_report(single_rows=True)
     folder.write("report.html", report_html(analysis, with_new_rows=True))
     return [*names, "report.html"]
 

@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rfviz.text import letters
+
 # The first of each is its key.
 _SPELLINGS = """
 ph phvalue | ec cond conductivity electricalconductivity specificconductance spc spcond
@@ -98,11 +100,11 @@ def parse_analyte(name: str, unit: str = "") -> AnalyteName:
     bare = re.sub("|".join(_FRACTIONS.values()), "", text)
     # "Total dissolved solids" needs the words that "Iron, dissolved" must lose.
     substance, element = next(filter(any, map(_look_up, (text, bare))), ("", ""))
-    capitals = _letters(_BRACKETS.sub("", bare)).upper()
+    capitals = letters(_BRACKETS.sub("", bare)).upper()
     if not substance and capitals in name.replace(".", ""):
         substance = _IN_CAPITALS.get(capitals, "")
     return AnalyteName(
-        substance or _letters(bare) or _letters(name.casefold()),
+        substance or letters(bare) or letters(name),
         is_known=bool(substance),
         fraction="" if substance in _FRACTION_IN_NAME else _first_found(_FRACTIONS, text),
         species=species,
@@ -119,13 +121,13 @@ def analyte_of(name: str) -> str:
 
 def _look_up(text: str) -> tuple[str, str]:
     """Return a known substance's key, and the element if the name says as which it is given."""
-    notes = [_letters(note) for note in _BRACKETS.findall(text)]
+    notes = [letters(note) for note in _BRACKETS.findall(text)]
     parts = _BRACKETS.sub("", re.sub(r"\b(plus|and)\b", "", text)).split(",")
-    for letters in (_letters("".join(parts)), _letters("".join(reversed(parts)))):
-        key = _KEYS.get(letters, "")
+    for joined in (letters("".join(parts)), letters("".join(reversed(parts)))):
+        key = _KEYS.get(joined, "")
         if key and key not in _FORMS_OF:
             return key, ""
-        for spelling in (letters, *(letters + note for note in notes), *notes):
+        for spelling in (joined, *(joined + note for note in notes), *notes):
             if (found := _as_element(spelling))[0] and key in ("", found[0]):
                 return found
         if key:
@@ -133,10 +135,10 @@ def _look_up(text: str) -> tuple[str, str]:
     return "", ""
 
 
-def _as_element(letters: str) -> tuple[str, str]:
+def _as_element(spelling: str) -> tuple[str, str]:
     """Read `no3n` or `nitratenitrogen` as nitrate, expressed as nitrogen."""
     for word, element in (*_ELEMENTS.items(), *((e, e) for e in _ELEMENTS.values())):
-        key = _KEYS.get(letters.removesuffix(word), "") if letters.endswith(word) else ""
+        key = _KEYS.get(spelling.removesuffix(word), "") if spelling.endswith(word) else ""
         if _FORMS_OF.get(key) == element:
             return key, element
     return "", ""
@@ -148,7 +150,3 @@ def _first_found(patterns: dict[str, str], text: str) -> str:
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).lower().replace("−", "-").replace("_", " ")
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text)

@@ -14,11 +14,12 @@ from rfviz.data.features import Variable, encode_as, without_unit
 from rfviz.data.options import Kind, ReadOptions, by_field
 from rfviz.data.reading import read, units
 from rfviz.data.reading.columns import interpret
-from rfviz.data.reading.draft import Draft, letters, squeezed
+from rfviz.data.reading.draft import Draft, squeezed
 from rfviz.data.reading.levels import level_key
 from rfviz.data.reading.remarks import Remarks
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
+from rfviz.text import letters
 
 SIMILAR = 0.75
 MAX_COMPARED_PAIRS = 250_000

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from rfviz.monitoring.choice import Choice
 from rfviz.monitoring.contrast import Levels, is_two_sided
 from rfviz.monitoring.limits import FEWEST_VALUES, Limits, upper_limits
 from rfviz.monitoring.samples import Samples
+from rfviz.monitoring.standards import Standards, breaches
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,15 @@ class Baseline:
         # If it was never detected, and no detection limit is given, any detection is over.
         return -np.inf if np.isnan(highest) and len(self.data) else highest, lowest
 
+    @property
+    def highest(self) -> float:
+        """The highest detected value, or NaN."""
+        return float(np.fmax.reduce(self.data.detected, initial=np.nan))
+
+    def n_outside(self, standards: Standards) -> int:
+        """Count the results used that are outside the analyte's standard."""
+        return int(breaches(self.column, self.used, *standards.of(self.column.name)).sum())
+
     def outside(self, column: Column) -> np.ndarray:
         """Mark the results beyond the `bounds`. A non-detect never is."""
         highest, lowest = self.bounds
@@ -70,6 +81,10 @@ class Background:
     used: np.ndarray  # per sample: chosen, and within the dates
     baselines: Sequence[Baseline]  # one for each analyte
     medians: np.ndarray  # (n_sites, n_analytes): scores of the results used; NaN for other sites
+
+    @cached_property
+    def by_name(self) -> dict[str, Baseline]:
+        return {baseline.column.name: baseline for baseline in self.baselines}
 
     def covering(self, later: Samples) -> "Background":
         """Return the same limits, with no results for a later round's new sites and analytes."""

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rfviz.data.filters import Filters, matching
-from rfviz.data.reading.draft import letters
 from rfviz.data.table import Column, Table
 from rfviz.monitoring.contrast import RECENT_VISITS, Levels
 from rfviz.monitoring.samples import Samples
+from rfviz.text import letters
 
 _MARK = re.compile(r"((up(gradient|stream)|background)((monitoring)?wells?)?)+")
 _SHORT_MARK = re.compile(r"u|up|u[gs]|upgrad|bk?gd?|reference")
@@ -37,6 +37,11 @@ class Choice:
     @property
     def is_proposed(self) -> bool:
         return self.source == "proposed"
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it was chosen without regard to the results."""
+        return self.source in ("named", "marked")
 
 
 def by_values(
@@ -129,9 +134,7 @@ def propose(levels: Levels) -> Choice:
     lately = np.sort(np.nan_to_num(levels.recent, nan=-np.inf), axis=2)[:, :, -2]
 
     def p_values(chosen: np.ndarray) -> np.ndarray:
-        reference = levels.reference(
-            np.where(chosen[:, None], levels.typical, np.nan), levels.overall_spread
-        )
+        reference = levels.reference_of(chosen)
         return levels.p_values(np.fmax(levels.typical, lately), reference, RECENT_VISITS)
 
     def blending_in(p: np.ndarray) -> np.ndarray:

@@ -141,6 +141,10 @@ class Levels:
         variance = np.maximum(assumed, pooled) * (1 + 1 / n)
         return Reference(centre, np.sqrt(variance), MOST_SPREAD**2 - assumed)
 
+    def reference_of(self, sites: np.ndarray) -> Reference:
+        """Summarise the whole records of the marked sites, which the results themselves chose."""
+        return self.reference(np.where(sites[:, None], self.typical, np.nan), self.overall_spread)
+
     def departures(self, scores: np.ndarray, reference: Reference) -> np.ndarray:
         """Return how far above the centre (n_sites, n_analytes) scores lie; for pH, either way."""
         two_sided = [is_two_sided(column) for column in self.samples.analytes]

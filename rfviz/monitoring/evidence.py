@@ -77,7 +77,7 @@ def weigh(levels: Levels, background: Background) -> Evidence:
 
     medians, inside = background.medians, background.choice.sites[:, None]
     # The step up from background is no part of the natural spread, unless the results chose it.
-    is_known = background.choice.source in ("named", "marked")
+    is_known = background.choice.is_known
     spread = levels.natural_spread(inside[:, 0]) if is_known else levels.overall_spread
     reference = levels.reference(medians, spread)
     level = _reached_twice(levels.recent, np.nan_to_num(reference.centre, nan=-np.inf))

@@ -12,15 +12,13 @@ COLUMNS = ["site", "analyte", "date", "value", "limit", "which_limit", "unit", "
 def exceedances(sites: Sites, wanted: np.ndarray) -> pd.DataFrame:
     """Return a row for each result of the `wanted` samples, and each limit that it is beyond."""
     samples, background, parts = sites.samples, sites.background, []
-    baselines = {b.column.name: b for b in background.baselines}
-    doubted = {jump.analyte: jump.set_aside for jump in sites.jumps}
     for column in samples.columns:
         highest, lowest = sites.standards.of(column.name)
         limits = {
             "standard": (highest, breaches(column, slice(None), highest)),
             "lower standard": (lowest, breaches(column, slice(None), np.nan, lowest)),
         }
-        if baseline := baselines.get(column.name):
+        if baseline := background.by_name.get(column.name):
             outside, under = baseline.outside(column), column.values < baseline.bounds[1]
             kind = "provisional background" if background.choice.is_proposed else "background"
             ends = (
@@ -31,7 +29,7 @@ def exceedances(sites: Sites, wanted: np.ndarray) -> pd.DataFrame:
             upper, lower = baseline.bounds
             limits[f"{kind} {ends[0]}"] = (upper if upper > -np.inf else np.nan, outside & ~under)
             limits[f"{kind} {ends[1]}"] = (lower, outside & under)
-        remarks = np.where(doubted.get(column.name, ~wanted), "units in doubt", "")
+        remarks = np.where(sites.doubted.get(column.name, ~wanted), "units in doubt", "")
         for which, (limit, beyond) in limits.items():
             if len(found := np.flatnonzero(beyond & wanted)):
                 cells = (

@@ -106,6 +106,13 @@ class Samples:
         days = np.where(positions < 0, np.nan, self.days[positions])
         return date_texts(days, with_time=False).fill_null("").to_pylist()
 
+    def period(self, among: np.ndarray | slice = slice(None)) -> str:
+        """Say from when to when these samples are, of which some must be dated."""
+        days = self.days[among]
+        ends = np.array([np.nanmin(days), np.nanmax(days)])
+        first, last = date_texts(ends, with_time=False).to_pylist()
+        return f"of {first}" if first == last else f"from {first} to {last}"
+
 
 def later_rows(new: Table, filters: Iterable[Filtered], checks: Iterable[OddRows]) -> np.ndarray:
     """Return the new rows that count: not the lab's checks, nor what the first filters left out."""

@@ -69,10 +69,15 @@ class Sites:
     def statuses(self) -> np.ndarray:
         return self.table["status"].sort_index().to_numpy()
 
-    @cached_property
+    @property
     def is_background(self) -> np.ndarray:
         """Per site, whether it is one of those that set the limits."""
         return self.background.choice.sites
+
+    @cached_property
+    def doubted(self) -> dict[str, np.ndarray]:
+        """By analyte, which samples have their units in doubt."""
+        return {jump.analyte: jump.set_aside for jump in self.jumps}
 
     @cached_property
     def latest(self) -> np.ndarray:
@@ -119,10 +124,7 @@ class Sites:
         A proposal is low by design, so standing above it alone proves too little.
         """
         levels, clean = self.levels, self.check.alike | self.is_background
-        reference = levels.reference(
-            np.where(clean[:, None], levels.typical, np.nan), levels.overall_spread
-        )
-        p = levels.p_values(self.evidence.level, reference, RECENT_VISITS)
+        p = levels.p_values(self.evidence.level, levels.reference_of(clean), RECENT_VISITS)
         raised = (
             beyond_chance(np.where(clean[:, None], np.nan, p), _PROVISIONAL_LEVEL)
             & self.evidence.raised

@@ -154,6 +154,9 @@ class Analysis:
         changed.settings, changed._cells = replace(self.settings, **changes), {}
         return changed
 
+    def with_report(self, **changes: Any) -> "Analysis":
+        return self.with_settings(report=replace(self.settings.report, **changes))
+
     def with_new_rows(self, new_rows: NewRows) -> "Analysis":
         """A copy whose assignment is of these rows. That the last file lacked a column is moot."""
         matches = {ours: theirs for ours, theirs in self.settings.matches.items() if theirs}

@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rfviz.data.reading.draft import Draft, letters
+from rfviz.data.reading.draft import Draft
 from rfviz.data.reading.grid import as_mask, trimmed
 from rfviz.data.reading.levels import natural_key
 from rfviz.data.reading.missing import GAP_WORDS
 from rfviz.data.reading.remarks import Remarks
 from rfviz.data.table import Table
+from rfviz.text import letters
 
 LEVELS = ("No", "Yes")
 JOINT = " - "  # between a question and its option

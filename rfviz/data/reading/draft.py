@@ -61,11 +61,6 @@ def names_a_site(name: str) -> bool:
     return bool(_SITE.fullmatch(" ".join(name_words(name))))
 
 
-def letters(name: str) -> str:
-    """What is left of a name however a program has rewritten its spaces and signs."""
-    return re.sub(r"[\W_]+", "", name).casefold()
-
-
 def squeezed(name: str) -> str:
     return re.sub(r"[\s_]+", "", name).casefold()
 

@@ -1,4 +1,4 @@
-"""Background, sites, trends and water types."""
+"""Background, sites, trends and places."""
 
 from dataclasses import replace
 

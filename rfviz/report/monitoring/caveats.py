@@ -129,7 +129,7 @@ def _unread_sheets(study: Study) -> str:
 
 def _several_backgrounds(study: Study) -> str:
     analysis, chosen = study.analysis, study.sites.background.choice
-    if chosen.source not in ("named", "marked"):
+    if not chosen.is_known:
         return ""
     name = grouping(analysis.get(stages.table).columns, analysis.get(stages.samples), chosen)
     return name and (
@@ -140,6 +140,8 @@ def _several_backgrounds(study: Study) -> str:
 
 def _loaded_background(study: Study) -> str:
     """Name the tracers in which a chosen background stands far above many other sites."""
+    if study.is_provisional:
+        return ""
     sites, found = study.sites, study.sites.evidence
     others = found.compared & ~sites.is_background[:, None]
     n_lower = (others & found.far_below).sum(axis=0)
@@ -148,9 +150,7 @@ def _loaded_background(study: Study) -> str:
     listed = text.listing(
         (f"{sites.label(c.name)} at {n:,}" for c, n in compress(counted, is_loaded)), 4
     )
-    if study.is_provisional or not listed:
-        return ""
-    return (
+    return listed and (
         f"Some other {study.noun.many} have under a tenth of background's level: {listed}. Check "
         "that the background is itself unaffected."
     )
@@ -160,13 +160,11 @@ def unit_doubts(study: Study) -> list[str]:
     sentences = []
     for jump in study.sites.jumps:
         day = date_texts(np.array([jump.day]), with_time=False)[0]
-        days = study.sites.samples.days[jump.set_aside]
-        first, last = date_texts(np.array([days.min(), days.max()]), with_time=False).to_pylist()
-        when = f"of {first}" if first == last else f"from {first} to {last}"
+        n_doubted, when = int(jump.set_aside.sum()), study.sites.samples.period(jump.set_aside)
         sentences.append(
             f"{study.sites.label(jump.analyte)} {'rose' if jump.rose else 'fell'} about a "
             f"thousandfold at nearly every {study.noun.one} on {day}. Check its units, on both "
-            f"sides. Meanwhile {text.count(len(days), 'result')} {when} count for no limit, status "
+            f"sides. Meanwhile {text.count(n_doubted, 'result')} {when} count for no limit, status "
             "or trend."
         )
     return sentences

@@ -18,7 +18,7 @@ TABLES: dict[str, Callable[[Study], pd.DataFrame]] = {
     "trends.csv": lambda study: study.sites.trends,
 }
 NAMES = (*TABLES, "sites.geojson")
-OF_A_ROUND = ("sites.csv", "exceedances.csv", "trends.csv")  # that new results change
+OF_A_ROUND = ("sites.csv", "exceedances.csv", "trends.csv")
 
 
 def content(name: str, analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
@@ -38,3 +38,8 @@ def applying(analysis: Analysis) -> list[str]:
         "sites.geojson": found and found.in_degrees,
     }
     return [name for name in NAMES if wanted.get(name, True)]
+
+
+def of_a_round(analysis: Analysis) -> list[str]:
+    """Return the names of those that apply, and that new results change."""
+    return [name for name in applying(analysis) if name in OF_A_ROUND]

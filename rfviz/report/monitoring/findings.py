@@ -8,7 +8,6 @@ import pandas as pd
 from rfviz import text
 from rfviz.data.table import BELOW
 from rfviz.monitoring.sites import AFFECTED, CHECK, TOO_LITTLE
-from rfviz.monitoring.standards import breaches
 from rfviz.monitoring.trends import TREND_LEVEL
 from rfviz.pipeline import stages
 from rfviz.report.monitoring.study import Study
@@ -87,9 +86,9 @@ def _changes(study: Study) -> str:
     if not study.with_new_rows:
         return ""
     now = study.sites.table["status"]
-    before = study.analysis.get(stages.sites).table["status"].reindex(now.index, fill_value="new")
-    changed = [f"{study.names[i]} ({before[i]} to {now[i]})" for i in now.index[now != before]]
-    changed = [words.replace("(new to", "(new:") for words in changed]
+    before = study.analysis.get(stages.sites).table["status"].reindex(now.index)
+    earlier = (before + " to").fillna("new:")
+    changed = [f"{study.names[i]} ({earlier[i]} {now[i]})" for i in now.index[now != before]]
     n_sampled = len(np.unique(study.sites.samples.sites[study.is_new]))
     rest = "; the others keep their earlier results" if n_sampled < len(now) else ""
     n_left_out = study.analysis.get(stages.new_table).n_rows - int(study.is_new.sum())
@@ -128,9 +127,7 @@ def _period(study: Study) -> str:
             f"The samples have no dates, so a {study.noun.one}'s last row counts as its latest."
             * repeats
         )
-    first, last = samples.dates(np.array([np.nanargmin(samples.days), np.nanargmax(samples.days)]))
-    when = f"of {first}" if first == last else f"from {first} to {last}"
-    return f"The {text.count(len(samples.rows), 'sample')} are {when}."
+    return f"The {text.count(len(samples.rows), 'sample')} are {samples.period()}."
 
 
 def _product(study: Study) -> str:
@@ -156,7 +153,7 @@ def _standards(study: Study) -> str:
 
 def background_and_standards(study: Study) -> str:
     shares = {
-        study.sites.label(name): breaches(b.column, b.used, *study.sites.standards.of(name)).mean()
+        study.sites.label(name): b.n_outside(study.sites.standards) / b.used.sum()
         for name, b in study.baselines.items()
         if b.used.any()
     }
@@ -167,14 +164,18 @@ def background_and_standards(study: Study) -> str:
 
 def _not_compared(study: Study) -> str:
     """Name the analytes that background lacks, each with the most that was found."""
-    items = []
+    detected, undetected = [], []
     for column in study.sites.samples.analytes:
-        if not len(study.baselines[column.name].data):
-            most = np.fmax.reduce(column.values[column.censored != BELOW], initial=np.nan)
-            found = "not detected" if np.isnan(most) else f"up to {text.number(most)} {column.unit}"
-            items.append(f"{study.sites.label(column.name)} ({found.strip()})")
-    items.sort(key=lambda item: item.endswith("(not detected)"))
-    listed = text.listing(items, 5)
+        if len(study.baselines[column.name].data):
+            continue
+        name = study.sites.label(column.name)
+        most = np.fmax.reduce(column.values[column.censored != BELOW], initial=np.nan)
+        if np.isnan(most):
+            undetected.append(f"{name} (not detected)")
+        else:
+            amount = f"{text.number(most)} {column.unit}".strip()
+            detected.append(f"{name} (up to {amount})")
+    listed = text.listing(detected + undetected, 5)
     return listed and f"Background has no result, and so no limit, for {listed}."
 
 
@@ -223,7 +224,7 @@ def cluster_check(study: Study) -> list[str]:
     ]
     sentences = [f"{subject} most like background, with {text.listing(held)}."]
     # A proposal or a choice of clusters rests on the clusters, so its agreement shows nothing.
-    if sites.background.choice.source in ("named", "marked") and affected.any():
+    if sites.background.choice.is_known and affected.any():
         n_agreeing = int(((named & check.alike) | (affected & check.unlike)).sum())
         n_judged = int((named | affected).sum())
         sentences.append(f"So cluster and status agree at {n_agreeing:,} of those {n_judged:,}.")

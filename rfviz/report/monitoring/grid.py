@@ -64,12 +64,11 @@ def grid(study: Study, most_sites: int | None = None) -> Grid:
         looks = np.column_stack([looks, np.where(sites.product["now"] > 0, RAISED, "")])
     days = sites.samples.days
     last_days = days[latest.max(axis=1)]
-    doubted = {jump.analyte: jump.set_aside for jump in sites.jumps}
 
     def cell(site: int, j: int) -> str:
         if (i := latest[site, j]) < 0:
             return ""
-        in_doubt = columns[j].name in doubted and doubted[columns[j].name][i]
+        in_doubt = columns[j].name in sites.doubted and sites.doubted[columns[j].name][i]
         result = result_text(columns[j].values[i], columns[j].censored[i])
         is_old = days[i] < last_days[site] - _RECENT_DAYS
         marks = DOUBTED * bool(in_doubt) + OLD * bool(is_old)

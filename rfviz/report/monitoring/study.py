@@ -38,8 +38,9 @@ class Study:
     def names(self) -> np.ndarray:
         """Per site. Nothing that a reader sees may take a site's name from elsewhere."""
         own = self.sites.samples.site_names
-        numbered = [f"{self.noun.one.capitalize()} {i + 1}" for i in range(len(own))]
-        return own if self.named else np.array(numbered, dtype=object)
+        if self.named:
+            return own
+        return np.array([f"{self.noun.one.capitalize()} {i + 1}" for i in range(len(own))], object)
 
     def listing(self, sites: np.ndarray | Iterable[int], most: int = 8) -> str:
         """List sites, given by position or by a mark for each."""
@@ -48,9 +49,9 @@ class Study:
     def title(self, column: Column) -> str:
         return with_unit(self.sites.label(column.name), column.unit)
 
-    @cached_property
+    @property
     def baselines(self) -> dict[str, Baseline]:
-        return {baseline.column.name: baseline for baseline in self.sites.background.baselines}
+        return self.sites.background.by_name
 
     def most_telling(self, site: int) -> list[Column]:
         """Return free product and the analytes that stand out at a site, the most telling first."""

@@ -6,7 +6,7 @@ import pandas as pd
 from rfviz import text
 from rfviz.data.table import ABOVE, BELOW
 from rfviz.monitoring.background import Baseline
-from rfviz.monitoring.standards import Standards, breaches
+from rfviz.monitoring.standards import Standards
 from rfviz.report.monitoring.study import Study
 
 
@@ -42,20 +42,21 @@ def standard_text(standards: Standards, name: str) -> str:
     return _range_text(lowest, text.number(highest))
 
 
+def _percentile_text(baseline: Baseline, share: float) -> str:
+    value, is_limit = baseline.data.percentile(share) if len(baseline.data) else (np.nan, False)
+    return result_text(value, BELOW * is_limit).replace(",", "")
+
+
 def background(study: Study) -> pd.DataFrame:
-    return pd.DataFrame(_statistics(study, baseline) for baseline in study.baselines.values())
+    found = study.sites.background
+    counted = zip(found.baselines, (~np.isnan(found.medians)).sum(axis=0), strict=True)
+    return pd.DataFrame(_statistics(study, baseline, n_sites) for baseline, n_sites in counted)
 
 
-def _statistics(study: Study, baseline: Baseline) -> dict[str, object]:
+def _statistics(study: Study, baseline: Baseline, n_sites: int) -> dict[str, object]:
     column, data, found = baseline.column, baseline.data, baseline.limits
     enough = 2 * len(data.detected) >= len(data) > 1  # with fewer, a mean is mostly guesswork
     mean, sd = data.mean_and_sd() if enough else (np.nan, np.nan)
-    highest, lowest = study.sites.standards.of(column.name)
-
-    def percentile(share: float) -> str:
-        value, is_limit = data.percentile(share) if len(data) else (np.nan, False)
-        return result_text(value, BELOW * is_limit).replace(",", "")
-
     return {
         "analyte": column.name,
         "unit": column.unit,
@@ -66,20 +67,14 @@ def _statistics(study: Study, baseline: Baseline) -> dict[str, object]:
         "upl": found.upl,
         "confidence": round(found.confidence, 3),
         "lower_limit": baseline.lower,
-        "sites": int(
-            (
-                ~np.isnan(
-                    study.sites.background.medians[:, list(study.baselines).index(column.name)]
-                )
-            ).sum()
-        ),
+        "sites": n_sites,
         "mean": mean,
         "sd": sd,
-        "median": percentile(0.5),
-        "p95": percentile(0.95),
-        "highest": data.detected.max() if len(data.detected) else np.nan,
-        "standard": highest,
-        "outside_standard": int(breaches(column, baseline.used, highest, lowest).sum()),
+        "median": _percentile_text(baseline, 0.5),
+        "p95": _percentile_text(baseline, 0.95),
+        "highest": baseline.highest,
+        "standard": study.sites.standards.of(column.name)[0],
+        "outside_standard": baseline.n_outside(study.sites.standards),
         "set_aside": len(baseline.obsolete) + len(baseline.wild),
         "provisional": study.is_provisional,
     }
@@ -88,16 +83,16 @@ def _statistics(study: Study, baseline: Baseline) -> dict[str, object]:
 def background_in_words(study: Study) -> pd.DataFrame:
     lines = []
     for baseline in study.baselines.values():
-        row, found = _statistics(study, baseline), baseline.limits
-        n, n_outside = len(baseline.data), row["outside_standard"]
+        n, found = len(baseline.data), baseline.limits
+        n_outside = baseline.n_outside(study.sites.standards)
         outside = f" ({n_outside} outside)" if n_outside else ""
         lines.append(
             {
                 "Analyte": study.title(baseline.column),
                 "Results": n,
                 "Detected": text.percent(len(baseline.data.detected) / n) if n else "",
-                "Median": row["median"],
-                "Highest": result_text(np.fmax.reduce(baseline.data.detected, initial=np.nan)),
+                "Median": _percentile_text(baseline, 0.5),
+                "Highest": result_text(baseline.highest),
                 "UTL": limit_text(baseline) if baseline.has_limit else "",
                 "UPL": result_text(found.upl, BELOW * found.upl_is_reporting_limit),
                 "Standard": standard_text(study.sites.standards, baseline.column.name) + outside,
@@ -117,12 +112,8 @@ def reasons(study: Study, most_named: int) -> pd.DataFrame:
 
 
 def free_product(study: Study) -> pd.DataFrame:
-    table = study.sites.table
-    own = (
-        table["free_product"][table["free_product"] != ""]
-        if "free_product" in table
-        else table["site"][:0]
-    )
+    words = study.sites.table.get("free_product", pd.Series(dtype=str, index=pd.RangeIndex(0)))
+    own = words[words != ""]
     return pd.DataFrame({study.noun.one.capitalize(): study.names[own.index], "Thickness": own})
 
 

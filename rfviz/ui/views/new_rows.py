@@ -190,6 +190,4 @@ def next_round(study: Study) -> None:
             with_or_without_names(
                 analysis, "Report with these results", "report.html", build, after, type="primary"
             )
-        choosing.downloads(
-            study, [name for name in files.applying(analysis) if name in files.OF_A_ROUND], after
-        )
+        choosing.downloads(study, files.of_a_round(analysis), after)

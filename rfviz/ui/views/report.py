@@ -1,7 +1,6 @@
 """The Report page's choices and downloads."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -36,9 +35,7 @@ _REPORT, _SLIDES = "Report (HTML; prints to PDF)", "Slides (PowerPoint)"
 def _option(analysis: Analysis, widget: Widget, label: str, name: str, **more: Any) -> None:
     def save(new: Any) -> None:
         value: Any = tuple(new) if isinstance(new, list) else new
-        workspace().change(
-            lambda a: a.with_settings(report=replace(a.settings.report, **{name: value}))
-        )
+        workspace().change(lambda a: a.with_report(**{name: value}))
 
     shown = getattr(analysis.settings.report, name)
     if "options" in more:
@@ -93,9 +90,7 @@ def with_or_without_names(
     """Offer a document on sites, and ask at that moment whether it may name them."""
 
     def built(named: bool, present: Analysis) -> bytes:
-        return build(
-            present.with_settings(report=replace(present.settings.report, single_rows=named))
-        )
+        return build(present.with_report(single_rows=named))
 
     many = plain(Study(analysis).noun.many)
     with st.popover(label, icon=":material/download:", width="stretch", **look):

@@ -4,10 +4,9 @@ import re
 
 import numpy as np
 
-from rfviz.data.reading.draft import letters
 from rfviz.data.reading.grid import Grid
 from rfviz.data.reading.turning import Turn
-from rfviz.text import count
+from rfviz.text import count, letters
 
 TOOL = "MaxQuant"
 # The best quantity that the file has comes first.

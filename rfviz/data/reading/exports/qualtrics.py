@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rfviz.data.reading.draft import Draft, letters
+from rfviz.data.reading.draft import Draft
 from rfviz.data.reading.grid import Grid
 from rfviz.data.reading.head import Head
+from rfviz.text import letters
 
 TOOL = "Qualtrics"
 _OWN = re.compile(

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rfviz.data.reading.choices import JOINT
-from rfviz.data.reading.draft import Draft, letters
+from rfviz.data.reading.draft import Draft
 from rfviz.data.reading.grid import Grid
 from rfviz.data.reading.head import Head
+from rfviz.text import letters
 
 TOOL = "SurveyMonkey"
 _NO_OPTION = ("Response", "Open-Ended Response")

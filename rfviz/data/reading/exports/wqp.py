@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from rfviz.data.options import Pivot
-from rfviz.data.reading.draft import letters
 from rfviz.data.table import Column
+from rfviz.text import letters
 
 # Each part's name in either profile, as `letters` leaves it.
 _NAMES = {
