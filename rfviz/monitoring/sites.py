@@ -36,7 +36,7 @@ _CASES = {
     "standard": (CHECK, "outside a standard"),
     "repeated": (CHECK, "repeatedly over background, but chance cannot be ruled out"),
     "many": (CHECK, "over background in many analytes at once"),
-    "masked": (CHECK, "far above the cleanest water, though over no limit"),
+    "masked": (CHECK, "far above the cleanest water"),
     "formerly": (CHECK, "far over background earlier, but not lately"),
     "too little": (TOO_LITTLE, "too few results that can be compared with background"),
     "slightly over": (BACKGROUND, "slightly over a limit once, as clean water sometimes is"),

@@ -82,6 +82,14 @@ def test_markup_in_a_wells_name_stays_text():
     assert r"\u003cimg" not in charts
 
 
+def test_a_well_that_was_only_gauged_is_described_as_such(plant):
+    gauged = pd.DataFrame([{"Well": "G1", "Date": "2022-01-01", "LNAPL (mm)": 40}])
+    page, _ = body(analyse(pd.concat([FIRST, gauged]), n_clusters=2, report=NAMED))
+    assert "4 of the 11 wells are affected" in page and "0 of 3 affected wells" in page
+    for words in ("having no sample in a cluster: G1.", "Raised beyond chance, or free product"):
+        assert words in page and words not in body(plant)[0]
+
+
 def with_next(analysis, frame):
     return analysis.with_new_rows(NewRows(source(frame, "next.csv")))
 

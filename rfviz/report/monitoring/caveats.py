@@ -38,6 +38,7 @@ PROVISIONAL_STATUS = (
     "As the background is only proposed, the clusters must also set the site apart, in two "
     "analytes that the rock does not explain."
 )
+_PRODUCT_STATUS = "Free product at the latest measurement always makes it affected."
 _LIMITS_METHOD = (
     "Limits come from the results and detection limits as reported, never from filled values. "
     "First set aside are results on one side of a thousandfold jump at nearly every site, "
@@ -69,7 +70,7 @@ class Question:
 
 
 def status_meaning(study: Study) -> str:
-    product = " Free product always makes it affected." if study.sites.samples.product else ""
+    product = f" {_PRODUCT_STATUS}" if study.sites.samples.product else ""
     return f"{STATUS}{f' {PROVISIONAL_STATUS}' if study.is_provisional else ''}{product}"
 
 

@@ -223,6 +223,8 @@ def cluster_check(study: Study) -> list[str]:
         if own.any()
     ]
     sentences = [f"{subject} most like background, with {text.listing(held)}."]
+    if (left_out := (sites.is_background | (sites.statuses == AFFECTED)) & ~placed).any():
+        sentences.append(f"Not counted, having no sample in a cluster: {study.listing(left_out)}.")
     # A proposal or a choice of clusters rests on the clusters, so its agreement shows nothing.
     if sites.background.choice.is_known and affected.any():
         n_agreeing = int(((named & check.alike) | (affected & check.unlike)).sum())

@@ -10,10 +10,6 @@ from rfviz.report.monitoring.study import Study
 from rfviz.report.monitoring.tables import limit_text, result_text, standard_text
 
 RAISED, OVER = "raised", "over"
-LEGEND = {
-    RAISED: "Raised beyond chance",
-    OVER: "Over background, or far above most of it",
-}
 # Dark and light, so that they differ in print and to colour-blind readers too.
 STYLES = {
     RAISED: "background-color: #B3202C; color: white",
@@ -46,6 +42,15 @@ class Grid:
         """Explain the signs that occur."""
         shown = "".join([*self.cells.to_numpy().ravel(), *self.limits])
         return " ".join(words for sign, words in _KEY.items() if sign in shown)
+
+
+def legend(study: Study) -> list[tuple[str, str]]:
+    """Return what each colour means, with its style."""
+    product = ", or free product" if study.sites.product["now"].any() else ""
+    return [
+        (f"Raised beyond chance{product}", STYLES[RAISED]),
+        ("Over background, or far above most of it", STYLES[OVER]),
+    ]
 
 
 def grid(study: Study, most_sites: int | None = None) -> Grid:

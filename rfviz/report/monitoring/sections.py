@@ -41,7 +41,7 @@ def context(study: Study) -> dict[str, Any]:
         "blocks": list(_blocks(study, whole, shown[:n_shown].tolist())),
         "key": whole.key,
         "unmarked": [study.sites.label(whole.columns[j].name) for j in shown[n_shown:]],
-        "legend": [(words, grid.STYLES[look]) for look, words in grid.LEGEND.items()],
+        "legend": grid.legend(study),
         "has_standards": bool(study.sites.standards.columns),
         "reasons": tables.reasons(study, 40),
         "product": tables.free_product(study),

@@ -108,8 +108,6 @@ def _water_types(study: Study) -> None:
         chart(piper(table, analysis.get(stages.names)), "piper")
     with right:
         st.markdown(plain(types.finding))
-        if len(doubtful := tables.doubtful_analyses(study)):
-            st.dataframe(doubtful, hide_index=True, height=min(33 * len(doubtful) + 36, 201))
         on = analysis.settings.ion_shares
         st.button(
             "Cluster on the amounts again" if on else "Cluster on the ions' shares",
@@ -120,3 +118,7 @@ def _water_types(study: Study) -> None:
             "Shares give water types, whatever the salinity. A type is named for the ions "
             "that make up over half."
         )
+    if len(doubtful := tables.doubtful_analyses(study)):
+        st.subheader("Doubtful analyses", anchor=False)
+        height = min(33 * len(doubtful) + 36, 201)
+        st.dataframe(doubtful, hide_index=True, height=height, width="content")

@@ -81,8 +81,8 @@ def _picked_cell(study: Study, found: grid.Grid) -> tuple[int, int]:
 
 def _legend(study: Study, found: grid.Grid) -> None:
     parts = ["Click a latest result for its history."]
-    for look, words in grid.LEGEND.items():
-        parts.append(f'<span style="{grid.STYLES[look]}; padding: 1px 6px">{words}</span>')
+    for words, style in grid.legend(study):
+        parts.append(f'<span style="{style}; padding: 1px 6px">{words}</span>')
     parts.append(found.key)
     if len(found.cells) < len(study.names):
         parts.append(f"The {len(found.cells):,} most urgent are shown.")
@@ -104,6 +104,6 @@ def _about(study: Study, site: int) -> None:
         "falling": "Falling",
     }
     lines = [f"{title}: {plain(own[key])}." for key, title in titles.items() if own.get(key)]
-    st.caption("  \n".join([f"Last sampled on {own['date']}."] * bool(own["date"]) + lines))
+    st.caption("  \n".join([f"Last measured on {own['date']}."] * bool(own["date"]) + lines))
     if not study.with_new_rows:
         choosing.one_site(study, site)
