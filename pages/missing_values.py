@@ -19,7 +19,7 @@ if account.n_to_fill:
 if views := missing_values.available(analysis, filled=filled):
     with st.container(horizontal=True, vertical_alignment="center"):
         view = ui.switch("missing view", list(views))
-        if filled:
+        if filled or (account.total("computed") and not account.n_to_fill):
             ui.download("Filled table", "filled.csv", tables.filled_csv)
     with st.container():
         views[view](analysis)

@@ -64,6 +64,7 @@ NONE = "none"  # for a setting that names a column
 OUTPUTS = (
     "clusters.csv",
     "imputed.csv",
+    "prepared.csv",
     "summary.json",
     "report.html",
     "deck.pptx",

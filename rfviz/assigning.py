@@ -96,7 +96,8 @@ class Assigner:
         doubt: FillDoubt,
         preparation: Preparation,
     ) -> "Assigner":
-        names = [source for name in watched.names for source in preparation.sources(name)]
+        summed = [name for own in preparation.sums for name in own.columns]
+        names = [s for name in (*watched.names, *summed) for s in preparation.sources(name)]
         names = list(filter(None, dict.fromkeys([*names, preparation.batch_column])))
         known = {variable.name: variable for variable in watched.variables}
         more = encode([table[name] for name in names if name not in known], np.arange(table.n_rows))

@@ -15,6 +15,7 @@ from rfviz.data.features import Variable, encode_as
 from rfviz.data.frames import from_frame
 from rfviz.data.options import ReadOptions
 from rfviz.data.table import Column, Table
+from rfviz.data.unfillable import worded_cells
 from rfviz.parallel import threads
 from rfviz.pipeline import Analysis, stages
 from rfviz.settings import Dissimilarity, FieldName, Imputer, Method, Reference, Settings
@@ -123,6 +124,7 @@ def _with_gaps_filled(
 ) -> pd.Series:
     """Keeps the dtype where it can hold the new values, and each level's own spelling and type."""
     cells, gaps = series.to_numpy(dtype=object, copy=True), column.missing
+    gaps = gaps & ~worded_cells(column, np.arange(len(cells)) + 1)
     if variable.levels:
         as_given = dict(zip(column.shown(~gaps), cells[~gaps], strict=True))
         new = [as_given.get(level, level) for level in map(variable.show, filled[gaps])]

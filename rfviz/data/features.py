@@ -227,7 +227,7 @@ def _describe(column: Column, rows: np.ndarray, common_limits: bool) -> Variable
     below, above = values[censored == BELOW], values[censored == ABOVE]
     return replace(
         variable,
-        decimals=_decimals(measured),
+        decimals=decimals_of(measured),
         extremes=extremes,
         floor=find_floor(measured, below, common=common_limits) if len(below) else None,
         ceiling=find_floor(-measured, -above, common=common_limits) if len(above) else None,
@@ -256,6 +256,7 @@ def _rounded(values: np.ndarray, decimals: int) -> np.ndarray:
     return np.where(small, np.round(np.where(small, values, 0), decimals), values)
 
 
-def _decimals(values: np.ndarray) -> int | None:
+def decimals_of(values: np.ndarray) -> int | None:
+    """Return the decimals that the values need, or None if it is over MAX_DECIMALS."""
     small = values[np.abs(values) < _WHOLE_FROM]
     return next((d for d in range(MAX_DECIMALS + 1) if (small.round(d) == small).all()), None)

@@ -15,7 +15,7 @@ from rfviz.data.options import Kind, ReadOptions, by_field
 from rfviz.data.reading import read, units
 from rfviz.data.reading.columns import interpret
 from rfviz.data.reading.draft import Draft, squeezed
-from rfviz.data.reading.levels import level_key
+from rfviz.data.reading.levels import level_finder, level_key
 from rfviz.data.reading.remarks import Remarks
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
@@ -187,31 +187,45 @@ def _conform(
             )
     # A name such as arsenic_ugl has its unit too.
     theirs, ours = (own.unit or parse_analyte(own.name).unit for own in (column, variable))
+    if {theirs, ours} == {"%", ""}:
+        return _as_fitted_share(column, variable, -2 if theirs else 2, remarks)
     if not theirs or not ours:
         return column
-    power = units.power_between(theirs, ours)
+    values = units.converted(column.values, theirs, ours)
     change = f"{variable.name} from {theirs} to {ours}"
-    if power is None and not confirmed:
+    if values is None and not confirmed:
         remarks.note(
             "Not used, because the unit cannot be converted; match the column yourself to take "
             "its numbers as they are: {}.",
             change,
         )
         return None
-    if power is None:
+    if values is None:
         remarks.note("As you matched them, numbers were taken without converting: {}.", change)
-    elif power:
+        return column
+    if units.power_between(theirs, ours) != 0:
         remarks.note("Units were converted: {}.", change)
-    return replace(column, values=units.scaled(column.values, power or 0), unit=variable.unit)
+    return replace(column, values=values)
+
+
+def _as_fitted_share(column: Column, variable: Variable, power: int, remarks: Remarks) -> Column:
+    """Read 48% as 0.48, or the reverse, if that brings more values into the fitted range."""
+    low, high = variable.extremes
+    shifted = units.scaled(column.values, power)
+    n_as_given, n_shifted = (((low <= v) & (v <= high)).sum() for v in (column.values, shifted))
+    if n_shifted <= n_as_given:
+        return column
+    remarks.note("Percentages and shares of 1 were brought to the fitted scale in {}.", column.name)
+    return replace(column, values=shifted)
 
 
 def _as_levels(column: Column, variable: Variable) -> Column:
     numbers = pd.to_numeric(pd.Series(variable.levels), errors="coerce")
     spelled = dict(zip(numbers, variable.levels, strict=True))
-    cells = zip(column.values, column.shown(), strict=True)
-    codes, levels = pd.factorize(
-        pd.Series([spelled.get(x, shown) if shown else None for x, shown in cells])
-    )
+    find, given = level_finder(variable.levels), column.cells.fill_null("").to_pylist()
+    cells = zip(given, column.values, column.shown(), strict=True)
+    answers = [find(cell) or (spelled.get(x, shown) if shown else None) for cell, x, shown in cells]
+    codes, levels = pd.factorize(pd.Series(answers))
     values = np.where(codes < 0, np.nan, codes)
     return replace(
         column, kind="category", values=values, levels=tuple(levels), censored=0 * column.censored

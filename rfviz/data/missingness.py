@@ -9,83 +9,126 @@ import pandas as pd
 from rfviz import text
 from rfviz.data.labels import Labels
 from rfviz.data.selection import Selection
+from rfviz.data.sums import Sum
 from rfviz.data.table import Column, Table
+from rfviz.data.unfillable import Unfillable
 
 PRESENT, GAP, NON_DETECT = 0, 1, 2
 MAX_PATTERN_ROWS = 600
 MAX_PATTERN_COLUMNS = 60
 MAX_PAIRED_COLUMNS = 25
+LEFT_EMPTY = ["in_other_rows", "in_other_columns"]
+NOT_MISSING = ["unasked", "worded"]
+_GAPS = ["to_fill", "computed", *LEFT_EMPTY]
 
 
 @dataclass(frozen=True, eq=False)
 class GapAccount:
-    """Every gap of the table, by what becomes of it."""
+    """Every cell of the table that has no plain value, by what becomes of it."""
 
     n_rows: int
     n_rows_left_out: int
-    columns: pd.DataFrame  # counts by name: to_fill, in_other_rows, in_other_columns, non_detects
+    columns: pd.DataFrame  # by name, counts of _GAPS, NOT_MISSING, "estimated" and "limits"
+    sums: Sequence[Sum]
+    limit: str  # a cell that is known only by a limit
 
-    def _total(self, *kinds: str) -> int:
+    def total(self, *kinds: str) -> int:
         return int(self.columns[list(kinds)].to_numpy().sum())
+
+    def _where(self, kind: str) -> str:
+        return text.listing(self.columns.index[self.columns[kind] > 0], 4)
 
     @property
     def n_gaps(self) -> int:
-        return self._total("to_fill", "in_other_rows", "in_other_columns")
+        return self.total(*_GAPS)
 
     @property
     def n_to_fill(self) -> int:
-        return self._total("to_fill")
+        return self.total("to_fill")
 
     @property
     def affected(self) -> pd.DataFrame:
-        """The columns with gaps or non-detects: by gaps to fill, other gaps, and non-detects."""
-        gaps = self.columns.drop(columns="non_detects").sum(axis=1)
-        order = np.lexsort((-self.columns["non_detects"], -gaps, -self.columns["to_fill"]))
-        return self.columns.iloc[order].loc[lambda counts: counts.any(axis=1)]
+        """The columns with such cells: by gaps to fill, other blanks, and limits."""
+        counts = self.columns.drop(columns="estimated")
+        blanks = counts[[*_GAPS, *NOT_MISSING]].sum(axis=1)
+        order = np.lexsort((-counts["limits"], -blanks, -counts["to_fill"]))
+        return counts.iloc[order].loc[lambda own: own.any(axis=1)]
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """On the gaps that are not filled, if there are any."""
-        unused = self.columns.index[self.columns["in_other_columns"] > 0]
+        """On the cells that the imputer does not fill, if there are any."""
+        notes = []
+        if n := self.total("computed"):
+            because = "; ".join(own.in_words for own in self.sums[:3])
+            notes.append(f"Computed {text.count(n, 'missing value')} exactly, since {because}.")
+        unused = text.count(int((self.columns["in_other_columns"] > 0).sum()), "column")
         places = {
             "in_other_rows": f"the {text.count(self.n_rows_left_out, 'row')} left out",
-            "in_other_columns": f"{text.count(len(unused), 'column')} not clustered on "
-            f"({text.listing(unused, 4)})",
+            "in_other_columns": f"{unused} not clustered on ({self._where('in_other_columns')})",
         }
-        parts = [f"{n:,} in {place}" for kind, place in places.items() if (n := self._total(kind))]
-        filled = f"Filling covers {self.n_to_fill:,} of the {self.n_gaps:,} gaps. The rest stay"
-        start = filled if self.n_to_fill else "All the gaps stay"
-        return (f"{start} empty: {text.listing(parts)}.",) if parts else ()
+        if parts := [
+            f"{n:,} in {place}" for kind, place in places.items() if (n := self.total(kind))
+        ]:
+            n_filled = self.total("to_fill", "computed")
+            start = f"Filling covers {n_filled:,} of the {self.n_gaps:,} gaps. The rest stay"
+            notes.append(
+                f"{start if n_filled else 'All the gaps stay'} empty: {text.listing(parts)}."
+            )
+        kept = {
+            "unasked": "are blank because of another answer",
+            "worded": "say something other than a value",
+        }
+        notes += [
+            f"Cells that {what} stay as they are: {n:,} in {self._where(kind)}."
+            for kind, what in kept.items()
+            if (n := self.total(kind))
+        ]
+        if n := self.total("estimated"):
+            notes.append(f"The forests alone work with an estimate for {n:,} of those.")
+        return tuple(notes)
 
     @property
     def finding(self) -> tuple[str, str]:
-        """A sentence on the gaps; then on those that stay, and on any non-detects."""
-        n_incomplete = int(self.columns.drop(columns="non_detects").any(axis=1).sum())
+        """A sentence on the gaps; then on those that stay, and on any limits."""
+        n_incomplete = int(self.columns[_GAPS].any(axis=1).sum())
         share = text.percent(self.n_gaps / (self.n_rows * len(self.columns))).capitalize()
         gaps = (
             f"{share} of the table's values are missing: {text.count(self.n_gaps, 'gap')} in "
             f"{text.count(n_incomplete, 'column')}."
         )
         more = list(self.notes)
-        if n_non_detects := self._total("non_detects"):
+        if n := self.total("limits"):
             more.append(
-                f"There {'is' if n_non_detects == 1 else 'are'} "
-                f"{text.count(n_non_detects, 'non-detect')}: results beyond a detection limit. "
-                "They are not gaps, and are never filled."
+                f"{text.count(n, 'value')}, such as “{self.limit}”, {'is' if n == 1 else 'are'} "
+                "known only by a limit. These are not gaps, and are never filled."
             )
         return gaps if self.n_gaps else "Nothing is missing.", " ".join(more)
 
 
-def account_for_gaps(table: Table, selection: Selection) -> GapAccount:
-    counts = []
-    for column in table.columns:
-        n_gaps, n_inside = int(column.missing.sum()), int(column.missing[selection.rows].sum())
-        used = selection.roles[column.name] == "use"
-        gaps = (n_inside, n_gaps - n_inside, 0) if used else (0, 0, n_gaps)
-        counts.append((*gaps, np.count_nonzero(column.censored)))
-    kinds = ["to_fill", "in_other_rows", "in_other_columns", "non_detects"]
-    columns = pd.DataFrame(counts, list(table.by_name), kinds)
-    return GapAccount(table.n_rows, table.n_rows - len(selection.rows), columns)
+def account_for_gaps(
+    table: Table, computed: Table, sums: Sequence[Sum], selection: Selection, unfillable: Unfillable
+) -> GapAccount:
+    """`computed` is the table with the values that the `sums` fix."""
+    counts, rows = [], selection.rows
+    for column, known in zip(table.columns, computed.columns, strict=True):
+        gaps, used = unfillable.gaps_to_fill(known), selection.roles[column.name] == "use"
+        n_gaps, n_to_fill = int(gaps.sum()), used * int(gaps[rows].sum())
+        n_unasked = np.count_nonzero(unfillable.unasked.get(column.name, False))
+        counts.append(
+            {
+                "to_fill": n_to_fill,
+                "computed": int(unfillable.gaps_to_fill(column).sum()) - n_gaps,
+                "in_other_rows": used * (n_gaps - n_to_fill),
+                "in_other_columns": (not used) * n_gaps,
+                "unasked": n_unasked,
+                "worded": int(known.missing.sum()) - n_gaps - n_unasked,
+                "estimated": used * int(known.missing[rows].sum()) - n_to_fill,
+                "limits": np.count_nonzero(column.censored),
+            }
+        )
+    limits = (c.shown([int((c.censored != 0).argmax())]) for c in table.columns if c.censored.any())
+    columns = pd.DataFrame(counts, list(table.by_name))
+    return GapAccount(table.n_rows, table.n_rows - len(rows), columns, sums, next(limits, [""])[0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,6 +59,6 @@ def preview(table: Table) -> pd.DataFrame:
 
 
 def odd_cells(table: Table) -> pd.DataFrame:
-    """Cells that did not fit their column's kind, and were read as gaps."""
+    """Return the cells that give no exact value of their column's kind."""
     found = [(c.name, row, cell) for c in table.columns for row, cell in c.odd_cells]
     return pd.DataFrame(found, columns=["Column", "Row in the file", "Cell"])

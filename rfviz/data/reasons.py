@@ -46,6 +46,7 @@ class Cause(StrEnum):
     BACKGROUND = auto()
     UNSTEADY = auto()
     NOT_A_SHARE = auto()
+    FOLLOW_UP = auto()
 
 
 _WORDS = {
@@ -84,21 +85,36 @@ _WORDS = {
     Cause.NOT_AN_ANSWER: "about the panel or the session, not an answer",
     Cause.BACKGROUND: "who answered, not what they think or do",
     Cause.NOT_A_SHARE: "the ions' shares are used instead",
+    Cause.FOLLOW_UP: "not asked in {share} of rows, depending on {original}",
     Cause.UNSTEADY: "varies by {share} among the QC samples",
     Cause.LIST: "its options have columns of their own",
 }
+_ANSWERS = (
+    Cause.ORDINARY,
+    Cause.BACKGROUND,
+    Cause.OUTCOME,
+    Cause.REPEAT,
+    Cause.BANDS,
+    Cause.NESTED,
+    Cause.MOSTLY_MISSING,
+)
 
 
 @dataclass(frozen=True)
 class Reason:
     cause: Cause = Cause.ORDINARY
     share: float = 0.0  # of the rows that are missing, or a variation
-    original: str = ""  # the column that is repeated
+    original: str = ""  # the column that is repeated, or that decides whether this is asked
     formula: str = ""  # by which it is repeated, unless it is simply the same
 
     @property
     def is_a_count(self) -> bool:
         return self.cause in (Cause.ROW_NUMBER, Cause.SERIAL)
+
+    @property
+    def may_be_an_answer(self) -> bool:
+        """Whether the column says what a row is, rather than when or where it was collected."""
+        return self.cause in _ANSWERS
 
     @property
     def words(self) -> str:

@@ -16,10 +16,12 @@ from rfviz.data.options import Layout, Role
 from rfviz.data.reasons import Cause, Reason
 from rfviz.data.roles import MOST_MISSING, SuggestedRole
 from rfviz.data.table import Column, Table
+from rfviz.data.unfillable import Skip
 from rfviz.errors import InputError
 from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE, THIN_SHARE
 
 _SHORT_LIST = 60  # characters
+_MOST_UNASKED = 0.1  # of the rows, for a column to be clustered on
 FLAT = (Cause.NEVER_DETECTED, Cause.CONSTANT)
 
 
@@ -161,6 +163,7 @@ def select(
     table: Table,
     suggested: Mapping[str, SuggestedRole],
     *,
+    skips: Mapping[str, Skip],
     roles: Mapping[str, Role],
     keep_only: Filters,
     leave_out: Filters,
@@ -191,12 +194,15 @@ def select(
         raise InputError(f"No rows are left without the {odd[-1].in_words}.")
 
     # Setting a column aside changes which rows are nearly empty, and so the other columns' gaps.
-    set_aside: set[str] = set()
+    set_aside: dict[str, Reason] = {}
     while True:
         used = [c for c in table.columns if final[c.name] == "use" and c.name not in set_aside]
         sparse = _nearly_empty(used, filtered)
         kept = filtered if keep_sparse_rows else filtered & ~sparse
-        if not (found := _mostly_missing(used, kept, roles)):
+        found = _follow_ups(used, kept, roles, skips) or {
+            name: Reason(Cause.MOSTLY_MISSING_IN_USE) for name in _mostly_missing(used, kept, roles)
+        }
+        if not found:
             break
         set_aside |= found
 
@@ -205,7 +211,8 @@ def select(
         if share == 1 and final[name] in ("use", "describe"):
             final[name], reasons[name] = "ignore", Reason(Cause.EMPTY_IN_USE)
         elif name in set_aside:
-            final[name], reasons[name] = "describe", Reason(Cause.MOSTLY_MISSING_IN_USE, share)
+            final[name] = "describe"
+            reasons[name] = replace(set_aside[name], share=set_aside[name].share or share)
     rows = np.flatnonzero(kept)
     return Selection(
         final,
@@ -217,6 +224,21 @@ def select(
         tuple(odd),
         tuple(odd_kept),
     )
+
+
+def _follow_ups(
+    used: list[Column], kept: np.ndarray, chosen: Collection[str], skips: Mapping[str, Skip]
+) -> dict[str, Reason]:
+    """Any value given to the rows that were not asked would make them alike, or like the others."""
+    names = [column.name for column in used if column.name in skips and column.name not in chosen]
+    shares = {name: float(skips[name].rows[kept].mean()) for name in names}
+    found = {
+        name: Reason(Cause.FOLLOW_UP, share, skips[name].decided_by)
+        for name, share in shares.items()
+        if share > _MOST_UNASKED
+    }
+    # Where each person gets only a part of the questions, there is nothing else to go by.
+    return found if len(used) - len(found) >= max(MIN_COLUMNS, len(used) / 3) else {}
 
 
 def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str]) -> set[str]:

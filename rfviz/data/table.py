@@ -15,6 +15,7 @@ from rfviz.errors import InputError
 
 BELOW, ABOVE = -1, 1
 MICROS_PER_DAY = 86_400_000_000
+_TOP_CODE = r"\d.*(\+|\b(plus|or|and)\b)|at least"
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Column:
     levels: tuple[str, ...] = ()
     ordered: bool = False  # whether the order of `levels` means something
     unit: str = ""
-    odd_cells: tuple[tuple[int, str], ...] = ()  # (row in the file, text), read as gaps
+    odd_cells: tuple[tuple[int, str], ...] = ()  # (row in the file, text): no exact value
     suspected_codes: tuple[str, ...] = ()  # numbers that look like codes for "missing"
     is_key: bool = False  # it names the rows: a pivot's key, or row names
     part: Part = ""
@@ -105,8 +106,16 @@ class Column:
         for side, sign, no_limit in ((BELOW, "<", "ND"), (ABOVE, ">", ">LOQ")):
             if (censored == side).any():
                 marked = pc.binary_join_element_wise(sign, texts, "").fill_null(no_limit)
+                if side == ABOVE and self._is_top_coded:
+                    marked = pc.binary_join_element_wise(texts, "+", "")
                 texts = pc.if_else(censored == side, marked, texts)
         return texts
+
+    @cached_property
+    def _is_top_coded(self) -> bool:
+        """Whether the upper limit is itself included, as in 80+."""
+        cells = self.cells.filter(self.censored == ABOVE)
+        return pc.match_substring_regex(cells, _TOP_CODE, ignore_case=True).true_count > 0
 
     @cached_property
     def _has_times(self) -> bool:

@@ -88,6 +88,7 @@ class Exceedances:
     """Per cluster."""
 
     over: np.ndarray
+    under: np.ndarray | None  # the lower threshold, if there is one
     observed: np.ndarray
     shares: np.ndarray  # weighted, if a weight is set
     unknown: np.ndarray  # given only as a limit that lies on the wrong side of the threshold
@@ -95,6 +96,8 @@ class Exceedances:
     def table(self, names: list[str]) -> pd.DataFrame:
         shares = ["" if np.isnan(share) else text.percent(share) for share in self.shares]
         cells = {"Over": self.over, "Observed": self.observed, "Share over": shares}
+        if self.under is not None:
+            cells["Under the lower threshold"] = self.under
         return pd.DataFrame(
             cells | ({"Cannot tell": self.unknown} if self.unknown.any() else {}), names
         )
@@ -111,14 +114,16 @@ def exceedances(
 ) -> Exceedances:
     """From the values as reported. A non-detect under a higher limit could be either."""
     values, censored, observed = column.values[rows], column.censored[rows], ~column.missing[rows]
-    over = breaches(column, rows, threshold, lowest)
+    over = breaches(column, rows, threshold)
+    under = np.bincount(labels[breaches(column, rows, np.inf, lowest)], minlength=k)
     unknown = ((censored == BELOW) & ~(values <= threshold)) | ((censored == ABOVE) & ~over)
     mass = np.ones(len(rows)) if weights is None else weights
     totals = np.array([np.bincount(labels, mass * part, k) for part in (over, observed & ~over)])
     n_over, n_observed, n_unknown = (
         np.bincount(labels[cells], minlength=k) for cells in (over, observed, unknown)
     )
-    return Exceedances(n_over, n_observed, shares_of(totals, 0)[0], n_unknown)
+    n_under = None if np.isnan(lowest) else under
+    return Exceedances(n_over, n_under, n_observed, shares_of(totals, 0)[0], n_unknown)
 
 
 def survey_weights(column: Column, rows: np.ndarray) -> np.ndarray:

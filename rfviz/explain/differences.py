@@ -157,8 +157,11 @@ def _means(names: np.ndarray, values: np.ndarray, design: Design) -> pd.DataFram
     for i in range(design.k):
         rows = np.flatnonzero((design.labels == i) & (design.weights > 0))
         for block in _blocks(np.arange(len(names)), len(rows)):
-            own = values[np.ix_(rows, block)].clip(-1e150, 1e150)
+            own = values[np.ix_(rows, block)]
             weights, own = ~np.isnan(own) * design.weights[rows, None], np.nan_to_num(own)
+            # Powers of two change no digit, and keep the squares finite.
+            powers = np.frexp(np.abs(own).max(axis=0, initial=0))[1]
+            own = np.ldexp(own, -powers)
             n, totals = np.count_nonzero(weights, axis=0), weights.sum(axis=0)
             with np.errstate(all="ignore"):
                 means = (weights * own).sum(axis=0) / totals
@@ -168,7 +171,7 @@ def _means(names: np.ndarray, values: np.ndarray, design: Design) -> pd.DataFram
                 margins = special.stdtrit(distinct, 0.975)[place] * np.sqrt(
                     variances / design.shrinking[i]
                 )
-            figures[:, block, i] = n, means, margins
+                figures[:, block, i] = n, np.ldexp(means, powers), np.ldexp(margins, powers)
     n, means, margins = figures.reshape(3, -1)
     return _frame(
         np.repeat(names, design.k), "", n, means, means - margins, means + margins, design

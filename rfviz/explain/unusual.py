@@ -43,7 +43,8 @@ class _Extent:
     """One column's range in each cluster. Its bent scale shortens a long tail."""
 
     knee: float
-    seen: np.ndarray  # (2, k) lowest and highest
+    seen: np.ndarray  # (2, k) lowest and highest, within LARGEST
+    ends: np.ndarray  # (2, k) their rows
     width: np.ndarray  # (k,)
     bent_width: np.ndarray  # (k,)
     pooled: np.ndarray  # (k,)
@@ -78,6 +79,7 @@ def _extent(variable: Variable, values: np.ndarray, members: list[np.ndarray]) -
     return _Extent(
         knee,
         values[[low, high]],
+        np.array([low, high]),
         np.maximum(values[high] - values[low], least),
         np.maximum(bent[high] - bent[low], least_bent),
         pooled,
@@ -101,7 +103,7 @@ def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
     pooled = np.zeros(seen.shape[1:], bool)
     for j, extent in extents.items():
         seen[..., j], allowed[..., j], pooled[:, j] = (
-            extent.seen,
+            features.values[extent.ends, j],
             extent.allowed(fence),
             extent.pooled,
         )

@@ -21,6 +21,7 @@ class General:
     described_as = "a general table"
     measured = "column"  # the word for what is clustered on
     of_one_kind = False  # whether those are all the same kind of measurement
+    has_follow_ups = True  # whether a blank may be a question that did not apply
 
     def recognise(self, table: Table) -> str:
         """Why the table seems to be of this field, to follow "because"; empty if it does not."""

@@ -36,6 +36,7 @@ class Omics(General):
     title = "Omics"
     described_as = "omics"
     measured = "measurement"
+    has_follow_ups = False
     of_one_kind = True
 
     def recognise(self, table: Table) -> str:

@@ -80,6 +80,7 @@ class Water(General):
     title = "Water or soil"
     described_as = "water or soil chemistry"
     measured = "analyte"
+    has_follow_ups = False
 
     def recognise(self, table: Table) -> str:
         numbers = [c for c in table.columns if c.kind == "number" and c.part != "measurement"]

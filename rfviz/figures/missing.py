@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from rfviz.data.labels import Labels
-from rfviz.data.missingness import GapAccount, Missingness
+from rfviz.data.missingness import LEFT_EMPTY, NOT_MISSING, GapAccount, Missingness
 from rfviz.data.reported import Reported
 from rfviz.figures import style
 from rfviz.figures.distributions import by_group
@@ -18,8 +18,10 @@ def by_column(account: GapAccount, labels: Labels) -> go.Figure:
     columns = account.affected.head(MAX_BARS)
     kinds = (
         ("Gaps to fill", columns["to_fill"], style.MAIN),
-        ("Gaps left empty", columns["in_other_rows"] + columns["in_other_columns"], style.GREY),
-        ("Non-detects", columns["non_detects"], style.ACCENT),
+        ("Computed from a total", columns["computed"], style.colour(2)),
+        ("Gaps left empty", columns[LEFT_EMPTY].sum(axis=1), style.GREY),
+        ("Not asked, or in words", columns[NOT_MISSING].sum(axis=1), style.colour(3)),
+        ("Known only by a limit", columns["limits"], style.ACCENT),
     )
     bars = [
         go.Bar(

@@ -12,22 +12,21 @@ from rfviz.forest.growing import Forest, Recipe, grow
 from rfviz.impute.baseline import Change, change, fill_typical, typical_values
 from rfviz.impute.scales import own_bends, unbent
 
-N_ROUNDS = 5
-RECIPE = Recipe(n_forests=2, n_trees=100)
+N_ROUNDS, N_FOLDS = 5, 5
+RECIPE = Recipe(n_forests=2, n_trees=50)
 
 
 def impute_by_proximity(
     features: Features, seed: int, response: Response | None
 ) -> tuple[np.ndarray, list[Change], int]:
     """The filled values, each round's change, and the number of rounds."""
-    filled, incomplete = fill_typical(features), features.gaps.any(axis=1)
-    changes = []
+    filled, changes = fill_typical(features), []
 
     def one_round(_: int) -> None:
         before = filled[features.gaps]
-        forest = _forest(features, filled, seed, response)
-        known = features.rows(forest.fitted)
-        filled[incomplete] = _refill(forest, known, features.values[incomplete], filled[incomplete])
+        for fold in _folds(features, features.gaps):
+            forest = _forest(features, filled, fold, seed, response)
+            _refill(forest, features.rows(forest.fitted), features.gaps & fold, filled)
         changes.append(change(features, before, filled[features.gaps]))
 
     progress.each("Filling gaps by proximity", one_round, range(N_ROUNDS))
@@ -37,25 +36,40 @@ def impute_by_proximity(
 def fill_new_rows(
     features: Features, filled: np.ndarray, new: np.ndarray, seed: int, response: Response | None
 ) -> np.ndarray:
-    forest = _forest(features, filled, seed, response)
-    result = np.where(np.isnan(new), typical_values(features), new)
-    for _ in range(N_ROUNDS):
-        result = _refill(forest, features.rows(forest.fitted), new, result)
+    gaps = np.isnan(new)
+    folds = _folds(features, gaps)
+    forests = [_forest(features, filled, fold, seed, response) for fold in folds]
+    result = np.where(gaps, typical_values(features), new)
+    for fold, forest in list(zip(folds, forests, strict=True)) * N_ROUNDS:
+        _refill(forest, features.rows(forest.fitted), gaps & fold, result)
     return result
 
 
-def _forest(features: Features, filled: np.ndarray, seed: int, response: Response | None) -> Forest:
-    predictors = replace(features, values=filled.copy()).without(
-        response.name if response else None
+def _folds(features: Features, gaps: np.ndarray) -> list[np.ndarray]:
+    """Return masks of the columns that are filled together, by trees that see none of them.
+
+    Trees that saw a column would put a row among those that have its first guess, and keep it.
+    """
+    by_gaps = np.argsort(np.argsort(features.n_observed, kind="stable"))
+    folds = (by_gaps % N_FOLDS == i for i in range(N_FOLDS))
+    return [fold for fold in folds if gaps[:, fold].any()]
+
+
+def _forest(
+    features: Features, filled: np.ndarray, hidden: np.ndarray, seed: int, response: Response | None
+) -> Forest:
+    shown = np.array(features.names) != (response.name if response else None)
+    predictors = replace(features, values=filled).columns(
+        shown & ~hidden if (shown & ~hidden).any() else shown
     )
     return grow(predictors, RECIPE, np.random.default_rng(seed), response)
 
 
-def _refill(forest: Forest, known: Features, rows: np.ndarray, current: np.ndarray) -> np.ndarray:
-    """`current` with the gaps of `rows` set from the observed cells of the `known` rows."""
-    shaping = set(forest.features.names)
-    leaves = forest.leaves(forest.grid.rows(current[:, [name in shaping for name in known.names]]))
-    gaps, result = np.isnan(rows), current.copy()
+def _refill(forest: Forest, known: Features, todo: np.ndarray, filled: np.ndarray) -> None:
+    """Set the cells `todo` of `filled` from the observed cells of the `known` rows."""
+    rows, shaping = todo.any(axis=1), set(forest.features.names)
+    gaps, result = todo[rows], filled[rows]
+    leaves = forest.leaves(forest.grid.rows(result[:, [name in shaping for name in known.names]]))
     needed = np.flatnonzero(gaps.any(axis=0) & (known.n_observed > 0))
     numbers = [j for j in needed if not known.variables[j].levels]
 
@@ -77,4 +91,4 @@ def _refill(forest: Forest, known: Features, rows: np.ndarray, current: np.ndarr
             means = totals[reached, i] / weights[reached, i]
             values = unbent(means, known.values[seen[:, i], j], bends[i])
             result[reached, j] = known.variables[j].snap(values)
-    return result
+    filled[rows] = result

@@ -32,7 +32,9 @@ Result = TypeVar("Result")
 WORTH_GIVING_BACK = 50 * 2**20  # bytes held; for less, it takes longer than most stages do
 NOTED_ELSEWHERE = (
     stages.as_read,
+    stages.computed,
     stages.prepared,
+    stages.filled,
     stages.parts,
     stages.merged,
     stages.new_table,

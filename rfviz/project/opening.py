@@ -21,6 +21,7 @@ from rfviz.data.features import Features
 from rfviz.data.options import by_field
 from rfviz.data.preparation.cleaning import cleaned
 from rfviz.data.reading.limits import check_shape
+from rfviz.data.sums import completed
 from rfviz.data.table import Column, Source, Table
 from rfviz.errors import InputError
 from rfviz.forest.grid import SplitGrid
@@ -127,7 +128,8 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
         list(by_name) for by_name in (selection.roles, selection.reasons, saved.suggested_roles)
     ]
     _require(names == [list(table.by_name)] * 3, "roles")
-    imputation = _imputation(saved.imputation, table, selection.rows)
+    known = completed(table.by_name, saved.sums)
+    imputation = _imputation(saved.imputation, known, selection.rows)
     _require(imputation.observed.names == selection.named("use"), "columns in use")
     forest = _forest(saved.forest, imputation.filled.without(saved.settings.guide))
     ladder, parts = _clusters(saved, forest)
@@ -187,7 +189,9 @@ def _table(saved: schema.SavedTable, parquet: bytes) -> Table:
     return copied(Table, saved, columns=tuple(columns))
 
 
-def _imputation(saved: schema.SavedImputation, table: Table, rows: np.ndarray) -> Imputation:
+def _imputation(
+    saved: schema.SavedImputation, columns: dict[str, Column], rows: np.ndarray
+) -> Imputation:
     _numbers(saved.values, (len(rows), len(saved.variables)), "filled values")
     for variable, values in zip(saved.variables, saved.values.T, strict=True):
         _require(
@@ -195,7 +199,7 @@ def _imputation(saved: schema.SavedImputation, table: Table, rows: np.ndarray) -
         )
     if saved.response:
         _indices(saved.response.classes, len(saved.response.levels), "classes", len(rows))
-    gaps = np.column_stack([table[variable.name].missing[rows] for variable in saved.variables])
+    gaps = np.column_stack([columns[variable.name].missing[rows] for variable in saved.variables])
     observed = Features(saved.variables, np.where(gaps, np.nan, saved.values), saved.variable_notes)
     changes = tuple(Change(*row) for row in saved.changes.tolist())
     return copied(Imputation, saved, observed=observed, changes=changes)

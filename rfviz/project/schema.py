@@ -22,6 +22,7 @@ from rfviz.data.preparation.adjusting import Adjustment
 from rfviz.data.preparation.codes import Codes
 from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import Response, Selection
+from rfviz.data.sums import Sum
 from rfviz.fields import FieldChoice
 from rfviz.forest.column_plan import ColumnPlan
 from rfviz.forest.growing import Recipe
@@ -120,6 +121,7 @@ class SavedAnalysis:
     clusters: SavedClusters
     codes: Codes = dataclasses.field(default_factory=dict)
     shared_ions: dict[str, Ion] = dataclasses.field(default_factory=dict)
+    sums: tuple[Sum, ...] = ()
     adjustment: Adjustment = dataclasses.field(default_factory=Adjustment)
     field: FieldChoice = dataclasses.field(default_factory=FieldChoice)
     mds: Map | None = None
@@ -135,6 +137,7 @@ AS_THEY_ARE: tuple[Stage[Any], ...] = (
     stages.field,
     stages.codes,
     stages.shared_ions,
+    stages.sums,
     stages.adjustment,
     stages.suggested_roles,
     stages.selection,

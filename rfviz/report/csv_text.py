@@ -35,7 +35,8 @@ def to_csv(table: pa.Table | pd.DataFrame) -> bytes:
 
 def splits_cells(cells: pa.Array) -> bool:
     """Some spreadsheets also start a cell at a semicolon or tab, so those need quotes too."""
-    letters = bytes(cells.buffers()[2] or b"")  # a hundred times quicker to search than each cell
+    # A hundred times quicker to search than each cell. A slice would bring its parent's letters.
+    letters = bytes(pa.concat_arrays([cells]).buffers()[2] or b"")
     suspect = b";" in letters or b"\t" in letters
     return suspect and pc.match_substring_regex(cells, "[;\t]").true_count > 0
 
@@ -52,7 +53,7 @@ def _lines(block: pa.Array, n_columns: int, quote_all: bool) -> bytes:
     cells = block.fill_null("")
     # Most cells are plain numbers, and patterns are slow.
     worded = pc.invert(pc.is_in(pc.ascii_rtrim(cells, "0123456789."), pa.array(["", "-"])))
-    words = _where(cells.filter(worded), _FORMULA, _defused)
+    words = defused(cells.filter(worded))
     if quote_all or n_columns == 1:
         cells = _quoted(pc.replace_with_mask(cells, worded, words))
     elif len(words):
@@ -76,7 +77,12 @@ def _where(cells: pa.Array, pattern: str, change: Callable[[pa.Array], pa.Array]
     )
 
 
-def _defused(cells: pa.Array) -> pa.Array:
+def defused(cells: pa.Array) -> pa.Array:
+    """Return the cells with an apostrophe before any that a spreadsheet would run."""
+    return _where(cells, _FORMULA, _with_apostrophe)
+
+
+def _with_apostrophe(cells: pa.Array) -> pa.Array:
     harmless = pc.match_substring_regex(cells, _HARMLESS)
     return pc.if_else(harmless, cells, pc.utf8_replace_slice(cells, 0, 0, "'"))
 

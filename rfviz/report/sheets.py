@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 from xlsxwriter import Workbook
-from xlsxwriter.worksheet import Worksheet
 
 Value = str | float | bool | datetime | None
 MAX_TEXT = 32_767
-_LARGEST_EXACT = 1e15  # Excel keeps 15 digits
+_LARGEST = 1e308  # Excel keeps 15 digits, up to this
 _EPOCH, _FIRST_DAY = datetime(1970, 1, 1), datetime(1900, 3, 1)  # it miscounts the days before
 
 
@@ -24,7 +23,9 @@ class Heading(NamedTuple):
 
 
 def typed_number(value: float, words: str) -> Value:
-    return value if abs(value) < _LARGEST_EXACT else words
+    """Return the number, or its `words` if a spreadsheet would lose digits of it or overflow."""
+    size = abs(value)
+    return value if size < 1e15 or float(f"{size:.15g}") == size < _LARGEST else words
 
 
 def typed_date(days: float, words: str) -> Value:
@@ -39,12 +40,6 @@ def typed_level(level: str) -> Value:
     return float(level) if is_number else level
 
 
-class _PlainFormulas(Worksheet):
-    def _prepare_formula(self, formula: str, *_: object, **__: object) -> str:
-        """The library would rewrite a level such as "SORT(a)" as if it were a function."""
-        return formula
-
-
 class SheetWriter:
     def __init__(self, book: Workbook) -> None:
         self._book = book
@@ -57,10 +52,8 @@ class SheetWriter:
         rows: Iterable[Sequence[Any]] = (),
         *,
         wrap: bool = False,
-        plain_formulas: bool = False,
     ) -> Any:
-        kind = _PlainFormulas if plain_formulas else None
-        sheet = self._book.get_worksheet_by_name(name) or self._book.add_worksheet(name, kind)
+        sheet = self._book.get_worksheet_by_name(name) or self._book.add_worksheet(name)
         sheet.freeze_panes(1, 0)
         for j, heading in enumerate(headings):
             self.cell(sheet, 0, j, heading.title, bold=True, bg_color="#EEF2F5", bottom=1)

@@ -18,16 +18,22 @@ from rfviz.pipeline import Analysis, stages
 from rfviz.report.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
 
 MAX_LISTED = 5_000
+OF_A_CLUSTERING = ("cluster", "confidence", "cluster_name", "remark")
 _THREADS_FROM_ROWS = 10_000  # a shorter column is spelled before a thread starts
 
 
 def with_results(table: Table, results: Mapping[str, pd.Series]) -> pa.Table:
     """Every input row as given, plus `results`, which are indexed by row position."""
-    # A pivot's analytes were brought to one unit, which is then nowhere else in the file.
-    headings = zip(table.columns, titles(table), strict=True)
-    names = free_names([title if c.part == "result" else c.name for c, title in headings], results)
     ours = [pa.array(result.reindex(range(table.n_rows))) for result in results.values()]
-    return pa.table([*(column.cells for column in table.columns), *ours], [*names, *results])
+    cells = [column.cells for column in table.columns]
+    return pa.table([*cells, *ours], [*headings(table, results), *results])
+
+
+def headings(table: Table, reserved: Iterable[str]) -> list[str]:
+    """Return the headings of the input's columns, in a file that also has the `reserved` ones."""
+    # A pivot's analytes were brought to one unit, which is then nowhere else in the file.
+    titled = zip(table.columns, titles(table), strict=True)
+    return free_names([title if c.part == "result" else c.name for c, title in titled], reserved)
 
 
 def free_names(names: list[str], reserved: Iterable[str]) -> list[str]:
@@ -46,13 +52,15 @@ def free_names(names: list[str], reserved: Iterable[str]) -> list[str]:
 
 def clustered_rows(analysis: Analysis) -> pa.Table:
     rows, clustering = analysis.get(stages.selection).rows, analysis.get(stages.clustering)
-    results = {
-        "cluster": pd.Series(clustering.numbers, rows, dtype="Int64"),
-        "confidence": pd.Series(clustering.confidence.round(3), rows),
-        "cluster_name": _named(analysis.get(stages.names), clustering.labels, rows),
-        "remark": pd.Series(remarks(analysis), dtype="str"),
-    }
-    return with_results(analysis.get(stages.table), results)
+    results = (
+        pd.Series(clustering.numbers, rows, dtype="Int64"),
+        pd.Series(clustering.confidence.round(3), rows),
+        _named(analysis.get(stages.names), clustering.labels, rows),
+        pd.Series(remarks(analysis), dtype="str"),
+    )
+    return with_results(
+        analysis.get(stages.table), dict(zip(OF_A_CLUSTERING, results, strict=True))
+    )
 
 
 def _named(names: list[str], labels: np.ndarray, rows: np.ndarray) -> pd.Series:
@@ -99,22 +107,29 @@ def filled_rows(analysis: Analysis) -> pa.Table:
 
     A column's unit goes into its name, since the file may have had it in a row or in the cells.
     """
-    table, rows = analysis.get(stages.prepared), analysis.get(stages.selection).rows
-    imputation = analysis.get(stages.imputation)
-    position = {name: j for j, name in enumerate(imputation.observed.names)}
+    table, worded = analysis.get(stages.filled), analysis.get(stages.unfillable).worded
 
-    def filled(column: Column) -> pa.Array:
-        cells = column.texts()
-        if (j := position.get(column.name)) is None:
-            return cells
-        gaps, variable = imputation.observed.gaps[:, j], imputation.observed.variables[j]
-        new = [variable.exact(value) for value in imputation.values[gaps, j].tolist()]
-        mask = np.zeros(table.n_rows, dtype=bool)
-        mask[rows[gaps]] = True
-        return pc.replace_with_mask(cells, mask, pa.array(new, cells.type))
+    def texts(column: Column) -> pa.Array:
+        if column.name in worded:
+            return pc.if_else(worded[column.name], column.cells, column.texts())
+        return column.texts()
 
     mapping = in_threads if table.n_rows > _THREADS_FROM_ROWS else map
-    return pa.table(list(mapping(filled, table.columns)), titles(table))
+    return pa.table(list(mapping(texts, table.columns)), titles(table))
+
+
+def prepared_headings(analysis: Analysis) -> list[str]:
+    """Return the headings of prepared.csv, which mark the columns whose values were changed."""
+    table, changed = analysis.get(stages.prepared), analysis.get(stages.adjustment).changed_columns
+    marked = {name: f"{name} (adjusted)" for name in changed}
+    plain = free_names(titles(table), marked.values())
+    return [marked.get(name, title) for name, title in zip(table.by_name, plain, strict=True)]
+
+
+def prepared_csv(analysis: Analysis) -> bytes:
+    """Return every row as it is profiled and typed: cleaned and adjusted, but not filled."""
+    texts = [column.texts() for column in analysis.get(stages.prepared).columns]
+    return to_csv(pa.table(texts, prepared_headings(analysis)))
 
 
 def titles(table: Table) -> list[str]:

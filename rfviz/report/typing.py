@@ -1,29 +1,96 @@
-"""The typing tool as it is handed over."""
+"""The typing tool as it is handed over: as SQL, and as a spreadsheet's formula."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pyarrow as pa
 
 from rfviz import text
+from rfviz.data.table import ABOVE, BELOW, Column, Table
+from rfviz.explain.typing.questions import Question
+from rfviz.explain.typing.sql import Sql
+from rfviz.explain.typing.tree import Node
 from rfviz.pipeline import Analysis, stages
+from rfviz.report import tables
+from rfviz.report.csv_text import defused
+from rfviz.report.sheets import typed_level
+
+_SQL_HEADER = """\
+-- Gives each row of {table} the cluster that rfviz's typing tree gives it:
+--     SELECT <this file> AS typed_cluster FROM your_table
+-- It is for PostgreSQL, SQLite and DuckDB. Another table needs the same headings and spellings.
+-- A missing column is an error; SQLite's message for it speaks of an ESCAPE expression.
+"""
+
+
+def table_for_sql(analysis: Analysis) -> str:
+    """Return the name of the file that the SQL is for."""
+    return "clusters.csv" if analysis.get(stages.types_by_cells) else "prepared.csv"
 
 
 def typing_sql(analysis: Analysis) -> bytes:
-    return analysis.get(stages.typing_sql).text.encode()
+    typing = analysis.get(stages.typing)
+    columns = {name: typing.table[name] for name in typing.root.columns}
+    if analysis.get(stages.types_by_cells):
+        headings = tables.headings(typing.table, tables.OF_A_CLUSTERING)
+    else:
+        headings = tables.prepared_headings(analysis)
+        columns = {name: replace(column, cells=column.texts()) for name, column in columns.items()}
+    by_name = dict(zip(typing.table.by_name, headings, strict=True))
+    sql = Sql(columns, by_name, lambda words: defused(pa.array([words]))[0].as_py())
+    header = _SQL_HEADER.format(table=table_for_sql(analysis))
+    return f"{header}{sql.expression(typing.root)}\n".encode()
 
 
 def preparation(analysis: Analysis) -> str:
-    """What the tree's columns need before it can be applied."""
+    """Say what the tree's columns need before it can be applied."""
     table, names = analysis.get(stages.table), analysis.get(stages.typing).root.columns
-    adjusted, sql = analysis.get(stages.adjustment).changed_columns, analysis.get(stages.typing_sql)
+    adjusted = analysis.get(stages.adjustment).changed_columns
     needs = {
-        "must first be normalised or levelled as in the analysis; imputed.csv has them so": [
+        "must first be normalised or levelled as in the analysis": [
             n for n in names if n in adjusted
         ],
         "must first be derived as in the analysis": [
             n for n in names if table[n].part == "derived"
         ],
-        "must be Yes or No, as in clusters.csv": [n for n in names if table[n].part == "option"],
-        "must be plain numbers in one unit, with < before a non-detect": sql.not_plain,
+        "must be Yes or No": [n for n in names if table[n].part == "option"],
     }
     label = analysis.get(stages.labels)
     sentences = [f"{text.listing(label.of(own), 8)} {need}." for need, own in needs.items() if own]
     if table.decided.pivot or table.decided.transpose:
-        sentences.append("The table must have one row per sample, as clusters.csv has.")
-    return " ".join(sentences) or "The columns need no preparation."
+        sentences.append("The table must have one row per sample.")
+    return " ".join([*sentences, f"The SQL is for a table like {table_for_sql(analysis)}."])
+
+
+def formula(node: Node, table: Table, cells: Mapping[str, str]) -> str:
+    """Return the tree as a formula. `cells` gives each column's cell, such as B2."""
+    if not (question := node.question):
+        return str(node.cluster + 1)
+    tests = _tests(question, table[question.column], cells[question.column])
+    test = tests[0] if len(tests) == 1 else f"OR({','.join(tests)})"
+    return f"IF({test},{','.join(formula(branch, table, cells) for branch in node.branches)})"
+
+
+def _tests(question: Question, column: Column, cell: str) -> list[str]:
+    """Return the conditions of which any one answers yes."""
+    if question.relation == "in":
+        tests = [f"EXACT({cell},{_text(level)})" for level in question.levels]
+        # Typed or pasted, such a level becomes a truth value or a number.
+        for value in map(typed_level, question.levels):
+            if isinstance(value, bool):
+                tests.append(f"AND(ISLOGICAL({cell}),{cell}={str(value).upper()})")
+            elif isinstance(value, float):
+                tests.append(f"AND(ISNUMBER({cell}),{cell}={value:.15G})")
+        return tests
+    if question.relation == "under":
+        sign, side, limits = "<", BELOW, [f'LEFT({cell},1)="<"', f'{cell}="ND"']
+    else:
+        sign, side, limits = ">=", ABOVE, [f'LEFT({cell},1)=">"', f'RIGHT({cell},1)="+"']
+    test = f"AND(ISNUMBER({cell}),{cell}{sign}{question.cut:.15G})"
+    return [test, *limits] if (column.censored == side).any() else [test]
+
+
+def _text(level: str) -> str:
+    """Return a level in pieces, since XlsxWriter would rewrite “SORT(a)” or “A1:.B2” in one."""
+    return '"' + re.sub(r"([(:])", r'"&"\1"&"', level.replace('"', '""')) + '"'

@@ -12,7 +12,6 @@ from rfviz.data.features import Variable
 from rfviz.data.table import Column
 from rfviz.errors import InputError
 from rfviz.explain import columns
-from rfviz.explain.typing import code
 from rfviz.figures.style import colour
 from rfviz.pipeline import Analysis, stages
 from rfviz.report import contents, tables
@@ -27,7 +26,7 @@ from rfviz.report.sheets import (
     typed_number,
 )
 from rfviz.report.summary import Summary, summarise
-from rfviz.report.typing import preparation
+from rfviz.report.typing import formula, preparation
 
 MAX_CELLS = 3_000_000
 SHEET_ROWS, SHEET_COLUMNS = 1_048_575, 16_380  # Excel's, less our header and columns
@@ -124,7 +123,7 @@ def _clusters(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None
 
 
 def _rows(writer: SheetWriter, analysis: Analysis) -> None:
-    table, rows = analysis.get(stages.prepared), analysis.get(stages.selection).rows
+    table, rows = analysis.get(stages.filled), analysis.get(stages.selection).rows
     clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
     ours = [Heading("cluster", 8), Heading("cluster_name", 30), Heading("confidence", 11)]
     remarks = tables.remarks(analysis)
@@ -142,20 +141,20 @@ def _rows(writer: SheetWriter, analysis: Analysis) -> None:
         writer.cell(sheet, row + 1, 2, confidence, num_format="0.000")
     for row in np.flatnonzero(remarks).tolist():
         writer.cell(sheet, row + 1, 3, remarks[row])
-    filled = analysis.get(stages.imputation).filled
+    given, worded = analysis.get(stages.table), analysis.get(stages.unfillable).worded
     tracked = progress.track("Writing the workbook", table.columns, len(table.columns))
     for j, column in enumerate(tracked, len(ours)):
-        for i, value in enumerate(_as_read(column, table.file_rows), 1):
-            writer.cell(sheet, i, j, value)
-        if column.name in filled.names:
-            variable, values = filled.column(column.name)
-            for i in np.flatnonzero(column.missing[rows]).tolist():
-                writer.cell(sheet, rows[i] + 1, j, _typed(variable, values[i]), **FILLED)
+        cells = _typed_cells(column)
+        for i in np.flatnonzero(worded.get(column.name, False)).tolist():
+            cells[i] = column.cells[i].as_py()
+        were_filled = (given[column.name].missing & ~column.missing).tolist()
+        for i, (value, was_filled) in enumerate(zip(cells, were_filled, strict=True), 1):
+            writer.cell(sheet, i, j, value, **(FILLED if was_filled else {}))
     sheet.autofilter(0, 0, table.n_rows, len(ours) + len(theirs) - 1)
 
 
-def _as_read(column: Column, file_rows: np.ndarray) -> list[Value]:
-    """A cell that does not fit its column stays as it is in the file."""
+def _typed_cells(column: Column) -> list[Value]:
+    """Return the cleaned cells, each in the type that a spreadsheet has for it."""
     cells: list[Value] = list(column.shown())
     values, levels = column.values.tolist(), cache(typed_level)
     for i in np.flatnonzero(~np.isnan(column.values) & (column.censored == 0)).tolist():
@@ -165,8 +164,6 @@ def _as_read(column: Column, file_rows: np.ndarray) -> list[Value]:
             cells[i] = typed_date(values[i], str(cells[i]))
         elif column.kind == "category":
             cells[i] = levels(cells[i])
-    for file_row, cell in column.odd_cells:
-        cells[np.searchsorted(file_rows, file_row)] = cell
     return cells
 
 
@@ -230,21 +227,19 @@ def _typing(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None:
     tool, n_rows = analysis.get(stages.typing), min(analysis.get(stages.table).n_rows, MAX_TYPED)
     columns, rows = [tool.table[name] for name in tool.root.columns], np.arange(n_rows)
     cells = {c.name: f"{xl_col_to_name(j)}\0" for j, c in enumerate(columns, 1)}
-    template = code.formula(tool.root, tool, cells)
+    template = formula(tool.root, tool.table, cells)
     if not columns or len(template) > MAX_FORMULA:
         return
     headings = [
         Heading("typed_cluster", 14),
         *(Heading(c.name, min(max(len(c.name) + 2, 11), 30)) for c in columns),
     ]
-    sheet = writer.sheet("Typing", headings, plain_formulas=True)
+    sheet = writer.sheet("Typing", headings)
     for i, label in enumerate(tool.root.predict(tool.table, rows).tolist(), 1):
         sheet.write_formula(i, 0, template.replace("\0", str(i + 1)), None, label + 1)
     for j, column in enumerate(columns, 1):
-        is_number = ~np.isnan(column.values) & (column.censored == 0) & (not column.levels)
-        numbers = column.values.clip(-1e300, 1e300).tolist()
-        for i, shown in enumerate(column.shown(rows)):
-            writer.cell(sheet, i + 1, j, numbers[i] if is_number[i] else shown)
+        for i, value in enumerate(_typed_cells(column.take(rows)), 1):
+            writer.cell(sheet, i, j, value)
     notes = [
         f"{tool.finding(summary.noun)}. {tool.about}",
         "Type or paste other rows under the headings, and fill column A down.",

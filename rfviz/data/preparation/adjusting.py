@@ -40,6 +40,21 @@ class Adjustment:
         by = _batches(table, self.levelling.by) if self.levelling.by else None
         return replace(table, columns=tuple(self.applied(table.by_name, by).values()))
 
+    def undone(self, table: Table, adjusted: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """Return `adjusted` values, by column, in the units of `table`, which is not adjusted."""
+        result, levelling = dict(adjusted), self.levelling
+        if levelled := [j for j, name in enumerate(levelling.columns) if name in result]:
+            names = [levelling.columns[j] for j in levelled]
+            batches = levelling.batches(_batches(table, levelling.by), table.n_rows)
+            values = np.column_stack([result[name] for name in names])
+            result.update(
+                zip(names, levelling.shifted(values, levelled, batches, 1).T, strict=True)
+            )
+        if divided := [name for name in self.division.columns if name in result]:
+            divisors = self.division.divisors(table.by_name)
+            result |= {name: result[name] * divisors for name in divided}
+        return result
+
     @property
     def notes(self) -> tuple[str, ...]:
         notes = []
@@ -51,7 +66,8 @@ class Adjustment:
             )
             notes.append(
                 f"{why}In {text.count(len(divided), 'column')}, each row was divided by its median "
-                "ratio to the median row (quotient normalisation). Values are shown so divided."
+                "ratio to the median row (quotient normalisation). Profiles show the values so "
+                "divided."
             )
         if levelled := self.levelling.columns:
             by = (
@@ -64,7 +80,7 @@ class Adjustment:
                 f"{text.count(len(levelled), 'column')}, by giving each of its "
                 f"{len(self.levelling.offsets):,} "
                 f"{'values' if self.levelling.levels else 'stretches'} "
-                "the same mean. Values are shown so levelled."
+                "the same mean. Profiles show the values so levelled."
             )
         return tuple(notes)
 

@@ -1,29 +1,53 @@
 """Codes such as -1 and 99 that are clearly no values of their column."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from rfviz import text
+from rfviz.data.reading.missing import FAR, heaps, is_spelled_as_code
 from rfviz.data.table import Column, Table
 
 Codes = dict[str, tuple[float, ...]]  # by column
 _LONGEST_SCALE = 11  # points
+_NEVER_CODED = ("measurement", "paradata")
+_OUTSIDE, _VERY_FAR = 0.5, 10  # from a column's other values, in lengths of their range
 _SENTINELS = (-99, -999, -9999, -99999, -32768, -99.9, -999.9, -99.99, -999.99)
 
 
 def find_codes(table: Table) -> Codes:
-    found = {column.name: _outside(column) for column in table.columns if column.kind == "number"}
-    return {name: codes for name, codes in found.items() if codes}
+    """Return each column's codes. One that is sure in some column is likelier in the others."""
+    columns = [c for c in table.columns if c.kind == "number" and c.part not in _NEVER_CODED]
+    if not any(column.suspected_codes for column in columns):
+        return {}
+    heaped = {column.name: heaps(_measured(column)) for column in columns}
+    times = Counter(code for own in heaped.values() for code, gap in own.items() if gap > FAR)
+    sure = {
+        code
+        for own in heaped.values()
+        for code, distance in own.items()
+        if distance > (FAR if is_spelled_as_code(code) or times[code] > 1 else _VERY_FAR)
+    }
+    found = {}
+    for column in columns:
+        own = heaped[column.name]
+        far = [code for code, distance in own.items() if code in sure and distance > _OUTSIDE]
+        if codes := {*far, *_outside(column)}:
+            found[column.name] = tuple(sorted(codes))
+    return found
+
+
+def _measured(column: Column) -> np.ndarray:
+    return column.values[np.isfinite(column.values) & (column.censored == 0)]
 
 
 def _outside(column: Column) -> tuple[float, ...]:
-    if not column.suspected_codes or column.part in ("measurement", "paradata"):
+    if not column.suspected_codes:
         return ()
     suspects = [float(code) for code in column.suspected_codes]
-    values = column.values[np.isfinite(column.values) & (column.censored == 0)]
-    others = np.setdiff1d(values, suspects)
+    others = np.setdiff1d(_measured(column), suspects)
     if 9 in suspects and others[-1] == 8 and others[-2] < 7:  # 8 is "don't know", 9 "refused"
         suspects, others = [*suspects, 8], others[:-1]
     whole = (others % 1 == 0).all() and not column.unit
@@ -48,9 +72,9 @@ def is_tick_box(column: Column) -> bool:
 
 
 def codes_note(codes: Mapping[str, tuple[float, ...]]) -> list[str]:
-    listed = text.listing(dict.fromkeys(f"{code:g}" for own in codes.values() for code in own))
+    listed = text.listing(dict.fromkeys(f"{code:.12g}" for own in codes.values() for code in own))
     where = text.listing(codes) if len(codes) <= 3 else text.count(len(codes), "column")
-    return [f"Read as gaps, being codes outside the scale: {listed} in {where}."] if codes else []
+    return [f"Read as gaps, being codes outside the range: {listed} in {where}."] if codes else []
 
 
 def codes_doubt(table: Table) -> list[str]:

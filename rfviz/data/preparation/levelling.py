@@ -49,14 +49,16 @@ class Levelling:
         if not present:
             return {}
         own = [columns[self.columns[j]] for j in present]
-        offsets = np.vstack([self.offsets[:, present], np.zeros(len(present))])[batches]
-        values, logged = (
-            np.column_stack([column.values for column in own]),
-            self.logged[present] > 0,
-        )
-        return with_values(
-            own, np.where(logged, values / np.exp(offsets * logged), values - offsets)
-        )
+        values = np.column_stack([column.values for column in own])
+        return with_values(own, self.shifted(values, present, batches, -1))
+
+    def shifted(
+        self, values: np.ndarray, columns: list[int], batches: np.ndarray, sign: int
+    ) -> np.ndarray:
+        """Return `values` of these columns with their batches' offsets added or taken off."""
+        offsets = sign * np.vstack([self.offsets[:, columns], np.zeros(len(columns))])[batches]
+        logged = self.logged[columns] > 0
+        return np.where(logged, values * np.exp(offsets * logged), values + offsets)
 
 
 def row_order(file_rows: np.ndarray) -> Column:

@@ -26,14 +26,17 @@ class Quotient:
 
     def applied(self, columns: Mapping[str, Column]) -> dict[str, Column]:
         """Those of its columns that are among `columns`, divided."""
-        present = [j for j, name in enumerate(self.columns) if name in columns]
-        if not present:
+        own = [columns[name] for name in self.columns if name in columns]
+        if not own:
             return {}
-        own = [columns[self.columns[j]] for j in present]
-        levels = np.nan_to_num(_median(logarithms(own, slice(None)) - self.reference[present], 1))
-        return with_values(
-            own, np.column_stack([column.values for column in own]) / np.exp(levels)[:, None]
-        )
+        values = np.column_stack([column.values for column in own])
+        return with_values(own, values / self.divisors(columns)[:, None])
+
+    def divisors(self, columns: Mapping[str, Column]) -> np.ndarray:
+        """Return each row's median ratio to the median row."""
+        present = [j for j, name in enumerate(self.columns) if name in columns]
+        logs = logarithms([columns[self.columns[j]] for j in present], slice(None))
+        return np.exp(np.nan_to_num(_median(logs - self.reference[present], 1)))
 
 
 def with_values(columns: Sequence[Column], values: np.ndarray) -> dict[str, Column]:

@@ -8,6 +8,7 @@ from rfviz.data.ions import SHARES, Ion, share_columns
 from rfviz.data.preparation.adjusting import Adjustment
 from rfviz.data.preparation.codes import Codes, without_codes
 from rfviz.data.preparation.derived import derive
+from rfviz.data.sums import Sum, completed
 from rfviz.data.table import Column
 from rfviz.settings import ROW_ORDER, Derived
 
@@ -18,6 +19,7 @@ class Preparation:
     derived: tuple[Derived, ...]
     adjustment: Adjustment
     ions: Mapping[str, Ion]  # empty unless their shares are wanted
+    sums: tuple[Sum, ...]
 
     def sources(self, name: str) -> list[str]:
         """The columns of a file that this one comes from: itself, unless it is derived."""
@@ -42,6 +44,7 @@ class Preparation:
             if all(name in columns for name in recipe.columns):
                 columns[recipe.name] = derive(recipe, [columns[name] for name in recipe.columns])
         columns |= share_columns(self.ions, columns)
+        columns = completed(columns, self.sums)
         levelling, by, notes = self.adjustment.levelling, columns.get(self.batch_column), []
         if levelling.by and (n_unknown := int((levelling.batches(by, n_rows) < 0).sum())):
             notes.append(

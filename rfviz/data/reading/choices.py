@@ -164,12 +164,12 @@ def _chosen(answer: str, options: Sequence[str]) -> set[str]:
 
 
 def _listed_options(answers: list[str], counts: np.ndarray, expected: bool) -> list[str]:
-    """The options, if the answers are lists of different lengths from one stock of them."""
+    """The options, if the answers are lists from one stock of them."""
     if len(answers) > 2**14 or max(map(len, answers), default=0) > 2_000:
         return []
     mark = next((mark for mark in ";|" if any(mark in answer for answer in answers)), ",")
     lists = [[part.strip() for part in answer.split(mark) if part.strip()] for answer in answers]
-    lists = _with_commas_restored(lists, answers) if mark == "," else lists
+    lists = _with_marks_restored(lists, answers, mark)
     mentions: Counter[str] = Counter()
     for answer, items, count in zip(answers, lists, counts.tolist(), strict=True):
         if answer not in GAP_WORDS:
@@ -182,22 +182,26 @@ def _listed_options(answers: list[str], counts: np.ndarray, expected: bool) -> l
     later = {item for items in lists for item in items[1:]}.intersection(options)
     interchangeable = len(later & firsts) >= max(1 if expected else 2, len(later) / 2)
     listed = sum(mentions[option] for option in options) / mentions.total()
-    if not interchangeable or listed < _LEAST_LISTED_SHARE or len(set(map(len, lists))) < 2:
+    # Lists of one length are routes, genotypes or rankings, unless they are a "top three".
+    length, *other_lengths = set(map(len, lists))
+    is_top_few = 2 < length < len(options) or (length < len(options) and answers[0][-1] == mark)
+    if not (interchangeable and listed >= _LEAST_LISTED_SHARE and (other_lengths or is_top_few)):
         return []
     return sorted(options, key=natural_key) + ([_OTHER] if listed < 1 else [])
 
 
-def _with_commas_restored(lists: list[list[str]], answers: list[str]) -> list[list[str]]:
-    """Two parts that never occur without each other are one option, as in "Fruit, veg"."""
+def _with_marks_restored(lists: list[list[str]], answers: list[str], mark: str) -> list[list[str]]:
+    """Join parts in brackets, and those that never occur without each other, as "Fruit, veg"."""
     alone = Counter(item for items in lists for item in items)
     together = Counter(pair for items in lists for pair in pairwise(items))
-    spaced = any(", " in answer for answer in answers)
+    spaced = any(f"{mark} " in answer for answer in answers)
     result = []
     for items in lists:
         joined = items[:1]
         for a, b in pairwise(items):
-            if spaced and alone[a] == alone[b] == together[a, b] > 1:
-                joined[-1] += f", {b}"
+            in_brackets = joined[-1].count("(") > joined[-1].count(")") and ")" in "".join(items)
+            if in_brackets or (spaced and alone[a] == alone[b] == together[a, b] > 1):
+                joined[-1] += f"{mark}{' ' * spaced}{b}"
             else:
                 joined.append(b)
         result.append(joined)

@@ -15,14 +15,14 @@ from rfviz.data.reading.draft import Draft
 from rfviz.data.reading.grid import as_mask, trimmed
 from rfviz.data.reading.kinds import Parsed, classify, is_text
 from rfviz.data.reading.missing import suspected_codes
-from rfviz.data.reading.numbers import parse_cell
+from rfviz.data.reading.numbers import FOOTNOTE, Numbers, parse_cell
 from rfviz.data.reading.remarks import Remarks, quoted
 from rfviz.data.reading.scales import MOST_POINTS, opts_out, scale_order
 from rfviz.data.table import BELOW, Column, Table, number_texts
 
 _GAP_NOTE = "These were read as gaps: {}."
 _DECLARED = ("is_key", "part", "label", "value_labels", "full_name")
-ODD_NOTE = "Cells that do not fit their column were read as gaps: {}."
+ODD_NOTE = "Cells that do not fit their column give no value, and are never filled: {}."
 CENSORED_NOTE = "Non-detects, or other values known only by a limit, were found in {}."
 
 
@@ -37,7 +37,7 @@ def interpret(
 
     A few new rows may not show a scale, so they take their scales from the table they are `like`.
     """
-    parsed = classify(drafts, options, remarks)
+    parsed = classify(drafts, options, remarks, like)
     numeric = [column for column in parsed if column.kind == "number"]
     conventions = Conventions(
         [column.numbers for column in numeric],
@@ -89,9 +89,7 @@ def _odd_cells(
     rows = np.flatnonzero(unread & ~column.numbers.gaps)
     if not len(rows):
         return ()
-    odd = tuple(
-        zip(file_rows[rows].tolist(), column.draft.cells.take(rows).to_pylist(), strict=True)
-    )
+    odd = _listed_cells(column.draft, rows, file_rows)
     remarks.note(
         ODD_NOTE,
         f"{len(odd):,} in {column.draft.name} ({quoted(odd[0][1])} in row {odd[0][0]})",
@@ -99,23 +97,24 @@ def _odd_cells(
     return odd
 
 
+def _listed_cells(
+    draft: Draft, rows: np.ndarray, file_rows: np.ndarray
+) -> tuple[tuple[int, str], ...]:
+    cells = draft.cells.take(rows).to_pylist() if len(rows) else []
+    return tuple(zip(file_rows[rows].tolist(), cells, strict=True))
+
+
 def _number_column(column: Parsed, file_rows: np.ndarray, remarks: Remarks) -> Column:
     draft, numbers = column.draft, column.numbers
     values, censored = numbers.values, numbers.censored
-    unit = draft.unit or units.unit_in_name(draft.name)
-    unit = unit or max(numbers.units, key=lambda u: len(numbers.units[u]), default="")
-    for cell_unit, rows in numbers.units.items():
-        power = units.power_between(cell_unit, unit)
-        if power is None and len(numbers.units) > 1:
-            values[rows], censored[rows] = np.nan, 0
-        elif power:
-            values[rows] = units.scaled(values[rows], power)
-            remarks.note("Units were converted: {}.", f"{cell_unit} to {unit} in {draft.name}")
-        else:
-            remarks.note("Units and signs beside the numbers were taken off in {}.", draft.name)
-
+    unit = _in_one_unit(draft, numbers, remarks)
     if numbers.annotated:
-        remarks.note("Marks after the numbers (J, * or ±) were taken off in {}.", draft.name)
+        remarks.note(
+            "Marks after the numbers, such as J, e or *, were taken off in {}.", draft.name
+        )
+    if (rough := numbers.approximate & numbers.readable).any():
+        example = quoted(draft.cells[int(rough.argmax())].as_py())
+        remarks.note("Rough amounts count as their middle: {}.", f"{example} in {draft.name}")
 
     bare = (censored == BELOW) & np.isnan(values)
     if bare.any() and (limit := parse_cell(draft.limit)).value > 0:
@@ -125,18 +124,59 @@ def _number_column(column: Parsed, file_rows: np.ndarray, remarks: Remarks) -> C
             remarks.note(
                 "Non-detects took their limit from the detection-limit row in {}.", draft.name
             )
+    if np.isinf(values).any():
+        remarks.doubt(
+            "An infinite value counts as a tenth of the range beyond the others in {}. If it is "
+            "an error, such as a division by zero, set it as a missing code.",
+            draft.name,
+        )
     if censored.any():
         values[censored != 0] = units.without_float_noise(values[censored != 0])
         remarks.note(CENSORED_NOTE, draft.name)
+    odd = _odd_cells(column, ~numbers.readable, file_rows, remarks)
     return _column(
         draft,
         "number",
         values,
         censored=censored,
         unit=unit,
-        odd_cells=_odd_cells(column, ~numbers.readable, file_rows, remarks),
+        odd_cells=tuple(sorted(odd + _listed_cells(draft, np.flatnonzero(rough), file_rows))),
         suspected_codes=suspected_codes(values[censored == 0]),
     )
+
+
+def _in_one_unit(draft: Draft, numbers: Numbers, remarks: Remarks) -> str:
+    """Bring the cells to the column's unit, or else their commonest, and return that unit."""
+    values, unit = numbers.values, draft.unit or units.unit_in_name(draft.name)
+    if not numbers.units:
+        return unit
+    plain = ~np.isnan(values)
+    plain[np.concatenate(list(numbers.units.values()))] = False
+    own_units = numbers.units
+    if not unit and (numbers.annotated or plain.sum() > sum(map(len, own_units.values()))):
+        # Beside plain numbers, d and s are footnotes rather than days and seconds.
+        own_units = {u: rows for u, rows in own_units.items() if not FOOTNOTE.fullmatch(u)}
+        numbers.annotated |= len(own_units) < len(numbers.units)
+    unit = unit or max(own_units, key=lambda u: len(own_units[u]), default="")
+    for cell_unit, rows in own_units.items():
+        converted = units.converted(values[rows], cell_unit, unit)
+        if converted is None and len(own_units) > 1:
+            values[rows], numbers.censored[rows] = np.nan, 0
+        elif converted is not None and units.power_between(cell_unit, unit) != 0:
+            values[rows] = converted
+            remarks.note("Units were converted: {}.", f"{cell_unit} to {unit} in {draft.name}")
+        else:
+            remarks.note("Units and signs beside the numbers were taken off in {}.", draft.name)
+    if "%" in own_units and _are_fractions(values[plain], values[own_units["%"]]):
+        values[plain] = units.scaled(values[plain], 2)
+        remarks.doubt("Beside percentages, a number such as 0.5 was read as 50% in {}.", draft.name)
+    return unit
+
+
+def _are_fractions(plain: np.ndarray, percentages: np.ndarray) -> bool:
+    """Return whether the numbers without a sign are shares of 1, where the others are of 100."""
+    sizes = np.abs(plain[plain != 0])
+    return len(sizes) > 0 and sizes.max() <= 1 < np.quantile(np.abs(percentages), 0.1)
 
 
 def _level_column(

@@ -50,6 +50,7 @@ _UNSPLIT = re.compile(r"[\t;|]|(?<!\d),(?! )|,(?![\d ])|\d +[-\d]|,.*,")
 _COMMENT = re.compile(r"#( |\s*$)|!")
 _END = "\uffff"  # a line of our own after the file's last: an open quote swallows it
 _CELLS_PER_CHUNK = 200_000
+_ROWS_ALIKE = 0.2  # lines within this share of a row's number of separators are rows
 _QUOTED = re.compile(r'"[^"]*("|$)')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))  # a polygon is one long cell
@@ -61,7 +62,7 @@ def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[G
     start = _sample(content, encoding)
     if re.match(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*")', "".join(start[:3]), re.I):
         raise InputError("The file holds HTML, XML or JSON, not a table. Save it as CSV or .xlsx.")
-    declared = re.match(r'"?sep=(.)"?\W*$', start[0], re.I) if start else None
+    declared = re.match(r'"?sep=(.)"?\W*$', next(_lines(content, encoding)), re.I)
     separator = options.separator or (declared[1] if declared else _detect_separator(start))
     separator = _SEPARATOR_WORDS.get(separator, separator)
     if separator not in SEPARATORS and (len(separator) != 1 or separator in '"\r\n'):
@@ -127,7 +128,7 @@ def _sample(content: bytes, encoding: str) -> list[str]:
     """The first lines: enough to get past a long preamble, but few if they are very wide."""
     lines: list[str] = []
     size = 0
-    after_comments = dropwhile(_COMMENT.match, _lines(content, encoding))
+    after_comments = dropwhile(_COMMENT.match, filter(str.strip, _lines(content, encoding)))
     first = next(after_comments, None)
     for line in islice(chain([first], after_comments) if first else _lines(content, encoding), 300):
         if not lines:  # later, an unquoted cell can be full of another separator
@@ -205,11 +206,27 @@ def _grid(records: Iterator[list[str]]) -> Grid:
 
 
 def _check_quotes(grid: Grid, separator: str, remarks: Remarks) -> None:
-    broken = np.flatnonzero(as_mask(pc.match_substring(grid.cells, "\n")))
-    separators = pc.count_substring(grid.cells.take(broken), separator).to_numpy()
-    swallowing = broken[separators >= max(grid.places.shape[1] - 1, 2)]
-    if len(swallowing):
+    """Refuse a file in which stray quotation marks have joined whole rows into one cell."""
+    broken = np.flatnonzero(as_mask(pc.match_substring_regex(grid.cells, "[\r\n]")))
+    cells, per_row = grid.cells.take(broken), max(grid.places.shape[1] - 1, 2)
+    n_breaks = pc.count_substring_regex(cells, "[\r\n]+").to_numpy()
+    n_separators = pc.count_substring(cells, separator).to_numpy()
+    n_in_prose = pc.count_substring_regex(cells, re.escape(separator) + r" \pL").to_numpy()
+    holds_rows = np.abs((n_separators - n_in_prose) / n_breaks / per_row - 1) < _ROWS_ALIKE
+
+    def rows_of(chosen: np.ndarray) -> np.ndarray:
+        return grid.file_rows[np.isin(grid.places, broken[chosen]).any(axis=1)]
+
+    if holds_rows.any() and not separator.startswith(" "):
+        first = int(holds_rows.argmax())
+        line = rows_of(holds_rows)[0] + n_breaks[:first].sum()
+        raise InputError(
+            f"A quotation mark on line {line:,} is not closed until line "
+            f"{line + n_breaks[first]:,}, so the rows between would be lost in one cell. Close or "
+            "remove it."
+        )
+    if (n_separators >= per_row).any():
         remarks.doubt(
             "A stray quotation mark may have joined several lines into one cell, in row {}.",
-            *grid.file_rows[np.isin(grid.places, swallowing).any(axis=1)],
+            *rows_of(n_separators >= per_row),
         )

@@ -31,6 +31,7 @@ class Grid:
     places: np.ndarray  # (n_rows, n_columns) positions in `cells`
     file_rows: np.ndarray  # (n_rows,) counted from 1
     lengths: np.ndarray | None = None  # (n_rows,) cells on each line of a text file
+    merges: np.ndarray | None = None  # (n, 2, 2) first and last (row, column) in the file, from 0
 
     @classmethod
     def of(
@@ -63,6 +64,24 @@ class Grid:
     def without_empty_rows(self) -> "Grid":
         filled = np.asarray(self.places.any(axis=1))
         return self if filled.all() else self.take(filled)
+
+    def with_merges_spread(self, *, down: bool) -> "Grid":
+        """Return the grid with each merged cell's value in all its rows, or else all its columns.
+
+        A cell that starts above this grid, as a header's does, is left alone.
+        """
+        if self.merges is None or not len(self.merges):
+            return self
+        places = self.places.copy()
+        tops = np.searchsorted(self.file_rows, self.merges[:, 0, 0] + 1)
+        ends = np.searchsorted(self.file_rows, self.merges[:, 1, 0] + 1, "right")
+        for top, end, ((row, left), (_, right)) in zip(tops, ends, self.merges, strict=True):
+            if top < end and self.file_rows[top] == row + 1 and 0 <= left < places.shape[1]:
+                if down:
+                    places[top:end, left] = places[top, left]
+                elif left:  # the first column holds the names
+                    places[top, left : right + 1] = places[top, left]
+        return self if np.array_equal(places, self.places) else replace(self, places=places)
 
     def transposed(self) -> "Grid":
         n_rows, n_columns = self.places.shape

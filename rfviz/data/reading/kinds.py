@@ -9,20 +9,23 @@ import pyarrow.compute as pc
 
 from rfviz.data.options import Kind, ReadOptions
 from rfviz.data.reading import durations
+from rfviz.data.reading.amounts import counts_from_none, read_amounts
 from rfviz.data.reading.codes import coded_cells
 from rfviz.data.reading.dates import Dates, is_date, numbers_are_dates, parse_dates
-from rfviz.data.reading.draft import Draft, name_words
+from rfviz.data.reading.draft import Draft, name_words, squeezed
 from rfviz.data.reading.grid import as_mask, trimmed
 from rfviz.data.reading.missing import GAP_WORDS
 from rfviz.data.reading.numbers import Numbers, parse_columns
 from rfviz.data.reading.remarks import Remarks, quoted
+from rfviz.data.reading.scales import scale_order
 from rfviz.data.reading.units import unit_in_name
-from rfviz.data.table import ABOVE, BELOW
+from rfviz.data.table import ABOVE, BELOW, Table
 from rfviz.errors import InputError
 from rfviz.parallel import in_threads
 
 _INITIALS = "^(u|dl|rl)$"
 _LONGEST_SCALE = 10
+_MOST_BANDS = 15
 _CELLS_PER_BLOCK = 100_000
 
 
@@ -55,7 +58,9 @@ class Parsed:
         return bool(filled / 2 < len(measured) < filled) and not _is_scale(measured)
 
 
-def classify(drafts: Sequence[Draft], options: ReadOptions, remarks: Remarks) -> list[Parsed]:
+def classify(
+    drafts: Sequence[Draft], options: ReadOptions, remarks: Remarks, like: Table | None
+) -> list[Parsed]:
     """Columns are parsed a block at a time, on threads, and then judged in order."""
     length = len(drafts[0].cells) if drafts else 0
     size = max(1, _CELLS_PER_BLOCK // max(length, 1))
@@ -67,7 +72,34 @@ def classify(drafts: Sequence[Draft], options: ReadOptions, remarks: Remarks) ->
         return [(d, texts.slice(j * length, length), numbers[j]) for j, d in enumerate(block)]
 
     blocks = in_threads(parse, range(0, len(drafts), size))
-    return [_classify(*column, options, remarks) for block in blocks for column in block]
+    parsed = [_classify(*column, options, remarks) for block in blocks for column in block]
+    _read_none_as_zero(parsed, like, remarks)
+    return parsed
+
+
+def _read_none_as_zero(parsed: list[Parsed], like: Table | None, remarks: Remarks) -> None:
+    """“None” is a count's zero, unless another column shows it to be the file's word for a gap."""
+    numeric = [c for c in parsed if c.kind == "number" or (like and c.numbers.gaps.all())]
+    saying = {c: _says_none(c.draft.cells) & ~c.coded for c in numeric if c.gap_words()}
+    saying = {column: cells for column, cells in saying.items() if cells.any()}
+    if like and saying:  # a few new rows cannot show it
+        fitted = [column for column in like.columns if column.kind == "number"]
+        zeros = {
+            squeezed(c.name) for c in fitted if _says_none(c.cells.filter(c.values == 0)).any()
+        }
+        saying = {c: cells for c, cells in saying.items() if squeezed(c.draft.name) in zeros}
+    elif not all(cells.sum() > 1 and counts_from_none(c.numbers) for c, cells in saying.items()):
+        return
+    for column, cells in saying.items():
+        column.kind, column.numbers.values[cells], column.numbers.gaps[cells] = "number", 0, False
+        remarks.doubt(
+            "“None” was read as 0 in {}. If it means missing, set it as a missing code.",
+            column.draft.name,
+        )
+
+
+def _says_none(cells: pa.Array) -> np.ndarray:
+    return as_mask(pc.equal(pc.utf8_lower(trimmed(cells)), "none"))
 
 
 def _classify(
@@ -87,6 +119,9 @@ def _classify(
     may_be_clocks = column.kind in (None, "number") and durations.has_colons(draft, numbers)
     if may_be_clocks and durations.read_as_hours(draft.name, texts, numbers, bool(wanted), remarks):
         return replace(column, draft=replace(draft, unit=durations.UNIT), kind="number")
+    has_wording = column.kind in (None, "number") and read_amounts(texts, numbers)
+    if has_wording and not column.kind and _are_bands(texts, numbers):
+        return replace(column, kind="category")
     if column.kind != "date" and not draft.levels and _mostly_numbers(column, texts):
         if wanted != "number" and _are_codes(texts, numbers):
             remarks.note(
@@ -123,6 +158,14 @@ def _keep_letters_on_a_scale(draft: Draft, texts: pa.Array, numbers: Numbers) ->
         numbers.censored[limits] = 0
 
 
+def _are_bands(texts: pa.Array, numbers: Numbers) -> bool:
+    """Return whether the cells are a few answers in order, as “0”, “1”, “2” and “3+” are."""
+    answers = texts.filter(~numbers.gaps).unique()
+    if len(answers) > _MOST_BANDS or (np.modf(numbers.values[~numbers.approximate])[0] > 0).any():
+        return False
+    return bool(scale_order(answers.to_pylist()))
+
+
 def _mostly_numbers(column: Parsed, texts: pa.Array) -> bool:
     """Whether the cells that are not numbers are few enough to be slips or remarks."""
     numbers = column.numbers
@@ -139,7 +182,8 @@ def _mostly_numbers(column: Parsed, texts: pa.Array) -> bool:
         return n_odd == 0 or n_filled >= 4
     if _is_scale(measured) and not numbers.censored.any():
         return n_odd <= 0.03 * n_filled
-    one_remark = n_odd < 0.5 * n_filled and len(texts.filter(odd).unique()) <= 2  # such as "dry"
+    are_measurements = n_odd < 0.5 * n_filled or len(np.unique(measured)) > _MOST_BANDS
+    one_remark = are_measurements and len(texts.filter(odd).unique()) <= 2  # such as "dry"
     return n_odd <= 0.2 * n_filled or one_remark
 
 

@@ -23,6 +23,7 @@ from rfviz.data.reading.remarks import Remarks
 from rfviz.data.reading.rows import Rows
 from rfviz.data.reading.turning import Turn, is_lab_sheet, turned
 from rfviz.errors import InputError
+from rfviz.text import count
 
 _FEW_COMMENTS = 5  # these are left to the guesses, since a header and its units may be among them
 
@@ -57,6 +58,8 @@ def find_table(grid: Grid, options: ReadOptions, remarks: Remarks) -> Found:
     top, n_skipped = start if header is None else header, len(whole) - len(grid)
     if header is not None:
         grid = with_row_names_aligned(grid, header, end)
+    if options.transpose:
+        grid = _unmerged(grid, remarks, down=False)
     turn = None if header is None or start >= end else turn_of(grid, header, end)
     if turn and options.transpose and not options.rows_under_header:
         drafts = turned(grid, top, turn, remarks)
@@ -78,7 +81,7 @@ def find_table(grid: Grid, options: ReadOptions, remarks: Remarks) -> Found:
         )
     if head.note:
         remarks.note(head.note)
-    body = grid.take(slice(head.start, end))
+    body = _unmerged(grid.take(slice(head.start, end)), remarks, down=True)
     if header is not None:
         body = without_repeated_header(body, grid.row(header), remarks)
         check_lengths(body, head.names, options.separator, remarks)
@@ -90,6 +93,14 @@ def find_table(grid: Grid, options: ReadOptions, remarks: Remarks) -> Found:
     )
     sideways = not options.transpose and (bool(turn) or is_lab_sheet(drafts))
     return Found(drafts, body.file_rows, options, head.tool, head.entries, sideways)
+
+
+def _unmerged(grid: Grid, remarks: Remarks, *, down: bool) -> Grid:
+    spread = grid.with_merges_spread(down=down)
+    if spread is not grid:
+        n_cells = count(int((spread.places != grid.places).sum()), "blank cell")
+        remarks.note(f"A merged cell holds for all its samples, which gave values to {n_cells}.")
+    return spread
 
 
 def _recognised(grid: Grid, options: ReadOptions) -> Head | None:

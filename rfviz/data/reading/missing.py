@@ -13,12 +13,17 @@ GAP_WORDS = frozenset(
 )
 # Gaps among numbers and dates only: in a category, "None" and "Unknown" are answers.
 _NO_NUMBER = re.compile(
-    r"n[./ ]?[amrst]\.?|nan|none|null|unknown|missing|k\.? ?a\.?|[-–—.?*/_]+|#[\w/]+[!?]?|#+"
+    r"n[./ ]?[amrst]\.?|nan|none|null|unknown|missing|k\.? ?a\.?|[-–—.…?*/_]+|#[\w/]+[!?]?|#+"
+    r"|:( ?[a-z]{1,3})?|\[([a-z]|na)\]|\(([dsx]|na)\)"  # as statistical offices write it
     r"|no (data|value|sample|result)|not (analy[sz]ed|measured|sampled|tested|available"
     r"|applicable|reported|recorded|determined)",
     re.I,
 )
-_CODE = re.compile(r"-[1-9]|-[1-9]00+|-?(9+[5-9]|9{3,}0|88+|77+|-?9{2,}\.9+)|9|-32768")
+_CODE = re.compile(r"-[1-9]|-[1-9]00+|-?(9+[5-9]|9{3,}0|88+|77+|-?9{2,}\.9+)|9|-?3276[78]|65535")
+_FEWEST_IN_A_HEAP = 3
+_FEWEST_VARIED = 12  # distinct values; fewer may be a price list, in which any step is possible
+_MOST_CODES = 3  # at one end of a column
+_APART, FAR = 0.1, 3  # from a column's other values, in lengths of their range
 
 
 def means_no_number(text: str) -> bool:
@@ -26,19 +31,56 @@ def means_no_number(text: str) -> bool:
 
 
 def suspected_codes(values: np.ndarray) -> tuple[str, ...]:
-    """Numbers such as -1 or 999 that are spelled like codes and lie apart from the others."""
+    """Return the numbers that lie apart from the others, and are heaped or spelled like codes."""
     values = values[np.isfinite(values)]
-    if len(values) < 5 or not (_spelled_as_code(values.min()) or _spelled_as_code(values.max())):
+    if len(values) < 5:
         return ()
+    heaped = [code for code, distance in heaps(values).items() if distance > FAR]
+    return tuple(f"{code:.12g}" for code in sorted({*heaped, *_spelled_codes(values)}))
+
+
+def heaps(values: np.ndarray) -> dict[float, float]:
+    """Return the round numbers that pile up at either end of varied, finite `values`.
+
+    Each comes with its distance from the others, in lengths of their range. Zero is an amount.
+    """
+
+    def is_heap(value: float) -> bool:
+        is_round = value.is_integer() or is_spelled_as_code(value)
+        return value != 0 and is_round and int((values == value).sum()) >= _FEWEST_IN_A_HEAP
+
+    if not len(values) or not any(map(is_heap, (float(values.min()), float(values.max())))):
+        return {}
+    distinct, found = np.unique(values), {}
+    if len(distinct) <= _FEWEST_VARIED:
+        return {}
+    steps = np.diff(distinct / 2)
+    first, last = (
+        int(steps[:_MOST_CODES].argmax()) + 1,
+        int(steps[-_MOST_CODES:][::-1].argmax()) + 1,
+    )
+    first *= all(map(is_heap, distinct[:first].tolist()))
+    last *= all(map(is_heap, distinct[-last:].tolist()))
+    low, high = distinct[[first, -1 - last]].tolist()
+    for code in np.delete(distinct, slice(first, len(distinct) - last)).tolist():
+        found[code] = max(low - code, code - high) / (high - low)
+        if code < 0 <= low and (code <= -9 or found[code] > _APART):  # no amount is negative
+            found[code] = np.inf
+    return found
+
+
+def _spelled_codes(values: np.ndarray) -> list[float]:
+    if not (is_spelled_as_code(values.min()) or is_spelled_as_code(values.max())):
+        return []
     others = np.unique(values).tolist()
     low: list[float] = []
     high: list[float] = []
-    while others and others[0] < 0 and _spelled_as_code(others[0]):
+    while others and others[0] < 0 and is_spelled_as_code(others[0]):
         low.append(others.pop(0))
-    while others and len(high) < 4 and _spelled_as_code(others[-1]):
+    while others and len(high) < 4 and is_spelled_as_code(others[-1]):
         high.insert(0, others.pop())
     if len(others) < 2:  # -1 and 1 alone are "not ticked" and "ticked"
-        return ()
+        return []
     spread = others[-1] - others[0]
     whole = all(value % 1 == 0 for value in others[:100])
     # A scale such as -2 to 2 runs through zero without a break, or reaches as far on either side.
@@ -54,8 +96,8 @@ def suspected_codes(values: np.ndarray) -> tuple[str, ...]:
             return repeated and whole and distance > spread / 2
         return distance > (spread / 2 if repeated and code > 0 else spread)
 
-    return tuple(f"{code:.12g}" for code in (*low, *high) if lies_apart(code))
+    return list(filter(lies_apart, (*low, *high)))
 
 
-def _spelled_as_code(value: float) -> bool:
+def is_spelled_as_code(value: float) -> bool:
     return bool(_CODE.fullmatch(f"{value:.12g}"))

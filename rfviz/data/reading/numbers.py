@@ -38,7 +38,10 @@ _NUMBER = re.compile(
     r" ?(?P<suffix>.*)"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}(?:(?!\1)([.,])\d*)?")
-_ANNOTATION = re.compile(r"J|\*+|(±|\+/-) ?[\d.,]+")  # J marks an estimate
+# A lab's J, and a statistical office's letters such as e and p, mark estimates and the like.
+_ANNOTATION = re.compile(r"J|[*†‡]+|(±|\+/-) ?[\d.,]+|\[[a-z]{1,3}\]|\([a-z]\)")
+FOOTNOTE = re.compile(r"[bcdefnprsuz]{1,3}|E")
+MULTIPLES = {"k": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
 
 
 class Cell(NamedTuple):
@@ -66,6 +69,7 @@ class Numbers:
     marks: np.ndarray
     ambiguous: np.ndarray
     gaps: np.ndarray
+    approximate: np.ndarray  # cells such as "3-5", which the value only stands for
     units: dict[str, np.ndarray] = field(default_factory=dict)  # the rows that carry each
     annotated: bool = False
 
@@ -120,10 +124,16 @@ def _number(match: re.Match[str]) -> Cell:
     elif suffix == "-":
         signs, suffix = signs + "-", ""
     censored = {"<": BELOW, ">": ABOVE, "": 0}[match["side"]]
-    annotated = bool(_ANNOTATION.fullmatch(suffix))
+    spaced = match.string[match.start("suffix") - 1] == " "  # unlike the grade 2b
+    has_unit = is_unit(suffix) or suffix in ("d", "y")  # alone in a cell, these are no units
+    is_footnote = spaced and FOOTNOTE.fullmatch(suffix) and not has_unit
+    annotated = bool(is_footnote or _ANNOTATION.fullmatch(suffix))
+    multiple = 1.0
+    if suffix.lower() in MULTIPLES and (match["currency"] or suffix == "k" or len(suffix) > 1):
+        multiple, suffix, annotated = MULTIPLES[suffix.lower()], "", False
     if annotated or suffix in ("U", "UJ", "ND", "未満"):
         censored, suffix = censored or (0 if annotated else BELOW), ""
-    if len(signs) > 1 or (suffix and not is_unit(suffix)):
+    if len(signs) > 1 or (suffix and not has_unit):
         return Cell()
 
     ambiguous = bool(re.match(_AMBIGUOUS, digits)) and not match["exponent"]
@@ -138,6 +148,8 @@ def _number(match: re.Match[str]) -> Cell:
     else:
         return Cell()
     value = float(digits.replace(",", ".") + (match["exponent"] or ""))
+    if multiple > 1:
+        value = float(f"{value * multiple:.15g}")
     if censored and value == np.inf:
         return Cell()
     unit = match["currency"] or suffix
@@ -168,14 +180,19 @@ def parse_columns(texts: pa.Array, stored: Sequence[np.ndarray | None]) -> list[
             ambiguous[plain] = as_mask(pc.match_substring_regex(digits, _AMBIGUOUS))
         digits = pc.replace_substring(digits, ",", ".") if commas.any() else digits
         values[plain], unread[plain] = digits.cast(pa.float64()).to_numpy(), False
+    shares = ~np.isnan(values) & as_mask(pc.ends_with(texts, "%"))  # by a workbook's format
     columns = []
     for j in range(len(stored)):
         own = slice(j * length, (j + 1) * length)
+        censored, approximate = np.zeros(length, np.int8), np.zeros(length, bool)
         columns.append(
-            Numbers(values[own], np.zeros(length, np.int8), marks[own], ambiguous[own], gaps[own])
+            Numbers(values[own], censored, marks[own], ambiguous[own], gaps[own], approximate)
         )
         if len(rows := np.flatnonzero(unread[own])):
             _parse_distinct(texts[own].take(rows), rows, columns[-1])
+        if shares[own].any():
+            typed = columns[-1].units.get("%", rows[:0])
+            columns[-1].units["%"] = np.union1d(typed, np.flatnonzero(shares[own]))
     return columns
 
 

@@ -127,22 +127,22 @@ class Rows:
     def has_numbers_for_names(self, row: int) -> bool:
         """Whether a row that looks like data is a header of years, doses or wavelengths."""
         if self._misfits(row):
-            return not self._recurring(row).any() or self._in_sequence(row)
+            return not self._recurring(row).any() or self._regularity(row) > 0
         following = range(row + 1, min(row + 4, len(self.grid)))
-        return self._in_sequence(row) and not all(map(self._in_sequence, following))
+        return self._regularity(row) > min(map(self._regularity, following), default=2)
 
-    def _in_sequence(self, row: int) -> bool:
+    def _regularity(self, row: int) -> int:
+        """Return 2 for a run of years or of even steps, 1 for another long run, and else 0."""
         texts = self.texts(row)[self.types(row) == NUMBER]
         values = np.array([parse_cell(text).value for text in texts])
         if len(values) < 2 or not (np.abs(values) < 1e15).all():
-            return False
+            return 0
         steps = np.diff(values)
         years = ((values >= 1900) & (values <= 2100) & (values % 1 == 0)).all()
         even = len(steps) > 1 and np.allclose(steps, steps[0])
-        return bool(
-            ((steps > 0).all() or (steps < 0).all())
-            and (years or even or len(steps) > _SERIES_BY_CHANCE)
-        )
+        if not ((steps > 0).all() or (steps < 0).all()):
+            return 0
+        return 2 if years or even else int(len(steps) > _SERIES_BY_CHANCE)
 
     def is_units(self, row: int) -> bool:
         if self._values(row) > len(self._misfits(row)):

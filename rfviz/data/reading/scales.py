@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from rfviz.data.reading.amounts import span_of
 from rfviz.data.reading.levels import level_key
+from rfviz.data.reading.units import days_in
 
 MOST_POINTS = 30
 _OPT_OUT = re.compile(
@@ -66,20 +68,6 @@ _LADDERS = (
 _PER_YEAR = {"day": 365, "week": 52, "fortnight": 26, "month": 12, "quarter": 4, "year": 1}
 _ADVERBS = {"daily": "day", "annually": "year"} | {f"{unit}ly": unit for unit in _PER_YEAR}
 _TIMES = {"twice": 2, "two": 2, "three": 3, "few": 3, "several": 3.5, "most": 0.7, "almost": 0.8}
-_AMOUNT = r"[$€£]? ?(\d[\d,]*(?:\.\d+)?) ?([km]\b)? ?[%€]?"
-_UNIT = r"(?: ?[a-z]+){0,2}"
-_RANGE = re.compile(
-    rf"(?:aged? |between |from )?{_AMOUNT}{_UNIT}"
-    rf" ?(?:-|to|and) ?(?:under |less than )?{_AMOUNT}{_UNIT}"
-)
-_UNDER = re.compile(
-    rf"(?:<=?|≤|under|below|up to|(?:less|fewer|younger) than) ?{_AMOUNT}{_UNIT}"
-    rf"|{_AMOUNT}{_UNIT} (?:or|and) (?:less|fewer|under|below|younger)"
-)
-_OVER = re.compile(
-    rf"(?:>=?|≥|over|above|(?:more|older|greater) than) ?{_AMOUNT}{_UNIT}"
-    rf"|{_AMOUNT}{_UNIT} ?(?:\+|plus|(?:or|and) (?:more|over|above|older|up)){_UNIT}"
-)
 Scores = list[float] | None
 
 
@@ -192,30 +180,17 @@ def _by_calendar(keys: list[str]) -> Scores:
     return scores if len(keys) > 2 else None
 
 
-def _amount(digits: str, multiple: str | None) -> float:
-    return float(digits.replace(",", "")) * {"k": 1e3, "m": 1e6}.get(multiple or "", 1)
-
-
 def _bands(keys: list[str]) -> Scores:
     """“Under 18”, “18–24”, “65+”: they must not overlap."""
-    spans = []
-    for key in keys:
-        if found := _UNDER.fullmatch(key) or _OVER.fullmatch(key):
-            groups = found.groups()
-            end = _amount(*(groups[:2] if groups[0] else groups[2:]))
-            spans.append((-1.0, end) if found.re is _UNDER else (end, float("inf")))
-        elif found := _RANGE.fullmatch(key):
-            spans.append((_amount(found[1], found[2] or found[4]), _amount(found[3], found[4])))
-            if spans[-1][0] > spans[-1][1]:  # 500-1k
-                spans[-1] = (_amount(found[1], None), spans[-1][1])
-        elif key.isdecimal() or key == "none":
-            spans.append((float(key if key.isdecimal() else 0),) * 2)
-        else:
-            return None
+    found = [span for span in map(span_of, keys) if span]
+    if len(found) < len(keys) or all(span.low == span.high for span in found):
+        return None
+    spans = [(span.low, span.high) for span in found]
+    if all(days_in(span.high_unit) or span.high == 0 for span in found):  # "6 months to 1 year"
+        spans = [(s.low * days_in(s.low_unit), s.high * days_in(s.high_unit)) for s in found]
     ordered = sorted(spans)
     apart = all(a[0] <= a[1] <= b[0] <= b[1] for a, b in pairwise(ordered))
-    banded = any(low < high for low, high in spans)
-    return [float(ordered.index(span)) for span in spans] if apart and banded else None
+    return [float(ordered.index(span)) for span in spans] if apart else None
 
 
 def _numbered(keys: list[str]) -> Scores:

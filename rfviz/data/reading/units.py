@@ -8,7 +8,8 @@ CURRENCIES = r"(?:US|[RACS]|AU|CA|NZ|HK)?\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CH
 _SIMPLE = (
     r"(?:[gt](?:pa|bq|wh?|j|hz)|[khdcmµμunp]?(?:g|l|m(?:\^?[23²³])?|s|mol|eq|v|pa|bq|ci|w|wh|j|hz|cal|bar|mhos?)"
     r"|pp[mbt]v?|[nf][tn]u|cfu|mpn|iu|psu|psi|mmhg|bpm|rpm|db|s\.?u\.?|(?:ph )?units?|ha|ft|feet"
-    r"|in|inch(?:es)?|lbs?|oz|mi|mph|(?:met(?:re|er)|year|yr|month|week|day|hour|hr|min|sec)s?|h"
+    r"|in|inch(?:es)?|lbs?|oz|mi|mph|met(?:re|er)s?|h"
+    r"|(?:year|yr|month|mo|week|wk|day|hour|hr|min(?:ute)?|sec(?:ond)?)s?"
     r"|m ?[ab][sg]l|(?:[°º]|deg\.? ?)[cf]?|℃|(?:wt|vol)?\.? ?%|‰|percent|"
     r"celsius|fahrenheit|(?:degree|(?:kilo|milli)?gram|lit(?:re|er)|dollar|euro)s?|"
     + CURRENCIES
@@ -31,6 +32,15 @@ _LARGE = re.compile(r"([MGT])(?=(Pa|Bq|Wh?|J|Hz)\b)")
 # Milli or mega: neither the case nor the custom tells.
 _UNCLEAR = re.compile(r"(?!m(Pa|Bq|Wh?|J|Hz)\b)(?i:m(pa|bq|wh?|j|hz))\b|ML\b|Mg ?/ ?(m[3³]|ha)")
 _PARTS = {"ppm": -6, "ppb": -9}
+_DAYS = {
+    "y|yr|year": 365.25,
+    "mo|month": 365.25 / 12,
+    "wk|week": 7,
+    "d|day": 1,
+    "h|hr|hour": 1 / 24,
+    "min|minute": 1 / 1_440,
+    "s|sec|second": 1 / 86_400,
+}
 
 
 def bare(text: str) -> str:
@@ -50,11 +60,27 @@ def unit_in_name(name: str) -> str:
     return bare(ending[0]) if ending and is_unit(ending[0]) else ""
 
 
+def days_in(unit: str) -> float:
+    """Return the length of a unit of time in days, or 0 for any other unit."""
+    return next(
+        (days for name, days in _DAYS.items() if re.fullmatch(f"({name})s?", unit, re.I)), 0
+    )
+
+
+def converted(values: np.ndarray, unit: str, target: str) -> np.ndarray | None:
+    """Return `values` in the `target` unit, or None if the two measure different things."""
+    if (power := power_between(unit, target)) is not None:
+        return scaled(values, power)
+    if days_in(unit) and days_in(target):
+        return without_float_noise(values * days_in(unit) / days_in(target))
+    return None
+
+
 def power_between(unit: str, target: str) -> int | None:
     """The power of ten that turns `unit` into `target`, or None if there is none."""
-    if bare(unit).lower() == bare(target).lower() and not (
-        _LARGE.match(bare(unit)) or _LARGE.match(bare(target))
-    ):
+    unit, target = bare(unit), bare(target)
+    same = _singular(unit) == _singular(target) or days_in(unit) == days_in(target) > 0
+    if same and not (_LARGE.match(unit) or _LARGE.match(target)):
         return 0
     (what, power), (target_what, target_power) = _dimension(unit), _dimension(target)
     # Parts per million are mg/kg, and in water mg/L.
@@ -62,6 +88,10 @@ def power_between(unit: str, target: str) -> int | None:
         shift = 3 * ((target_what == "g/l") - (what == "g/l"))
         return power - target_power + shift
     return None
+
+
+def _singular(unit: str) -> str:
+    return re.sub(r"(?<=[a-z]{2})s$", "", unit.lower())
 
 
 def _dimension(unit: str) -> tuple[str, int]:

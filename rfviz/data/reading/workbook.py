@@ -3,24 +3,29 @@
 import io
 import re
 import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import python_calamine as calamine
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from rfviz.data.options import Codebook, ReadOptions
 from rfviz.data.reading import limits
 from rfviz.data.reading.codebook import as_codebook
 from rfviz.data.reading.durations import clock_text
-from rfviz.data.reading.extent import spans_more_than
 from rfviz.data.reading.grid import Grid
 from rfviz.data.reading.remarks import Remarks, quoted
+from rfviz.data.reading.xlsx import details_of, spans_more_than
 from rfviz.errors import InputError
-from rfviz.text import listing
+from rfviz.text import count, listing
 
 _CODEBOOK = re.compile(
     r"code ?book|dictionary|label|variables|legend|\bkey\b|data ?map|questions", re.I
@@ -45,7 +50,7 @@ def read_workbook(
             sheet = _named_sheet(book, content, wanted)
         else:
             sheet = _data_sheet(book, content)
-        grid = _grid(sheet)
+        grid = _as_shown(sheet, content, remarks)
         others = _possible_codebooks(book, content, sheet.name)
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
@@ -79,7 +84,10 @@ def _too_wide(sheet: str) -> InputError:
 
 def _load(book: calamine.CalamineWorkbook, content: bytes, name: str) -> calamine.CalamineSheet:
     if not spans_more_than(limits.MAX_SHEET_CELLS, content, name):
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        try:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        except calamine.MergedCellsNotSupported:  # OpenDocument
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height * sheet.width <= limits.MAX_SHEET_CELLS:
             return sheet
     raise _too_wide(f"The sheet {quoted(name)}")
@@ -148,6 +156,42 @@ def _grid(sheet: calamine.CalamineSheet) -> Grid:
         stored.append(np.array([c if type(c) in (int, float) else _hours(c) for c in cells], float))
         lengths += map(len, batch)
     return Grid.of(chunks, np.array(lengths), np.concatenate(stored))
+
+
+def _as_shown(sheet: calamine.CalamineSheet, content: bytes, remarks: Remarks) -> Grid:
+    """Return the sheet's grid, with what its formats, formulas and merged cells say."""
+    grid, details = _grid(sheet), details_of(content, sheet.name)
+    assert grid.stored is not None and sheet.start
+    corner = np.array([0, sheet.start[1]])  # the library skips empty columns at the left
+
+    def inside(positions: Sequence[tuple[int, int]]) -> tuple[np.ndarray, ...]:
+        cells = np.array(positions, int).reshape(-1, 2) - corner
+        return tuple(cells[((cells >= 0) & (cells < grid.places.shape)).all(axis=1)].T)
+
+    if details.uncalculated:
+        grid.places[inside(details.uncalculated)] = 0
+        remarks.doubt(
+            "Formulas that were never calculated have no value, and were read as gaps: {}. To "
+            "have their values, open the workbook in Excel and save it.",
+            *(xl_rowcol_to_cell(*position) for position in details.uncalculated),
+        )
+    shares = np.zeros(len(grid.stored), bool)
+    shares[grid.places[inside(details.percentages)]] = True
+    if (shares := shares & np.isfinite(grid.stored)).any():
+        shown = [f"{Decimal(repr(x)).scaleb(2):f}" for x in grid.stored[shares].tolist()]
+        grid.stored[shares] = np.array(shown, float)
+        texts = pc.binary_join_element_wise(pa.array(shown), "%", "")
+        grid = replace(grid, cells=pc.replace_with_mask(grid.cells, shares, texts))
+    if n_hidden := int(grid.places[np.isin(grid.file_rows, details.hidden_rows)].any(axis=1).sum()):
+        remarks.doubt(
+            f"The sheet has {count(n_hidden, 'hidden row')}, as a filter leaves. Hidden rows were "
+            "read like the others; if they do not belong, filter them out here too."
+        )
+    with suppress(calamine.MergedCellsNotSupported):
+        grid = replace(
+            grid, merges=np.array(sheet.merged_cell_ranges, int).reshape(-1, 2, 2) - corner
+        )
+    return grid
 
 
 def _hours(cell: Any) -> float:

@@ -118,9 +118,8 @@ class Binned:
 def _round_cut(low: float, high: float) -> float:
     """The roundest number above `low` and up to `high`."""
     if np.isinf([low, high]).any():
-        return float(
-            high if np.isfinite(high) else np.nextafter(low, np.inf) if np.isfinite(low) else 0
-        )
+        past_low = max(np.floor(low) + 1, np.nextafter(low, np.inf)) if np.isfinite(low) else 0
+        return float(high if np.isfinite(high) else past_low)
     for digits in range(1, 11):
         cut = float(f"{low / 2 + high / 2:.{digits}g}")
         if low < cut <= high and (cut.is_integer() or low % 1 or high % 1):

@@ -25,18 +25,20 @@ from rfviz.pipeline.stages.describing import (
     profiles,
     reported,
     rules,
+    types_by_cells,
     typical,
     typing,
     typing_curve,
-    typing_sql,
     weights,
 )
 from rfviz.pipeline.stages.filling import (
     accuracy,
+    filled,
     filling_plan,
     gap_account,
     imputation,
     missingness,
+    unfillable,
 )
 from rfviz.pipeline.stages.grouping import (
     borders,
@@ -75,6 +77,7 @@ from rfviz.pipeline.stages.reading import (
     adjustment,
     as_read,
     codes,
+    computed,
     features,
     field,
     in_use,
@@ -85,7 +88,9 @@ from rfviz.pipeline.stages.reading import (
     row_names,
     selection,
     shared_ions,
+    skips,
     suggested_roles,
+    sums,
     table,
     visits,
 )

@@ -20,6 +20,7 @@ from rfviz.pipeline.stages.reading import (
     field,
     selection,
     shared_ions,
+    sums,
     table,
 )
 from rfviz.pipeline.staging import Inputs, stage
@@ -30,6 +31,7 @@ from rfviz.pipeline.staging import Inputs, stage
     selection,
     codes,
     shared_ions,
+    sums,
     adjustment,
     features,
     imputation,
@@ -45,7 +47,7 @@ def assigner(given: Inputs) -> Assigner:
     watched = given[features].beside(flat.columns(flat.n_observed > 0))
     space = given[ladder].space
     preparation = Preparation(
-        given[codes], given.settings.derived, given[adjustment], given[shared_ions]
+        given[codes], given.settings.derived, given[adjustment], given[shared_ions], given[sums]
     )
     return Assigner.of(
         given[table],

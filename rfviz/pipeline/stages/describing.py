@@ -14,8 +14,8 @@ from rfviz.explain import columns
 from rfviz.explain.differences import Design, Differences, find_differences
 from rfviz.explain.markers import Markers, find_markers
 from rfviz.explain.profiles import Profiles, numbered, profile, typical_values
-from rfviz.explain.typing.code import Sql
 from rfviz.explain.typing.questions import can_be_asked
+from rfviz.explain.typing.sql import exceptions
 from rfviz.explain.typing.tool import Rule, Typing, fit_typing
 from rfviz.pipeline.stages.grouping import clumps, clustering
 from rfviz.pipeline.stages.growing import forest
@@ -197,6 +197,8 @@ def exceedances(given: Inputs) -> dict[str, columns.Exceedances]:
 
 
 @stage(typing, adjustment)
-def typing_sql(given: Inputs) -> Sql:
-    adjusted = given[adjustment].changed_columns
-    return Sql(given[typing], {name: name not in adjusted for name in given[typing].root.columns})
+def types_by_cells(given: Inputs) -> bool:
+    """Whether the tree's questions can be answered from the cells as they were given."""
+    table, names = given[typing].table, given[typing].root.columns
+    unchanged = given[adjustment].changed_columns.isdisjoint(names)
+    return unchanged and all(exceptions(table[name]) is not None for name in names)

@@ -3,17 +3,37 @@
 from rfviz import progress
 from rfviz.data.missingness import GapAccount, Missingness, account_for_gaps, summarise
 from rfviz.data.selection import check_size, response
-from rfviz.data.table import Column
+from rfviz.data.table import Column, Table
+from rfviz.data.unfillable import Unfillable
 from rfviz.impute.accuracy import ColumnAccuracy, measure
+from rfviz.impute.filled_table import filled_table
 from rfviz.impute.imputation import Imputation, impute
-from rfviz.pipeline.stages.reading import features, in_use, labels, row_names, selection, table
+from rfviz.pipeline.stages.reading import (
+    adjustment,
+    computed,
+    features,
+    in_use,
+    labels,
+    row_names,
+    selection,
+    skips,
+    sums,
+    table,
+)
 from rfviz.pipeline.staging import Inputs, stage
 from rfviz.settings import DEFAULT_IMPUTER, Imputer
 
 
-@stage(table, selection)
+@stage(table, skips)
+def unfillable(given: Inputs) -> Unfillable:
+    return Unfillable.of(given[table], given[skips])
+
+
+@stage(table, computed, sums, selection, unfillable)
 def gap_account(given: Inputs) -> GapAccount:
-    return account_for_gaps(given[table], given[selection])
+    return account_for_gaps(
+        given[table], given[computed], given[sums], given[selection], given[unfillable]
+    )
 
 
 @stage(in_use, row_names, labels)
@@ -36,6 +56,18 @@ def imputation(given: Inputs) -> Imputation:
     imputer, column = given[filling_plan]
     classes = response(column, given[in_use].rows, "the filling of gaps") if column else None
     return impute(given[features], imputer, int(given.rng().integers(2**32)), classes)
+
+
+@stage(computed, selection, imputation, adjustment, sums, unfillable)
+def filled(given: Inputs) -> Table:
+    return filled_table(
+        given[computed],
+        given[selection].rows,
+        given[imputation],
+        given[adjustment],
+        given[sums],
+        given[unfillable],
+    )
 
 
 @stage(imputation, "seed")

@@ -1,5 +1,7 @@
 """From the file to the rows and columns in use."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rfviz import progress
@@ -12,7 +14,9 @@ from rfviz.data.preparation.codes import Codes, find_codes
 from rfviz.data.reading import read
 from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import InUse, Selection, names_of_rows, select
+from rfviz.data.sums import Sum, completed, find_sums
 from rfviz.data.table import Column, Table
+from rfviz.data.unfillable import Skip, find_skips
 from rfviz.data.visits import Visits, find_visits
 from rfviz.errors import InputError
 from rfviz.fields import FieldChoice, choose_field, defaults
@@ -59,6 +63,18 @@ def table(given: Inputs) -> Table:
     )
 
 
+@stage(table)
+def sums(given: Inputs) -> tuple[Sum, ...]:
+    return find_sums(given[table].columns)
+
+
+@stage(table, sums)
+def computed(given: Inputs) -> Table:
+    """With the missing values that a total and its parts fix."""
+    columns = completed(given[table].by_name, given[sums])
+    return replace(given[table], columns=tuple(columns.values()))
+
+
 @stage(table, "labels")
 def labels(given: Inputs) -> Labels:
     for name in given.settings.labels:
@@ -77,10 +93,19 @@ def suggested_roles(given: Inputs) -> dict[str, SuggestedRole]:
     return defaults.roles_in(given[field].knowledge, given[table], given[visits], given.settings)
 
 
+@stage(computed, field, suggested_roles)
+def skips(given: Inputs) -> dict[str, Skip]:
+    if not given[field].knowledge.has_follow_ups:
+        return {}
+    roles, columns = given[suggested_roles], given[computed].columns
+    return find_skips(columns, [c for c in columns if roles[c.name].reason.may_be_an_answer])
+
+
 @stage(
     table,
     field,
     suggested_roles,
+    skips,
     "roles",
     "keep_only",
     "leave_out",
@@ -96,6 +121,7 @@ def selection(given: Inputs) -> Selection:
     return select(
         given[table],
         suggested,
+        skips=given[skips],
         roles=settings.roles,
         keep_only=settings.keep_only,
         leave_out=settings.leave_out,
@@ -123,10 +149,10 @@ def adjustment(given: Inputs) -> Adjustment:
     )
 
 
-@stage(table, adjustment)
+@stage(computed, adjustment)
 def prepared(given: Inputs) -> Table:
     """With the values that are clustered on and shown in profiles."""
-    return given[adjustment].applied_to(given[table])
+    return given[adjustment].applied_to(given[computed])
 
 
 @stage(prepared, selection, by_result=True)

@@ -11,6 +11,7 @@ from rfviz.data.table import date_texts
 from rfviz.monitoring import limits, screening, trends
 from rfviz.monitoring.choice import grouping
 from rfviz.monitoring.samples import MOST_ANALYTES
+from rfviz.monitoring.screening import LARGEST_RESULT
 from rfviz.monitoring.site_names import look_alikes
 from rfviz.pipeline import stages
 from rfviz.report.monitoring import findings
@@ -186,8 +187,14 @@ def set_aside(study: Study) -> list[str]:
         for name, b in study.baselines.items()
         for i, day in zip(b.wild, samples.dates(b.wild), strict=True)
     ]
+    impossible = [
+        f"{label(column.name)} {text.number(column.values[i])} at {study.names[samples.sites[i]]}"
+        for column in study.sites.samples.analytes
+        for i in np.flatnonzero(np.abs(column.values) > LARGEST_RESULT)
+    ]
     beyond = study.analysis.get(stages.analytes)[MOST_ANALYTES:]
     parts = {
+        "Kept out of the limits, statuses and trends, as too large to be a result": impossible,
         "Kept out of the limits, as non-detects with an old or diluted detection limit": obsolete,
         "Kept out of the limits, as lying far from all the other background results": wild,
         f"Not compared with background, being past the first {MOST_ANALYTES} analytes": beyond,

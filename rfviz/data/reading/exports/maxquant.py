@@ -27,7 +27,8 @@ def turn(grid: Grid, header: int, end: int) -> Turn | None:
     else:
         return None
     # With several experiments, a channel's bare number is its total over them.
-    samples = {j: name for j, name in samples.items() if not name.isdecimal()} or samples
+    if quantity.startswith("Reporter"):
+        samples = {j: name for j, name in samples.items() if not name.isdecimal()} or samples
 
     def column(j: int) -> list[str]:
         return grid.texts(grid.places[header + 1 : end, j])

@@ -7,7 +7,8 @@ from rfviz.explain.typing.questions import can_be_asked
 from rfviz.figures import typing as figures
 from rfviz.pipeline import Analysis, stages
 from rfviz.report.summary import Summary
-from rfviz.report.typing import preparation, typing_sql
+from rfviz.report.tables import prepared_csv
+from rfviz.report.typing import preparation, table_for_sql, typing_sql
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import ready
 from rfviz.ui.widgets import bound, chart, download, plain
@@ -48,5 +49,8 @@ def tool(analysis: Analysis, summary: Summary) -> None:
                 [f"Typed as {n}" for n in numbers],
             )
         )
-        download("As SQL", "typing.sql", typing_sql)
+        with st.container(horizontal=True):
+            download("As SQL", "typing.sql", typing_sql)
+            if table_for_sql(analysis) == "prepared.csv":
+                download("The table that it is for", "prepared.csv", prepared_csv)
         st.caption("The workbook, on the Report page, has it as a live formula.")
