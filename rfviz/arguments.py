@@ -30,7 +30,7 @@ ROLE_FLAGS: dict[str, tuple[Role, str]] = {
 # setting: (flag, help). Its choices, if it has any, and its default come from the settings.
 SETTING_FLAGS = {
     "n_clusters": ("--k", "number of clusters; the suggested number if not given"),
-    "max_k": ("--max-k", "largest number of clusters to compare"),
+    "max_k": ("--max-k", "most clusters to compare or suggest; without it, 10 are compared"),
     "method": ("--method", "clustering method"),
     "n_forests": ("--forests", "number of forests"),
     "n_trees": ("--trees", "trees per forest"),
@@ -106,7 +106,7 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("file", type=Path)
     _add_output(run)
     run.add_argument(
-        "--replace", action="store_true", help="remove any earlier results from the folder"
+        "--replace", action="store_true", help="remove the earlier results that rfviz wrote there"
     )
     _add_settings(run, "analysis", SETTING_FLAGS)
     _add_reading(run)

@@ -2,16 +2,18 @@
 
 A kernel reads its arguments and returns new arrays, with Python's lock released. Sums are of whole
 numbers or in a fixed order, so that every processor gives the same digits. numba notices a change
-only in a kernel's own file: after editing a helper that another file uses, delete `__pycache__`.
+only in a kernel's own file, so a kernel is kept under a checksum of all that it uses.
 """
 
 import operator
 import threading
+import zlib
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial, wraps
 from inspect import signature
+from types import CodeType
 from typing import Annotated, Any, ParamSpec, TypeVar, get_args
 
 import numba
@@ -39,7 +41,7 @@ PREPARING = "Preparing rfviz for this computer, which is needed only once"
 LOADING_SECONDS = 1.5  # loading from disk takes less, and needs no word
 
 _compiler = ThreadPoolExecutor(1, "rfviz compiler")
-_starters: list[Callable[[], Future[None]]] = []
+_starters: list[Callable[[], Future[Any]]] = []
 
 
 def helper(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
@@ -50,39 +52,60 @@ def helper(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compiled for the annotated types alone, to which arguments are converted."""
-    compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
-    with suppress(RuntimeError):  # no folder takes writing, so each process compiles for itself
-        compiled.enable_caching()
     kinds = [parameter.annotation for parameter in signature(function).parameters.values()]
-    started: list[Future[None]] = []
-    converters, lock, ready = list(map(_converter, kinds)), threading.Lock(), threading.Event()
+    started: list[Future[Any]] = []
+    converters, lock = list(map(_converter, kinds)), threading.Lock()
 
-    def build() -> None:
-        for choice in (0, -1):
-            compiled.compile(tuple(_numba_type(kind, choice) for kind in kinds))
-        compiled.disable_compile()
-        ready.set()
-
-    def start() -> Future[None]:
+    def start() -> Future[Any]:
         with lock:
             if not started:
-                started.append(_compiler.submit(build))
+                started.append(_compiler.submit(_compile, function, kinds))
         return started[0]
 
     @wraps(function)
     def call(*arguments: Any) -> Result:
-        if not ready.is_set():
+        if not (started and started[0].done()):
             wait([start()], LOADING_SECONDS)
             while wait(started, 0.2).not_done:
                 progress.interject(PREPARING)
-            started[0].result()
-        return compiled(*map(operator.call, converters, arguments))
+        return started[0].result()(*map(operator.call, converters, arguments))
 
     _starters.append(start)
     return call  # type: ignore[return-value]
 
 
-def prepare() -> list[Future[None]]:
+def _compile(function: Any, kinds: list[Any]) -> Any:
+    """Return the function compiled, from the cache if that can be read, and into it if it can."""
+    ingredients = _ingredients(function.__code__, function.__globals__)
+    function.__qualname__ += f"_{zlib.crc32(repr(ingredients).encode()):08x}"  # names its files
+
+    def attempt(*, cached: bool, afresh: bool = False) -> Any:
+        compiled: Any = numba.njit(function, nogil=True, error_model="numpy", cache=cached)
+        if afresh:
+            compiled.recompile()  # empties the cache's index
+        for choice in (0, -1):
+            compiled.compile(tuple(_numba_type(kind, choice) for kind in kinds))
+        compiled.disable_compile()
+        return compiled
+
+    # A damaged file can raise anything. A fault of our own is raised again by the last attempt.
+    for afresh in (False, True):
+        with suppress(Exception):
+            return attempt(cached=True, afresh=afresh)
+    return attempt(cached=False)
+
+
+def _ingredients(item: Any, namespace: dict[str, Any]) -> Any:
+    """Return a function's code, with the helpers and constants that it names, as plain values."""
+    if hasattr(item, "py_func"):
+        return _ingredients(item.py_func.__code__, item.py_func.__globals__)
+    if not isinstance(item, CodeType):
+        return item if isinstance(item, int | float | str | tuple | np.generic) else None
+    used = (*item.co_consts, *map(namespace.get, item.co_names))
+    return item.co_code, item.co_names, [_ingredients(part, namespace) for part in used]
+
+
+def prepare() -> list[Future[Any]]:
     """Start compiling or loading all the kernels that have been imported, and return at once."""
     return [start() for start in _starters]
 

@@ -29,6 +29,7 @@ MAX_LEAF_ENTRIES = 120_000_000
 # Heatmap, silhouettes and UMAP need every pair of rows, so they use at most this many.
 MAX_PAIRWISE_ROWS = 3_000
 MAX_GUIDE_LEVELS = 50
+USUAL_MAX_K = 10
 # A row is nearly empty below this share of the columns, if a well-filled row has twice as many.
 SPARSE_ROW_SHARE = 0.3
 # A column missing in more than this share of the rows in use is described, not clustered on.
@@ -42,7 +43,7 @@ RANGES = {
     "seed": ("The seed", 0, 2**32 - 1),
     "n_clusters": ("The number of clusters", 2, 1_000_000),
     "max_qc_variation": ("The variation allowed among QC samples, in percent,", 0, 1_000),
-    "max_k": ("The largest number of clusters to compare", 3, 50),
+    "max_k": ("The largest number of clusters", 3, 50),
 }
 CHOICES = {
     "field": get_args(FieldName),
@@ -102,7 +103,7 @@ class Settings:
     seed: int = 0
 
     n_clusters: int | None = None
-    max_k: int = 10
+    max_k: int | None = None  # without it, USUAL_MAX_K are compared and more may be suggested
     # These three are kept by a partition's fingerprint, with one entry per cluster.
     merges: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -166,6 +167,11 @@ class Settings:
     def _is_set(self, name: str) -> bool:
         """False only for a setting that may be left to rfviz, and is."""
         return getattr(self, name) is not None or getattr(Settings, name) is not None
+
+
+def most_compared(max_k: int | None) -> int:
+    """Return the largest number of clusters that is scanned and resampled."""
+    return max_k or USUAL_MAX_K
 
 
 def _check_dates(first: str, last: str) -> None:

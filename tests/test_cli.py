@@ -1,5 +1,6 @@
 import itertools
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,9 +10,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from benchmarks.tables import planted
 from rfviz import RFClustering, read_table
 from rfviz.cli import commands, main
-from rfviz.cli.folder import claimed
+from rfviz.cli.folder import RECORD, Origin, claimed
 from rfviz.errors import InputError
 from rfviz.pipeline import stages
 from tests.support import FEW_TREE_FLAGS, ROOT, analyse, groups
@@ -141,7 +143,7 @@ def test_assigning_into_a_runs_folder_is_refused_but_repeating_an_assignment_is_
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != RECORD}
 
 
 @pytest.fixture
@@ -185,8 +187,10 @@ def test_a_run_that_stops_while_writing_leaves_the_one_before(file, out, monkeyp
     assert contents(out) == before
 
 
-@pytest.mark.parametrize("failing_move", range(6))
-def test_a_file_that_cannot_be_replaced_leaves_the_run_before(file, out, monkeypatch, failing_move):
+@pytest.mark.parametrize("failing_move", range(8))
+def test_a_file_that_is_open_leaves_the_run_before_and_keeps_the_new_one(
+    file, out, monkeypatch, capsys, failing_move
+):
     before, moves, replace = contents(out), itertools.count(), Path.replace
 
     def held_open(source, target):
@@ -196,14 +200,70 @@ def test_a_file_that_cannot_be_replaced_leaves_the_run_before(file, out, monkeyp
 
     monkeypatch.setattr(Path, "replace", held_open)
     assert run(file, "--k", "2", "--write", *SOME) == 2
+    (kept,) = out.glob("finished-*")
+    message = capsys.readouterr().err
+    assert "close it" in message
+    assert str(kept) in message
+    assert set(contents(kept)) == set(SOME)
+    assert pd.read_csv(kept / "clusters.csv")["cluster"].max() == 2
+    shutil.rmtree(kept)
     assert contents(out) == before
 
 
+@pytest.mark.parametrize("flags", [[], ["--replace"]])
+@pytest.mark.parametrize("name", ["imputed.csv", "map.csv"])
+def test_a_users_own_file_or_an_edited_result_is_never_overwritten(file, out, capsys, name, flags):
+    (out / name).write_text("my notes")
+    before = contents(out)
+    assert run(file, "--k", "3", *flags) == 2
+    assert f"holds {name}, which rfviz has no record of writing" in capsys.readouterr().err
+    assert contents(out) == before
+
+
+def test_a_file_saved_during_the_run_is_not_overwritten(file, out, monkeypatch):
+    def saving_meanwhile(analysis):
+        (out / "imputed.csv").write_text("my notes")
+        return b"ours"
+
+    monkeypatch.setitem(commands.WRITERS, "imputed.csv", saving_meanwhile)
+    assert run(file, "--k", "3", "--write", "imputed.csv") == 2
+    assert (out / "imputed.csv").read_text() == "my notes"
+    assert [path.read_bytes() for path in out.glob("finished-*/imputed.csv")] == [b"ours"]
+
+
+def test_replace_removes_neither_a_users_files_nor_the_inputs(file, out):
+    (out / "sites.csv").write_text("mine")
+    (out / "background.csv").write_text("name,label\nv0,Depth\nv1,Width\n")
+    flags = ["--labels", str(out / "background.csv"), "--write", "summary.json", "--replace"]
+    assert main(["run", str(out / "clusters.csv"), "--out", str(out), *FEW_TREE_FLAGS, *flags]) == 0
+    assert set(contents(out)) == {"sites.csv", "background.csv", "clusters.csv", "summary.json"}
+
+
+def test_an_assignment_removes_only_what_an_earlier_one_wrote(file, frame, out):
+    again, strangers = file.parent / "again", file.parent / "strangers.csv"
+    assign = ["assign", str(out / "analysis.rfviz"), str(strangers), "--out", str(again)]
+    frame.drop(columns="well").to_csv(strangers, index=False)
+    assert main(assign) == 0
+    (again / "moves.csv").write_text("mine")
+    assert main(assign) == 0
+    assert (again / "moves.csv").read_text() == "mine"
+
+
+def test_a_limit_of_ten_clusters_is_a_limit(tmp_path):
+    planted([30] * 13, 8, seed=0)[0].to_csv(file := tmp_path / "many.csv", index=False)
+    suggested = []
+    for flags in ([], ["--max-k", "10"]):
+        assert run(file, "--write", "summary.json", *flags) == 0
+        suggested.append(json.loads((tmp_path / "out/summary.json").read_text())["suggested_k"])
+    assert suggested[0] == 13
+    assert suggested[1] <= 10
+
+
 def test_a_second_run_into_a_folder_in_use_is_refused(file, capsys):
-    with claimed(file.parent / "out", [], []) as first:
+    with claimed(file.parent / "out", []) as first:
         first.write("clusters.csv", b"first")
         assert run(file) == 2
-        first.publish()
+        first.publish(Origin())
     assert "Another run is writing" in capsys.readouterr().err
     assert contents(file.parent / "out") == {"clusters.csv": b"first"}
 

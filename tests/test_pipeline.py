@@ -49,8 +49,11 @@ def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
         stages.codes,
         stages.shared_ions,
         stages.table,
+        stages.sums,
+        stages.computed,
         stages.labels,
         stages.suggested_roles,
+        stages.skips,
     ]
 
 

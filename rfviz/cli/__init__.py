@@ -19,6 +19,8 @@ ENCODING_ADVICE = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Apple's linear algebra cannot be limited to one thread once NumPy has loaded it.
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         from rfviz.cli.launcher import launch

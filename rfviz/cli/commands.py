@@ -1,47 +1,48 @@
 """What `rfviz inspect`, `rfviz run` and `rfviz assign` do."""
 
+import hashlib
 import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 from tqdm import tqdm
 
-from rfviz import arguments, progress, text
+from rfviz import __version__, arguments, progress, text
 from rfviz.cli import ENCODING_ADVICE
-from rfviz.cli.folder import Folder, claimed
+from rfviz.cli.folder import Folder, Origin, claimed
 from rfviz.data.matching import NewRows
 from rfviz.data.options import Pivot
 from rfviz.data.overview import column_overview
 from rfviz.data.reading import load, read_codebook
-from rfviz.data.table import Table
+from rfviz.data.table import Source, Table
 from rfviz.distributed import running_on
 from rfviz.errors import InputError
 from rfviz.monitoring.background import within
 from rfviz.monitoring.standards import read_standards
 from rfviz.parallel import in_threads, threads
 from rfviz.pipeline import Analysis, memory, stages
-from rfviz.project import open_project, origin, save_project
+from rfviz.pipeline.rereading import check_reading
+from rfviz.project import open_project, save_project
 from rfviz.report import tables
 from rfviz.report.command import flags_for
 from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
 from rfviz.report.monitoring import Study, caveats, files, findings
 from rfviz.report.summary import summarise
-from rfviz.report.typing import preparation, typing_sql
+from rfviz.report.typing import preparation, table_for_sql, typing_sql
 from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 
 PROJECT = "analysis.rfviz"
 ASSIGNED = ("clusters.csv", "details.csv")
-NEXT_ROUND = ("moves.csv", *files.OF_A_ROUND, "report.html")
 PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
 # For a large table, these are written one at a time.
-HOLDING_A_COPY = {"clusters.csv", "imputed.csv", "workbook.xlsx", "proximity.csv"}
+HOLDING_A_COPY = {"clusters.csv", "imputed.csv", "prepared.csv", "workbook.xlsx", "proximity.csv"}
 RESULTS = (*arguments.OUTPUTS, "details.csv", "moves.csv")
 
 
@@ -54,6 +55,7 @@ def _summary_json(analysis: Analysis) -> bytes:
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "clusters.csv": tables.clusters_csv,
     "imputed.csv": tables.filled_csv,
+    "prepared.csv": tables.prepared_csv,
     "summary.json": _summary_json,
     "report.html": report_html,
     PROJECT: save_project,
@@ -102,24 +104,20 @@ def inspect(parsed: Namespace) -> None:
 def run(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
         analysis = _open(parsed)
-        folder = until_done.enter_context(
-            claimed(
-                parsed.out,
-                parsed.write or arguments.OUTPUTS,
-                [parsed.file, *filter(None, [parsed.labels, parsed.standards])],
-            )
-        )
+        inputs = [parsed.file, *filter(None, [parsed.labels, parsed.standards])]
+        folder = until_done.enter_context(claimed(parsed.out, inputs))
         table = analysis.get(stages.as_read)
         for advice, flag in zip(_reshaping(table), ("pivot", "transpose"), strict=True):
             if advice and getattr(parsed, flag) is not False:
                 raise InputError(f"{advice} To cluster its rows as they are, add --no-{flag}.")
         analysis, notes = _with_standards(analysis, parsed)
         names = parsed.write or _usual_outputs(analysis, bool(parsed.background))
-        # The input may be called map.csv, and is no result.
-        others = [name for name in folder.holds(RESULTS) if name not in names]
-        others = [name for name in others if not parsed.file.samefile(folder.path / name)]
+        folder.check_room_for(names)
+        # Whether the SQL needs a table of its own is known only with the clusters.
+        optional = ["prepared.csv"] if "typing.sql" in names else []
+        origin = _origin(analysis, parsed)
         if not parsed.replace:
-            _check_earlier_run(folder, others, analysis, parsed)
+            _check_earlier_run(folder, folder.earlier(_others([*names, *optional])), origin)
         _check_report_columns(analysis)
         _check_background(analysis)
         if (seconds := analysis.expected_seconds()) > 60:
@@ -127,8 +125,13 @@ def run(parsed: Namespace) -> None:
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.ladder)
         analysis = _write(analysis, parsed, names, folder)
+        if optional and table_for_sql(analysis) in set(optional) - set(names):
+            folder.write("prepared.csv", tables.prepared_csv(analysis))
+            names = [*names, *optional]
         summary = summarise(analysis)
-        folder.publish(removing=others if parsed.replace else ())
+        removed = [] if folder.origin == origin and not parsed.replace else _others(names)
+        removed = folder.earlier(removed)
+        folder.publish(origin, removing=removed)
     print(*notes, *summary.notes, *_advice(table, reshaping=False), "", *summary.finding, sep="\n")
     for driver in summary.drivers.found:
         print(
@@ -145,8 +148,8 @@ def run(parsed: Namespace) -> None:
     print(f"Wrote {text.listing(names, 20)} to {parsed.out}.")
     if PROJECT in names:
         print(f"{PROJECT} contains every row of your file.")
-    if parsed.replace and others:
-        print(f"Removed from an earlier run: {text.listing(others, 10)}.")
+    if removed:
+        print(f"Removed from an earlier run: {text.listing(removed, 10)}.")
 
 
 def _print_study(study: Study) -> None:
@@ -182,23 +185,25 @@ def _write(analysis: Analysis, parsed: Namespace, names: list[str], folder: Fold
     return analysis
 
 
-def _check_earlier_run(
-    folder: Folder, others: list[str], analysis: Analysis, parsed: Namespace
-) -> None:
-    """`others`, which this run does not write, may stay if the project shows them to be its own."""
-    same_run = False
-    if folder.holds([PROJECT]):
-        earlier = None
-        with suppress(InputError):
-            earlier = origin(load(folder.path / PROJECT).content)
-        if not (earlier and earlier.is_of(analysis.data)):
-            raise InputError(
-                f"{folder.path} holds the project of another file, or of another version of this "
-                "one. Choose another --out, or add --replace."
-            )
-        labelled = parsed.merge or parsed.name or parsed.note or parsed.background
-        same_run = earlier.settings == analysis.settings and earlier.is_current and not labelled
-    if others and not same_run:
+def _others(names: list[str]) -> list[str]:
+    return [name for name in RESULTS if name not in names]
+
+
+def _origin(analysis: Analysis, parsed: Namespace) -> Origin:
+    assert isinstance(analysis.data, Source)
+    labelling = (parsed.merge, parsed.name, parsed.note, parsed.background)
+    choices = repr((__version__, analysis.settings, labelling)).encode()
+    return Origin("run", analysis.data.sha256, hashlib.sha256(choices).hexdigest())
+
+
+def _check_earlier_run(folder: Folder, others: list[str], origin: Origin) -> None:
+    """Earlier results that this run does not write may stay only if they are its own."""
+    if folder.origin.source != origin.source and folder.earlier([PROJECT]):
+        raise InputError(
+            f"{folder.path} holds the project of another file, or of another version of this "
+            "one. Choose another --out, or add --replace."
+        )
+    if others and folder.origin != origin:
         raise InputError(
             f"{folder.path} holds {text.listing(others, 10)} from another run, which this one "
             "would not update. Choose another --out, or add --replace to remove them."
@@ -259,23 +264,24 @@ def _with_standards(analysis: Analysis, parsed: Namespace) -> tuple[Analysis, li
 
 
 def _usual_outputs(analysis: Analysis, has_background: bool) -> list[str]:
-    """The proximity matrix, and the workbook of a large table, only when asked for."""
+    """Return those that apply; the slow ones are written only when asked for."""
     slow = {"proximity.csv"} | (set() if fits_a_workbook(analysis, 500_000) else {"workbook.xlsx"})
     has_sites = analysis.is_monitoring or has_background
     moot = set(files.NAMES) - set(files.applying(analysis) if has_sites else ())
+    if not analysis.get(stages.adjustment).changed_columns:
+        moot.add("prepared.csv")
     return [name for name in arguments.OUTPUTS if name not in slow | moot]
 
 
 def assign(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
         project, new = load(parsed.project), load(parsed.file)
-        folder = until_done.enter_context(
-            claimed(parsed.out, (*ASSIGNED, *NEXT_ROUND), [parsed.file, parsed.project])
-        )
-        if folder.holds(ASSIGNED) == ["clusters.csv"]:
+        folder = until_done.enter_context(claimed(parsed.out, [parsed.file, parsed.project]))
+        folder.check_room_for(ASSIGNED)
+        if folder.origin.command == "run" and (results := folder.earlier(RESULTS)):
             raise InputError(
-                f"{parsed.out} has a clusters.csv that no assignment wrote. To keep it, choose "
-                "another --out."
+                f"{parsed.out} has {text.listing(results, 3)}, which no assignment wrote. To keep "
+                "that, choose another --out."
             )
         analysis = open_project(project.content, _jobs(parsed))
         overrides = arguments.read_options(parsed)
@@ -294,13 +300,8 @@ def assign(parsed: Namespace) -> None:
             written.append("moves.csv")
         if analysis.is_monitoring:
             written += _write_next_round(analysis, parsed, folder)
-        earlier = _of_an_earlier_assignment(folder)
-        if foreign := [name for name in folder.holds(written) if name not in earlier]:
-            raise InputError(
-                f"{parsed.out} holds {text.listing(foreign)}, which no assignment wrote. Choose "
-                "another --out."
-            )
-        folder.publish(removing=earlier)
+        folder.check_room_for(written)
+        folder.publish(Origin("assign"), removing=_others(written))
     print(*assignment.notes, *_advice(assignment.table, reshaping=False), sep="\n")
     for ours, theirs in analysis.get(stages.matched).proposed.items():
         print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
@@ -315,14 +316,6 @@ def assign(parsed: Namespace) -> None:
     if analysis.is_monitoring:
         _print_study(study)
     print(f"Wrote {text.listing(written, 10)} to {parsed.out}.")
-
-
-def _of_an_earlier_assignment(folder: Folder) -> list[str]:
-    """Return the files that it wrote. It wrote a report only if it also listed the sites."""
-    if folder.holds(ASSIGNED) != list(ASSIGNED):
-        return []
-    more = NEXT_ROUND if folder.holds(["sites.csv"]) else ("moves.csv", "exceedances.csv")
-    return folder.holds([*ASSIGNED, *more])
 
 
 def _write_next_round(analysis: Analysis, parsed: Namespace, folder: Folder) -> list[str]:
@@ -363,6 +356,7 @@ def _open(parsed: Namespace) -> Analysis:
     settings = arguments.settings(
         parsed, replace(arguments.read_options(parsed), codebook=codebook)
     )
+    check_reading(settings)
     analysis = Analysis(load(parsed.file), settings, _jobs(parsed))
     given = arguments.pivot_fields(parsed)
     if not (parsed.pivot or given):

@@ -1,26 +1,89 @@
-"""A folder of results, which holds one whole run or the one before it, and never a mixture."""
+"""A folder of results, which holds one whole run or the one before it, and never a mixture.
 
+A record in the folder has the checksum of each file that rfviz wrote. No other file is touched.
+"""
+
+import hashlib
 import os
 import shutil
+import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock, Timeout
 
+from rfviz import text
 from rfviz.errors import InputError
 
-LOCK, WORK = ".rfviz.lock", ".rfviz.partial"
+LOCK, WORK, RECORD = ".rfviz.lock", ".rfviz.partial", ".rfviz.written"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What made a folder's results. Two runs with equal origins give the same files."""
+
+    command: str = ""
+    source: str = ""  # the checksum of the input
+    choices: str = ""  # the checksum of the version and the settings
+
+
+@dataclass(frozen=True)
+class Record:
+    origin: Origin = field(default_factory=Origin)
+    sha256: dict[str, str] = field(default_factory=dict)  # by name
 
 
 class Folder:
     """Files are written aside, and appear together on `publish`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, inputs: Collection[Path]) -> None:
         self.path, self._new, self._old = path, path / WORK / "new", path / WORK / "old"
+        self._inputs, self._written, self._record = inputs, dict[str, str](), Record()
+        with suppress(OSError, msgspec.MsgspecError):
+            self._record = msgspec.json.decode((path / RECORD).read_bytes(), type=Record)
 
-    def holds(self, names: Collection[str]) -> list[str]:
-        return [name for name in names if (self.path / name).exists()]
+    @property
+    def origin(self) -> Origin:
+        """That of the earlier results."""
+        return self._record.origin
+
+    def earlier(self, names: Collection[str]) -> list[str]:
+        """Return those of the files that are as rfviz wrote them, and are no input now."""
+        return [name for name in names if self._is_ours(name) and not self._is_input(name)]
+
+    def _is_ours(self, name: str) -> bool:
+        if name not in self._record.sha256 or not (self.path / name).is_file():
+            return False
+        with (
+            _explained(f"Could not read {self.path / name}"),
+            (self.path / name).open("rb") as file,
+        ):
+            return hashlib.file_digest(file, "sha256").hexdigest() == self._record.sha256[name]
+
+    def _is_input(self, name: str) -> bool:
+        return (self.path / name).exists() and any(map((self.path / name).samefile, self._inputs))
+
+    def check_room_for(self, names: Collection[str]) -> None:
+        """Refuse to write over anything but an earlier result."""
+        for name in names:
+            if (self.path / name).is_dir():
+                raise InputError(f"{self.path / name} is a folder. Choose another --out.")
+            if self._is_input(name):
+                raise InputError(
+                    f"Writing to {self.path} would overwrite {name}. Choose another --out."
+                )
+        if foreign := self._foreign(names):
+            raise InputError(
+                f"{self.path} holds {text.listing(foreign, 10)}, which rfviz has no record of "
+                "writing, or which changed since. Choose another --out, or move or delete "
+                f"{'it' if len(foreign) == 1 else 'them'}."
+            )
+
+    def _foreign(self, names: Collection[str]) -> list[str]:
+        return [n for n in names if os.path.lexists(self.path / n) and not self._is_ours(n)]
 
     def write(self, name: str, content: bytes) -> None:
         with (
@@ -30,18 +93,41 @@ class Folder:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        self._written[name] = hashlib.sha256(content).hexdigest()
 
-    def publish(self, removing: Collection[str] = ()) -> None:
-        """All the old files go before any new one comes, and any failure brings them back."""
-        names = [path.name for path in self._new.iterdir()]
-        moves = [(self.path / name, self._old / name) for name in self.holds({*names, *removing})]
-        moves += [(self._new / name, self.path / name) for name in names]
-        with ExitStack() as undo:
-            for source, target in moves:
-                undo.callback(_move_back, target, source)
-                with _explained(f"Could not replace {self.path / source.name}"):
+    def publish(self, origin: Origin, removing: Collection[str] = ()) -> None:
+        """All the old files go before any new one comes, and any failure brings them back.
+
+        The new ones are then kept in a folder of their own.
+        """
+        names = list(self._written)
+        staying = {n: sha for n, sha in self._record.sha256.items() if n not in removing}
+        self.write(RECORD, msgspec.json.encode(Record(origin, staying | self._written)))
+        if foreign := self._foreign(names):
+            raise self._set_aside(f"{self.path / foreign[0]} was saved by someone else meanwhile.")
+        going = [*self.earlier([*removing]), *names, RECORD]
+        moves = [(self.path / n, self._old / n) for n in going if (self.path / n).exists()]
+        moves += [(self._new / name, self.path / name) for name in (RECORD, *names)]
+        try:
+            with ExitStack() as undo:
+                for source, target in dict.fromkeys(moves):
+                    undo.callback(_move_back, target, source)
                     source.replace(target)
-            undo.pop_all()
+                undo.pop_all()
+        except OSError as error:
+            advice = " If it is open in Excel or another program, close it."
+            cause = f"Could not replace {self.path / source.name}: {error.strerror}."
+            raise self._set_aside(cause + advice * isinstance(error, PermissionError)) from error
+
+    def _set_aside(self, cause: str) -> InputError:
+        """Move the finished files to a new folder, and return the error that says so."""
+        with _explained(cause.removesuffix(".")):
+            kept = Path(tempfile.mkdtemp(prefix="finished-", dir=self.path))
+            kept.rmdir()  # only its name is wanted
+            self._new.rename(kept)
+        return InputError(
+            f"{cause} The earlier files are unchanged, and the new ones are in {kept}."
+        )
 
 
 def _move_back(moved: Path, home: Path) -> None:
@@ -50,13 +136,8 @@ def _move_back(moved: Path, home: Path) -> None:
 
 
 @contextmanager
-def claimed(path: Path, names: Collection[str], inputs: Collection[Path]) -> Iterator[Folder]:
+def claimed(path: Path, inputs: Collection[Path]) -> Iterator[Folder]:
     """Before the long work: the folder takes writing, and no other run can use it meanwhile."""
-    for name in names:
-        if (path / name).is_dir():
-            raise InputError(f"{path / name} is a folder. Choose another --out.")
-        if (path / name).exists() and any(map((path / name).samefile, inputs)):
-            raise InputError(f"Writing to {path} would overwrite {name}. Choose another --out.")
     with ExitStack() as cleaning:
         with _explained(f"Cannot write to the folder {path}"):
             for absent in reversed([p for p in (path, *path.parents) if not p.exists()]):
@@ -73,7 +154,7 @@ def claimed(path: Path, names: Collection[str], inputs: Collection[Path]) -> Ite
             cleaning.callback(shutil.rmtree, path / WORK, ignore_errors=True)
             for part in ("new", "old"):
                 (path / WORK / part).mkdir(parents=True)
-        yield Folder(path)
+        yield Folder(path, inputs)
 
 
 def _remove_if_empty(folder: Path) -> None:

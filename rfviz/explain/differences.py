@@ -153,7 +153,7 @@ def _blocks(columns: np.ndarray, n_rows: int) -> list[np.ndarray]:
 
 
 def _means(names: np.ndarray, values: np.ndarray, design: Design) -> pd.DataFrame:
-    figures = np.full((3, len(names), design.k), np.nan)
+    figures = np.full((4, len(names), design.k), np.nan)
     for i in range(design.k):
         rows = np.flatnonzero((design.labels == i) & (design.weights > 0))
         for block in _blocks(np.arange(len(names)), len(rows)):
@@ -171,11 +171,12 @@ def _means(names: np.ndarray, values: np.ndarray, design: Design) -> pd.DataFram
                 margins = special.stdtrit(distinct, 0.975)[place] * np.sqrt(
                     variances / design.shrinking[i]
                 )
-                figures[:, block, i] = n, np.ldexp(means, powers), np.ldexp(margins, powers)
-    n, means, margins = figures.reshape(3, -1)
-    return _frame(
-        np.repeat(names, design.k), "", n, means, means - margins, means + margins, design
-    )
+                figures[:, block, i] = (
+                    n,
+                    *np.ldexp([means, means - margins, means + margins], powers),
+                )
+    n, means, lows, highs = figures.reshape(4, -1)
+    return _frame(np.repeat(names, design.k), "", n, means, lows, highs, design)
 
 
 def _frame(

@@ -91,4 +91,8 @@ def _refill(forest: Forest, known: Features, todo: np.ndarray, filled: np.ndarra
             means = totals[reached, i] / weights[reached, i]
             values = unbent(means, known.values[seen[:, i], j], bends[i])
             result[reached, j] = known.variables[j].snap(values)
+            # A few detections would lift any mean over a limit.
+            for stand_in in known.variables[j].stand_ins:
+                heaped = summed(known.values[:, [j]] == stand_in)[:, 0]
+                result[reached & (2 * heaped > weights[:, i]), j] = stand_in
     filled[rows] = result

@@ -17,7 +17,6 @@ from rfviz.cluster.carrying import Membership
 from rfviz.cluster.clustering import merge_plan
 from rfviz.cluster.ladder import scanned_ks
 from rfviz.data.filters import Filters, matching
-from rfviz.data.ions import SHARES
 from rfviz.data.matching import NewRows
 from rfviz.data.options import by_field
 from rfviz.data.reported import Reported
@@ -26,7 +25,7 @@ from rfviz.errors import InputError
 from rfviz.parallel import threads
 from rfviz.pipeline import costs, memory, stages
 from rfviz.pipeline.staging import STAGES, Inputs, Shelf, Slot, Stage
-from rfviz.settings import Settings
+from rfviz.settings import Settings, most_compared
 
 Result = TypeVar("Result")
 WORTH_GIVING_BACK = 50 * 2**20  # bytes held; for less, it takes longer than most stages do
@@ -72,6 +71,7 @@ class Analysis:
         # The clusters that merges, and names or notes, were given to; the latest first.
         self.merged_before: tuple[Membership, ...] = ()
         self.named_before: tuple[Membership, ...] = ()
+        self.set_aside: Mapping[str, Any] = {}  # by setting, choices about columns that are gone
         self._shelf = Shelf()
         self._cells: dict[Stage[Any], Slot] = {}
         for stage in STAGES:
@@ -169,32 +169,6 @@ class Analysis:
     def with_matches(self, matches: Mapping[str, str]) -> "Analysis":
         return self.with_settings(matches={**self.settings.matches, **matches})
 
-    def without_derived(self, name: str) -> "Analysis":
-        """And without the choices that were made about that column."""
-        derived = tuple(recipe for recipe in self.settings.derived if recipe.name != name)
-        return self._forgetting([name]).with_settings(derived=derived)
-
-    def with_ion_shares(self, wanted: bool) -> "Analysis":
-        return self._forgetting([] if wanted else list(SHARES)).with_settings(ion_shares=wanted)
-
-    def _forgetting(self, names: list[str]) -> "Analysis":
-        settings, changes = self.settings, dict[str, Any]()
-        for by_column in (
-            "roles",
-            "labels",
-            "thresholds",
-            "lower_thresholds",
-            "keep_only",
-            "leave_out",
-        ):
-            changes[by_column] = {
-                n: v for n, v in getattr(settings, by_column).items() if n not in names
-            }
-        if any(name in names for name in settings.background_where or ()):
-            changes["background_where"] = None
-        changes["typing_columns"] = tuple(n for n in settings.typing_columns if n not in names)
-        return self.with_settings(**changes)
-
     def merged(self, sets: Sequence[Sequence[int]]) -> "Analysis":
         """With each set of PAM's clusters, counted from 0, made one. No sets undoes merging."""
         parts = Membership.of(self.get(stages.parts), self.get(stages.in_use))
@@ -256,14 +230,14 @@ class Analysis:
     @property
     def offered_ks(self) -> list[int]:
         """The numbers of clusters to choose among."""
-        scanned = scanned_ks(self.get(stages.forest), self.settings.max_k)
+        scanned = scanned_ks(self.get(stages.forest), most_compared(self.settings.max_k))
         suggested = self.get(stages.suggestion)
         return sorted({*scanned, suggested.k, *suggested.others, self.settings.n_clusters or 2})
 
     @property
     def known_stability(self) -> np.ndarray | None:
         """Each cluster's, unless that would mean waiting for more forests."""
-        covered = self.get(stages.clustering).n_parts <= self.settings.max_k
+        covered = self.get(stages.clustering).n_parts <= most_compared(self.settings.max_k)
         quick = self.has(stages.resamples_at_k) or (covered and self.has(stages.resamples))
         return self.get(stages.stability) if quick else None
 

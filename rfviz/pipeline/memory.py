@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -37,5 +38,6 @@ def _room_in_control_groups() -> Iterator[int]:
 def give_back() -> None:
     """Return freed memory to the system. The allocators would keep it for the process."""
     pa.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":
+    # Elsewhere, libc_ver opens Python's own program, which some Windows installs refuse.
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

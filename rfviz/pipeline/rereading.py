@@ -1,17 +1,21 @@
-"""Reading a file another way, with those of the user's choices that still apply."""
+"""Changing which columns there are, with those of the user's choices that still apply.
 
-from collections.abc import Callable
+A choice that does not apply is set aside and named, and comes back when its column does.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from rfviz import text
 from rfviz.data.filters import occurring
-from rfviz.data.ions import find_ions
+from rfviz.data.ions import SHARES, find_ions
 from rfviz.data.options import BY_COLUMN, ReadOptions
+from rfviz.data.table import Table
 from rfviz.errors import InputError
 from rfviz.explain.typing.questions import can_be_asked
 from rfviz.pipeline import Analysis, stages
-from rfviz.settings import ROW_ORDER
+from rfviz.settings import ROW_ORDER, Settings
 
 _ABOUT = {
     "kinds": "the kind of",
@@ -31,77 +35,136 @@ _ABOUT = {
     "site": "the sites in",
     "date": "the dates in",
     "level_by": "levelling by",
+    "typing_columns": "typing by",
 }
 
 
+class _SetAside:
+    """The choices that no longer apply: by setting, and in words."""
+
+    def __init__(self) -> None:
+        self.choices: dict[str, Any] = {}
+        self.words: list[str] = []
+
+    def add(self, setting: str, value: Any, *words: str) -> None:
+        self.choices[setting] = _joined(self.choices.get(setting), value)
+        self.words += words
+
+    def kept(self, setting: str, entries: Mapping[str, Any], applies: Callable[[str], Any]) -> Any:
+        """Return the entries, by column, that still apply."""
+        for name in (name for name in entries if not applies(name)):
+            self.add(setting, {name: entries[name]}, f"{_ABOUT[setting]} {name}")
+        return {name: value for name, value in entries.items() if applies(name)}
+
+
+def _joined(earlier: Any, later: Any) -> Any:
+    """Return two values of a setting as one, in which the later prevails."""
+    if isinstance(earlier, Mapping) and later is not None:
+        return {**earlier, **later}
+    if isinstance(earlier, tuple) and later is not None:
+        return tuple(dict.fromkeys((*earlier, *later)))
+    return earlier if later is None or later is False else later
+
+
 def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
-    """The analysis under `options`, and a sentence on any choices that had to be set aside."""
-    before = analysis.settings
-    set_aside: list[str] = []
+    """Return the analysis under `options`, and a sentence on any choices that are set aside."""
+    settings, aside = replace(analysis.settings, read=options), _SetAside()
+    check_reading(settings)
+    waiting = dict(analysis.set_aside)
+    of_reading = {name: waiting.pop(name, {}) for name in BY_COLUMN}
+    if options.layout == analysis.settings.read.layout:
+        aside.choices |= of_reading
+    elif options != ReadOptions():
+        by_column = {n: _joined(value, getattr(options, n)) for n, value in of_reading.items()}
+        options = _options_that_apply(analysis, replace(options, **by_column), aside)
+    restored = {n: _joined(value, getattr(settings, n)) for n, value in waiting.items()}
+    changed = _with_those_that_apply(analysis, replace(settings, read=options, **restored), aside)
+    changed.set_aside = aside.choices
+    listed = text.listing(dict.fromkeys(aside.words), 8)
+    return changed, listed and f"Set aside until their columns are back: {listed}."
 
-    def kept(owner: object, field: str, applies: Callable[[str], Any]) -> dict[str, Any]:
-        entries = getattr(owner, field)
-        result = {name: value for name, value in entries.items() if applies(name)}
-        set_aside.extend(f"{_ABOUT[field]} {name}" for name in entries if name not in result)
-        return result
 
-    if options.layout != before.read.layout:
-        general = options.general
-        present = analysis.with_settings(read=general).get(stages.as_read).by_name
-        by_column: dict[str, Any] = {f: kept(options, f, present.get) for f in BY_COLUMN}
-        options = replace(options, **by_column)
-        try:
-            analysis.with_settings(read=options).get(stages.as_read)
-        except InputError:  # a column of the same name holds something else here
-            set_aside.extend(f"{_ABOUT[f]} {name}" for f in BY_COLUMN for name in by_column[f])
-            options = general
-    changes: dict[str, Any] = {"read": options, "derived": (), "ion_shares": False}
-    if before.ion_shares:
-        changes["ion_shares"] = bool(
-            find_ions(analysis.with_settings(read=options).get(stages.as_read).columns)
-        )
-        set_aside += [] if changes["ion_shares"] else ["clustering on the ions' shares"]
+def without_columns(analysis: Analysis, **changes: Any) -> tuple[Analysis, str]:
+    """Return the analysis with fewer derived columns, and a sentence on what went with them."""
+    aside = _SetAside()
+    changed = _with_those_that_apply(analysis, replace(analysis.settings, **changes), aside)
+    listed = text.listing(dict.fromkeys(aside.words), 8)
+    return changed, listed and f"Removed with it: {listed}."
+
+
+def check_reading(settings: Settings) -> None:
+    """Refuse a choice of how to read a column that is not read, but derived."""
+    derived = {recipe.name for recipe in settings.derived}.union(
+        SHARES if settings.ion_shares else ()
+    )
+    for setting in BY_COLUMN:
+        for name in derived.intersection(getattr(settings.read, setting)):
+            raise InputError(
+                f"“{name}” is computed from other columns, so it is always a number, and has no "
+                "codes or levels of its own. Change those columns instead."
+            )
+
+
+def _options_that_apply(analysis: Analysis, options: ReadOptions, aside: _SetAside) -> ReadOptions:
+    present = analysis.with_settings(read=options.general).get(stages.as_read).by_name
+    by_column = {f: aside.kept(f, getattr(options, f), present.get) for f in BY_COLUMN}
+    try:
+        analysis.with_settings(read=replace(options, **by_column)).get(stages.as_read)
+    except InputError:  # a column of the same name holds something else here
+        by_column = {f: aside.kept(f, by_column[f], lambda _: False) for f in BY_COLUMN}
+    return replace(options, **by_column)
+
+
+def _with_those_that_apply(analysis: Analysis, wanted: Settings, aside: _SetAside) -> Analysis:
+    changes: dict[str, Any] = {"read": wanted.read, "derived": (), "ion_shares": wanted.ion_shares}
+    as_read = analysis.with_settings(read=wanted.read).get(stages.as_read)
+    if wanted.ion_shares and not find_ions(as_read.columns):
+        changes["ion_shares"] = False
+        aside.add("ion_shares", True, "clustering on the ions' shares")
     table = analysis.with_settings(**changes).get(stages.table)
-    for recipe in before.derived:
+    for recipe in wanted.derived:
         more = changes | {"derived": (*changes["derived"], recipe)}
         try:
             table, changes = analysis.with_settings(**more).get(stages.table), more
         except InputError:
-            set_aside.append(f"the derived column {recipe.name}")
-    for field in ("roles", "labels", "thresholds", "lower_thresholds"):
-        changes[field] = kept(before, field, table.by_name.get)
-    for field in (
-        "keep_only",
-        "leave_out",
-        *(["background_where"] if before.background_where else []),
-    ):
-        changes[field] = {}
-        for name, values in kept(before, field, table.by_name.get).items():
-            if found := occurring(table[name], values):
-                changes[field][name] = found
-            if absent := [f"“{value}”" for value in values if value not in found]:
-                set_aside.append(f"{_ABOUT[field]} {name} for {text.listing(absent, 3)}")
-    if changes.get("background_where") == {}:
-        changes["background_where"] = None
-    for field in ("guide", "impute_response", "weight", "site", "date", "level_by"):
-        if (column := getattr(before, field)) and column not in (*table.by_name, ROW_ORDER):
-            changes[field] = None
-            set_aside.append(f"{_ABOUT[field]} {column}")
-    changes["typing_columns"] = tuple(
-        n for n in before.typing_columns if n in table.by_name and can_be_asked(table[n])
-    )
-    set_aside += [
-        f"typing by {n}" for n in before.typing_columns if n not in changes["typing_columns"]
-    ]
-    if not all(name in table.by_name for name in before.coordinates or ()):
-        changes["coordinates"] = None
-        set_aside.append("the coordinates")
-    changed = analysis.with_settings(**changes)
+            aside.add("derived", (recipe,), f"the derived column {recipe.name}")
+    changed = analysis.with_settings(**changes, **_choices_about(table, wanted, aside))
     changed.get(stages.prepared)
     try:
         changed.get(stages.weights)
     except InputError:
         changed = changed.with_settings(weight=None)
-        set_aside.append(f"{_ABOUT['weight']} {before.weight}")
-    listed = text.listing(dict.fromkeys(set_aside), 8)
-    return changed, listed and f"Set aside, because nothing here matches: {listed}."
+        aside.add("weight", wanted.weight, f"{_ABOUT['weight']} {wanted.weight}")
+    return changed
+
+
+def _choices_about(table: Table, wanted: Settings, aside: _SetAside) -> dict[str, Any]:
+    """Return the settings that name columns or values, with only those that `table` has."""
+    has, changes = table.by_name.get, dict[str, Any]()
+    for setting in ("roles", "labels", "thresholds", "lower_thresholds"):
+        changes[setting] = aside.kept(setting, getattr(wanted, setting), has)
+    for setting in ("keep_only", "leave_out", "background_where"):
+        changes[setting] = {}
+        for name, values in aside.kept(setting, getattr(wanted, setting) or {}, has).items():
+            if found := occurring(table[name], values):
+                changes[setting][name] = found
+            if absent := [f"“{value}”" for value in values if value not in found]:
+                words = f"{_ABOUT[setting]} {name} for {text.listing(absent, 3)}"
+                aside.add(setting, {name: values}, words)
+    if wanted.background_where != {}:  # which says that no samples are background
+        changes["background_where"] = changes["background_where"] or None
+    for setting in ("guide", "impute_response", "weight", "site", "date", "level_by"):
+        changes[setting] = name = getattr(wanted, setting)
+        if name and name != ROW_ORDER and not has(name):
+            changes[setting] = None
+            aside.add(setting, name, f"{_ABOUT[setting]} {name}")
+    changes["typing_columns"] = tuple(
+        name for name in wanted.typing_columns if has(name) and can_be_asked(table[name])
+    )
+    for name in (n for n in wanted.typing_columns if n not in changes["typing_columns"]):
+        aside.add("typing_columns", (name,), f"{_ABOUT['typing_columns']} {name}")
+    changes["coordinates"] = wanted.coordinates
+    if not all(map(has, wanted.coordinates or ())):
+        changes["coordinates"] = None
+        aside.words.append("the coordinates")
+    return changes

@@ -68,8 +68,8 @@ def pack(content: object, files: dict[str, bytes]) -> bytes:
     return output.getvalue()
 
 
-def unpack(file: bytes, kind: type[Value]) -> tuple[Value, dict[str, bytes], Manifest]:
-    """analysis.json brought up to date and checked as a `kind`, the members and the manifest."""
+def unpack(file: bytes, kind: type[Value]) -> tuple[Value, dict[str, bytes]]:
+    """Return analysis.json, brought up to date and checked as a `kind`, and the members."""
     manifest, members = _members(file)
 
     def fetch(_: type, value: Any) -> np.ndarray:
@@ -77,7 +77,7 @@ def unpack(file: bytes, kind: type[Value]) -> tuple[Value, dict[str, bytes], Man
         return np.frombuffer(members[entry.member], entry.dtype).reshape(entry.shape)
 
     content = migrated(msgspec.json.decode(members["analysis.json"]), manifest.version)
-    return msgspec.convert(content, kind, dec_hook=fetch, str_keys=True), members, manifest
+    return msgspec.convert(content, kind, dec_hook=fetch, str_keys=True), members
 
 
 def _members(file: bytes) -> tuple[Manifest, dict[str, bytes]]:

@@ -91,7 +91,14 @@ def _reason(words: str, columns: Json) -> Json:
     return {"cause": "repeat", "original": original, "formula": rest[len(original) + 2 : -1]}
 
 
-_STEPS: dict[int, Callable[[Json], None]] = {1: _from_format_1}  # by the format that they read
+def _from_format_2(content: Json) -> None:
+    """Format 2 saved 10 for "no limit on the number of clusters"."""
+    if content["settings"].get("max_k") == 10:
+        content["settings"]["max_k"] = None
+
+
+# By the format that they read.
+_STEPS: dict[int, Callable[[Json], None]] = {1: _from_format_1, 2: _from_format_2}
 VERSION = len(_STEPS) + 1
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -55,7 +55,7 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
     """
     progress.report("Opening the project")
     with _refusing_damage():
-        saved, members, _ = archive.unpack(file, schema.SavedAnalysis)
+        saved, members = archive.unpack(file, schema.SavedAnalysis)
         with threads(n_jobs):
             results = _results(saved, members["cells.parquet"])
         table = results[stages.as_read]
@@ -290,20 +290,3 @@ def _check_rule(rule: Sorter, n_axes: int, k: int) -> None:
     _numbers(rule.slopes, (n_axes, k), "borders")
     _numbers(rule.offsets, (k,), "borders")
     _require(rule.allowed.shape == (k, k) and rule.allowed.dtype == bool, "borders")
-
-
-@dataclass(frozen=True)
-class Origin:
-    content: bytes | None  # of the file that was analysed
-    settings: Settings
-    is_current: bool  # whether this version of rfviz saved it
-
-    def is_of(self, data: Source | Table) -> bool:
-        return isinstance(data, Source) and data.content == self.content
-
-
-def origin(file: bytes) -> Origin:
-    """How a project was made, without rebuilding its results. Raises as `open_project` does."""
-    with _refusing_damage():
-        saved, members, manifest = archive.unpack(file, schema.SavedAnalysis)
-    return Origin(members.get("source"), saved.settings, manifest.written_by == archive.WRITER)

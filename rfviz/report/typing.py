@@ -1,5 +1,7 @@
 """The typing tool as it is handed over: as SQL, and as a spreadsheet's formula."""
 
+import csv
+import io
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,7 +9,8 @@ from dataclasses import replace
 import pyarrow as pa
 
 from rfviz import text
-from rfviz.data.table import ABOVE, BELOW, Column, Table
+from rfviz.data.reading.formats import content_of
+from rfviz.data.table import ABOVE, BELOW, Column, Source, Table
 from rfviz.explain.typing.questions import Question
 from rfviz.explain.typing.sql import Sql
 from rfviz.explain.typing.tree import Node
@@ -16,6 +19,7 @@ from rfviz.report import tables
 from rfviz.report.csv_text import defused
 from rfviz.report.sheets import typed_level
 
+INPUT = "the input file"
 _SQL_HEADER = """\
 -- Gives each row of {table} the cluster that rfviz's typing tree gives it:
 --     SELECT <this file> AS typed_cluster FROM your_table
@@ -26,21 +30,44 @@ _SQL_HEADER = """\
 
 def table_for_sql(analysis: Analysis) -> str:
     """Return the name of the file that the SQL is for."""
-    return "clusters.csv" if analysis.get(stages.types_by_cells) else "prepared.csv"
+    if not analysis.get(stages.types_by_cells):
+        return "prepared.csv"
+    table, names = analysis.get(stages.table), analysis.get(stages.typing).root.columns
+    ours = dict(zip(table.by_name, tables.headings(table, tables.OF_A_CLUSTERING), strict=True))
+    are_renamed = any(_as_written(ours[name]) != name for name in names)
+    return INPUT if are_renamed and _heads_the_input(analysis, names) else "clusters.csv"
+
+
+def _heads_the_input(analysis: Analysis, names: list[str]) -> bool:
+    """Return whether a database would load the input as it is, with columns of these names."""
+    read = analysis.get(stages.table).decided
+    is_reshaped = read.pivot or read.transpose or read.rows_under_header or read.footer_rows
+    if is_reshaped or (read.separator, read.header_row) != (",", 1):
+        return False
+    assert isinstance(analysis.data, Source) and read.encoding
+    lines = io.TextIOWrapper(io.BytesIO(content_of(analysis.data)), read.encoding, newline="")
+    return set(names) <= set(next(csv.reader(lines)))
+
+
+def _as_written(words: str) -> str:
+    return defused(pa.array([words]))[0].as_py()
 
 
 def typing_sql(analysis: Analysis) -> bytes:
-    typing = analysis.get(stages.typing)
-    columns = {name: typing.table[name] for name in typing.root.columns}
-    if analysis.get(stages.types_by_cells):
-        headings = tables.headings(typing.table, tables.OF_A_CLUSTERING)
-    else:
+    typing, file = analysis.get(stages.typing), table_for_sql(analysis)
+    columns, headings = (
+        [typing.table[name] for name in typing.root.columns],
+        list(typing.table.by_name),
+    )
+    if file == "prepared.csv":
+        columns = [replace(column, cells=column.texts()) for column in columns]
         headings = tables.prepared_headings(analysis)
-        columns = {name: replace(column, cells=column.texts()) for name, column in columns.items()}
+    elif file == "clusters.csv":
+        headings = tables.headings(typing.table, tables.OF_A_CLUSTERING)
     by_name = dict(zip(typing.table.by_name, headings, strict=True))
-    sql = Sql(columns, by_name, lambda words: defused(pa.array([words]))[0].as_py())
-    header = _SQL_HEADER.format(table=table_for_sql(analysis))
-    return f"{header}{sql.expression(typing.root)}\n".encode()
+    as_headed = str if file == INPUT else _as_written
+    sql = Sql({as_headed(by_name[column.name]): column for column in columns}, _as_written)
+    return f"{_SQL_HEADER.format(table=file)}{sql.expression(typing.root)}\n".encode()
 
 
 def preparation(analysis: Analysis) -> str:

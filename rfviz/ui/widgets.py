@@ -17,7 +17,7 @@ from rfviz.errors import InputError
 from rfviz.explain.traits import Trait
 from rfviz.figures.style import toolbar
 from rfviz.pipeline import Analysis, stages
-from rfviz.settings import RANGES
+from rfviz.settings import RANGES, Settings
 from rfviz.ui.session import analysis, workspace
 
 Widget = Callable[..., Any]
@@ -136,6 +136,8 @@ def bound(
 
     if not (state.get("touched") == key and key in state and state[key] == value):
         state[key] = value
+    if widget is st.number_input:  # or an emptied box would hand in its least value
+        options["value"] = None
     widget(label, key=key, on_change=changed, **options)
     return value
 
@@ -145,10 +147,13 @@ def setting(widget: Widget, label: str, name: str, value: Any = None, **options:
     if name in RANGES and "options" not in options:
         options = {"min_value": RANGES[name][1], "max_value": RANGES[name][2], **options}
     current = getattr(analysis().settings, name)
-    shown = value if current is None else current
-    return bound(
-        widget, label, name, shown, lambda new: workspace().update(**{name: new}), **options
-    )
+
+    def save(new: Any) -> None:
+        """An emptied box changes nothing, unless the setting can be left to rfviz."""
+        if new is not None or getattr(Settings, name) is None:
+            workspace().update(**{name: new})
+
+    return bound(widget, label, name, value if current is None else current, save, **options)
 
 
 def known_column(label: str, name: str, implied: dict[str, Any], **options: Any) -> None:

@@ -10,7 +10,7 @@ from rfviz.data.selection import check_size
 from rfviz.data.table import Source
 from rfviz.errors import EncodingError, InputError
 from rfviz.pipeline import Analysis, Stage, costs, stages
-from rfviz.pipeline.rereading import reread
+from rfviz.pipeline.rereading import reread, without_columns
 from rfviz.project import open_project
 from rfviz.settings import Settings
 from rfviz.ui.history import History
@@ -70,6 +70,15 @@ class Workspace:
     def update(self, **settings: Any) -> None:
         self.change(lambda analysis: analysis.with_settings(**settings))
 
+    def change_columns(self, **settings: Any) -> None:
+        """Apply settings that may take derived columns away, and say which choices go too."""
+
+        def narrowed(analysis: Analysis) -> Analysis:
+            changed, self.notice = without_columns(analysis, **settings)
+            return changed
+
+        self.change(narrowed)
+
     def undo(self) -> None:
         if self.history and self.history.steps:
             self.history.undo()
@@ -87,7 +96,7 @@ class Workspace:
             running = (stage for job in self.jobs if job.running for stage in job.stages)
             self.history.interrupted = tuple(dict.fromkeys(running))
             others = [self.history, *others]
-        self.earlier = [other for other in others if other.was_worked_on][:MAX_EARLIER_FILES]
+        self.earlier = [other for other in others if other.was_worked_on]
         for other in self.earlier:
             other.present.forget_other_versions()
         self.history = history
@@ -95,6 +104,21 @@ class Workspace:
         if history.interrupted:
             self.start(*history.interrupted)
             history.interrupted = ()
+
+    @property
+    def crowded_out(self) -> History | None:
+        """The work that must be closed before the file on offer can be opened."""
+        if not (self.history and self.offered) or self.offered.start or self._returning():
+            return None
+        is_full = len(self.earlier) >= MAX_EARLIER_FILES and self.history.was_worked_on
+        return self.earlier[-1] if is_full else None
+
+    def close(self, history: History) -> None:
+        self.earlier = [other for other in self.earlier if other is not history]
+
+    def _returning(self) -> History | None:
+        offered = self.offered and self.offered.source
+        return next((h for h in self.earlier if h.present.data == offered), None)
 
     def _stop_useless_jobs(self) -> None:
         assert self.analysis
@@ -169,8 +193,7 @@ class Workspace:
         """Read what is offered. Only if it is a usable table does it replace the analysis."""
         offer, set_aside = self.offered, ""
         assert offer
-        returning = next((h for h in self.earlier if h.present.data == offer.source), None)
-        if returning and not offer.start:
+        if (returning := self._returning()) and not offer.start:
             self.offered, self.notice = None, "Your earlier choices for this file are back."
             self.switch_to(returning)
             return
@@ -188,7 +211,7 @@ class Workspace:
         except InputError as error:
             offer.error, offer.needs_encoding = str(error), isinstance(error, EncodingError)
             return
-        self.offered, self.notice = None, set_aside and f"{set_aside} Undo brings it all back."
+        self.offered, self.notice = None, set_aside
         if offer.start:
             self.change(lambda _: analysis)
         else:

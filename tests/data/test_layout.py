@@ -180,7 +180,13 @@ def test_a_quotation_mark_that_swallows_rows_is_reported():
         table_of(CLEAN.replace("W2", '"W2'))
     with pytest.raises(InputError, match="Row 7 opens a quotation mark"):
         table_of(CLEAN + 'W6,"')
-    assert "row 3" in table_of(CLEAN.replace("W2", '"W2').replace("W4", 'W4"')).doubts[0]
+    with pytest.raises(InputError, match="on line 3 is not closed until line 5"):
+        table_of(CLEAN.replace("W2", '"W2').replace("W4", 'W4"'))
+
+
+def test_an_address_of_several_lines_is_no_stray_quotation_mark():
+    rows = "".join(f'{i},{i * i},"{i} High St, Flat 2,\nLeeds, UK"\n' for i in range(12))
+    assert table_of("a,b,address\n" + rows).n_rows == 12
 
 
 @pytest.mark.parametrize("cells", [["1,5", "2,25", "3"], ["New York", "Rome", "Oslo"]])

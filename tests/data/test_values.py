@@ -108,7 +108,9 @@ def test_units_in_cells_are_kept_and_converted_to_the_commonest():
 def test_a_column_of_nearly_all_numbers_lists_its_odd_cells():
     table = table_of({"x": ["1.5", "0.5-0.8", *map(str, range(9)), "broken"]})
     assert table["x"].odd_cells == ((3, "0.5-0.8"), (13, "broken"))
-    assert "0.5-0.8" in table.notes[-1]
+    assert table["x"].values[1] == 0.65
+    assert "0.5-0.8" in table.notes[-2]
+    assert "broken" in table.notes[-1]
 
 
 def test_numbers_beside_one_remark_stay_numbers_and_beside_many_words_are_doubted():

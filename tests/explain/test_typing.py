@@ -140,7 +140,7 @@ def test_a_cards_rule_is_true_of_its_cluster():
 def test_it_says_what_preparation_its_columns_need():
     total = Derived("total", "sum", ("v0", "v1"))
     analysis = analyse(groups()[0], n_clusters=3, derived=(total,), typing_columns=("total",))
-    assert preparation(analysis) == "total must first be derived as in the analysis."
+    assert preparation(analysis).startswith("total must first be derived as in the analysis.")
 
 
 def test_a_column_of_free_text_is_refused_by_name():

@@ -147,7 +147,7 @@ def test_missingness_by_hand():
     missing, account = (analyse(frame).get(s) for s in (stages.missingness, stages.gap_account))
     assert missing.incomplete_columns == ["v1", "v3"]
     assert account.finding[0] == "6% of the table's values are missing: 7 gaps in 2 columns."
-    assert account.finding[1].startswith("There are 2 non-detects")
+    assert account.finding[1].startswith("2 values, such as “<1”, are known only by a limit.")
     assert missing.together.loc["v1", "v3"] == pytest.approx(2 / 5)
     assert missing.row_gaps[2] == 2
     assert missing.pattern["v1"].tolist() == [1] * 4 + [0] * 16

@@ -116,7 +116,7 @@ def test_the_diamonds_corners_are_the_four_pure_waters():
 
 
 def test_the_ions_shares_are_clustered_on_and_made_for_new_rows(landfill):
-    shares = open_project(save_project(landfill.with_ion_shares(True)))
+    shares = open_project(save_project(landfill.with_settings(ion_shares=True)))
     assert all(name.endswith(" share") for name in shares.get(stages.selection).named("use"))
     assignment = shares.with_new_rows(NewRows(source(FITTED.head(30)))).get(stages.assignment)
     assert assignment.filled == pytest.approx(shares.get(stages.features).values[:30])

@@ -14,6 +14,7 @@ Codes = dict[str, tuple[float, ...]]  # by column
 _LONGEST_SCALE = 11  # points
 _NEVER_CODED = ("measurement", "paradata")
 _OUTSIDE, _VERY_FAR = 0.5, 10  # from a column's other values, in lengths of their range
+_SHARED, _LARGE = 3, 10_000
 _SENTINELS = (-99, -999, -9999, -99999, -32768, -99.9, -999.9, -99.99, -999.99)
 
 
@@ -26,9 +27,9 @@ def find_codes(table: Table) -> Codes:
     times = Counter(code for own in heaped.values() for code, gap in own.items() if gap > FAR)
     sure = {
         code
-        for own in heaped.values()
-        for code, distance in own.items()
-        if distance > (FAR if is_spelled_as_code(code) or times[code] > 1 else _VERY_FAR)
+        for column in columns
+        for code, distance in heaped[column.name].items()
+        if distance > FAR and _is_no_amount(code, distance, times[code], column)
     }
     found = {}
     for column in columns:
@@ -37,6 +38,13 @@ def find_codes(table: Table) -> Codes:
         if codes := {*far, *_outside(column)}:
             found[column.name] = tuple(sorted(codes))
     return found
+
+
+def _is_no_amount(code: float, distance: float, n_columns: int, column: Column) -> bool:
+    """A heap of high values may be a cap, a price or a plume, so it takes more than distance."""
+    if code < 0 or is_spelled_as_code(code) or n_columns >= _SHARED:
+        return True
+    return distance > _VERY_FAR and code >= _LARGE and not (column.unit or column.censored.any())
 
 
 def _measured(column: Column) -> np.ndarray:

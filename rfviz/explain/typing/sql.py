@@ -45,17 +45,13 @@ def exceptions(column: Column) -> dict[str, float] | None:
 
 
 class Sql:
-    """Writes a tree's questions about `columns`, whose cells are those of the file."""
+    """Writes a tree's questions about the columns of a file."""
 
-    def __init__(
-        self,
-        columns: Mapping[str, Column],
-        headings: Mapping[str, str],
-        as_written: Callable[[str], str],
-    ) -> None:
-        """`as_written` gives a heading's or a cell's text as the file has it."""
-        self._columns, self._as_written = columns, as_written
-        self._headings = {name: as_written(headings[name]) for name in columns}
+    def __init__(self, by_heading: Mapping[str, Column], as_written: Callable[[str], str]) -> None:
+        """`as_written` gives another spelling that a cell may have there."""
+        self._columns = columns = {column.name: column for column in by_heading.values()}
+        self._headings = {column.name: heading for heading, column in by_heading.items()}
+        self._as_written = as_written
         self._numbers = {n: self._number(c) for n, c in columns.items() if not c.levels}
 
     def expression(self, root: Node) -> str:

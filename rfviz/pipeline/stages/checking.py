@@ -22,6 +22,7 @@ from rfviz.pipeline.stages.reading import (
     visits,
 )
 from rfviz.pipeline.staging import Inputs, stage
+from rfviz.settings import most_compared
 
 
 @stage(ladder, clustering)
@@ -38,7 +39,7 @@ def direct(given: Inputs) -> Agreement:
 
 @stage(forest, clumps, "dissimilarity", "max_k", "seed")
 def resamples(given: Inputs) -> list[Resample]:
-    ks = range(2, given.settings.max_k + 1)
+    ks = range(2, most_compared(given.settings.max_k) + 1)
     return resample(given[forest], given.settings.dissimilarity, ks, given.rng(), given[clumps])
 
 
@@ -46,7 +47,7 @@ def resamples(given: Inputs) -> list[Resample]:
 def resamples_at_k(given: Inputs) -> list[Resample]:
     """The same subsets, cut only into the chosen number of clusters, which is quicker."""
     k = given.settings.n_clusters or given[suggestion].k
-    if k <= given.settings.max_k and (known := given.if_ready(resamples)):
+    if k <= most_compared(given.settings.max_k) and (known := given.if_ready(resamples)):
         return [Resample(one.rows, {k: one.labels[k]} if k in one.labels else {}) for one in known]
     rng = given.rng(like=resamples)
     return resample(given[forest], given.settings.dissimilarity, [k], rng, given[clumps])
@@ -64,7 +65,7 @@ def stability_by_k(given: Inputs) -> pd.Series:
 
 @stage(forest, imputation, "dissimilarity", "max_k", "seed")
 def rivals(given: Inputs) -> dict[Rival, LabelsByK]:
-    ks, kind = range(2, given.settings.max_k + 1), given.settings.dissimilarity
+    ks, kind = range(2, most_compared(given.settings.max_k) + 1), given.settings.dissimilarity
     return try_rivals(given[forest], given[imputation], kind, ks, given.rng())
 
 

@@ -27,7 +27,7 @@ from rfviz.pipeline.stages.filling import imputation
 from rfviz.pipeline.stages.growing import forest
 from rfviz.pipeline.stages.reading import features, in_use, noun, repeated_site
 from rfviz.pipeline.staging import Inputs, stage
-from rfviz.settings import MAX_PAIRWISE_ROWS, Settings
+from rfviz.settings import MAX_PAIRWISE_ROWS, most_compared
 
 
 @stage(in_use, features, repeated_site)
@@ -92,7 +92,7 @@ def structure(given: Inputs) -> Structure:
 
 @stage(evidence, forest, ladder, islands, borders, "max_k")
 def suggestion(given: Inputs) -> Suggestion:
-    most = scanned_ks(given[forest], given.settings.max_k)[-1]
+    most = scanned_ks(given[forest], most_compared(given.settings.max_k))[-1]
     if given[forest].guide:
         return suggest_guided(given[forest], most)
 
@@ -101,7 +101,7 @@ def suggestion(given: Inputs) -> Suggestion:
         return all(len(body) == 1 for body in given[borders].bodies(given[ladder][k].labels))
 
     found = given[islands]
-    if given.settings.max_k != Settings.max_k:  # the default bounds the search, not the answer
+    if given.settings.max_k:
         found = Islands(*(min(count, most) for count in astuple(found)))
     return suggest(given[evidence], found, most, all_gaps)
 
@@ -116,7 +116,7 @@ def unfitted(given: Inputs) -> Any:
 
 @stage(ladder, "max_k")
 def scan(given: Inputs) -> Scan:
-    return scan_ladder(given[ladder], given.settings.max_k)
+    return scan_ladder(given[ladder], most_compared(given.settings.max_k))
 
 
 @stage(in_use, ladder, unfitted, suggestion, "n_clusters")

@@ -8,6 +8,7 @@ from rfviz.checks import stability
 from rfviz.figures import choosing_k, clusters, maps
 from rfviz.maps.layout import Map
 from rfviz.pipeline import Analysis, Stage, stages
+from rfviz.settings import USUAL_MAX_K, most_compared
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import ready
 from rfviz.ui.widgets import (
@@ -154,8 +155,13 @@ def _splitting(analysis: Analysis) -> None:
         marked = k if analysis.get(stages.clustering).k == k else None
         chart(choosing_k.over_k(scan.scores["cost"], "Cost", marked), "cost")
         st.caption(COSTS[analysis.settings.method])
-        least = min(max(3, k), analysis.settings.max_k)
-        setting(st.number_input, "Allow numbers of clusters up to", "max_k", min_value=least)
+        setting(
+            st.number_input,
+            "Allow numbers of clusters up to",
+            "max_k",
+            min_value=min(max(3, k), most_compared(analysis.settings.max_k)),
+            placeholder=f"No limit; {USUAL_MAX_K} are compared",
+        )
 
 
 def merging(analysis: Analysis) -> None:

@@ -5,11 +5,13 @@ import streamlit as st
 from rfviz.data.examples import EXAMPLES
 from rfviz.data.reading import EXTENSIONS
 from rfviz.data.table import Source, Table
+from rfviz.project import save_project
 from rfviz.settings import Settings
 from rfviz.ui.history import History
 from rfviz.ui.session import workspace
 from rfviz.ui.views.data import rereading
-from rfviz.ui.widgets import plain
+from rfviz.ui.widgets import download, plain
+from rfviz.ui.workspace import MAX_EARLIER_FILES
 
 
 def chooser() -> None:
@@ -61,9 +63,32 @@ def _back_to(history: History) -> None:
     )
 
 
+def _make_room(oldest: History, new: Source) -> None:
+    work, name = workspace(), oldest.present.data.name
+    st.warning(
+        plain(
+            f"rfviz keeps {MAX_EARLIER_FILES + 1} analyses open. To open {new.name}, it must close "
+            f"the one of {name}. Save that first if you will need it again."
+        )
+    )
+    with st.container(horizontal=True):
+        download(
+            plain(f"Save the analysis of {name}"),
+            "analysis.rfviz",
+            lambda _: save_project(oldest.present),
+            after=name,
+            type="primary",
+        )
+        st.button("Close it and go on", on_click=work.close, args=(oldest,))
+        st.button("Cancel", key="keep all open", on_click=setattr, args=(work, "offered", None))
+
+
 def settle_offer() -> None:
     """Read a newly offered file, or say why it was refused."""
     work = workspace()
+    if work.offered and (oldest := work.crowded_out):
+        _make_room(oldest, work.offered.source)
+        return
     if work.offered and not work.offered.error:
         with st.spinner(plain(f"Reading {work.offered.source.name}…"), show_time=True):
             work.try_offer()

@@ -155,8 +155,8 @@ def _derived(analysis: Analysis) -> None:
             plain(f"Remove {recipe.name}"),
             type="tertiary",
             icon=":material/close:",
-            on_click=work.change,
-            args=(lambda a, name=recipe.name: a.without_derived(name),),
+            on_click=work.change_columns,
+            kwargs={"derived": tuple(other for other in settings.derived if other != recipe)},
         )
     operation = remembered(
         st.selectbox, "Add a column that is the", "operation", "sum", options=get_args(Operation)

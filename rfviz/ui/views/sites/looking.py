@@ -100,7 +100,7 @@ def _water_types(study: Study) -> None:
     assert types and table is not None
 
     def cluster_on(shares: bool) -> None:
-        workspace().change(lambda a: a.with_ion_shares(shares))
+        workspace().change_columns(ion_shares=shares)
         find_clusters()
 
     left, right = st.columns([3, 2], gap="medium")
