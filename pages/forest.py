@@ -25,5 +25,5 @@ with finding:
 
 views = forest_views.available(forest)
 views[ui.switch("forest view", list(views))](forest, diagnostics)
-ui.notes([*analysis.get(stages.imputation).notes, *forest.notes])
+ui.notes([*analysis.get(stages.filling).by_the_imputer, *forest.notes])
 ui.end_page()

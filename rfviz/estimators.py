@@ -95,7 +95,7 @@ class MissForest(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
         self._imputation = analysis.get(stages.imputation)
         self._positions = [list(table.by_name).index(n) for n in self._imputation.observed.names]
         self.n_iter_ = len(self._imputation.changes)
-        self.notes_ = list(self._imputation.notes)
+        self.notes_ = self._imputation.in_words(self._imputation.observed.gaps.sum(axis=0))
         return self
 
     def transform(self, X: Any) -> Any:
@@ -247,6 +247,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
         self.n_clusters_ = clustering.k
         self.suggested_k_ = analysis.get(stages.suggestion).k
         self.verdict_ = analysis.get(stages.verdict).verdict
+        analysis.get(stages.filling)
         self.notes_ = analysis.notes()
         self._assigner = analysis.get(stages.assigner)
         self._columns = list(table.by_name)

@@ -1,6 +1,7 @@
 """Damage files of every kind under a memory cap: `python -m tests.fuzz ROUNDS [FIRST_SEED]`.
 
-Each must end in a table, an analysis or an InputError. The last line printed names the case.
+Each must end in a table, an analysis or an InputError. The last line printed names the case,
+or else counts the refusals of each kind of file.
 """
 
 import io
@@ -8,6 +9,7 @@ import resource
 import sys
 import tempfile
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -58,22 +60,29 @@ def damaged_inside(content, rng):
     return output.getvalue()
 
 
+def use(name, content):
+    return (
+        open_project(content)
+        if name.endswith("rfviz")
+        else suggest_roles(read(Source(name, content)))
+    )
+
+
 def main(n_rounds, first_seed=0):
-    files, refused = dict(samples()), 0
+    files, refused = dict(samples()), Counter()
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    for name, content in files.items():
+        use(name, content)  # whole, each is accepted
     for seed in range(first_seed, first_seed + n_rounds):
         for name, content in files.items():
             print(name, seed, flush=True)
             rng = np.random.default_rng(seed)
             spoil = damaged_inside if content.startswith(b"PK") and seed % 2 else damaged
             try:
-                if name.endswith("rfviz"):
-                    open_project(spoil(content, rng))
-                else:
-                    suggest_roles(read(Source(name, spoil(content, rng))))
+                use(name, spoil(content, rng))
             except InputError:
-                refused += 1
-    print(f"{n_rounds * len(files)} files, {refused} refused")
+                refused[name] += 1
+    print("Refused:", *(refused[name] for name in files))
 
 
 if __name__ == "__main__":

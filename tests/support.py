@@ -1,10 +1,13 @@
 """Small simulated tables, and analyses of them with few trees."""
 
+import shutil
 import socket
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from rfviz.data.features import encode
 from rfviz.data.frames import from_frame
@@ -17,6 +20,7 @@ ROOT = Path(__file__).parent.parent
 FEW_TREES = {"n_forests": 2, "n_trees": 60}
 FEW_TREE_FLAGS = ["--forests", "2", "--trees", "60"]
 HOSTILE = ["**a**", "$x$", "![x](http://y/z.png)", "<b>b</b>", "%{y}", "=1+1", ":smile:"]
+needs_office = pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 
 
 def groups(sizes=(40, 30, 20), n_columns=5, seed=0, gaps=0.0):
@@ -40,6 +44,14 @@ def analyse(frame, **settings):
 
 def features(frame):
     return encode(from_frame(frame).columns, np.arange(len(frame)))
+
+
+def converted(folder, name, content, to):
+    (folder / name).write_bytes(content)
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", to, "--outdir", "out", name]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=200)
+    return next((folder / "out").iterdir())
 
 
 def free_port():

@@ -100,3 +100,29 @@ def test_whoever_waits_for_the_compiler_is_told_so_and_can_stop(monkeypatch):
     busy.set()
     assert steps == ["A larger step", compiled.PREPARING]
     assert kernel(np.arange(3, 6)[::-1]) == 5
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_damaged_cache_is_made_again(tmp_path, ending):
+    use(tmp_path).communicate()
+    (file,) = tmp_path.rglob(f"*.{ending}")
+    file.write_bytes(file.read_bytes()[:40])
+    assert use(tmp_path).communicate()[0].endswith("got 7.0\n")
+    assert "data loaded" in use(tmp_path).communicate()[0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the size of files as Linux does")
+def test_a_full_disk_costs_only_the_cache(tmp_path):
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))"
+    (tmp_path / "small.py").write_text(full + MODULE)
+    assert use(tmp_path, PYTHONDONTWRITEBYTECODE=1).communicate()[0].endswith("got 7.0\n")
+    assert list(tmp_path.rglob("*.nbc")) == []
+
+
+def test_a_change_to_a_helper_in_another_file_is_noticed(tmp_path):
+    module = MODULE.replace("values[position]", "scaled(values[position])")
+    (tmp_path / "small.py").write_text("from steps import scaled" + module)
+    for factor in (2, 30):
+        steps = f"from rfviz.compiled import helper\nFACTOR = {factor}\n"
+        (tmp_path / "steps.py").write_text(f"{steps}@helper\ndef scaled(x): return FACTOR * x\n")
+        assert use(tmp_path).communicate()[0].endswith(f"got {7.0 * factor}\n")

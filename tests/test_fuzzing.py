@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 
@@ -21,7 +20,12 @@ def test_damaged_files_end_in_a_table_or_a_message_under_a_memory_cap():
     command = [sys.executable, "-m", "tests.fuzz", "40"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     last = done.stdout.splitlines()[-1]
-    assert re.fullmatch(r"240 files, \d{2,3} refused", last), f"{last}\n{done.stderr}"
+    assert last.startswith("Refused:"), f"{last}\n{done.stderr}"
+    *tables, project = map(int, last.split()[1:])
+    # Slight damage often leaves a table readable, but never a project, which has checksums.
+    assert len(tables) == 5
+    assert all(0 < n_refused < 40 for n_refused in tables)
+    assert project > 30
 
 
 def odd_table(rng):

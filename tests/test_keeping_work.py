@@ -2,19 +2,21 @@
 
 import io
 import threading
+from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info
 
-from rfviz.data.options import ReadOptions
+from rfviz.data.options import Pivot, ReadOptions, by_field
 from rfviz.data.table import Source
 from rfviz.errors import InputError
 from rfviz.parallel import threads
 from rfviz.pipeline import Analysis, memory, stages
 from rfviz.report import contents
-from rfviz.settings import Settings
+from rfviz.settings import Derived, Settings
 from rfviz.ui.workspace import Workspace
 from tests.support import FEW_TREES, analyse, groups, source
 
@@ -210,3 +212,41 @@ def test_a_job_that_ends_does_not_lift_the_thread_limit_of_one_that_goes_on():
         first.join()
         assert blas_threads() == {1}
     assert blas_threads() == before
+
+
+def test_giving_memory_back_does_not_open_pythons_program_on_windows(monkeypatch):
+    libc_ver = Mock(side_effect=PermissionError)
+    monkeypatch.setattr("sys.platform", "win32")
+    monkeypatch.setattr("platform.libc_ver", libc_ver)
+    memory.give_back()
+    libc_ver.assert_not_called()
+
+
+@pytest.mark.parametrize("undoing", [{"pivot": None}, by_field(ReadOptions())])
+def test_choices_come_back_when_a_pivot_is_redone_another_way(undoing):
+    wide = groups()[0].rename_axis("Sample").reset_index()
+    long = wide.melt(["Sample", "kind"], var_name="Analyte", value_name="Result")
+    pivot = Pivot(("Sample",), "Analyte", "Result")
+    chosen = {
+        "roles": {"v0": "describe"},
+        "leave_out": {"v1": (str(wide["v1"][0]),), "kind": ("type c",)},
+        "derived": (Derived("both", "sum", ("v2", "v3")),),
+        "weight": "both",
+    }
+    work = Workspace(analyse(long, read=ReadOptions(pivot=pivot), **chosen))
+    reread(work, **undoing)
+    assert "the role of v0, the filter on v1" in work.notice
+    reread(work, pivot=replace(pivot, repeats="max"))
+    assert {name: getattr(work.analysis.settings, name) for name in chosen} == chosen
+    assert not work.notice
+
+
+def test_a_derived_column_goes_with_all_that_rests_on_it_and_keeps_its_kind():
+    derived = (Derived("both", "sum", ("v0", "v1")), Derived("half", "ratio", ("v0", "both")))
+    work = Workspace(analyse(groups()[0], derived=derived, weight="both", level_by="both"))
+    work.reread(kinds={"both": "category"})
+    work.try_offer()
+    assert "“both” is computed from other columns" in work.offered.error
+    work.change_columns(derived=derived[1:])
+    assert work.analysis.settings == Settings(**FEW_TREES)
+    assert "the derived column half, weighting by both and levelling by both" in work.notice

@@ -59,33 +59,36 @@ class GapAccount:
         """On the cells that the imputer does not fill, if there are any."""
         notes = []
         if n := self.total("computed"):
-            because = "; ".join(own.in_words for own in self.sums[:3])
-            notes.append(f"Computed {text.count(n, 'missing value')} exactly, since {because}.")
-        unused = text.count(int((self.columns["in_other_columns"] > 0).sum()), "column")
-        places = {
-            "in_other_rows": f"the {text.count(self.n_rows_left_out, 'row')} left out",
-            "in_other_columns": f"{unused} not clustered on ({self._where('in_other_columns')})",
-        }
-        if parts := [
-            f"{n:,} in {place}" for kind, place in places.items() if (n := self.total(kind))
-        ]:
-            n_filled = self.total("to_fill", "computed")
-            start = f"Filling covers {n_filled:,} of the {self.n_gaps:,} gaps. The rest stay"
-            notes.append(
-                f"{start if n_filled else 'All the gaps stay'} empty: {text.listing(parts)}."
-            )
+            used = [own for own in self.sums if self.columns["computed"][list(own.columns)].any()]
+            because = "; ".join(own.in_words for own in used[:3])
+            notes.append(f"Computed {text.count(n, 'missing value')}, since {because}.")
+        if self.total(*LEFT_EMPTY):
+            notes.append(self._left_empty)
         kept = {
-            "unasked": "are blank because of another answer",
-            "worded": "say something other than a value",
+            "unasked": "Blanks that follow from another answer, or may mean “none”, stay blank",
+            "worded": "Cells that say something other than a value stay as they are",
         }
         notes += [
-            f"Cells that {what} stay as they are: {n:,} in {self._where(kind)}."
+            f"{what}: {n:,} in {self._where(kind)}."
             for kind, what in kept.items()
             if (n := self.total(kind))
         ]
         if n := self.total("estimated"):
             notes.append(f"The forests alone work with an estimate for {n:,} of those.")
         return tuple(notes)
+
+    @property
+    def _left_empty(self) -> str:
+        parts = []
+        if n := self.total("in_other_columns"):
+            unused = text.count(int((self.columns["in_other_columns"] > 0).sum()), "column")
+            parts.append(f"{n:,} in {unused} not clustered on ({self._where('in_other_columns')})")
+        if n := self.total("in_other_rows"):
+            rows = text.count(self.n_rows_left_out, "row")
+            parts.append(f"{n:,}{' more' * len(parts)} in the {rows} left out")
+        n_filled = self.total("to_fill", "computed")
+        start = f"Filling covers {n_filled:,} of the {self.n_gaps:,} gaps. The rest stay"
+        return f"{start if n_filled else 'All the gaps stay'} empty: {text.listing(parts)}."
 
     @property
     def finding(self) -> tuple[str, str]:

@@ -85,7 +85,7 @@ _WORDS = {
     Cause.NOT_AN_ANSWER: "about the panel or the session, not an answer",
     Cause.BACKGROUND: "who answered, not what they think or do",
     Cause.NOT_A_SHARE: "the ions' shares are used instead",
-    Cause.FOLLOW_UP: "not asked in {share} of rows, depending on {original}",
+    Cause.FOLLOW_UP: "blank in {share} of rows, mostly where {original}",
     Cause.UNSTEADY: "varies by {share} among the QC samples",
     Cause.LIST: "its options have columns of their own",
 }
@@ -104,7 +104,7 @@ _ANSWERS = (
 class Reason:
     cause: Cause = Cause.ORDINARY
     share: float = 0.0  # of the rows that are missing, or a variation
-    original: str = ""  # the column that is repeated, or that decides whether this is asked
+    original: str = ""  # the column that is repeated, or the answer that explains blanks
     formula: str = ""  # by which it is repeated, unless it is simply the same
 
     @property

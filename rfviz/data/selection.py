@@ -212,7 +212,9 @@ def select(
             final[name], reasons[name] = "ignore", Reason(Cause.EMPTY_IN_USE)
         elif name in set_aside:
             final[name] = "describe"
-            reasons[name] = replace(set_aside[name], share=set_aside[name].share or share)
+            reasons[name] = replace(set_aside[name], share=share)
+        elif name in skips and reasons[name].cause is Cause.MOSTLY_MISSING:
+            reasons[name] = Reason(Cause.FOLLOW_UP, share, skips[name].where)
     rows = np.flatnonzero(kept)
     return Selection(
         final,
@@ -231,11 +233,10 @@ def _follow_ups(
 ) -> dict[str, Reason]:
     """Any value given to the rows that were not asked would make them alike, or like the others."""
     names = [column.name for column in used if column.name in skips and column.name not in chosen]
-    shares = {name: float(skips[name].rows[kept].mean()) for name in names}
     found = {
-        name: Reason(Cause.FOLLOW_UP, share, skips[name].decided_by)
-        for name, share in shares.items()
-        if share > _MOST_UNASKED
+        name: Reason(Cause.FOLLOW_UP, original=skips[name].where)
+        for name in names
+        if skips[name].rows[kept].mean() > _MOST_UNASKED
     }
     # Where each person gets only a part of the questions, there is nothing else to go by.
     return found if len(used) - len(found) >= max(MIN_COLUMNS, len(used) / 3) else {}

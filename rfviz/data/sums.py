@@ -47,11 +47,22 @@ def find_sums(columns: Sequence[Column]) -> tuple[Sum, ...]:
     values[np.abs(values) > _LARGEST] = np.nan
     names, found = np.array([column.name for column in numbers], object), dict[Sum, None]()
     # A blank part often stands for nothing, and then few rows are complete.
-    for table, kept in (_complete_block(values), (np.nan_to_num(values), slice(None))):
+    for table, kept in (_complete_block(values), (np.nan_to_num(values), np.arange(len(names)))):
         for signs in _relations(table):
-            if own := _as_sum(names[kept], signs, table):
+            own, members = _as_sum(names[kept], signs, table), np.flatnonzero(signs)
+            if own and _is_general(values, kept[members], signs[members]):
                 found[own] = None
     return tuple(own for own in found if incomplete.intersection(own.columns))
+
+
+def _is_general(values: np.ndarray, members: np.ndarray, signs: np.ndarray) -> bool:
+    """Return whether a sum holds wherever it can be checked, and lacks no part of other rows."""
+    observed = ~np.isnan(values)
+    checked = observed[:, members].all(axis=1)
+    if checked.sum() < _FEWEST_ROWS + len(signs) or checked.all():
+        return True
+    elsewhere = ~observed[checked].any(axis=0) & (observed[~checked].mean(axis=0) > 0.5)
+    return _holds(values[np.ix_(checked, members)], signs) and not elsewhere.any()
 
 
 def _complete_block(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import special
 
+from rfviz.data.reading.choices import JOINT
 from rfviz.data.reading.grid import as_mask
 from rfviz.data.scaling import spread_rows
 from rfviz.data.table import Column, Table
@@ -21,59 +21,95 @@ _INAPPLICABLE = (
     r"(?i)\b(not (applicable|asked)|inapplicable|(not|n.?t) apply|unfamiliar|heard of)\b"
     r"|^\s*(\[z\]|: ?z)\s*$"
 )
+_NONE_OF_THESE = re.compile(r"\b(none|nothing|neither|no one)\b", re.I)
 _MOST_ANSWERS = 12  # of a question that decides whether another is asked
 _MOST_COLUMNS, _MOST_ROWS = 1_000, 10_000
 _FEWEST_BLANKS = 5
 _COMMON_ZERO = 0.01  # of the rows; a rarer 0 is only the low end of an amount
-_BLANK = 0.97  # of those who gave an answer: on paper, a few answer what they were told to skip
-_LUCK = 1e-3  # the most chance that any answer explains any column's blanks by accident
-_EXPLAINED = 0.5  # of a column's blanks, at least
+_STRAY = 0.05  # of the usual rate of answering: on paper, a few answer what they should skip
+_LUCK = 1e-3  # the most chance that any question explains any column's blanks by accident
+_FEWEST_PERIODS = 4  # so many numbers that run upwards through the file count time, or batches
 
 
 @dataclass(frozen=True, eq=False)
 class Skip:
-    """The rows in which a column was not asked, and the column that chiefly decided it."""
+    """The rows in which a column was not asked."""
 
     rows: np.ndarray  # a mask over the table's rows
-    decided_by: str
+    where: str  # chiefly which rows those are, in words
 
 
 def find_skips(columns: Sequence[Column], deciding: Sequence[Column]) -> dict[str, Skip]:
     """Return, for each column whose blanks follow from answers in `deciding`, where they do."""
+    skips = _unticked_lists(columns)
     blank = [c for c in columns if _FEWEST_BLANKS <= c.missing.sum() < len(c.values)]
     if not blank or len(columns) > _MOST_COLUMNS:
-        return {}
+        return skips
     rows = spread_rows(len(blank[0].values), _MOST_ROWS)
-    answers = [(column, value) for column in deciding for value in _answers(column, rows)]
-    if not answers:
-        return {}
-    gave = np.array([column.values[rows] == value for column, value in answers])
-    blanks = np.array([column.missing[rows] for column in blank])
-    # Counts up to _MOST_ROWS are exact in float32, in any order.
-    both, n_gave = blanks.astype(np.float32) @ gave.T.astype(np.float32), gave.sum(axis=1)
-    n_blank = blanks.sum(axis=1, keepdims=True)
-    chance = special.bdtrc(both.astype(int) - 1, n_gave, n_blank / len(rows))
-    explains, is_clear = both >= _BLANK * n_gave, chance < _LUCK / both.size
-    owners, skips = np.array([column.name for column, _ in answers], object), {}
-    for i in np.flatnonzero((explains & is_clear).any(axis=1)):
-        clear = explains[i] & is_clear[i]
-        # Once a question is seen to decide, its rare answers count too.
-        own = np.flatnonzero(explains[i] & np.isin(owners, owners[clear]))
-        skipped = np.any([answers[j][0].values == answers[j][1] for j in own], axis=0)
-        skipped &= blank[i].missing
-        if skipped.sum() >= _EXPLAINED * blank[i].missing.sum():
-            chief = pd.Series(both[i, own]).groupby(owners[own], sort=False).sum().idxmax()
-            skips[blank[i].name] = Skip(skipped, str(chief))
+    answered = np.array([~column.missing[rows] for column in blank], np.float32)
+    found: dict[int, list[tuple[int, Column, np.ndarray]]] = {}
+    for question in deciding:
+        answers = _answers(question, rows)
+        gave = question.values[rows, None] == answers
+        skipping, n_skipping, log_chance = _skipping_answers(answered, gave)
+        is_clear = log_chance + np.log(2 ** len(answers) * len(blank) * len(deciding)) < np.log(
+            _LUCK
+        )
+        for i in np.flatnonzero(is_clear).tolist():
+            found.setdefault(i, []).append((n_skipping[i], question, answers[skipping[i]]))
+    for i, own in found.items():
+        skipped = np.any(
+            [np.isin(question.values, answers) for _, question, answers in own], axis=0
+        )
+        _, chief, answers = max(own, key=lambda entry: entry[0])
+        examples = chief.shown([int((chief.values == answer).argmax()) for answer in answers])
+        where = f"{chief.name} is {' or '.join(examples[:3])}{' and so on' * (len(examples) > 3)}"
+        skips.setdefault(blank[i].name, Skip(skipped & blank[i].missing, where))
     return skips
 
 
-def _answers(column: Column, rows: np.ndarray) -> list[float]:
+def _answers(column: Column, rows: np.ndarray) -> np.ndarray:
     """Return the values that may rule out a later question: any of a few, or an amount of 0."""
-    values = pd.unique(column.values[rows][~np.isnan(column.values[rows])]).tolist()
-    if len(values) <= _MOST_ANSWERS:
-        return values
-    is_common = column.kind == "number" and np.mean(column.values[rows] == 0) >= _COMMON_ZERO
-    return [0.0] if is_common else []
+    known = column.values[rows][~np.isnan(column.values[rows])]
+    if len(values := np.unique(known)) > _MOST_ANSWERS:
+        return np.zeros(int(column.kind == "number" and np.mean(known == 0) >= _COMMON_ZERO))
+    steps = np.diff(known)
+    is_clock = len(values) >= _FEWEST_PERIODS and (steps > 0).sum() > 3 * (steps < 0).sum()
+    return values[:0] if is_clock and all(map(str.isdecimal, column.levels)) else values
+
+
+def _skipping_answers(answered: np.ndarray, gave: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Find the answers to one question after which each column is blank.
+
+    `answered` is (n_columns, n_rows), and `gave` (n_rows, n_answers). Return a mask of those
+    answers for each column, how many rows gave them, and the log of the hypergeometric chance.
+    """
+    n_rows, n_answered = len(gave), answered.sum(axis=1).astype(float)
+    both = answered @ gave.astype(np.float32)  # counts, which are exact in any order
+    n_gave = gave.sum(axis=0)
+    skipping = both <= _STRAY * np.outer(n_answered / n_rows, n_gave)
+    n_skipping, n_stray = (skipping * n_gave).sum(axis=1), (skipping * both).sum(axis=1)
+    ways = _log_choices(n_skipping, n_stray) + _log_choices(
+        n_rows - n_skipping, n_answered - n_stray
+    )
+    return skipping, n_skipping, ways - _log_choices(n_rows, n_answered) + np.log1p(n_stray)
+
+
+def _log_choices(n: np.ndarray | int, k: np.ndarray) -> np.ndarray:
+    return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
+
+
+def _unticked_lists(columns: Sequence[Column]) -> dict[str, Skip]:
+    """Where a multiple choice offers no “none of these”, a blank may be that answer."""
+    skips: dict[str, Skip] = {}
+    for question in (column for column in columns if column.part == "list"):
+        start = question.name + JOINT
+        options = [c for c in columns if c.part == "option" and c.name.startswith(start)]
+        if not any(_NONE_OF_THESE.search(option.name.removeprefix(start)) for option in options):
+            skips |= {
+                c.name: Skip(c.missing, "nothing was ticked") for c in options if c.missing.any()
+            }
+    return skips
 
 
 def worded_cells(column: Column, file_rows: np.ndarray) -> np.ndarray:

@@ -43,8 +43,7 @@ class _Extent:
     """One column's range in each cluster. Its bent scale shortens a long tail."""
 
     knee: float
-    seen: np.ndarray  # (2, k) lowest and highest, within LARGEST
-    ends: np.ndarray  # (2, k) their rows
+    seen: np.ndarray  # (2, k) lowest and highest
     width: np.ndarray  # (k,)
     bent_width: np.ndarray  # (k,)
     pooled: np.ndarray  # (k,)
@@ -52,14 +51,15 @@ class _Extent:
 
     def allowed(self, fence: float) -> np.ndarray:
         """(2, k): `fence` widths further on the bent scale, but never ALWAYS_FAR plain widths."""
-        outward = np.array([[-1], [1]])
-        bent = _bend(self.seen, self.knee) + outward * fence * self.bent_width
-        by_shape, by_units = _unbend(bent, self.knee), self.seen + outward * ALWAYS_FAR * self.width
+        outward, seen = np.array([[-1], [1]]), self.seen.clip(-LARGEST, LARGEST)
+        bent = _bend(seen, self.knee) + outward * fence * self.bent_width
+        by_shape, by_units = _unbend(bent, self.knee), seen + outward * ALWAYS_FAR * self.width
         nearer = outward * np.minimum(outward * by_shape, outward * by_units)
         return np.where(np.abs(self.seen) >= LARGEST, outward * np.inf, nearer)
 
 
-def _extent(variable: Variable, values: np.ndarray, members: list[np.ndarray]) -> _Extent:
+def _extent(variable: Variable, given: np.ndarray, members: list[np.ndarray]) -> _Extent:
+    values = given.clip(-LARGEST, LARGEST)
     knee, known = _knee(values), ~np.isnan(values)
     bent, is_short_scale = _bend(values, knee), has_levels(variable, values)
     least, least_bent = (
@@ -70,7 +70,7 @@ def _extent(variable: Variable, values: np.ndarray, members: list[np.ndarray]) -
     ends, overshoots = [], {}
     for rows, is_pooled in zip(members, pooled, strict=True):
         own = np.flatnonzero(known) if is_pooled else rows[known[rows]]
-        order = own[np.argsort(values[own], kind="stable")]
+        order = own[np.argsort(given[own], kind="stable")]
         ends.append(order[[0, -1]])
         for end, following, far in (order[[0, 1, -1]], order[[-1, -2, 0]]) if len(own) > 2 else ():
             rest = max(abs(bent[following] - bent[far]), least_bent)
@@ -78,8 +78,7 @@ def _extent(variable: Variable, values: np.ndarray, members: list[np.ndarray]) -
     low, high = np.transpose(ends)
     return _Extent(
         knee,
-        values[[low, high]],
-        np.array([low, high]),
+        given[[low, high]],
         np.maximum(values[high] - values[low], least),
         np.maximum(bent[high] - bent[low], least_bent),
         pooled,
@@ -90,7 +89,7 @@ def _extent(variable: Variable, values: np.ndarray, members: list[np.ndarray]) -
 def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
     members = [np.flatnonzero(labels == i) for i in range(k)]
     extents = {
-        j: _extent(variable, features.values[:, j].clip(-LARGEST, LARGEST), members)
+        j: _extent(variable, features.values[:, j], members)
         for j, variable in enumerate(features.variables)
         if not (variable.levels or variable.is_date or features.gaps[:, j].all())
     }
@@ -103,7 +102,7 @@ def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
     pooled = np.zeros(seen.shape[1:], bool)
     for j, extent in extents.items():
         seen[..., j], allowed[..., j], pooled[:, j] = (
-            features.values[extent.ends, j],
+            extent.seen,
             extent.allowed(fence),
             extent.pooled,
         )

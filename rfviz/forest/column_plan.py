@@ -111,7 +111,7 @@ def bunching_score(values: np.ndarray) -> float:
     if n < 20:
         return 0.0
     entropy = np.log(n * (distinct[3:] - distinct[:-3])).mean() - digamma(3)
-    excess = np.log(12 * distinct.var()) / 2 - entropy - 2 / np.sqrt(n)
+    excess = np.log(12 * max(distinct.var(), 1e-300)) / 2 - entropy - 2 / np.sqrt(n)
     return float(np.clip(excess / FULL_BUNCHING, 0, 1))
 
 

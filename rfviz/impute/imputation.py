@@ -28,11 +28,19 @@ class Imputation:
     values: np.ndarray  # the same, filled
     changes: tuple[Change, ...] = ()  # one per round
     kept_round: int = 0
-    notes: tuple[str, ...] = ()
 
     @cached_property
     def filled(self) -> Features:
         return replace(self.observed, values=self.values)
+
+    def in_words(self, filled: np.ndarray) -> list[str]:
+        """Say what was filled, given how many cells of each column were."""
+        how = NAMES[self.imputer] + (f", guided by {self.response.name}" if self.response else "")
+        n_gaps, n_columns = int(filled.sum()), int(np.count_nonzero(filled))
+        words = (
+            f"Filled {text.count(n_gaps, 'gap')} in {text.count(n_columns, 'column')} with {how}."
+        )
+        return [words] if n_gaps else []
 
     def fill(self, new: np.ndarray) -> np.ndarray:
         """Fill other rows, each on its own. A fitted row gets the values it got before."""
@@ -68,8 +76,7 @@ def impute(
     chosen = imputer or DEFAULT_IMPUTER
     if len(features.variables) < 2:
         chosen = "median"  # there is nothing to predict from
-    n_gaps, n_columns = int(features.gaps.sum()), int(features.gaps.any(axis=0).sum())
-    if not n_gaps:
+    if not features.gaps.any():
         return Imputation(chosen, seed, response, features, features.values)
 
     if chosen == "missforest":
@@ -78,6 +85,4 @@ def impute(
         values, changes, kept = by_proximity.impute_by_proximity(features, seed, response)
     else:
         values, changes, kept = fill_typical(features), [], 0
-    how = NAMES[chosen] + (f", guided by {response.name}" if response else "")
-    note = f"Filled {text.count(n_gaps, 'gap')} in {text.count(n_columns, 'column')} with {how}."
-    return Imputation(chosen, seed, response, features, values, tuple(changes), kept, (note,))
+    return Imputation(chosen, seed, response, features, values, tuple(changes), kept)

@@ -33,6 +33,7 @@ NOTED_ELSEWHERE = (
     stages.as_read,
     stages.computed,
     stages.prepared,
+    stages.gap_account,
     stages.filled,
     stages.parts,
     stages.merged,

@@ -92,7 +92,8 @@ def _reason(words: str, columns: Json) -> Json:
 
 
 def _from_format_2(content: Json) -> None:
-    """Format 2 saved 10 for "no limit on the number of clusters"."""
+    """Format 2 saved 10 for "no limit on the number of clusters", and a sentence on the filling."""
+    content["imputation"].pop("notes")
     if content["settings"].get("max_k") == 10:
         content["settings"]["max_k"] = None
 

@@ -77,7 +77,6 @@ class SavedImputation:
     values: np.ndarray  # (n_rows_in_use, n_variables), filled
     changes: np.ndarray  # (n_rounds, 2)
     kept_round: int
-    notes: tuple[str, ...]
 
 
 @dataclass

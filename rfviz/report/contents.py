@@ -155,7 +155,8 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
     """Paragraphs by heading, written from what was done."""
     table, selection = analysis.get(stages.table), analysis.get(stages.selection)
     settings, forest = analysis.settings, analysis.get(stages.forest)
-    recipe, polish = forest.recipe, analysis.get(stages.clustering).partition.polish
+    partition = analysis.get(stages.clustering).partition
+    recipe, polish = forest.recipe, partition.polish
     source, label = source_file(analysis), analysis.get(stages.labels).with_name
     digest = f" Its SHA-256 is {source.sha256}." if source else ""
     unused: dict[str, list[str]] = {}
@@ -207,9 +208,8 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             *analysis.get(stages.features).notes,
         ],
         "Gaps": [
-            *(analysis.get(stages.imputation).notes or ["The rows and columns in use had none."]),
-            *analysis.get(stages.gap_account).notes,
-            "Profiles use observed values only.",
+            *(analysis.get(stages.filling).notes or ["Nothing was missing."]),
+            "Profiles use no estimated values.",
         ],
         "Forests": [
             f"{text.count(recipe.n_forests, 'random forest')} of {recipe.n_trees:,} trees learned "
@@ -224,7 +224,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             METHODS[recipe.method].format(
                 dissimilarity=dissimilarity,
                 mixed=MIXED * bool(forest.mixtures.blends.size),
-                gaps_first=GAPS_FIRST * bool(polish and polish.cells),
+                gaps_first=GAPS_FIRST * bool(polish and not len(partition.anchors)),
                 polished=POLISHED * bool(polish),
             ),
             f"The suggested number was {analysis.get(stages.suggestion).k}.",

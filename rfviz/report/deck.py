@@ -261,7 +261,7 @@ def _methods(deck: Any, analysis: Analysis, summary: Summary) -> None:
                 [
                     method,
                     *analysis.get(stages.adjustment).notes,
-                    *analysis.get(stages.imputation).notes,
+                    *analysis.get(stages.filling).by_the_imputer,
                 ]
             ),
         ),

@@ -18,6 +18,7 @@ from rfviz.significance import LEVEL
 
 # What a summary needs. It includes the stability too, once that has been checked.
 STAGES: tuple[Stage[Any], ...] = (
+    stages.filling,
     stages.verdict,
     stages.suggestion,
     stages.clustering,
@@ -28,7 +29,6 @@ STAGES: tuple[Stage[Any], ...] = (
     stages.outcomes,
     stages.amount,
     stages.markers,
-    stages.gap_account,
     stages.drivers,
 )
 _BEYOND_ITS_SHARE = 1.25

@@ -18,6 +18,7 @@ from rfviz.pipeline import Analysis, stages
 from rfviz.report.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
 
 MAX_LISTED = 5_000
+_LONGEST_SQL_NAME = 63  # bytes
 OF_A_CLUSTERING = ("cluster", "confidence", "cluster_name", "remark")
 _THREADS_FROM_ROWS = 10_000  # a shorter column is spelled before a thread starts
 
@@ -123,7 +124,16 @@ def prepared_headings(analysis: Analysis) -> list[str]:
     table, changed = analysis.get(stages.prepared), analysis.get(stages.adjustment).changed_columns
     marked = {name: f"{name} (adjusted)" for name in changed}
     plain = free_names(titles(table), marked.values())
-    return [marked.get(name, title) for name, title in zip(table.by_name, plain, strict=True)]
+    names = [marked.get(name, title) for name, title in zip(table.by_name, plain, strict=True)]
+    clashing = clashing_in_sql(names)
+    return [f"{i} {name}" if name in clashing else name for i, name in enumerate(names, 1)]
+
+
+def clashing_in_sql(names: list[str]) -> set[str]:
+    """Return the names that a database confuses: SQLite ignores case, and PostgreSQL long ends."""
+    keys = [name.lower().encode()[:_LONGEST_SQL_NAME] for name in names]
+    times = Counter(keys)
+    return {name for name, key in zip(names, keys, strict=True) if times[key] > 1}
 
 
 def prepared_csv(analysis: Analysis) -> bytes:

@@ -30,10 +30,10 @@ _SQL_HEADER = """\
 
 def table_for_sql(analysis: Analysis) -> str:
     """Return the name of the file that the SQL is for."""
-    if not analysis.get(stages.types_by_cells):
-        return "prepared.csv"
     table, names = analysis.get(stages.table), analysis.get(stages.typing).root.columns
     ours = dict(zip(table.by_name, tables.headings(table, tables.OF_A_CLUSTERING), strict=True))
+    if not analysis.get(stages.types_by_cells) or tables.clashing_in_sql(list(ours.values())):
+        return "prepared.csv"
     are_renamed = any(_as_written(ours[name]) != name for name in names)
     return INPUT if are_renamed and _heads_the_input(analysis, names) else "clusters.csv"
 

@@ -110,7 +110,7 @@ def _clusters(writer: SheetWriter, analysis: Analysis, summary: Summary) -> None
         summary.weighting,
         "On the Rows sheet, shaded cells in italics were missing and have been filled in.",
         *analysis.get(stages.adjustment).notes,
-        *analysis.get(stages.gap_account).notes,
+        *analysis.get(stages.filling).notes,
     ]
     table = analysis.get(stages.table)
     if cut := [c.name for c in table.columns if max(map(len, c.levels), default=0) > MAX_TEXT]:

@@ -1,8 +1,8 @@
-"""What an analyst sees when the server stops, or a project is too large."""
+"""What an analyst sees when the server stops, a project is too large, or a slip could lose work."""
 
 import sys
 
-from rfviz.project import save_project
+from rfviz.project import open_project, save_project
 from tests.browser.driving import Server, Tab
 from tests.support import analyse, groups
 
@@ -41,3 +41,28 @@ def test_a_refusal_to_save_and_a_restart_are_explained_and_a_saved_analysis_open
         tab.go("Profiles")
         assert "The 4 clusters differ most in" in tab.text
         tab.context.close()
+
+
+def test_an_emptied_box_changes_nothing_and_a_fifth_file_offers_to_save_the_first(
+    browser, server, tmp_path
+):
+    tab = Tab(browser, server.url)
+    for i in range(5):
+        groups(seed=i)[0].to_csv(tmp_path / f"table{i}.csv", index=False)
+        tab.upload(tmp_path / f"table{i}.csv")
+        if i < 4:
+            tab.set_role("describe", "v0")
+    assert "it must close the one of table0.csv" in tab.text
+    saved = open_project(tab.download("Save the analysis of table0.csv"))
+    assert (saved.data.name, saved.settings.roles) == ("table0.csv", {"v0": "describe"})
+    tab.click("Close it and go on")
+    assert "table4.csv has 90 rows" in tab.text
+
+    tab.go("Forest")
+    tab.click("Settings")
+    box = tab.page.get_by_role("spinbutton", name="Trees in each")
+    box.fill("")
+    box.press("Enter")
+    tab.settle()
+    assert box.input_value() == "200"
+    tab.context.close()

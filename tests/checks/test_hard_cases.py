@@ -32,8 +32,10 @@ def test_the_groups_are_found_counted_and_recovered_with_no_setting_changed(case
 def test_more_groups_than_are_scanned_can_be_saved_and_presented():
     analysis = open_project(save_project(analyse(planted([30] * 13, 8, seed=0)[0])))
     assert 13 in analysis.offered_ks
-    assert b"Every border is a real gap." in report_html(analysis)
-    assert b"real gaps parted" in report_html(analysis)
+    noise = analyse(pd.DataFrame(RNG(0).normal(size=(390, 8))).add_prefix("x"), n_clusters=13)
+    for phrase in (b"Every border is a real gap.", b"real gaps parted"):
+        assert phrase in report_html(analysis)
+        assert phrase not in report_html(noise)
     assert summarise(analysis).k == 13
 
 

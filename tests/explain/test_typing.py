@@ -1,13 +1,7 @@
-import csv
-import io
 import re
-import shutil
-import sqlite3
 import subprocess
 
-import duckdb
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -17,12 +11,10 @@ from rfviz.errors import InputError
 from rfviz.explain.typing.tool import fit_typing
 from rfviz.pipeline import stages
 from rfviz.report.deck import deck_pptx
-from rfviz.report.typing import preparation, typing_sql
-from rfviz.report.workbook import workbook_xlsx
+from rfviz.report.typing import preparation
 from rfviz.settings import Derived
-from tests.support import analyse, customers, groups
+from tests.support import analyse, converted, customers, groups, needs_office
 
-needs_office = pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 PLAN, ARSENIC = '=it\'s "plan"', "As; DROP TABLE t --"
 
 
@@ -46,40 +38,7 @@ def awkward():
     analysis = analyse(frame, n_clusters=4, max_k=4, typing_columns=tuple(asked))
     tool = analysis.get(stages.typing)
     assert set(tool.root.columns) == set(asked)
-    return analysis, (tool.root.predict(tool.table, np.arange(size)) + 1).tolist()
-
-
-def converted(folder, name, content, to):
-    (folder / name).write_bytes(content)
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", to, "--outdir", "out", name]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=200)
-    return next((folder / "out").iterdir())
-
-
-def test_the_sql_agrees_with_the_tree_on_every_row_in_sqlite_and_duckdb(awkward, tmp_path):
-    analysis, expected = awkward
-    query = f"SELECT {typing_sql(analysis).decode()} FROM t"
-    (tmp_path / "t.csv").write_bytes(analysis.data.content)
-    header, *rows = csv.reader(io.StringIO(analysis.data.content.decode()))
-    lite = sqlite3.connect(":memory:")
-    pd.DataFrame(rows, columns=header).to_sql("t", lite)
-    duck = duckdb.connect()
-    duck.read_csv(str(tmp_path / "t.csv")).create("t")
-    for database in (lite, duck):
-        assert [cluster for (cluster,) in database.execute(query).fetchall()] == expected
-        database.close()
-
-
-@needs_office
-def test_the_formula_agrees_with_the_tree_when_recalculated(awkward, tmp_path):
-    analysis, expected = awkward
-    # Saving it again drops the stored results, so LibreOffice must compute them.
-    stripped = io.BytesIO()
-    openpyxl.load_workbook(io.BytesIO(workbook_xlsx(analysis))).save(stripped)
-    path = converted(tmp_path, "book.xlsx", stripped.getvalue(), "xlsx")
-    sheet = openpyxl.load_workbook(path, data_only=True)["Typing"]
-    assert [cell.value for cell in sheet["A"][1:]] == expected
+    return analysis
 
 
 @needs_office
@@ -120,7 +79,7 @@ def test_accuracy_is_measured_on_rows_that_were_held_back():
 
 
 def test_accuracy_grows_with_the_columns_allowed(awkward):
-    curve = awkward[0].get(stages.typing_curve)
+    curve = awkward.get(stages.typing_curve)
     assert len(curve) == 3
     assert curve.is_monotonic_increasing
     assert curve.iloc[0] < 0.7 < 0.85 < curve.iloc[-1]

@@ -57,7 +57,7 @@ def test_no_incomplete_column_or_exactly_one(imputer, n_gaps):
     frame.loc[: n_gaps - 1, "v1"] = np.nan
     result = impute(features(frame), imputer, 0)
     assert np.isfinite(result.values).all()
-    assert len(result.notes) == n_gaps
+    assert len(result.in_words(result.observed.gaps.sum(axis=0))) == n_gaps
 
 
 def test_missforest_settles_and_a_columns_units_do_not_matter():

@@ -129,6 +129,12 @@ def test_no_saved_field_is_dropped_on_opening(name):
     assert paths(content) - paths(decoded) == set()
 
 
+@pytest.mark.parametrize(("saved", "meant"), [(10, None), (9, 9)])
+def test_ten_was_no_limit_on_the_clusters_in_format_2(saved, meant):
+    content = {"settings": {"max_k": saved}, "imputation": {"notes": []}}
+    assert migrations.migrated(content, 2)["settings"]["max_k"] == meant
+
+
 def vocabulary(kind, path):
     """Every field's path, and every word that a field can hold."""
     if is_dataclass(kind):

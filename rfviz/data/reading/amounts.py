@@ -76,7 +76,8 @@ def read_amounts(texts: pa.Array, numbers: Numbers) -> bool:
     An open end becomes a limit, and a range its middle.
     """
     rows = np.flatnonzero(~numbers.gaps & ~numbers.readable)
-    if not len(rows) or np.isnan(numbers.values).all():
+    n_exact = np.count_nonzero(~np.isnan(numbers.values) & (numbers.censored == 0))
+    if not len(rows) or not n_exact:
         return False
     encoded = texts.take(rows).dictionary_encode()
     if len(encoded.dictionary) > _MOST_WORDINGS:

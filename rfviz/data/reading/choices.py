@@ -170,6 +170,8 @@ def _listed_options(answers: list[str], counts: np.ndarray, expected: bool) -> l
     mark = next((mark for mark in ";|" if any(mark in answer for answer in answers)), ",")
     lists = [[part.strip() for part in answer.split(mark) if part.strip()] for answer in answers]
     lists = _with_marks_restored(lists, answers, mark)
+    usual: dict[str, str] = {}  # options are sought in any case
+    lists = [[usual.setdefault(item.casefold(), item) for item in items] for items in lists]
     mentions: Counter[str] = Counter()
     for answer, items, count in zip(answers, lists, counts.tolist(), strict=True):
         if answer not in GAP_WORDS:

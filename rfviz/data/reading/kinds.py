@@ -180,7 +180,7 @@ def _mostly_numbers(column: Parsed, texts: pa.Array) -> bool:
         return not brackets and not {BELOW, ABOVE} <= set(numbers.censored.tolist())
     if n_odd <= 1:
         return n_odd == 0 or n_filled >= 4
-    if _is_scale(measured) and not numbers.censored.any():
+    if _is_scale(measured) and BELOW not in numbers.censored:
         return n_odd <= 0.03 * n_filled
     are_measurements = n_odd < 0.5 * n_filled or len(np.unique(measured)) > _MOST_BANDS
     one_remark = are_measurements and len(texts.filter(odd).unique()) <= 2  # such as "dry"

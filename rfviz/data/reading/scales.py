@@ -8,12 +8,12 @@ from rfviz.data.reading.amounts import span_of
 from rfviz.data.reading.levels import level_key
 from rfviz.data.reading.units import days_in
 
-MOST_POINTS = 30
+MOST_POINTS = 60
 _OPT_OUT = re.compile(
     r"(i )?(don'?t|do not) (know|remember|recall)( enough.*)?|(i'?m )?not sure|unsure|dk|no opinion"
     r"|(can'?t|cannot) (say|choose)|(i )?(would )?(prefer|rather) not( to)?( \w+)?|refus(ed|al)"
     r"|declined?( to \w+)?|no (answer|response|reply)|not (applicable|asked|answered|stated)"
-    r"|(does not|doesn'?t) apply( to me)?|n/?a|skipped|missing|unfamiliar|inapplicable"
+    r"|(does not|doesn'?t) apply( to me)?|n/?a|skipped|missing|unknown|unfamiliar|inapplicable"
     r"|(never|haven'?t|have not) heard of.*|wei(ß|ss) nicht|keine angabe|ne sai[st] pas|no sabe"
 )
 # How strongly each word puts a quality. The quality by itself is _PLAIN.
@@ -182,7 +182,8 @@ def _by_calendar(keys: list[str]) -> Scores:
 
 def _bands(keys: list[str]) -> Scores:
     """“Under 18”, “18–24”, “65+”: they must not overlap."""
-    found = [span for span in map(span_of, keys) if span]
+    # A spreadsheet turns the band 10-49 into a date, 10/49.
+    found = [span for key in keys if (span := span_of(re.sub(r"^(\d+)/(\d+)$", r"\1-\2", key)))]
     if len(found) < len(keys) or all(span.low == span.high for span in found):
         return None
     spans = [(span.low, span.high) for span in found]

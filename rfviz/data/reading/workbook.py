@@ -178,6 +178,7 @@ def _as_shown(sheet: calamine.CalamineSheet, content: bytes, remarks: Remarks) -
     shares = np.zeros(len(grid.stored), bool)
     shares[grid.places[inside(details.percentages)]] = True
     if (shares := shares & np.isfinite(grid.stored)).any():
+        remarks.note("Cells in a percent format were read as they are shown, so 50% is 50.")
         shown = [f"{Decimal(repr(x)).scaleb(2):f}" for x in grid.stored[shares].tolist()]
         grid.stored[shares] = np.array(shown, float)
         texts = pc.binary_join_element_wise(pa.array(shown), "%", "")

@@ -34,6 +34,7 @@ from rfviz.pipeline.stages.describing import (
 from rfviz.pipeline.stages.filling import (
     accuracy,
     filled,
+    filling,
     filling_plan,
     gap_account,
     imputation,

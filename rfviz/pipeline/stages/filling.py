@@ -1,5 +1,7 @@
 """Counting the gaps, and filling them."""
 
+from dataclasses import dataclass
+
 from rfviz import progress
 from rfviz.data.missingness import GapAccount, Missingness, account_for_gaps, summarise
 from rfviz.data.selection import check_size, response
@@ -56,6 +58,24 @@ def imputation(given: Inputs) -> Imputation:
     imputer, column = given[filling_plan]
     classes = response(column, given[in_use].rows, "the filling of gaps") if column else None
     return impute(given[features], imputer, int(given.rng().integers(2**32)), classes)
+
+
+@dataclass(frozen=True)
+class Filling:
+    """What became of every cell without a value."""
+
+    by_the_imputer: list[str]
+    otherwise: tuple[str, ...]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.by_the_imputer, *self.otherwise]
+
+
+@stage(imputation, gap_account)
+def filling(given: Inputs) -> Filling:
+    account = given[gap_account]
+    return Filling(given[imputation].in_words(account.columns["to_fill"].to_numpy()), account.notes)
 
 
 @stage(computed, selection, imputation, adjustment, sums, unfillable)

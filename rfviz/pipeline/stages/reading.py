@@ -102,7 +102,7 @@ def skips(given: Inputs) -> dict[str, Skip]:
 
 
 @stage(
-    table,
+    computed,
     field,
     suggested_roles,
     skips,
@@ -116,10 +116,10 @@ def skips(given: Inputs) -> dict[str, Skip]:
 def selection(given: Inputs) -> Selection:
     settings, suggested = given.settings, given[suggested_roles]
     by_field, by_choice = defaults.odd_rows_in(
-        given[field].knowledge, given[table], suggested, settings.roles, settings.drop_rows
+        given[field].knowledge, given[computed], suggested, settings.roles, settings.drop_rows
     )
     return select(
-        given[table],
+        given[computed],
         suggested,
         skips=given[skips],
         roles=settings.roles,

@@ -35,7 +35,7 @@ def filling(analysis: Analysis) -> bool:
         return False
     imputation, tested = analysis.get(stages.imputation), analysis.get(stages.accuracy)
     compared = [accuracy.in_words(tested)] if tested and imputation.imputer != "median" else []
-    st.markdown(plain(" ".join([*imputation.notes, *compared])))
+    st.markdown(plain(" ".join([*analysis.get(stages.filling).by_the_imputer, *compared])))
     return True
 
 
