@@ -138,7 +138,6 @@ def account_for_gaps(
 class Missingness:
     """Among the rows and columns in use."""
 
-    incomplete_columns: list[str]  # most gaps first
     n_columns: int
     row_gaps: np.ndarray  # (n_rows,) counts
     pattern: pd.DataFrame  # PRESENT, GAP or NON_DETECT; similar rows together
@@ -158,7 +157,6 @@ def summarise(
     gaps, titles = states == GAP, np.array(labels.of(names), dtype=object)
     n_gaps = gaps.sum(axis=0)
     order = np.lexsort((-(states == NON_DETECT).sum(axis=0), -n_gaps))
-    incomplete = order[: np.count_nonzero(n_gaps)]
 
     shown = order[:MAX_PATTERN_COLUMNS]
     by_pattern = np.lexsort(~gaps[:, shown[::-1]].T)
@@ -166,9 +164,9 @@ def summarise(
     picked = by_pattern[steps]
     pattern = pd.DataFrame(states[np.ix_(picked, shown)], row_names[picked], titles[shown])
 
-    paired = incomplete[:MAX_PAIRED_COLUMNS]
+    paired = order[: min(np.count_nonzero(n_gaps), MAX_PAIRED_COLUMNS)]
     indicator = gaps[:, paired].astype(np.float32)
     both = indicator.T @ indicator
     either = np.add.outer(both.diagonal(), both.diagonal()) - both
     together = pd.DataFrame(both / either, titles[paired], titles[paired])
-    return Missingness(names[incomplete].tolist(), len(names), gaps.sum(axis=1), pattern, together)
+    return Missingness(len(names), gaps.sum(axis=1), pattern, together)

@@ -85,7 +85,7 @@ _WORDS = {
     Cause.NOT_AN_ANSWER: "about the panel or the session, not an answer",
     Cause.BACKGROUND: "who answered, not what they think or do",
     Cause.NOT_A_SHARE: "the ions' shares are used instead",
-    Cause.FOLLOW_UP: "blank in {share} of rows, mostly where {original}",
+    Cause.FOLLOW_UP: "blank where {original}",
     Cause.UNSTEADY: "varies by {share} among the QC samples",
     Cause.LIST: "its options have columns of their own",
 }

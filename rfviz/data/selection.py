@@ -72,7 +72,19 @@ class Selection:
     def gap_notes(self) -> list[str]:
         """What was left out, or set aside, for its gaps."""
         thin = self._listed(self.because(Cause.MOSTLY_MISSING, Cause.MOSTLY_MISSING_IN_USE), 4)
-        return self.row_notes() + ([f"Too incomplete to cluster on: {thin}."] if thin else [])
+        too_thin = [f"Too incomplete to cluster on: {thin}."] if thin else []
+        return [*self.row_notes(), *too_thin, *self.follow_up_notes]
+
+    @property
+    def follow_up_notes(self) -> list[str]:
+        """On the columns that were not asked of everyone, for the first few causes."""
+        by_cause: dict[str, list[str]] = {}
+        for name in self.because(Cause.FOLLOW_UP):
+            by_cause.setdefault(self.reasons[name].words, []).append(name)
+        return [
+            f"Not clustered on, being {words}: {text.listing(names, 3)}."
+            for words, names in list(by_cause.items())[:3]
+        ]
 
     def _listed(self, names: list[str], most: int) -> str:
         return text.listing((f"{name} ({self.reasons[name].words})" for name in names), most)
@@ -214,7 +226,7 @@ def select(
             final[name] = "describe"
             reasons[name] = replace(set_aside[name], share=share)
         elif name in skips and reasons[name].cause is Cause.MOSTLY_MISSING:
-            reasons[name] = Reason(Cause.FOLLOW_UP, share, skips[name].where)
+            reasons[name] = Reason(Cause.FOLLOW_UP, original=skips[name].where)
     rows = np.flatnonzero(kept)
     return Selection(
         final,

@@ -18,7 +18,7 @@ from rfviz.data.scaling import spread_rows
 from rfviz.data.table import Column, Table
 
 _INAPPLICABLE = (
-    r"(?i)\b(not (applicable|asked)|inapplicable|(not|n.?t) apply|unfamiliar|heard of)\b"
+    r"(?i)\b(not (applicable|asked)|inapplicable|(not|n.?t) apply|unfamiliar|heard of|no opinion)\b"
     r"|^\s*(\[z\]|: ?z)\s*$"
 )
 _NONE_OF_THESE = re.compile(r"\b(none|nothing|neither|no one)\b", re.I)
@@ -70,7 +70,7 @@ def find_skips(columns: Sequence[Column], deciding: Sequence[Column]) -> dict[st
 
 def _answers(column: Column, rows: np.ndarray) -> np.ndarray:
     """Return the values that may rule out a later question: any of a few, or an amount of 0."""
-    known = column.values[rows][~np.isnan(column.values[rows])]
+    known = column.values[rows][np.isfinite(column.values[rows])]
     if len(values := np.unique(known)) > _MOST_ANSWERS:
         return np.zeros(int(column.kind == "number" and np.mean(known == 0) >= _COMMON_ZERO))
     steps = np.diff(known)

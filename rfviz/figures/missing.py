@@ -75,7 +75,7 @@ def pattern(missing: Missingness) -> go.Figure:
         colorscale=[((i + end) / 3, colour) for i, colour in enumerate(colours) for end in (0, 1)],
         colorbar={
             "tickvals": [0, 1, 2],
-            "ticktext": ["Value", "Gap", "Non-detect"],
+            "ticktext": ["Value", "Gap", "Only a limit"],
             "len": 0.35,
             "thickness": 14,
         },
@@ -134,8 +134,11 @@ def convergence(imputation: Imputation) -> go.Figure:
     )
 
 
-def filled_beside_observed(imputation: Imputation, column: Reported) -> go.Figure:
-    filled, was_gap = column.filled(*imputation.filled.column(column.variable.name)), column.gaps
+def filled_beside_observed(imputation: Imputation, column: Reported, gaps: np.ndarray) -> go.Figure:
+    """`gaps` marks the rows whose estimate went into the filled table."""
+    shown = gaps | ~column.gaps
+    filled = column.filled(*imputation.filled.column(column.variable.name)).of(shown)
+    was_gap = column.gaps[shown]
     groups = [f"Observed ({(~was_gap).sum():,})", f"Filled ({was_gap.sum():,})"]
     return by_group(filled, was_gap.astype(int), groups, [style.GREY, style.MAIN])
 

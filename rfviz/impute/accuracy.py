@@ -19,7 +19,6 @@ class ColumnAccuracy:
     """Errors are root mean squares in the column's units, or shares wrong for a category."""
 
     variable: Variable
-    n_gaps: int
     true: np.ndarray  # the hidden values
     estimated: np.ndarray
     error: float
@@ -54,15 +53,12 @@ def measure(imputation: Imputation, rng: np.random.Generator) -> dict[str, Colum
     response = imputation.response and imputation.response.of_rows(rows)
     estimated = impute(masked, imputation.imputer, imputation.seed, response).values
     baseline = fill_typical(masked)
-    n_gaps = imputation.observed.gaps.sum(axis=0)[present]
     result = {}
     for j in np.flatnonzero(hidden.any(axis=0)):
         variable, cells = known.variables[j], (hidden[:, j], j)
         true = known.values[cells]
         errors = [_error(variable, true, guess[cells]) for guess in (estimated, baseline)]
-        result[variable.name] = ColumnAccuracy(
-            variable, int(n_gaps[j]), true, estimated[cells], *errors
-        )
+        result[variable.name] = ColumnAccuracy(variable, true, estimated[cells], *errors)
     return result
 
 

@@ -21,10 +21,10 @@ from rfviz.report.sheets import typed_level
 
 INPUT = "the input file"
 _SQL_HEADER = """\
--- Gives each row of {table} the cluster that rfviz's typing tree gives it:
+-- Gives each row of {table} the cluster that the typing tree of rfviz gives it:
 --     SELECT <this file> AS typed_cluster FROM your_table
 -- It is for PostgreSQL, SQLite and DuckDB. Another table needs the same headings and spellings.
--- A missing column is an error; SQLite's message for it speaks of an ESCAPE expression.
+-- A missing column is an error. SQLite then complains of an ESCAPE in one of the first lines.
 """
 
 

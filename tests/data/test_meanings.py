@@ -58,7 +58,7 @@ def test_footnotes_are_no_units_of_time():
     ],
 )
 def test_a_few_amounts_with_an_open_end_are_an_ordered_category(order):
-    column = column_of(order[::-1] * 4)
+    column = column_of([*order[::-1] * 4, order[-1].upper()])
     assert (column.ordered, list(column.levels), column.missing.any()) == (True, order, False)
 
 
@@ -243,5 +243,5 @@ def test_a_huge_value_is_shown_as_itself_and_an_infinite_one_is_announced():
     analysis = analyse(frame)
     table = analysis.get(stages.differences).table
     assert table.loc[table["column"] == "huge", "estimate"].min() > 1e300
-    assert np.nanmax(analysis.get(stages.assigner).fences.seen) == 1.3e301
+    assert np.nanmax(analysis.get(stages.assigner).fences.seen) == frame["huge"].max()
     assert "An infinite value counts as" in analysis.get(stages.table).doubts[0]

@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -166,3 +167,10 @@ def test_the_commands_name_the_background_and_report_both_rounds(tmp_path, monke
     (tmp_path / "d").mkdir()
     (tmp_path / "d/sites.csv").write_text("my own")
     assert main([*assign, "d"]) == 2 and (tmp_path / "d/sites.csv").read_text() == "my own"
+
+
+def test_an_infinite_result_is_named_when_it_is_kept_out_of_the_background():
+    frame = network(wells("U", 4) | wells("C", 4))
+    frame.loc[0, BORON] = np.inf
+    (sentence,) = caveats.set_aside(Study(analyse(frame)))
+    assert "too large to be a result: Boron inf at U1" in sentence

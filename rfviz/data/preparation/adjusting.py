@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class Adjustment:
     divided_unasked: bool = False
     levelled_unasked: bool = False
 
-    @property
+    @cached_property
     def changed_columns(self) -> set[str]:
         return {*self.division.columns, *self.levelling.columns}
 

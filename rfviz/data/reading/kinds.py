@@ -14,6 +14,7 @@ from rfviz.data.reading.codes import coded_cells
 from rfviz.data.reading.dates import Dates, is_date, numbers_are_dates, parse_dates
 from rfviz.data.reading.draft import Draft, name_words, squeezed
 from rfviz.data.reading.grid import as_mask, trimmed
+from rfviz.data.reading.levels import level_key
 from rfviz.data.reading.missing import GAP_WORDS
 from rfviz.data.reading.numbers import Numbers, parse_columns
 from rfviz.data.reading.remarks import Remarks, quoted
@@ -161,9 +162,9 @@ def _keep_letters_on_a_scale(draft: Draft, texts: pa.Array, numbers: Numbers) ->
 def _are_bands(texts: pa.Array, numbers: Numbers) -> bool:
     """Return whether the cells are a few answers in order, as “0”, “1”, “2” and “3+” are."""
     answers = texts.filter(~numbers.gaps).unique()
-    if len(answers) > _MOST_BANDS or (np.modf(numbers.values[~numbers.approximate])[0] > 0).any():
-        return False
-    return bool(scale_order(answers.to_pylist()))
+    keys = list(dict.fromkeys(map(level_key, answers[: 10 * _MOST_BANDS].to_pylist())))
+    has_fractions = (np.modf(numbers.values[~numbers.approximate])[0] > 0).any()
+    return len(keys) <= _MOST_BANDS and not has_fractions and bool(scale_order(keys))
 
 
 def _mostly_numbers(column: Parsed, texts: pa.Array) -> bool:

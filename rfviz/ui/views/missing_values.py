@@ -83,16 +83,18 @@ def _together(analysis: Analysis) -> None:
 
 
 def _errors(analysis: Analysis) -> None:
+    to_fill = analysis.get(stages.gap_account).columns["to_fill"]
     lines = [
         {
             "Column": labels()(name),
-            "Gaps": column.n_gaps,
+            "Gaps": to_fill[name],
             "Values tested": len(column.true),
             "Error": column.show(column.error),
             "Error of the median or mode": column.show(column.baseline_error),
             "Error avoided": round(column.gain, 2),
         }
         for name, column in analysis.get(stages.accuracy).items()
+        if to_fill[name]
     ]
     st.dataframe(lines, column_config={"Error avoided": SHARE})
     st.caption(
@@ -104,10 +106,8 @@ def _errors(analysis: Analysis) -> None:
 
 
 def _filled_and_observed(analysis: Analysis) -> None:
-    names, tested = (
-        analysis.get(stages.missingness).incomplete_columns,
-        analysis.get(stages.accuracy),
-    )
+    affected, tested = analysis.get(stages.gap_account).affected, analysis.get(stages.accuracy)
+    names = affected.index[affected["to_fill"] > 0].tolist()
     name = remembered(
         st.selectbox,
         "Column",
@@ -118,11 +118,12 @@ def _filled_and_observed(analysis: Analysis) -> None:
         width=420,
     )
     left, right = st.columns(2)
+    used, imputation = analysis.get(stages.in_use), analysis.get(stages.imputation)
+    gaps = analysis.get(stages.unfillable).gaps_to_fill(analysis.get(stages.computed)[name])[
+        used.rows
+    ]
     with left:
-        chart(
-            figures.filled_beside_observed(analysis.get(stages.imputation), analysis.column(name)),
-            "filled",
-        )
+        chart(figures.filled_beside_observed(imputation, analysis.column(name), gaps), "filled")
         st.caption("Filled values usually vary less than observed ones.")
     if name in tested and not tested[name].variable.levels:
         with right:

@@ -49,6 +49,7 @@ def decisions(analysis: Analysis) -> None:
         *analysis.get(stages.field).notes,
         *analysis.get(stages.visits).notes,
         *selection.row_notes(),
+        *selection.follow_up_notes,
         *analysis.get(stages.adjustment).notes,
     ]
     if unused := analysis.get(stages.labels).of(selection.named("ignore")):
