@@ -107,6 +107,7 @@ def generated(seed, kinds):
     return {
         "sample": [Cell(f"S{i}", f"S{i}") for i in range(n)],
         "batch": [Cell(f"run {b}", f"run {b}") for b in batch],
+        "ticked": levels("x", "", meanings=["Yes", "No"])(rng, n),
         **columns,
     }
 

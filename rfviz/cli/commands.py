@@ -37,7 +37,7 @@ from rfviz.report.summary import summarise
 from rfviz.report.typing import preparation, table_for_sql, typing_sql
 from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 
-PROJECT = "analysis.rfviz"
+PROJECT, PREPARED = "analysis.rfviz", "prepared.csv"
 ASSIGNED = ("clusters.csv", "details.csv")
 PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
@@ -55,7 +55,7 @@ def _summary_json(analysis: Analysis) -> bytes:
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "clusters.csv": tables.clusters_csv,
     "imputed.csv": tables.filled_csv,
-    "prepared.csv": tables.prepared_csv,
+    PREPARED: tables.prepared_csv,
     "summary.json": _summary_json,
     "report.html": report_html,
     PROJECT: save_project,
@@ -113,11 +113,9 @@ def run(parsed: Namespace) -> None:
         analysis, notes = _with_standards(analysis, parsed)
         names = parsed.write or _usual_outputs(analysis, bool(parsed.background))
         folder.check_room_for(names)
-        # Whether the SQL needs a table of its own is known only with the clusters.
-        optional = ["prepared.csv"] if "typing.sql" in names else []
         origin = _origin(analysis, parsed)
         if not parsed.replace:
-            _check_earlier_run(folder, folder.earlier(_others([*names, *optional])), origin)
+            _check_earlier_run(folder, names, origin)
         _check_report_columns(analysis)
         _check_background(analysis)
         if (seconds := analysis.expected_seconds()) > 60:
@@ -125,13 +123,12 @@ def run(parsed: Namespace) -> None:
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.ladder)
         analysis = _write(analysis, parsed, names, folder)
-        if optional and table_for_sql(analysis) in set(optional) - set(names):
-            folder.write("prepared.csv", tables.prepared_csv(analysis))
-            names = [*names, *optional]
+        if "typing.sql" in names and PREPARED not in names and table_for_sql(analysis) == PREPARED:
+            folder.write(PREPARED, tables.prepared_csv(analysis))
+            names = [*names, PREPARED]
         summary = summarise(analysis)
-        removed = [] if folder.origin == origin and not parsed.replace else _others(names)
-        removed = folder.earlier(removed)
-        folder.publish(origin, removing=removed)
+        is_addition = folder.origin == origin and not parsed.replace
+        removed = folder.publish(origin, removing=[] if is_addition else _others(names))
     print(*notes, *summary.notes, *_advice(table, reshaping=False), "", *summary.finding, sep="\n")
     for driver in summary.drivers.found:
         print(
@@ -196,13 +193,15 @@ def _origin(analysis: Analysis, parsed: Namespace) -> Origin:
     return Origin("run", analysis.data.sha256, hashlib.sha256(choices).hexdigest())
 
 
-def _check_earlier_run(folder: Folder, others: list[str], origin: Origin) -> None:
+def _check_earlier_run(folder: Folder, names: list[str], origin: Origin) -> None:
     """Earlier results that this run does not write may stay only if they are its own."""
     if folder.origin.source != origin.source and folder.earlier([PROJECT]):
         raise InputError(
             f"{folder.path} holds the project of another file, or of another version of this "
             "one. Choose another --out, or add --replace."
         )
+    # The SQL's own table goes with the SQL.
+    others = folder.earlier(_others([*names, PREPARED] if "typing.sql" in names else names))
     if others and folder.origin != origin:
         raise InputError(
             f"{folder.path} holds {text.listing(others, 10)} from another run, which this one "
@@ -269,7 +268,7 @@ def _usual_outputs(analysis: Analysis, has_background: bool) -> list[str]:
     has_sites = analysis.is_monitoring or has_background
     moot = set(files.NAMES) - set(files.applying(analysis) if has_sites else ())
     if not analysis.get(stages.adjustment).changed_columns:
-        moot.add("prepared.csv")
+        moot.add(PREPARED)
     return [name for name in arguments.OUTPUTS if name not in slow | moot]
 
 
@@ -300,7 +299,6 @@ def assign(parsed: Namespace) -> None:
             written.append("moves.csv")
         if analysis.is_monitoring:
             written += _write_next_round(analysis, parsed, folder)
-        folder.check_room_for(written)
         folder.publish(Origin("assign"), removing=_others(written))
     print(*assignment.notes, *_advice(assignment.table, reshaping=False), sep="\n")
     for ours, theirs in analysis.get(stages.matched).proposed.items():

@@ -57,10 +57,8 @@ class Folder:
     def _is_ours(self, name: str) -> bool:
         if name not in self._record.sha256 or not (self.path / name).is_file():
             return False
-        with (
-            _explained(f"Could not read {self.path / name}"),
-            (self.path / name).open("rb") as file,
-        ):
+        path = self.path / name
+        with _explained(f"Could not read {path}"), path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() == self._record.sha256[name]
 
     def _is_input(self, name: str) -> bool:
@@ -75,15 +73,13 @@ class Folder:
                 raise InputError(
                     f"Writing to {self.path} would overwrite {name}. Choose another --out."
                 )
-        if foreign := self._foreign(names):
+        ours = self.earlier(names)
+        if foreign := [n for n in names if os.path.lexists(self.path / n) and n not in ours]:
             raise InputError(
                 f"{self.path} holds {text.listing(foreign, 10)}, which rfviz has no record of "
                 "writing, or which changed since. Choose another --out, or move or delete "
                 f"{'it' if len(foreign) == 1 else 'them'}."
             )
-
-    def _foreign(self, names: Collection[str]) -> list[str]:
-        return [n for n in names if os.path.lexists(self.path / n) and not self._is_ours(n)]
 
     def write(self, name: str, content: bytes) -> None:
         with (
@@ -95,39 +91,38 @@ class Folder:
             os.fsync(file.fileno())
         self._written[name] = hashlib.sha256(content).hexdigest()
 
-    def publish(self, origin: Origin, removing: Collection[str] = ()) -> None:
-        """All the old files go before any new one comes, and any failure brings them back.
+    def publish(self, origin: Origin, removing: Collection[str] = ()) -> list[str]:
+        """Put the new files in place, and return which earlier ones of `removing` went.
 
-        The new ones are then kept in a folder of their own.
+        All the old files go before any new one comes. Any failure brings them back, and leaves
+        the new ones in a folder of their own.
         """
         names = list(self._written)
         staying = {n: sha for n, sha in self._record.sha256.items() if n not in removing}
         self.write(RECORD, msgspec.json.encode(Record(origin, staying | self._written)))
-        if foreign := self._foreign(names):
-            raise self._set_aside(f"{self.path / foreign[0]} was saved by someone else meanwhile.")
-        going = [*self.earlier([*removing]), *names, RECORD]
-        moves = [(self.path / n, self._old / n) for n in going if (self.path / n).exists()]
-        moves += [(self._new / name, self.path / name) for name in (RECORD, *names)]
         try:
-            with ExitStack() as undo:
-                for source, target in dict.fromkeys(moves):
-                    undo.callback(_move_back, target, source)
-                    source.replace(target)
-                undo.pop_all()
-        except OSError as error:
-            advice = " If it is open in Excel or another program, close it."
-            cause = f"Could not replace {self.path / source.name}: {error.strerror}."
-            raise self._set_aside(cause + advice * isinstance(error, PermissionError)) from error
+            self.check_room_for(names)  # again, since the work may have taken long
+            removed = self.earlier(removing)
+            self._swap([*removed, *names, RECORD], [RECORD, *names])
+        except InputError as error:
+            with _explained(str(error).removesuffix(".")):
+                kept = Path(tempfile.mkdtemp(prefix="finished-", dir=self.path))
+                kept.rmdir()  # only its name is wanted
+                self._new.rename(kept)
+            raise InputError(
+                f"{error} The earlier files are unchanged, and the finished run is in {kept}."
+            ) from error
+        return removed
 
-    def _set_aside(self, cause: str) -> InputError:
-        """Move the finished files to a new folder, and return the error that says so."""
-        with _explained(cause.removesuffix(".")):
-            kept = Path(tempfile.mkdtemp(prefix="finished-", dir=self.path))
-            kept.rmdir()  # only its name is wanted
-            self._new.rename(kept)
-        return InputError(
-            f"{cause} The earlier files are unchanged, and the new ones are in {kept}."
-        )
+    def _swap(self, going: list[str], coming: list[str]) -> None:
+        moves = [(self.path / n, self._old / n) for n in going if (self.path / n).exists()]
+        moves += [(self._new / name, self.path / name) for name in coming]
+        with ExitStack() as undo:
+            for source, target in moves:
+                undo.callback(_move_back, target, source)
+                with _explained(f"Could not replace {self.path / source.name}"):
+                    source.replace(target)
+            undo.pop_all()
 
 
 def _move_back(moved: Path, home: Path) -> None:
@@ -172,4 +167,7 @@ def _explained(what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{what}: {error.strerror}. Choose another --out.") from error
+        advice = "Choose another --out."
+        if isinstance(error, PermissionError):
+            advice = "If it is open in Excel or elsewhere, close it; or choose another --out."
+        raise InputError(f"{what}: {error.strerror}. {advice}") from error

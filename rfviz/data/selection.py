@@ -15,8 +15,8 @@ from rfviz.data.odd_rows import OddRows
 from rfviz.data.options import Layout, Role
 from rfviz.data.reasons import Cause, Reason
 from rfviz.data.roles import MOST_MISSING, SuggestedRole
+from rfviz.data.skips import Skip
 from rfviz.data.table import Column, Table
-from rfviz.data.unfillable import Skip
 from rfviz.errors import InputError
 from rfviz.settings import MAX_GUIDE_LEVELS, MIN_COLUMNS, MIN_ROWS, SPARSE_ROW_SHARE, THIN_SHARE
 
@@ -81,10 +81,12 @@ class Selection:
         by_cause: dict[str, list[str]] = {}
         for name in self.because(Cause.FOLLOW_UP):
             by_cause.setdefault(self.reasons[name].words, []).append(name)
-        return [
+        notes = [
             f"Not clustered on, being {words}: {text.listing(names, 3)}."
             for words, names in list(by_cause.items())[:3]
         ]
+        advice = "To cluster on such columns, filter out the rows in which they are blank."
+        return [*notes, advice] if notes else []
 
     def _listed(self, names: list[str], most: int) -> str:
         return text.listing((f"{name} ({self.reasons[name].words})" for name in names), most)

@@ -4,112 +4,21 @@ A question may not have been asked, or a cell may say something else, such as �
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import special
 
-from rfviz.data.reading.choices import JOINT
 from rfviz.data.reading.grid import as_mask
-from rfviz.data.scaling import spread_rows
+from rfviz.data.skips import Skip
 from rfviz.data.table import Column, Table
 
 _INAPPLICABLE = (
     r"(?i)\b(not (applicable|asked)|inapplicable|(not|n.?t) apply|unfamiliar|heard of|no opinion)\b"
     r"|^\s*(\[z\]|: ?z)\s*$"
 )
-_NONE_OF_THESE = re.compile(r"\b(none|nothing|neither|no one)\b", re.I)
-_MOST_ANSWERS = 12  # of a question that decides whether another is asked
-_MOST_COLUMNS, _MOST_ROWS = 1_000, 10_000
-_FEWEST_BLANKS = 5
-_COMMON_ZERO = 0.01  # of the rows; a rarer 0 is only the low end of an amount
-_STRAY = 0.05  # of the usual rate of answering: on paper, a few answer what they should skip
-_LUCK = 1e-3  # the most chance that any question explains any column's blanks by accident
-_FEWEST_PERIODS = 4  # so many numbers that run upwards through the file count time, or batches
-
-
-@dataclass(frozen=True, eq=False)
-class Skip:
-    """The rows in which a column was not asked."""
-
-    rows: np.ndarray  # a mask over the table's rows
-    where: str  # chiefly which rows those are, in words
-
-
-def find_skips(columns: Sequence[Column], deciding: Sequence[Column]) -> dict[str, Skip]:
-    """Return, for each column whose blanks follow from answers in `deciding`, where they do."""
-    skips = _unticked_lists(columns)
-    blank = [c for c in columns if _FEWEST_BLANKS <= c.missing.sum() < len(c.values)]
-    if not blank or len(columns) > _MOST_COLUMNS:
-        return skips
-    rows = spread_rows(len(blank[0].values), _MOST_ROWS)
-    answered = np.array([~column.missing[rows] for column in blank], np.float32)
-    found: dict[int, list[tuple[int, Column, np.ndarray]]] = {}
-    for question in deciding:
-        answers = _answers(question, rows)
-        gave = question.values[rows, None] == answers
-        skipping, n_skipping, log_chance = _skipping_answers(answered, gave)
-        is_clear = log_chance + np.log(2 ** len(answers) * len(blank) * len(deciding)) < np.log(
-            _LUCK
-        )
-        for i in np.flatnonzero(is_clear).tolist():
-            found.setdefault(i, []).append((n_skipping[i], question, answers[skipping[i]]))
-    for i, own in found.items():
-        skipped = np.any(
-            [np.isin(question.values, answers) for _, question, answers in own], axis=0
-        )
-        _, chief, answers = max(own, key=lambda entry: entry[0])
-        examples = chief.shown([int((chief.values == answer).argmax()) for answer in answers])
-        where = f"{chief.name} is {' or '.join(examples[:3])}{' and so on' * (len(examples) > 3)}"
-        skips.setdefault(blank[i].name, Skip(skipped & blank[i].missing, where))
-    return skips
-
-
-def _answers(column: Column, rows: np.ndarray) -> np.ndarray:
-    """Return the values that may rule out a later question: any of a few, or an amount of 0."""
-    known = column.values[rows][np.isfinite(column.values[rows])]
-    if len(values := np.unique(known)) > _MOST_ANSWERS:
-        return np.zeros(int(column.kind == "number" and np.mean(known == 0) >= _COMMON_ZERO))
-    steps = np.diff(known)
-    is_clock = len(values) >= _FEWEST_PERIODS and (steps > 0).sum() > 3 * (steps < 0).sum()
-    return values[:0] if is_clock and all(map(str.isdecimal, column.levels)) else values
-
-
-def _skipping_answers(answered: np.ndarray, gave: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Find the answers to one question after which each column is blank.
-
-    `answered` is (n_columns, n_rows), and `gave` (n_rows, n_answers). Return a mask of those
-    answers for each column, how many rows gave them, and the log of the hypergeometric chance.
-    """
-    n_rows, n_answered = len(gave), answered.sum(axis=1).astype(float)
-    both = answered @ gave.astype(np.float32)  # counts, which are exact in any order
-    n_gave = gave.sum(axis=0)
-    skipping = both <= _STRAY * np.outer(n_answered / n_rows, n_gave)
-    n_skipping, n_stray = (skipping * n_gave).sum(axis=1), (skipping * both).sum(axis=1)
-    ways = _log_choices(n_skipping, n_stray) + _log_choices(
-        n_rows - n_skipping, n_answered - n_stray
-    )
-    return skipping, n_skipping, ways - _log_choices(n_rows, n_answered) + np.log1p(n_stray)
-
-
-def _log_choices(n: np.ndarray | int, k: np.ndarray) -> np.ndarray:
-    return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
-
-
-def _unticked_lists(columns: Sequence[Column]) -> dict[str, Skip]:
-    """Where a multiple choice offers no “none of these”, a blank may be that answer."""
-    skips: dict[str, Skip] = {}
-    for question in (column for column in columns if column.part == "list"):
-        start = question.name + JOINT
-        options = [c for c in columns if c.part == "option" and c.name.startswith(start)]
-        if not any(_NONE_OF_THESE.search(option.name.removeprefix(start)) for option in options):
-            skips |= {
-                c.name: Skip(c.missing, "nothing was ticked") for c in options if c.missing.any()
-            }
-    return skips
 
 
 def worded_cells(column: Column, file_rows: np.ndarray) -> np.ndarray:

@@ -81,7 +81,9 @@ def preparation(analysis: Analysis) -> str:
         "must first be derived as in the analysis": [
             n for n in names if table[n].part == "derived"
         ],
-        "must be Yes or No": [n for n in names if table[n].part == "option"],
+        "must be ticked or not, each in a column of its own": [
+            n for n in names if table[n].part == "option"
+        ],
     }
     label = analysis.get(stages.labels)
     sentences = [f"{text.listing(label.of(own), 8)} {need}." for need, own in needs.items() if own]

@@ -66,6 +66,11 @@ def truth_values():
     )
 
 
+def tick_boxes():
+    boxes = {"a": by_group(["x"], ["x"], [""], [""]), "b": by_group([""], ["x"], [""], ["x"])}
+    return typed_by(boxes)
+
+
 def top_coded():
     ages = [list(map(str, range(start, start + 10))) for start in (20, 40, 60)]
     return typed_by({"age": by_group(*ages, ["80+"])})
@@ -100,6 +105,7 @@ CASES = {
     awkward: "the input file",
     renamed: "clusters.csv",
     truth_values: "clusters.csv",
+    tick_boxes: "clusters.csv",
     top_coded: "clusters.csv",
     with_units: "prepared.csv",
     clashing: "prepared.csv",

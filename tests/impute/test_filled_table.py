@@ -41,7 +41,7 @@ def test_a_question_that_was_not_asked_stays_blank_and_forms_no_clusters():
     analysis = analyse(frame)
     assert filled(analysis).loc[without, FOLLOW_UPS].isna().all(axis=None)
     assert adjusted_rand_score(truth, analysis.get(stages.clustering).labels) == 1
-    (note,) = analysis.get(stages.selection).follow_up_notes
+    note = analysis.get(stages.selection).follow_up_notes[0]
     assert "blank where drives is no: cars, fuel and mileage" in note
     assert analysis.get(stages.gap_account).finding[0] == "Nothing is missing."
 

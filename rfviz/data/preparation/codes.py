@@ -35,8 +35,9 @@ def find_codes(table: Table) -> Codes:
     for column in columns:
         own = heaped[column.name]
         far = [code for code, distance in own.items() if code in sure and distance > _OUTSIDE]
-        if len(only := np.unique(column.values[:1_000])) == 1 and only[0] in {*sure, *_SENTINELS}:
-            far += only.tolist()  # an instrument that never worked
+        first = float(column.values[0])
+        if first in {*sure, *_SENTINELS} and (column.values == first).all():
+            far.append(first)  # an instrument that never worked
         if codes := {*far, *_outside(column)}:
             found[column.name] = tuple(sorted(codes))
     return found

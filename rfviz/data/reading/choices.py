@@ -45,7 +45,8 @@ def with_options(
             texts = trimmed(draft.cells)
             unticked = pc.is_in(texts, pa.array([*GAP_WORDS, "No", "0"]))
             ticked = as_mask(texts.is_valid()) & ~as_mask(unticked)
-            result.append(_option(draft, ticked, (stopped > position) | ticked))
+            option = _option(draft, ticked, (stopped > position) | ticked)
+            result.append(replace(option, cells=draft.cells, worded=option.cells))
             remarks.note("Tick boxes were read as Yes, or No if blank, in {n}.", draft.name)
         elif like and not (draft.name in known and known[draft.name].part == "list"):
             result.append(draft)

@@ -55,14 +55,12 @@ def heaps(values: np.ndarray) -> dict[float, float]:
     if len(distinct) <= _FEWEST_VARIED:
         return {}
     steps = np.diff(distinct / 2)
-    first, last = (
-        int(steps[:_MOST_CODES].argmax()) + 1,
-        int(steps[-_MOST_CODES:][::-1].argmax()) + 1,
-    )
-    first *= all(map(is_heap, distinct[:first].tolist()))
-    last *= all(map(is_heap, distinct[-last:].tolist()))
-    low, high = distinct[[first, -1 - last]].tolist()
-    for code in np.delete(distinct, slice(first, len(distinct) - last)).tolist():
+    # At each end, the values beyond the widest of the first few steps.
+    lowest = distinct[: steps[:_MOST_CODES].argmax() + 1].tolist()
+    highest = distinct[-1 - steps[::-1][:_MOST_CODES].argmax() :].tolist()
+    codes = [code for end in (lowest, highest) if all(map(is_heap, end)) for code in end]
+    low, high = np.setdiff1d(distinct, codes)[[0, -1]].tolist()
+    for code in codes:
         found[code] = max(low - code, code - high) / (high - low)
         if code < 0 <= low and (code <= -9 or found[code] > _APART):  # no amount is negative
             found[code] = np.inf

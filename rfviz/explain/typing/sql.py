@@ -25,6 +25,8 @@ def exceptions(column: Column) -> dict[str, float] | None:
 
     None means that the cells alone do not give the values, or that there are too many to list.
     """
+    if column.part == "option":  # only its ticks are asked about
+        return {}
     encoded = pc.utf8_trim(column.cells, " ").fill_null("").dictionary_encode()
     cells, positions = encoded.dictionary, encoded.indices.to_numpy()
     by_row, values = comparable(column, np.arange(len(positions))), np.empty(len(cells))

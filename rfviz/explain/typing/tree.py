@@ -76,7 +76,9 @@ def best_question(
     orders = np.broadcast_to(np.arange(MOST_BINS), (len(columns), 2 * k, MOST_BINS)).copy()
     orders[:, 1::2] = orders[:, 1::2, ::-1]
     for j, binned in enumerate(columns):
-        if binned.column.levels and not binned.column.ordered:
+        if binned.column.part == "option":  # always "is it ticked?", which a blank box can answer
+            orders[j] = np.roll(np.arange(MOST_BINS), 1 - len(binned.cuts))
+        elif binned.column.levels and not binned.column.ordered:
             sizes = known[j].sum(axis=1)
             shares = (known[j] / np.maximum(sizes, 1)[:, None]).T
             orders[j] = np.argsort(

@@ -14,9 +14,9 @@ from rfviz.data.preparation.codes import Codes, find_codes
 from rfviz.data.reading import read
 from rfviz.data.roles import SuggestedRole
 from rfviz.data.selection import InUse, Selection, names_of_rows, select
+from rfviz.data.skips import Skip, find_skips
 from rfviz.data.sums import Sum, completed, find_sums
 from rfviz.data.table import Column, Table
-from rfviz.data.unfillable import Skip, find_skips
 from rfviz.data.visits import Visits, find_visits
 from rfviz.errors import InputError
 from rfviz.fields import FieldChoice, choose_field, defaults

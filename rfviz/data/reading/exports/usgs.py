@@ -11,6 +11,7 @@ from rfviz.data.reading.codebook import Entry
 from rfviz.data.reading.draft import Draft
 from rfviz.data.reading.grid import Grid, as_mask, trimmed
 from rfviz.data.reading.head import Head
+from rfviz.data.reading.numbers import parse_numbers
 from rfviz.data.table import ABOVE, BELOW
 
 TOOL = "USGS"
@@ -68,9 +69,14 @@ def columns(drafts: Sequence[Draft]) -> list[Draft] | None:
 def _with_remarks(results: Draft, remarks: Draft | None) -> Draft:
     """A remark is in a column of its own, or before the number: E marks an estimate."""
     cells = pc.replace_substring_regex(results.cells, r"^\s*[EAV] ?([-.\d])", r"\1")
+    if not cells.equals(results.cells):
+        marked = as_mask(pc.not_equal(cells, results.cells))
+        stored = np.nan if results.stored is None else results.stored
+        numbers = parse_numbers(trimmed(cells)).values
+        results = replace(results, stored=np.where(marked, numbers, stored))
     if remarks is None:
-        return replace(results, cells=cells)
+        return results
     marks = trimmed(remarks.cells)
     below = as_mask(pc.match_substring_regex(marks, "^[<UM]$"))  # M: present, but not quantified
     sides = np.where(below, BELOW, ABOVE * as_mask(pc.equal(marks, ">")))
-    return replace(results, cells=cells, censored=sides.astype(np.int8))
+    return replace(results, censored=sides.astype(np.int8))
