@@ -15,7 +15,7 @@ from rfviz.errors import InputError
 
 BELOW, ABOVE = -1, 1
 MICROS_PER_DAY = 86_400_000_000
-_TOP_CODE = r"\d.*(\+|\b(plus|or|and)\b)|at least"
+_TOP_CODE = r"\d.*(\+|\b(plus|or|and)\b)|at least|>=|≥"
 
 
 @dataclass(frozen=True)

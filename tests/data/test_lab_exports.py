@@ -177,6 +177,7 @@ def test_an_rdb_file_loses_its_comments_and_formats_and_keeps_their_meaning(n_co
         "3.25",
     )
     assert (nitrate.shown()[1:3], nitrate.unit) == (["<2.5", "3.5"], "mg/L")
+    assert table["p00400"].cells[3].as_py() == "E3.25"
     assert nitrate.label == "Nitrate, filtered as nitrogen"
     assert {roles[n].reason.words for n in ("dec_lat_va", "dec_long_va")} == {"a coordinate"}
 

@@ -25,6 +25,7 @@ AGES = list(map(str, range(18, 70, 2)))
     [
         ("80+", "80+"),
         ("80 years or older", "80+"),
+        (">=80", "80+"),
         ("More than 75", ">75"),
         ("Less than 18", "<18"),
         ("17 or younger", "<18"),
@@ -113,6 +114,7 @@ def test_a_code_that_is_sure_in_one_column_holds_in_another_and_can_be_kept():
     frame = groups()[0].assign(wide=np.linspace(-90, 60, 90).round(1))
     frame.loc[:9, ["v0", "wide"]] = frame["dead"] = -200
     assert analyse(frame).get(stages.codes) == dict.fromkeys(["v0", "wide", "dead"], (-200,))
+    assert analyse(frame, field="omics").get(stages.codes) == {}
     assert not analyse(frame, keep_codes=True).get(stages.table)["v0"].missing.any()
 
 

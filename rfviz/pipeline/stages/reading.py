@@ -35,9 +35,11 @@ def field(given: Inputs) -> FieldChoice:
     return choose_field(given[as_read], given.settings.field)
 
 
-@stage(as_read, "keep_codes")
+@stage(as_read, field, "keep_codes")
 def codes(given: Inputs) -> Codes:
-    return {} if given.settings.keep_codes else find_codes(given[as_read])
+    if given.settings.keep_codes:
+        return {}
+    return find_codes(given[as_read], has_floors=given[field].knowledge.of_one_kind)
 
 
 @stage(as_read, "ion_shares")
