@@ -228,7 +228,8 @@ def select(
             final[name] = "describe"
             reasons[name] = replace(set_aside[name], share=share)
         elif name in skips and reasons[name].cause is Cause.MOSTLY_MISSING:
-            reasons[name] = Reason(Cause.FOLLOW_UP, original=skips[name].where)
+            if skips[name].rows.mean() > THIN_SHARE:
+                reasons[name] = Reason(Cause.FOLLOW_UP, original=skips[name].where)
     rows = np.flatnonzero(kept)
     return Selection(
         final,

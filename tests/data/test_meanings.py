@@ -114,7 +114,7 @@ def test_a_code_that_is_sure_in_one_column_holds_in_another_and_can_be_kept():
     frame = groups()[0].assign(wide=np.linspace(-90, 60, 90).round(1))
     frame.loc[:9, ["v0", "wide"]] = frame["dead"] = -200
     assert analyse(frame).get(stages.codes) == dict.fromkeys(["v0", "wide", "dead"], (-200,))
-    assert analyse(frame, field="omics").get(stages.codes) == {}
+    assert analyse(frame.replace(-200, -10), field="omics").get(stages.codes) == {}
     assert not analyse(frame, keep_codes=True).get(stages.table)["v0"].missing.any()
 
 

@@ -15,24 +15,26 @@ _LONGEST_SCALE = 11  # points
 _NEVER_CODED = ("measurement", "paradata")
 _OUTSIDE, _VERY_FAR = 0.5, 10  # from a column's other values, in lengths of their range
 _SHARED, _LARGE = 3, 1_000  # columns that share a heap; a size that few real heaps have
+_DEEPEST_FLOOR = 50  # of a logarithm
 _SENTINELS = (-99, -999, -9999, -99999, -32768, -99.9, -999.9, -99.99, -999.99)
 
 
 def find_codes(table: Table, *, has_floors: bool = False) -> Codes:
     """Return each column's codes. One that is sure in some column is likelier in the others.
 
-    In a table that `has_floors`, as logged intensities do, a heap stands for "not detected".
+    In a table that `has_floors`, as logged intensities do, a small heap stands for "not detected".
     """
     columns = [c for c in table.columns if c.kind == "number" and c.part not in _NEVER_CODED]
     if not any(column.suspected_codes for column in columns):
         return {}
-    heaped = {column.name: {} if has_floors else heaps(_measured(column)) for column in columns}
+    heaped = {column.name: heaps(_measured(column)) for column in columns}
     times = Counter(code for own in heaped.values() for code, gap in own.items() if gap > FAR)
     sure = {
         code
         for column in columns
         for code, distance in heaped[column.name].items()
         if distance > FAR and _is_no_amount(code, distance, times[code], column)
+        if not (has_floors and abs(code) < _DEEPEST_FLOOR)
     }
     found = {}
     for column in columns:
