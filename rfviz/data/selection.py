@@ -227,9 +227,9 @@ def select(
         elif name in set_aside:
             final[name] = "describe"
             reasons[name] = replace(set_aside[name], share=share)
-        elif name in skips and reasons[name].cause is Cause.MOSTLY_MISSING:
-            if skips[name].rows.mean() > THIN_SHARE:
-                reasons[name] = Reason(Cause.FOLLOW_UP, original=skips[name].where)
+    for name, skip in skips.items():
+        if reasons[name].cause is Cause.MOSTLY_MISSING and skip.rows.mean() > THIN_SHARE:
+            reasons[name] = Reason(Cause.FOLLOW_UP, original=skip.where)
     rows = np.flatnonzero(kept)
     return Selection(
         final,
