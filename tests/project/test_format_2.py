@@ -1,0 +1,80 @@
+"""What release 0.2 saved opens whole. These projects hold simulated samples. Never remake them."""
+
+import json
+import zipfile
+
+import msgspec
+import pytest
+
+from rfviz.data.matching import NewRows
+from rfviz.data.reading import load
+from rfviz.pipeline import stages
+from rfviz.project import archive, migrations, schema
+from rfviz.report.deck import deck_pptx
+from rfviz.report.document import report_html
+from rfviz.report.tables import filled_csv
+from rfviz.report.workbook import workbook_xlsx
+from rfviz.settings import Settings
+from tests.project.test_formats import EXPECTED as FORMAT_1
+from tests.project.test_formats import HERE, as_far_as, opened, paths
+
+EXPECTED = json.loads((HERE / "format_2.json").read_text("utf-8"))
+each_project = pytest.mark.parametrize("name", EXPECTED)
+
+
+def plain(value):
+    return json.loads(msgspec.json.encode(value))
+
+
+@each_project
+@pytest.mark.parametrize("resaved", [False, True])
+def test_it_has_its_settings_values_and_clusters_and_assigns_as_it_did(name, resaved):
+    analysis, expected = opened(name, resaved), EXPECTED[name]
+    saved = expected["settings"]
+    # A limit of 10 meant none. A saved role that would no longer be suggested becomes a choice.
+    saved = saved | {"max_k": None if saved["max_k"] == 10 else saved["max_k"]}
+    settings = as_far_as(plain(analysis.settings), saved)
+    assert settings | {"roles": saved["roles"]} == saved
+    selection = analysis.get(stages.selection)
+    assert (selection.roles, selection.rows.tolist()) == (expected["roles"], expected["rows"])
+    assert plain(analysis.get(stages.codes)) == expected["codes"]
+    assert {c.name: c.shown()[:3] for c in analysis.get(stages.prepared).columns} == expected[
+        "prepared"
+    ]
+    assert analysis.get(stages.clustering).labels.tolist() == expected["labels"]
+    assert analysis.get(stages.names) == expected["names"]
+    new = NewRows(load(HERE / f"{name}_new.csv"))
+    assignment = analysis.with_new_rows(new).get(stages.assignment)
+    assert assignment.labels.tolist() == expected["new_labels"]
+    assert assignment.confidence == pytest.approx(expected["new_confidence"], abs=1e-3)
+
+
+@each_project
+def test_it_can_be_presented_and_grown_again(name):
+    analysis = opened(name)
+    assert b"1. First" in report_html(analysis)
+    assert deck_pptx(analysis)[:2] == workbook_xlsx(analysis)[:2] == b"PK"
+    assert filled_csv(analysis).count(b"\n") == analysis.get(stages.table).n_rows + 1
+    regrown = analysis.with_settings(n_trees=30)
+    assert len(regrown.get(stages.parts).labels) == len(EXPECTED[name]["labels"])
+
+
+@each_project
+def test_no_saved_field_is_dropped_on_opening(name):
+    with zipfile.ZipFile(HERE / f"{name}.rfviz") as file:
+        content = migrations.migrated(json.loads(file.read("analysis.json")), 2)
+    decoded = archive.unpack((HERE / f"{name}.rfviz").read_bytes(), schema.SavedAnalysis)[0]
+    assert paths(content) - paths(decoded) == set()
+
+
+def test_between_them_the_projects_have_every_setting_new_in_format_2_off_its_default():
+    def flat(settings):
+        return settings["read"] | (settings["read"]["pivot"] or {}) | settings
+
+    saved = [flat(expected["settings"]) for expected in EXPECTED.values()]
+    older = {n for e in FORMAT_1.values() if "settings" in e for n in flat(e["settings"])}
+    defaults = flat(plain(Settings()))
+    changed = {name for own in saved for name, value in own.items() if value != defaults.get(name)}
+    new = set().union(*saved) - older
+    assert len(new) > 15
+    assert new <= changed
