@@ -40,7 +40,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
             ui.find_clusters()
             st.switch_page(ui.PAGES["Clusters"].path)
         preparing.field_chooser(analysis)
-        ui.expected_wait()
     reading.sheet_chooser(table)
     st.space("stretch")
     choosing_file.other_files(table)

@@ -16,7 +16,6 @@ if not ui.on_request("Grow the forests", stages.forest, stages.diagnostics):
             "Their decision trees learn to tell your rows from made-up ones. Rows that the trees "
             "treat alike are similar.",
         )
-    ui.expected_wait()
     st.stop()
 
 forest, diagnostics = analysis.get(stages.forest), analysis.get(stages.diagnostics)

@@ -118,8 +118,6 @@ def run(parsed: Namespace) -> None:
             _check_earlier_run(folder, names, origin)
         _check_report_columns(analysis)
         _check_background(analysis)
-        if (seconds := analysis.expected_seconds()) > 60:
-            tqdm.write(f"Finding the clusters takes about {text.duration(seconds)}.")
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.ladder)
         analysis = _write(analysis, parsed, names, folder)

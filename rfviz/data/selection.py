@@ -160,8 +160,8 @@ class InUse:
         return cls(columns, selection.rows, table.file_rows[selection.rows], table.decided.layout)
 
     @cached_property
-    def n_incomplete_columns(self) -> int:
-        return sum(bool(column.missing[self.rows].any()) for column in self.columns)
+    def has_gaps(self) -> bool:
+        return any(column.missing[self.rows].any() for column in self.columns)
 
     @cached_property
     def _digest(self) -> str:

@@ -246,15 +246,6 @@ class Analysis:
         """Any column's values in the rows in use, as people should see them."""
         return self.get(stages.reported)[name]
 
-    def expected_seconds(self, *, to_clusters: bool = True) -> float:
-        """Roughly, for what has not been computed yet: the filling, and then the clusters."""
-        used = self.get(stages.in_use)
-        shape = costs.Shape(len(used.rows), len(used.columns), used.n_incomplete_columns)
-        seconds = 0 if self.has(stages.imputation) else costs.filling_seconds(shape, self.settings)
-        if to_clusters and not self.has(stages.forest):
-            seconds += costs.clustering_seconds(shape, self.settings)
-        return seconds
-
     def notes(self) -> list[str]:
         """All that was decided or changed on the user's behalf, in the stages run so far."""
         results = [self.peek(stage) for stage in STAGES if stage not in NOTED_ELSEWHERE]

@@ -10,7 +10,7 @@ from rfviz.ui.frame import (
 )
 from rfviz.ui.navigation import PAGES, end_page, link
 from rfviz.ui.session import workspace
-from rfviz.ui.waiting import check_stability, expected_wait, head_start, need, on_request, ready
+from rfviz.ui.waiting import check_stability, head_start, need, on_request, ready
 from rfviz.ui.widgets import (
     SHARE,
     answer,
@@ -34,7 +34,6 @@ __all__ = [
     "check_stability",
     "download",
     "end_page",
-    "expected_wait",
     "find_clusters",
     "head_start",
     "link",

@@ -10,7 +10,7 @@ from rfviz.figures.style import SAVE_BUTTONS
 from rfviz.pipeline import Analysis, Stage, stages
 from rfviz.ui.navigation import PAGES, link, start_sidebar
 from rfviz.ui.session import workspace
-from rfviz.ui.waiting import expected_wait, is_started, need
+from rfviz.ui.waiting import is_started, need
 from rfviz.ui.widgets import chart, plain
 
 _TO_CLUSTERS: tuple[Stage[Any], ...] = (
@@ -87,7 +87,6 @@ def require_forest() -> Analysis:
         st.info("This page needs forests, and none have been grown for the present settings.")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Grow them now", type="primary", on_click=find_clusters)
-            expected_wait()
             link("Forest", "Choose the settings on the Forest page")
         st.stop()
     need(stages.forest)

@@ -8,24 +8,19 @@ from streamlit.delta_generator import DeltaGenerator
 from rfviz import text
 from rfviz.errors import UnmatchedError
 from rfviz.pipeline import Stage, stages
-from rfviz.pipeline.costs import WORTH_SAYING_SECONDS
 from rfviz.ui.jobs import Job
 from rfviz.ui.navigation import update_sidebar
 from rfviz.ui.session import analysis, workspace
 from rfviz.ui.widgets import plain
 
 QUICK_SECONDS = 0.8  # work that ends sooner shows no progress bar
-
-
-def expected_wait(*, to_clusters: bool = True) -> None:
-    """Said before a long run is started."""
-    if (seconds := analysis().expected_seconds(to_clusters=to_clusters)) >= WORTH_SAYING_SECONDS:
-        st.caption(f"This takes about {text.duration(seconds)}.", width="content")
+HEAD_START_CELLS = 2_000_000  # on a larger table it would slow the page that is being read
 
 
 def head_start(stage: Stage[Any]) -> None:
     """Quick work that a later page is sure to need, done while the analyst is reading."""
-    if not is_started(stage) and analysis().expected_seconds() < WORTH_SAYING_SECONDS:
+    used = analysis().get(stages.in_use)
+    if not is_started(stage) and len(used.rows) * len(used.columns) <= HEAD_START_CELLS:
         workspace().start(stage)
 
 

@@ -50,7 +50,7 @@ def filling_plan(given: Inputs) -> tuple[Imputer, Column | None]:
     """The imputer, and its response if there are gaps to fill."""
     imputer, name = given.settings.imputer, given.settings.impute_response
     column = given[table][name] if name else None
-    return imputer or DEFAULT_IMPUTER, column if given[in_use].n_incomplete_columns else None
+    return imputer or DEFAULT_IMPUTER, column if given[in_use].has_gaps else None
 
 
 @stage(in_use, features, filling_plan, "seed")

@@ -9,7 +9,7 @@ from rfviz.figures import missing as figures
 from rfviz.impute import accuracy
 from rfviz.pipeline import Analysis, stages
 from rfviz.settings import DEFAULT_IMPUTER, Imputer
-from rfviz.ui.waiting import expected_wait, is_started, on_request, ready
+from rfviz.ui.waiting import is_started, on_request, ready
 from rfviz.ui.widgets import SHARE, chart, known_column, labels, plain, remembered, setting
 
 IMPUTERS = {
@@ -29,7 +29,6 @@ def filling(analysis: Analysis) -> bool:
         with st.container(horizontal=True, vertical_alignment="center"):
             on_request("Fill the gaps", stages.imputation, stages.accuracy)
             st.caption(f"**{name}.** {about}", width="content")
-            expected_wait(to_clusters=False)
         return False
     if not ready(stages.imputation, stages.accuracy):
         return False
