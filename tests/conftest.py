@@ -6,6 +6,24 @@ import pytest
 # Without this, scikit-learn skips one of its estimator checks.
 os.environ.setdefault("SCIPY_ARRAY_API", "1")
 
+# These drive the whole product, or another program.
+SLOW = (
+    "browser/",
+    "pages/",
+    "checks/test_artefacts",
+    "checks/test_hard_cases",
+    "checks/test_verdict",
+    "explain/test_handing_over",
+    "monitoring/test_awkward_wells",
+    "monitoring/test_status",
+    "test_cli",
+    "test_compiling",
+    "test_dask",
+    "test_docs",
+    "test_fuzzing",
+    "test_values_come_back",
+)
+
 
 @pytest.fixture
 def gate(monkeypatch):
@@ -27,7 +45,11 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The long files first, so that one core compiles each set of kernels and none is left idle."""
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker("slow")
     first = ("tests/test_compiling.py", "tests/browser/test_jobs.py")
     items.sort(key=lambda item: not item.nodeid.startswith(first))
