@@ -26,6 +26,7 @@ class Sum:
     parts: tuple[str, ...]
     total: str = ""
     whole: float = 0.0
+    signed: bool = False  # whether a part can be negative
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -119,7 +120,7 @@ def _as_sum(names: np.ndarray, signs: np.ndarray, table: np.ndarray) -> Sum | No
     if len(parts) > 1 and len(totals) <= 1:
         for whole in (0,) if len(totals) else _WHOLES:
             if abs(constant - whole) <= _tolerance(table[:, signs != 0]):
-                return Sum(parts, "".join(totals), whole)
+                return Sum(parts, "".join(totals), whole, bool((table[:, signs > 0] < 0).any()))
     return None
 
 
@@ -141,7 +142,7 @@ def completed(
         places = decimals_of(np.append(parts[~np.isnan(parts)], total[~np.isnan(total)]))
         guessed = np.array([guesses[name].values for name in own.parts])
         with np.errstate(all="ignore"):
-            solved = _solved(parts, total, guessed, 12 if places is None else places)
+            solved = _solved(parts, total, guessed, 12 if places is None else places, own.signed)
         for name, values in zip(own.columns, solved, strict=False):
             column = result[name]
             fixed = column.missing & np.isfinite(values)
@@ -154,13 +155,15 @@ def _exact(column: Column) -> np.ndarray:
     return np.where(column.censored == 0, column.values, np.inf)
 
 
-def _solved(parts: np.ndarray, total: np.ndarray, guessed: np.ndarray, places: int) -> np.ndarray:
+def _solved(
+    parts: np.ndarray, total: np.ndarray, guessed: np.ndarray, places: int, signed: bool
+) -> np.ndarray:
     """Return the parts, then the total, with NaN where a value is still open."""
-    unknown, are_amounts = np.isnan(parts), not (parts < 0).any()
+    unknown = np.isnan(parts)
     remainder = (total - np.nansum(parts, axis=0)).round(places)
-    if are_amounts:
+    if not signed:
         remainder[remainder < 0] = np.nan
-    are_fixed = (unknown.sum(axis=0) == 1) | (are_amounts & (remainder == 0))
+    are_fixed = (unknown.sum(axis=0) == 1) | ((remainder == 0) & (not signed))
     weights = np.where(unknown, np.where(are_fixed, 1, np.abs(guessed) + 1e-9), 0)
     # Rounding the running sum keeps the rounded shares adding up.
     running = (remainder * weights.cumsum(axis=0) / weights.sum(axis=0)).round(places)

@@ -34,7 +34,8 @@ def filled_table(
     adjusted = [name for name in estimates if name in adjustment.changed_columns]
     estimates |= adjustment.undone(table, {name: estimates[name] for name in adjusted})
     for name in adjusted:
-        coded[name] = encode([table[name]], rows).variables[0]
+        (raw,) = encode([table[name]], rows).variables
+        coded[name] = replace(raw, levels=(), decimals=0) if raw.levels else raw  # of 0 and 1
         estimates[name] = _as_measured(estimates[name], table[name], coded[name])
 
     columns = dict(table.by_name)

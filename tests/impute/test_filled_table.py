@@ -9,10 +9,11 @@ from sklearn.metrics import adjusted_rand_score
 
 from rfviz import MissForest
 from rfviz.data.matching import NewRows
+from rfviz.data.options import ReadOptions
 from rfviz.pipeline import stages
 from rfviz.project import open_project, save_project
 from rfviz.report.tables import filled_csv
-from tests.support import analyse, groups
+from tests.support import analyse, groups, source
 
 FOLLOW_UPS = ["cars", "fuel", "mileage"]
 PARTS = ["food", "drink", "other"]
@@ -158,3 +159,21 @@ def test_the_estimator_fills_no_cell_that_says_something():
     result = MissForest(random_state=0).fit_transform(frame)
     assert result.loc[0, "v0"] == "dry"
     assert 15 < result.loc[1, "v0"] < 40
+
+
+def test_a_part_that_can_be_negative_is_computed_for_a_new_row_by_itself():
+    frame = shops().assign(other=lambda f: (f["other"] - 200).round(2))
+    frame["total"] = frame[PARTS].sum(axis=1).round(2)
+    holed = frame.assign(other=frame["other"].mask(frame.index < 10))
+    row = int(np.argmax(frame["other"] < 0))
+    analysis = analyse(holed).with_new_rows(NewRows(source(holed[row : row + 1])))
+    assert analysis.get(stages.assignment).filled[0].tolist() == frame.loc[row].tolist()
+
+
+def test_a_levelled_column_of_zeros_and_ones_is_filled_with_those():
+    frame, truth = groups()
+    frame = frame.assign(
+        x=np.where(frame.index < 9, np.nan, truth == 0), batch=np.resize(["a", "b"], 90)
+    )
+    analysis = analyse(frame, read=ReadOptions(kinds={"x": "number"}), level_by="batch")
+    assert filled(analysis)["x"].tolist() == (truth == 0).tolist()
