@@ -105,9 +105,8 @@ class Column:
         texts = number_texts(values)
         for side, sign, no_limit in ((BELOW, "<", "ND"), (ABOVE, ">", ">LOQ")):
             if (censored == side).any():
-                marked = pc.binary_join_element_wise(sign, texts, "").fill_null(no_limit)
-                if side == ABOVE and self._is_top_coded:
-                    marked = pc.binary_join_element_wise(texts, "+", "")
+                parts = (texts, "+") if side == ABOVE and self._is_top_coded else (sign, texts)
+                marked = pc.binary_join_element_wise(*parts, "").fill_null(no_limit)
                 texts = pc.if_else(censored == side, marked, texts)
         return texts
 

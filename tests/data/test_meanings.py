@@ -44,6 +44,10 @@ def test_a_worded_amount_is_read(cell, shown):
     assert (column.kind, column.shown()[-1]) == ("number", shown)
 
 
+def test_a_count_beyond_measuring_is_not_lost_beside_a_top_code():
+    assert column_of([*AGES, "100+", "TNTC"]).shown()[-2:] == ["100+", ">LOQ"]
+
+
 def test_footnotes_are_no_units_of_time():
     column = column_of([*AGES, "41 d", "43 s"])
     assert (column.unit, column.shown()[-2:]) == ("", ["41", "43"])
