@@ -83,7 +83,7 @@ def cells(table: Table) -> None:
         "columns."
     )
     if len(odd := odd_cells(table)):
-        st.markdown("**Cells that give no exact value.** Downloads keep them as they are:")
+        st.markdown("**Cells that give no exact value.** The filled table keeps them as they are:")
         st.dataframe(odd, hide_index=True, width="content")
 
 
