@@ -34,15 +34,16 @@ from rfviz.report.deck import deck_pptx
 from rfviz.report.document import report_html
 from rfviz.report.monitoring import Study, caveats, files, findings
 from rfviz.report.summary import summarise
+from rfviz.report.tables import PREPARED
 from rfviz.report.typing import preparation, table_for_sql, typing_sql
 from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
 
-PROJECT, PREPARED = "analysis.rfviz", "prepared.csv"
+PROJECT = "analysis.rfviz"
 ASSIGNED = ("clusters.csv", "details.csv")
 PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
 # For a large table, these are written one at a time.
-HOLDING_A_COPY = {"clusters.csv", "imputed.csv", "prepared.csv", "workbook.xlsx", "proximity.csv"}
+HOLDING_A_COPY = {"clusters.csv", "imputed.csv", PREPARED, "workbook.xlsx", "proximity.csv"}
 RESULTS = (*arguments.OUTPUTS, "details.csv", "moves.csv")
 
 

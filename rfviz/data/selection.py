@@ -246,7 +246,7 @@ def select(
 def _follow_ups(
     used: list[Column], kept: np.ndarray, chosen: Collection[str], skips: Mapping[str, Skip]
 ) -> dict[str, Reason]:
-    """Any value given to the rows that were not asked would make them alike, or like the others."""
+    """Return the columns that many were not asked: any value would make those rows alike."""
     names = [column.name for column in used if column.name in skips and column.name not in chosen]
     found = {
         name: Reason(Cause.FOLLOW_UP, original=skips[name].where)

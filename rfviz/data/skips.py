@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from rfviz.data.reading.choices import JOINT
+from rfviz.data.reading.choices import option_columns
 from rfviz.data.scaling import spread_rows
 from rfviz.data.table import Column
 
@@ -104,9 +104,8 @@ def _unticked_lists(columns: Sequence[Column]) -> dict[str, Skip]:
     """Where a multiple choice offers no “none of these”, a blank may be that answer."""
     skips: dict[str, Skip] = {}
     for question in (column for column in columns if column.part == "list"):
-        start = question.name + JOINT
-        options = [c for c in columns if c.part == "option" and c.name.startswith(start)]
-        if not any(_NONE_OF_THESE.search(option.name.removeprefix(start)) for option in options):
-            blank = [option for option in options if option.missing.any()]
+        options = option_columns(question.name, columns)
+        if not any(map(_NONE_OF_THESE.search, options)):
+            blank = [option for option in options.values() if option.missing.any()]
             skips |= {option.name: Skip(option.missing, "nothing was ticked") for option in blank}
     return skips

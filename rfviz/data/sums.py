@@ -78,7 +78,7 @@ def _complete_block(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _relations(table: np.ndarray) -> Iterator[np.ndarray]:
     """Yield each column's regression on the smaller ones, if it fits with weights of -1, 0 and 1.
 
-    This is the sweep operator (Goodnight 1979), which does not pivot on a column that fits.
+    This is the sweep operator, which does not pivot on a column that fits.
     """
     if not table.size:
         return

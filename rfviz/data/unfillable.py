@@ -53,5 +53,5 @@ class Unfillable:
 
     def gaps_to_fill(self, column: Column) -> np.ndarray:
         """Return a mask of the column's cells that may be filled."""
-        kept = self.unasked.get(column.name, False) | self.worded.get(column.name, np.False_)
+        kept = self.unasked.get(column.name, np.False_) | self.worded.get(column.name, np.False_)
         return column.missing & ~kept

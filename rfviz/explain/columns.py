@@ -115,14 +115,15 @@ def exceedances(
     """From the values as reported. A non-detect under a higher limit could be either."""
     values, censored, observed = column.values[rows], column.censored[rows], ~column.missing[rows]
     over = breaches(column, rows, threshold)
-    under = np.bincount(labels[breaches(column, rows, np.inf, lowest)], minlength=k)
     unknown = ((censored == BELOW) & ~(values <= threshold)) | ((censored == ABOVE) & ~over)
     mass = np.ones(len(rows)) if weights is None else weights
     totals = np.array([np.bincount(labels, mass * part, k) for part in (over, observed & ~over)])
     n_over, n_observed, n_unknown = (
         np.bincount(labels[cells], minlength=k) for cells in (over, observed, unknown)
     )
-    n_under = None if np.isnan(lowest) else under
+    n_under = None
+    if not np.isnan(lowest):
+        n_under = np.bincount(labels[breaches(column, rows, np.inf, lowest)], minlength=k)
     return Exceedances(n_over, n_under, n_observed, shares_of(totals, 0)[0], n_unknown)
 
 

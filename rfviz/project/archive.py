@@ -15,7 +15,6 @@ from rfviz.errors import InputError
 from rfviz.project.migrations import VERSION, migrated
 
 Value = TypeVar("Value")
-WRITER = f"rfviz {__version__}"
 MAX_BYTES = 500 * 2**20
 MAX_UNPACKED_BYTES = 4_000 * 2**20
 MAX_JSON_BYTES = 200 * 2**20
@@ -55,7 +54,7 @@ def pack(content: object, files: dict[str, bytes]) -> bytes:
 
     members["analysis.json"] = msgspec.json.encode(content, enc_hook=set_aside)
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
-    manifest = msgspec.json.encode(Manifest("rfviz", VERSION, WRITER, digests))
+    manifest = msgspec.json.encode(Manifest("rfviz", VERSION, f"rfviz {__version__}", digests))
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as archive:
         for name, data in {"manifest.json": manifest, **members}.items():

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rfviz.data.reading.grid import may_contain
 from rfviz.parallel import in_threads
 
 CELLS_PER_BLOCK = 500_000
@@ -35,10 +36,7 @@ def to_csv(table: pa.Table | pd.DataFrame) -> bytes:
 
 def splits_cells(cells: pa.Array) -> bool:
     """Some spreadsheets also start a cell at a semicolon or tab, so those need quotes too."""
-    # A hundred times quicker to search than each cell. A slice would bring its parent's letters.
-    letters = bytes(pa.concat_arrays([cells]).buffers()[2] or b"")
-    suspect = b";" in letters or b"\t" in letters
-    return suspect and pc.match_substring_regex(cells, "[;\t]").true_count > 0
+    return may_contain(cells, b";\t") and pc.match_substring_regex(cells, "[;\t]").true_count > 0
 
 
 def csv_of(blocks: Iterable[pa.Array], n_columns: int, *, quote_all: bool) -> bytes:

@@ -18,6 +18,7 @@ from rfviz.pipeline import Analysis, stages
 from rfviz.report.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
 
 MAX_LISTED = 5_000
+PREPARED = "prepared.csv"
 _LONGEST_SQL_NAME = 63  # bytes
 OF_A_CLUSTERING = ("cluster", "confidence", "cluster_name", "remark")
 _THREADS_FROM_ROWS = 10_000  # a shorter column is spelled before a thread starts

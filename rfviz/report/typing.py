@@ -33,7 +33,7 @@ def table_for_sql(analysis: Analysis) -> str:
     table, names = analysis.get(stages.table), analysis.get(stages.typing).root.columns
     ours = dict(zip(table.by_name, tables.headings(table, tables.OF_A_CLUSTERING), strict=True))
     if not analysis.get(stages.types_by_cells) or tables.clashing_in_sql(list(ours.values())):
-        return "prepared.csv"
+        return tables.PREPARED
     are_renamed = any(_as_written(ours[name]) != name for name in names)
     return INPUT if are_renamed and _heads_the_input(analysis, names) else "clusters.csv"
 
@@ -55,11 +55,9 @@ def _as_written(words: str) -> str:
 
 def typing_sql(analysis: Analysis) -> bytes:
     typing, file = analysis.get(stages.typing), table_for_sql(analysis)
-    columns, headings = (
-        [typing.table[name] for name in typing.root.columns],
-        list(typing.table.by_name),
-    )
-    if file == "prepared.csv":
+    columns = [typing.table[name] for name in typing.root.columns]
+    headings = list(typing.table.by_name)
+    if file == tables.PREPARED:
         columns = [replace(column, cells=column.texts()) for column in columns]
         headings = tables.prepared_headings(analysis)
     elif file == "clusters.csv":

@@ -49,7 +49,7 @@ def find_codes(table: Table, *, has_floors: bool = False) -> Codes:
 
 
 def _is_no_amount(code: float, distance: float, n_columns: int, column: Column) -> bool:
-    """A heap of high values may be a cap, a price or a plume, so it takes more than distance."""
+    """Return whether a distant heap is a code. A high one may be a cap, a price or a plume."""
     if code < 0 or is_spelled_as_code(code) or n_columns >= _SHARED:
         return True
     return distance > _VERY_FAR and code >= _LARGE and not (column.unit or column.censored.any())

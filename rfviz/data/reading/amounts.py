@@ -12,7 +12,7 @@ from rfviz.data.reading.units import is_unit
 from rfviz.data.table import ABOVE, BELOW
 
 _MOST_WORDINGS = 500  # with more, the cells are names or prose
-_FEWEST_COUNTED = 5  # a count that starts above this does not run down to "none"
+_HIGHEST_START = 5  # a count that starts above this does not run down to "none"
 _AMOUNT = r"[$€£]? ?(\d[\d,]*(?:\.\d+)?)( ?k\b|m\b)? ?[%€]?"
 _UNIT = r"((?: ?[a-z]+){0,2}?)"
 _RANGE = re.compile(
@@ -76,17 +76,17 @@ def read_amounts(texts: pa.Array, numbers: Numbers) -> bool:
     An open end becomes a limit, and a range its middle.
     """
     rows = np.flatnonzero(~numbers.gaps & ~numbers.readable)
-    n_exact = np.count_nonzero(~np.isnan(numbers.values) & (numbers.censored == 0))
-    if not len(rows) or not n_exact:
+    if not len(rows) or np.isnan(numbers.values[numbers.censored == 0]).all():
         return False
     encoded = texts.take(rows).dictionary_encode()
     if len(encoded.dictionary) > _MOST_WORDINGS:
         return False
     positions = encoded.indices.to_numpy()
     for i, text in enumerate(encoded.dictionary.to_pylist()):
-        span, own = span_of(text), rows[positions == i]
+        span = span_of(text)
         if not (span and _fits(span, text, numbers)):
             continue
+        own = rows[positions == i]
         if span.high == np.inf:
             numbers.values[own], numbers.censored[own] = span.low, ABOVE
         elif span.low == -np.inf:  # "17 or younger" is under 18
@@ -116,4 +116,4 @@ def counts_from_none(numbers: Numbers) -> bool:
     values = numbers.values[~np.isnan(numbers.values)]
     if not len(values) or (values != np.floor(values)).any():
         return False
-    return bool(0 < values.min() <= min(_FEWEST_COUNTED, values.max() / 2))
+    return bool(0 < values.min() <= min(_HIGHEST_START, values.max() / 2))

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz.data.reading.draft import Draft
-from rfviz.data.reading.grid import as_mask, trimmed
+from rfviz.data.reading.grid import as_mask, may_contain, trimmed
 from rfviz.data.reading.levels import natural_key
 from rfviz.data.reading.missing import GAP_WORDS
 from rfviz.data.reading.remarks import Remarks
-from rfviz.data.table import Table
+from rfviz.data.table import Column, Table
 from rfviz.text import letters
 
 LEVELS = ("No", "Yes")
@@ -57,6 +57,13 @@ def with_options(
         else:
             result.append(draft)
     return result
+
+
+def option_columns(question: str, columns: Sequence[Column]) -> dict[str, Column]:
+    """Return the columns that a multiple choice became, by option."""
+    start = question + JOINT
+    own = (c for c in columns if c.part == "option" and c.name.startswith(start))
+    return {column.name.removeprefix(start): column for column in own}
 
 
 def _option(draft: Draft, ticked: np.ndarray, answered: np.ndarray) -> Draft:
@@ -121,8 +128,7 @@ def _where_people_stopped(drafts: Sequence[Draft]) -> np.ndarray:
 
 def _may_list(draft: Draft) -> bool:
     glance = draft.cells[:_GLANCE]
-    letters_in_it = bytes(pa.concat_arrays([glance]).buffers()[2] or b"")
-    if not any(mark in letters_in_it for mark in b",;|"):  # quicker than asking each cell
+    if not may_contain(glance, b",;|"):
         return False
     # Only a survey tool's 1,3 is a list; elsewhere it is a decimal.
     joined = r"[;|,]" if draft.may_list else r"[;|]|[^\d],|,[^\d]|^\d,\d,\d"
@@ -136,9 +142,7 @@ def _options_of(draft: Draft, like: Table | None) -> list[Draft]:
     answers: list[str] = encoded.dictionary.to_pylist()
     rows = encoded.indices.fill_null(len(answers)).to_numpy()
     if like:
-        start = draft.name + JOINT
-        names = [c.name for c in like.columns if c.part == "option" and c.name.startswith(start)]
-        options = [name.removeprefix(start) for name in names]
+        options = list(option_columns(draft.name, like.columns))
     else:
         options = _listed_options(answers, np.bincount(rows)[: len(answers)], draft.may_list)
     chosen = [_chosen(answer, options) for answer in answers]

@@ -207,7 +207,8 @@ def _grid(records: Iterator[list[str]]) -> Grid:
 
 def _check_quotes(grid: Grid, separator: str, remarks: Remarks) -> None:
     """Refuse a file in which stray quotation marks have joined whole rows into one cell."""
-    broken = np.flatnonzero(as_mask(pc.match_substring_regex(grid.cells, "[\r\n]")))
+    has_break = pc.or_(pc.match_substring(grid.cells, "\n"), pc.match_substring(grid.cells, "\r"))
+    broken = np.flatnonzero(as_mask(has_break))
     cells, per_row = grid.cells.take(broken), max(grid.places.shape[1] - 1, 2)
     n_breaks = pc.count_substring_regex(cells, "[\r\n]+").to_numpy()
     n_separators = pc.count_substring(cells, separator).to_numpy()

@@ -22,6 +22,12 @@ def as_mask(flags: pa.Array) -> np.ndarray:
     return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
 
 
+def may_contain(cells: pa.Array, characters: bytes) -> bool:
+    """Return False if no cell has any of the characters, far sooner than asking each cell."""
+    letters = bytes(pa.concat_arrays([cells]).buffers()[2] or b"")  # a slice has its parent's
+    return any(character in letters for character in characters)
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """A rectangle of cells. It points into one flat array, so cutting and turning it is cheap."""

@@ -18,7 +18,7 @@ from rfviz.data.table import ABOVE, BELOW
 POINT, COMMA = 1, 2
 MARKS = {".": POINT, ",": COMMA}
 
-_PLAIN = r"^-?\d+([.,]\d+)?([eE][-+]?\d+)?$"
+PLAIN = r"^-?\d+([.,]\d+)?([eE][-+]?\d+)?$"
 _AMBIGUOUS = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
 _TO_ASCII = str.maketrans(
     {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}  # full-width forms
@@ -172,7 +172,7 @@ def parse_columns(texts: pa.Array, stored: Sequence[np.ndarray | None]) -> list[
     )
     unread = np.isnan(values) & ~gaps
     # Most cells are plain, and Arrow reads those without a Python call for each.
-    if unread.any() and (plain := as_mask(pc.match_substring_regex(texts, _PLAIN)) & unread).any():
+    if unread.any() and (plain := as_mask(pc.match_substring_regex(texts, PLAIN)) & unread).any():
         digits = texts if plain.all() else texts.filter(plain)
         commas = as_mask(pc.match_substring(digits, ","))
         marks[plain] = commas * COMMA + as_mask(pc.match_substring(digits, ".")) * POINT

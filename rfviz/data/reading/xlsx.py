@@ -34,14 +34,11 @@ class SheetDetails:
 
 def details_of(content: bytes, sheet: str) -> SheetDetails:
     """Return the details of a sheet. They are empty for other kinds of workbook."""
-    if not content.startswith(b"PK"):
+    if not (found := _find_sheet(content, sheet)):
         return SheetDetails()
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        path = _path_of(sheet, archive)
-        if path not in archive.namelist():
-            return SheetDetails()
-        xml, styles = archive.read(path), b"|".join(_percent_styles(archive))
-        is_stale = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
+    archive, path = found
+    xml, styles = archive.read(path), b"|".join(_percent_styles(archive))
+    is_stale = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
     styled = re.findall(_PLACED_CELL + rb'[^>]*?\bs="(?:%s)"' % styles, xml) if styles else []
     return SheetDetails(
         [_position(*cell) for cell in styled],
@@ -65,8 +62,9 @@ def _percent_styles(archive: zipfile.ZipFile) -> list[bytes]:
 
 
 def _uncalculated(xml: bytes, is_stale: bool) -> list[Position]:
-    """A program that cannot calculate saves no result, or saves 0 and asks for a calculation."""
+    """Return the formulas that have no result."""
     formulas = _FORMULA.findall(xml)
+    # A program that cannot calculate saves no result, or saves 0 and asks for a calculation.
     placeholders = is_stale and all(result in (b"", b"0") for *_, result in formulas)
     return [
         _position(letters, row)
@@ -81,35 +79,37 @@ def _position(letters: bytes, row: bytes) -> Position:
 
 def spans_more_than(most_cells: int, content: bytes, sheet: str) -> bool:
     """False too for other kinds of workbook, which are measured once loaded."""
-    if not content.startswith(b"PK"):
+    if not (found := _find_sheet(content, sheet)):
         return False
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        path = _path_of(sheet, archive)
-        if path not in archive.namelist():
+    archive, path = found
+    with archive.open(path) as part:
+        chunk = part.read(1 << 20)
+        declared = _DIMENSION.search(chunk)
+        if declared and _column_number(declared[1]) * int(declared[2]) <= most_cells:
             return False
-        with archive.open(path) as part:
+        # The declared size also counts cells that are only formatted.
+        n_rows = n_columns = 0
+        while chunk and n_rows * n_columns <= most_cells:
+            if cells := _FILLED_CELL.findall(chunk):
+                n_rows = max(n_rows, int(cells[-1][1]))
+                n_columns = max(n_columns, *map(_column_number, {name for name, _ in cells}))
             chunk = part.read(1 << 20)
-            declared = _DIMENSION.search(chunk)
-            if declared and _column_number(declared[1]) * int(declared[2]) <= most_cells:
-                return False
-            # The declared size also counts cells that are only formatted.
-            n_rows = n_columns = 0
-            while chunk and n_rows * n_columns <= most_cells:
-                if cells := _FILLED_CELL.findall(chunk):
-                    n_rows = max(n_rows, int(cells[-1][1]))
-                    n_columns = max(n_columns, *map(_column_number, {name for name, _ in cells}))
-                chunk = part.read(1 << 20)
-            return n_rows * n_columns > most_cells
+        return n_rows * n_columns > most_cells
 
 
-def _path_of(sheet: str, archive: zipfile.ZipFile) -> str:
+def _find_sheet(content: bytes, sheet: str) -> tuple[zipfile.ZipFile, str] | None:
+    """Return the archive and the sheet's path in it, or None for other kinds of workbook."""
+    if not content.startswith(b"PK"):
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(content))  # in memory, so there is nothing to close
     if "xl/workbook.xml" not in archive.namelist():
-        return ""
+        return None
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     ids = [v for s in sheets if s.get("name") == sheet for k, v in s.items() if k.endswith("}id")]
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = next((link.get("Target", "") for link in links if link.get("Id") in ids), "")
-    return target[1:] if target.startswith("/") else f"xl/{target}"
+    path = target[1:] if target.startswith("/") else f"xl/{target}"
+    return (archive, path) if path in archive.namelist() else None
 
 
 @cache

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz.data.reading.grid import as_mask
+from rfviz.data.reading.numbers import PLAIN
 from rfviz.data.table import ABOVE, BELOW, Column
 from rfviz.explain.typing.questions import Question, comparable
 from rfviz.explain.typing.tree import Node
 
-_PLAIN = r"^-?\d+([.,]\d+)?([eE][-+]?\d+)?$"
 _MOST_SPELLED_OUT = 40  # cells that are no plain numbers
 _SIGNS = {"<": -np.inf, ">": np.inf}
 # What a database makes of these when it takes a column for a truth value.
@@ -33,10 +33,8 @@ def exceptions(column: Column) -> dict[str, float] | None:
     values[positions] = by_row
     if not np.array_equal(values[positions], by_row, equal_nan=True):
         return None
-    is_plain, literal = (
-        as_mask(pc.match_substring_regex(cells, _PLAIN)),
-        np.full(len(cells), np.nan),
-    )
+    is_plain = as_mask(pc.match_substring_regex(cells, PLAIN))
+    literal = np.full(len(cells), np.nan)
     literal[is_plain] = pc.replace_substring(cells.filter(is_plain), ",", ".").cast(pa.float64())
     for sign, value in _SIGNS.items():
         literal[as_mask(pc.starts_with(cells, sign))] = value
@@ -51,10 +49,10 @@ class Sql:
 
     def __init__(self, by_heading: Mapping[str, Column], as_written: Callable[[str], str]) -> None:
         """`as_written` gives another spelling that a cell may have there."""
-        self._columns = columns = {column.name: column for column in by_heading.values()}
+        self._columns = {column.name: column for column in by_heading.values()}
         self._headings = {column.name: heading for heading, column in by_heading.items()}
         self._as_written = as_written
-        self._numbers = {n: self._number(c) for n, c in columns.items() if not c.levels}
+        self._numbers = {n: self._number(c) for n, c in self._columns.items() if not c.levels}
 
     def expression(self, root: Node) -> str:
         if not root.question:

@@ -11,7 +11,6 @@ from rfviz.data.table import date_texts
 from rfviz.monitoring import limits, screening, trends
 from rfviz.monitoring.choice import grouping
 from rfviz.monitoring.samples import MOST_ANALYTES
-from rfviz.monitoring.screening import LARGEST_RESULT
 from rfviz.monitoring.site_names import look_alikes
 from rfviz.pipeline import stages
 from rfviz.report.monitoring import findings
@@ -190,7 +189,7 @@ def set_aside(study: Study) -> list[str]:
     impossible = [
         f"{label(column.name)} {text.number(column.values[i])} at {study.names[samples.sites[i]]}"
         for column in study.sites.samples.analytes
-        for i in np.flatnonzero(np.abs(column.values) > LARGEST_RESULT)
+        for i in np.flatnonzero(np.abs(column.values) > screening.LARGEST_RESULT)
     ]
     beyond = study.analysis.get(stages.analytes)[MOST_ANALYTES:]
     parts = {

@@ -117,10 +117,8 @@ def _filled_and_observed(analysis: Analysis) -> None:
         width=420,
     )
     left, right = st.columns(2)
-    used, imputation = analysis.get(stages.in_use), analysis.get(stages.imputation)
-    gaps = analysis.get(stages.unfillable).gaps_to_fill(analysis.get(stages.computed)[name])[
-        used.rows
-    ]
+    column, imputation = analysis.get(stages.computed)[name], analysis.get(stages.imputation)
+    gaps = analysis.get(stages.unfillable).gaps_to_fill(column)[analysis.get(stages.in_use).rows]
     with left:
         chart(figures.filled_beside_observed(imputation, analysis.column(name), gaps), "filled")
         st.caption("Filled values usually vary less than observed ones.")

@@ -122,7 +122,7 @@ def downloads(analysis: Analysis) -> None:
     with st.container(horizontal=True):
         offer("Rows", "clusters.csv", tables.clusters_csv)
         if analysis.get(stages.adjustment).changed_columns:
-            offer("Adjusted values", "prepared.csv", tables.prepared_csv)
+            offer("Adjusted values", tables.PREPARED, tables.prepared_csv)
         offer("Differences", "differences.csv", tables.differences_csv)
         offer("Map", "map.csv", tables.map_csv)
         offer("Proximities", "proximity.csv", tables.proximity_csv)

@@ -7,7 +7,7 @@ from rfviz.explain.typing.questions import can_be_asked
 from rfviz.figures import typing as figures
 from rfviz.pipeline import Analysis, stages
 from rfviz.report.summary import Summary
-from rfviz.report.tables import prepared_csv
+from rfviz.report.tables import PREPARED, prepared_csv
 from rfviz.report.typing import preparation, table_for_sql, typing_sql
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import ready
@@ -51,6 +51,6 @@ def tool(analysis: Analysis, summary: Summary) -> None:
         )
         with st.container(horizontal=True):
             download("As SQL", "typing.sql", typing_sql)
-            if table_for_sql(analysis) == "prepared.csv":
-                download("The table that it is for", "prepared.csv", prepared_csv)
+            if table_for_sql(analysis) == PREPARED:
+                download("The table that it is for", PREPARED, prepared_csv)
         st.caption("The workbook, on the Report page, has it as a live formula.")
