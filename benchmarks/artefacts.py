@@ -11,9 +11,10 @@ from joblib import Parallel, delayed
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import planted
-from rfviz.data.table import Source
-from rfviz.pipeline import Analysis, stages
-from rfviz.settings import Settings
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import Settings
+from rfviz.table.table import Source
 
 RECOVERED = 0.8
 

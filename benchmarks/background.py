@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from rfviz.monitoring import limits
-from rfviz.monitoring.censored import Censored
-from rfviz.monitoring.trends import mann_kendall
+from rfviz.fields.water.monitoring import limits
+from rfviz.fields.water.monitoring.censored import Censored
+from rfviz.fields.water.monitoring.trends import mann_kendall
 
 POPULATIONS = {
     "normal": stats.norm(10, 2),

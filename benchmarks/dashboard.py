@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from rfviz.data.examples import EXAMPLES
+from rfviz.table.examples import EXAMPLES
 from tests.browser.driving import Server, Tab, launch_chromium
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rfviz.data.features import encode
-from rfviz.data.frames import from_frame
-from rfviz.impute.imputation import NAMES, impute
+from rfviz.core.impute.imputation import NAMES, impute
+from rfviz.table.features import encode
+from rfviz.table.frames import from_frame
 
 # The error of R's missForest 1.6.1 on the same hidden cells.
 R_ERRORS = {"wine": 0.739, "olive": 0.528, "glass": 0.801, "vehicle": 0.413}

@@ -14,10 +14,11 @@ from scipy.spatial import KDTree
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import labelled, noisy, planted, skewed
-from rfviz.checks.rivals import gower_pam, k_means
-from rfviz.data.frames import from_frame
-from rfviz.pipeline import Analysis, stages
-from rfviz.settings import Settings
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import Settings
+from rfviz.assess.rivals import gower_pam, k_means
+from rfviz.table.frames import from_frame
 
 COPIES = {"plain": lambda frame: frame, "skewed": skewed, "noisy": noisy}
 UNEVEN = ["zoo", "ecoli", "yeast"]

@@ -15,9 +15,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from rfviz.data.reading import load, read
-from rfviz.data.roles import suggest_roles
-from rfviz.parallel import threads
+from rfviz.core.parallel import threads
+from rfviz.table.reading import load, read
+from rfviz.table.roles import suggest_roles
 
 # Rows, columns, and the target in seconds for reading.
 CASES = {

@@ -19,10 +19,12 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.imputation import error, hide
 from benchmarks.tables import planted
-from rfviz import MissForest, RFClustering, compiled
-from rfviz.data.frames import from_frame
-from rfviz.pipeline import Analysis, stages
-from rfviz.settings import Settings
+from rfviz import MissForest, RFClustering
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import Settings
+from rfviz.core import compiled
+from rfviz.table.frames import from_frame
 
 ROOT = Path(__file__).parents[1]
 # R uses one core, so its processor time is its time on an otherwise idle machine.

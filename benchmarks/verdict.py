@@ -17,11 +17,12 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.hard_cases import CASES, Case, uninformed_rows
 from benchmarks.simulated import with_groups, without_groups
 from benchmarks.tables import planted
-from rfviz.data.frames import from_frame
-from rfviz.data.options import ReadOptions
-from rfviz.data.table import Source
-from rfviz.pipeline import Analysis, stages
-from rfviz.settings import Settings
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import Settings
+from rfviz.table.frames import from_frame
+from rfviz.table.options import ReadOptions
+from rfviz.table.table import Source
 
 Figures = dict[str, Any]
 

@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rfviz.data.reading import load
-from rfviz.data.table import Source
-from rfviz.monitoring.sites import AFFECTED, BACKGROUND, CHECK
-from rfviz.pipeline import Analysis, stages
-from rfviz.settings import MIN_ROWS
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import MIN_ROWS
+from rfviz.fields.water.monitoring.sites import AFFECTED, BACKGROUND, CHECK
+from rfviz.table.reading import load
+from rfviz.table.table import Source
 
 MARKS = ("upgradient", "background")
 ANALYTES = (

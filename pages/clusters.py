@@ -1,7 +1,7 @@
 import streamlit as st
 
 from rfviz import ui
-from rfviz.pipeline import stages
+from rfviz.analysis import stages
 from rfviz.ui.views.clusters import checking, choosing
 
 VIEWS = {

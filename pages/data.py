@@ -1,7 +1,7 @@
 import streamlit as st
 
 from rfviz import text, ui
-from rfviz.pipeline import stages
+from rfviz.analysis import stages
 from rfviz.ui.views.data import choosing_file, preparing, reading, shaping
 
 ui.page("Data")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from rfviz import ui
-from rfviz.pipeline import stages
+from rfviz.analysis import stages
 from rfviz.ui.views import forest as forest_views
 
 ui.page("Forest")

@@ -1,8 +1,8 @@
 import streamlit as st
 
 from rfviz import ui
-from rfviz.pipeline import stages
-from rfviz.report import tables
+from rfviz.analysis import stages
+from rfviz.present import tables
 from rfviz.ui.views import missing_values
 
 ui.page("Missing values")

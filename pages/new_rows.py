@@ -1,10 +1,10 @@
 import streamlit as st
 
 from rfviz import ui
-from rfviz.figures import clusters, maps
-from rfviz.pipeline import stages
-from rfviz.report import tables
-from rfviz.report.monitoring import Study, findings
+from rfviz.analysis import stages
+from rfviz.fields.water.report import Study, findings
+from rfviz.present import tables
+from rfviz.present.figures import clusters, maps
 from rfviz.ui.views import new_rows
 
 ui.page("New rows")

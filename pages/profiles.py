@@ -1,8 +1,8 @@
 import streamlit as st
 
 from rfviz import ui
-from rfviz.pipeline import stages
-from rfviz.report import summary, tables
+from rfviz.analysis import stages
+from rfviz.present import summary, tables
 from rfviz.ui.views.profiles import columns, groups, rows, typing
 
 VIEWS = {

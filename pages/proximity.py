@@ -1,9 +1,9 @@
 import streamlit as st
 
 from rfviz import text, ui
-from rfviz.figures import maps as figures
-from rfviz.figures.heatmap import heatmap as heatmap_figure
-from rfviz.pipeline import stages
+from rfviz.analysis import stages
+from rfviz.present.figures import maps as figures
+from rfviz.present.figures.heatmap import heatmap as heatmap_figure
 
 ABOUT = {
     "MDS map": "MDS (multidimensional scaling) puts rows together if their neighbours' neighbours "

@@ -1,11 +1,11 @@
 import streamlit as st
 
 from rfviz import ui
-from rfviz.checks import stability
-from rfviz.figures import clusters
-from rfviz.pipeline import stages
-from rfviz.report import summary
-from rfviz.report.monitoring import STAGES, Study, caveats, findings
+from rfviz.analysis import stages
+from rfviz.assess import stability
+from rfviz.fields.water.report import STAGES, Study, caveats, findings
+from rfviz.present import summary
+from rfviz.present.figures import clusters
 from rfviz.ui.views import report
 
 ui.page("Report")

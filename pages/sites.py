@@ -1,9 +1,9 @@
 import streamlit as st
 
 from rfviz import ui
-from rfviz.pipeline import stages
-from rfviz.report.monitoring import STAGES, Study, caveats, findings
-from rfviz.ui.views.sites import choosing, looking
+from rfviz.analysis import stages
+from rfviz.fields.water.report import STAGES, Study, caveats, findings
+from rfviz.fields.water.views import choosing, looking
 
 ui.page("Sites")
 analysis = ui.require_forest()

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rfviz.cluster.pam import pam
-    from rfviz.data.frames import read_table
+    from rfviz.core.cluster.pam import pam
     from rfviz.errors import InputError
     from rfviz.estimators import MissForest, RFClustering
+    from rfviz.table.frames import read_table
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "MissForest", "RFClustering", "pam", "read_table"]
@@ -16,8 +16,8 @@ _HOMES = {
     "InputError": "errors",
     "MissForest": "estimators",
     "RFClustering": "estimators",
-    "pam": "cluster.pam",
-    "read_table": "data.frames",
+    "pam": "core.cluster.pam",
+    "read_table": "table.frames",
 }
 
 

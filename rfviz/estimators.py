@@ -10,15 +10,16 @@ from sklearn.base import BaseEstimator, ClusterMixin, OneToOneFeatureMixin, Tran
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rfviz.assigning import Assignment
-from rfviz.data.features import Variable, encode_as
-from rfviz.data.frames import from_frame
-from rfviz.data.options import ReadOptions
-from rfviz.data.table import Column, Table
-from rfviz.data.unfillable import worded_cells
-from rfviz.parallel import threads
-from rfviz.pipeline import Analysis, stages
-from rfviz.settings import Dissimilarity, FieldName, Imputer, Method, Reference, Settings
+from rfviz.analysis import stages
+from rfviz.analysis.assigning import Assignment
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import Dissimilarity, FieldName, Imputer, Method, Reference, Settings
+from rfviz.core.parallel import threads
+from rfviz.table.features import Variable, encode_as
+from rfviz.table.frames import from_frame
+from rfviz.table.options import ReadOptions
+from rfviz.table.table import Column, Table
+from rfviz.table.unfillable import worded_cells
 
 Seed = int | np.random.RandomState | None
 

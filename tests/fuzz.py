@@ -15,11 +15,11 @@ from pathlib import Path
 import numpy as np
 import pyreadstat
 
-from rfviz.data.reading import read
-from rfviz.data.roles import suggest_roles
-from rfviz.data.table import Source
+from rfviz.analysis.project import open_project
 from rfviz.errors import InputError
-from rfviz.project import open_project
+from rfviz.table.reading import read
+from rfviz.table.roles import suggest_roles
+from rfviz.table.table import Source
 from tests.support import ROOT, groups
 
 MEMORY_CAP = 3 * 2**30

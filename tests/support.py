@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rfviz.data.features import encode
-from rfviz.data.frames import from_frame
-from rfviz.data.reported import ReportedTable
-from rfviz.data.table import Source
-from rfviz.pipeline import Analysis
-from rfviz.settings import Settings
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import Settings
+from rfviz.table.features import encode
+from rfviz.table.frames import from_frame
+from rfviz.table.reported import ReportedTable
+from rfviz.table.table import Source
 
 ROOT = Path(__file__).parent.parent
 FEW_TREES = {"n_forests": 2, "n_trees": 60}

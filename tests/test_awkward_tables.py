@@ -8,12 +8,12 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
-from rfviz.data.options import ReadOptions
+from rfviz.analysis import stages
+from rfviz.core.forest import proximity
 from rfviz.errors import InputError
-from rfviz.forest import proximity
-from rfviz.pipeline import stages
-from rfviz.report.summary import summarise
-from rfviz.report.tables import clustered_rows, filled_rows, to_csv
+from rfviz.present.summary import summarise
+from rfviz.present.tables import clustered_rows, filled_rows, to_csv
+from rfviz.table.options import ReadOptions
 from tests.support import HOSTILE, analyse, groups
 
 every_method = pytest.mark.parametrize("method", ["refined", "published"])
@@ -171,8 +171,8 @@ def test_formulas_are_exported_as_text_and_negative_numbers_as_numbers():
 
 
 def test_quotes_separators_and_line_breaks_survive_the_export(monkeypatch):
-    monkeypatch.setattr("rfviz.report.csv_text.CELLS_PER_BLOCK", 5)
-    monkeypatch.setattr("rfviz.report.csv_text.LEAST_BLOCK_ROWS", 1)
+    monkeypatch.setattr("rfviz.present.csv_text.CELLS_PER_BLOCK", 5)
+    monkeypatch.setattr("rfviz.present.csv_text.LEAST_BLOCK_ROWS", 1)
     frame = pd.DataFrame({'a,"b"': ['x"y', "1,5", "a\nb", "µ;", None], "n": [1, None, 3, 4.5, 5]})
     pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(to_csv(frame))), frame)
 
@@ -202,7 +202,7 @@ def test_infinite_huge_and_barely_different_numbers_do_not_crash(method, imputer
 
 @every_method
 def test_a_long_table_never_builds_a_matrix_of_all_its_rows(method, monkeypatch):
-    monkeypatch.setattr("rfviz.forest.growing.MAX_FITTED_ROWS", 300)
+    monkeypatch.setattr("rfviz.core.forest.growing.MAX_FITTED_ROWS", 300)
     sizes, shares_met = [], proximity._shares_met
 
     def recording(few, many):

@@ -12,10 +12,10 @@ from numpy.testing import assert_array_equal
 
 from benchmarks.tables import planted
 from rfviz import RFClustering, read_table
+from rfviz.analysis import stages
 from rfviz.cli import commands, main
 from rfviz.cli.folder import RECORD, Origin, claimed
 from rfviz.errors import InputError
-from rfviz.pipeline import stages
 from tests.support import FEW_TREE_FLAGS, ROOT, analyse, groups
 
 SOME = ("clusters.csv", "map.csv", "analysis.rfviz")
@@ -269,7 +269,7 @@ def test_a_second_run_into_a_folder_in_use_is_refused(file, capsys):
 
 
 def test_a_folder_that_cannot_be_written_is_refused_before_the_work(file, capsys, monkeypatch):
-    monkeypatch.setattr("rfviz.pipeline.stages.growing.grow", None)
+    monkeypatch.setattr("rfviz.analysis.stages.growing.grow", None)
     assert main(["run", str(file), "--out", str(file / "results")]) == 2
     assert "Cannot write to the folder" in capsys.readouterr().err
 

@@ -8,12 +8,12 @@ import threading
 import numpy as np
 import pytest
 
-from rfviz import compiled, progress
-from rfviz.compiled import Doubles
+from rfviz.core import compiled, progress
+from rfviz.core.compiled import Doubles
 from tests.support import ROOT, groups
 
 MODULE = """
-from rfviz.compiled import Doubles, kernel
+from rfviz.core.compiled import Doubles, kernel
 
 @kernel
 def element(values: Doubles, position: int) -> float:
@@ -43,7 +43,13 @@ def use(folder, position=1, **environment):
 def test_the_kernels_tests_pass_with_bounds_checking_on(tmp_path):
     checking = {"NUMBA_BOUNDSCHECK": 1, "NUMBA_OPT": 1, "NUMBA_CACHE_DIR": tmp_path / "cache"}
     assert "IndexError" in use(tmp_path, position=2, **checking).communicate()[0]
-    tests = ["tests/kernels", "tests/forest", "tests/impute", "tests/cluster/test_refined.py"]
+    tests = [
+        "tests/core/kernels",
+        *(
+            f"tests/core/test_{name}.py"
+            for name in ("growing", "proximity", "imputation", "refined")
+        ),
+    ]
     run = start(ROOT, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests, **checking)
     output = run.communicate()[0]
     assert run.returncode == 0, output
@@ -75,7 +81,7 @@ def test_help_and_inspect_compile_nothing_and_leave_scikit_learn_unloaded(tmp_pa
         )
         output = run.communicate()[0]
         assert run.returncode == 0
-        assert "rfviz.arguments" in output
+        assert "rfviz.cli.arguments" in output
         assert "sklearn" not in output
     assert list(tmp_path.rglob("*.nbi")) == []
 
@@ -123,6 +129,6 @@ def test_a_change_to_a_helper_in_another_file_is_noticed(tmp_path):
     module = MODULE.replace("values[position]", "scaled(values[position])")
     (tmp_path / "small.py").write_text("from steps import scaled" + module)
     for factor in (2, 30):
-        steps = f"from rfviz.compiled import helper\nFACTOR = {factor}\n"
+        steps = f"from rfviz.core.compiled import helper\nFACTOR = {factor}\n"
         (tmp_path / "steps.py").write_text(f"{steps}@helper\ndef scaled(x): return FACTOR * x\n")
         assert use(tmp_path).communicate()[0].endswith(f"got {7.0 * factor}\n")

@@ -8,10 +8,10 @@ import pytest
 from distributed import Client
 from numpy.testing import assert_array_equal
 
-from rfviz import progress
+from rfviz.analysis import stages
+from rfviz.analysis.distributed import running_on
 from rfviz.cli import main
-from rfviz.distributed import running_on
-from rfviz.pipeline import stages
+from rfviz.core import progress
 from tests.support import FEW_TREE_FLAGS, ROOT, analyse, free_port, groups
 
 
@@ -55,8 +55,8 @@ def test_workers_do_the_work_and_losing_one_midway_loses_nothing(cluster, monkey
             worker.kill()
 
     remote.get(stages.evidence)  # the verdict's small forests always stay here
-    monkeypatch.setattr("rfviz.forest.batches.SMALL_TABLE", 0)
-    monkeypatch.setattr("rfviz.forest.builder._grow", None)  # no other tree grows here
+    monkeypatch.setattr("rfviz.core.forest.batches.SMALL_TABLE", 0)
+    monkeypatch.setattr("rfviz.core.forest.builder._grow", None)  # no other tree grows here
     with running_on(address), progress.listening(kill_halfway):
         assert_array_equal(remote.get(stages.clustering).labels, expected.labels)
         assert_array_equal(remote.get(stages.stability), stability)
@@ -68,7 +68,7 @@ def test_workers_do_the_work_and_losing_one_midway_loses_nothing(cluster, monkey
 
 
 def test_an_unreachable_scheduler_gets_a_clear_message(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("rfviz.distributed.TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr("rfviz.analysis.distributed.TIMEOUT_SECONDS", 1)
     groups()[0].to_csv(tmp_path / "a.csv", index=False)
     with socket.socket() as silent:  # ours, and never listening
         silent.bind(("127.0.0.1", 0))

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from rfviz.cli import main
-from rfviz.data.examples import EXAMPLES, groundwater
+from rfviz.table.examples import EXAMPLES, groundwater
 from tests.support import ROOT, customers, survey
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

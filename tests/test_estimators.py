@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rfviz import MissForest, RFClustering, estimators
-from rfviz.cluster import pam
+from rfviz.core.cluster import pam
 from tests.support import groups
 
 ONE_CLUSTER = "sets n_clusters=1, and rfviz refuses fewer than two clusters"

@@ -5,13 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rfviz.data.matching import NewRows
+from rfviz.analysis import stages
+from rfviz.analysis.project import open_project, save_project
 from rfviz.errors import InputError
-from rfviz.pipeline import stages
-from rfviz.project import open_project, save_project
-from rfviz.report.deck import deck_pptx
-from rfviz.report.document import report_html
-from rfviz.report.workbook import workbook_xlsx
+from rfviz.present.deck import deck_pptx
+from rfviz.present.document import report_html
+from rfviz.present.workbook import workbook_xlsx
+from rfviz.table.matching import NewRows
 from tests.support import ROOT, analyse
 
 
@@ -88,6 +88,6 @@ def all_the_way(seed):
 
 
 def test_odd_little_tables_go_all_the_way_or_get_a_message(monkeypatch):
-    monkeypatch.setattr("rfviz.checks.evidence.N_TREES", 5)
+    monkeypatch.setattr("rfviz.assess.structure.evidence.N_TREES", 5)
     assert sum(map(all_the_way, range(10))) >= 4
     assert all(map(all_the_way, (236, 272)))  # two medoids at one place, and alike to Gower

@@ -10,13 +10,14 @@ import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info
 
-from rfviz.data.options import Pivot, ReadOptions, by_field
-from rfviz.data.table import Source
+from rfviz.analysis import memory, stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import Derived, Settings
+from rfviz.core.parallel import threads
 from rfviz.errors import InputError
-from rfviz.parallel import threads
-from rfviz.pipeline import Analysis, memory, stages
-from rfviz.report import contents
-from rfviz.settings import Derived, Settings
+from rfviz.present import contents
+from rfviz.table.options import Pivot, ReadOptions, by_field
+from rfviz.table.table import Source
 from rfviz.ui.workspace import Workspace
 from tests.support import FEW_TREES, analyse, groups, source
 

@@ -6,12 +6,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from rfviz import RFClustering
-from rfviz.data.examples import groundwater
-from rfviz.data.matching import NewRows
-from rfviz.data.options import Pivot, ReadOptions
+from rfviz.analysis import stages
 from rfviz.errors import InputError
-from rfviz.pipeline import stages
-from rfviz.report.tables import assigned_rows
+from rfviz.present.tables import assigned_rows
+from rfviz.table.examples import groundwater
+from rfviz.table.matching import NewRows
+from rfviz.table.options import Pivot, ReadOptions
 from tests.support import analyse, groups, source
 
 ARSENIC = "Arsenic (µg/L)"

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from rfviz.pipeline import stages
-from rfviz.report.tables import clustered_rows, filled_rows
+from rfviz.analysis import stages
+from rfviz.present.tables import clustered_rows, filled_rows
 from tests.support import analyse, features, groups
 
 

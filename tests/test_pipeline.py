@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from rfviz import progress
-from rfviz.data.options import ReadOptions
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.rereading import reread
+from rfviz.analysis.settings import Settings
+from rfviz.analysis.staging import STAGES
+from rfviz.core import progress
+from rfviz.core.parallel import in_threads, on_workers, threads
 from rfviz.errors import InputError
-from rfviz.parallel import in_threads, on_workers, threads
-from rfviz.pipeline import Analysis, stages
-from rfviz.pipeline.rereading import reread
-from rfviz.pipeline.staging import STAGES
-from rfviz.settings import Settings
+from rfviz.table.options import ReadOptions
 from tests.support import analyse, groups, source
 
 

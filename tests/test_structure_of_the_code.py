@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from rfviz.data.reading import MAX_BYTES
+from rfviz.table.reading import MAX_BYTES
 from tests.support import ROOT
 
 # A module may import only from its own layer and those before it.

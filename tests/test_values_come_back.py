@@ -10,13 +10,14 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from rfviz.data.table import Source
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.project import open_project, save_project
+from rfviz.analysis.settings import Derived, Settings
 from rfviz.fields import FIELDS
-from rfviz.pipeline import Analysis, stages
-from rfviz.project import open_project, save_project
-from rfviz.report.tables import clusters_csv, filled_csv
-from rfviz.report.workbook import workbook_xlsx
-from rfviz.settings import Derived, Settings
+from rfviz.present.tables import clusters_csv, filled_csv
+from rfviz.present.workbook import workbook_xlsx
+from rfviz.table.table import Source
 from tests.databases import records
 
 IONS = ["Ca (mg/L)", "Mg (mg/L)", "Na (mg/L)", "Cl (mg/L)", "SO4 (mg/L)", "HCO3 (mg/L)"]

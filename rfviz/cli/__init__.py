@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from rfviz import arguments
+from rfviz.cli import arguments
 from rfviz.errors import EncodingError, InputError, UnmatchedError
 
 # New objects between collections. At Python's own, they take a fifth of a workbook's time.

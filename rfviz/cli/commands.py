@@ -12,31 +12,33 @@ from typing import Any
 
 from tqdm import tqdm
 
-from rfviz import __version__, arguments, progress, text
-from rfviz.cli import ENCODING_ADVICE
+from rfviz import __version__, text
+from rfviz.analysis import memory, stages
+from rfviz.analysis.distributed import running_on
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.project import open_project, save_project
+from rfviz.analysis.rereading import check_reading
+from rfviz.cli import ENCODING_ADVICE, arguments
 from rfviz.cli.folder import Folder, Origin, claimed
-from rfviz.data.matching import NewRows
-from rfviz.data.options import Pivot
-from rfviz.data.overview import column_overview
-from rfviz.data.reading import load, read_codebook
-from rfviz.data.table import Source, Table
-from rfviz.distributed import running_on
+from rfviz.core import progress
+from rfviz.core.parallel import in_threads, threads
 from rfviz.errors import InputError
-from rfviz.monitoring.background import within
-from rfviz.monitoring.standards import read_standards
-from rfviz.parallel import in_threads, threads
-from rfviz.pipeline import Analysis, memory, stages
-from rfviz.pipeline.rereading import check_reading
-from rfviz.project import open_project, save_project
-from rfviz.report import tables
-from rfviz.report.command import flags_for
-from rfviz.report.deck import deck_pptx
-from rfviz.report.document import report_html
-from rfviz.report.monitoring import Study, caveats, files, findings
-from rfviz.report.summary import summarise
-from rfviz.report.tables import PREPARED
-from rfviz.report.typing import preparation, table_for_sql, typing_sql
-from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
+from rfviz.fields.water.monitoring.background import within
+from rfviz.fields.water.monitoring.standards import read_standards
+from rfviz.fields.water.report import Study, caveats, files, findings
+from rfviz.present import tables
+from rfviz.present.command import flags_for
+from rfviz.present.deck import deck_pptx
+from rfviz.present.document import report_html
+from rfviz.present.summary import summarise
+from rfviz.present.tables import PREPARED
+from rfviz.present.typing import preparation, table_for_sql, typing_sql
+from rfviz.present.workbook import fits_a_workbook, workbook_xlsx
+from rfviz.table.matching import NewRows
+from rfviz.table.options import Pivot
+from rfviz.table.overview import column_overview
+from rfviz.table.reading import load, read_codebook
+from rfviz.table.table import Source, Table
 
 PROJECT = "analysis.rfviz"
 ASSIGNED = ("clusters.csv", "details.csv")

@@ -8,8 +8,8 @@ from streamlit import config, runtime
 from streamlit.web import cli
 from streamlit.web.server.server_util import get_url
 
-import rfviz.pipeline
-from rfviz import compiled
+import rfviz.analysis.stages
+from rfviz.core import compiled
 
 
 def launch(flags: list[str]) -> int:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from rfviz.data.table import Table
+from rfviz.analysis.settings import FieldName
 from rfviz.fields.general import General
-from rfviz.fields.omics import Omics
-from rfviz.fields.survey import Survey
-from rfviz.fields.water import Water
-from rfviz.settings import FieldName
+from rfviz.fields.omics.rules import Omics
+from rfviz.fields.survey.rules import Survey
+from rfviz.fields.water.rules import Water
+from rfviz.table.table import Table
 
 # In the order in which they are tried: a wide table of trace elements is water, not omics.
 FIELDS: dict[FieldName, General] = {

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
-from rfviz.data.ions import SHARES
-from rfviz.data.odd_rows import OddRows, of_kind
-from rfviz.data.options import Role
-from rfviz.data.preparation.adjusting import Adjustment, fit_division, with_levelling
-from rfviz.data.reasons import Cause, Reason
-from rfviz.data.roles import SuggestedRole, suggest_roles
-from rfviz.data.selection import Selection
-from rfviz.data.table import Table
-from rfviz.data.visits import Visits
+from rfviz.analysis.settings import RowKind, Settings
 from rfviz.errors import InputError
-from rfviz.fields import omics
 from rfviz.fields.general import General
-from rfviz.settings import RowKind, Settings
+from rfviz.fields.omics import rules as omics
+from rfviz.fields.water.ions import SHARES
+from rfviz.table.odd_rows import OddRows, of_kind
+from rfviz.table.options import Role
+from rfviz.table.preparation.adjusting import Adjustment, fit_division, with_levelling
+from rfviz.table.reasons import Cause, Reason
+from rfviz.table.roles import SuggestedRole, suggest_roles
+from rfviz.table.selection import Selection
+from rfviz.table.table import Table
+from rfviz.table.visits import Visits
 
 
 def roles_in(

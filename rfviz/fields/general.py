@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from rfviz.data.odd_rows import OddRows
-from rfviz.data.reading.draft import name_words
-from rfviz.data.roles import SuggestedRole
-from rfviz.data.table import Column, Table
-from rfviz.data.visits import Visits
+from rfviz.table.odd_rows import OddRows
+from rfviz.table.reading.draft import name_words
+from rfviz.table.roles import SuggestedRole
+from rfviz.table.table import Column, Table
+from rfviz.table.visits import Visits
 
 _WHO = re.compile(r"\b(customer|client|patient|student|employee|household|member|user|store)")
 

@@ -5,9 +5,11 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from rfviz import compiled
-from rfviz.figures.style import SAVE_BUTTONS
-from rfviz.pipeline import Analysis, Stage, stages
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.staging import Stage
+from rfviz.core import compiled
+from rfviz.present.figures.style import SAVE_BUTTONS
 from rfviz.ui.navigation import PAGES, link, start_sidebar
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import is_started, need

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from rfviz.data.options import Layout
-from rfviz.pipeline import Analysis, Stage, stages
-from rfviz.settings import Settings
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import Settings
+from rfviz.analysis.staging import Stage
+from rfviz.table.options import Layout
 
 MAX_STEPS = 100
 

@@ -7,10 +7,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from rfviz import progress
-from rfviz.distributed import running_on
+from rfviz.analysis.distributed import running_on
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.staging import Stage
+from rfviz.core import progress
 from rfviz.errors import InputError
-from rfviz.pipeline import Analysis, Stage
 
 ABANDONED_AFTER_SECONDS = 60
 

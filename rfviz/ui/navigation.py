@@ -6,8 +6,10 @@ from typing import Any
 import streamlit as st
 
 from rfviz import text
-from rfviz.pipeline import Analysis, Stage, stages
-from rfviz.project import save_project
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.project import save_project
+from rfviz.analysis.staging import Stage
 from rfviz.ui.session import resume, workspace
 from rfviz.ui.widgets import download, plain
 

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from rfviz.pipeline import Analysis
+from rfviz.analysis.pipeline import Analysis
 from rfviz.ui.visitors import Visitors
 from rfviz.ui.workspace import Workspace
 

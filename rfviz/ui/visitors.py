@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rfviz.pipeline import memory
+from rfviz.analysis import memory
 from rfviz.ui.workspace import Workspace
 
 KEPT_SECONDS = 3_600  # after the tab was last connected

@@ -6,8 +6,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from rfviz import text
+from rfviz.analysis import stages
+from rfviz.analysis.staging import Stage
 from rfviz.errors import UnmatchedError
-from rfviz.pipeline import Stage, stages
 from rfviz.ui.jobs import Job
 from rfviz.ui.navigation import update_sidebar
 from rfviz.ui.session import analysis, workspace

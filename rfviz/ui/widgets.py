@@ -10,14 +10,15 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from rfviz.cluster.agreement import Agreement
-from rfviz.data.labels import Labels
-from rfviz.data.selection import possible_responses
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import RANGES, Settings
+from rfviz.assess.description.traits import Trait
+from rfviz.core.cluster.agreement import Agreement
 from rfviz.errors import InputError
-from rfviz.explain.traits import Trait
-from rfviz.figures.style import toolbar
-from rfviz.pipeline import Analysis, stages
-from rfviz.settings import RANGES, Settings
+from rfviz.present.figures.style import toolbar
+from rfviz.table.labels import Labels
+from rfviz.table.selection import possible_responses
 from rfviz.ui.session import analysis, workspace
 
 Widget = Callable[..., Any]

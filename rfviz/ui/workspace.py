@@ -5,14 +5,16 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rfviz.data.options import Layout, ReadOptions
-from rfviz.data.selection import check_size
-from rfviz.data.table import Source
+from rfviz.analysis import costs, stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.project import open_project
+from rfviz.analysis.rereading import reread, without_columns
+from rfviz.analysis.settings import Settings
+from rfviz.analysis.staging import Stage
 from rfviz.errors import EncodingError, InputError
-from rfviz.pipeline import Analysis, Stage, costs, stages
-from rfviz.pipeline.rereading import reread, without_columns
-from rfviz.project import open_project
-from rfviz.settings import Settings
+from rfviz.table.options import Layout, ReadOptions
+from rfviz.table.selection import check_size
+from rfviz.table.table import Source
 from rfviz.ui.history import History
 from rfviz.ui.jobs import Job
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pptx import Presentation
 from sklearn.metrics import adjusted_rand_score
 
-from rfviz.data.examples import breast_cancer
+from rfviz.table.examples import breast_cancer
 from rfviz.ui import PAGES
 from tests.browser.driving import Tab
 from tests.support import HOSTILE, groups

@@ -2,12 +2,12 @@
 
 import sys
 
-from rfviz.project import open_project, save_project
+from rfviz.analysis.project import open_project, save_project
 from tests.browser.driving import Server, Tab
 from tests.support import analyse, groups
 
 SMALL_PROJECTS = """
-from rfviz.project import archive
+from rfviz.analysis.project import archive
 from rfviz.cli import main
 archive.MAX_BYTES = 1_000
 main()

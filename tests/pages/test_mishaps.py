@@ -2,8 +2,8 @@
 
 import os
 
-from rfviz.maps import umap
-from rfviz.pipeline import memory, stages
+from rfviz.analysis import memory, stages
+from rfviz.core.maps import umap
 from tests.pages.dashboard import Dashboard
 from tests.support import analyse, groups
 

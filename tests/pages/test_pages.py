@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 
 from benchmarks import planted
-from rfviz.checks import stability
-from rfviz.data.examples import metabolites
-from rfviz.data.matching import NewRows
-from rfviz.data.options import ReadOptions
-from rfviz.data.table import Source
-from rfviz.pipeline import stages
-from rfviz.report.summary import summarise
+from rfviz.analysis import stages
+from rfviz.assess import stability
+from rfviz.present.summary import summarise
+from rfviz.table.examples import metabolites
+from rfviz.table.matching import NewRows
+from rfviz.table.options import ReadOptions
+from rfviz.table.table import Source
 from rfviz.ui import PAGES
 from rfviz.ui.jobs import Job
 from rfviz.ui.visitors import AWAY_SECONDS, KEPT_SECONDS, Visitors

@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from rfviz.data.matching import NewRows
-from rfviz.pipeline import stages
-from tests.monitoring.networks import PLUME, network, unmarked, wells
+from rfviz.analysis import stages
+from rfviz.table.matching import NewRows
+from tests.fields.water.networks import PLUME, network, unmarked, wells
 from tests.pages.dashboard import Dashboard
 from tests.support import analyse, source
 

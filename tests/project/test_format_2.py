@@ -6,15 +6,15 @@ import zipfile
 import msgspec
 import pytest
 
-from rfviz.data.matching import NewRows
-from rfviz.data.reading import load
-from rfviz.pipeline import stages
-from rfviz.project import archive, migrations, schema
-from rfviz.report.deck import deck_pptx
-from rfviz.report.document import report_html
-from rfviz.report.tables import filled_csv
-from rfviz.report.workbook import workbook_xlsx
-from rfviz.settings import Settings
+from rfviz.analysis import stages
+from rfviz.analysis.project import archive, migrations, schema
+from rfviz.analysis.settings import Settings
+from rfviz.present.deck import deck_pptx
+from rfviz.present.document import report_html
+from rfviz.present.tables import filled_csv
+from rfviz.present.workbook import workbook_xlsx
+from rfviz.table.matching import NewRows
+from rfviz.table.reading import load
 from tests.project.test_formats import EXPECTED as FORMAT_1
 from tests.project.test_formats import HERE, as_far_as, opened, paths
 

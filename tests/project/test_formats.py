@@ -11,19 +11,19 @@ import msgspec
 import numpy as np
 import pytest
 
-from rfviz.checks import rivals
-from rfviz.data.matching import NewRows
-from rfviz.data.options import by_field
-from rfviz.data.reading import load
-from rfviz.data.reasons import Cause, Reason
-from rfviz.pipeline import stages
-from rfviz.project import archive, migrations, open_project, save_project, schema
-from rfviz.report.deck import deck_pptx
-from rfviz.report.document import report_html
-from rfviz.report.monitoring import Study
-from rfviz.report.summary import summarise
-from rfviz.report.workbook import workbook_xlsx
-from rfviz.settings import Settings
+from rfviz.analysis import stages
+from rfviz.analysis.project import archive, migrations, open_project, save_project, schema
+from rfviz.analysis.settings import Settings
+from rfviz.assess import rivals
+from rfviz.fields.water.report import Study
+from rfviz.present.deck import deck_pptx
+from rfviz.present.document import report_html
+from rfviz.present.summary import summarise
+from rfviz.present.workbook import workbook_xlsx
+from rfviz.table.matching import NewRows
+from rfviz.table.options import by_field
+from rfviz.table.reading import load
+from rfviz.table.reasons import Cause, Reason
 
 HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "format_1.json").read_text("utf-8"))

@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from rfviz.analysis import stages
+from rfviz.analysis.project import open_project, save_project
+from rfviz.analysis.settings import ReportOptions
 from rfviz.cli import main
-from rfviz.data.examples import groundwater
-from rfviz.data.matching import NewRows
 from rfviz.errors import InputError
-from rfviz.pipeline import stages
-from rfviz.project import open_project, save_project
-from rfviz.report import tables
-from rfviz.report.summary import summarise
-from rfviz.settings import ReportOptions
+from rfviz.present import tables
+from rfviz.present.summary import summarise
+from rfviz.table.examples import groundwater
+from rfviz.table.matching import NewRows
 from tests.support import FEW_TREE_FLAGS, analyse, groups, source
 
 
@@ -67,8 +67,8 @@ def rewritten(file, change):
 
 def test_reopening_shows_the_same_results_without_growing_a_tree(analysis, monkeypatch):
     saved = save_project(analysis)
-    monkeypatch.setattr("rfviz.forest.builder._grow", None)
-    monkeypatch.setattr("rfviz.forest.best_split._one_tree", None)
+    monkeypatch.setattr("rfviz.core.forest.builder._grow", None)
+    monkeypatch.setattr("rfviz.core.forest.best_split._one_tree", None)
     opened = open_project(saved)
     assert opened.settings == analysis.settings
     assert summarise(opened).as_json() == summarise(analysis).as_json()
@@ -192,7 +192,7 @@ def test_a_spoilt_file_gets_a_clear_message(file, spoil, words):
 
 
 def test_an_oversized_file_is_refused_before_it_is_unpacked(file, monkeypatch):
-    monkeypatch.setattr("rfviz.project.archive.MAX_UNPACKED_BYTES", 5_000)
+    monkeypatch.setattr("rfviz.analysis.project.archive.MAX_UNPACKED_BYTES", 5_000)
     with pytest.raises(InputError, match="unpacks to more"):
         open_project(file)
 

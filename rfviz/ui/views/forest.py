@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from rfviz.figures import forest as figures
-from rfviz.forest.diagnostics import Diagnostics
-from rfviz.forest.growing import Forest
-from rfviz.pipeline import Analysis
+from rfviz.analysis.pipeline import Analysis
+from rfviz.assess.diagnostics import Diagnostics
+from rfviz.core.forest.growing import Forest
+from rfviz.present.figures import forest as figures
 from rfviz.ui.widgets import chart, known_column, labels, setting
 
 METHODS = {"refined": "Refined", "published": "As published"}

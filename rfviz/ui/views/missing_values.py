@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from rfviz.data import missingness
-from rfviz.figures import missing as figures
-from rfviz.impute import accuracy
-from rfviz.pipeline import Analysis, stages
-from rfviz.settings import DEFAULT_IMPUTER, Imputer
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import DEFAULT_IMPUTER, Imputer
+from rfviz.assess import accuracy
+from rfviz.present.figures import missing as figures
+from rfviz.table import missingness
 from rfviz.ui.waiting import is_started, on_request, ready
 from rfviz.ui.widgets import SHARE, chart, known_column, labels, plain, remembered, setting
 

@@ -7,19 +7,20 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from rfviz.data.matching import NewRows
-from rfviz.data.options import ReadOptions
-from rfviz.data.reading import EXTENSIONS
-from rfviz.data.table import Source
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
 from rfviz.errors import EncodingError
-from rfviz.pipeline import Analysis, stages
-from rfviz.report.csv_text import to_csv
-from rfviz.report.document import report_html
-from rfviz.report.monitoring import Study, caveats, files
+from rfviz.fields.water.report import Study, caveats, files
+from rfviz.fields.water.views import choosing, status
+from rfviz.present.csv_text import to_csv
+from rfviz.present.document import report_html
+from rfviz.table.matching import NewRows
+from rfviz.table.options import ReadOptions
+from rfviz.table.reading import EXTENSIONS
+from rfviz.table.table import Source
 from rfviz.ui.session import workspace
 from rfviz.ui.views.data import rereading
 from rfviz.ui.views.report import with_or_without_names
-from rfviz.ui.views.sites import choosing, status
 from rfviz.ui.widgets import bound, download, plain
 
 ABSENT = "(absent)"

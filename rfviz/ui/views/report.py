@@ -6,13 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from rfviz.pipeline import Analysis, stages
-from rfviz.report import contents, tables
-from rfviz.report.deck import deck_pptx
-from rfviz.report.document import report_html
-from rfviz.report.monitoring import Study
-from rfviz.report.workbook import fits_a_workbook, workbook_xlsx
-from rfviz.settings import Section
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import Section
+from rfviz.fields.water.report import Study
+from rfviz.present import contents, tables
+from rfviz.present.deck import deck_pptx
+from rfviz.present.document import report_html
+from rfviz.present.workbook import fits_a_workbook, workbook_xlsx
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import Widget, bound, command, download, plain, sample_note, switch
 

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from rfviz import text
-from rfviz.checks import rivals, stability
-from rfviz.checks.drivers import Driver
-from rfviz.data.selection import possible_responses
-from rfviz.explain import doubts
-from rfviz.figures import clusters as figures
-from rfviz.figures import maps
-from rfviz.pipeline import Analysis, stages
-from rfviz.report import tables
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.assess import doubts, rivals, stability
+from rfviz.assess.drivers import Driver
+from rfviz.present import tables
+from rfviz.present.figures import clusters as figures
+from rfviz.present.figures import maps
+from rfviz.table.selection import possible_responses
 from rfviz.ui.frame import find_clusters
 from rfviz.ui.session import workspace
 from rfviz.ui.views.clusters.choosing import chosen_map

@@ -4,11 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from rfviz import text
-from rfviz.checks import stability
-from rfviz.figures import choosing_k, clusters, maps
-from rfviz.maps.layout import Map
-from rfviz.pipeline import Analysis, Stage, stages
-from rfviz.settings import USUAL_MAX_K, most_compared
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import USUAL_MAX_K, most_compared
+from rfviz.analysis.staging import Stage
+from rfviz.assess import stability
+from rfviz.core.maps.layout import Map
+from rfviz.present.figures import choosing_k, clusters, maps
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import ready
 from rfviz.ui.widgets import (

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from rfviz.data.examples import EXAMPLES
-from rfviz.data.reading import EXTENSIONS
-from rfviz.data.table import Source, Table
-from rfviz.project import save_project
-from rfviz.settings import Settings
+from rfviz.analysis.project import save_project
+from rfviz.analysis.settings import Settings
+from rfviz.table.examples import EXAMPLES
+from rfviz.table.reading import EXTENSIONS
+from rfviz.table.table import Source, Table
 from rfviz.ui.history import History
 from rfviz.ui.session import workspace
 from rfviz.ui.views.data import rereading

@@ -5,9 +5,11 @@ from typing import Any, get_args
 import streamlit as st
 
 from rfviz import text
-from rfviz.fields import FIELDS, omics
-from rfviz.pipeline import Analysis, stages
-from rfviz.settings import ROW_ORDER, Derived, Operation
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import ROW_ORDER, Derived, Operation
+from rfviz.fields import FIELDS
+from rfviz.fields.omics import rules as omics
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, plain, remembered, setting
 

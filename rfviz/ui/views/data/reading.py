@@ -3,9 +3,10 @@
 import streamlit as st
 
 from rfviz import text
-from rfviz.data.overview import PREVIEW_ROWS, odd_cells, preview
-from rfviz.data.table import Source, Table
-from rfviz.pipeline import Analysis, stages
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.table.overview import PREVIEW_ROWS, odd_cells, preview
+from rfviz.table.table import Source, Table
 from rfviz.ui.session import workspace
 from rfviz.ui.views.data import rereading
 from rfviz.ui.widgets import answer, bound, listed_notes, plain

@@ -7,11 +7,11 @@ from typing import Any, get_args
 import streamlit as st
 
 from rfviz import text
-from rfviz.data.options import Pivot, ReadOptions, by_field
-from rfviz.data.reading.codes import separate
-from rfviz.data.reading.delimited import LIKELY_ENCODINGS, readings
-from rfviz.data.reading.formats import content_of
-from rfviz.data.table import Source, Table
+from rfviz.table.options import Pivot, ReadOptions, by_field
+from rfviz.table.reading.codes import separate
+from rfviz.table.reading.delimited import LIKELY_ENCODINGS, readings
+from rfviz.table.reading.formats import content_of
+from rfviz.table.table import Source, Table
 from rfviz.ui.widgets import bound, plain, remembered
 
 SEPARATORS = {

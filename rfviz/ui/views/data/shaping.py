@@ -6,16 +6,17 @@ import pandas as pd
 import streamlit as st
 
 from rfviz import text
-from rfviz.data.filters import filter_values
-from rfviz.data.options import Kind, Role
-from rfviz.data.overview import column_overview
-from rfviz.data.reading import read_codebook
-from rfviz.data.reading.codebook import listed_codes
-from rfviz.data.reading.codes import typed_codes
-from rfviz.data.reading.scales import opts_out
-from rfviz.data.table import Source
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
 from rfviz.errors import InputError
-from rfviz.pipeline import Analysis, stages
+from rfviz.table.filters import filter_values
+from rfviz.table.options import Kind, Role
+from rfviz.table.overview import column_overview
+from rfviz.table.reading import read_codebook
+from rfviz.table.reading.codebook import listed_codes
+from rfviz.table.reading.codes import typed_codes
+from rfviz.table.reading.scales import opts_out
+from rfviz.table.table import Source
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, plain, remembered, setting
 

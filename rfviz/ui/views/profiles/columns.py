@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from rfviz.explain import columns
-from rfviz.explain import differences as found_differences
-from rfviz.explain.profiles import compare
-from rfviz.figures.distributions import MAX_DOTS, by_group
-from rfviz.pipeline import Analysis, stages
-from rfviz.report import tables
-from rfviz.report.summary import Summary
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.assess.description import columns
+from rfviz.assess.description import differences as found_differences
+from rfviz.assess.description.profiles import compare
+from rfviz.present import tables
+from rfviz.present.figures.distributions import MAX_DOTS, by_group
+from rfviz.present.summary import Summary
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, chart, download, plain, remembered
 

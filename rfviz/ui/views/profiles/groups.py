@@ -4,12 +4,13 @@ import html
 
 import streamlit as st
 
-from rfviz.explain import context, markers
-from rfviz.figures import profiles as figures
-from rfviz.figures.markers import marker_heatmap
-from rfviz.figures.style import colour
-from rfviz.pipeline import Analysis, stages
-from rfviz.report.summary import Card, Summary
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.assess.description import context, markers
+from rfviz.present.figures import profiles as figures
+from rfviz.present.figures.markers import marker_heatmap
+from rfviz.present.figures.style import colour
+from rfviz.present.summary import Card, Summary
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, chart, plain, trait_list
 

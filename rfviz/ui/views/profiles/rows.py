@@ -6,11 +6,12 @@ import numpy as np
 import streamlit as st
 
 from rfviz import text
-from rfviz.explain import one_row, traits
-from rfviz.figures import maps
-from rfviz.pipeline import Analysis, stages
-from rfviz.report import tables
-from rfviz.report.summary import Summary
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.assess.description import one_row, traits
+from rfviz.present import tables
+from rfviz.present.figures import maps
+from rfviz.present.summary import Summary
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import (
     SHARE,

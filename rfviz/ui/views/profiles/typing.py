@@ -3,12 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from rfviz.explain.typing.questions import can_be_asked
-from rfviz.figures import typing as figures
-from rfviz.pipeline import Analysis, stages
-from rfviz.report.summary import Summary
-from rfviz.report.tables import PREPARED, prepared_csv
-from rfviz.report.typing import preparation, table_for_sql, typing_sql
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.assess.typing.questions import can_be_asked
+from rfviz.present.figures import typing as figures
+from rfviz.present.summary import Summary
+from rfviz.present.tables import PREPARED, prepared_csv
+from rfviz.present.typing import preparation, table_for_sql, typing_sql
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import ready
 from rfviz.ui.widgets import bound, chart, download, plain

@@ -1,0 +1,101 @@
+"""Carrying names, notes and merges over to clusters that are plainly the same as before."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfviz import text
+from rfviz.core.cluster.agreement import cross_table
+from rfviz.core.cluster.clustering import Clustering
+from rfviz.table.options import Layout
+from rfviz.table.selection import InUse
+
+PLAINLY_SAME = 0.8  # of the rows in either cluster are in both, counting rows that both runs had
+LEAST_KNOWN = 0.5  # of the present cluster's rows, so that a few old rows do not name many new ones
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Membership:
+    """Which rows of the file were in which cluster."""
+
+    fingerprint: str
+    layout: Layout
+    file_rows: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, clustering: Clustering, used: InUse) -> "Membership":
+        return cls(clustering.fingerprint, used.layout, used.file_rows, clustering.labels)
+
+    def __repr__(self) -> str:
+        return self.fingerprint
+
+    def added_to(self, earlier: Sequence["Membership"]) -> tuple["Membership", ...]:
+        """The latest comes first."""
+        return (self, *(other for other in earlier if other.fingerprint != self.fingerprint))
+
+    def counterparts(self, earlier: "Membership") -> dict[int, int]:
+        """For each of our clusters that has one, the earlier cluster that is plainly the same."""
+        _, ours, theirs = np.intersect1d(self.file_rows, earlier.file_rows, return_indices=True)
+        if not (len(ours) and self.layout.has_the_rows_of(earlier.layout)):
+            return {}
+        sizes = np.bincount(self.labels)
+        both = cross_table(self.labels[ours], earlier.labels[theirs], len(sizes))
+        either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
+        same = (both >= PLAINLY_SAME * either) & (both >= LEAST_KNOWN * sizes[:, None])
+        return {int(now): int(before) for now, before in np.argwhere(same)}
+
+
+def carried_merges(
+    parts: Membership, earlier: Sequence[Membership], merges: Mapping[str, tuple[int, ...]]
+) -> tuple[int, ...] | None:
+    """The latest plan that was made for clusters which are all plainly these."""
+    n_parts = parts.labels.max() + 1
+    for other in earlier:
+        plan, same = merges.get(other.fingerprint, ()), parts.counterparts(other)
+        if len(plan) == len(same) == n_parts:
+            targets = [plan[same[i]] for i in range(n_parts)]
+            return tuple(list(dict.fromkeys(targets)).index(target) for target in targets)
+    return None
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """What the analyst wrote about each cluster; empty where nothing."""
+
+    names: tuple[str, ...]
+    comments: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+
+def annotations_of(
+    present: Membership,
+    earlier: Sequence[Membership],
+    names: Mapping[str, tuple[str, ...]],
+    comments: Mapping[str, tuple[str, ...]],
+) -> Annotations:
+    """Those given to these very clusters, or else to the latest that were plainly the same."""
+
+    def written(about: Membership) -> list[tuple[str, str]]:
+        blank = ("",) * (about.labels.max() + 1)
+        texts = (given.get(about.fingerprint, blank) for given in (names, comments))
+        return list(zip(*texts, strict=True))
+
+    entries, notes = written(present), []
+    if earlier and present.fingerprint not in {*names, *comments}:
+        for other in reversed(earlier):
+            for ours, theirs in present.counterparts(other).items():
+                entries[ours] = written(other)[theirs]
+        if carried := [str(i + 1) for i, entry in enumerate(entries) if any(entry)]:
+            one = len(carried) == 1
+            notes.append(
+                f"Your names and notes were carried over to cluster{'' if one else 's'} "
+                f"{text.listing(carried, 12)}, which {'has' if one else 'have'} nearly the same "
+                "rows as before."
+            )
+        if left := [entry for entry in written(earlier[0]) if any(entry) and entry not in entries]:
+            listed = text.listing(f"“{name}”" if name else "a note" for name, _ in left)
+            notes.append(f"Kept with the earlier clusters, which have no match here: {listed}.")
+    own_names, own_comments = zip(*entries, strict=True)
+    return Annotations(own_names, own_comments, tuple(notes))

@@ -1,0 +1,128 @@
+"""The container: a ZIP of JSON, Parquet and raw arrays, with a checksum for each member."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import msgspec
+import numpy as np
+
+from rfviz import __version__
+from rfviz.analysis.project.migrations import VERSION, migrated
+from rfviz.errors import InputError
+
+Value = TypeVar("Value")
+MAX_BYTES = 500 * 2**20
+MAX_UNPACKED_BYTES = 4_000 * 2**20
+MAX_JSON_BYTES = 200 * 2**20
+MAX_MEMBERS = 10_000
+
+
+class DamagedError(Exception):
+    """The project does not hold together; the message says where."""
+
+
+@dataclass
+class Manifest:
+    format: Literal["rfviz"]
+    version: int
+    written_by: str = ""
+    sha256: Any = None  # by member; left untyped so that any later version can still be named
+
+
+@dataclass
+class ArrayEntry:
+    member: str
+    dtype: Literal["|i1", "|u1", "<i2", "<u2", "<i4", "<i8", "<f4", "<f8", "|b1"]
+    shape: tuple[int, ...]
+
+
+def pack(content: object, files: dict[str, bytes]) -> bytes:
+    """`content` becomes analysis.json, with each of its arrays in a member of its own."""
+    members: dict[str, bytes | memoryview] = dict(files)
+
+    def set_aside(value: Any) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        array = value.astype(value.dtype.newbyteorder("<"), copy=False)
+        name = f"arrays/{len(members)}"
+        members[name] = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+        return ArrayEntry(name, array.dtype.str, array.shape)
+
+    members["analysis.json"] = msgspec.json.encode(content, enc_hook=set_aside)
+    digests = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
+    manifest = msgspec.json.encode(Manifest("rfviz", VERSION, f"rfviz {__version__}", digests))
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as archive:
+        for name, data in {"manifest.json": manifest, **members}.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
+    if output.tell() > MAX_BYTES or sum(map(len, members.values())) > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"The project would pass the limit of {MAX_BYTES // 2**20} MB, or "
+            f"{MAX_UNPACKED_BYTES // 2**20:,} MB unpacked. Use fewer rows, columns or trees."
+        )
+    return output.getvalue()
+
+
+def unpack(file: bytes, kind: type[Value]) -> tuple[Value, dict[str, bytes]]:
+    """Return analysis.json, brought up to date and checked as a `kind`, and the members."""
+    manifest, members = _members(file)
+
+    def fetch(_: type, value: Any) -> np.ndarray:
+        entry = msgspec.convert(value, ArrayEntry)
+        return np.frombuffer(members[entry.member], entry.dtype).reshape(entry.shape)
+
+    content = migrated(msgspec.json.decode(members["analysis.json"]), manifest.version)
+    return msgspec.convert(content, kind, dec_hook=fetch, str_keys=True), members
+
+
+def _members(file: bytes) -> tuple[Manifest, dict[str, bytes]]:
+    if len(file) > MAX_BYTES:
+        raise InputError(f"The project is larger than the limit of {MAX_BYTES // 2**20} MB.")
+    if not file.startswith(b"PK"):
+        raise InputError("This is not an rfviz project. Choose a file that rfviz saved as .rfviz.")
+    try:
+        with zipfile.ZipFile(io.BytesIO(file)) as archive:
+            _check_sizes(archive.infolist())
+            if "manifest.json" not in archive.namelist():
+                raise InputError("This is not an rfviz project: it has no manifest.")
+            manifest = msgspec.json.decode(_read(archive, "manifest.json"), type=Manifest)
+            if manifest.version > VERSION:
+                raise InputError(
+                    f"This project has format {manifest.version}, and this rfviz reads up to "
+                    f"format {VERSION}. Install a newer rfviz to open it."
+                )
+            digests = msgspec.convert(manifest.sha256, dict[str, str])
+            members = {name: _read(archive, name) for name in digests}
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+        raise DamagedError("it is cut short or corrupted") from error
+    for name, data in members.items():
+        if hashlib.sha256(data).hexdigest() != digests[name]:
+            raise DamagedError(f"{name} was altered after it was saved")
+    return manifest, members
+
+
+def _check_sizes(entries: list[zipfile.ZipInfo]) -> None:
+    too_large = (
+        len(entries) > MAX_MEMBERS
+        or sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES
+        or any(e.filename.endswith(".json") and e.file_size > MAX_JSON_BYTES for e in entries)
+    )
+    if too_large:
+        raise InputError(
+            f"The project unpacks to more than rfviz accepts ({MAX_UNPACKED_BYTES // 2**20:,} MB "
+            "in all)."
+        )
+    if any(
+        entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries
+    ):
+        raise DamagedError("it uses a compression that rfviz does not write")
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than the size that the member declares, which has been checked."""
+    with archive.open(name) as member:
+        return member.read(archive.getinfo(name).file_size)

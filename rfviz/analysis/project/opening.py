@@ -1,0 +1,294 @@
+"""From a project file to an analysis. The file may come from anyone, so nothing is trusted."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.project import archive, schema
+from rfviz.analysis.project.archive import DamagedError
+from rfviz.analysis.project.saving import copied
+from rfviz.analysis.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, MAX_PAIRWISE_ROWS, Settings
+from rfviz.analysis.staging import Stage
+from rfviz.core import progress
+from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.cluster.ladder import Ladder
+from rfviz.core.cluster.methods import space_of
+from rfviz.core.cluster.polish import Sorter
+from rfviz.core.cluster.refined import N_VECTORS
+from rfviz.core.cluster.space import Placement
+from rfviz.core.forest.grid import SplitGrid
+from rfviz.core.forest.growing import Forest, leaves_in
+from rfviz.core.forest.mixtures import MIXTURES_PER_TREE, N_COMPONENTS, n_terms
+from rfviz.core.forest.proximity import Proximity
+from rfviz.core.forest.trees import Trees, level_starts
+from rfviz.core.impute.baseline import Change
+from rfviz.core.impute.imputation import Imputation
+from rfviz.core.parallel import threads
+from rfviz.errors import InputError
+from rfviz.table.features import Features
+from rfviz.table.options import by_field
+from rfviz.table.preparation.cleaning import cleaned
+from rfviz.table.reading.limits import check_shape
+from rfviz.table.sums import completed
+from rfviz.table.table import Column, Source, Table
+
+
+def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
+    """The analysis in a project file, with its results as they were saved.
+
+    Parameters
+    ----------
+    file : bytes
+    n_jobs : int, default=-1
+        Threads for any further work.
+
+    Raises
+    ------
+    InputError
+        If the file is not a project, is damaged or too large, or comes from a newer rfviz.
+    """
+    progress.report("Opening the project")
+    with _refusing_damage():
+        saved, members = archive.unpack(file, schema.SavedAnalysis)
+        with threads(n_jobs):
+            results = _results(saved, members["cells.parquet"])
+        table = results[stages.as_read]
+        data = Source(table.name, members["source"]) if "source" in members else table
+        analysis = Analysis(data, _with_roles_kept(saved, table), n_jobs, results).settled()
+        # Whatever in the file does not fit together shows now, and not on some later page.
+        analysis.get(stages.names)
+        analysis.get(stages.row_names)
+        if saved.resamples or saved.resamples_at_k:
+            analysis.get(stages.stability)
+    return analysis
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        DamagedError,
+        msgspec.MsgspecError,
+        pa.ArrowException,
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        OverflowError,
+        AttributeError,
+    ) as error:
+        cause = error if isinstance(error, DamagedError) else "its contents do not fit together"
+        raise InputError(
+            f"The project cannot be opened: {cause}. Use another copy of it."
+        ) from error
+
+
+def _require(condition: Any, what: str) -> None:
+    if not condition:
+        raise DamagedError(f"its {what} are not valid")
+
+
+def _indices(array: np.ndarray, stop: int, what: str, length: int | None = None) -> None:
+    fits = array.ndim == 1 and array.dtype.kind in "iu" and length in (None, len(array))
+    _require(fits and ((array >= 0) & (array < stop)).all(), what)
+
+
+def _numbers(array: np.ndarray, shape: tuple[int, ...], what: str) -> None:
+    _require(array.shape == shape and array.dtype.kind == "f" and np.isfinite(array).all(), what)
+
+
+def _with_roles_kept(saved: schema.SavedAnalysis, table: Table) -> Settings:
+    """Where today's rfviz would suggest another role, the saved one becomes a choice.
+
+    It then outlasts reading the file again, and is in the command that repeats the analysis.
+    """
+    today = Analysis(table, saved.settings).get(stages.suggested_roles)
+    kept = {n: was.role for n, was in saved.suggested_roles.items() if today[n].role != was.role}
+    return replace(saved.settings, roles={**kept, **saved.settings.roles})
+
+
+def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]:
+    as_read, selection = _table(saved.table, cells), saved.selection
+    table = cleaned(
+        as_read, saved.codes, saved.settings.derived, saved.shared_ions, has_ticks=False
+    )
+    for odd in (*selection.odd, *selection.odd_kept):
+        _indices(odd.rows, table.n_rows, "rows left out")
+    _indices(selection.rows, table.n_rows, "rows in use")
+    names = [
+        list(by_name) for by_name in (selection.roles, selection.reasons, saved.suggested_roles)
+    ]
+    _require(names == [list(table.by_name)] * 3, "roles")
+    known = completed(table.by_name, saved.sums)
+    imputation = _imputation(saved.imputation, known, selection.rows)
+    _require(imputation.observed.names == selection.named("use"), "columns in use")
+    forest = _forest(saved.forest, imputation.filled.without(saved.settings.guide))
+    ladder, parts = _clusters(saved, forest)
+    for layout, n_axes in ((saved.mds, 3), (saved.umap_2d, 2), (saved.umap_3d, 3)):
+        if layout:
+            _indices(layout.rows, len(selection.rows), "maps")
+            _numbers(layout.coordinates, (len(layout.rows), n_axes), "maps")
+    _require(not saved.mds or saved.mds.axis_shares.shape == (3,), "maps")
+    others = [(labels, len(forest.fitted)) for labels in (saved.rivals or {}).values()]
+    for resample in [*(saved.resamples or []), *(saved.resamples_at_k or [])]:
+        _indices(resample.rows, len(forest.fitted), "resamples")
+        others.append((resample.labels, len(resample.rows)))
+    for by_k, n_rows in others:
+        for k, labels in by_k.items():
+            _indices(labels, min(k, n_rows), "checks", n_rows)
+    as_they_are = {s: getattr(saved, s.name) for s in (*schema.AS_THEY_ARE, *schema.OPTIONAL)}
+    return {
+        stages.as_read: as_read,
+        stages.features: imputation.observed,
+        stages.imputation: imputation,
+        stages.forest: forest,
+        stages.ladder: ladder,
+        stages.parts: parts,
+        **{stage: result for stage, result in as_they_are.items() if result is not None},
+    }
+
+
+def _table(saved: schema.SavedTable, parquet: bytes) -> Table:
+    shape = n_columns, n_rows = len(saved.columns), len(saved.file_rows)
+    check_shape(n_rows, n_columns)
+    _indices(saved.file_rows, 2**31, "row numbers")
+    _require(
+        saved.values.shape == saved.censored.shape == shape and saved.values.dtype == float,
+        "values",
+    )
+    file = pq.ParquetFile(pa.BufferReader(parquet))
+    _require(
+        file.metadata.num_columns == 1 and file.metadata.num_rows == n_columns * n_rows, "cells"
+    )
+    for i in range(file.num_row_groups):
+        chunk = file.metadata.row_group(i).column(0)
+        _require(
+            chunk.compression == "UNCOMPRESSED" and set(chunk.encodings) <= {"PLAIN", "RLE"},
+            "cells",
+        )
+    cells, columns = file.read().column(0), []
+    _require(len(cells) == n_columns * n_rows, "cells")
+    for j, column in enumerate(saved.columns):
+        values = saved.values[j]
+        if column.kind in ("category", "text"):
+            _require(
+                np.isin(values[~np.isnan(values)], np.arange(len(column.levels))).all(), "levels"
+            )
+        own = cells.slice(j * n_rows, n_rows).combine_chunks().cast(pa.string())
+        own.validate(full=True)
+        columns.append(copied(Column, column, cells=own, values=values, censored=saved.censored[j]))
+    return copied(Table, saved, columns=tuple(columns))
+
+
+def _imputation(
+    saved: schema.SavedImputation, columns: dict[str, Column], rows: np.ndarray
+) -> Imputation:
+    _numbers(saved.values, (len(rows), len(saved.variables)), "filled values")
+    for variable, values in zip(saved.variables, saved.values.T, strict=True):
+        _require(
+            not variable.levels or np.isin(values, np.arange(len(variable.levels))).all(), "levels"
+        )
+    if saved.response:
+        _indices(saved.response.classes, len(saved.response.levels), "classes", len(rows))
+    gaps = np.column_stack([columns[variable.name].missing[rows] for variable in saved.variables])
+    observed = Features(saved.variables, np.where(gaps, np.nan, saved.values), saved.variable_notes)
+    changes = tuple(Change(*row) for row in saved.changes.tolist())
+    return copied(Imputation, saved, observed=observed, changes=changes)
+
+
+def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
+    recipe, n_fitted = saved.recipe, len(saved.fitted)
+    n_trees = recipe.n_forests * recipe.n_trees
+    _indices(saved.fitted, len(filled.values), "fitted rows")
+    _require(
+        1 < n_fitted <= MAX_FITTED_ROWS and 0 < n_fitted * n_trees <= MAX_LEAF_ENTRIES, "sizes"
+    )
+    n_curves, length = saved.oob_curves.shape
+    _require(0 < n_curves <= recipe.n_forests and length == recipe.n_trees, "error curves")
+    _numbers(saved.oob_votes, (n_fitted, len(saved.guide.levels) if saved.guide else 2), "votes")
+    if saved.guide:
+        _indices(saved.guide.classes, len(saved.guide.levels), "classes", n_fitted)
+    for array in by_field(saved.plan).values():
+        _numbers(array, (len(filled.variables),), "column scales")
+    features = filled.rows(saved.fitted)
+    for array in (saved.mixtures.loadings, saved.mixtures.blends):
+        _numbers(array, (len(array), array.shape[1]), "mixtures")
+    n_mixtures = saved.mixtures.blends.shape[1]
+    _require(saved.mixtures.loadings.shape[1] <= N_COMPONENTS, "mixtures")
+    _require(n_mixtures <= n_trees * MIXTURES_PER_TREE, "mixtures")
+    trees = _trees(saved, n_trees, np.append(features.n_levels, np.zeros(n_mixtures, int)))
+    grid = SplitGrid(features.values, features.n_levels, saved.plan.bends)
+    table = grid.rows(features.values)
+    proximity = Proximity(leaves_in(trees, saved.mixtures, table, features.n_levels))
+    return copied(
+        Forest, saved, grid=grid, features=features, table=table, trees=trees, proximity=proximity
+    )
+
+
+def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> Trees:
+    """Compiled code follows these indices unchecked, so every path must end inside its tree."""
+    _indices(saved.n_nodes, 2**16, "trees", n_trees)
+    _require(saved.n_nodes.min() > 0 and saved.n_nodes.sum() == len(saved.column), "trees")
+    _require(saved.column.dtype.kind == "i", "trees")
+    _indices(saved.column.astype(np.int64) + 1, len(n_levels) + 1, "trees")
+    splits, ends = np.flatnonzero(saved.column >= 0), np.cumsum(saved.n_nodes, dtype=np.int64)
+    _indices(saved.to_right, 2**16, "trees", len(splits))
+    _numbers(saved.threshold, saved.to_right.shape, "trees")
+    n_splits = np.diff(np.searchsorted(splits, ends), prepend=0)
+    _require(np.array_equal(2 * n_splits + 1, saved.n_nodes), "trees")
+    inside = splits + saved.to_right < np.repeat(ends, n_splits)
+    _require((saved.to_right > 1).all() and inside.all(), "trees")
+    _require(saved.level_orders.shape == (n_trees, level_starts(n_levels)[-1]), "trees")
+    nodes = saved.n_nodes, saved.column, saved.threshold, saved.to_right
+    return Trees.of_splits(*nodes, saved.level_orders, n_levels)
+
+
+def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clustering]:
+    clusters, n_fitted, n_rows = saved.clusters, len(forest.fitted), len(saved.selection.rows)
+    _indices(clusters.scored_rows, n_fitted, "scored rows")
+    _require(len(clusters.scored_rows) <= MAX_PAIRWISE_ROWS, "scored rows")
+    for k, partition in clusters.partitions.items():
+        _indices(partition.medoids, n_fitted, "medoids", k)
+        _indices(partition.anchors, n_fitted, "medoids")
+        cells = partition.polish and partition.polish.cells
+        n_pieces = len(partition.anchors) or len(cells.centres if cells else ())
+        _require(k <= n_pieces <= n_fitted, "medoids")
+        if cells:
+            n_axes = min(cells.loadings.shape[1], N_COMPONENTS)
+            _numbers(cells.loadings, (n_terms(forest.features.n_levels), n_axes), "borders")
+            _numbers(cells.centres, (min(len(cells.centres), N_VECTORS), n_axes), "borders")
+        _indices(partition.labels, k, "clusters", n_fitted)
+        _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
+        if polish := partition.polish:
+            _indices(polish.owners, k, "clusters", n_pieces)
+            _check_rule(
+                polish.by_proximity, 0 if clusters.vectors is None else clusters.vectors.shape[1], k
+            )
+            _check_rule(polish.by_values, forest.mixtures.loadings.shape[1], k)
+    k = saved.settings.n_clusters or saved.suggestion.k
+    partition = clusters.partitions[k]
+    _indices(clusters.labels, k, "clusters", n_rows)
+    _require(np.array_equal(clusters.labels[forest.fitted], partition.labels), "clusters")
+    _numbers(clusters.probabilities, (n_rows, k), "probabilities")
+    if (vectors := clusters.vectors) is not None:
+        _numbers(vectors, (n_fitted, min(vectors.shape[-1], 1_000)), "eigenvectors")
+    space = space_of(forest, saved.settings.dissimilarity, vectors)
+    parts = Clustering.of(Placement(clusters.labels, clusters.probabilities), partition, forest)
+    return Ladder(space, clusters.scored_rows, clusters.partitions), parts
+
+
+def _check_rule(rule: Sorter, n_axes: int, k: int) -> None:
+    _numbers(rule.slopes, (n_axes, k), "borders")
+    _numbers(rule.offsets, (k,), "borders")
+    _require(rule.allowed.shape == (k, k) and rule.allowed.dtype == bool, "borders")

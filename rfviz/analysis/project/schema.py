@@ -1,0 +1,154 @@
+"""What analysis.json holds, as described in docs/project-format.md.
+
+The field names here, and of the classes used here, are the file format. To rename or reinterpret
+one, add a step to `migrations`; a new field needs only a default.
+"""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rfviz.analysis import stages
+from rfviz.analysis.settings import Imputer, Settings
+from rfviz.analysis.staging import Stage
+from rfviz.assess.rivals import Rival
+from rfviz.assess.stability import Resample
+from rfviz.assess.structure.suggestion import Suggestion
+from rfviz.assess.structure.verdict import Structure
+from rfviz.core.cluster.space import Partition
+from rfviz.core.forest.column_plan import ColumnPlan
+from rfviz.core.forest.growing import Recipe
+from rfviz.core.forest.mixtures import Mixtures
+from rfviz.core.maps.layout import Map
+from rfviz.fields import FieldChoice
+from rfviz.fields.water.ions import Ion
+from rfviz.table.features import Variable
+from rfviz.table.options import Kind, Part, Pivot, ReadOptions
+from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.preparation.codes import Codes
+from rfviz.table.roles import SuggestedRole
+from rfviz.table.selection import Response, Selection
+from rfviz.table.sums import Sum
+
+
+@dataclass
+class SavedColumn:
+    name: str
+    kind: Kind
+    levels: tuple[str, ...]
+    ordered: bool
+    unit: str
+    odd_cells: tuple[tuple[int, str], ...]
+    suspected_codes: tuple[str, ...]
+    is_key: bool
+    part: Part = ""
+    label: str = ""
+    value_labels: tuple[tuple[str, str], ...] = ()
+    full_name: str = ""
+
+
+@dataclass
+class SavedTable:
+    name: str
+    columns: list[SavedColumn]
+    values: np.ndarray  # (n_columns, n_rows)
+    censored: np.ndarray
+    file_rows: np.ndarray
+    decided: ReadOptions
+    sheets: tuple[str, ...]
+    suggested_pivot: Pivot | None
+    notes: tuple[str, ...]
+    doubts: tuple[str, ...]
+    suggested_transpose: bool = False
+    split_by: tuple[str, ...] = ()
+    unclear_splits: tuple[str, ...] = ()
+    tool: str = ""
+    guessed_encoding: bool = False
+
+
+@dataclass
+class SavedImputation:
+    imputer: Imputer
+    seed: int
+    response: Response | None
+    variables: tuple[Variable, ...]
+    variable_notes: tuple[str, ...]
+    values: np.ndarray  # (n_rows_in_use, n_variables), filled
+    changes: np.ndarray  # (n_rounds, 2)
+    kept_round: int
+
+
+@dataclass
+class SavedForest:
+    """The trees end to end. Only a node that splits has a threshold and a right child."""
+
+    recipe: Recipe
+    plan: ColumnPlan
+    fitted: np.ndarray
+    guide: Response | None
+    n_nodes: np.ndarray  # (n_trees,)
+    column: np.ndarray  # per node
+    threshold: np.ndarray  # per split
+    to_right: np.ndarray  # per split, how many nodes further on its right child is
+    level_orders: np.ndarray  # (n_trees, levels of all the shuffled columns)
+    oob_curves: np.ndarray
+    oob_votes: np.ndarray
+    notes: tuple[str, ...]
+    mixtures: Mixtures = dataclasses.field(default_factory=Mixtures)
+
+
+@dataclass
+class SavedClusters:
+    vectors: np.ndarray | None  # the refined method's eigenvectors
+    scored_rows: np.ndarray
+    partitions: dict[int, Partition]
+    labels: np.ndarray  # before merging
+    probabilities: np.ndarray
+
+
+@dataclass
+class SavedAnalysis:
+    settings: Settings
+    table: SavedTable
+    suggested_roles: dict[str, SuggestedRole]
+    selection: Selection
+    imputation: SavedImputation
+    forest: SavedForest
+    structure: Structure
+    suggestion: Suggestion
+    clusters: SavedClusters
+    codes: Codes = dataclasses.field(default_factory=dict)
+    shared_ions: dict[str, Ion] = dataclasses.field(default_factory=dict)
+    sums: tuple[Sum, ...] = ()
+    adjustment: Adjustment = dataclasses.field(default_factory=Adjustment)
+    field: FieldChoice = dataclasses.field(default_factory=FieldChoice)
+    mds: Map | None = None
+    umap_2d: Map | None = None
+    umap_3d: Map | None = None
+    resamples: list[Resample] | None = None
+    resamples_at_k: list[Resample] | None = None
+    rivals: dict[Rival, dict[int, np.ndarray]] | None = None
+
+
+# Stages whose result is saved as it is; the optional ones only if they were computed.
+AS_THEY_ARE: tuple[Stage[Any], ...] = (
+    stages.field,
+    stages.codes,
+    stages.shared_ions,
+    stages.sums,
+    stages.adjustment,
+    stages.suggested_roles,
+    stages.selection,
+    stages.structure,
+    stages.suggestion,
+)
+OPTIONAL: tuple[Stage[Any], ...] = (
+    stages.mds,
+    stages.umap_2d,
+    stages.umap_3d,
+    stages.resamples,
+    stages.resamples_at_k,
+    stages.rivals,
+)

@@ -1,0 +1,1 @@
+"""What the clusters are worth, and what they are like, as facts."""

@@ -1,0 +1,79 @@
+"""How good is the filling? Hide cells that are known, fill them, and compare."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rfviz import text
+from rfviz.core.impute.baseline import fill_typical
+from rfviz.core.impute.imputation import Imputation, impute
+from rfviz.core.scaling import Standardiser, sample_rows
+from rfviz.table.features import Variable
+
+HIDDEN_SHARE = 0.1
+TESTED_ROWS = 3_000
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnAccuracy:
+    """Errors are root mean squares in the column's units, or shares wrong for a category."""
+
+    variable: Variable
+    true: np.ndarray  # the hidden values
+    estimated: np.ndarray
+    error: float
+    baseline_error: float  # of the median or mode
+
+    @property
+    def gain(self) -> float:
+        """The share of the median's or mode's error that was avoided."""
+        return 1 - self.error / self.baseline_error if self.baseline_error else 0.0
+
+    def show(self, error: float) -> str:
+        if self.variable.levels:
+            return f"{text.percent(error)} wrong"
+        return f"± {text.number(float(f'{error:.3g}'))} {self.variable.unit}".strip()
+
+
+def measure(imputation: Imputation, rng: np.random.Generator) -> dict[str, ColumnAccuracy]:
+    """For each incomplete column with enough values to hide some."""
+    incomplete = np.flatnonzero(imputation.observed.gaps.any(axis=0))
+    rows = sample_rows(len(imputation.values), TESTED_ROWS, rng)
+    known = imputation.observed.rows(rows)
+    hidden = np.zeros(known.values.shape, dtype=bool)
+    for j in incomplete:
+        observed = np.flatnonzero(~known.gaps[:, j])
+        if len(observed) > 2:
+            n_hidden = int(np.ceil(HIDDEN_SHARE * len(observed)))
+            hidden[rng.choice(observed, n_hidden, replace=False), j] = True
+    present = known.n_observed > 0
+    known, hidden = known.columns(present), hidden[:, present]
+
+    masked = replace(known, values=np.where(hidden, np.nan, known.values))
+    response = imputation.response and imputation.response.of_rows(rows)
+    estimated = impute(masked, imputation.imputer, imputation.seed, response).values
+    baseline = fill_typical(masked)
+    result = {}
+    for j in np.flatnonzero(hidden.any(axis=0)):
+        variable, cells = known.variables[j], (hidden[:, j], j)
+        true = known.values[cells]
+        errors = [_error(variable, true, guess[cells]) for guess in (estimated, baseline)]
+        result[variable.name] = ColumnAccuracy(variable, true, estimated[cells], *errors)
+    return result
+
+
+def _error(variable: Variable, true: np.ndarray, guess: np.ndarray) -> float:
+    if variable.levels:
+        return float(np.mean(true != guess))
+    size = float(Standardiser.of(np.concatenate([true, guess])).magnitude)
+    return float(np.sqrt(np.mean((true / size - guess / size) ** 2))) * size
+
+
+def in_words(accuracy: dict[str, ColumnAccuracy]) -> str:
+    """The typical column's error beside the median's or mode's."""
+    gain = float(np.median([column.gain for column in accuracy.values()]))
+    return (
+        "On known values hidden as a test, the typical column's error was "
+        f"{text.percent(abs(gain))} {'lower' if gain >= 0 else 'higher'} than with the median or "
+        "mode."
+    )

@@ -1,0 +1,160 @@
+"""Did the forests learn anything, from which columns, and are there enough trees?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rfviz import text
+from rfviz.core import progress
+from rfviz.core.forest.batches import batches_of
+from rfviz.core.forest.growing import Forest
+from rfviz.core.forest.lessons import make_task
+from rfviz.core.forest.proximity import Proximity
+from rfviz.core.forest.task import Grown, Task
+from rfviz.core.parallel import in_threads
+from rfviz.core.scaling import sample_rows
+from rfviz.table.selection import Response
+
+SETTLING_ROWS = 400
+SETTLED = 0.95
+IMPORTANCE_FORESTS = 5
+IMPORTANCE_TREES = 40
+IMPORTANCE_ROWS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    oob_error: float
+    chance_error: float  # of always voting for the commonest class
+    learned: bool
+    settling: pd.Series  # by number of trees: correlation of two independent runs' proximities
+    importance: pd.DataFrame  # by column, greatest first: mean, standard_error
+    confusion: pd.DataFrame | None  # guided forests only: true level by OOB vote
+
+    @property
+    def settled(self) -> bool:
+        return bool(self.settling.iloc[-1] >= SETTLED)
+
+    def finding(self, forest: Forest) -> tuple[str, str]:
+        """The answer, and the figures behind it."""
+        learned = "a pattern" if self.learned else "little or nothing"
+        enough = "enough" if self.settled else "too few for a repeatable result"
+        errors = (
+            f"they get {text.percent(self.oob_error)} wrong, against "
+            f"{text.percent(self.chance_error)} for guessing."
+        )
+        if forest.guide:
+            why = f"Predicting {forest.guide.name}, {errors}"
+        else:
+            meaning = (
+                " So the columns are related; that alone does not show groups."
+                if self.learned
+                else ""
+            )
+            why = f"Telling your rows from made-up ones, {errors}{meaning}"
+        if not self.learned and forest.recipe.leaf_size > 1:
+            why += f" The leaf size of {forest.recipe.leaf_size:,} may be the cause."
+        return f"The forests learned {learned}, and {len(forest.trees):,} trees are {enough}.", why
+
+
+def diagnose(forest: Forest, rng: np.random.Generator) -> Diagnostics:
+    error, chance, confusion = float(forest.oob_curves[:, -1].mean()), 0.5, None
+    if guide := forest.guide:
+        counts = confusion_counts(forest, guide)
+        confusion = pd.DataFrame(counts, guide.levels, guide.levels)
+        error, chance = guide_errors(counts)
+    return Diagnostics(
+        error,
+        chance,
+        learned(error, chance, len(forest.fitted) * (1 if guide else 2)),
+        settling(forest, rng),
+        importance(forest, rng),
+        confusion,
+    )
+
+
+def learned(error: float, chance: float, n_rows: int) -> bool:
+    """Better than guessing by a tenth, and by more than so many rows allow by luck."""
+    return bool(error < min(0.9 * chance, chance - 2 * np.sqrt(chance * (1 - chance) / n_rows)))
+
+
+def guide_errors(counts: np.ndarray) -> tuple[float, float]:
+    """The shares of the rows that the out-of-bag vote, and the commonest class, get wrong."""
+    return 1 - np.trace(counts) / counts.sum(), 1 - counts.sum(axis=1).max() / counts.sum()
+
+
+def confusion_counts(forest: Forest, guide: Response) -> np.ndarray:
+    """True level by out-of-bag vote."""
+    voted, present = forest.oob_votes.any(axis=1), np.unique(guide.classes)
+    counts = np.zeros((len(guide.levels),) * 2, dtype=int)
+    np.add.at(counts, (guide.classes[voted], present[forest.oob_votes[voted].argmax(axis=1)]), 1)
+    return counts
+
+
+def settling(forest: Forest, rng: np.random.Generator) -> pd.Series:
+    """Compare one half of the trees with the other, at growing sizes.
+
+    The last point, for all the trees, follows from the halves by the Spearman-Brown formula.
+    """
+    proximity, half = forest.proximity, forest.proximity.n_trees // 2
+    leaves = proximity.leaves[sample_rows(proximity.n_rows, SETTLING_ROWS, rng)]
+    # The last trees see mixtures. Each half needs its share of them, or the two never agree.
+    trees = np.roll(np.arange(proximity.n_trees), -(forest.oob_curves.size // 2))
+    runs = [rng.permutation(trees[:half]), rng.permutation(trees[half:])]
+    pairs = np.triu_indices(len(leaves), 1)
+
+    def agreement(n_trees: int) -> float:
+        first, second = (Proximity(leaves[:, run[:n_trees]]).dense()[pairs] for run in runs)
+        if first.std() == 0 or second.std() == 0:
+            return 0.0
+        return max(0.0, float(np.corrcoef(first, second)[0, 1]))
+
+    sizes = np.unique(np.geomspace(min(5, half), half, 8).round().astype(int)).tolist()
+    values = progress.each("Checking that the proximities settle", agreement, sizes)
+    return pd.Series([*values, 2 * values[-1] / (1 + values[-1])], [*sizes, proximity.n_trees])
+
+
+def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
+    """The rise in a tree's error on rows it did not draw, when one column is shuffled.
+
+    Unlike impurity, this gives nothing for splits that only fit noise, however many levels offer
+    them. It uses trees of its own, because the forests do not keep their synthetic rows.
+    """
+    features, real = forest.features, forest.table
+
+    def one_forest(forest_rng: np.random.Generator) -> list[np.ndarray]:
+        task = make_task(real, features.n_levels, forest.plan, forest.classes, forest_rng)
+        batches = batches_of(task, forest.recipe.rules_for(task), IMPORTANCE_TREES, forest_rng)
+        return [
+            _error_rises(task, grown, t, forest_rng)
+            for grown in (batch.grow() for batch in batches)
+            for t in range(len(grown.trees))
+        ]
+
+    rises = np.vstack(
+        progress.each("Ranking the columns", one_forest, rng.spawn(IMPORTANCE_FORESTS), in_threads)
+    )
+    result = pd.DataFrame(
+        {"mean": rises.mean(axis=0), "standard_error": rises.std(axis=0) / np.sqrt(len(rises))},
+        index=features.names,
+    )
+    return result.sort_values("mean", ascending=False, kind="stable")
+
+
+def _error_rises(task: Task, grown: Grown, tree: int, rng: np.random.Generator) -> np.ndarray:
+    progress.report("Ranking the columns")
+    held_out = rng.permutation(np.flatnonzero(grown.draws[tree] == 0))[:IMPORTANCE_ROWS]
+    rows = np.asfortranarray(task.table[held_out])  # as they are routed
+    classes, rises = task.target[held_out], np.zeros(len(task.shown))
+
+    def n_wrong() -> int:
+        return int((grown.predictions(rows, range(tree, tree + 1)) != classes).sum())
+
+    unshuffled = n_wrong()
+    for j in grown.trees.columns_of(tree):
+        kept = rows[:, j].copy()
+        rows[:, j] = rng.permutation(kept)
+        rises[j] = (n_wrong() - unshuffled) / max(len(rows), 1)
+        rows[:, j] = kept
+    return rises

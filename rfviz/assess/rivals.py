@@ -1,0 +1,106 @@
+"""The clusters that other reasonable choices would have given, for the fitted rows."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from rfviz.analysis.settings import MAX_PAIRWISE_ROWS, Dissimilarity, Method
+from rfviz.core import progress
+from rfviz.core.cluster import pam
+from rfviz.core.cluster.agreement import Agreement, agreement, merged_like
+from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.cluster.gower import gower
+from rfviz.core.cluster.methods import LabelsByK, labels_by_k
+from rfviz.core.forest.growing import Forest, Recipe, grow
+from rfviz.core.impute.imputation import NAMES, Imputation, impute
+from rfviz.core.parallel import late_import
+from rfviz.core.scaling import sample_rows, standard_scores
+from rfviz.table.features import Features
+from rfviz.table.reported import Reported
+
+Rival = Literal["seed", "refined", "published", "median", "proximity", "k_means", "gower"]
+DESCRIPTIONS: dict[Rival, str] = {
+    "seed": "Another seed",
+    "refined": "The refined method",
+    "published": "The published method",
+    "median": f"Gaps filled with {NAMES['median']}",
+    "proximity": f"Gaps filled with {NAMES['proximity']}",
+    "k_means": "k-means",
+    "gower": "Gower distance and PAM",
+}
+MAX_ONE_HOT_LEVELS = 100  # rarer levels share the all-zero code
+
+
+def k_means(features: Features, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
+    """On standardised numbers and one-hot categories."""
+    columns = []
+    for values, n_levels in zip(features.values.T, features.n_levels, strict=True):
+        if n_levels:
+            commonest = np.argsort(-np.bincount(values.astype(int)))[:MAX_ONE_HOT_LEVELS]
+            columns.append(values[:, None] == commonest)
+        else:
+            columns.append(standard_scores(values))
+    points, seed = np.column_stack(columns).astype(float), int(rng.integers(2**31))
+    model = late_import("sklearn.cluster").KMeans
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of duplicate rows
+        return {k: model(k, n_init=10, random_state=seed).fit_predict(points) for k in ks}
+
+
+def gower_pam(features: Features, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
+    sample = features.values[sample_rows(len(features.values), MAX_PAIRWISE_ROWS, rng)]
+    distances, result = gower(sample, sample, features), {}
+    for k in (k for k in ks if k < len(np.unique(sample, axis=0))):
+        medoids = sample[pam.find_medoids(distances, k)]
+        result[k] = gower(features.values, medoids, features).argmin(axis=1)
+    return result
+
+
+def try_rivals(
+    forest: Forest,
+    imputation: Imputation,
+    dissimilarity: Dissimilarity,
+    ks: Sequence[int],
+    rng: np.random.Generator,
+) -> dict[Rival, LabelsByK]:
+    features, recipe = forest.features, forest.recipe
+
+    def regrown(features: Features, recipe: Recipe) -> LabelsByK:
+        return labels_by_k(grow(features, recipe, rng, forest.guide), dissimilarity, ks)
+
+    other: Method = "published" if recipe.method == "refined" else "refined"
+    plans: dict[Rival, Callable[[], LabelsByK]] = {
+        "seed": lambda: regrown(features, recipe),
+        other: lambda: regrown(features, replace(recipe, method=other)),
+    }
+    observed = imputation.observed.select(features.names).rows(forest.fitted)
+    observed = observed.columns(observed.n_observed > 0)
+    if observed.gaps.any():
+        imputer: Literal["proximity", "median"] = (
+            "proximity" if imputation.imputer == "median" else "median"
+        )
+        plans[imputer] = lambda: regrown(impute(observed, imputer, imputation.seed).filled, recipe)
+    plans["k_means"] = lambda: k_means(features, ks, rng)
+    plans["gower"] = lambda: gower_pam(features, ks, rng)
+    results = progress.each("Trying other choices", lambda plan: plan(), list(plans.values()))
+    return dict(zip(plans, results, strict=True))
+
+
+def compare(others: dict[Rival, LabelsByK], clustering: Clustering) -> dict[str, Agreement]:
+    """By a description of what was changed."""
+    ours, n_parts = clustering.fitted_labels, clustering.n_parts
+    result = {}
+    for rival, labels in others.items():
+        if (theirs := labels.get(n_parts)) is not None:
+            theirs = merged_like(theirs, ours) if clustering.k < n_parts else theirs
+            result[DESCRIPTIONS[rival]] = agreement(ours, theirs, clustering.k)
+    return result
+
+
+def against_column(column: Reported, clustering: Clustering) -> Agreement:
+    """Over the rows that have a value."""
+    levels, codes = np.unique(column.observed.values, return_inverse=True)
+    names = [column.variable.show(level) for level in levels]
+    return agreement(clustering.labels[~column.gaps], codes, clustering.k, names)

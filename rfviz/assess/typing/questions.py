@@ -1,0 +1,127 @@
+"""Yes-or-no questions about one column. A gap or an unknown level always answers no."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from rfviz.table.table import ABOVE, BELOW, Column
+
+MOST_BINS = 32
+_LONGEST_LEVEL = 200  # characters: a spreadsheet's formula takes no longer text
+
+
+@dataclass(frozen=True)
+class Question:
+    column: str
+    relation: Literal["in", "under", "at least"]
+    levels: tuple[str, ...] = ()
+    cut: float = 0.0
+
+    def asked_of(self, column: Column, rows: np.ndarray) -> np.ndarray:
+        if self.relation == "in":
+            wanted = [i for i, level in enumerate(column.levels) if level in self.levels]
+            return np.isin(column.values[rows], wanted)
+        values = comparable(column, rows)
+        return values < self.cut if self.relation == "under" else values >= self.cut
+
+    def in_words(self, column: Column, label: str, answer: bool = True) -> str:
+        """`label` is the column's, without its unit."""
+        if self.relation == "in":
+            yes = [level for level in column.levels if level in self.levels]
+            no = [level for level in column.levels if level not in self.levels]
+            own, others = (yes, no) if answer else (no, yes)
+            if column.ordered and len(own) > 2:
+                return f"{label} is {own[0]} to {own[-1]}"
+            negated = len(others) < len(own) > 2 or not own
+            listed = " or ".join(others if negated else own)
+            return f"{label} is {'not ' if negated else ''}{listed}"
+        under = (self.relation == "under") == answer
+        measured = np.where(column.censored, np.nan, column.values)
+        points = np.unique(
+            measured[(measured < self.cut) if under else (measured >= self.cut)][:5_000]
+        )
+        if (column.censored == BELOW).any() and not (measured < self.cut).any():
+            return f"{label} is {'not ' if under else ''}detected"
+        if len(points) == 1 and not column.censored.any():
+            code = f"{points[0]:.10g}"
+            return f"{label} is {dict(column.value_labels).get(code, code)}"
+        number = f"{self.cut:,.10g}" if abs(self.cut) >= 1e4 else f"{self.cut:.10g}"
+        return f"{label} is {'under' if under else 'at least'} {number} {column.unit}".strip()
+
+
+def comparable(column: Column, rows: np.ndarray) -> np.ndarray:
+    """A non-detect is under any cut, whatever its limit."""
+    censored = column.censored[rows]
+    return np.where(
+        censored == BELOW, -np.inf, np.where(censored == ABOVE, np.inf, column.values[rows])
+    )
+
+
+def can_be_asked(column: Column) -> bool:
+    short = all(len(level) <= _LONGEST_LEVEL and level.isprintable() for level in column.levels)
+    return column.kind == "number" or (column.kind == "category" and short)
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """A column's rows in at most MOST_BINS bins; the gaps are in one more."""
+
+    column: Column
+    bins: np.ndarray
+    cuts: np.ndarray  # between a number's bins; or each bin's level
+
+    @classmethod
+    def of(cls, column: Column, rows: np.ndarray) -> "Binned":
+        values = comparable(column, rows)
+        points, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        if column.levels:
+            common = np.sort(points[np.argsort(-counts, kind="stable")[:MOST_BINS]])
+            return cls(
+                column,
+                np.where(np.isin(values, common), np.searchsorted(common, values), MOST_BINS),
+                common,
+            )
+        steps = np.arange(1, len(points))
+        if len(points) > MOST_BINS:
+            marks = np.linspace(0, counts.sum(), MOST_BINS + 1)[1:-1]
+            steps = np.unique(
+                np.searchsorted(np.cumsum(counts), marks).clip(max=len(points) - 2) + 1
+            )
+        # A cut may move within its own neighbourhood to be a round number.
+        reach = len(points) // (4 * MOST_BINS)
+        cuts = np.unique(
+            [
+                _round_cut(points[max(i - 1 - reach, 0)], points[min(i + reach, len(points) - 1)])
+                for i in steps.tolist()
+            ]
+        )
+        return cls(
+            column,
+            np.where(np.isnan(values), MOST_BINS, np.searchsorted(cuts, values, "right")),
+            cuts,
+        )
+
+    def question(self, yes: np.ndarray) -> Question:
+        """To which the bins marked `yes` say yes."""
+        if self.column.levels:
+            levels = [self.column.levels[int(code)] for code in self.cuts[yes[: len(self.cuts)]]]
+            return Question(self.column.name, "in", tuple(levels))
+        own = yes[: len(self.cuts) + 1]
+        return Question(
+            self.column.name,
+            "under" if own[0] else "at least",
+            cut=float(self.cuts[np.argmax(own != own[0]) - 1]),
+        )
+
+
+def _round_cut(low: float, high: float) -> float:
+    """The roundest number above `low` and up to `high`."""
+    if np.isinf([low, high]).any():
+        past_low = max(np.floor(low) + 1, np.nextafter(low, np.inf)) if np.isfinite(low) else 0
+        return float(high if np.isfinite(high) else past_low)
+    for digits in range(1, 11):
+        cut = float(f"{low / 2 + high / 2:.{digits}g}")
+        if low < cut <= high and (cut.is_integer() or low % 1 or high % 1):
+            return cut
+    return float(high)

@@ -1,0 +1,1 @@
+"""The method: arrays in, numbers out. `published.py` shows it from end to end."""

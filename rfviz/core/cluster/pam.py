@@ -1,0 +1,203 @@
+"""Partitioning around medoids (Kaufman and Rousseeuw): BUILD, then the best SWAP each round."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rfviz.core import progress
+from rfviz.core.compiled import Doubles, Integers, Matrix, kernel
+from rfviz.core.parallel import in_threads
+from rfviz.errors import InputError
+
+CANDIDATES_PER_TASK = 1_024
+LEAST_GAIN = 1e-12  # of the total: above rounding, which could make the search go round in circles
+Affinity = Callable[[np.ndarray], np.ndarray]  # (n, k) memberships to (n, k) closeness
+
+
+@dataclass(frozen=True, eq=False)
+class Medoids:
+    """The result of `pam`."""
+
+    medoids: np.ndarray  # (n_clusters,) row positions, ascending
+    labels: np.ndarray  # (n_rows,) counted from 0
+    cost: float  # total dissimilarity of the rows to their medoids
+    tied: np.ndarray  # (n_rows,) whether the row had more than one nearest medoid
+
+
+def pam(dissimilarity: ArrayLike, n_clusters: int) -> Medoids:
+    """Choose the rows to which all rows are, in total, least dissimilar.
+
+    Parameters
+    ----------
+    dissimilarity : array-like of shape (n_rows, n_rows)
+        Symmetric, finite and not negative, with a zero diagonal.
+    n_clusters : int
+        From 1 to one less than the number of distinct rows.
+
+    Returns
+    -------
+    Medoids
+        With ``medoids``, ``labels``, ``cost`` and ``tied``. A row equally near to several medoids
+        joins the cluster whose members it is least dissimilar to on average.
+
+    Examples
+    --------
+    >>> points = np.array([0, 1, 2, 10, 11, 12])
+    >>> pam(np.abs(points[:, None] - points), 2).medoids
+    array([1, 4])
+    """
+    matrix = np.asarray(dissimilarity)
+    matrix = matrix if matrix.dtype == np.float32 else matrix.astype(float)
+    _check_matrix(matrix)
+    n_distinct = len(np.unique((matrix == 0).argmax(axis=1)))
+    check_n_clusters(n_clusters, n_distinct)
+    medoids = find_medoids(matrix, n_clusters)
+    candidates = nearest(matrix[:, medoids])
+    labels = break_ties(candidates, lambda members: -(matrix @ members))[0]
+    cost = matrix[:, medoids].min(axis=1).sum(dtype=float)
+    return Medoids(medoids, labels, float(cost), candidates.sum(axis=1) > 1)
+
+
+def _check_matrix(matrix: np.ndarray) -> None:
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
+        raise InputError(f"The dissimilarities must be a square matrix, not {matrix.shape}.")
+    if not np.isfinite(matrix).all() or matrix.min() < 0 or matrix.diagonal().any():
+        raise InputError("Dissimilarities must be finite and not negative, with a zero diagonal.")
+    strips = (slice(start, start + 100) for start in range(0, len(matrix), 100))  # to spare memory
+    if not all(np.allclose(matrix[rows], matrix[:, rows].T) for rows in strips):
+        raise InputError("The dissimilarities must be symmetric.")
+
+
+def check_n_clusters(n_clusters: int, n_distinct: int) -> None:
+    if not isinstance(n_clusters, Integral) or n_clusters < 1:
+        raise InputError(f"The number of clusters must be a whole number, not {n_clusters!r}.")
+    if n_clusters >= n_distinct:
+        advice = f"Ask for at most {n_distinct - 1:,}, or load" if n_distinct > 2 else "Load"
+        raise InputError(
+            f"{n_distinct:,} distinct rows are too few for {n_clusters:,} clusters. "
+            f"{advice} more varied rows or columns."
+        )
+
+
+def _for_all_candidates(
+    function: Callable[..., np.ndarray], matrix: np.ndarray, *arguments: Any
+) -> np.ndarray:
+    """A large matrix's columns are shared among the threads."""
+    starts, size = range(0, len(matrix), CANDIDATES_PER_TASK), len(matrix)
+    parts = in_threads(
+        lambda start: function(matrix, start, min(start + CANDIDATES_PER_TASK, size), *arguments),
+        starts,
+    )
+    return np.concatenate(list(parts), axis=-1)
+
+
+def find_medoids(matrix: np.ndarray, n_clusters: int) -> np.ndarray:
+    """`matrix[i, j]` is the cost of row `i` if row `j` is its medoid."""
+    matrix = np.ascontiguousarray(matrix)
+    return swap(matrix, build(matrix, n_clusters))
+
+
+def build(matrix: np.ndarray, n_clusters: int, start: Iterable[int] = ()) -> np.ndarray:
+    """Add medoids to `start` one at a time, each lowering the total most."""
+    medoids = list(start)
+    best = matrix[:, medoids].min(axis=1, initial=np.inf)
+    while len(medoids) < n_clusters:
+        progress.report("Choosing medoids", len(medoids) / n_clusters)
+        totals = _for_all_candidates(_totals_with, matrix, best)
+        totals[best == 0] = np.inf  # a medoid, or the twin of one
+        medoids.append(int(totals.argmin()))
+        best = np.minimum(best, matrix[:, medoids[-1]])
+    return np.array(medoids)
+
+
+@kernel
+def _totals_with(matrix: Matrix, start: int, stop: int, best: Doubles) -> np.ndarray:
+    """The total cost if each candidate from `start` to `stop` were added."""
+    totals = np.zeros(stop - start)
+    for i in range(len(matrix)):
+        costs, present = matrix[i, start:stop], best[i]
+        for j in range(len(costs)):
+            totals[j] += min(costs[j], present)
+    return totals
+
+
+def swap(matrix: np.ndarray, medoids: np.ndarray) -> np.ndarray:
+    """Make the best exchange of a medoid for another row, until none helps."""
+    medoids = medoids.copy()
+    while len(medoids) > 1:
+        progress.report("Improving medoids")
+        costs = matrix[:, medoids]
+        first, second = np.partition(costs, 1, axis=1)[:, :2].T
+        changes = _for_all_candidates(
+            _changes, matrix, costs.argmin(axis=1), first, second, len(medoids)
+        ).T
+        changes[first == 0] = np.inf
+        row, slot = np.unravel_index(changes.argmin(), changes.shape)
+        if changes[row, slot] >= -LEAST_GAIN * first.sum(dtype=float):
+            break
+        medoids[slot] = row
+    return np.sort(medoids)
+
+
+@kernel
+def _changes(
+    matrix: Matrix, start: int, stop: int, slots: Integers, first: Doubles, second: Doubles, k: int
+) -> np.ndarray:
+    """(k, n_candidates) the change of the total if a medoid makes way for a candidate.
+
+    Any row may move to the candidate; only the rows of the medoid that goes must otherwise fall
+    back on their second.
+    """
+    shared, changes = np.zeros(stop - start), np.zeros((k, stop - start))
+    for i in range(len(matrix)):
+        costs, own, nearest, fallback = (
+            matrix[i, start:stop],
+            changes[slots[i]],
+            first[i],
+            second[i],
+        )
+        for j in range(len(costs)):
+            staying = min(costs[j], nearest)
+            shared[j] += staying - nearest
+            own[j] += min(costs[j], fallback) - staying
+    for slot in range(k):
+        for j in range(len(shared)):
+            changes[slot, j] += shared[j]
+    return changes
+
+
+def nearest(distances: np.ndarray) -> np.ndarray:
+    """(n_rows, k) True for each row's nearest medoids; more than one in a tie."""
+    return distances == distances.min(axis=1, keepdims=True)
+
+
+def narrow(candidates: np.ndarray, closeness: np.ndarray) -> np.ndarray:
+    """Of each row's candidates, those to which it is closest."""
+    return nearest(np.where(candidates, -closeness, np.inf))
+
+
+def mean_weights(members: np.ndarray) -> np.ndarray:
+    """(n_rows, k) weights that average over each cluster's members."""
+    return (members / np.maximum(members.sum(axis=0), 1)).astype(np.float32)
+
+
+def break_ties(candidates: np.ndarray, *affinities: Affinity) -> tuple[np.ndarray, np.ndarray]:
+    """Settle ties by closeness to the rows already placed; a later affinity is a last resort.
+
+    Returns the labels, and which affinity settled each row (-1 if it was never tied). A row that
+    is equally close by every measure joins the largest of its candidates.
+    """
+    settled_by = np.where(candidates.sum(axis=1) > 1, len(affinities), -1)
+    for level, affinity in enumerate(affinities):
+        while (tied := candidates.sum(axis=1) > 1).any():
+            candidates = narrow(candidates, affinity(mean_weights(candidates & ~tied[:, None])))
+            settled = tied & (candidates.sum(axis=1) == 1)
+            settled_by[settled] = level
+            if not settled.any():
+                break
+    sizes = candidates[candidates.sum(axis=1) == 1].sum(axis=0)
+    return np.where(candidates, sizes, -1).argmax(axis=1), settled_by

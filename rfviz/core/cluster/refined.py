@@ -1,0 +1,212 @@
+"""The refined method: PAM on spectral coordinates of the proximity, then joining its pieces."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from rfviz import text
+from rfviz.core.cluster import pam, valleys
+from rfviz.core.cluster.agreement import cross_table, facing_order
+from rfviz.core.cluster.centres import consensus, settled
+from rfviz.core.cluster.gower import gower
+from rfviz.core.cluster.pieces import joins, medoids_of
+from rfviz.core.cluster.polish import Polish, Sorter, discriminant, nearest_centre
+from rfviz.core.cluster.space import Partition, Placement, as_probabilities, routed
+from rfviz.core.eigen import leading
+from rfviz.core.forest.growing import Forest
+from rfviz.core.forest.proximity import Proximity, row_by_row
+from rfviz.core.parallel import in_threads
+
+N_VECTORS = 30
+ROWS_AT_ONCE = 50_000
+PIECE_COUNTS, MOST_PIECES_EACH = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, N_VECTORS), 5
+
+
+def spectrum(proximity: Proximity, count: int = N_VECTORS) -> tuple[np.ndarray, np.ndarray]:
+    """Leading eigenvalues and vectors of a random walk that steps to other rows by proximity."""
+    degree = proximity.times(np.ones((proximity.n_rows, 1))) - 1
+    # A row that meets no other has degree zero, and stays at the origin.
+    least = 0.5 / proximity.n_trees
+    weight = np.where(degree > least, np.maximum(degree, least) ** -0.5, 0)
+
+    def step(vectors: np.ndarray) -> np.ndarray:
+        return weight * (proximity.times(weight * vectors) - weight * vectors)
+
+    values, vectors = leading(step, proximity.n_rows, count, "Finding the main directions")
+    return values, (weight * vectors).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Located:
+    coordinates: np.ndarray  # (n_rows, N_VECTORS); all zero for a row that meets no other
+    components: np.ndarray
+    values: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """PAM's pieces, which do not depend on k."""
+
+    medoids: np.ndarray
+    pieces: np.ndarray  # (n_fitted,)
+    joined: dict[int, tuple[float, np.ndarray]]  # see `joins`
+
+
+class RefinedSpace:
+    def __init__(self, forest: Forest, vectors: np.ndarray | None = None) -> None:
+        self.forest = forest
+        self.vectors = spectrum(forest.proximity)[1] if vectors is None else vectors
+        self._terms = np.column_stack([np.ones(len(self.vectors)), self.vectors])
+        sums = forest.proximity.times(self._terms)
+        self._degree = sums[:, :1] - 1
+        self._eigenvalues = (self.vectors * (sums[:, 1:] - self.vectors)).sum(axis=0)
+        self.fitted = Located(_means(sums), forest.components(forest.table), forest.features.values)
+        self._cuts: dict[int, Cut] = {}
+
+    def locate(self, values: np.ndarray) -> Located:
+        """A row's coordinates are the proximity-weighted mean of the fitted rows' vectors."""
+        forest = self.forest
+        chunks = [
+            (_means(forest.proximity.times(self._terms, leaves)), forest.components(table))
+            for _, table, leaves in routed(forest, values)
+        ]
+        coordinates, components = map(np.concatenate, zip(*chunks, strict=True))
+        return Located(coordinates, components, values)
+
+    @cached_property
+    def terrain(self) -> valleys.Terrain:
+        return valleys.Terrain(self.forest, self.finest_pieces)
+
+    @property
+    def finest_pieces(self) -> np.ndarray:
+        return self._cut(N_VECTORS).pieces
+
+    def walk(self, coordinates: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The chances of reaching each of the fitted `rows` in two steps by proximity."""
+        ends = self._degree[rows] * self.vectors[rows] * np.maximum(self._eigenvalues, 0)
+        chances = np.maximum(coordinates @ ends.T, 0) + 1e-12
+        return chances / chances.sum(axis=1, keepdims=True)
+
+    def partition(self, n_clusters: int) -> Partition:
+        """Along gaps if there are enough, and else where the proximity is thinnest."""
+        located, terrain = self.fitted, None if self.forest.guide else self.terrain
+        if terrain and (islands := terrain.islands[valleys.CLEAR]).max() + 1 >= n_clusters:
+            pieces, anchors = terrain.cell_of_row, np.zeros(0, int)
+            retention, joined = self._joins(islands[pieces], n_clusters)[n_clusters]
+            owners = joined[islands]
+            first = Sorter.idle(self.vectors.shape[1], n_clusters)
+        else:
+            retention, cut, owners, first = self._thinnest(n_clusters)
+            pieces, anchors = cut.pieces, cut.medoids
+        first, labels = first.applied(located.coordinates, owners[pieces])
+        second = discriminant(located.components, labels)
+        second, labels = second.applied(located.components, labels)
+        members = labels[:, None] == np.arange(n_clusters)
+        medoids = np.where(members, self._closeness(located, members), -np.inf).argmax(axis=0)
+        notes: tuple[str, ...] = ()
+        if n_alone := int((~located.coordinates.any(axis=1)).sum()):
+            notes = (
+                f"{text.count(n_alone, 'row')} met no other row in any tree. Such outliers join "
+                "the cluster with the most similar values.",
+            )
+        return Partition(
+            medoids,
+            labels,
+            1 - retention,
+            anchors,
+            notes,
+            Polish(terrain.cells if terrain else None, owners, first, second),
+        )
+
+    def _thinnest(self, k: int) -> tuple[float, Cut, np.ndarray, Sorter]:
+        """The best retention, its pieces, the cluster of each, and the rule that then moves rows.
+
+        PAM splits a large group sooner than it finds a small one, so it is asked for several
+        numbers of pieces, and each answer is joined into k. Which is best is often a matter of
+        luck, so they vote.
+        """
+        counts = [k, *(n for n in PIECE_COUNTS if k < n <= MOST_PIECES_EACH * k)]
+        cuts = list(in_threads(self._cut, counts))
+        pam.check_n_clusters(k, max(len(cut.medoids) for cut in cuts) + 1)
+        joined = [(*cut.joined[k], cut) for cut in cuts if k in cut.joined]
+        retention, owners, cut = max(joined, key=lambda candidate: round(candidate[0], 5))
+        votes, coordinates = [own[cut.pieces] for _, own, cut in joined], self.fitted.coordinates
+        lengths = np.linalg.norm(coordinates[:, :k], axis=1, keepdims=True)
+        directions = coordinates[:, :k] / np.maximum(lengths, 1e-12)
+        by_direction = settled(directions, np.ones(len(directions)), votes)
+        agreed = consensus([*votes, by_direction, by_direction])
+        # A few remote rows have no gap to speak for them, and the coarser cuts would outvote them.
+        best = owners[cut.pieces]
+        if np.bincount(best).min() < valleys.FEWEST_ROWS:
+            agreed = best if retention > self._joins(agreed, k)[k][0] else agreed
+        rule = nearest_centre(coordinates, np.maximum(self._degree[:, 0], 1e-6), agreed)
+        # The rule numbers the clusters as the vote did.
+        order = facing_order(cross_table(best, agreed))
+        return retention, cut, owners, rule.renumbered(order)
+
+    def _cut(self, n_pieces: int) -> Cut:
+        if n_pieces not in self._cuts:
+            medoids = medoids_of(self.fitted.coordinates[:, :n_pieces], n_pieces)
+            pieces = self._nearest(self.fitted, medoids)
+            fewest = 1 if n_pieces in PIECE_COUNTS else n_pieces  # others serve only their own k
+            self._cuts[n_pieces] = Cut(medoids, pieces, self._joins(pieces, fewest))
+        return self._cuts[n_pieces]
+
+    def _joins(self, pieces: np.ndarray, fewest: int) -> dict[int, tuple[float, np.ndarray]]:
+        return joins(np.bincount(pieces), self.forest.proximity.between(pieces), fewest)
+
+    def _nearest(self, located: Located, medoids: np.ndarray) -> np.ndarray:
+        """There are as many axes as medoids."""
+        points = located.coordinates[:, : len(medoids)]
+        centres = self.fitted.coordinates[medoids, : len(medoids)]
+        candidates = pam.nearest(cdist(points, centres, "sqeuclidean"))
+        candidates[~points.any(axis=1)] = True
+        if (tied := candidates.sum(axis=1) > 1).any():
+            features = self.forest.features
+            rows, theirs = located.values[tied], features.values[medoids]
+            # Gower's distance cannot see a small difference in a column with a vast range.
+            for distance in (gower(rows, theirs, features), cdist(rows, theirs, "hamming")):
+                candidates[tied] = pam.narrow(candidates[tied], -distance)
+        return candidates.argmax(axis=1)
+
+    def distances(self, rows: np.ndarray) -> np.ndarray:
+        """On all the axes, weighted by their eigenvalues, so that they do not depend on k."""
+        points = self.fitted.coordinates[rows] * np.maximum(self._eigenvalues, 0) ** 2
+        return cdist(points, points).astype(np.float32)
+
+    def place_fitted(self, partition: Partition) -> Placement:
+        return self.place(partition, self.fitted)
+
+    def place(self, partition: Partition, located: Located) -> Placement:
+        closeness, anchors = self._closeness(located, partition.members), partition.anchors
+        if polish := partition.polish:
+            cells = self._cells(polish.cells, located)
+            pieces = self._nearest(located, anchors) if len(anchors) else cells
+            labels = polish.labels(pieces, located.coordinates, located.components)
+            # One wild value can carry a row across a straight border, but not past most trees.
+            labels = np.where(cells < 0, closeness.argmax(axis=1), labels)
+        else:
+            labels = partition.labels[anchors][self._nearest(located, anchors)]
+        return Placement(labels, as_probabilities(closeness, labels))
+
+    def _cells(self, cells: valleys.Cells | None, located: Located) -> np.ndarray:
+        if not cells:
+            return np.zeros(len(located.values), int)
+        grid, n_levels = self.forest.grid, self.forest.features.n_levels
+        chunks = np.array_split(located.values, 1 + len(located.values) // ROWS_AT_ONCE)
+        return np.concatenate([cells.of(grid.rows(chunk), n_levels) for chunk in chunks])
+
+    def _closeness(self, located: Located, members: np.ndarray) -> np.ndarray:
+        """Proximity to each cluster, as far as the leading vectors carry it.
+
+        Its sum would favour large clusters and its mean small ones; halfway best foretold which
+        rows change cluster.
+        """
+        centres = (members / np.sqrt(members.sum(axis=0))).T @ (self._degree * self.vectors)
+        return row_by_row(located.coordinates, centres.T)
+
+
+def _means(sums: np.ndarray) -> np.ndarray:
+    return sums[:, 1:] / np.maximum(sums[:, :1], 1e-12)

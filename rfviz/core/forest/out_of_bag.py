@@ -1,0 +1,53 @@
+"""Each row is judged by the trees that did not draw it."""
+
+import numpy as np
+
+from rfviz.core.compiled import ByteTable, Integers, IntegerTable, LeafTable, Longs, kernel
+from rfviz.core.forest.task import Grown
+
+FULL_CREDIT = 720_720  # a whole number, so that sums are exact; ties of up to 16 divide it
+
+
+def tally(
+    votes: np.ndarray, classes: np.ndarray, grown: Grown, leaves: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (n_classes, n_rows) `votes` with those of more trees, and the error after each tree.
+
+    The error is the share of the rows with votes that they get wrong, with ties split.
+    """
+    return _tally(votes, classes, grown.outputs, grown.trees.leaf_starts, leaves, grown.draws)
+
+
+@kernel
+def _tally(
+    earlier: IntegerTable,
+    classes: Integers,
+    outputs: Integers,
+    leaf_starts: Longs,
+    leaves: LeafTable,
+    draws: ByteTable,
+) -> tuple[np.ndarray, np.ndarray]:
+    votes, errors, n_rows = earlier.copy(), np.empty(len(leaves)), len(classes)
+    chosen, most = np.empty(n_rows, np.int32), np.zeros(n_rows, np.int32)
+    own, n_tied = np.zeros(n_rows, np.int32), np.zeros(n_rows, np.int32)
+    for t in range(len(leaves)):
+        by_leaf = outputs[leaf_starts[t] :]
+        for i in range(n_rows):
+            chosen[i] = by_leaf[leaves[t, i]]
+        for c in range(len(votes)):
+            for i in range(n_rows):
+                votes[c, i] += (chosen[i] == c) & (draws[t, i] == 0)
+                most[i] = max(most[i], votes[c, i])
+        for c in range(len(votes)):
+            for i in range(n_rows):
+                n_tied[i] += votes[c, i] == most[i]
+                own[i] += (votes[c, i] == most[i]) & (classes[i] == c)
+        n_judged, credit = 0, 0
+        for i in range(n_rows):
+            n_judged += most[i] > 0
+            credit += (
+                np.int32(np.float32(FULL_CREDIT) / np.float32(n_tied[i])) * own[i] * (most[i] > 0)
+            )
+            own[i] = n_tied[i] = 0
+        errors[t] = 1 - credit / (FULL_CREDIT * n_judged)
+    return votes, errors

@@ -1,0 +1,63 @@
+"""Which columns a column is predicted from: all the others, or in a wide table the most related."""
+
+import numpy as np
+
+from rfviz.core import progress
+from rfviz.core.parallel import in_threads
+from rfviz.core.scaling import sample_rows
+from rfviz.table.features import Features
+
+MAX_PREDICTORS = 48
+CORRELATED_ROWS, MAX_CANDIDATES = (
+    1_000,
+    4_000,
+)  # so that time grows with the columns, not their square
+MAX_LEVELS = 4  # of a category, the commonest, by which it is compared
+STEPS = 100  # whole scores up to this sum exactly in float32, so the processor cannot break a tie
+COLUMNS_PER_TASK = 500
+
+
+def choose_predictors(features: Features, targets: np.ndarray) -> dict[int, np.ndarray]:
+    everything = np.arange(len(features.variables))
+    if len(everything) <= MAX_PREDICTORS + 1:
+        return {j: np.delete(everything, j) for j in targets.tolist()}
+    rng = np.random.default_rng(0)
+    scores, owner = _scores(features.sample(CORRELATED_ROWS, rng)[1])
+    candidates = sample_rows(len(everything), MAX_CANDIDATES, rng)
+    sizes = np.sqrt(np.maximum((scores**2).sum(axis=0), 1))
+    theirs = np.isin(owner, candidates)
+
+    def most_related(start: int) -> dict[int, np.ndarray]:
+        columns = targets[start : start + COLUMNS_PER_TASK]
+        ours = np.isin(owner, columns)
+        links = np.abs(scores[:, ours].T @ scores[:, theirs]) / sizes[theirs] / sizes[ours, None]
+        for axis, owners in enumerate((owner[ours], owner[theirs])):
+            if len(firsts := np.unique(owners, return_index=True)[1]) < len(owners):
+                links = np.maximum.reduceat(links, firsts, axis)
+        links[columns[:, None] == candidates] = -1
+        least = np.partition(links, -MAX_PREDICTORS, axis=1)[:, [-MAX_PREDICTORS]]
+        return {
+            j: candidates[
+                np.concatenate([np.flatnonzero(row > bar), np.flatnonzero(row == bar)])[
+                    :MAX_PREDICTORS
+                ]
+            ]
+            for j, row, bar in zip(columns.tolist(), links, least, strict=True)
+        }
+
+    starts = range(0, len(targets), COLUMNS_PER_TASK)
+    parts = progress.each("Finding related columns", most_related, starts, in_threads)
+    return {j: chosen for part in parts for j, chosen in part.items()}
+
+
+def _scores(features: Features) -> tuple[np.ndarray, np.ndarray]:
+    """Centred ranks, or indicators of levels, with 0 in the gaps; and the column of each."""
+    known, n_observed = ~features.gaps, np.maximum(features.n_observed, 1).astype(np.float32)
+    ranks = (2 * features.ranks - n_observed - 1) / n_observed * known
+    blocks = list(ranks.T[:, :, None])
+    for j in np.flatnonzero(features.n_levels > 2):
+        counts = np.bincount(features.values[known[:, j], j].astype(int), minlength=1)
+        members = features.values[:, [j]] == np.argsort(-counts, kind="stable")[:MAX_LEVELS]
+        blocks[j] = (members - members.sum(axis=0) / n_observed[j]) * known[:, [j]]
+    owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
+    return np.rint(STEPS * np.hstack(blocks)).astype(np.float32), owner

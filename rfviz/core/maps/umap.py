@@ -1,0 +1,72 @@
+"""UMAP in a process of its own, shared by all visitors.
+
+Its first use compiles for a minute, which would slow every page; two fits at once can abort the
+process that runs them; and a fit cannot be interrupted.
+"""
+
+import threading
+import warnings
+from concurrent.futures import BrokenExecutor, wait
+from functools import cache
+
+import numpy as np
+from joblib.externals.loky import ProcessPoolExecutor
+
+from rfviz.analysis.settings import MAX_PAIRWISE_ROWS
+from rfviz.core import progress
+from rfviz.core.forest.growing import Forest
+from rfviz.core.forest.proximity import dissimilarity
+from rfviz.core.maps.layout import Map
+from rfviz.core.scaling import sample_rows
+from rfviz.errors import InputError
+
+IDLE_SECONDS = 1_800
+_lock = threading.Lock()
+
+
+def umap_map(forest: Forest, n_axes: int, rng: np.random.Generator) -> Map:
+    rows = sample_rows(forest.proximity.n_rows, MAX_PAIRWISE_ROWS, rng)
+    # Twins would fill each other's lists of neighbours and drift off as islands.
+    twins = forest.proximity.twins(forest.proximity.leaves[rows])
+    distinct, position = np.unique(twins, return_inverse=True)
+    if len(distinct) < n_axes + 3:
+        raise InputError(f"{len(distinct)} distinct rows are too few for UMAP. Use the MDS map.")
+    distances = dissimilarity(forest.proximity.among(distinct), "sqrt")
+    coordinates = _fit_apart(distances, n_axes, int(rng.integers(2**31)))
+    if not np.isfinite(coordinates).all():
+        raise InputError("UMAP could not place rows that are far from all others. Use the MDS map.")
+    return Map("UMAP", forest.fitted[rows], coordinates[position], np.empty(0))
+
+
+@cache
+def _worker() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, timeout=IDLE_SECONDS)
+
+
+def _fit(distances: np.ndarray, n_axes: int, seed: int) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore"):
+        from umap import UMAP
+
+        neighbours = min(15, len(distances) - 1)
+        model = UMAP(neighbours, n_axes, metric="precomputed", random_state=seed, n_jobs=1)
+        return model.fit_transform(distances)
+
+
+def _fit_apart(distances: np.ndarray, n_axes: int, seed: int) -> np.ndarray:
+    future = None
+    try:
+        with _lock:
+            future = _worker().submit(_fit, distances, n_axes, seed)
+        while wait([future], timeout=0.2).not_done:
+            progress.report("Running UMAP; its first use takes about a minute")
+        return future.result()
+    except Exception as error:
+        if isinstance(error, BrokenExecutor):
+            _worker.cache_clear()
+            raise InputError(
+                "UMAP's process ended, perhaps for lack of memory. Try again, or use the MDS map."
+            ) from error
+        raise InputError("UMAP failed on this table. Use the MDS map.") from error
+    finally:
+        if future:
+            future.cancel()

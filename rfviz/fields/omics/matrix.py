@@ -1,0 +1,93 @@
+"""A plain matrix of genes, proteins or metabolites by samples."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from rfviz.table.reading.draft import Draft, name_words
+from rfviz.table.reading.grid import Grid, trimmed
+from rfviz.table.reading.numbers import parse_numbers
+from rfviz.table.reading.rows import LIMIT_LABEL, UNITS_LABEL
+from rfviz.table.reading.turning import Turn
+
+TOOL = "an omics matrix"
+_FEATURE = r"(gene|probe(set)?|protein|transcript|metabolite|lipid|compound|feature|otu|asv|taxon)"
+_FEATURE_HEADING = re.compile(
+    rf"(# )?({_FEATURE}s? ?(id|name|symbol)?s?|id ref|(hugo |hgnc )?symbol|ensembl.*|mi ?rna.*)"
+)
+_FEATURE_ID = re.compile(
+    rf"ENS[A-Z]*[GTP]\d{{6}}|.+_at$|ILMN_\d|cg\d{{8}}|[NX][MP]_\d|HMDB\d|hsa-|AT\dG\d{{5}}"
+    rf"|[OPQ]\d[A-Z\d]{{3}}\d$(?<!\d{{5}})|(?i:{_FEATURE})[ _.-]?\d"
+)
+_SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,7}\d{0,3}[A-Za-z]?\d{0,2}")
+_SAMPLE = re.compile(r"GSM\d|[SE]RR\d|TCGA[-.]|.+\.(bam|cel|raw|mzml)$|sample[ _.-]?\d", re.I)
+_ABOUT_FEATURES = re.compile(
+    r"(\w+ )?(start|end|length|width|chr(om\w*)?|strand|entrez.*|id|index|m ?z|mass|score|mean"
+    r"|rt|retention.*|(p|q) ?val\w*|padj|fdr|log ?2? ?f\w+( change)?|total|sum)( min)?"
+)
+_LABELS = re.compile(r"(hugo |hgnc |external )?((gene|metabolite|compound) ?)?(symbol|name)s?")
+_FEWEST_SAMPLES, _FEWEST_FEATURES = 4, 10
+_GLANCE = 60  # rows
+_MOST_SPREAD = 10  # between the samples' typical values: more, and they are different quantities
+_ALIKE = 0.6  # rank correlation: a gene that is abundant in one sample is so in the others
+
+
+def turn(grid: Grid, header: int, end: int) -> Turn | None:
+    if end - header <= _FEWEST_FEATURES or grid.places.shape[1] <= _FEWEST_SAMPLES:
+        return None
+    names = grid.row(header)
+    glance = np.unique(np.linspace(header + 1, end - 1, _GLANCE).astype(int))
+    ids, heading = grid.texts(grid.places[glance, 0]), " ".join(name_words(names[0]))
+    of_features = _FEATURE_HEADING.fullmatch(heading) or _most(_FEATURE_ID, ids)
+    of_samples = _most(_SAMPLE, names[1:])
+    may_be_genes = heading in ("", "id", "name") and _are_symbols(ids)
+    if not (of_features or of_samples or may_be_genes) or len(set(ids)) < 0.8 * len(ids):
+        return None
+
+    words = [" ".join(name_words(name)) for name in names]
+    if any(UNITS_LABEL.fullmatch(name) or LIMIT_LABEL.fullmatch(name) for name in names):
+        return None  # a lab's report, whose units and limits the general turning keeps
+    values = _values(grid, glance, np.arange(len(names)))
+    numeric = np.isfinite(values).mean(axis=0) > 0.3
+    columns = [j for j in np.flatnonzero(numeric) if j and not _ABOUT_FEATURES.fullmatch(words[j])]
+    if len(columns) < _FEWEST_SAMPLES:
+        return None
+    sizes = np.nanquantile(np.abs(values[:, columns]), 0.9, axis=0)
+    low, high = np.quantile(sizes, [0.1, 0.9])
+    alike = pd.DataFrame(values[:, columns[:20]]).corr("spearman").median(axis=None) > _ALIKE
+    numbered = _most(re.compile(r".*\d"), [names[j] for j in columns])
+    if high > _MOST_SPREAD * low or not (of_samples or alike or (of_features and numbered)):
+        return None
+
+    # Rows of words under the header, such as each sample's class, describe the samples.
+    top = np.arange(header + 1, min(end, header + 1 + _FEWEST_FEATURES))
+    worded = np.isfinite(_values(grid, top, np.array(columns))).mean(axis=1) < 0.1
+    described = [r for r in top[worded] if len(set(grid.texts(grid.places[r, columns]))) > 1]
+    annotations = [
+        Draft(grid.row(r)[0], grid.cells.take(grid.places[r, columns])) for r in described
+    ]
+    rows = np.setdiff1d(np.arange(header + 1, end), described)
+    # HTSeq ends with its own counts, such as __no_feature.
+    counted = np.array([name.startswith("__") for name in grid.texts(grid.places[rows, 0])])
+    notes = ["Left out the counter's own totals, such as __no_feature."] if counted.any() else []
+    label = next((j for j in range(1, len(names)) if _LABELS.fullmatch(words[j])), None)
+    samples = {int(j): names[j] for j in columns}
+    return Turn(TOOL, samples, rows[~counted], 0, label, annotations, names[0], notes=notes)
+
+
+def _values(grid: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    places = grid.places[np.ix_(rows, columns)]
+    return parse_numbers(trimmed(grid.cells.take(places.ravel()))).values.reshape(places.shape)
+
+
+def _most(pattern: re.Pattern[str], texts: list[str]) -> bool:
+    return sum(bool(pattern.match(text)) for text in texts) > 0.7 * len(texts)
+
+
+def _are_symbols(ids: list[str]) -> bool:
+    """Gene symbols have many different stems, and often a number; serial IDs have one stem."""
+    stems = {re.sub(r"\d.*", "", name) for name in ids}
+    numbered = sum(any(map(str.isdecimal, name)) for name in ids)
+    symbols = sum(bool(_SYMBOL.fullmatch(name)) for name in ids)
+    return symbols > 0.7 * len(ids) and len(stems) > len(ids) / 2 and numbered > len(ids) / 3

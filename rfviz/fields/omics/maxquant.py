@@ -1,0 +1,46 @@
+"""MaxQuant's proteinGroups.txt: a row for each protein, and several columns for each sample."""
+
+import re
+
+import numpy as np
+
+from rfviz.table.reading.grid import Grid
+from rfviz.table.reading.turning import Turn
+from rfviz.text import count, letters
+
+TOOL = "MaxQuant"
+# The best quantity that the file has comes first.
+_QUANTITIES = ("LFQ intensity", "Reporter intensity corrected", "Reporter intensity", "Intensity")
+_MARKS = ("reverse", "potentialcontaminant", "contaminant", "onlyidentifiedbysite")
+
+
+def turn(grid: Grid, header: int, end: int) -> Turn | None:
+    names = grid.row(header)
+    position = {letters(name): j for j, name in enumerate(names)}
+    ids = position.get("proteinids", position.get("majorityproteinids"))
+    if ids is None:
+        return None
+    for quantity in _QUANTITIES:
+        start = re.compile(quantity.replace(" ", "[ ._]") + "[ ._]+(?!count)(.+)", re.I)
+        if samples := {j: found[1] for j, name in enumerate(names) if (found := start.match(name))}:
+            break
+    else:
+        return None
+    # With several experiments, a channel's bare number is its total over them.
+    if quantity.startswith("Reporter"):
+        samples = {j: name for j, name in samples.items() if not name.isdecimal()} or samples
+
+    def column(j: int) -> list[str]:
+        return grid.texts(grid.places[header + 1 : end, j])
+
+    unreal = np.array([name.startswith(("REV__", "CON__")) for name in column(ids)], dtype=bool)
+    for mark in position.keys() & set(_MARKS):
+        unreal |= np.array(column(position[mark])) == "+"
+    notes = [f"The samples are the {quantity} columns. A 0 there is a non-detect."]
+    if unreal.any():
+        notes.append(
+            f"Left out {count(int(unreal.sum()), 'protein')} marked as a decoy, as a contaminant "
+            "or as identified only by a site."
+        )
+    rows, genes = np.flatnonzero(~unreal) + header + 1, position.get("genenames")
+    return Turn(TOOL, samples, rows, ids, genes, zero_is_undetected=True, notes=notes)

@@ -1,0 +1,114 @@
+"""Omics: cluster on the measurements, without the QC samples, the dilution or the batches."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from rfviz.fields.general import General, words_of
+from rfviz.table.odd_rows import OddRows, marked_rows
+from rfviz.table.preparation.quotient import logarithms
+from rfviz.table.reasons import Cause, Reason
+from rfviz.table.roles import SuggestedRole
+from rfviz.table.table import Column, Table
+from rfviz.table.visits import Visits
+
+FEWEST_MEASUREMENTS = 50
+USUAL_QC_VARIATION = 30  # percent
+_FEWEST_POOLS = 3
+_GLANCE_COLUMNS, _GLANCE_ROWS = 300, 200
+_ABOUT_SAMPLES = re.compile(
+    r"(\w+ )?(age|bmi|weight|height|sex|gender|batch|plate|order|run|injection|class|group|label|id"
+    r"|idx|index|time(point)?|day|week|year|dose|stage|grade|survival|status|replicate|qc|rin"
+    r"|dilution|volume|diagnosis|outcome|visit|position)( (no|number|id|years|months|days|at \w+))?"
+)
+_BATCH = re.compile(r"(\w+ )?(batch|plate)( (no|number|id))?")
+_POOL = re.compile(r"\b(qc|ltr|pool(ed)?|quality control)\b")
+_QC = re.compile(
+    rf"{_POOL.pattern}|\b(blanks?|solvent|std|standards?|calibra\w+)\b(?! (care|diet))"
+)
+_CONFOUNDED = 0.5  # of the variety in a class is settled by the batch
+
+
+class Omics(General):
+    title = "Omics"
+    described_as = "omics"
+    measured = "measurement"
+    has_follow_ups = False
+    of_one_kind = True
+
+    def recognise(self, table: Table) -> str:
+        if any(column.part == "measurement" for column in table.columns):
+            return f"it comes from {table.tool}"
+        numbers = [column for column in table.columns if column.kind == "number"]
+        if len(numbers) < FEWEST_MEASUREMENTS:
+            return ""
+        unit, n_alike = Counter(column.unit for column in numbers).most_common(1)[0]
+        alike = [column for column in numbers if column.unit == unit]
+        glance = np.column_stack(
+            [c.values[:_GLANCE_ROWS] for c in alike[:: n_alike // _GLANCE_COLUMNS + 1]]
+        )
+        n_distinct = (np.diff(np.sort(glance, axis=0), axis=0) > 0).sum(axis=0)
+        share = ((n_distinct > min(20, len(glance) / 3)) & ~(glance < 0).any(axis=0)).mean()
+        if share * n_alike < max(FEWEST_MEASUREMENTS, 0.7 * len(numbers)):
+            return ""
+        return "it has a great many positive measurements of one kind"
+
+    def roles(self, used: Sequence[Column]) -> dict[str, SuggestedRole]:
+        others = [
+            c.name
+            for c in used
+            if c.part not in ("measurement", "derived")
+            and (c.kind != "number" or _ABOUT_SAMPLES.fullmatch(words_of(c)))
+        ]
+        if len(used) - len(others) < 2:
+            return {}
+        return dict.fromkeys(others, SuggestedRole("describe", Reason(Cause.ANNOTATION)))
+
+    def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
+        return [OddRows("qc", *marked_rows(table, _QC))]
+
+    def batch(self, table: Table, roles: Mapping[str, SuggestedRole]) -> str:
+        """Not if a class goes with it, since levelling would then remove that too."""
+        about = [c for c in table.columns if roles[c.name].role == "describe"]
+        batch = next((c for c in about if _BATCH.fullmatch(words_of(c))), None)
+        if batch is None:
+            return ""
+        real = np.setdiff1d(np.arange(table.n_rows), marked_rows(table, _QC)[0])
+        for column in about:
+            if 1 < len(column.levels) <= 12 and not _BATCH.fullmatch(words_of(column)):
+                counts = pd.crosstab(batch.values[real], column.values[real]).to_numpy()
+                variety = counts.sum() - counts.sum(axis=0).max(initial=0)
+                if counts.sum() - counts.max(axis=1, initial=0).sum() < _CONFOUNDED * variety:
+                    return ""
+        return batch.name
+
+    def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
+        return "samples"
+
+
+def pooled_rows(table: Table) -> np.ndarray:
+    """The QC samples that are one material run again and again; none if there are too few."""
+    rows = marked_rows(table, _POOL)[0]
+    return rows if len(rows) >= _FEWEST_POOLS else rows[:0]
+
+
+def unsteady(table: Table, used: Sequence[Column], most: int | None) -> dict[str, SuggestedRole]:
+    """The columns whose standard deviation in the pooled QC samples is over `most` % of their mean.
+
+    Unasked, this is not done if it would take half of them: the samples are then no true pool.
+    """
+    pools, numbers = pooled_rows(table), [column for column in used if column.kind == "number"]
+    if not (len(pools) and numbers):
+        return {}
+    values = pd.DataFrame(np.exp(logarithms(numbers, pools)))
+    variation = (values.std() / values.mean()).where(values.count() >= _FEWEST_POOLS).to_numpy()
+    over = variation > (most or USUAL_QC_VARIATION) / 100
+    if most is None and over.mean() > 0.5:
+        return {}
+    return {
+        numbers[j].name: SuggestedRole("ignore", Reason(Cause.UNSTEADY, float(variation[j])))
+        for j in np.flatnonzero(over)
+    }

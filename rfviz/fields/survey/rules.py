@@ -1,0 +1,111 @@
+"""Surveys: cluster on the answers, and leave out those who gave hardly any."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rfviz import text
+from rfviz.fields.general import General, words_of
+from rfviz.fields.survey import qualtrics, surveymonkey
+from rfviz.table.odd_rows import OddRows, is_scale, marked_rows
+from rfviz.table.preparation.codes import is_tick_box
+from rfviz.table.reading.grid import as_mask, trimmed
+from rfviz.table.reading.missing import GAP_WORDS
+from rfviz.table.reasons import Cause, Reason
+from rfviz.table.roles import SuggestedRole
+from rfviz.table.table import Column, Table
+from rfviz.table.visits import Visits
+
+_QUESTION = re.compile(r"(q|item|question)[ _]?[a-z]?\d", re.I)
+_SESSION = re.compile(
+    r"(\w+ )?(duration|loi|timer|time ?(taken|spent)|seconds|secs|device|browser|os|platform"
+    r"|operating system|screen \w+|panel|vendor|supplier|source|wave|mode|language|interviewer"
+    r"|collector|quota|batch|status|progress)( \w+){0,2}"
+)
+_BACKGROUND = re.compile(
+    r"(what is your |your |pp|resp(ondent)? |household |hh )?(age|gender|sex|race|ethnic\w*|eth\w"
+    r"|educ\w*|income|inc\w+|region|state|country|location|marital|employment"
+    r"|occupation)( \w+){0,2}"
+    r"|how old are you"
+)
+_TEST = re.compile(r"\b(survey (preview|test)|preview|spam)\b")
+_FEWEST_ANSWERS = 5  # that must remain, for who answered to be only described
+_USUAL_ENDS = (4, 5, 6, 7)  # of a numbered scale that starts at 1
+
+
+class Survey(General):
+    title = "Survey"
+    described_as = "a survey"
+    measured = "answer"
+
+    def recognise(self, table: Table) -> str:
+        if table.tool in (qualtrics.TOOL, surveymonkey.TOOL):
+            return f"it comes from {table.tool}"
+        columns = [c for c in table.columns[:1_000] if c.kind in ("number", "category")]
+        worded = sum(c.part == "option" or c.ordered for c in columns)
+        numbers = [c for c in columns if c.may_be_whole]
+        numbered = sum(
+            len(np.unique(c.values[:500])) < 20 if _QUESTION.match(c.name) else _is_a_usual_scale(c)
+            for c in numbers
+        )
+        if worded + numbered < max(3 if worded else _FEWEST_ANSWERS, 0.5 * len(columns)):
+            return ""
+        return f"{text.count(worded + numbered, 'column')} are rating scales or tick boxes"
+
+    def roles(self, used: Sequence[Column]) -> dict[str, SuggestedRole]:
+        causes = {}
+        n_numbered = sum(bool(_QUESTION.match(column.name)) for column in used)
+        for column in used:
+            # A scale called "Screen size" or "Income security" is a question like the others.
+            rated = column.part == "option" or (column.kind == "number" and is_scale(column))
+            words, label = words_of(column), " ".join(re.findall(r"\w+", column.label.lower()))
+            if _SESSION.fullmatch(words) and not (rated and " " in words) and not column.ordered:
+                causes[column.name] = Cause.NOT_AN_ANSWER
+            elif (
+                (_BACKGROUND.fullmatch(words) and not (rated and " " in words))
+                or (_BACKGROUND.fullmatch(label) and not rated)
+                or (n_numbered > 0.8 * len(used) and not _QUESTION.match(column.name) and not rated)
+            ):
+                causes[column.name] = Cause.BACKGROUND
+        if len(used) - len(causes) < _FEWEST_ANSWERS:
+            causes = {
+                name: cause for name, cause in causes.items() if cause is not Cause.BACKGROUND
+            }
+        if len(used) - len(causes) < 2:
+            return {}
+        return {name: SuggestedRole("describe", Reason(cause)) for name, cause in causes.items()}
+
+    def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
+        n_answered, n_refused = np.zeros((2, table.n_rows))
+        for column in used:
+            if column.part != "option" and not is_tick_box(column):
+                n_answered += ~column.missing
+                n_refused += _refusals(column)
+        refused = np.flatnonzero((n_refused >= n_answered) & (n_refused >= _FEWEST_ANSWERS))
+        return [OddRows("preview", *marked_rows(table, _TEST)), OddRows("refused", refused)]
+
+    def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
+        return "responses" if visits.repeated else "respondents"
+
+
+def _is_a_usual_scale(column: Column) -> bool:
+    if not is_scale(column):
+        return False
+    points = column.values[(column.values >= 0) & (column.values < 8)]
+    return (
+        points.min(initial=8) == 1
+        and points.max() in _USUAL_ENDS
+        and not (column.values == 10).any()
+    )
+
+
+def _refusals(column: Column) -> np.ndarray:
+    """The gaps at which the file has a code or an opt-out, unlike a question that was skipped."""
+    if not column.missing.any():
+        return column.missing
+    cells = trimmed(column.cells)
+    blank = as_mask(cells.is_null()) | as_mask(pc.is_in(cells, pa.array(GAP_WORDS)))
+    return column.missing & ~blank

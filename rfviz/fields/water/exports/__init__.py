@@ -1,0 +1,1 @@
+"""The layouts in which laboratories and agencies export results."""

@@ -1,0 +1,1 @@
+"""Charts of sites and their chemistry."""

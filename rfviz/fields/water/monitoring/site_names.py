@@ -1,0 +1,52 @@
+"""What the sites are called, and which names may be spellings of one site."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from rfviz.table.reading.analytes import groups_of
+from rfviz.table.selection import names_of_rows
+from rfviz.table.table import Table
+from rfviz.table.visits import Visits
+
+
+def site_key(name: str) -> str:
+    """Return one key for MW-01, mw 1 and MW1, but different ones for F1.1 and F11."""
+    parts = re.findall(r"\d+|[^\W\d_]+", name.casefold())
+    return " ".join(part.lstrip("0") or "0" for part in parts) or name
+
+
+def look_alikes(names: Iterable[str], settled: Mapping[str, str]) -> list[list[str]]:
+    """Return the sets of names that share a key, unless the analyst has settled them."""
+    by_key: dict[str, list[str]] = {}
+    for name in names:
+        by_key.setdefault(site_key(name), []).append(name)
+    return [own for own in by_key.values() if len(own) > 1 and len(set(own) - set(settled)) > 1]
+
+
+def names_of_sites(
+    table: Table,
+    rows: np.ndarray,
+    visits: Visits,
+    ids: list[str],
+    coordinates: Sequence[str],
+    renamed: Mapping[str, str],
+) -> np.ndarray:
+    """Return each row's site. A row without one goes by its ID, or else its number in the file."""
+    names = names_of_rows(table, ids, rows)
+    if visits.site:
+        own = np.array(table[visits.site].shown(rows), dtype=object)
+        names = np.where(own == "", names, own)
+    if renamed:
+        names = np.array([renamed.get(name, name) for name in names], dtype=object)
+    if visits.repeated:
+        return names
+    # In a survey of single visits, two wells may go by the name of one village.
+    places = pd.Series(groups_of([names, *(table[name].values[rows] for name in coordinates)]))
+    numbers = places.groupby(names).rank("dense").astype(int)
+    return np.array(
+        [f"{name} ({n})" if n > 1 else name for name, n in zip(names, numbers, strict=True)],
+        dtype=object,
+    )

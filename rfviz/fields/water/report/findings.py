@@ -1,0 +1,276 @@
+"""What a study of sites found, in sentences."""
+
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from rfviz import text
+from rfviz.analysis import stages
+from rfviz.fields.water.monitoring.sites import AFFECTED, CHECK, TOO_LITTLE
+from rfviz.fields.water.monitoring.trends import TREND_LEVEL
+from rfviz.fields.water.report.study import Study
+from rfviz.table.table import BELOW
+
+_SAME_SIDE = 0.95  # of the samples, for a finer cut to be only a subdivision
+_MOST_ANALYTES = 6
+_DROPPED = {
+    "": "",
+    "named": " The samples named as background are no longer in use, so that choice was dropped.",
+    "clusters": " The clusters have changed, so the choice of clusters as background was dropped.",
+}
+
+
+def _verb(number: int, one: str, many: str) -> str:
+    return one if number == 1 else many
+
+
+def headline(study: Study) -> str:
+    """Count the statuses. It says that none is affected only if no site stands out."""
+    n_affected, n_check, n_unknown = map(study.sites.count, (AFFECTED, CHECK, TOO_LITTLE))
+    n_sites = study.sites.samples.n_sites
+    of_all, to_check = study.noun.count(n_sites), _verb(n_check, "needs", "need")
+    if n_affected:
+        parts = [f"{n_affected:,} of the {of_all} {_verb(n_affected, 'is', 'are')} affected"]
+        parts += [f"{n_check:,} more {to_check} checking"] if n_check else []
+    elif n_check:
+        parts = [f"{n_check:,} of the {of_all} {to_check} checking"]
+    elif n_unknown == n_sites:
+        return f"The {of_all} cannot be judged: too few results can be compared with background."
+    elif n_unknown:
+        parts = [
+            f"none of the {study.noun.count(n_sites - n_unknown)} that can be judged is affected"
+        ]
+    else:
+        parts = [f"none of the {of_all} is affected"]
+    if n_unknown:
+        parts.append(f"{n_unknown:,} {_verb(n_unknown, 'lacks', 'lack')} the data to tell")
+    sentence = f"{'provisionally, ' if study.is_provisional else ''}{'; '.join(parts)}."
+    return sentence[0].upper() + sentence[1:]
+
+
+def findings(study: Study, *, in_brief: bool = False) -> list[str]:
+    """Return the sentences that follow the headline. In brief is for beside the grid."""
+    parts = [_changes, _product, background, _not_compared]
+    if not in_brief:
+        parts = [_changes, _raised, _product, _standards, _period, background]
+        parts += [background_and_standards, _not_compared, trends]
+    return [sentence for part in parts if (sentence := part(study))]
+
+
+def background(study: Study) -> str:
+    """Say which samples are background, and who chose them."""
+    found, samples = study.sites.background, study.analysis.get(stages.samples)
+    choice, sites = found.choice, np.unique(samples.sites[found.choice.samples])
+    who = f"{study.noun.count(len(sites))} ({study.listing(sites)})"
+    if len(sites) == samples.n_sites:
+        who = f"all {study.noun.count(len(sites))}"
+    marks = text.listing(f"“{mark}”" for values in choice.where.values() for mark in values)
+    clusters = text.listing((str(i + 1) for i in choice.clusters), 12)
+    how = {
+        "named": "as named by the analyst",
+        "marked": f"which the file marks {marks}",
+        "clusters": f"those in {_verb(len(choice.clusters), 'cluster', 'clusters')} {clusters}, as "
+        "chosen by the analyst",
+        "proposed": "the least loaded water, as proposed by rfviz",
+    }[choice.source]
+    first, last = found.dates
+    dates = (f" from {first}" if first else "") + (f" up to {last}" if last else "")
+    n_used = int(found.used.sum())
+    of = f"{text.count(n_used, 'sample')}{dates} of " if dates or n_used != len(sites) else ""
+    alone = f" One {study.noun.one} cannot show how background varies by place." * (len(sites) == 1)
+    return f"Background is {of}{who}, {how}.{alone}{_DROPPED[choice.dropped]}"
+
+
+def _changes(study: Study) -> str:
+    if not study.with_new_rows:
+        return ""
+    now = study.sites.table["status"]
+    before = study.analysis.get(stages.sites).table["status"].reindex(now.index)
+    earlier = (before + " to").fillna("new:")
+    changed = [f"{study.names[i]} ({earlier[i]} {now[i]})" for i in now.index[now != before]]
+    n_sampled = len(np.unique(study.sites.samples.sites[study.is_new]))
+    rest = "; the others keep their earlier results" if n_sampled < len(now) else ""
+    n_left_out = study.analysis.get(stages.new_table).n_rows - int(study.is_new.sum())
+    if n_left_out:
+        rest += f". Left out, as a lab's checks or by the filters: {text.count(n_left_out, 'row')}"
+    return f"The new results are from {study.noun.count(n_sampled)}{rest}. " + (
+        f"Changed status: {text.listing(changed, 12)}." if changed else "No status has changed."
+    )
+
+
+def _by_analyte(study: Study, marks: np.ndarray) -> str:
+    """List the analytes with the number of sites at which each is marked, the commonest first."""
+    names = [study.sites.label(column.name) for column in study.sites.samples.columns]
+    counts = pd.Series(marks.sum(axis=0), names[: marks.shape[1]])
+    counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
+    items = [f"{name} at {n:,}" for name, n in counts.items()]
+    if len(items) > _MOST_ANALYTES:
+        items[_MOST_ANALYTES - 1 :] = [f"{len(items) - _MOST_ANALYTES + 1:,} other analytes"]
+    return text.listing(items)
+
+
+def _raised(study: Study) -> str:
+    """Say what stands out at the affected sites or, with none, at those to check."""
+    sites, many = study.sites, study.noun.many
+    if listed := _by_analyte(study, sites.evidence.raised[sites.statuses == AFFECTED]):
+        return f"Raised at the affected {many}: {listed}."
+    listed = _by_analyte(study, sites.evidence.stands_out[sites.statuses == CHECK])
+    return listed and f"Standing out at the {many} to check: {listed}."
+
+
+def _period(study: Study) -> str:
+    samples = study.sites.samples
+    if not samples.is_dated:
+        repeats = len(samples.rows) > samples.n_sites
+        return (
+            f"The samples have no dates, so a {study.noun.one}'s last row counts as its latest."
+            * repeats
+        )
+    return f"The {text.count(len(samples.rows), 'sample')} are {samples.period()}."
+
+
+def _product(study: Study) -> str:
+    ever = np.flatnonzero(study.sites.product["most"] > 0)
+    return f"Free product has been measured in {study.noun.count(len(ever))}." if len(ever) else ""
+
+
+def _standards(study: Study) -> str:
+    sites = study.sites
+    if not sites.standards.columns:
+        return "No standards were given. Water that is like background is not always safe."
+    outside = sites.table.index[sites.table["over_standard"] != ""]
+    sentence = "No latest result is outside the standards given."
+    if len(outside):
+        where = f"{study.noun.count(len(outside))} ({study.listing(outside, 6)})"
+        sentence = f"Outside a standard at {where}: {_by_analyte(study, sites.breach)}."
+    raised = compress(sites.samples.analytes, sites.evidence.raised.sum(axis=0))
+    lacking = text.listing(
+        (sites.label(c.name) for c in raised if c.name not in sites.standards.columns), 4
+    )
+    return sentence + (lacking and f" Raised, but with no standard given: {lacking}.")
+
+
+def background_and_standards(study: Study) -> str:
+    shares = {
+        study.sites.label(name): b.n_outside(study.sites.standards) / b.used.sum()
+        for name, b in study.baselines.items()
+        if b.used.any()
+    }
+    order = sorted(filter(shares.get, shares), key=lambda name: -shares[name])
+    listed = text.listing((f"{name} in {text.percent(shares[name])}" for name in order), 4)
+    return listed and f"Background itself is outside a standard: {listed} of its samples."
+
+
+def _not_compared(study: Study) -> str:
+    """Name the analytes that background lacks, each with the most that was found."""
+    detected, undetected = [], []
+    for column in study.sites.samples.analytes:
+        if len(study.baselines[column.name].data):
+            continue
+        name = study.sites.label(column.name)
+        most = np.fmax.reduce(column.values[column.censored != BELOW], initial=np.nan)
+        if np.isnan(most):
+            undetected.append(f"{name} (not detected)")
+        else:
+            amount = f"{text.number(most)} {column.unit}".strip()
+            detected.append(f"{name} (up to {amount})")
+    listed = text.listing(detected + undetected, 5)
+    return listed and f"Background has no result, and so no limit, for {listed}."
+
+
+def trends(study: Study) -> str:
+    counts = study.sites.trends["trend"].value_counts()
+    n_rising, n_falling, n_none = (counts.get(way, 0) for way in ("rising", "falling", "none"))
+    if not (n_tested := n_rising + n_falling + n_none):
+        return (
+            "No series has enough detected results to test for a trend."
+            if study.has_history
+            else ""
+        )
+    by_chance = TREND_LEVEL * n_tested
+    expected = f"about {by_chance:,.0f}" if by_chance >= 1 else "under 1"
+    return (
+        f"Of the {n_tested:,} series that can be tested for a trend, {n_rising or 'none'} "
+        f"{_verb(max(n_rising, 1), 'is', 'are')} rising and {n_falling or 'none'} falling; "
+        f"chance alone would give {expected} in all."
+    )
+
+
+def could_join(study: Study) -> np.ndarray:
+    """Mark the other sites that both their results and their clusters take for background."""
+    sites, found = study.sites, study.sites.evidence
+    alike = sites.check.alike & sites.check.has_structure & ~sites.is_background
+    is_clean = (
+        ~(found.stands_out | (found.over & found.compared)).any(axis=1)
+        & (sites.product["most"] == 0).to_numpy()
+    )
+    return alike & is_clean & (sites.statuses != TOO_LITTLE)
+
+
+def cluster_check(study: Study) -> list[str]:
+    """Say how far the clusters, which knew nothing of the background, agree with it."""
+    sites, check, noun = study.sites, study.sites.check, study.noun
+    if len(check.clusters) in (0, study.analysis.get(stages.clustering).k):
+        return ["No cluster is set apart from the background."]
+    placed = check.alike | check.unlike
+    named, affected = sites.is_background & placed, (sites.statuses == AFFECTED) & placed
+    numbers = text.listing((str(i + 1) for i in check.clusters), 12)
+    subject = _verb(len(check.clusters), f"Cluster {numbers} looks", f"Clusters {numbers} look")
+    held = [
+        f"{(own & check.alike).sum():,} of {text.Noun(f'{kind} {noun.many}').count(own.sum())}"
+        for kind, own in (("background", named), ("affected", affected))
+        if own.any()
+    ]
+    sentences = [f"{subject} most like background, with {text.listing(held)}."]
+    if (left_out := (sites.is_background | (sites.statuses == AFFECTED)) & ~placed).any():
+        sentences.append(f"Not counted, having no sample in a cluster: {study.listing(left_out)}.")
+    # A proposal or a choice of clusters rests on the clusters, so its agreement shows nothing.
+    if sites.background.choice.is_known and affected.any():
+        n_agreeing = int(((named & check.alike) | (affected & check.unlike)).sum())
+        n_judged = int((named | affected).sum())
+        sentences.append(f"So cluster and status agree at {n_agreeing:,} of those {n_judged:,}.")
+    if not check.has_structure:
+        hint = "But the forests found no clear structure, so the clusters count for little."
+        return [*sentences, hint]
+    for marked, words in (
+        (named & check.unlike, "Counted as background, but clustered with other water"),
+        (could_join(study), "Like background in cluster and in results, and could join it"),
+    ):
+        sentences += [f"{words}: {study.listing(marked)}."] if marked.any() else []
+    return sentences
+
+
+def subdivision(study: Study) -> str:
+    """Say whether three and four clusters keep the line between background's and the rest."""
+    clustering = study.analysis.get(stages.clustering)
+    side = np.isin(clustering.fitted_labels, study.sites.check.clusters)
+    if side.all() or len(side) < 20 or not study.sites.check.has_structure:
+        return ""
+    ladder = study.analysis.get(stages.ladder)
+    shares = {
+        k: pd.crosstab(ladder[k].labels, side).max(axis=1).sum() / len(side)
+        for k in (2, 3, 4)
+        if k != clustering.n_parts
+    }
+    listed = text.listing(f"{text.percent(share)} with {k}" for k, share in shares.items())
+    holds = min(share for k, share in shares.items() if k > 2) >= _SAME_SIDE
+    return (
+        f"Other numbers of clusters {'only subdivide' if holds else 'move the line between'} "
+        f"background and the rest: the samples that stay on their side are {listed}."
+    )
+
+
+def moves(study: Study) -> str:
+    """Say which sites or IDs changed cluster with the new rows."""
+    found = study.analysis.get(stages.moves)
+    moved = found[found["moved"]]
+    listed = text.listing(
+        f"{m.site} ({m.cluster_before} to {m.cluster_now})" for m in moved.itertuples()
+    )
+    return (
+        f"Of the {study.noun.count(len(found))} seen before, {len(moved) or 'none'} changed "
+        f"cluster{': ' if listed else ''}{listed}."
+        if len(found)
+        else ""
+    )

@@ -1,0 +1,113 @@
+"""Water and soil: cluster on the chemistry, and leave the lab's checks out."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from rfviz import text
+from rfviz.fields.general import General, words_of
+from rfviz.fields.water.analytes import analyte_of
+from rfviz.table.odd_rows import OddRows, marked_rows
+from rfviz.table.reasons import Cause, Reason
+from rfviz.table.roles import SuggestedRole
+from rfviz.table.selection import fewest_values
+from rfviz.table.table import Column, Table
+from rfviz.table.visits import Visits
+
+_CONCENTRATION = re.compile(r"[mµμun]g ?/ ?(l|kg)|meq|pp[mb]\b|[µμum](s|mhos?) ?/ ?c?m", re.I)
+_CLINICAL = re.compile(r"/ ?dl|patient|glucose|creatinine|cholesterol|albumin|ha?emoglobin", re.I)
+_ONLY_IN_WATER = {"ec", "tds", "hardness", "alkalinity", "hco3", "so4", "no3"}
+_NOT_CHEMISTRY = re.compile(
+    r"depth|\b(level|elev\w*|alt(itude)?|height|head|screen|casing|diam\w*|yield|dist\w*|flow"
+    r"|discharge|load|rain\w*|precip\w*|pressure|temp\w*|t|tª|year|yr|age|month|day|quarter|round"
+    r"|season|wells?|site|station|pop\w*|users|households?|area|slope|gwl?|swl|dtw|wl|l?d?napl|x|y"
+    r"|thickness|volume|zone|type|class|group|batch|order|number|constr\w*|lat|long?|geology"
+    r"|sar|rsc|wqi|\w*index|ratio|balance|cbe|error)\b"
+)
+_NOT_OF_CHEMISTRY = re.compile(
+    r"(c|k|m)?m|f(ee)?t|level|m ?[ab][sg]l|(°|º|deg\.? ?)[cf]|mmhg", re.I
+)
+_QC = re.compile(
+    r"\b(q[ac]|quality control|blanks?|spiked?|dup(licate)?|rinsate|crm|lcs)\b(?! (creek"
+    r"|river|spring|road))"
+)
+_QC_TYPES = r"[fetlm]b|f[dr]|msd?|lr|(field )?(d|replicate)|standard"
+_LEAST_SHARE = 0.4  # of the columns of numbers
+_MAIN_SUITE = 0.85  # of the samples have each of its analytes
+_FEWEST_IN_A_SUITE = 6  # a field probe alone gives up to five
+
+
+def is_analyte(column: Column) -> bool:
+    """By its name, its unit or its non-detects."""
+    return column.kind == "number" and bool(
+        _CONCENTRATION.search(column.unit or column.name)
+        or column.censored.any()
+        or analyte_of(column.label or column.name)
+    )
+
+
+def is_chemistry(column: Column) -> bool:
+    """A number of no known meaning is more likely a rare analyte than anything else."""
+    other = _NOT_CHEMISTRY.search(words_of(column)) or _NOT_OF_CHEMISTRY.fullmatch(column.unit)
+    return column.kind == "number" and (is_analyte(column) or not (other or _is_code(column)))
+
+
+def _is_code(column: Column) -> bool:
+    """Return whether it has no unit and only a few small whole numbers, as an aquifer's has."""
+    return not column.unit and bool(np.isin(column.values[~column.missing], range(6)).all())
+
+
+def _rarely_run(analytes: Sequence[Column]) -> dict[str, SuggestedRole]:
+    """Describe the analytes beyond the main suite, if lacking them would cost samples."""
+    observed = np.column_stack([~column.missing for column in analytes])
+    shares = observed[observed.any(axis=1)].mean(axis=0)
+    in_suite, counts = shares >= _MAIN_SUITE, observed.sum(axis=1)
+    has_suite = observed[:, in_suite].sum(axis=1) > in_suite.sum() / 2
+    lost = has_suite & (counts < fewest_values(counts, len(analytes)))
+    if in_suite.sum() < _FEWEST_IN_A_SUITE or lost.mean() < 1 - _MAIN_SUITE:
+        return {}
+    return {
+        column.name: SuggestedRole(
+            "describe", Reason(Cause.MOSTLY_MISSING, float(column.missing.mean()))
+        )
+        for column, is_run in zip(analytes, observed[lost].mean(axis=0) > 0.5, strict=True)
+        if not is_run
+    }
+
+
+class Water(General):
+    title = "Water or soil"
+    described_as = "water or soil chemistry"
+    measured = "analyte"
+    has_follow_ups = False
+
+    def recognise(self, table: Table) -> str:
+        numbers = [c for c in table.columns if c.kind == "number" and c.part != "measurement"]
+        if len(numbers) > 1_000 or any(_CLINICAL.search(c.title) for c in table.columns):
+            return ""
+        analytes = [column for column in numbers if is_analyte(column)]
+        known = {analyte_of(column.label or column.name) for column in analytes} - {""}
+        by_units = sum(bool(_CONCENTRATION.search(c.unit or c.name)) for c in analytes)
+        with_limits = any(column.censored.any() for column in analytes)
+        # Glass and food have calcium and iron too, and a few metabolites have non-detects.
+        is_water = (by_units >= 2 and (known or len(analytes) < 50)) or (
+            len(known) >= 2 and (with_limits or len(known & _ONLY_IN_WATER) >= 2)
+        )
+        chemistry = sum(map(is_chemistry, numbers))
+        if not is_water or len(analytes) < _LEAST_SHARE * chemistry:
+            return ""
+        return f"it has analytes such as {text.listing(c.label or c.name for c in analytes[:3])}"
+
+    def roles(self, used: Sequence[Column]) -> dict[str, SuggestedRole]:
+        others = [column.name for column in used if not is_chemistry(column)]
+        if len(used) - len(others) < 2:
+            return {}
+        described = SuggestedRole("describe", Reason(Cause.NOT_CHEMISTRY))
+        return dict.fromkeys(others, described) | _rarely_run(list(filter(is_chemistry, used)))
+
+    def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
+        return [OddRows("qc", *marked_rows(table, _QC, _QC_TYPES))]
+
+    def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
+        return "samples" if visits.repeated or visits.word == "sites" else visits.word

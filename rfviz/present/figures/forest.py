@@ -1,0 +1,87 @@
+"""What the forests learned."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from rfviz.assess.diagnostics import SETTLED, Diagnostics
+from rfviz.core.forest.growing import Forest
+from rfviz.present.figures import style
+from rfviz.table.labels import Labels
+
+MAX_BARS = 20
+MAX_POINTS = 200
+_DOTTED = {"dash": "dot", "color": style.GREY, "width": 1}
+
+
+def _with_chance_line(figure: go.Figure, diagnostics: Diagnostics) -> go.Figure:
+    figure.update_yaxes(title="Out-of-bag error", tickformat=".0%", rangemode="tozero")
+    return figure.add_hline(diagnostics.chance_error, line=_DOTTED, annotation_text="guessing")
+
+
+def error_by_forest(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
+    errors = forest.oob_curves[:, -1]
+    bar = go.Bar(
+        x=np.arange(1, len(errors) + 1),
+        y=errors,
+        marker_color=style.MAIN,
+        hovertemplate="Forest %{x}: %{y:.1%}<extra></extra>",
+    )
+    xaxis = {"title": "Forest", "dtick": 1 + len(errors) // 15}
+    return _with_chance_line(style.figure(bar, 300, xaxis=xaxis), diagnostics)
+
+
+def error_by_trees(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
+    n_trees = forest.recipe.n_trees
+    steps = np.unique(np.linspace(1, n_trees, MAX_POINTS).astype(int))
+    curves = forest.oob_curves[:, steps - 1]
+    faint = {"color": style.translucent(style.MAIN, 0.25), "width": 1}
+    lines = [
+        go.Scatter(x=steps, y=curve, mode="lines", line=faint, hoverinfo="skip") for curve in curves
+    ]
+    mean = go.Scatter(
+        x=steps,
+        y=curves.mean(axis=0),
+        mode="lines",
+        line={"color": style.MAIN, "width": 3},
+        hovertemplate="%{x} trees: %{y:.1%}<extra></extra>",
+    )
+    figure = style.figure([*lines, mean], 300, showlegend=False, xaxis_title="Trees in a forest")
+    return _with_chance_line(figure, diagnostics)
+
+
+def settling(diagnostics: Diagnostics) -> go.Figure:
+    curve = diagnostics.settling
+    line = go.Scatter(
+        x=curve.index,
+        y=curve,
+        mode="lines+markers",
+        line_color=style.MAIN,
+        marker={"size": 8, "symbol": ["circle"] * (len(curve) - 1) + ["circle-open"]},
+        hovertemplate="%{x:,} trees: %{y:.3f}<extra></extra>",
+    )
+    figure = style.figure(
+        line,
+        300,
+        xaxis={"title": "Trees in all", "type": "log", "tickvals": curve.index, "tickformat": ","},
+        yaxis={"title": "Agreement of two runs", "range": [0, 1.05]},
+    )
+    return figure.add_hline(
+        SETTLED, line=_DOTTED, annotation_text="enough", annotation_position="bottom right"
+    )
+
+
+def importance(diagnostics: Diagnostics, labels: Labels) -> go.Figure:
+    top = diagnostics.importance.head(MAX_BARS) * 100
+    bar = go.Bar(
+        x=top["mean"],
+        error_x={"array": 2 * top["standard_error"], "color": style.GREY, "thickness": 1},
+        orientation="h",
+        marker_color=style.MAIN,
+        hovertemplate="%{y}: %{x:.1f} points<extra></extra>",
+    )
+    return style.figure(
+        bar,
+        style.height_for(len(top), 30 if len(top) < 12 else 19),
+        xaxis_title="Rise in error when the column is shuffled (percentage points)",
+        yaxis=style.rows_axis(labels.of(top.index), 50),
+    )

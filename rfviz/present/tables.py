@@ -1,0 +1,226 @@
+"""The tables that users download."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rfviz.analysis import stages
+from rfviz.analysis.assigning import Assignment
+from rfviz.analysis.pipeline import Analysis
+from rfviz.core import progress
+from rfviz.core.parallel import in_threads
+from rfviz.present.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
+from rfviz.table.matching import same_columns
+from rfviz.table.selection import names_of_rows
+from rfviz.table.table import Column, Table
+
+MAX_LISTED = 5_000
+PREPARED = "prepared.csv"
+_LONGEST_SQL_NAME = 63  # bytes
+OF_A_CLUSTERING = ("cluster", "confidence", "cluster_name", "remark")
+_THREADS_FROM_ROWS = 10_000  # a shorter column is spelled before a thread starts
+
+
+def with_results(table: Table, results: Mapping[str, pd.Series]) -> pa.Table:
+    """Every input row as given, plus `results`, which are indexed by row position."""
+    ours = [pa.array(result.reindex(range(table.n_rows))) for result in results.values()]
+    cells = [column.cells for column in table.columns]
+    return pa.table([*cells, *ours], [*headings(table, results), *results])
+
+
+def headings(table: Table, reserved: Iterable[str]) -> list[str]:
+    """Return the headings of the input's columns, in a file that also has the `reserved` ones."""
+    # A pivot's analytes were brought to one unit, which is then nowhere else in the file.
+    titled = zip(table.columns, titles(table), strict=True)
+    return free_names([title if c.part == "result" else c.name for c, title in titled], reserved)
+
+
+def free_names(names: list[str], reserved: Iterable[str]) -> list[str]:
+    """`names`, with any that our own columns need moved aside."""
+    ours = {name.casefold() for name in reserved}
+    taken = ours | {name.casefold() for name in names}
+    result = []
+    for name in names:
+        if name.casefold() in ours:
+            while name.casefold() in taken:
+                name += "_input"
+            taken.add(name.casefold())
+        result.append(name)
+    return result
+
+
+def clustered_rows(analysis: Analysis) -> pa.Table:
+    rows, clustering = analysis.get(stages.selection).rows, analysis.get(stages.clustering)
+    results = (
+        pd.Series(clustering.numbers, rows, dtype="Int64"),
+        pd.Series(clustering.confidence.round(3), rows),
+        _named(analysis.get(stages.names), clustering.labels, rows),
+        pd.Series(remarks(analysis), dtype="str"),
+    )
+    return with_results(
+        analysis.get(stages.table), dict(zip(OF_A_CLUSTERING, results, strict=True))
+    )
+
+
+def _named(names: list[str], labels: np.ndarray, rows: np.ndarray) -> pd.Series:
+    """Without the number that pages put before a name."""
+    return pd.Series(
+        pd.array([name.partition(". ")[2] for name in names], dtype="str").take(labels), rows
+    )
+
+
+def differences_csv(analysis: Analysis) -> bytes:
+    return to_csv(analysis.get(stages.differences).table)
+
+
+def remarks(analysis: Analysis) -> np.ndarray:
+    """For every row of the table: why it has no cluster, or why its cluster is in doubt."""
+    selection = analysis.get(stages.selection)
+    result = selection.why_left_out(analysis.get(stages.table))
+    result[selection.rows] = analysis.get(stages.clustering).remarks
+    return result
+
+
+def assigned_rows(assignment: Assignment, names: list[str], **more: pd.Series) -> pa.Table:
+    rows = assignment.rows
+    results = {
+        "cluster": pd.Series(assignment.numbers, rows, dtype="Int64"),
+        "confidence": pd.Series(assignment.confidence.round(3), rows),
+        "unusual": pd.Series(assignment.unusual, dtype="str"),
+        "cluster_name": _named(names, assignment.labels, rows),
+        "remark": pd.Series(assignment.remarks, rows, dtype="str"),
+    }
+    return with_results(assignment.table, results | more)
+
+
+def assigned_details(assignment: Assignment, names: list[str], positions: np.ndarray) -> pa.Table:
+    """As `assigned_rows`, with each cluster's probability and the place on the MDS map."""
+    columns = {f"probability_{i + 1}": p for i, p in enumerate(assignment.probabilities.T)}
+    columns |= {f"mds_{i + 1}": axis for i, axis in enumerate(positions.T)}
+    more = {name: pd.Series(values.round(4), assignment.rows) for name, values in columns.items()}
+    return assigned_rows(assignment, names, **more)
+
+
+def filled_rows(analysis: Analysis) -> pa.Table:
+    """Every row, cleaned, with the gaps of the rows and columns in use filled.
+
+    A column's unit goes into its name, since the file may have had it in a row or in the cells.
+    """
+    table, worded = analysis.get(stages.filled), analysis.get(stages.unfillable).worded
+
+    def texts(column: Column) -> pa.Array:
+        if column.name in worded:
+            return pc.if_else(worded[column.name], column.cells, column.texts())
+        return column.texts()
+
+    mapping = in_threads if table.n_rows > _THREADS_FROM_ROWS else map
+    return pa.table(list(mapping(texts, table.columns)), titles(table))
+
+
+def prepared_headings(analysis: Analysis) -> list[str]:
+    """Return the headings of prepared.csv, which mark the columns whose values were changed."""
+    table, changed = analysis.get(stages.prepared), analysis.get(stages.adjustment).changed_columns
+    marked = {name: f"{name} (adjusted)" for name in changed}
+    plain = free_names(titles(table), marked.values())
+    names = [marked.get(name, title) for name, title in zip(table.by_name, plain, strict=True)]
+    clashing = clashing_in_sql(names)
+    return [f"{i} {name}" if name in clashing else name for i, name in enumerate(names, 1)]
+
+
+def clashing_in_sql(names: list[str]) -> set[str]:
+    """Return the names that a database confuses: SQLite ignores case, and PostgreSQL long ends."""
+    keys = [name.lower().encode()[:_LONGEST_SQL_NAME] for name in names]
+    times = Counter(keys)
+    return {name for name, key in zip(names, keys, strict=True) if times[key] > 1}
+
+
+def prepared_csv(analysis: Analysis) -> bytes:
+    """Return every row as it is profiled and typed: cleaned and adjusted, but not filled."""
+    texts = [column.texts() for column in analysis.get(stages.prepared).columns]
+    return to_csv(pa.table(texts, prepared_headings(analysis)))
+
+
+def titles(table: Table) -> list[str]:
+    """The names with their units, except where two would then be the same."""
+    counts = Counter(column.title for column in table.columns)
+    return [
+        c.title if counts[c.title] == 1 and c.title not in table.by_name else c.name
+        for c in table.columns
+    ]
+
+
+def map_rows(analysis: Analysis) -> pd.DataFrame:
+    """The MDS position of each row that the forests were grown on, and UMAP's if it was drawn."""
+    layout = analysis.get(stages.main_map)
+    result = pd.DataFrame(
+        {
+            "row": analysis.get(stages.row_names)[layout.rows],
+            "cluster": analysis.get(stages.clustering).numbers[layout.rows],
+        },
+        index=layout.rows,
+    )
+    for prefix, found in (("mds", layout), ("umap", analysis.peek(stages.umap_2d))):
+        if found:
+            for axis, values in enumerate(found.coordinates.T, 1):
+                result[f"{prefix}_{axis}"] = pd.Series(values.round(6), found.rows)
+    labels = analysis.get(stages.clustering).labels[layout.rows]
+    return result.assign(cluster_name=_named(analysis.get(stages.names), labels, layout.rows))
+
+
+def clusters_csv(analysis: Analysis) -> bytes:
+    return to_csv(clustered_rows(analysis))
+
+
+def filled_csv(analysis: Analysis) -> bytes:
+    return to_csv(filled_rows(analysis))
+
+
+def map_csv(analysis: Analysis) -> bytes:
+    return to_csv(map_rows(analysis))
+
+
+def proximity_csv(analysis: Analysis) -> bytes:
+    """Among the rows that the forests were grown on."""
+    forest = analysis.get(stages.forest)
+    proximity, names = forest.proximity, analysis.get(stages.row_names)[forest.fitted]
+    labels, n_trees, matrix = pa.array(names, pa.string()), proximity.n_trees, proximity.dense()
+    # Every cell is a count of trees over their number, so each is spelled only once.
+    spelled = pa.array([f"{n / n_trees:.6g}" for n in range(n_trees + 1)])
+
+    def blocks() -> Iterator[pa.Array]:
+        yield pa.concat_arrays([pa.array(["row"]), labels])
+        starts = range(0, len(labels), LEAST_BLOCK_ROWS)
+        for start in progress.track("Writing the matrix", starts, len(starts)):
+            rows = slice(start, start + LEAST_BLOCK_ROWS)
+            counts = np.rint(matrix[rows].T.ravel() * n_trees).astype(int)
+            yield pa.concat_arrays([labels[rows], spelled.take(counts)])
+
+    return csv_of(blocks(), len(labels) + 1, quote_all=splits_cells(labels))
+
+
+def new_row_names(assignment: Assignment, analysis: Analysis) -> np.ndarray:
+    table = assignment.table
+    ids = same_columns(analysis.get(stages.selection).named("id"), table).values()
+    return names_of_rows(table, list(ids), np.arange(table.n_rows))
+
+
+def assigned_listing(
+    assignment: Assignment, row_names: np.ndarray, names: list[str]
+) -> pd.DataFrame:
+    """For reading on a page: flagged rows first."""
+    placed = pd.DataFrame(
+        assignment.probabilities.round(2),
+        assignment.rows,
+        [f"In {i + 1}" for i in range(len(names))],
+    )
+    placed.insert(0, "Cluster", np.take(names, assignment.labels))
+    listing = pd.DataFrame({"Row": row_names}).join(placed)
+    listing.insert(2, "Unusual", assignment.unusual)
+    if assignment.resting_on_fills.any():
+        listing.insert(2, "Remark", pd.Series(assignment.remarks, assignment.rows))
+    flagged_first = listing.sort_values("Unusual", key=lambda flags: flags == "", kind="stable")
+    return flagged_first.head(MAX_LISTED)

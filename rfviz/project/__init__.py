@@ -1,6 +1,0 @@
-"""Saving an analysis as one `.rfviz` file, and opening it without refitting."""
-
-from rfviz.project.opening import open_project
-from rfviz.project.saving import save_project
-
-__all__ = ["open_project", "save_project"]

@@ -1,5 +1,0 @@
-"""The sites, the background and the trends, as sentences, tables and files for any reader."""
-
-from rfviz.report.monitoring.study import STAGES, Study
-
-__all__ = ["STAGES", "Study"]

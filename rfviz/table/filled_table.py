@@ -1,0 +1,72 @@
+"""The user's table with its gaps filled, in the user's own units."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rfviz.core.impute.imputation import Imputation
+from rfviz.table.features import Variable, encode
+from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.sums import Sum, completed
+from rfviz.table.table import ABOVE, BELOW, Column, Table
+from rfviz.table.unfillable import Unfillable
+
+
+def filled_table(
+    table: Table,
+    rows: np.ndarray,
+    imputation: Imputation,
+    adjustment: Adjustment,
+    sums: Sequence[Sum],
+    unfillable: Unfillable,
+) -> Table:
+    """Return `table`, which is not adjusted, with the gaps of the `rows` in use filled.
+
+    No cell with a value changes, and the filled parts of a total add up to it.
+    """
+    coded = dict(zip(imputation.observed.names, imputation.observed.variables, strict=True))
+    estimates = {}
+    for j in np.flatnonzero(imputation.observed.gaps.any(axis=0)):
+        name = imputation.observed.names[j]
+        estimates[name] = np.full(table.n_rows, np.nan)
+        estimates[name][rows] = imputation.values[:, j]
+    adjusted = [name for name in estimates if name in adjustment.changed_columns]
+    estimates |= adjustment.undone(table, {name: estimates[name] for name in adjusted})
+    for name in adjusted:
+        (raw,) = encode([table[name]], rows).variables
+        coded[name] = replace(raw, levels=(), decimals=0) if raw.levels else raw  # of 0 and 1
+        estimates[name] = _as_measured(estimates[name], table[name], coded[name])
+
+    columns = dict(table.by_name)
+    for name, values in estimates.items():
+        gaps = unfillable.gaps_to_fill(table[name]) & ~np.isnan(values)
+        columns[name] = _with_gaps_filled(table[name], gaps, values[gaps], coded[name])
+    for name, exact in completed(table.by_name, sums, columns).items():
+        if exact is not table[name]:
+            values = columns[name].values
+            values = np.where(exact.missing | np.isnan(values), values, exact.values)
+            columns[name] = replace(exact, values=values)
+    return replace(table, columns=tuple(columns.values()))
+
+
+def _as_measured(values: np.ndarray, column: Column, variable: Variable) -> np.ndarray:
+    """Return estimates within the column's range, and with no more than its decimals."""
+    known = np.append(column.values[np.isfinite(column.values)], variable.stand_ins)
+    return variable.snap(values.clip(known.min(), known.max()))
+
+
+def _with_gaps_filled(
+    column: Column, gaps: np.ndarray, estimates: np.ndarray, variable: Variable
+) -> Column:
+    """Return the column with `estimates`, which are coded as `variable` says, in its `gaps`."""
+    values, censored = column.values.copy(), column.censored.copy()
+    if variable.levels:
+        position = {level: i for i, level in enumerate(column.levels or ("0", "1"))}
+        estimates = np.array([position[level] for level in variable.levels])[estimates.astype(int)]
+    values[gaps] = estimates
+    for bound, sign, side in ((variable.floor, 1, BELOW), (variable.ceiling, -1, ABOVE)):
+        if bound:
+            beyond = gaps & (sign * values < bound.limit)
+            values[beyond], censored[beyond] = sign * bound.limit, side
+    return replace(column, values=values, censored=censored)

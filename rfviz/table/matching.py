@@ -1,0 +1,232 @@
+"""Reading a new file as the fitted one was read, and finding the fitted columns in it by name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+
+import numpy as np
+import pandas as pd
+
+from rfviz.errors import InputError
+from rfviz.fields.water.analytes import parse_analyte
+from rfviz.table.features import Variable, encode_as, without_unit
+from rfviz.table.options import Kind, ReadOptions, by_field
+from rfviz.table.reading import read, units
+from rfviz.table.reading.columns import interpret
+from rfviz.table.reading.draft import Draft, squeezed
+from rfviz.table.reading.levels import level_finder, level_key
+from rfviz.table.reading.remarks import Remarks
+from rfviz.table.table import Column, Source, Table
+from rfviz.text import letters
+
+SIMILAR = 0.75
+MAX_COMPARED_PAIRS = 250_000
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """A file to assign, with the user's choices about it."""
+
+    source: Source
+    read: ReadOptions = field(default_factory=ReadOptions)
+
+
+def same_columns(names: Iterable[str], table: Table) -> dict[str, str]:
+    """Those of `names` that the table has, whatever their case or spacing, with its spelling."""
+    present = {squeezed(name): name for name in table.by_name}
+    return {name: present[squeezed(name)] for name in names if squeezed(name) in present}
+
+
+def read_like(new: NewRows, stored: ReadOptions, fitted: Table) -> Table:
+    """With the stored choices, as far as they apply, and the new file's own on top."""
+    given = {k: v for k, v in by_field(new.read).items() if v != getattr(ReadOptions(), k)}
+    # The reader takes these from the fitted table itself, where the new file allows.
+    general = replace(stored.general, sheet=None, pivot=None, codebook=None)
+    codes = (*stored.missing_codes, *new.read.missing_codes)
+    like = replace(fitted, decided=replace(fitted.decided, sheet=stored.sheet))
+    return read(new.source, replace(replace(general, **given), missing_codes=codes), like)
+
+
+@dataclass(frozen=True)
+class Matches:
+    """All by the fitted column's name."""
+
+    found: dict[str, str]
+    proposed: dict[str, str]  # not used until the user confirms
+    confirmed: frozenset[str]
+
+
+def _unpunctuated(name: str) -> str:
+    """Q1.1 is not Q11, and "Sales %" is not "Sales"."""
+    kept = re.sub(r"(?<=\d)[\W_]+(?=\d)", "#", name.casefold())
+    return re.sub(r"[^\w%#<>$€£]|_", "", kept) or name
+
+
+def _measurand(column: Variable | Column) -> str:
+    """Total iron must not stand in for dissolved iron, nor nitrate as N for nitrate."""
+    name = parse_analyte(column.name, column.unit)
+    return " ".join(name.measurand) if name.is_known else column.name
+
+
+def match_columns(
+    wanted: Sequence[Variable], table: Table, chosen: Mapping[str, str], others: Sequence[str] = ()
+) -> Matches:
+    """`chosen` are the user's own matches; `others` are fitted columns that are not needed.
+
+    A match may have been made for another file, or for a column that is no longer wanted.
+    """
+    names = {variable.name for variable in wanted}
+    present = {"": "", **same_columns(chosen.values(), table), **{n: n for n in table.by_name}}
+    chosen = {
+        ours: present[new] for ours, new in chosen.items() if ours in names and new in present
+    }
+    found = {ours: new for ours, new in chosen.items() if new}
+    for new, times in Counter(found.values()).items():
+        if times > 1:
+            both = " and ".join(f"“{ours}”" for ours in found if found[ours] == new)
+            raise InputError(f"The new file's “{new}” cannot be both {both}. Match it to one.")
+    spare = [c for c in table.columns if c.name not in found.values() and c.name not in others]
+    for spelling in (
+        lambda c: c.name,
+        lambda c: squeezed(c.name),
+        lambda c: squeezed(without_unit(c.name, c.unit)),
+        lambda c: _unpunctuated(without_unit(c.name, c.unit)),
+        _measurand,
+    ):
+        sides: dict[str, tuple[list[str], list[str]]] = {}
+        for variable in wanted:
+            if variable.name not in found and variable.name not in chosen:
+                sides.setdefault(spelling(variable), ([], []))[0].append(variable.name)
+        for column in spare:
+            sides.setdefault(spelling(column), ([], []))[1].append(column.name)
+        found |= {
+            ours[0]: theirs[0] for ours, theirs in sides.values() if len(ours) == len(theirs) == 1
+        }
+        taken = set(found.values())
+        spare = [column for column in spare if column.name not in taken]
+    absent = [v for v in wanted if v.name not in found and v.name not in chosen]
+    return Matches(found, _propose(absent, spare), frozenset(chosen))
+
+
+def _propose(absent: Sequence[Variable], spare: Sequence[Column]) -> dict[str, str]:
+    if len(absent) * len(spare) > MAX_COMPARED_PAIRS:
+        return {}
+    ours_bare = {v.name: letters(v.bare_name) for v in absent}
+    theirs_bare = {c.name: letters(without_unit(c.name, c.unit)) for c in spare}
+    pairs = [
+        (SequenceMatcher(None, ours_bare[ours], theirs_bare[theirs]).ratio(), ours, theirs)
+        for ours in ours_bare
+        for theirs in theirs_bare
+    ]
+    proposed: dict[str, str] = {}
+    for ratio, ours, theirs in sorted(pairs, reverse=True):
+        if ratio >= SIMILAR and ours not in proposed and theirs not in proposed.values():
+            proposed[ours] = theirs
+    return proposed
+
+
+@dataclass(frozen=True, eq=False)
+class NewValues:
+    values: np.ndarray  # (n_rows, n_wanted) coded as the fitted rows are; NaN for a gap
+    columns: dict[int, Column]  # by position among the wanted, in the fitted units
+    unseen: dict[int, np.ndarray]  # the rows whose level the analysis has not seen
+
+
+def conformed(
+    wanted: Sequence[Variable], table: Table, matches: Matches
+) -> tuple[dict[str, Column], list[str]]:
+    """The new table's columns under their fitted names, kinds and units; and what that took."""
+    columns, remarks = {}, Remarks()
+    for variable in wanted:
+        if (name := matches.found.get(variable.name)) is None:
+            continue
+        if name != variable.name:
+            remarks.note("Matched by name: {}.", f"“{name}” to “{variable.name}”")
+        confirmed = variable.name in matches.confirmed
+        if column := _conform(table[name], variable, table, confirmed, remarks):
+            columns[variable.name] = replace(column, name=variable.name, unit=variable.unit)
+    return columns, list(remarks.notes)
+
+
+def encode_new(watched: Sequence[Variable], named: Mapping[str, Column], n_rows: int) -> NewValues:
+    values = np.full((n_rows, len(watched)), np.nan)
+    columns, unseen = {}, {}
+    for j, variable in enumerate(watched):
+        if column := named.get(variable.name):
+            columns[j], values[:, j] = column, encode_as(variable, column, np.arange(n_rows))
+            if (strange := np.isnan(values[:, j]) & ~column.missing).any():
+                unseen[j] = strange
+    return NewValues(values, columns, unseen)
+
+
+def _conform(
+    column: Column, variable: Variable, table: Table, confirmed: bool, remarks: Remarks
+) -> Column | None:
+    """In the fitted kind and unit; None if its unit cannot be trusted."""
+    if variable.levels and column.kind == "number":  # codes, such as 1.0 or 01, read as numbers
+        return _as_levels(column, variable)
+    if len(set(map(level_key, variable.levels))) < len(variable.levels):
+        # Levels such as Aa and AA were kept apart, and the reader has just merged them.
+        draft = Draft(column.name, column.cells, gaps=column.missing, kind="category")
+        return interpret([draft], table.file_rows, ReadOptions(), remarks)[0][0]
+    if variable.levels:
+        return column
+    kind: Kind = "date" if variable.is_date else "number"
+    if column.kind != kind:  # a few rows can look like another kind
+        draft = Draft(column.name, column.cells, gaps=column.missing, unit=column.unit)
+        options = ReadOptions(kinds={column.name: kind})
+        try:
+            (column,), _ = interpret([draft], table.file_rows, options, remarks)
+        except InputError:  # no cell fits, as when the only new well was "dry"
+            remarks.note(f"Read as gaps, because no cell is a {kind}: {{}}.", column.name)
+            nothing = np.full(table.n_rows, np.nan)
+            return replace(
+                column, kind=kind, values=nothing, levels=(), censored=0 * column.censored
+            )
+    # A name such as arsenic_ugl has its unit too.
+    theirs, ours = (own.unit or parse_analyte(own.name).unit for own in (column, variable))
+    if {theirs, ours} == {"%", ""}:
+        return _as_fitted_share(column, variable, -2 if theirs else 2, remarks)
+    if not theirs or not ours:
+        return column
+    values = units.converted(column.values, theirs, ours)
+    change = f"{variable.name} from {theirs} to {ours}"
+    if values is None and not confirmed:
+        remarks.note(
+            "Not used, because the unit cannot be converted; match the column yourself to take "
+            "its numbers as they are: {}.",
+            change,
+        )
+        return None
+    if values is None:
+        remarks.note("As you matched them, numbers were taken without converting: {}.", change)
+        return column
+    if units.power_between(theirs, ours) != 0:
+        remarks.note("Units were converted: {}.", change)
+    return replace(column, values=values)
+
+
+def _as_fitted_share(column: Column, variable: Variable, power: int, remarks: Remarks) -> Column:
+    """Read 48% as 0.48, or the reverse, if that brings more values into the fitted range."""
+    low, high = variable.extremes
+    shifted = units.scaled(column.values, power)
+    n_as_given, n_shifted = (((low <= v) & (v <= high)).sum() for v in (column.values, shifted))
+    if n_shifted <= n_as_given:
+        return column
+    remarks.note("Percentages and shares of 1 were brought to the fitted scale in {}.", column.name)
+    return replace(column, values=shifted)
+
+
+def _as_levels(column: Column, variable: Variable) -> Column:
+    numbers = pd.to_numeric(pd.Series(variable.levels), errors="coerce")
+    spelled = dict(zip(numbers, variable.levels, strict=True))
+    find, given = level_finder(variable.levels), column.cells.fill_null("").to_pylist()
+    cells = zip(given, column.values, column.shown(), strict=True)
+    answers = [find(cell) or (spelled.get(x, shown) if shown else None) for cell, x, shown in cells]
+    codes, levels = pd.factorize(pd.Series(answers))
+    values = np.where(codes < 0, np.nan, codes)
+    return replace(
+        column, kind="category", values=values, levels=tuple(levels), censored=0 * column.censored
+    )

@@ -1,0 +1,106 @@
+"""Rows that are not what the study is about. Code decides by the cause; the words come last."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from rfviz import text
+from rfviz.analysis.settings import RowKind
+from rfviz.table.reading.draft import name_words
+from rfviz.table.table import Column, Table
+
+RowCause = Literal["qc", "refused", "preview", "same_answer", "repeated", "incomplete"]
+# Of one row, and of several.
+_WORDS: dict[RowCause, tuple[str, str]] = {
+    "qc": ("a quality-control sample", "marked as blanks or other quality controls in {}"),
+    "refused": ("refused most questions", "where most questions were refused"),
+    "preview": ("a preview or a test", "marked as previews or tests in {}"),
+    "same_answer": ("the same answer throughout", "with the same answer throughout"),
+    "repeated": ("a copy of an earlier row", "that only copy an earlier row"),
+    "incomplete": ("many values missing", "with over a quarter of the values missing"),
+}
+FEWEST_ITEMS = 6  # on which the same answer is no coincidence
+_SAME = 0.9
+INCOMPLETE = 0.25
+_LONGEST_SCALE = 11
+_NAMES_ROWS = re.compile(
+    r"\b(sample|type|class|group|id|identifier|name|label|well|location|site|station|code|qc|qa"
+    r"|category|kind|purpose|role|description|diagnosis|status|file|column 1)"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class OddRows:
+    cause: RowCause
+    rows: np.ndarray  # positions in the table
+    column: str = ""  # that shows it
+
+    @property
+    def remark(self) -> str:
+        return _WORDS[self.cause][0]
+
+    @property
+    def in_words(self) -> str:
+        return f"{text.count(len(self.rows), 'row')} {_WORDS[self.cause][1].format(self.column)}"
+
+
+def marked_rows(table: Table, marks: re.Pattern[str], in_types: str = "") -> tuple[np.ndarray, str]:
+    """The rows with these words in a name or a type, and the columns that say so.
+
+    `in_types` are abbreviations that count only in a column of sample types.
+    """
+    found, names = np.zeros(table.n_rows, bool), []
+    for column in table.columns:
+        if not column.levels:
+            continue
+        name = " ".join(name_words(column.name))
+        if not (column.is_key or column is table.columns[0] or _NAMES_ROWS.search(name)):
+            continue
+        short = in_types if re.search(r"sample type|\bq[ac]\b", name) else ""
+        if marks.fullmatch(name) or name == "is qc":
+            short += "|1|y|yes|true"
+        words = (" ".join(name_words(level)) for level in column.levels)
+        marked = [bool(marks.search(w) or (w and re.fullmatch(short, w))) for w in words]
+        rows = np.isin(column.values, np.flatnonzero(marked))
+        if (rows & ~found).any() and rows.mean() < 0.5:  # otherwise it is what the study is of
+            found |= rows
+            names.append(column.name)
+    return np.flatnonzero(found), text.listing(names, 3)
+
+
+def is_scale(column: Column) -> bool:
+    """Of at least three points, worded or numbered."""
+    if column.kind != "number":
+        return column.ordered and len(column.levels) > 2
+    if column.unit or not column.may_be_whole:
+        return False
+    points = np.unique(column.values[~column.missing][:5_000])
+    points = points[(points >= 0) & (points < 77)]  # without the codes
+    return len(points) > 2 and points[-1] < _LONGEST_SCALE and bool((points % 1 == 0).all())
+
+
+def same_answer(used: Sequence[Column]) -> np.ndarray | None:
+    """Per row, whether one box was ticked all the way down the scales."""
+    scales = [column for column in used if is_scale(column)]
+    if len(scales) < FEWEST_ITEMS:
+        return None
+    answers = np.column_stack([column.values for column in scales])
+    n_given = (~np.isnan(answers)).sum(axis=1)
+    commonest = np.max([(answers == point).sum(axis=1) for point in range(_LONGEST_SCALE)], axis=0)
+    return (n_given >= FEWEST_ITEMS) & (commonest >= _SAME * n_given)
+
+
+def of_kind(kind: RowKind, used: Sequence[Column], n_rows: int) -> OddRows:
+    found: np.ndarray | None = np.zeros(n_rows, bool)
+    if kind == "same_answer":
+        found = same_answer(used)
+    elif used and kind == "repeated":
+        cells = np.column_stack([array for c in used for array in (c.values, c.censored)])
+        found = pd.DataFrame(cells).duplicated().to_numpy()
+    elif used:
+        found = np.mean([column.missing for column in used], axis=0) > INCOMPLETE
+    return OddRows(kind, np.flatnonzero([] if found is None else found))

@@ -1,0 +1,47 @@
+"""The steps that need no roles: codes become gaps, and derived columns are added."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from rfviz import text
+from rfviz.analysis.settings import Derived
+from rfviz.errors import InputError
+from rfviz.fields.water.ions import Ion, share_columns
+from rfviz.table.preparation.codes import Codes, codes_doubt, codes_note, is_tick_box, without_codes
+from rfviz.table.preparation.derived import derive, derived_note
+from rfviz.table.table import Table
+
+_TICKED = (("-1", "not ticked"), ("1", "ticked"))
+
+
+def cleaned(
+    table: Table,
+    codes: Codes,
+    derived: Sequence[Derived],
+    ions: Mapping[str, Ion],
+    *,
+    has_ticks: bool,
+) -> Table:
+    columns, notes = dict(table.by_name), codes_note(codes)
+    for name, own in codes.items():
+        columns[name] = without_codes(table[name], own)
+    if ticks := [c for c in table.columns if has_ticks and not c.value_labels and is_tick_box(c)]:
+        columns |= {column.name: replace(column, value_labels=_TICKED) for column in ticks}
+        notes.append(
+            f"In {text.count(len(ticks), 'column')} of only -1 and 1, -1 means “not ticked”."
+        )
+    for recipe in derived:
+        if recipe.name in columns or not recipe.name.strip():
+            raise InputError(
+                f"A derived column needs a name of its own, and “{recipe.name}” is not."
+            )
+        parts = [columns.get(name) or table[name] for name in recipe.columns]
+        columns[recipe.name] = derive(recipe, parts)
+        notes.append(derived_note(recipe, parts))
+    if ions:
+        columns |= share_columns(ions, columns)
+        notes.append(
+            "The major ions' shares of the cations or anions, in milliequivalents, were added."
+        )
+    result = replace(table, columns=tuple(columns.values()), notes=(*table.notes, *notes))
+    return replace(result, doubts=tuple(dict.fromkeys([*table.doubts, *codes_doubt(result)])))

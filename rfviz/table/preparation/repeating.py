@@ -1,0 +1,54 @@
+"""The whole preparation, as it is repeated on new rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rfviz import text
+from rfviz.analysis.settings import ROW_ORDER, Derived
+from rfviz.fields.water.ions import SHARES, Ion, share_columns
+from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.preparation.codes import Codes, without_codes
+from rfviz.table.preparation.derived import derive
+from rfviz.table.sums import Sum, completed
+from rfviz.table.table import Column
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    codes: Codes
+    derived: tuple[Derived, ...]
+    adjustment: Adjustment
+    ions: Mapping[str, Ion]  # empty unless their shares are wanted
+    sums: tuple[Sum, ...]
+
+    def sources(self, name: str) -> list[str]:
+        """The columns of a file that this one comes from: itself, unless it is derived."""
+        if self.ions and name in SHARES:
+            return [ion.column for ion in self.ions.values()]
+        recipe = next((recipe for recipe in self.derived if recipe.name == name), None)
+        return [s for part in recipe.columns for s in self.sources(part)] if recipe else [name]
+
+    @property
+    def batch_column(self) -> str:
+        by = self.adjustment.levelling.by
+        return "" if by == ROW_ORDER else by
+
+    def applied(
+        self, given: Mapping[str, Column], n_rows: int
+    ) -> tuple[dict[str, Column], list[str]]:
+        """And notes on what could not be done."""
+        columns = {
+            n: without_codes(c, self.codes[n]) if n in self.codes else c for n, c in given.items()
+        }
+        for recipe in self.derived:
+            if all(name in columns for name in recipe.columns):
+                columns[recipe.name] = derive(recipe, [columns[name] for name in recipe.columns])
+        columns |= share_columns(self.ions, columns)
+        columns = completed(columns, self.sums)
+        levelling, by, notes = self.adjustment.levelling, columns.get(self.batch_column), []
+        if levelling.by and (n_unknown := int((levelling.batches(by, n_rows) < 0).sum())):
+            notes.append(
+                f"{text.count(n_unknown, 'row')} could not be levelled by {levelling.by}, having "
+                "none of its fitted values. A new batch may differ as the fitted ones did."
+            )
+        return self.adjustment.applied(columns, by), notes

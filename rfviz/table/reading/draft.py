@@ -1,0 +1,87 @@
+"""A column that has been found in a file, but not yet understood."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from rfviz.table.options import Kind, Part
+from rfviz.table.reading.remarks import Remarks, quoted
+
+_PLACES = r"well|bore ?(hole)?|site|station|piezometer|locali[sz]ation|location|loc|point|spring"
+PEOPLE = r"subject|patient|participant|person|animal|mouse|donor|individual|customer|respondent"
+_SITE = re.compile(
+    rf"((monitoring|sampling|sample|sys) )?({_PLACES}|{PEOPLE}) ?"
+    r"(name|id|identifier|no|number|code|ref|notation|label)?"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A column's cells, and whatever the file itself declares about them."""
+
+    name: str
+    cells: pa.Array  # (n_rows,) text as given, null where empty
+    stored: np.ndarray | None = None  # (n_rows,) numbers stored as such, NaN elsewhere
+    censored: np.ndarray | None = None  # (n_rows,) which of `stored` are limits
+    gaps: np.ndarray | None = None  # (n_rows,) cells that hold the file's own missing codes
+    kind: Kind | None = None
+    levels: tuple[str, ...] = ()
+    ordered: bool = False
+    unit: str = ""
+    limit: str = ""  # the column's cell in a detection-limit row
+    is_key: bool = False
+    part: Part = ""
+    label: str = ""
+    value_labels: tuple[tuple[str, str], ...] = ()
+    worded: pa.Array | None = None  # `cells` with labels in place of codes, if all have one
+    shows_labels: bool = False  # whether downloads have those too
+    may_list: bool = False  # whether 1,3 would be two options, as in a survey tool's export
+    full_name: str = ""
+
+    def take(self, rows: np.ndarray) -> "Draft":
+        stored, censored, gaps = (
+            None if array is None else array[rows]
+            for array in (self.stored, self.censored, self.gaps)
+        )
+        cells = self.cells.take(rows)
+        return replace(self, cells=cells, stored=stored, censored=censored, gaps=gaps)
+
+
+def name_words(name: str) -> list[str]:
+    """The lower-case words of "SampleDate" or "sample_date"."""
+    return re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def names_a_site(name: str) -> bool:
+    """Return whether a heading says that the column names the site or the person sampled."""
+    return bool(_SITE.fullmatch(" ".join(name_words(name))))
+
+
+def squeezed(name: str) -> str:
+    return re.sub(r"[\s_]+", "", name).casefold()
+
+
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def with_unique_names(drafts: Sequence[Draft], remarks: Remarks) -> list[Draft]:
+    """Number the later columns that share a name, without taking another column's."""
+    taken = {draft.name for draft in drafts}
+    times: dict[str, int] = {}
+    renamed = []
+    for draft in drafts:
+        name = draft.name
+        if name in times:
+            while name in taken:
+                times[draft.name] += 1
+                name = f"{draft.name} ({times[draft.name]})"
+            taken.add(name)
+            remarks.note("Columns that repeat a name were numbered: {}.", quoted(name))
+        times.setdefault(name, 1)
+        renamed.append(draft if name == draft.name else replace(draft, name=name))
+    return renamed

@@ -1,0 +1,168 @@
+"""Columns as people see them: what the lab reported, under any survey weights.
+
+The forests see one detection limit per column. Here every measured value is itself, and each
+non-detect keeps its own limit and ranks below them all.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rfviz import text
+from rfviz.table.features import Variable, encode
+from rfviz.table.labels import Labels
+from rfviz.table.options import by_field
+from rfviz.table.table import ABOVE, BELOW, Column, Table, with_unit
+
+FEW_VALUES = 7  # a number with no more values than this is treated like a category
+_SPREAD = 1e-3  # of the way from the stand-in to the limit: tells limits apart, unseen on a chart
+
+
+@dataclass(frozen=True)
+class ReportedVariable(Variable):
+    limits: tuple[tuple[float, str], ...] = ()  # each stand-in with its text, such as "<0.5"
+    least_measured: float = np.inf
+    label: str = ""  # what it is called, if that is not its name
+    meanings: tuple[tuple[str, str], ...] = ()  # of some of a number's values
+
+    @property
+    def bare_name(self) -> str:
+        return self.label or super().bare_name
+
+    def show(self, value: float) -> str:
+        shown = super().show(value)
+        meaning = None if self.levels else dict(self.meanings).get(shown)
+        return f"{shown} ({meaning})" if meaning else shown
+
+    def censored_text(self, value: float) -> str | None:
+        if super().censored_text(value) is None:
+            return None
+        return min(self.limits, key=lambda limit: abs(limit[0] - value))[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Reported:
+    """One column in some rows."""
+
+    variable: ReportedVariable
+    values: np.ndarray  # NaN for a gap
+    weights: np.ndarray | None = None
+
+    @property
+    def gaps(self) -> np.ndarray:
+        return np.isnan(self.values)
+
+    def of(self, rows: np.ndarray) -> "Reported":
+        weights = None if self.weights is None else self.weights[rows]
+        return Reported(self.variable, self.values[rows], weights)
+
+    @cached_property
+    def observed(self) -> "Reported":
+        return self.of(~self.gaps)
+
+    def hiding(self, rows: np.ndarray) -> "Reported":
+        return replace(self, values=np.where(rows, np.nan, self.values))
+
+    @property
+    def has_levels(self) -> bool:
+        return has_levels(self.variable, self.values)
+
+    def share(self, matches: np.ndarray) -> float:
+        """Of the rows that have a value."""
+        weights = np.where(self.gaps, 0, 1 if self.weights is None else self.weights)
+        return float(weights[matches].sum() / weights.sum()) if weights.any() else 0.0
+
+    def quantiles(self, shares: list[float]) -> np.ndarray:
+        """As Excel's PERCENTILE, but levels and non-detects are not averaged: the lower is given.
+
+        Under unequal weights, the least value that has that share of the weight at or below it.
+        """
+        values, weights = self.observed.values, self.observed.weights
+        if not len(values):
+            return np.full(len(shares), np.nan)
+        if weights is not None and np.ptp(weights) > 0:
+            return np.quantile(values, shares, weights=weights, method="inverted_cdf")
+        ordered, places = np.sort(values), np.round(np.multiply(shares, len(values) - 1), 9)
+        low, high = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+        limit = self.variable.censored_text
+        whole = [
+            bool(a == b or self.variable.levels or limit(a) or limit(b))
+            for a, b in zip(low, high, strict=True)
+        ]
+        return np.where(whole, low, low * (1 - places % 1) + high * (places % 1))
+
+    @property
+    def median(self) -> float:
+        return float(self.quantiles([0.5])[0])
+
+    @property
+    def typical(self) -> str:
+        """The median, or the commonest level with its share."""
+        known = self.observed
+        if not self.variable.is_nominal or not len(known.values):
+            return self.variable.show(self.median)
+        level = np.bincount(known.values.astype(int), known.weights).argmax()
+        return f"{self.variable.levels[level]} ({text.percent(self.share(self.values == level))})"
+
+    def filled(self, coded: Variable, estimates: np.ndarray) -> "Reported":
+        """With its gaps taken from `estimates`, which are as the forests see them."""
+        values = np.where(self.gaps, estimates, self.values)
+        stand_ins = {words: value for value, words in self.variable.limits}
+        for bound, sign in ((coded.floor, 1), (coded.ceiling, -1)):
+            if bound:
+                estimate = sign * bound.stand_in
+                nearest = min(stand_ins.values()) if sign > 0 else max(stand_ins.values())
+                own = stand_ins.get(coded.show(estimate), nearest)
+                values[self.gaps & (sign * estimates < bound.limit)] = own
+        return Reported(self.variable, values)
+
+
+def has_levels(variable: Variable, values: np.ndarray) -> bool:
+    return bool(variable.levels) or len(np.unique(values[~np.isnan(values)])) <= FEW_VALUES
+
+
+def as_reported(
+    column: Column, rows: np.ndarray, weights: np.ndarray | None = None, label: str = ""
+) -> Reported:
+    variable, values = encode([column], rows, common_limits=False).column(column.name)
+    given, censored = column.values[rows], column.censored[rows]
+    limits: list[tuple[float, str]] = []
+    for bound, sign, side in ((variable.floor, 1, BELOW), (variable.ceiling, -1, ABOVE)):
+        if not bound:
+            continue
+        cells = np.flatnonzero(censored == side)
+        sizes = np.nan_to_num(sign * given[cells], nan=-np.inf)  # a bare "ND" comes first
+        distinct, first, rank = np.unique(sizes, return_index=True, return_inverse=True)
+        step = _SPREAD * (bound.limit - bound.stand_in) / len(distinct)
+        stand_ins = sign * (bound.stand_in + step * np.arange(len(distinct)))
+        values[cells] = stand_ins[rank]
+        limits += zip(stand_ins.tolist(), column.shown(rows[cells[first]]), strict=True)
+    least = float(np.fmin.reduce(values[censored == 0], initial=np.inf))
+    shown = ReportedVariable(**by_field(variable), limits=tuple(limits), least_measured=least)
+    shown = replace(shown, meanings=column.value_labels)
+    if label not in ("", column.name):
+        shown = replace(shown, label=label, title=with_unit(label, column.unit))
+    return Reported(shown, values, weights)
+
+
+class ReportedTable:
+    """Any of a table's columns by name, each prepared when it is first asked for."""
+
+    def __init__(
+        self,
+        table: Table,
+        rows: np.ndarray,
+        weights: np.ndarray | None = None,
+        labels: Labels | None = None,
+    ) -> None:
+        self.label = labels or Labels(table, {})
+        self._table, self._rows, self._weights = table, rows, weights
+        self._columns: dict[str, Reported] = {}
+
+    def __getitem__(self, name: str) -> Reported:
+        if name not in self._columns:
+            self._columns[name] = as_reported(
+                self._table[name], self._rows, self._weights, self.label(name)
+            )
+        return self._columns[name]
