@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -34,33 +35,58 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class ColumnInfo:
+    """What describes a column, apart from its cells. Every form of a column extends this."""
+
+    name: str
+    _: KW_ONLY
+    unit: str = ""
+    levels: tuple[str, ...] = ()  # of a category or text; empty for numbers and dates
+    ordered: bool = False  # whether the order of `levels` means something
+    label: str = ""  # what the file or a codebook says that the column is
+    value_labels: tuple[tuple[str, str], ...] = ()  # (code, what it means)
+    part: Part = ""  # what the file's layout shows it to be
+    is_key: bool = False  # it names the rows: a pivot's key, or row names
+    full_name: str = ""  # of an analyte, with all that qualifies it: "Iron, Dissolved"
+
+    @property
+    def title(self) -> str:
+        """The name with its unit, for axes and headings."""
+        return with_unit(self.name, self.unit)
+
+    def info(self) -> dict[str, Any]:
+        """Return the fields of `ColumnInfo`, as keywords for another form of this column."""
+        return {name: getattr(self, name) for name in _INFO_FIELDS}
+
+
+_INFO_FIELDS = tuple(field.name for field in fields(ColumnInfo))
+
+
+@dataclass(frozen=True, eq=False)
+class Column(ColumnInfo):
     """One column, both as given and as understood.
 
     `values` holds numbers, days since 1970 for dates, and positions in `levels` for categories
-    and text. It is NaN for a gap. For a censored cell it is the limit, or NaN if none is known.
+    and text. It is NaN for a missing value. For a censored cell it is the limit, or NaN if none is
+    known.
     """
 
-    name: str
     kind: Kind
     cells: pa.Array  # (n_rows,) text as given, null where empty
     values: np.ndarray  # (n_rows,) float64
     censored: np.ndarray  # (n_rows,) int8: BELOW, ABOVE or 0
-    levels: tuple[str, ...] = ()
-    ordered: bool = False  # whether the order of `levels` means something
-    unit: str = ""
     odd_cells: tuple[tuple[int, str], ...] = ()  # (row in the file, text): no exact value
     suspected_codes: tuple[str, ...] = ()  # numbers that look like codes for "missing"
-    is_key: bool = False  # it names the rows: a pivot's key, or row names
-    part: Part = ""
-    label: str = ""  # what the file says that the column is
-    value_labels: tuple[tuple[str, str], ...] = ()  # (code, what it means)
-    full_name: str = ""  # of an analyte, with all that qualifies it: "Iron, Dissolved"
 
     @cached_property
     def missing(self) -> np.ndarray:
-        """Where the gaps are. A censored cell is not a gap."""
+        """Mask of the missing values. A censored cell is not missing."""
         return np.isnan(self.values) & (self.censored == 0)
+
+    @property
+    def exact(self) -> np.ndarray:
+        """Mask of the cells that have a value and are not censored."""
+        return ~np.isnan(self.values) & (self.censored == 0)
 
     @property
     def may_be_whole(self) -> bool:
@@ -78,11 +104,6 @@ class Column:
 
     def __repr__(self) -> str:
         return f"Column({self.name!r}, {self.digest})"
-
-    @property
-    def title(self) -> str:
-        """The name with its unit, for axes and headings."""
-        return with_unit(self.name, self.unit)
 
     def take(self, rows: np.ndarray) -> "Column":
         """Return the column with only these row positions."""

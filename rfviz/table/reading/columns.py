@@ -21,7 +21,6 @@ from rfviz.table.reading.scales import MOST_POINTS, opts_out, scale_order
 from rfviz.table.table import BELOW, Column, Table, number_texts
 
 _GAP_NOTE = "These were read as gaps: {}."
-_DECLARED = ("is_key", "part", "label", "value_labels", "full_name")
 ODD_NOTE = "Cells that do not fit their column give no value, and are never filled: {}."
 CENSORED_NOTE = "Non-detects, or other values known only by a limit, were found in {}."
 
@@ -78,9 +77,10 @@ def interpret(
 
 
 def _column(draft: Draft, kind: Kind, values: np.ndarray, **details: Any) -> Column:
+    """Return the draft as a column. Its unit, levels and order hold only if `details` say so."""
+    details = {**draft.info(), "unit": "", "levels": (), "ordered": False, **details}
     details.setdefault("censored", np.zeros(len(values), np.int8))
-    declared = {name: getattr(draft, name) for name in _DECLARED}
-    return Column(draft.name, kind, draft.cells, values, **declared, **details)
+    return Column(kind=kind, cells=draft.cells, values=values, **details)
 
 
 def _odd_cells(

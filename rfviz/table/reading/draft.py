@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from rfviz.table.options import Kind, Part
+from rfviz.table.options import Kind
 from rfviz.table.reading.remarks import Remarks, quoted
+from rfviz.table.table import ColumnInfo
 
 _PLACES = r"well|bore ?(hole)?|site|station|piezometer|locali[sz]ation|location|loc|point|spring"
 PEOPLE = r"subject|patient|participant|person|animal|mouse|donor|individual|customer|respondent"
@@ -20,27 +21,18 @@ _SITE = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class Draft(ColumnInfo):
     """A column's cells, and whatever the file itself declares about them."""
 
-    name: str
     cells: pa.Array  # (n_rows,) text as given, null where empty
     stored: np.ndarray | None = None  # (n_rows,) numbers stored as such, NaN elsewhere
     censored: np.ndarray | None = None  # (n_rows,) which of `stored` are limits
     gaps: np.ndarray | None = None  # (n_rows,) cells that hold the file's own missing codes
     kind: Kind | None = None
-    levels: tuple[str, ...] = ()
-    ordered: bool = False
-    unit: str = ""
     limit: str = ""  # the column's cell in a detection-limit row
-    is_key: bool = False
-    part: Part = ""
-    label: str = ""
-    value_labels: tuple[tuple[str, str], ...] = ()
     worded: pa.Array | None = None  # `cells` with labels in place of codes, if all have one
     shows_labels: bool = False  # whether downloads have those too
     may_list: bool = False  # whether 1,3 would be two options, as in a survey tool's export
-    full_name: str = ""
 
     def take(self, rows: np.ndarray) -> "Draft":
         stored, censored, gaps = (

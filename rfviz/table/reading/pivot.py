@@ -167,9 +167,7 @@ def _is_twin(column: Column, results: Column) -> bool:
     """Whether it is the results again, as when a lab gives them both as numbers and as text."""
     if column.kind != "number":
         return False
-    both = (
-        ~np.isnan(column.values + results.values) & (column.censored == 0) & (results.censored == 0)
-    )
+    both = column.exact & results.exact
     if not both.any():
         return bool(column.censored.any() and _RESULT.search(column.name))
     return bool(
@@ -195,7 +193,7 @@ def _in_one_unit(analyte: Column, units: np.ndarray, remarks: Remarks) -> Column
         if power := power_between(unit, target):
             values[units == unit] = scaled(values[units == unit], power)
             remarks.note("Units were converted: {}.", f"{unit} to {target} in {analyte.name}")
-    if (known & ~stated & (analyte.censored == 0)).any():
+    if (analyte.exact & ~stated).any():
         remarks.doubt(
             "Results without a unit were taken to be in the usual one for {}.", analyte.name
         )
@@ -205,7 +203,7 @@ def _in_one_unit(analyte: Column, units: np.ndarray, remarks: Remarks) -> Column
 def _spread(analyte: Column, samples: np.ndarray, n_samples: int, repeats: str) -> Draft:
     """One cell for each sample, from none, one or several results."""
     values, censored = analyte.values, analyte.censored
-    measured = ~np.isnan(values) & (censored == 0)
+    measured = analyte.exact
     order = np.arange(len(values))
     # Sorted by these, the last key first, each sample's chosen result comes first.
     preference = {
