@@ -1,11 +1,12 @@
 import threading
 from concurrent.futures import CancelledError
+from typing import get_type_hints
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from rfviz.analysis import stages
+from rfviz.analysis import stages, staging
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.rereading import reread
 from rfviz.analysis.settings import Settings
@@ -44,7 +45,7 @@ def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
         stages.prepared,
         stages.repeated_site,
     }  # for the keys
-    assert [s for s in STAGES if changed.has(s) and s not in plans] == [
+    assert [s for s in STAGES.values() if changed.has(s) and s not in plans] == [
         stages.as_read,
         stages.field,
         stages.codes,
@@ -64,8 +65,30 @@ def test_undoing_a_change_brings_the_results_back(analysis):
 
 
 def test_every_setting_belongs_to_a_stage_and_every_need_exists(analysis):
-    declared = {name for stage in STAGES for name in stage.choices}
-    assert declared | {"report"} == set(analysis.choices)  # only shown
+    declared = {name for stage in STAGES.values() for name in stage.inputs} - {"data", "rng"}
+    assert declared | {"report", "seed"} == set(analysis.choices)  # only shown; the rng's
+
+
+def test_a_stage_takes_each_setting_as_the_type_that_it_has():
+    kinds = get_type_hints(Settings)
+    for declared in STAGES.values():
+        for name in kinds.keys() & declared.inputs:
+            assert declared.compute.__annotations__[name] == kinds[name], (declared, name)
+
+
+def test_a_stage_that_takes_a_need_as_another_type_is_refused():
+    def mistaken(table: str) -> int:
+        return len(table)
+
+    with pytest.raises(TypeError, match="takes table as"):
+        staging.stage(mistaken)
+    assert "mistaken" not in STAGES
+
+
+def test_a_guided_forest_does_not_wait_for_the_evidence_of_groups():
+    analysis = analyse(groups()[0], guide="kind")
+    assert analysis.get(stages.verdict).verdict is None
+    assert not analysis.has(stages.evidence)
 
 
 def test_neither_threads_nor_the_order_of_stages_change_a_result(analysis):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from rfviz.analysis import costs, memory, stages
 from rfviz.analysis.carrying import Membership
 from rfviz.analysis.settings import Settings, most_compared
-from rfviz.analysis.staging import STAGES, Inputs, Shelf, Slot, Stage
+from rfviz.analysis.staging import STAGES, Lazy, Shelf, Slot, Stage
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import merge_plan
 from rfviz.core.cluster.ladder import scanned_ks
@@ -75,7 +76,7 @@ class Analysis:
         self.set_aside: Mapping[str, Any] = {}  # by setting, choices about columns that are gone
         self._shelf = Shelf()
         self._cells: dict[Stage[Any], Slot] = {}
-        for stage in STAGES:
+        for stage in STAGES.values():
             if results and stage in results:
                 self._shelf.give(self._cell(stage), results[stage])
 
@@ -88,7 +89,7 @@ class Analysis:
     def _cell(self, stage: Stage[Any]) -> Slot:
         if stage not in self._cells:
             choices = self.choices
-            inputs = [choices[name] for name in stage.choices]
+            inputs = [choices["seed" if n == "rng" else n] for n in stage.inputs if n != "data"]
             inputs += [self.get(s) if s.by_result else self.key(s) for s in stage.upstream]
             key = hashlib.sha256(repr((stage, inputs)).encode()).hexdigest()
             self._cells[stage] = self._shelf.cell(stage, key)
@@ -99,14 +100,23 @@ class Analysis:
         cell = self._cell(stage)
         with cell.lock:
             if not cell.ready:
-                given = Inputs(stage, self.data, self.get, self.has, self.choices)
                 with threads(self.n_jobs):
-                    cell.value = stage.compute(given)
+                    cell.value = self._compute(stage)
                 cell.size = costs.bytes_held(self.peek(stages.as_read), self.settings)
                 self._shelf.keep(stage, cell, costs.room_for_undoing)
                 if cell.size > WORTH_GIVING_BACK:
                     memory.give_back()
         return cell.value
+
+    def _compute(self, stage: Stage[Result]) -> Result:
+        needs = [
+            Lazy(partial(self.get, need), partial(self.has, need))
+            if need.name in stage.lazy
+            else self.get(need)
+            for need in stage.upstream
+        ]
+        inputs = self.choices | {"data": self.data, "rng": stage.rng(self.settings.seed)}
+        return stage.compute(*needs, **{name: inputs[name] for name in stage.inputs})
 
     @contextmanager
     def meanwhile(self, *later: Stage[Any], gently: bool = False) -> Iterator[None]:
@@ -149,7 +159,7 @@ class Analysis:
 
     def forget_other_versions(self) -> None:
         """Free the results that were kept only for undoing a change."""
-        self._shelf.keep_only({self._cell(stage) for stage in STAGES})
+        self._shelf.keep_only({self._cell(stage) for stage in STAGES.values()})
 
     def with_settings(self, **changes: Any) -> "Analysis":
         """With no changes, a copy that keeps no result alive by itself."""
@@ -248,6 +258,6 @@ class Analysis:
 
     def notes(self) -> list[str]:
         """All that was decided or changed on the user's behalf, in the stages run so far."""
-        results = [self.peek(stage) for stage in STAGES if stage not in NOTED_ELSEWHERE]
+        results = [self.peek(stage) for stage in STAGES.values() if stage not in NOTED_ELSEWHERE]
         notes = [note for result in results for note in getattr(result, "notes", ())]
         return list(dict.fromkeys([*self.get(stages.table).doubts, *notes]))

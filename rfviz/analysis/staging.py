@@ -1,108 +1,87 @@
-"""Results that are computed on demand, and keyed by everything that they depend on."""
+"""Stages: results that are computed on demand, and keyed by everything that they depend on.
 
+A stage's parameters are its needs, as a pytest fixture's are. Those before the `*` name earlier
+stages. Those after it name settings, or one of the analysis's other inputs, such as `rng`.
+"""
+
+import inspect
 import threading
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, get_args, get_origin
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from rfviz.analysis.carrying import Membership
-from rfviz.analysis.settings import Settings
-from rfviz.table.matching import NewRows
-from rfviz.table.table import Source, Table
-
 Result = TypeVar("Result")
+
 ALWAYS_KEPT = 2  # per stage, however little memory there is: the present result and the one before
 _PENDING = object()
+
+
+@dataclass(frozen=True)
+class Lazy(Generic[Result]):
+    """What a stage receives for a need that it annotates so: a result that it may not ask for."""
+
+    get: Callable[[], Result]
+    is_ready: Callable[[], bool]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Stage(Generic[Result]):
     name: str
-    compute: Callable[["Inputs"], Result]
+    compute: Callable[..., Result]
     upstream: tuple["Stage[Any]", ...]
-    choices: tuple[str, ...]
+    lazy: frozenset[str]  # the names of those of them that it receives as `Lazy`
+    inputs: tuple[str, ...]
     by_result: bool
+    stream: str
 
     def __repr__(self) -> str:
         return self.name
 
+    def rng(self, seed: int) -> np.random.Generator:
+        """Return the stage's own random numbers, so that the order of work changes nothing."""
+        return np.random.default_rng([seed, zlib.crc32(self.stream.encode())])
 
-STAGES: list[Stage[Any]] = []  # each comes after those that it needs
+
+STAGES: dict[str, Stage[Any]] = {}  # each comes after those that it needs
 
 
 def stage(
-    *needs: Stage[Any] | str, by_result: bool = False
-) -> Callable[[Callable[["Inputs"], Result]], Stage[Result]]:
-    """Declare a stage, named after its function, with the stages and settings that it needs.
+    compute: Callable[..., Result], *, by_result: bool = False, stream: str = ""
+) -> Stage[Result]:
+    """Declare a function as a stage of that name. A need of the wrong type is refused."""
+    name = compute.__name__
+    parameters = inspect.signature(compute).parameters.values()
+    if name in STAGES:
+        raise TypeError(f"There is a stage named {name} already")
+    needs = {p.name: p.annotation for p in parameters if p.kind is not p.KEYWORD_ONLY}
+    lazy = frozenset(need for need, kind in needs.items() if get_origin(kind) is Lazy)
+    for need, kind in needs.items():
+        result = STAGES[need].compute.__annotations__["return"]
+        if result != (get_args(kind)[0] if need in lazy else kind):
+            raise TypeError(f"Stage {name} takes {need} as {kind}, but it is {result}")
+    inputs = tuple(p.name for p in parameters if p.name not in needs)
+    upstream = tuple(STAGES[need] for need in needs)
+    STAGES[name] = Stage(name, compute, upstream, lazy, inputs, by_result, stream or name)
+    return STAGES[name]
 
-    Later stages know a `by_result` stage by its result's `repr`, and not by its inputs, so they
-    outlive a change that comes to the same thing. It must be quick: asking for a key computes it.
+
+def stage_by_result(compute: Callable[..., Result]) -> Stage[Result]:
+    """Declare a stage that later ones know by its result's `repr`, and not by its needs.
+
+    They then outlive a change that comes to the same thing. It must be quick, since asking for
+    their keys computes it.
     """
-
-    def declare(compute: Callable[["Inputs"], Result]) -> Stage[Result]:
-        upstream = tuple(need for need in needs if isinstance(need, Stage))
-        choices = tuple(need for need in needs if isinstance(need, str))
-        STAGES.append(declared := Stage(compute.__name__, compute, upstream, choices, by_result))
-        return declared
-
-    return declare
+    return stage(compute, by_result=True)
 
 
-class _Declared:
-    def __init__(self, owner: Stage[Any], choices: Mapping[str, Any]) -> None:
-        self._owner, self._choices = owner, choices
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self._owner.choices:
-            raise AttributeError(f"Stage {self._owner} did not declare {name}")
-        return self._choices[name]
-
-
-class Inputs:
-    """What a stage may see: the data, and the stages and choices that it declared."""
-
-    def __init__(
-        self,
-        owner: Stage[Any],
-        data: Source | Table,
-        get: Callable[[Stage[Any]], Any],
-        has: Callable[[Stage[Any]], bool],
-        choices: Mapping[str, Any],
-    ) -> None:
-        self._owner, self._get, self._has = owner, get, has
-        self._declared = _Declared(owner, choices)
-        self.data, self.settings = data, cast(Settings, self._declared)
-
-    def __getitem__(self, upstream: Stage[Result]) -> Result:
-        if upstream not in self._owner.upstream:
-            raise LookupError(f"Stage {self._owner} did not declare {upstream}")
-        return self._get(upstream)
-
-    def if_ready(self, upstream: Stage[Result]) -> Result | None:
-        """For a short cut to a result that would be the same without it."""
-        return self[upstream] if self._has(upstream) else None
-
-    @property
-    def new_rows(self) -> NewRows:
-        return self._declared.new_rows
-
-    @property
-    def merged_before(self) -> tuple[Membership, ...]:
-        return self._declared.merged_before
-
-    @property
-    def named_before(self) -> tuple[Membership, ...]:
-        return self._declared.named_before
-
-    def rng(self, like: Stage[Any] | None = None) -> np.random.Generator:
-        """From the user's seed and the stage's name, so the order of work changes nothing."""
-        name = (like or self._owner).name
-        return np.random.default_rng([self.settings.seed, zlib.crc32(name.encode())])
+def stage_with_stream(stream: str) -> Callable[[Callable[..., Result]], Stage[Result]]:
+    """Declare a stage whose random numbers go by another name than its own."""
+    return lambda compute: stage(compute, stream=stream)
 
 
 @dataclass(eq=False)

@@ -1,97 +1,11 @@
-"""The stages of an analysis, and the only place where they are wired together."""
+"""The stages of an analysis, in the order of the work. They alone wire its steps together."""
 
-from rfviz.analysis.stages.assigning import assigner, assignment, matched, new_positions, new_table
-from rfviz.analysis.stages.checking import (
-    direct,
-    doubtful_rows,
-    drivers,
-    filled_shares,
-    resamples,
-    resamples_at_k,
-    rivals,
-    silhouettes,
-    stability,
-    stability_by_k,
-)
-from rfviz.analysis.stages.describing import (
-    amount,
-    annotations,
-    compared,
-    differences,
-    exceedances,
-    markers,
-    names,
-    outcomes,
-    profiles,
-    reported,
-    rules,
-    types_by_cells,
-    typical,
-    typing,
-    typing_curve,
-    weights,
-)
-from rfviz.analysis.stages.filling import (
-    accuracy,
-    filled,
-    filling,
-    filling_plan,
-    gap_account,
-    imputation,
-    missingness,
-    unfillable,
-)
-from rfviz.analysis.stages.grouping import (
-    borders,
-    clumps,
-    clustering,
-    evidence,
-    heatmap,
-    islands,
-    ladder,
-    landmarks,
-    main_map,
-    merged,
-    parts,
-    scan,
-    spectral,
-    structure,
-    suggestion,
-    unfitted,
-    verdict,
-)
-from rfviz.analysis.stages.growing import diagnostics, forest, guide, mds, umap_2d, umap_3d
-from rfviz.analysis.stages.monitoring import (
-    analytes,
-    background,
-    background_sites,
-    coordinates,
-    places,
-    samples,
-    screened,
-    sites,
-    standards,
-    trends,
-)
-from rfviz.analysis.stages.next_round import moves, next_samples, next_sites
-from rfviz.analysis.stages.reading import (
-    adjustment,
-    as_read,
-    codes,
-    computed,
-    features,
-    field,
-    in_use,
-    labels,
-    noun,
-    prepared,
-    repeated_site,
-    row_names,
-    selection,
-    shared_ions,
-    skips,
-    suggested_roles,
-    sums,
-    table,
-    visits,
-)
+from rfviz.analysis.stages.reading import *
+from rfviz.analysis.stages.filling import *
+from rfviz.analysis.stages.growing import *
+from rfviz.analysis.stages.grouping import *
+from rfviz.analysis.stages.checking import *
+from rfviz.analysis.stages.describing import *
+from rfviz.analysis.stages.assigning import *
+from rfviz.analysis.stages.monitoring import *
+from rfviz.analysis.stages.next_round import *

@@ -1,93 +1,94 @@
 """New rows."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from rfviz.analysis.assigning import Assigner, Assignment
-from rfviz.analysis.stages.filling import imputation
-from rfviz.analysis.stages.grouping import clustering, fill_doubt, ladder, landmarks, spectral
-from rfviz.analysis.stages.reading import (
-    adjustment,
-    as_read,
-    codes,
-    features,
-    field,
-    selection,
-    shared_ions,
-    sums,
-    table,
-)
-from rfviz.analysis.staging import Inputs, stage
+from rfviz.analysis.settings import Derived
+from rfviz.analysis.staging import stage
 from rfviz.assess.description.traits import effects
 from rfviz.core import progress
-from rfviz.table.features import encode
-from rfviz.table.matching import Matches, read_like
+from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.cluster.fill_doubt import FillDoubt
+from rfviz.core.cluster.ladder import Ladder
+from rfviz.core.cluster.refined import RefinedSpace
+from rfviz.core.impute.imputation import Imputation
+from rfviz.core.maps.walk import Landmarks
+from rfviz.fields import FieldChoice
+from rfviz.fields.water.ions import Ion
+from rfviz.table.features import Features, encode
+from rfviz.table.matching import Matches, NewRows, read_like
+from rfviz.table.options import ReadOptions
+from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.preparation.codes import Codes
 from rfviz.table.preparation.repeating import Preparation
-from rfviz.table.selection import FLAT
+from rfviz.table.selection import FLAT, Selection
+from rfviz.table.sums import Sum
 from rfviz.table.table import Table
 
 
-@stage(
-    table,
-    selection,
-    codes,
-    shared_ions,
-    sums,
-    adjustment,
-    features,
-    imputation,
-    ladder,
-    clustering,
-    fill_doubt,
-    "derived",
-)
-def assigner(given: Inputs) -> Assigner:
+@stage
+def assigner(
+    table: Table,
+    selection: Selection,
+    codes: Codes,
+    shared_ions: dict[str, Ion],
+    sums: tuple[Sum, ...],
+    adjustment: Adjustment,
+    features: Features,
+    imputation: Imputation,
+    ladder: Ladder,
+    clustering: Clustering,
+    fill_doubt: FillDoubt,
+    *,
+    derived: tuple[Derived, ...],
+) -> Assigner:
     # In a column that was left out for never varying, another value would be news.
-    columns = [given[table][name] for name in given[selection].because(*FLAT)]
-    flat = encode(columns, given[selection].rows)
-    watched = given[features].beside(flat.columns(flat.n_observed > 0))
-    space = given[ladder].space
-    preparation = Preparation(
-        given[codes], given.settings.derived, given[adjustment], given[shared_ions], given[sums]
-    )
+    columns = [table[name] for name in selection.because(*FLAT)]
+    flat = encode(columns, selection.rows)
+    watched = features.beside(flat.columns(flat.n_observed > 0))
+    preparation = Preparation(codes, derived, adjustment, shared_ions, sums)
     return Assigner.of(
-        given[table],
-        watched,
-        given[imputation],
-        space,
-        given[clustering],
-        given[fill_doubt],
-        preparation,
+        table, watched, imputation, ladder.space, clustering, fill_doubt, preparation
     )
 
 
-@stage(as_read, "read", "new_rows")
-def new_table(given: Inputs) -> Table:
+@stage
+def new_table(as_read: Table, *, read: ReadOptions, new_rows: NewRows) -> Table:
     progress.report("Reading the new rows")
-    return read_like(given.new_rows, given.settings.read, given[as_read])
+    return read_like(new_rows, read, as_read)
 
 
-@stage(assigner, new_table, "matches")
-def matched(given: Inputs) -> Matches:
-    return given[assigner].match(given[new_table], given.settings.matches)
+@stage
+def matched(assigner: Assigner, new_table: Table, *, matches: Mapping[str, str]) -> Matches:
+    return assigner.match(new_table, matches)
 
 
-@stage(assigner, new_table, matched, field, features, clustering, "keep_qc_rows")
-def assignment(given: Inputs) -> Assignment:
-    if given[field].name == "water":  # a well's status must not rest on filled-in key analytes
-        sizes = (effects(given[features], given[clustering].labels, given[clustering].k) ** 2).mean(
-            axis=1
+@stage
+def assignment(
+    assigner: Assigner,
+    new_table: Table,
+    matched: Matches,
+    field: FieldChoice,
+    features: Features,
+    clustering: Clustering,
+    *,
+    keep_qc_rows: bool,
+) -> Assignment:
+    if field.name == "water":  # a well's status must not rest on filled-in key analytes
+        sizes = (effects(features, clustering.labels, clustering.k) ** 2).mean(axis=1)
+        assigner.check_key_columns(
+            new_table, matched, dict(zip(features.names, sizes, strict=True))
         )
-        given[assigner].check_key_columns(
-            given[new_table], given[matched], dict(zip(given[features].names, sizes, strict=True))
-        )
-    odd = (
-        [] if given.settings.keep_qc_rows else given[field].knowledge.odd_rows(given[new_table], [])
-    )
-    return given[assigner].assign(given[new_table], given[matched], odd)
+    odd = [] if keep_qc_rows else field.knowledge.odd_rows(new_table, [])
+    return assigner.assign(new_table, matched, odd)
 
 
-@stage(spectral, landmarks, assignment)
-def new_positions(given: Inputs) -> np.ndarray:
-    if not len(filled := given[assignment].filled):
+@stage
+def new_positions(
+    spectral: RefinedSpace, landmarks: Landmarks, assignment: Assignment
+) -> np.ndarray:
+    if not len(filled := assignment.filled):
         return np.empty((0, 3))
-    return given[landmarks].positions(given[spectral].locate(filled).coordinates)
+    return landmarks.positions(spectral.locate(filled).coordinates)

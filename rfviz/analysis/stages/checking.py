@@ -2,96 +2,131 @@
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
-from rfviz.analysis.settings import most_compared
-from rfviz.analysis.stages.filling import imputation
-from rfviz.analysis.stages.grouping import clumps, clustering, ladder, scan, structure, suggestion
-from rfviz.analysis.stages.growing import forest
-from rfviz.analysis.stages.reading import (
-    adjustment,
-    features,
-    field,
-    labels,
-    prepared,
-    selection,
-    visits,
-)
-from rfviz.analysis.staging import Inputs, stage
+from rfviz.analysis.settings import Dissimilarity, most_compared
+from rfviz.analysis.staging import Lazy, stage, stage_with_stream
 from rfviz.assess import doubts
 from rfviz.assess.drivers import Drivers, Scene, find_drivers
 from rfviz.assess.rivals import Rival, try_rivals
 from rfviz.assess.stability import Resample, by_k, of_clustering, resample
+from rfviz.assess.structure.clumps import Clumps
+from rfviz.assess.structure.suggestion import Suggestion
+from rfviz.assess.structure.verdict import Structure
 from rfviz.core.cluster.agreement import Agreement, agreement
+from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.cluster.ladder import Ladder, Scan
 from rfviz.core.cluster.methods import LabelsByK
+from rfviz.core.forest.growing import Forest
+from rfviz.core.impute.imputation import Imputation
+from rfviz.fields import FieldChoice
+from rfviz.table.features import Features
+from rfviz.table.labels import Labels
+from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.selection import Selection
+from rfviz.table.table import Table
+from rfviz.table.visits import Visits
 
 
-@stage(ladder, clustering)
-def silhouettes(given: Inputs) -> np.ndarray:
-    return given[ladder].silhouettes(given[clustering].fitted_labels)
+@stage
+def silhouettes(ladder: Ladder, clustering: Clustering) -> np.ndarray:
+    return ladder.silhouettes(clustering.fitted_labels)
 
 
-@stage(ladder, clustering)
-def direct(given: Inputs) -> Agreement:
-    """Merged clusters against asking for their number directly."""
-    k = given[clustering].k
-    return agreement(given[clustering].fitted_labels, given[ladder][k].labels, k)
+@stage
+def direct(ladder: Ladder, clustering: Clustering) -> Agreement:
+    """Compare merged clusters with asking for their number directly."""
+    k = clustering.k
+    return agreement(clustering.fitted_labels, ladder[k].labels, k)
 
 
-@stage(forest, clumps, "dissimilarity", "max_k", "seed")
-def resamples(given: Inputs) -> list[Resample]:
-    ks = range(2, most_compared(given.settings.max_k) + 1)
-    return resample(given[forest], given.settings.dissimilarity, ks, given.rng(), given[clumps])
+@stage
+def resamples(
+    forest: Forest,
+    clumps: Clumps | None,
+    *,
+    dissimilarity: Dissimilarity,
+    max_k: int | None,
+    rng: Generator,
+) -> list[Resample]:
+    ks = range(2, most_compared(max_k) + 1)
+    return resample(forest, dissimilarity, ks, rng, clumps)
 
 
-@stage(resamples, forest, clumps, suggestion, "n_clusters", "dissimilarity", "max_k", "seed")
-def resamples_at_k(given: Inputs) -> list[Resample]:
-    """The same subsets, cut only into the chosen number of clusters, which is quicker."""
-    k = given.settings.n_clusters or given[suggestion].k
-    if k <= most_compared(given.settings.max_k) and (known := given.if_ready(resamples)):
+@stage_with_stream("resamples")
+def resamples_at_k(
+    resamples: Lazy[list[Resample]],
+    forest: Forest,
+    clumps: Clumps | None,
+    suggestion: Lazy[Suggestion],
+    *,
+    n_clusters: int | None,
+    dissimilarity: Dissimilarity,
+    max_k: int | None,
+    rng: Generator,
+) -> list[Resample]:
+    """Return the same subsets, cut only into the chosen number of clusters, which is quicker."""
+    k = n_clusters or suggestion.get().k
+    if k <= most_compared(max_k) and resamples.is_ready():
+        known = resamples.get()
         return [Resample(one.rows, {k: one.labels[k]} if k in one.labels else {}) for one in known]
-    rng = given.rng(like=resamples)
-    return resample(given[forest], given.settings.dissimilarity, [k], rng, given[clumps])
+    return resample(forest, dissimilarity, [k], rng, clumps)
 
 
-@stage(resamples_at_k, clustering)
-def stability(given: Inputs) -> np.ndarray:
-    return of_clustering(given[resamples_at_k], given[clustering])
+@stage
+def stability(resamples_at_k: list[Resample], clustering: Clustering) -> np.ndarray:
+    return of_clustering(resamples_at_k, clustering)
 
 
-@stage(resamples, scan)
-def stability_by_k(given: Inputs) -> pd.Series:
-    return by_k(given[resamples], given[scan].labels)
+@stage
+def stability_by_k(resamples: list[Resample], scan: Scan) -> pd.Series:
+    return by_k(resamples, scan.labels)
 
 
-@stage(forest, imputation, "dissimilarity", "max_k", "seed")
-def rivals(given: Inputs) -> dict[Rival, LabelsByK]:
-    ks, kind = range(2, most_compared(given.settings.max_k) + 1), given.settings.dissimilarity
-    return try_rivals(given[forest], given[imputation], kind, ks, given.rng())
+@stage
+def rivals(
+    forest: Forest,
+    imputation: Imputation,
+    *,
+    dissimilarity: Dissimilarity,
+    max_k: int | None,
+    rng: Generator,
+) -> dict[Rival, LabelsByK]:
+    ks = range(2, most_compared(max_k) + 1)
+    return try_rivals(forest, imputation, dissimilarity, ks, rng)
 
 
-@stage(forest, clustering, "seed")
-def doubtful_rows(given: Inputs) -> doubts.DoubtfulRows:
-    return doubts.doubtful_rows(given[forest], given[clustering], given.rng())
+@stage
+def doubtful_rows(forest: Forest, clustering: Clustering, *, rng: Generator) -> doubts.DoubtfulRows:
+    return doubts.doubtful_rows(forest, clustering, rng)
 
 
-@stage(features, clustering, "guide")
-def filled_shares(given: Inputs) -> doubts.FilledShares:
-    return doubts.filled_shares(given[features].without(given.settings.guide), given[clustering])
+@stage
+def filled_shares(shaping: Features, clustering: Clustering) -> doubts.FilledShares:
+    return doubts.filled_shares(shaping, clustering)
 
 
-@stage(
-    prepared, selection, features, clustering, structure, visits, adjustment, labels, field, "guide"
-)
-def drivers(given: Inputs) -> Drivers:
+@stage
+def drivers(
+    prepared: Table,
+    selection: Selection,
+    shaping: Features,
+    clustering: Clustering,
+    structure: Structure,
+    visits: Visits,
+    adjustment: Adjustment,
+    labels: Labels,
+    field: FieldChoice,
+) -> Drivers:
     scene = Scene(
-        given[prepared],
-        given[selection],
-        given[features].without(given.settings.guide),
-        given[clustering].labels,
-        given[visits],
-        given[adjustment],
-        given[labels],
-        has_groups=given[structure].verdict == "groups",
-        compares_sites=given[field].name == "water",
+        prepared,
+        selection,
+        shaping,
+        clustering.labels,
+        visits,
+        adjustment,
+        labels,
+        has_groups=structure.verdict == "groups",
+        compares_sites=field.name == "water",
     )
     return find_drivers(scene)

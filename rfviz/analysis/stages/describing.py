@@ -1,204 +1,225 @@
 """What each cluster is like."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
 from rfviz.analysis.carrying import Annotations, Membership, annotations_of
-from rfviz.analysis.stages.grouping import clumps, clustering
-from rfviz.analysis.stages.growing import forest
-from rfviz.analysis.stages.reading import (
-    adjustment,
-    features,
-    field,
-    in_use,
-    labels,
-    prepared,
-    selection,
-    table,
-)
-from rfviz.analysis.staging import Inputs, stage
+from rfviz.analysis.staging import stage
 from rfviz.assess.description import columns
 from rfviz.assess.description.differences import Design, Differences, find_differences
 from rfviz.assess.description.markers import Markers, find_markers
 from rfviz.assess.description.profiles import Profiles, numbered, profile, typical_values
+from rfviz.assess.structure.clumps import Clumps
 from rfviz.assess.typing.questions import can_be_asked
 from rfviz.assess.typing.sql import exceptions
 from rfviz.assess.typing.tool import Rule, Typing, fit_typing
+from rfviz.core.cluster.clustering import Clustering
 from rfviz.errors import InputError
+from rfviz.fields import FieldChoice
 from rfviz.table.features import Features, encode
+from rfviz.table.labels import Labels
 from rfviz.table.odd_rows import is_scale
+from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.reported import ReportedTable
+from rfviz.table.selection import InUse, Selection
+from rfviz.table.table import Table
 
 MAX_TABLE_COLUMNS = 20
 
 
-@stage(table, selection, "weight")
-def weights(given: Inputs) -> np.ndarray | None:
-    name = given.settings.weight
-    return columns.survey_weights(given[table][name], given[selection].rows) if name else None
+@stage
+def weights(table: Table, selection: Selection, *, weight: str | None) -> np.ndarray | None:
+    return columns.survey_weights(table[weight], selection.rows) if weight else None
 
 
-@stage(prepared, selection, weights, labels)
-def reported(given: Inputs) -> ReportedTable:
-    """The source of every value that people see."""
-    return ReportedTable(given[prepared], given[selection].rows, given[weights], given[labels])
+@stage
+def reported(
+    prepared: Table, selection: Selection, weights: np.ndarray | None, labels: Labels
+) -> ReportedTable:
+    """Return the source of every value that people see."""
+    return ReportedTable(prepared, selection.rows, weights, labels)
 
 
-@stage(table, selection, features, "common_limits")
-def compared(given: Inputs) -> Features:
-    """The columns in use, then the described ones, as they are ranked by how they differ."""
-    described = [given[table][name] for name in given[selection].named("describe")]
-    common = given.settings.common_limits
-    return given[features].beside(encode(described, given[selection].rows, common_limits=common))
+@stage
+def compared(
+    table: Table, selection: Selection, features: Features, *, common_limits: bool
+) -> Features:
+    """Return the columns in use, then the described ones, for ranking by how they differ."""
+    described = [table[name] for name in selection.named("describe")]
+    return features.beside(encode(described, selection.rows, common_limits=common_limits))
 
 
-@stage(compared, reported, forest, clustering)
-def profiles(given: Inputs) -> Profiles:
-    used = given[forest].features.names
-    return profile(given[compared], given[reported], used, given[clustering])
+@stage
+def profiles(
+    compared: Features, reported: ReportedTable, shaping: Features, clustering: Clustering
+) -> Profiles:
+    return profile(compared, reported, shaping.names, clustering)
 
 
-@stage(profiles, reported, clustering)
-def typical(given: Inputs) -> pd.DataFrame:
-    """In words, by cluster, for the columns that shaped the clusters most."""
-    shown, found = given[profiles].shaping[:MAX_TABLE_COLUMNS], given[clustering]
-    return typical_values(given[reported], shown, found.labels, range(found.k))
+@stage
+def typical(profiles: Profiles, reported: ReportedTable, clustering: Clustering) -> pd.DataFrame:
+    """Return each cluster's typical value, as text, in the columns that shaped them most."""
+    shown = profiles.shaping[:MAX_TABLE_COLUMNS]
+    return typical_values(reported, shown, clustering.labels, range(clustering.k))
 
 
-@stage(in_use, clustering, "names", "comments", "named_before")
-def annotations(given: Inputs) -> Annotations:
-    present, settings = Membership.of(given[clustering], given[in_use]), given.settings
-    return annotations_of(present, given.named_before, settings.names, settings.comments)
+@stage
+def annotations(
+    in_use: InUse,
+    clustering: Clustering,
+    *,
+    names: Mapping[str, tuple[str, ...]],
+    comments: Mapping[str, tuple[str, ...]],
+    named_before: tuple[Membership, ...],
+) -> Annotations:
+    return annotations_of(Membership.of(clustering, in_use), named_before, names, comments)
 
 
-@stage(profiles, annotations)
-def names(given: Inputs) -> list[str]:
-    return numbered(given[profiles].suggested_names, given[annotations].names)
+@stage
+def names(profiles: Profiles, annotations: Annotations) -> list[str]:
+    return numbered(profiles.suggested_names, annotations.names)
 
 
-@stage(prepared, selection, profiles, clustering, labels, "typing_columns", "seed")
-def typing(given: Inputs) -> Typing:
-    names = given.settings.typing_columns or given[profiles].shaping
-    for name in given.settings.typing_columns:
-        if not can_be_asked(given[prepared][name]):
+@stage
+def typing(
+    prepared: Table,
+    selection: Selection,
+    profiles: Profiles,
+    clustering: Clustering,
+    labels: Labels,
+    *,
+    typing_columns: tuple[str, ...],
+    rng: Generator,
+) -> Typing:
+    names = typing_columns or profiles.shaping
+    for name in typing_columns:
+        if not can_be_asked(prepared[name]):
             raise InputError(
                 f"A typing tree asks about numbers and categories, and “{name}” is neither."
             )
-    return fit_typing(
-        given[prepared],
-        names,
-        given[selection].rows,
-        given[clustering].labels,
-        given[labels],
-        given.rng(),
-    )
+    return fit_typing(prepared, names, selection.rows, clustering.labels, labels, rng)
 
 
-@stage(typing)
-def rules(given: Inputs) -> list[Rule | None]:
-    return [given[typing].rule(i) for i in range(given[typing].k)]
+@stage
+def rules(typing: Typing) -> list[Rule | None]:
+    return [typing.rule(i) for i in range(typing.k)]
 
 
-@stage(typing)
-def typing_curve(given: Inputs) -> pd.Series:
-    return given[typing].accuracy_by_columns()
+@stage
+def typing_curve(typing: Typing) -> pd.Series:
+    return typing.accuracy_by_columns()
 
 
-@stage(
-    table,
-    field,
-    selection,
-    compared,
-    reported,
-    weights,
-    clumps,
-    profiles,
-    clustering,
-    "weight",
-    "guide",
-    "seed",
-)
-def differences(given: Inputs) -> Differences:
-    found, sites, own = given[table], given[clumps], given[clustering]
-    moot = (given.settings.weight, given.settings.guide)
-    tested = [name for name in given[selection].testable(found) if name not in moot]
-    used = [*given[profiles].shaping, *filter(None, [given.settings.guide])]
-    is_survey = given[field].name == "survey"
-    scales = [n for n in (*used, *tested) if found[n].ordered or (is_survey and is_scale(found[n]))]
-    mass = given[weights]
-    independent = np.sort(sites.one_each(given.rng())) if sites else np.arange(len(own.labels))
-    design = Design(
-        own.labels, own.k, np.ones(len(own.labels)) if mass is None else mass, independent
-    )
-    return find_differences(given[compared], given[reported], used, tested, scales, design)
+@stage
+def differences(
+    table: Table,
+    field: FieldChoice,
+    selection: Selection,
+    compared: Features,
+    reported: ReportedTable,
+    weights: np.ndarray | None,
+    clumps: Clumps | None,
+    profiles: Profiles,
+    clustering: Clustering,
+    *,
+    weight: str | None,
+    guide: str | None,
+    rng: Generator,
+) -> Differences:
+    tested = [name for name in selection.testable(table) if name not in (weight, guide)]
+    used = [*profiles.shaping, *filter(None, [guide])]
+    is_survey = field.name == "survey"
+    scales = [n for n in (*used, *tested) if table[n].ordered or (is_survey and is_scale(table[n]))]
+    n_rows = len(clustering.labels)
+    independent = np.sort(clumps.one_each(rng)) if clumps else np.arange(n_rows)
+    weights = np.ones(n_rows) if weights is None else weights
+    design = Design(clustering.labels, clustering.k, weights, independent)
+    return find_differences(compared, reported, used, tested, scales, design)
 
 
-@stage(table, selection, reported, differences, clustering)
-def outcomes(given: Inputs) -> list[columns.Outcome]:
-    """Of the described columns that are results in their own right, those that really differ."""
-    found, own, wanted = (
-        given[differences],
-        given[clustering],
-        set(given[selection].outcomes(given[table])),
-    )
-    passing = [name for name in found.tests.index if name in wanted and found.passes(name)]
+@stage
+def outcomes(
+    table: Table,
+    selection: Selection,
+    reported: ReportedTable,
+    differences: Differences,
+    clustering: Clustering,
+) -> list[columns.Outcome]:
+    """Return the described columns that are results in their own right, and really differ."""
+    k = clustering.k
+    wanted = set(selection.outcomes(table))
+    passing = [n for n in differences.tests.index if n in wanted and differences.passes(n)]
     candidates = (
-        replace(outcome, clear=tuple(found.standing_out(name, outcome.level, own.k).tolist()))
+        replace(outcome, clear=tuple(differences.standing_out(name, outcome.level, k).tolist()))
         for name in passing[: columns.MAX_OUTCOMES]
-        for outcome in columns.outcomes(given[reported][name], own.labels, own.k)
+        for outcome in columns.outcomes(reported[name], clustering.labels, k)
     )
     return [outcome for outcome in candidates if any(outcome.clear)]
 
 
-@stage(reported, profiles, outcomes, clustering)
-def amount(given: Inputs) -> columns.Outcome | None:
-    """The total, such as spend, whose shares are worth leading with."""
-    own, shown = given[clustering], given[reported]
-    described = (o for o in given[outcomes] if o.shares_of_total and not o.is_rate)
+@stage
+def amount(
+    reported: ReportedTable,
+    profiles: Profiles,
+    outcomes: list[columns.Outcome],
+    clustering: Clustering,
+) -> columns.Outcome | None:
+    """Return the total, such as spend, whose shares are worth leading with."""
+    described = (o for o in outcomes if o.shares_of_total and not o.is_rate)
     names = [
         name
-        for name in given[profiles].shaping[:200]
-        if columns.names_an_amount(name, shown.label(name))
+        for name in profiles.shaping[:200]
+        if columns.names_an_amount(name, reported.label(name))
     ]
     used = (
         o
         for name in names
-        for o in columns.outcomes(shown[name], own.labels, own.k)
+        for o in columns.outcomes(reported[name], clustering.labels, clustering.k)
         if o.shares_of_total and not o.is_rate
     )
     return next(described, None) or next(used, None)
 
 
-@stage(features, reported, profiles, clustering, "guide")
-def markers(given: Inputs) -> Markers | None:
-    shaping = given[features].without(given.settings.guide)
-    return find_markers(shaping, given[reported], given[profiles].effects, given[clustering].labels)
+@stage
+def markers(
+    shaping: Features, reported: ReportedTable, profiles: Profiles, clustering: Clustering
+) -> Markers | None:
+    return find_markers(shaping, reported, profiles.effects, clustering.labels)
 
 
-@stage(table, selection, weights, clustering, "thresholds", "lower_thresholds")
-def exceedances(given: Inputs) -> dict[str, columns.Exceedances]:
-    """By column. One that has since been given another kind keeps its threshold, unused."""
-    rows, labels, k = given[selection].rows, given[clustering].labels, given[clustering].k
+@stage
+def exceedances(
+    table: Table,
+    selection: Selection,
+    weights: np.ndarray | None,
+    clustering: Clustering,
+    *,
+    thresholds: Mapping[str, float],
+    lower_thresholds: Mapping[str, float],
+) -> dict[str, columns.Exceedances]:
+    """Count the rows over each threshold. A column that is no longer a number is passed over."""
     return {
         name: columns.exceedances(
-            given[table][name],
-            rows,
-            labels,
-            k,
+            table[name],
+            selection.rows,
+            clustering.labels,
+            clustering.k,
             limit,
-            given[weights],
-            given.settings.lower_thresholds.get(name, np.nan),
+            weights,
+            lower_thresholds.get(name, np.nan),
         )
-        for name, limit in given.settings.thresholds.items()
-        if given[table][name].kind == "number"
+        for name, limit in thresholds.items()
+        if table[name].kind == "number"
     }
 
 
-@stage(typing, adjustment)
-def types_by_cells(given: Inputs) -> bool:
-    """Whether the tree's questions can be answered from the cells as they were given."""
-    table, names = given[typing].table, given[typing].root.columns
-    unchanged = given[adjustment].changed_columns.isdisjoint(names)
-    return unchanged and all(exceptions(table[name]) is not None for name in names)
+@stage
+def types_by_cells(typing: Typing, adjustment: Adjustment) -> bool:
+    """Return whether the tree's questions can be answered from the cells as they were given."""
+    names = typing.root.columns
+    unchanged = adjustment.changed_columns.isdisjoint(names)
+    return unchanged and all(exceptions(typing.table[name]) is not None for name in names)

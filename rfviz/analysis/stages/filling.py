@@ -1,63 +1,70 @@
 """Counting the gaps, and filling them."""
 
 from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
 
 from rfviz.analysis.settings import DEFAULT_IMPUTER, Imputer
-from rfviz.analysis.stages.reading import (
-    adjustment,
-    computed,
-    features,
-    in_use,
-    labels,
-    row_names,
-    selection,
-    skips,
-    sums,
-    table,
-)
-from rfviz.analysis.staging import Inputs, stage
+from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.assess.accuracy import ColumnAccuracy, measure
 from rfviz.core import progress
 from rfviz.core.impute.imputation import Imputation, impute
+from rfviz.table.features import Features
 from rfviz.table.filled_table import filled_table
+from rfviz.table.labels import Labels
 from rfviz.table.missingness import GapAccount, Missingness, account_for_gaps, summarise
-from rfviz.table.selection import check_size, response
+from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.selection import InUse, Selection, check_size, response
+from rfviz.table.skips import Skip
+from rfviz.table.sums import Sum
 from rfviz.table.table import Column, Table
 from rfviz.table.unfillable import Unfillable
 
 
-@stage(table, skips)
-def unfillable(given: Inputs) -> Unfillable:
-    return Unfillable.of(given[table], given[skips])
+@stage
+def unfillable(table: Table, skips: dict[str, Skip]) -> Unfillable:
+    return Unfillable.of(table, skips)
 
 
-@stage(table, computed, sums, selection, unfillable)
-def gap_account(given: Inputs) -> GapAccount:
-    return account_for_gaps(
-        given[table], given[computed], given[sums], given[selection], given[unfillable]
-    )
+@stage
+def gap_account(
+    table: Table,
+    computed: Table,
+    sums: tuple[Sum, ...],
+    selection: Selection,
+    unfillable: Unfillable,
+) -> GapAccount:
+    return account_for_gaps(table, computed, sums, selection, unfillable)
 
 
-@stage(in_use, row_names, labels)
-def missingness(given: Inputs) -> Missingness:
-    used = given[in_use]
-    check_size(len(used.rows), [column.name for column in used.columns])
-    return summarise(used.columns, used.rows, given[row_names], given[labels])
+@stage
+def missingness(in_use: InUse, row_names: np.ndarray, labels: Labels) -> Missingness:
+    check_size(len(in_use.rows), [column.name for column in in_use.columns])
+    return summarise(in_use.columns, in_use.rows, row_names, labels)
 
 
-@stage(table, in_use, "imputer", "impute_response", by_result=True)
-def filling_plan(given: Inputs) -> tuple[Imputer, Column | None]:
-    """The imputer, and its response if there are gaps to fill."""
-    imputer, name = given.settings.imputer, given.settings.impute_response
-    column = given[table][name] if name else None
-    return imputer or DEFAULT_IMPUTER, column if given[in_use].has_gaps else None
+@stage_by_result
+def filling_plan(
+    table: Table, in_use: InUse, *, imputer: Imputer | None, impute_response: str | None
+) -> tuple[Imputer, Column | None]:
+    """Return the imputer, and its response if any value is missing."""
+    column = table[impute_response] if impute_response else None
+    return imputer or DEFAULT_IMPUTER, column if in_use.has_gaps else None
 
 
-@stage(in_use, features, filling_plan, "seed")
-def imputation(given: Inputs) -> Imputation:
-    imputer, column = given[filling_plan]
-    classes = response(column, given[in_use].rows, "the filling of gaps") if column else None
-    return impute(given[features], imputer, int(given.rng().integers(2**32)), classes)
+@stage
+def imputation(
+    in_use: InUse,
+    features: Features,
+    filling_plan: tuple[Imputer, Column | None],
+    *,
+    rng: Generator,
+) -> Imputation:
+    imputer, column = filling_plan
+    classes = response(column, in_use.rows, "the filling of gaps") if column else None
+    return impute(features, imputer, int(rng.integers(2**32)), classes)
 
 
 @dataclass(frozen=True)
@@ -72,29 +79,25 @@ class Filling:
         return [*self.by_the_imputer, *self.otherwise]
 
 
-@stage(imputation, gap_account)
-def filling(given: Inputs) -> Filling:
-    account = given[gap_account]
-    return Filling(given[imputation].in_words(account.columns["to_fill"].to_numpy()), account.notes)
+@stage
+def filling(imputation: Imputation, gap_account: GapAccount) -> Filling:
+    counts = gap_account.columns["to_fill"].to_numpy()
+    return Filling(imputation.in_words(counts), gap_account.notes)
 
 
-@stage(computed, selection, imputation, adjustment, sums, unfillable)
-def filled(given: Inputs) -> Table:
-    return filled_table(
-        given[computed],
-        given[selection].rows,
-        given[imputation],
-        given[adjustment],
-        given[sums],
-        given[unfillable],
-    )
+@stage
+def filled(
+    computed: Table,
+    selection: Selection,
+    imputation: Imputation,
+    adjustment: Adjustment,
+    sums: tuple[Sum, ...],
+    unfillable: Unfillable,
+) -> Table:
+    return filled_table(computed, selection.rows, imputation, adjustment, sums, unfillable)
 
 
-@stage(imputation, "seed")
-def accuracy(given: Inputs) -> dict[str, ColumnAccuracy]:
-    (result,) = progress.each(
-        "Testing the filling on hidden values",
-        lambda rng: measure(given[imputation], rng),
-        [given.rng()],
-    )
-    return result
+@stage
+def accuracy(imputation: Imputation, *, rng: Generator) -> dict[str, ColumnAccuracy]:
+    step = "Testing the filling on hidden values"
+    return progress.each(step, partial(measure, imputation), [rng])[0]

@@ -1,17 +1,16 @@
 """The verdict, the number of clusters, and the clusters."""
 
+from collections.abc import Mapping
 from dataclasses import astuple, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from rfviz.analysis.carrying import Membership, carried_merges
-from rfviz.analysis.settings import MAX_PAIRWISE_ROWS, most_compared
-from rfviz.analysis.stages.filling import imputation
-from rfviz.analysis.stages.growing import forest
-from rfviz.analysis.stages.reading import features, in_use, noun, repeated_site
-from rfviz.analysis.staging import Inputs, stage
+from rfviz.analysis.settings import MAX_PAIRWISE_ROWS, Dissimilarity, most_compared
+from rfviz.analysis.staging import Lazy, stage
 from rfviz.assess.structure.borders import Borders, Islands
 from rfviz.assess.structure.clumps import Clumps, find_clumps
 from rfviz.assess.structure.evidence import Evidence, gather
@@ -22,142 +21,174 @@ from rfviz.core.cluster.fill_doubt import FillDoubt
 from rfviz.core.cluster.ladder import Ladder, Scan, scan_ladder, scanned_ks
 from rfviz.core.cluster.methods import space_of
 from rfviz.core.cluster.refined import RefinedSpace
+from rfviz.core.forest.growing import Forest
+from rfviz.core.impute.imputation import Imputation
 from rfviz.core.maps.heatmap import Heatmap, ordered_heatmap
 from rfviz.core.maps.layout import Map
 from rfviz.core.maps.walk import Landmarks
 from rfviz.core.scaling import sample_rows
-from rfviz.table.selection import check_size
+from rfviz.table.features import Features
+from rfviz.table.selection import InUse, check_size
+from rfviz.table.table import Column
 from rfviz.table.visits import Visits
+from rfviz.text import Noun
 
 
-@stage(in_use, features, repeated_site)
-def clumps(given: Inputs) -> Clumps | None:
-    return find_clumps(given[repeated_site], given[in_use].rows, given[features])
+@stage
+def clumps(in_use: InUse, features: Features, repeated_site: Column | None) -> Clumps | None:
+    return find_clumps(repeated_site, in_use.rows, features)
 
 
-@stage(features, clumps, "seed")
-def evidence(given: Inputs) -> Evidence:
-    check_size(len(given[features].values), given[features].names)
-    return gather(given[features], given.rng(), given[clumps])
+@stage
+def evidence(features: Features, clumps: Clumps | None, *, rng: Generator) -> Evidence:
+    check_size(len(features.values), features.names)
+    return gather(features, rng, clumps)
 
 
-@stage(forest, "dissimilarity", "seed")
-def ladder(given: Inputs) -> Ladder:
-    scored_rows = sample_rows(len(given[forest].fitted), MAX_PAIRWISE_ROWS, given.rng())
-    return Ladder(space_of(given[forest], given.settings.dissimilarity), scored_rows, {})
+@stage
+def ladder(forest: Forest, *, dissimilarity: Dissimilarity, rng: Generator) -> Ladder:
+    scored_rows = sample_rows(len(forest.fitted), MAX_PAIRWISE_ROWS, rng)
+    return Ladder(space_of(forest, dissimilarity), scored_rows, {})
 
 
-@stage(ladder)
-def spectral(given: Inputs) -> RefinedSpace:
-    """The main map and the search for gaps need it, whichever method makes the clusters."""
-    space = given[ladder].space
+@stage
+def spectral(ladder: Ladder) -> RefinedSpace:
+    """Return the spectral embedding, which the map and the verdict need under either method."""
+    space = ladder.space
     return space if isinstance(space, RefinedSpace) else RefinedSpace(space.forest)
 
 
-@stage(spectral)
-def landmarks(given: Inputs) -> Landmarks:
-    return Landmarks.of(given[spectral])
+@stage
+def landmarks(spectral: RefinedSpace) -> Landmarks:
+    return Landmarks.of(spectral)
 
 
-@stage(landmarks)
-def main_map(given: Inputs) -> Map:
-    return given[landmarks].map()
+@stage
+def main_map(landmarks: Landmarks) -> Map:
+    return landmarks.map()
 
 
-@stage(spectral, clumps)
-def borders(given: Inputs) -> Borders:
-    return Borders(given[spectral], given[clumps])
+@stage
+def borders(spectral: RefinedSpace, clumps: Clumps | None) -> Borders:
+    return Borders(spectral, clumps)
 
 
-@stage(forest, spectral, clumps, "seed")
-def islands(given: Inputs) -> Islands:
-    sites = given[clumps]
-    return (
-        Islands.among_sites(given[forest], sites, given.rng())
-        if sites
-        else Islands.of(given[spectral])
-    )
+@stage
+def islands(
+    forest: Forest, spectral: RefinedSpace, clumps: Clumps | None, *, rng: Generator
+) -> Islands:
+    return Islands.among_sites(forest, clumps, rng) if clumps else Islands.of(spectral)
 
 
-@stage(evidence, forest, islands, clumps, repeated_site)
-def structure(given: Inputs) -> Structure:
-    """Of the table, whatever the clusters."""
-    if guide := given[forest].guide:
-        return guided(given[forest], guide)
-    site = given[repeated_site]
-    return judge(
-        given[evidence], given[islands], Visits(site.name).word if site and given[clumps] else ""
-    )
+@stage
+def structure(
+    evidence: Lazy[Evidence],
+    forest: Forest,
+    islands: Lazy[Islands],
+    clumps: Clumps | None,
+    repeated_site: Column | None,
+) -> Structure:
+    """Return the verdict on the table, whatever the clusters."""
+    if guide := forest.guide:
+        return guided(forest, guide)
+    sites = Visits(repeated_site.name).word if repeated_site and clumps else ""
+    return judge(evidence.get(), islands.get(), sites)
 
 
-@stage(evidence, forest, ladder, islands, borders, "max_k")
-def suggestion(given: Inputs) -> Suggestion:
-    most = scanned_ks(given[forest], most_compared(given.settings.max_k))[-1]
-    if given[forest].guide:
-        return suggest_guided(given[forest], most)
+@stage
+def suggestion(
+    evidence: Lazy[Evidence],
+    forest: Forest,
+    ladder: Ladder,
+    islands: Lazy[Islands],
+    borders: Lazy[Borders],
+    *,
+    max_k: int | None,
+) -> Suggestion:
+    most = scanned_ks(forest, most_compared(max_k))[-1]
+    if forest.guide:
+        return suggest_guided(forest, most)
 
     @cache
     def all_gaps(k: int) -> bool:
-        return all(len(body) == 1 for body in given[borders].bodies(given[ladder][k].labels))
+        return all(len(body) == 1 for body in borders.get().bodies(ladder[k].labels))
 
-    found = given[islands]
-    if given.settings.max_k:
+    found = islands.get()
+    if max_k:
         found = Islands(*(min(count, most) for count in astuple(found)))
-    return suggest(given[evidence], found, most, all_gaps)
+    return suggest(evidence.get(), found, most, all_gaps)
 
 
-@stage(imputation, forest, ladder)
-def unfitted(given: Inputs) -> Any:
-    """The rows of a long table that the forests were not grown on, as the space locates them."""
-    filled = given[imputation].filled.select(given[forest].features.names)
-    values = np.delete(filled.values, given[forest].fitted, axis=0)
-    return given[ladder].space.locate(values) if len(values) else None
+@stage
+def unfitted(imputation: Imputation, forest: Forest, ladder: Ladder) -> Any:
+    """Locate the rows of a long table that the forests were not grown on."""
+    filled = imputation.filled.select(forest.features.names)
+    values = np.delete(filled.values, forest.fitted, axis=0)
+    return ladder.space.locate(values) if len(values) else None
 
 
-@stage(ladder, "max_k")
-def scan(given: Inputs) -> Scan:
-    return scan_ladder(given[ladder], most_compared(given.settings.max_k))
+@stage
+def scan(ladder: Ladder, *, max_k: int | None) -> Scan:
+    return scan_ladder(ladder, most_compared(max_k))
 
 
-@stage(in_use, ladder, unfitted, suggestion, "n_clusters")
-def parts(given: Inputs) -> Clustering:
-    """PAM's clusters, before any merging."""
-    k = given.settings.n_clusters or given[suggestion].k
-    return cluster(given[ladder], k, len(given[in_use].rows), given[unfitted])
+@stage
+def parts(
+    in_use: InUse,
+    ladder: Ladder,
+    unfitted: Any,
+    suggestion: Lazy[Suggestion],
+    *,
+    n_clusters: int | None,
+) -> Clustering:
+    """Return PAM's clusters, before any merging."""
+    k = n_clusters or suggestion.get().k
+    return cluster(ladder, k, len(in_use.rows), unfitted)
 
 
-@stage(in_use, forest, parts, "merges", "merged_before")
-def merged(given: Inputs) -> Clustering:
-    unmerged, merges = given[parts], given.settings.merges
-    if unmerged.fingerprint in merges:
-        return merge(unmerged, merges[unmerged.fingerprint], given[forest])
-    plan = carried_merges(Membership.of(unmerged, given[in_use]), given.merged_before, merges)
-    return replace(merge(unmerged, plan, given[forest]), carried=True) if plan else unmerged
+@stage
+def merged(
+    in_use: InUse,
+    forest: Forest,
+    parts: Clustering,
+    *,
+    merges: Mapping[str, tuple[int, ...]],
+    merged_before: tuple[Membership, ...],
+) -> Clustering:
+    if parts.fingerprint in merges:
+        return merge(parts, merges[parts.fingerprint], forest)
+    plan = carried_merges(Membership.of(parts, in_use), merged_before, merges)
+    return replace(merge(parts, plan, forest), carried=True) if plan else parts
 
 
-@stage(imputation, forest, merged)
-def fill_doubt(given: Inputs) -> FillDoubt:
-    fitted, observed = given[forest].fitted, given[imputation].observed
-    gaps = observed.select(given[forest].features.names).gaps[fitted]
-    return FillDoubt(given[forest], gaps, given[merged].probabilities[fitted])
+@stage
+def fill_doubt(shaping: Features, forest: Forest, merged: Clustering) -> FillDoubt:
+    return FillDoubt(forest, shaping.gaps[forest.fitted], merged.probabilities[forest.fitted])
 
 
-@stage(imputation, forest, merged, fill_doubt)
-def clustering(given: Inputs) -> Clustering:
-    shaping, filling = given[forest].features.names, given[imputation]
-    filled, gaps = filling.filled.select(shaping).values, filling.observed.select(shaping).gaps
-    return recentred(given[fill_doubt].applied(given[merged], filled, gaps), given[forest])
+@stage
+def clustering(
+    shaping: Features,
+    imputation: Imputation,
+    forest: Forest,
+    merged: Clustering,
+    fill_doubt: FillDoubt,
+) -> Clustering:
+    """Return the clusters on screen: merged, and with the doubt about filled values."""
+    filled = imputation.filled.select(shaping.names).values
+    return recentred(fill_doubt.applied(merged, filled, shaping.gaps), forest)
 
 
-@stage(structure, borders, clustering, noun)
-def verdict(given: Inputs) -> Structure:
-    """Of the clusters on screen."""
-    found = given[structure]
-    if found.verdict == "groups":
-        found = of_clusters(found, given[borders], given[clustering].fitted_labels)
-    return found.speaking_of(given[noun])
+@stage
+def verdict(
+    structure: Structure, borders: Lazy[Borders], clustering: Clustering, noun: Noun
+) -> Structure:
+    """Return the verdict as it bears on the clusters on screen."""
+    if structure.verdict == "groups":
+        structure = of_clusters(structure, borders.get(), clustering.fitted_labels)
+    return structure.speaking_of(noun)
 
 
-@stage(forest, clustering, "seed")
-def heatmap(given: Inputs) -> Heatmap:
-    return ordered_heatmap(given[forest], given[clustering].labels, given.rng())
+@stage
+def heatmap(forest: Forest, clustering: Clustering, *, rng: Generator) -> Heatmap:
+    return ordered_heatmap(forest, clustering.labels, rng)

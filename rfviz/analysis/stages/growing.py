@@ -1,55 +1,78 @@
 """The forests, and the maps of their proximity."""
 
-from dataclasses import fields
+from numpy.random import Generator
 
 from rfviz.analysis import costs
-from rfviz.analysis.stages.filling import imputation
-from rfviz.analysis.stages.reading import in_use, table
-from rfviz.analysis.staging import Inputs, stage
+from rfviz.analysis.settings import Method, Reference
+from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.assess.diagnostics import Diagnostics, diagnose
 from rfviz.core.forest.growing import Forest, Recipe, grow
+from rfviz.core.impute.imputation import Imputation
 from rfviz.core.maps.layout import Map
 from rfviz.core.maps.mds import mds_map
 from rfviz.core.maps.umap import umap_map
-from rfviz.table.selection import check_size, response
-from rfviz.table.table import Column
-
-RECIPE = tuple(field.name for field in fields(Recipe))
+from rfviz.table.selection import InUse, check_size, response
+from rfviz.table.table import Column, Table
 
 
-@stage(table, "guide", by_result=True)
-def guide(given: Inputs) -> Column | None:
-    return given[table][given.settings.guide] if given.settings.guide else None
+@stage_by_result
+def guide(table: Table, *, guide: str | None) -> Column | None:
+    return table[guide] if guide else None
 
 
-@stage(in_use, imputation, guide, "guide", "seed", *RECIPE)
-def forest(given: Inputs) -> Forest:
-    used, known = given[in_use], given[guide]
-    recipe = Recipe(**{name: getattr(given.settings, name) for name in RECIPE})
-    columns = [column.name for column in used.columns if column.name != given.settings.guide]
-    check_size(len(used.rows), columns)
-    costs.check_memory(len(used.rows), len(columns), recipe)
-    classes = response(known, used.rows, "the forests") if known else None
-    grown = grow(given[imputation].filled.select(columns), recipe, given.rng(), classes)
+@stage
+def forest_params(
+    in_use: InUse,
+    guide: Column | None,
+    *,
+    method: Method,
+    n_forests: int,
+    n_trees: int,
+    reference: Reference,
+    max_features: int | None,
+    leaf_size: int,
+) -> Recipe:
+    """Return how to grow the forests. A table too small or too large is refused before filling."""
+    params = Recipe(method, n_forests, n_trees, reference, max_features, leaf_size)
+    columns = [column.name for column in in_use.columns if not guide or column.name != guide.name]
+    check_size(len(in_use.rows), columns)
+    costs.check_memory(len(in_use.rows), len(columns), params)
+    if guide:
+        response(guide, in_use.rows, "the forests")
+    return params
+
+
+@stage
+def forest(
+    forest_params: Recipe,
+    in_use: InUse,
+    imputation: Imputation,
+    guide: Column | None,
+    *,
+    rng: Generator,
+) -> Forest:
+    classes = response(guide, in_use.rows, "the forests") if guide else None
+    filled = imputation.filled.without(guide.name if guide else None)
+    grown = grow(filled, forest_params, rng, classes)
     grown.check_leaf_size(2)
     return grown
 
 
-@stage(forest, "seed")
-def diagnostics(given: Inputs) -> Diagnostics:
-    return diagnose(given[forest], given.rng())
+@stage
+def diagnostics(forest: Forest, *, rng: Generator) -> Diagnostics:
+    return diagnose(forest, rng)
 
 
-@stage(forest)
-def mds(given: Inputs) -> Map:
-    return mds_map(given[forest])
+@stage
+def mds(forest: Forest) -> Map:
+    return mds_map(forest)
 
 
-@stage(forest, "seed")
-def umap_2d(given: Inputs) -> Map:
-    return umap_map(given[forest], 2, given.rng())
+@stage
+def umap_2d(forest: Forest, *, rng: Generator) -> Map:
+    return umap_map(forest, 2, rng)
 
 
-@stage(forest, "seed")
-def umap_3d(given: Inputs) -> Map:
-    return umap_map(given[forest], 3, given.rng())
+@stage
+def umap_3d(forest: Forest, *, rng: Generator) -> Map:
+    return umap_map(forest, 3, rng)

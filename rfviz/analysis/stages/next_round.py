@@ -1,15 +1,15 @@
 """The next round of samples, judged against the same background."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from rfviz.analysis.stages.assigning import assignment, new_table
-from rfviz.analysis.stages.grouping import clustering
-from rfviz.analysis.stages.monitoring import samples, sites
-from rfviz.analysis.stages.reading import codes, field, selection, suggested_roles, table, visits
-from rfviz.analysis.staging import Inputs, stage
+from rfviz.analysis.assigning import Assignment
+from rfviz.analysis.staging import stage
+from rfviz.core.cluster.clustering import Clustering
+from rfviz.fields import FieldChoice
 from rfviz.fields.water.monitoring import next_round
 from rfviz.fields.water.monitoring.cluster_check import check_with_clusters
 from rfviz.fields.water.monitoring.contrast import Levels
@@ -21,15 +21,17 @@ from rfviz.fields.water.monitoring.trends import find_trends
 from rfviz.fields.water.rules import is_analyte
 from rfviz.table.features import encode
 from rfviz.table.matching import conformed, match_columns, same_columns
-from rfviz.table.preparation.codes import without_codes
+from rfviz.table.preparation.codes import Codes, without_codes
+from rfviz.table.roles import SuggestedRole
+from rfviz.table.selection import Selection
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits, find_visits
 
 
-def _lasting_ids(given: Inputs) -> list[str]:
+@stage
+def lasting_ids(suggested_roles: dict[str, SuggestedRole], selection: Selection) -> list[str]:
     """Return the ID columns, less row numbers: one that recurs is not the same site."""
-    suggested = given[suggested_roles]
-    return [name for name in given[selection].named("id") if not suggested[name].reason.is_a_count]
+    return [name for name in selection.named("id") if not suggested_roles[name].reason.is_a_count]
 
 
 def _naming(fitted: Visits, ids: list[str], new: Table) -> tuple[str, str, np.ndarray]:
@@ -46,12 +48,19 @@ def _naming(fitted: Visits, ids: list[str], new: Table) -> tuple[str, str, np.nd
     return ours, same.get(ours, guessed.site if ours else ""), days
 
 
-@stage(table, suggested_roles, selection, visits, clustering, assignment)
-def moves(given: Inputs) -> pd.DataFrame:
+@stage
+def moves(
+    table: Table,
+    lasting_ids: list[str],
+    selection: Selection,
+    visits: Visits,
+    clustering: Clustering,
+    assignment: Assignment,
+) -> pd.DataFrame:
     """Empty unless sites or IDs recur."""
-    fitted, new = given[table], given[assignment]
-    ours, theirs, new_days = _naming(given[visits], _lasting_ids(given), new.table)
-    days = fitted[given[visits].date].values if given[visits].date else np.zeros(fitted.n_rows)
+    fitted, new = table, assignment
+    ours, theirs, new_days = _naming(visits, lasting_ids, new.table)
+    days = fitted[visits.date].values if visits.date else np.zeros(fitted.n_rows)
 
     def placed(
         found: Table, name: str, rows: np.ndarray, numbers: np.ndarray, when: np.ndarray
@@ -62,66 +71,69 @@ def moves(given: Inputs) -> pd.DataFrame:
         ]
         return frame[frame["site"] != ""]
 
-    before = placed(fitted, ours, given[selection].rows, given[clustering].numbers, days)
+    before = placed(fitted, ours, selection.rows, clustering.numbers, days)
     return next_round.moves(before, placed(new.table, theirs, new.rows, new.numbers, new_days))
 
 
-@stage(table, codes, samples, new_table, "matches")
-def next_results(given: Inputs) -> dict[str, Column]:
+@stage
+def next_results(
+    table: Table, codes: Codes, samples: Samples, new_table: Table, *, matches: Mapping[str, str]
+) -> dict[str, Column]:
     """The new file's results, under the fitted names and in their units, and its new analytes."""
-    fitted, new = given[table], given[new_table]
-    earlier = [fitted[column.name] for column in given[samples].columns]
+    fitted, new = table, new_table
+    earlier = [fitted[column.name] for column in samples.columns]
     wanted = encode(earlier, np.arange(fitted.n_rows)).variables
-    matches = match_columns(wanted, new, given.settings.matches)
-    columns = conformed(wanted, new, matches)[0]
-    taken = {*matches.found.values(), *same_columns(fitted.by_name, new).values()}
+    matched = match_columns(wanted, new, matches)
+    columns = conformed(wanted, new, matched)[0]
+    taken = {*matched.found.values(), *same_columns(fitted.by_name, new).values()}
     more = [c for c in new.columns if c.name not in taken and c is not product_column(new)]
     return {
-        **{name: without_codes(own, given[codes].get(name, ())) for name, own in columns.items()},
+        **{name: without_codes(own, codes.get(name, ())) for name, own in columns.items()},
         **{column.name: column for column in more if is_analyte(column)},
     }
 
 
-@stage(
-    table,
-    field,
-    suggested_roles,
-    selection,
-    visits,
-    samples,
-    new_table,
-    next_results,
-    "site_names",
-    "keep_qc_rows",
-)
-def next_samples(given: Inputs) -> Samples:
+@stage
+def next_samples(
+    table: Table,
+    field: FieldChoice,
+    lasting_ids: list[str],
+    selection: Selection,
+    visits: Visits,
+    samples: Samples,
+    new_table: Table,
+    next_results: dict[str, Column],
+    *,
+    site_names: Mapping[str, str],
+    keep_qc_rows: bool,
+) -> Samples:
     """The earlier samples and the new ones, with every analyte, clustered on or not."""
-    new, settings = given[new_table], given.settings
-    checks = [] if settings.keep_qc_rows else given[field].knowledge.odd_rows(new, [])
-    rows = later_rows(new, given[selection].filtered, checks)
-    _, site, days = _naming(given[visits], _lasting_ids(given), new)
+    new = new_table
+    checks = [] if keep_qc_rows else field.knowledge.odd_rows(new, [])
+    rows = later_rows(new, selection.filtered, checks)
+    _, site, days = _naming(visits, lasting_ids, new)
     names = new[site].shown(rows) if site else [""] * len(rows)
     names = [
-        settings.site_names.get(n, n) or f"New row {i}"
+        site_names.get(n, n) or f"New row {i}"
         for n, i in zip(names, new.file_rows[rows], strict=True)
     ]
     product = product_column(new)
     return next_round.followed_by(
-        given[samples],
-        given[table].n_rows + rows,
+        samples,
+        table.n_rows + rows,
         np.array(names, dtype=object),
         days[rows],
-        {name: column.take(rows) for name, column in given[next_results].items()},
+        {name: column.take(rows) for name, column in next_results.items()},
         product and product.take(rows),
     )
 
 
-@stage(table, sites, next_samples, assignment)
-def next_sites(given: Inputs) -> Sites:
-    before, now, n_fitted = given[sites], given[next_samples], given[table].n_rows
-    by_row = np.full(n_fitted + given[assignment].table.n_rows, -1)
+@stage
+def next_sites(table: Table, sites: Sites, next_samples: Samples, assignment: Assignment) -> Sites:
+    before, now, n_fitted = sites, next_samples, table.n_rows
+    by_row = np.full(n_fitted + assignment.table.n_rows, -1)
     by_row[before.samples.rows] = before.labels
-    by_row[n_fitted + given[assignment].rows] = given[assignment].labels
+    by_row[n_fitted + assignment.rows] = assignment.labels
     # After a jump of units, the side on which the limits were set is the one to trust.
     trusted_days = {
         baseline.column.name: np.fmax.reduce(before.samples.days[baseline.used], initial=np.nan)

@@ -1,181 +1,219 @@
 """From the file to the rows and columns in use."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from rfviz.analysis.staging import Inputs, stage
+from rfviz.analysis.settings import Derived, FieldName, Normalisation, RowKind, Settings
+from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.core import progress
 from rfviz.errors import InputError
 from rfviz.fields import FieldChoice, choose_field, defaults
 from rfviz.fields.water.ions import Ion, find_ions
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
+from rfviz.table.options import ReadOptions, Role
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.cleaning import cleaned
 from rfviz.table.preparation.codes import Codes, find_codes
-from rfviz.table.reading import read
+from rfviz.table.reading import reader
 from rfviz.table.roles import SuggestedRole
 from rfviz.table.selection import InUse, Selection, names_of_rows, select
 from rfviz.table.skips import Skip, find_skips
 from rfviz.table.sums import Sum, completed, find_sums
-from rfviz.table.table import Column, Table
+from rfviz.table.table import Column, Source, Table
 from rfviz.table.visits import Visits, find_visits
 from rfviz.text import Noun
 
 
-@stage("read")
-def as_read(given: Inputs) -> Table:
+@stage
+def as_read(*, data: Source | Table, read: ReadOptions) -> Table:
     progress.report("Reading the file")
-    return given.data if isinstance(given.data, Table) else read(given.data, given.settings.read)
+    return data if isinstance(data, Table) else reader.read(data, read)
 
 
-@stage(as_read, "field")
-def field(given: Inputs) -> FieldChoice:
-    return choose_field(given[as_read], given.settings.field)
+@stage
+def field(as_read: Table, *, field: FieldName | None) -> FieldChoice:
+    return choose_field(as_read, field)
 
 
-@stage(as_read, field, "keep_codes")
-def codes(given: Inputs) -> Codes:
-    if given.settings.keep_codes:
+@stage
+def codes(as_read: Table, field: FieldChoice, *, keep_codes: bool) -> Codes:
+    if keep_codes:
         return {}
-    return find_codes(given[as_read], has_floors=given[field].knowledge.of_one_kind)
+    return find_codes(as_read, has_floors=field.knowledge.of_one_kind)
 
 
-@stage(as_read, "ion_shares")
-def shared_ions(given: Inputs) -> dict[str, Ion]:
+@stage
+def shared_ions(as_read: Table, *, ion_shares: bool) -> dict[str, Ion]:
     """The ions whose shares are clustered on, if they are."""
-    if not given.settings.ion_shares:
+    if not ion_shares:
         return {}
-    if ions := find_ions(given[as_read].columns):
+    if ions := find_ions(as_read.columns):
         return ions
     raise InputError("The ions' shares need Ca, Mg, Na, Cl, SO4, and HCO3 or alkalinity.")
 
 
-@stage(as_read, field, codes, shared_ions, "derived")
-def table(given: Inputs) -> Table:
-    """With the values that the file gives, and any derived columns."""
-    has_ticks = given[field].name == "survey"
+@stage
+def table(
+    as_read: Table,
+    field: FieldChoice,
+    codes: Codes,
+    shared_ions: dict[str, Ion],
+    *,
+    derived: tuple[Derived, ...],
+) -> Table:
+    """Return the table with its codes read as missing, and any derived columns added."""
+    has_ticks = field.name == "survey"
     return cleaned(
-        given[as_read],
-        given[codes],
-        given.settings.derived,
-        given[shared_ions],
+        as_read,
+        codes,
+        derived,
+        shared_ions,
         has_ticks=has_ticks,
     )
 
 
-@stage(table)
-def sums(given: Inputs) -> tuple[Sum, ...]:
-    return find_sums(given[table].columns)
+@stage
+def sums(table: Table) -> tuple[Sum, ...]:
+    return find_sums(table.columns)
 
 
-@stage(table, sums)
-def computed(given: Inputs) -> Table:
-    """With the missing values that a total and its parts fix."""
-    columns = completed(given[table].by_name, given[sums])
-    return replace(given[table], columns=tuple(columns.values()))
+@stage
+def computed(table: Table, sums: tuple[Sum, ...]) -> Table:
+    """Return the table with the missing values that a total and its parts fix."""
+    columns = completed(table.by_name, sums)
+    return replace(table, columns=tuple(columns.values()))
 
 
-@stage(table, "labels")
-def labels(given: Inputs) -> Labels:
-    for name in given.settings.labels:
-        given[table][name]  # raises, listing the columns there are
-    return Labels(given[table], given.settings.labels)
+@stage
+def labels(table: Table, *, labels: Mapping[str, str]) -> Labels:
+    for name in labels:
+        table[name]  # raises, listing the columns there are
+    return Labels(table, labels)
 
 
-@stage(table, field, "site", "date", by_result=True)
-def visits(given: Inputs) -> Visits:
-    site, date = given.settings.site, given.settings.date
-    return find_visits(given[table], site, date, of_water=given[field].name == "water")
+@stage_by_result
+def visits(table: Table, field: FieldChoice, *, site: str | None, date: str | None) -> Visits:
+    return find_visits(table, site, date, of_water=field.name == "water")
 
 
-@stage(table, field, visits, "max_qc_variation", "ion_shares", "coordinates")
-def suggested_roles(given: Inputs) -> dict[str, SuggestedRole]:
-    return defaults.roles_in(given[field].knowledge, given[table], given[visits], given.settings)
+@stage
+def suggested_roles(
+    table: Table,
+    field: FieldChoice,
+    visits: Visits,
+    *,
+    max_qc_variation: int | None,
+    ion_shares: bool,
+    coordinates: tuple[str, ...] | None,
+) -> dict[str, SuggestedRole]:
+    chosen = Settings(
+        max_qc_variation=max_qc_variation, ion_shares=ion_shares, coordinates=coordinates
+    )
+    return defaults.roles_in(field.knowledge, table, visits, chosen)
 
 
-@stage(computed, field, suggested_roles)
-def skips(given: Inputs) -> dict[str, Skip]:
-    if not given[field].knowledge.has_follow_ups:
+@stage
+def skips(
+    computed: Table, field: FieldChoice, suggested_roles: dict[str, SuggestedRole]
+) -> dict[str, Skip]:
+    if not field.knowledge.has_follow_ups:
         return {}
-    roles, columns = given[suggested_roles], given[computed].columns
-    return find_skips(columns, [c for c in columns if roles[c.name].reason.may_be_an_answer])
+    answers = [c for c in computed.columns if suggested_roles[c.name].reason.may_be_an_answer]
+    return find_skips(computed.columns, answers)
 
 
-@stage(
-    computed,
-    field,
-    suggested_roles,
-    skips,
-    "roles",
-    "keep_only",
-    "leave_out",
-    "keep_sparse_rows",
-    "keep_qc_rows",
-    "drop_rows",
-)
-def selection(given: Inputs) -> Selection:
-    settings, suggested = given.settings, given[suggested_roles]
+@stage
+def selection(
+    computed: Table,
+    field: FieldChoice,
+    suggested_roles: dict[str, SuggestedRole],
+    skips: dict[str, Skip],
+    *,
+    roles: Mapping[str, Role],
+    keep_only: Mapping[str, tuple[str, ...]],
+    leave_out: Mapping[str, tuple[str, ...]],
+    keep_sparse_rows: bool,
+    keep_qc_rows: bool,
+    drop_rows: tuple[RowKind, ...],
+) -> Selection:
     by_field, by_choice = defaults.odd_rows_in(
-        given[field].knowledge, given[computed], suggested, settings.roles, settings.drop_rows
+        field.knowledge, computed, suggested_roles, roles, drop_rows
     )
     return select(
-        given[computed],
-        suggested,
-        skips=given[skips],
-        roles=settings.roles,
-        keep_only=settings.keep_only,
-        leave_out=settings.leave_out,
-        keep_sparse_rows=settings.keep_sparse_rows,
-        odd=by_choice if settings.keep_qc_rows else by_field + by_choice,
-        odd_kept=by_field if settings.keep_qc_rows else [],
+        computed,
+        suggested_roles,
+        skips=skips,
+        roles=roles,
+        keep_only=keep_only,
+        leave_out=leave_out,
+        keep_sparse_rows=keep_sparse_rows,
+        odd=by_choice if keep_qc_rows else by_field + by_choice,
+        odd_kept=by_field if keep_qc_rows else [],
     )
 
 
-@stage(table, field, selection, visits, "row_word")
-def noun(given: Inputs) -> Noun:
-    ids, own = given[selection].named("id"), given.settings.row_word.strip()
-    return Noun(own or given[field].knowledge.row_word(given[table], ids, given[visits]))
+@stage
+def noun(
+    table: Table, field: FieldChoice, selection: Selection, visits: Visits, *, row_word: str
+) -> Noun:
+    return Noun(row_word.strip() or field.knowledge.row_word(table, selection.named("id"), visits))
 
 
-@stage(table, field, suggested_roles, selection, visits, "normalise", "level_by", "derived")
-def adjustment(given: Inputs) -> Adjustment:
+@stage
+def adjustment(
+    table: Table,
+    field: FieldChoice,
+    suggested_roles: dict[str, SuggestedRole],
+    selection: Selection,
+    visits: Visits,
+    *,
+    normalise: Normalisation | None,
+    level_by: str | None,
+    derived: tuple[Derived, ...],
+) -> Adjustment:
     return defaults.adjustment_in(
-        given[field].knowledge,
-        given[table],
-        given[suggested_roles],
-        given[selection],
-        given[visits],
-        given.settings,
+        field.knowledge,
+        table,
+        suggested_roles,
+        selection,
+        visits,
+        Settings(normalise=normalise, level_by=level_by, derived=derived),
     )
 
 
-@stage(computed, adjustment)
-def prepared(given: Inputs) -> Table:
-    """With the values that are clustered on and shown in profiles."""
-    return given[adjustment].applied_to(given[computed])
+@stage
+def prepared(computed: Table, adjustment: Adjustment) -> Table:
+    """Return the table with the values that are clustered on and shown in profiles."""
+    return adjustment.applied_to(computed)
 
 
-@stage(prepared, selection, by_result=True)
-def in_use(given: Inputs) -> InUse:
-    return InUse.of(given[prepared], given[selection])
+@stage_by_result
+def in_use(prepared: Table, selection: Selection) -> InUse:
+    return InUse.of(prepared, selection)
 
 
-@stage(table, visits, by_result=True)
-def repeated_site(given: Inputs) -> Column | None:
-    return given[table][given[visits].site] if given[visits].repeated else None
+@stage_by_result
+def repeated_site(table: Table, visits: Visits) -> Column | None:
+    return table[visits.site] if visits.repeated else None
 
 
-@stage(table, selection, visits)
-def row_names(given: Inputs) -> np.ndarray:
-    visit = filter(None, [given[visits].site, given[visits].date] if given[visits].repeated else [])
-    ids = [n for n in given[selection].named("id") if not given[selection].reasons[n].is_a_count]
-    names = ids or list(visit) or given[selection].named("id")
-    return names_of_rows(given[table], names, given[selection].rows)
+@stage
+def row_names(table: Table, selection: Selection, visits: Visits) -> np.ndarray:
+    visit = filter(None, [visits.site, visits.date] if visits.repeated else [])
+    ids = [n for n in selection.named("id") if not selection.reasons[n].is_a_count]
+    names = ids or list(visit) or selection.named("id")
+    return names_of_rows(table, names, selection.rows)
 
 
-@stage(in_use, "common_limits")
-def features(given: Inputs) -> Features:
-    used = given[in_use]
-    return encode(used.columns, used.rows, common_limits=given.settings.common_limits)
+@stage
+def features(in_use: InUse, *, common_limits: bool) -> Features:
+    return encode(in_use.columns, in_use.rows, common_limits=common_limits)
+
+
+@stage
+def shaping(features: Features, *, guide: str | None) -> Features:
+    """Return the columns that shape the clusters: those in use, less any that guides them."""
+    return features.without(guide)
