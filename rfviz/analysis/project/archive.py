@@ -12,6 +12,7 @@ import numpy as np
 
 from rfviz import __version__
 from rfviz.analysis.project.migrations import VERSION, migrated
+from rfviz.analysis.project.naming import translated
 from rfviz.errors import InputError
 
 Value = TypeVar("Value")
@@ -41,7 +42,7 @@ class ArrayEntry:
 
 
 def pack(content: object, files: dict[str, bytes]) -> bytes:
-    """`content` becomes analysis.json, with each of its arrays in a member of its own."""
+    """Return the archive, with `content` as analysis.json and each array a member of its own."""
     members: dict[str, bytes | memoryview] = dict(files)
 
     def set_aside(value: Any) -> Any:
@@ -52,7 +53,8 @@ def pack(content: object, files: dict[str, bytes]) -> bytes:
         members[name] = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
         return ArrayEntry(name, array.dtype.str, array.shape)
 
-    members["analysis.json"] = msgspec.json.encode(content, enc_hook=set_aside)
+    plain = msgspec.to_builtins(content, enc_hook=set_aside)
+    members["analysis.json"] = msgspec.json.encode(translated(plain, type(content), saving=True))
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
     manifest = msgspec.json.encode(Manifest("rfviz", VERSION, f"rfviz {__version__}", digests))
     output = io.BytesIO()
@@ -76,6 +78,7 @@ def unpack(file: bytes, kind: type[Value]) -> tuple[Value, dict[str, bytes]]:
         return np.frombuffer(members[entry.member], entry.dtype).reshape(entry.shape)
 
     content = migrated(msgspec.json.decode(members["analysis.json"]), manifest.version)
+    content = translated(content, kind, saving=False)
     return msgspec.convert(content, kind, dec_hook=fetch, str_keys=True), members
 
 
@@ -123,6 +126,6 @@ def _check_sizes(entries: list[zipfile.ZipInfo]) -> None:
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> bytes:
-    """No more than the size that the member declares, which has been checked."""
+    """Return a member, reading no more than the size that it declares, which was checked."""
     with archive.open(name) as member:
         return member.read(archive.getinfo(name).file_size)

@@ -1,7 +1,8 @@
 """What analysis.json holds, as described in docs/project-format.md.
 
-The field names here, and of the classes used here, are the file format. To rename or reinterpret
-one, add a step to `migrations`; a new field needs only a default.
+The format has names of its own: those of the classes here, of the settings, and those in `NAMES`.
+Renaming a class changes nothing in it, and renaming an attribute only its entry in `NAMES`. A new
+name needs a default. To drop or reinterpret one, add a step to `migrations`.
 """
 
 import dataclasses
@@ -17,36 +18,36 @@ from rfviz.assess.rivals import Rival
 from rfviz.assess.stability import Resample
 from rfviz.assess.structure.suggestion import Suggestion
 from rfviz.assess.structure.verdict import Structure
+from rfviz.core.cluster.polish import Polish, Sorter
 from rfviz.core.cluster.space import Partition
+from rfviz.core.cluster.valleys import Cells
 from rfviz.core.forest.column_plan import ColumnPlan
 from rfviz.core.forest.growing import Recipe
 from rfviz.core.forest.mixtures import Mixtures
 from rfviz.core.maps.layout import Map
 from rfviz.fields import FieldChoice
 from rfviz.fields.water.ions import Ion
+from rfviz.table.censoring import Floor
 from rfviz.table.features import Variable
-from rfviz.table.options import Kind, Part, Pivot, ReadOptions
+from rfviz.table.filters import Filtered
+from rfviz.table.odd_rows import OddRows
+from rfviz.table.options import Kind, Pivot, ReadOptions
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.codes import Codes
+from rfviz.table.preparation.levelling import Levelling
+from rfviz.table.preparation.quotient import Quotient
+from rfviz.table.reasons import Reason
 from rfviz.table.roles import SuggestedRole
 from rfviz.table.selection import Response, Selection
 from rfviz.table.sums import Sum
+from rfviz.table.table import ColumnInfo
 
 
-@dataclass
-class SavedColumn:
-    name: str
+@dataclass(frozen=True)
+class SavedColumn(ColumnInfo):
     kind: Kind
-    levels: tuple[str, ...]
-    ordered: bool
-    unit: str
     odd_cells: tuple[tuple[int, str], ...]
     suspected_codes: tuple[str, ...]
-    is_key: bool
-    part: Part = ""
-    label: str = ""
-    value_labels: tuple[tuple[str, str], ...] = ()
-    full_name: str = ""
 
 
 @dataclass
@@ -131,6 +132,37 @@ class SavedAnalysis:
     resamples_at_k: list[Resample] | None = None
     rivals: dict[Rival, dict[int, np.ndarray]] | None = None
 
+
+# By class, the names that it is saved under. `name=attribute` is for an attribute called otherwise.
+NAMES: dict[type, str] = {
+    SavedColumn: "name kind levels ordered unit odd_cells suspected_codes is_key part label "
+    "value_labels full_name",
+    FieldChoice: "name reason",
+    SuggestedRole: "role reason",
+    Reason: "cause share original formula",
+    Selection: "roles reasons rows n_sparse sparse_kept filtered odd odd_kept",
+    Filtered: "column keep values n_left_out",
+    OddRows: "cause rows column",
+    Ion: "column factor assumed",
+    Sum: "parts total whole signed",
+    Adjustment: "division levelling divided_unasked levelled_unasked",
+    Quotient: "columns reference",
+    Levelling: "by levels edges columns logged offsets",
+    Response: "name classes levels",
+    Variable: "name title unit levels ordered is_date decimals extremes floor ceiling",
+    Floor: "limit stand_in marks",
+    Recipe: "method n_forests n_trees reference max_features leaf_size",
+    ColumnPlan: "bends shown uniform",
+    Mixtures: "loadings blends",
+    Partition: "medoids labels cost anchors notes polish",
+    Polish: "cells owners by_proximity by_values",
+    Cells: "loadings centres reach",
+    Sorter: "slopes offsets allowed",
+    Map: "name rows coordinates axis_shares",
+    Structure: "verdict sentence evidence valley close unpredictable borders",
+    Suggestion: "k reason gaps others close",
+    Resample: "rows labels",
+}
 
 # Stages whose result is saved as it is; the optional ones only if they were computed.
 AS_THEY_ARE: tuple[Stage[Any], ...] = (
