@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from rfviz.text import letters
 
-# The first of each is its key.
+# Each substance's spellings, between bars. The first is its key.
 _SPELLINGS = """
 ph phvalue | ec cond conductivity electricalconductivity specificconductance spc spcond
   specificconductivity conductance
@@ -82,7 +82,7 @@ class AnalyteName:
 
     @property
     def measurand(self) -> tuple[str, ...]:
-        """Equal for two names whose results can stand in for each other."""
+        """A key that is equal for two names whose results can stand in for each other."""
         return self.substance, self.fraction, self.species, self.expressed_as
 
 
@@ -95,7 +95,7 @@ def parse_analyte(name: str, unit: str = "") -> AnalyteName:
     amounts = _CONCENTRATION.findall(_STATED_BASIS.sub("", whole))
     text = _STATED_BASIS.sub("", whole.replace(_folded(f"({unit})"), "")).strip()
     text = _CHARGE.sub("", _UNIT.sub("", text).strip())
-    species = _first_found(_SPECIES, text)
+    species = _first_match(_SPECIES, text)
     text = _WHERE_MEASURED.sub("", re.sub("|".join(_SPECIES.values()), "", text)).strip()
     bare = re.sub("|".join(_FRACTIONS.values()), "", text)
     # "Total dissolved solids" needs the words that "Iron, dissolved" must lose.
@@ -106,7 +106,7 @@ def parse_analyte(name: str, unit: str = "") -> AnalyteName:
     return AnalyteName(
         substance or letters(bare) or letters(name),
         is_known=bool(substance),
-        fraction="" if substance in _FRACTION_IN_NAME else _first_found(_FRACTIONS, text),
+        fraction="" if substance in _FRACTION_IN_NAME else _first_match(_FRACTIONS, text),
         species=species,
         basis=element or _BASES.get(basis, basis),
         unit="/".join(filter(None, amounts[-1])).replace("/l", "/L") if amounts else unit,
@@ -120,7 +120,7 @@ def analyte_of(name: str) -> str:
 
 
 def _look_up(text: str) -> tuple[str, str]:
-    """Return a known substance's key, and the element if the name says as which it is given."""
+    """Return a known substance's key, and the element that it is expressed as, if any."""
     notes = [letters(note) for note in _BRACKETS.findall(text)]
     parts = _BRACKETS.sub("", re.sub(r"\b(plus|and)\b", "", text)).split(",")
     for joined in (letters("".join(parts)), letters("".join(reversed(parts)))):
@@ -128,8 +128,8 @@ def _look_up(text: str) -> tuple[str, str]:
         if key and key not in _FORMS_OF:
             return key, ""
         for spelling in (joined, *(joined + note for note in notes), *notes):
-            if (found := _as_element(spelling))[0] and key in ("", found[0]):
-                return found
+            if (form := _as_element(spelling))[0] and key in ("", form[0]):
+                return form
         if key:
             return key, ""
     return "", ""
@@ -144,7 +144,7 @@ def _as_element(spelling: str) -> tuple[str, str]:
     return "", ""
 
 
-def _first_found(patterns: dict[str, str], text: str) -> str:
+def _first_match(patterns: dict[str, str], text: str) -> str:
     return next((word for word, pattern in patterns.items() if re.search(pattern, text)), "")
 
 

@@ -23,25 +23,29 @@ class Baseline:
     column: Column
     used: np.ndarray  # per sample: its result shaped the limits
     obsolete: np.ndarray  # positions of the non-detects set aside for their high limit
-    wild: np.ndarray  # and of the values set aside for lying far from all the others
+    wild: np.ndarray  # and of the outliers, which lie far from all the other values
     data: Censored
     limits: Limits
-    lower: float  # the same as the UTL from below, for pH; otherwise NaN
+    lower: float  # the lower tolerance limit, for pH; otherwise NaN
 
     @classmethod
     def of(cls, column: Column, chosen: np.ndarray, days: np.ndarray) -> "Baseline":
-        values, below = column.values, column.censored == BELOW
-        own = np.flatnonzero(chosen & (below | ~np.isnan(values)))
-        present = screening.present_limit(column, days)
-        obsolete = own[screening.obsolete_limits(values[own], below[own], present)]
-        own = np.setdiff1d(own, obsolete)
-        wild = own[screening.wild_values(values[own], below[own], two_sided=is_two_sided(column))]
+        """Screen the `chosen` samples' results, and compute the limits from those that remain."""
+        values = column.values
+        below = column.censored == BELOW
+        kept = np.flatnonzero(chosen & (below | ~np.isnan(values)))
+        current = screening.current_limit(column, days)
+        obsolete = kept[screening.obsolete_limits(values[kept], below[kept], current)]
+        kept = np.setdiff1d(kept, obsolete)
+        two_sided = is_two_sided(column)
+        outliers = kept[screening.outliers(values[kept], below[kept], two_sided=two_sided)]
         used = np.zeros(len(values), bool)
-        used[np.setdiff1d(own, wild)] = True
-        data, lower = Censored.of(values[used], below[used]), np.nan
-        if is_two_sided(column) and not below[used].any():
+        used[np.setdiff1d(kept, outliers)] = True
+        data = Censored.of(values[used], below[used])
+        lower = np.nan
+        if two_sided and not below[used].any():
             lower = -upper_limits(Censored.of(-values[used], below[used])).utl
-        return cls(column, used, obsolete, wild, data, upper_limits(data), lower)
+        return cls(column, used, obsolete, outliers, data, upper_limits(data), lower)
 
     @property
     def has_limit(self) -> bool:
@@ -50,9 +54,8 @@ class Baseline:
     @property
     def bounds(self) -> tuple[float, float]:
         """The upper and lower limit or, with too few values for those, the values' own range."""
-        if self.has_limit or not len(self.data):
-            highest, lowest = self.limits.utl, self.lower
-        else:
+        highest, lowest = self.limits.utl, self.lower
+        if 0 < len(self.data) < FEWEST_VALUES:
             highest = self.data.values[-1]
             lowest = self.data.values[0] if is_two_sided(self.column) else np.nan
         # If it was never detected, and no detection limit is given, any detection is over.
@@ -72,6 +75,11 @@ class Baseline:
         highest, lowest = self.bounds
         over = (column.censored != BELOW) & (column.values > highest)
         return over | ((column.censored != ABOVE) & (column.values < lowest))
+
+    def far_above(self, column: Column, factor: float) -> np.ndarray:
+        """Mark the results over the upper bound by at least a `factor`. A pH never is."""
+        is_far = (column.values >= factor * self.bounds[0]) & (not is_two_sided(column))
+        return self.outside(column) & is_far
 
 
 @dataclass(frozen=True, eq=False)

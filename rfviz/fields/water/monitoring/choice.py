@@ -18,10 +18,12 @@ _MARK = re.compile(r"((up(gradient|stream)|background)((monitoring)?wells?)?)+")
 _SHORT_MARK = re.compile(r"u|up|u[gs]|upgrad|bk?gd?|reference")
 _OPPOSITE = re.compile(r"d|d[gs]|down.*|compliance|impact.*")
 _YES = {"y", "yes", "true", "1", "x"}
-_STANDS_ABOVE, _IN_ALL = 0.01, 0.15  # chances, in one analyte and in all, that keep a site out
-# The very lowest site may be an oddity, so among this share it takes more analytes to be kept out.
-_LOWEST, _ANALYTES_OF_A_PLUME = 0.15, 3
-_FAR_ABOVE = 1e-5  # but this chance in one analyte keeps out even those
+# A site stays out of a proposal if a p-value is under the stricter of these two levels.
+_ANALYTE_LEVEL = 0.01
+_FAMILYWISE_LEVEL = 0.15  # shared among the analytes, by Bonferroni's rule
+_LOWEST_SHARE = 0.15  # of the sites: as the very lowest may be an oddity, these get more leeway
+_ANALYTES_OF_A_PLUME = 3  # that it takes to keep one of those out
+_DECISIVE_P = 1e-5  # in one analyte, which keeps out even those
 _ENOUGH_TRACERS = 5  # to judge a load by; or else half of what a well-sampled site has
 
 
@@ -50,37 +52,36 @@ def by_values(
     """Choose the samples with any of these values. A site's own value holds for all of it."""
     chosen = np.zeros(len(samples.rows), bool)
     for name, values in where.items():
-        own = matching(table[name], values)[samples.rows]
+        matches = matching(table[name], values)[samples.rows]
         if _belongs_to_sites(table[name], samples) or set(values) <= set(samples.site_names):
-            own = np.isin(samples.sites, samples.sites[own])
-        chosen |= own
-    return Choice(source, chosen, chosen[[span.stop - 1 for span in samples.spans]], where)
+            matches = np.isin(samples.sites, samples.sites[matches])
+        chosen |= matches
+    return Choice(source, chosen, chosen[samples.latest(np.ones_like(chosen))], where)
 
 
 def by_clusters(samples: Samples, labels: np.ndarray, clusters: tuple[int, ...]) -> Choice:
     """Choose the samples in these clusters. `labels` is -1 for a sample that has none."""
-    chosen, last = np.isin(labels, clusters), samples.latest(labels >= 0)
+    chosen = np.isin(labels, clusters)
+    last = samples.latest(labels >= 0)
     return Choice("clusters", chosen, chosen[last] & (last >= 0), clusters=clusters)
 
 
 def plain_marks(columns: Iterable[Column], samples: Samples) -> Filters:
     """Return the column that plainly marks background, with its marks; nothing if in doubt."""
-    found: dict[bytes, Filters] = {}
+    by_sites: dict[bytes, Filters] = {}
     for column in columns:
         if (marks := _marks(column)) and _belongs_to_sites(column, samples):
             marked = np.unique(samples.sites[matching(column, marks)[samples.rows]])
             if len(marked):
-                found.setdefault(marked.tobytes(), {column.name: marks})
-    return next(iter(found.values())) if len(found) == 1 else {}
+                by_sites.setdefault(marked.tobytes(), {column.name: marks})
+    return next(iter(by_sites.values())) if len(by_sites) == 1 else {}
 
 
 def _marks(column: Column) -> tuple[str, ...]:
     """Return the column's values that say "background"."""
     name = letters(column.name).removeprefix("is")
     if _MARK.fullmatch(name) and len(values := set(column.shown()) - {""}) <= 2:
-        return tuple(
-            value for value in values if letters(value) in _YES or _MARK.fullmatch(letters(value))
-        )
+        return tuple(v for v in values if letters(v) in _YES or _MARK.fullmatch(letters(v)))
     if column.kind != "category":
         return ()
     words = {level: letters(level) for level in column.levels}
@@ -96,7 +97,7 @@ def _marks(column: Column) -> tuple[str, ...]:
 
 
 def _belongs_to_sites(column: Column, samples: Samples) -> bool:
-    """Return whether no site has two values in it."""
+    """Return whether the column has at most one value for each site."""
     return bool(pd.Series(column.values[samples.rows]).groupby(samples.sites).nunique().max() <= 1)
 
 
@@ -115,40 +116,35 @@ def loads(levels: Levels) -> np.ndarray:
 
     It is infinite for a site with free product, or with too few of those analytes to tell.
     """
-    typical = pd.DataFrame(levels.typical[:, levels.is_tracer])
-    counts = typical.count(axis=1)
-    result = (typical - typical.quantile(0.25)).mean(axis=1).fillna(np.inf).to_numpy()
+    medians = pd.DataFrame(levels.site_medians[:, levels.is_tracer])
+    counts = medians.count(axis=1)
+    excess = (medians - medians.quantile(0.25)).mean(axis=1).fillna(np.inf).to_numpy()
     unfit = (counts < min(counts.quantile(0.9) / 2, _ENOUGH_TRACERS)).to_numpy().copy()
-    if (product := levels.samples.product) is not None:
-        unfit[levels.samples.sites[(product.values > 0) & (product.censored >= 0)]] = True
-    return np.where(unfit, np.inf, result)
+    unfit[levels.samples.sites[levels.samples.has_product]] = True
+    return np.where(unfit, np.inf, excess)
 
 
 def propose(levels: Levels) -> Choice:
     """Start from the least loaded site, and add each next one that does not stand above them."""
     load = loads(levels)
     order = np.argsort(load, kind="stable")[: max(np.isfinite(load).sum(), 1)]
-    among_lowest = np.isin(np.arange(len(load)), order[: int(_LOWEST * len(order))])
-    in_a_plume = min(_ANALYTES_OF_A_PLUME, levels.is_sign.sum())
+    among_lowest = np.isin(np.arange(len(load)), order[: int(_LOWEST_SHARE * len(order))])
+    n_to_exclude = np.where(among_lowest, min(_ANALYTES_OF_A_PLUME, levels.is_indicator.sum()), 1)
+    level = min(_ANALYTE_LEVEL, _FAMILYWISE_LEVEL / len(levels.samples.analytes))
     # A plume that has just arrived must not become part of the background.
     lately = np.sort(np.nan_to_num(levels.recent, nan=-np.inf), axis=2)[:, :, -2]
+    scores = np.fmax(levels.site_medians, lately)
 
-    def p_values(chosen: np.ndarray) -> np.ndarray:
-        reference = levels.reference_of(chosen)
-        return levels.p_values(np.fmax(levels.typical, lately), reference, RECENT_VISITS)
-
-    def blending_in(p: np.ndarray) -> np.ndarray:
-        return (p < min(_STANDS_ABOVE, _IN_ALL / len(p.T))).sum(axis=1) < np.where(
-            among_lowest, in_a_plume, 1
-        )
-
-    chosen, n_tried = np.arange(len(load)) == order[0], 1
+    chosen = np.arange(len(load)) == order[0]
+    n_tried = 1
     while n_tried < len(order):
-        following = order[n_tried : n_tried + max(1, n_tried // 4)]
-        chosen[following] = blending_in(p_values(chosen))[following]
-        n_tried += len(following)
+        batch = order[n_tried : n_tried + max(1, n_tried // 4)]
+        p = levels.p_values(scores, levels.reference_of(chosen), RECENT_VISITS)
+        chosen[batch] = ((p < level).sum(axis=1) < n_to_exclude)[batch]
+        n_tried += len(batch)
     # The first few were compared with hardly any others.
-    p = p_values(chosen)
-    confirmed = blending_in(p) & ~(p < _FAR_ABOVE).any(axis=1) & np.isfinite(load)
+    p = levels.p_values(scores, levels.reference_of(chosen), RECENT_VISITS)
+    is_above = ((p < level).sum(axis=1) >= n_to_exclude) | (p < _DECISIVE_P).any(axis=1)
+    confirmed = ~is_above & np.isfinite(load)
     chosen = confirmed if confirmed.any() else chosen
     return Choice("proposed", chosen[levels.samples.sites], chosen)

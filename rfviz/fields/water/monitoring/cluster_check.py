@@ -21,15 +21,14 @@ def background_clusters(labels: np.ndarray, is_background: np.ndarray, k: int) -
     """Return the clusters that hold a larger share of the background than of the other samples."""
     inside = np.bincount(labels[is_background & (labels >= 0)], minlength=k)
     others = np.bincount(labels[~is_background & (labels >= 0)], minlength=k)
-    return tuple(
-        np.flatnonzero((inside > 0) & (inside * others.sum() >= others * inside.sum())).tolist()
-    )
+    is_enriched = (inside > 0) & (inside * others.sum() >= others * inside.sum())
+    return tuple(np.flatnonzero(is_enriched).tolist())
 
 
 def check_with_clusters(
     samples: Samples, labels: np.ndarray, clusters: tuple[int, ...], *, has_structure: bool
 ) -> ClusterCheck:
-    """`labels` has each sample's cluster, or -1."""
+    """Place each site in or out of `clusters`. `labels` has each sample's cluster, or -1."""
     inside = np.where(labels < 0, np.nan, np.isin(labels, clusters))
     shares = pd.DataFrame(samples.recent(inside, RECENT_VISITS)).mean(axis=1).to_numpy()
     return ClusterCheck(clusters, shares >= 0.5, shares < 0.5, has_structure)

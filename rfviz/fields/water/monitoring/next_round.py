@@ -13,15 +13,16 @@ from rfviz.table.table import Column, number_texts
 
 
 def moves(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
-    """Each has `site` and `cluster` in order of time. Sites that moved come first."""
-    latest = [
+    """Return each recurring site's latest cluster in both tables, those that moved first.
+
+    Each table has the columns `site` and `cluster`, in order of time.
+    """
+    before, now = (
         rows.assign(key=rows["site"].map(site_key)).drop_duplicates("key", keep="last")
         for rows in (before, now)
-    ]
-    both = latest[1].merge(latest[0], on="key", suffixes=("_now", "_before"))
-    both = both.assign(
-        site=both["site_before"], moved=both["cluster_before"] != both["cluster_now"]
     )
+    both = now.drop(columns="site").merge(before, on="key", suffixes=("_now", "_before"))
+    both["moved"] = both["cluster_before"] != both["cluster_now"]
     columns = ["site", "cluster_before", "cluster_now", "moved"]
     return both[columns].sort_values("moved", ascending=False, kind="stable")
 
@@ -39,10 +40,11 @@ def followed_by(
     The earlier sites and analytes keep their positions, and any other columns become analytes.
     A visit that the new file repeats is taken from it.
     """
-    known = {site_key(name): name for name in earlier.site_names[::-1]}
+    by_key = {site_key(name): name for name in earlier.site_names[::-1]}
     exact = set(earlier.site_names)
-    names = np.array([n if n in exact else known.get(site_key(n), n) for n in names], dtype=object)
-    old_names, n_old = earlier.site_names[earlier.sites], len(earlier.rows)
+    names = np.array([n if n in exact else by_key.get(site_key(n), n) for n in names], object)
+    old_names = earlier.site_names[earlier.sites]
+    n_old = len(earlier.rows)
     new_visits = set(zip(names, np.floor(days).tolist(), strict=True))
     old_visits = zip(old_names, np.floor(earlier.days).tolist(), strict=True)
     repeated = np.array([visit in new_visits for visit in old_visits])
@@ -52,7 +54,8 @@ def followed_by(
         values = np.append(old.values, scaled(new.values, power_between(new.unit, old.unit) or 0))
         censored = np.append(old.censored, new.censored)
         replaced = np.flatnonzero(repeated & ~new.missing.all())
-        values[replaced], censored[replaced] = np.nan, 0
+        values[replaced] = np.nan
+        censored[replaced] = 0
         return replace(old, values=values, censored=censored, cells=number_texts(values))
 
     analytes = [joined(column, columns.get(column.name)) for column in earlier.analytes]
@@ -65,7 +68,8 @@ def followed_by(
     kept = np.flatnonzero(~(is_empty & np.append(repeated, np.zeros(len(rows), bool))))
     # Without a date, a new sample is still the later one.
     days = np.where(np.isnan(days), np.fmax.reduce(earlier.days, initial=np.nan) + 1, days)
-    names, days = np.append(old_names, names)[kept], np.append(earlier.days, days)[kept]
+    days = np.append(earlier.days, days)[kept]
+    names = np.append(old_names, names)[kept]
     result = Samples.of(kept, names, days, analytes, others, gauged, earlier.site_names)
     return replace(result, rows=np.append(earlier.rows, rows)[result.rows])
 

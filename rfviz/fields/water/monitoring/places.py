@@ -16,7 +16,7 @@ _LENGTHS = {"m", "km", "ft", "feet", "metres", "meters"}
 
 @dataclass(frozen=True, eq=False)
 class Places:
-    """Per site; NaN for one without coordinates."""
+    """Each site's coordinates; NaN for one that has none."""
 
     east: np.ndarray
     north: np.ndarray
@@ -28,15 +28,13 @@ class Places:
         return ~np.isnan(self.east + self.north)
 
     def padded(self, n_sites: int) -> "Places":
-        """Return them with no place for the sites that a later round has added."""
-        unknown = np.full(n_sites - len(self.east), np.nan)
-        return replace(
-            self, east=np.append(self.east, unknown), north=np.append(self.north, unknown)
-        )
+        """Return the places, with NaN for the sites that a later round has added."""
+        added = np.full(n_sites - len(self.east), np.nan)
+        return replace(self, east=np.append(self.east, added), north=np.append(self.north, added))
 
     @property
     def offsets(self) -> tuple[np.ndarray, np.ndarray]:
-        """From the middle of the sites, so that a map does not give their coordinates away."""
+        """The distances east and north of the sites' middle, which give no coordinates away."""
         east, north = (values - np.median(values[self.known]) for values in (self.east, self.north))
         if not self.in_degrees:
             return east, north
@@ -45,6 +43,7 @@ class Places:
 
 
 def find_places(samples: Samples, east: Column, north: Column) -> Places | None:
+    """Return each site's latest coordinates, or None if no site has any."""
     for column in (east, north):
         if column.kind != "number":
             raise InputError(f"As a coordinate, “{column.name}” needs numbers.")
@@ -63,19 +62,12 @@ def find_places(samples: Samples, east: Column, north: Column) -> Places | None:
 
 
 def geojson(places: Places, sites: pd.DataFrame) -> bytes:
-    records = json.loads(sites.to_json(orient="records"))
-    features = [
-        {
-            "type": "Feature",
-            "geometry": {
-                "type": "Point",
-                "coordinates": [places.east[i] - 360 * (places.east[i] > 180), places.north[i]],
-            },
-            "properties": record,
-        }
-        for i, record in zip(sites.index, records, strict=True)
-        if places.known[i]
-    ]
-    return json.dumps(
-        {"type": "FeatureCollection", "features": features}, ensure_ascii=False
-    ).encode()
+    """Return a point for each site that has a place, with its row of `sites` as properties."""
+    sites = sites[places.known[sites.index]]
+    features = []
+    for i, record in zip(sites.index, json.loads(sites.to_json(orient="records")), strict=True):
+        longitude = places.east[i] - 360 * (places.east[i] > 180)
+        point = {"type": "Point", "coordinates": [longitude, places.north[i]]}
+        features.append({"type": "Feature", "geometry": point, "properties": record})
+    collection = {"type": "FeatureCollection", "features": features}
+    return json.dumps(collection, ensure_ascii=False).encode()

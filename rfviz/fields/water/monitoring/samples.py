@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -16,16 +15,16 @@ from rfviz.table.odd_rows import OddRows
 from rfviz.table.reasons import Cause
 from rfviz.table.roles import SuggestedRole
 from rfviz.table.selection import Selection
-from rfviz.table.table import Column, Table, date_texts
+from rfviz.table.table import BELOW, Column, Table, date_texts
 
 _PRODUCT = re.compile(r"\b[ld]?napl\b|free[ _](product|phase)|product[ _]thickness|\bpsh\b", re.I)
-_FILING = (Cause.COORDINATE, Cause.CODE, Cause.SERIAL, Cause.BATCH, Cause.EMPTY)
+_NOT_MEASURED = (Cause.COORDINATE, Cause.CODE, Cause.SERIAL, Cause.BATCH, Cause.EMPTY)
 MOST_ANALYTES = 400
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """In order of site, and of date within a site. Each column has one value per sample."""
+    """The samples in order of site, then of date. Each column has one value per sample."""
 
     rows: np.ndarray  # positions in the table; those of a later round follow on from its end
     sites: np.ndarray  # positions in `site_names`
@@ -73,11 +72,12 @@ class Samples:
     def columns(self) -> tuple[Column, ...]:
         return (*self.analytes, *self.others)
 
-    @cached_property
-    def spans(self) -> list[slice]:
-        """Per site, its samples."""
-        ends = np.searchsorted(self.sites, np.arange(self.n_sites + 1)).tolist()
-        return [slice(start, end) for start, end in pairwise(ends)]
+    @property
+    def has_product(self) -> np.ndarray:
+        """Per sample, whether free product was measured in it."""
+        if self.product is None:
+            return np.zeros(len(self.rows), bool)
+        return (self.product.values > 0) & (self.product.censored != BELOW)
 
     @cached_property
     def visits(self) -> np.ndarray:
@@ -95,7 +95,8 @@ class Samples:
         """Return (n_sites, n_visits): each of the last visits' highest value, the latest first."""
         known = np.flatnonzero(~np.isnan(values))
         starts = np.flatnonzero(np.diff(self.visits[known], prepend=-1))
-        highest, sites = np.maximum.reduceat(values[known], starts), self.sites[known[starts]]
+        highest = np.maximum.reduceat(values[known], starts)
+        sites = self.sites[known[starts]]
         age = np.searchsorted(sites, sites, "right") - 1 - np.arange(len(sites))
         result = np.full((self.n_sites, n_visits), np.nan)
         result[sites[age < n_visits], age[age < n_visits]] = highest[age < n_visits]
@@ -107,7 +108,7 @@ class Samples:
         return date_texts(days, with_time=False).fill_null("").to_pylist()
 
     def period(self, among: np.ndarray | slice = slice(None)) -> str:
-        """Say from when to when these samples are, of which some must be dated."""
+        """Return the range of these samples' dates in words. Some of them must be dated."""
         days = self.days[among]
         ends = np.array([np.nanmin(days), np.nanmax(days)])
         first, last = date_texts(ends, with_time=False).to_pylist()
@@ -119,10 +120,11 @@ def later_rows(new: Table, filters: Iterable[Filtered], checks: Iterable[OddRows
     kept = np.ones(new.n_rows, bool)
     for odd in checks:
         kept[odd.rows] = False
-    for done in filters:
+    for applied in filters:
+        column = new.by_name.get(applied.column)
         # A filter none of whose values recurs, as one on dates, was about the first file alone.
-        if done.column in new.by_name and (values := occurring(new[done.column], done.values)):
-            kept &= matching(new[done.column], values) == done.keep
+        if column and (values := occurring(column, applied.values)):
+            kept &= matching(column, values) == applied.keep
     return np.flatnonzero(kept)
 
 
@@ -134,10 +136,12 @@ def analyte_columns(
     table: Table, suggested: Mapping[str, SuggestedRole], selection: Selection, *, of_water: bool
 ) -> list[Column]:
     """Return the measurements that are compared with background, clustered on or not."""
-    rows, product = selection.counted(table), product_column(table)
+    rows = selection.counted(table)
+    product = product_column(table)
 
-    def counts(column: Column) -> bool:
-        role, cause = selection.roles[column.name], selection.reasons[column.name].cause
+    def is_compared(column: Column) -> bool:
+        role = selection.roles[column.name]
+        cause = selection.reasons[column.name].cause
         if role == "id" or (role == "ignore" and cause is Cause.CHOSEN) or column.name in SHARES:
             return False
         if column.kind != "number" or column is product or column.missing[rows].all():
@@ -147,6 +151,6 @@ def analyte_columns(
         # A number that the file or the analyst keeps apart, such as a zip code, must show more.
         in_doubt = column.part == "annotation" or cause in (Cause.CHOSEN, Cause.CONSTANT)
         is_measured = is_analyte(column) if in_doubt else is_chemistry(column)
-        return is_measured and suggested[column.name].reason.cause not in _FILING
+        return is_measured and suggested[column.name].reason.cause not in _NOT_MEASURED
 
-    return list(filter(counts, table.columns))
+    return list(filter(is_compared, table.columns))

@@ -23,7 +23,7 @@ def look_alikes(names: Iterable[str], settled: Mapping[str, str]) -> list[list[s
     by_key: dict[str, list[str]] = {}
     for name in names:
         by_key.setdefault(site_key(name), []).append(name)
-    return [own for own in by_key.values() if len(own) > 1 and len(set(own) - set(settled)) > 1]
+    return [spellings for spellings in by_key.values() if len(set(spellings) - set(settled)) > 1]
 
 
 def names_of_sites(
@@ -37,8 +37,8 @@ def names_of_sites(
     """Return each row's site. A row without one goes by its ID, or else its number in the file."""
     names = names_of_rows(table, ids, rows)
     if visits.site:
-        own = np.array(table[visits.site].shown(rows), dtype=object)
-        names = np.where(own == "", names, own)
+        sites = np.array(table[visits.site].shown(rows), dtype=object)
+        names = np.where(sites == "", names, sites)
     if renamed:
         names = np.array([renamed.get(name, name) for name in names], dtype=object)
     if visits.repeated:
@@ -46,7 +46,5 @@ def names_of_sites(
     # In a survey of single visits, two wells may go by the name of one village.
     places = pd.Series(groups_of([names, *(table[name].values[rows] for name in coordinates)]))
     numbers = places.groupby(names).rank("dense").astype(int)
-    return np.array(
-        [f"{name} ({n})" if n > 1 else name for name, n in zip(names, numbers, strict=True)],
-        dtype=object,
-    )
+    numbered = [f"{name} ({n})" if n > 1 else name for name, n in zip(names, numbers, strict=True)]
+    return np.array(numbered, dtype=object)

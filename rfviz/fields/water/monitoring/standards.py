@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -31,6 +31,7 @@ _SEPARATORS = " \t,;"
 _ROUNDING = 1e-14  # a spreadsheet's 0.30000000000000004 is not over 0.3
 # These limits, in mg/L, are set as nitrogen and often quoted without saying so.
 _QUOTED_AS_NITROGEN = {("no3", 10), ("no3", 11.3), ("no2", 1)}
+_Limits = tuple[float, float]  # the highest and the lowest allowed value; NaN where there is none
 
 
 @dataclass
@@ -39,8 +40,7 @@ class Standards:
     lowest: Mapping[str, float] = field(default_factory=dict)
     notes: Sequence[str] = ()
 
-    def of(self, name: str) -> tuple[float, float]:
-        """Return a column's highest and lowest allowed value; NaN where there is none."""
+    def of(self, name: str) -> _Limits:
         return self.highest.get(name, np.nan), self.lowest.get(name, np.nan)
 
     @property
@@ -58,18 +58,15 @@ class _Standard:
 
 def read_standards(lines: Iterable[str], columns: Sequence[Column]) -> Standards:
     """Read lines such as `Arsenic 10 µg/L`. The notes name whatever was not applied."""
-    numbers, remarks = [column for column in columns if column.kind == "number"], Remarks()
-    given = [one for line in lines for one in _standards_in(line.strip(), numbers, remarks)]
-    for standard in given:
+    numbers = [column for column in columns if column.kind == "number"]
+    remarks = Remarks()
+    typed = [one for line in lines for one in _standards_in(line.strip(), numbers, remarks)]
+    for standard in typed:
         if not _has_column(standard.name, numbers):
             remarks.note("The table has no column for these standards: {}.", standard.name)
-    highest: dict[str, float] = {}
-    lowest: dict[str, float] = {}
-    for column in numbers:
-        if own := _standard_for(column, given, remarks):
-            for limits, value in ((highest, own.highest), (lowest, own.lowest)):
-                if not np.isnan(value):
-                    limits[column.name] = float(value)
+    limits = {column.name: _limits_for(column, typed, remarks) for column in numbers}
+    highest = {name: high for name, (high, _) in limits.items() if not np.isnan(high)}
+    lowest = {name: low for name, (_, low) in limits.items() if not np.isnan(low)}
     if not (highest or lowest):
         how = "Give a name, a limit and its unit on each line, as in “Arsenic 10 µg/L”."
         raise InputError(" ".join(["No standard fits a column.", *remarks.notes, how]))
@@ -124,7 +121,7 @@ def _amount(digits: str | None, line: str) -> float:
 
 
 def _name_and_unit(words: str) -> tuple[str, str]:
-    """Split what stands before a limit. The unit may be in the name, or in a column after it."""
+    """Split the words before a limit into a name and a unit, which is in the name or after it."""
     name, _, after = re.sub(r" *[;\t] *|, *(?=\S+/l\b)", "\t", words, flags=re.I).partition("\t")
     unit = _leading_unit(after.strip())[0] or unit_in_name(name)
     return without_unit(name, unit_in_name(name)).strip('" '), unit
@@ -132,79 +129,73 @@ def _name_and_unit(words: str) -> tuple[str, str]:
 
 def _leading_unit(words: str) -> tuple[str, str]:
     """Split off the unit with its basis. Anything with a slash counts, known or not."""
-    found = _UNIT_WITH_BASIS.match(words)
-    if not (found and (is_unit(found[1]) or re.search(r"\w/\w", found[1]) or found[2])):
+    match = _UNIT_WITH_BASIS.match(words)
+    if not (match and (is_unit(match[1]) or re.search(r"\w/\w", match[1]) or match[2])):
         return "", words
-    return bare(found[0]), re.sub(r"^[\s,;]*(and )?", "", words[found.end() :])
+    return bare(match[0]), re.sub(r"^[\s,;]*(and )?", "", words[match.end() :])
 
 
 def _has_column(name: str, columns: Sequence[Column]) -> bool:
-    wanted = parse_analyte(name)
-    return any(_names(name, wanted, column) for column in columns)
+    analyte = parse_analyte(name)
+    return any(_same_substance(name, analyte, column) for column in columns)
 
 
-def _names(name: str, analyte: AnalyteName, column: Column) -> bool:
+def _same_substance(name: str, analyte: AnalyteName, column: Column) -> bool:
     """Return whether the column is of the standard's substance, in whatever form."""
     spellings = (analyte_in(column), parse_analyte(column.name, column.unit))
-    return name == column.name or any(analyte.substance == own.substance for own in spellings)
+    return name == column.name or any(analyte.substance == one.substance for one in spellings)
 
 
-def _standard_for(column: Column, given: list[_Standard], remarks: Remarks) -> _Standard | None:
-    """Return, in the column's unit, the standard that names it most exactly; or the strictest."""
-    own, fitting = analyte_in(column), {}
-    named = [standard for standard in given if _names(standard.name, standard.analyte, column)]
+def _limits_for(column: Column, standards: list[_Standard], remarks: Remarks) -> _Limits:
+    """Return the limits of the standard that names a column most exactly; or the strictest."""
+    measured = analyte_in(column)
+    named = [one for one in standards if _same_substance(one.name, one.analyte, column)]
+    merits = {}
     for standard in named:
-        theirs = standard.analyte
+        fraction = standard.analyte.fraction
         is_exact = standard.name == without_unit(column.name, column.unit)
         # Any part over a limit puts the total over it, but the total says nothing of a part.
-        covers = theirs.fraction in ("", "total", own.fraction) or not own.fraction
-        if is_exact or (covers and theirs.species == own.species):
-            fitting[standard] = (is_exact, theirs.fraction == own.fraction, not theirs.fraction)
-    best = [standard for standard, merit in fitting.items() if merit == max(fitting.values())]
+        covers = fraction in ("", "total", measured.fraction) or not measured.fraction
+        if is_exact or (covers and standard.analyte.species == measured.species):
+            merits[standard] = (is_exact, fraction == measured.fraction, not fraction)
+    best = [standard for standard, merit in merits.items() if merit == max(merits.values())]
     converted = list(filter(None, (_converted(standard, column, remarks) for standard in best)))
-    if named and not fitting:
+    if named and not merits:
         remarks.note("No standard reached these, which are of another form: {}.", column.name)
-    if len({repr((standard.highest, standard.lowest)) for standard in converted}) > 1:
+    if len(set(map(repr, converted))) > 1:
         remarks.note("The strictest of several standards was used for {}.", column.name)
-    if not converted:
-        return None
-    return replace(
-        converted[0],
-        highest=np.fmin.reduce([standard.highest for standard in converted]),
-        lowest=np.fmax.reduce([standard.lowest for standard in converted]),
-    )
+    highs, lows = zip((np.nan, np.nan), *converted, strict=True)
+    return float(np.fmin.reduce(highs)), float(np.fmax.reduce(lows))
 
 
-def _converted(standard: _Standard, column: Column, remarks: Remarks) -> _Standard | None:
-    """Bring a standard to the column's unit and basis; return None if that cannot be done."""
-    theirs, own = standard.analyte, analyte_in(column)
-    if own.substance == "ph":
-        return standard
-    power = power_between(theirs.unit, own.unit) if theirs.unit and own.unit else 0
-    if bool(theirs.unit) != bool(own.unit):
-        remarks.note(
-            "With a unit on one side only, the number was taken as it is for {}.", column.name
-        )
-    source, target = theirs.expressed_as, own.expressed_as
-    in_mg = round(standard.highest * 10.0 ** (power_between(theirs.unit, "mg/L") or 0), 6)
-    if not theirs.basis and target == "n" and (own.substance, in_mg) in _QUOTED_AS_NITROGEN:
-        remarks.note("The standard was taken to be as N, like the results, for {}.", column.name)
+def _converted(standard: _Standard, column: Column, remarks: Remarks) -> _Limits | None:
+    """Return a standard's limits in the column's unit and basis, or None if that cannot be done."""
+    stated = standard.analyte
+    measured = analyte_in(column)
+    name = column.name
+    if measured.substance == "ph":
+        return standard.highest, standard.lowest
+    power = power_between(stated.unit, measured.unit) if stated.unit and measured.unit else 0
+    if bool(stated.unit) != bool(measured.unit):
+        remarks.note("With a unit on one side only, the number was taken as it is for {}.", name)
+    source, target = stated.expressed_as, measured.expressed_as
+    in_mg = round(standard.highest * 10.0 ** (power_between(stated.unit, "mg/L") or 0), 6)
+    if not stated.basis and target == "n" and (measured.substance, in_mg) in _QUOTED_AS_NITROGEN:
+        remarks.note("The standard was taken to be as N, like the results, for {}.", name)
         source = target
-    is_by_weight = power_between(own.unit or "mg/L", "mg/L") is not None or "g/" in own.unit
-    is_same = source == target or theirs.substance != own.substance or not is_by_weight
-    if power is None or not (is_same or {source, target} <= EQUIVALENT_WEIGHTS.keys()):
-        where = f"{column.name} (from {theirs.unit} to {own.unit})"
+    by_weight = power_between(measured.unit or "mg/L", "mg/L") is not None or "g/" in measured.unit
+    same_basis = source == target or stated.substance != measured.substance or not by_weight
+    if power is None or not (same_basis or {source, target} <= EQUIVALENT_WEIGHTS.keys()):
+        where = f"{name} (from {stated.unit} to {measured.unit})"
         remarks.note("No standard reached these, as its unit cannot be converted: {}.", where)
         return None
-    limits = scaled(np.array([standard.highest, standard.lowest]), power).tolist()
-    if not is_same:
+    highest, lowest = scaled(np.array([standard.highest, standard.lowest]), power).tolist()
+    if not same_basis:
         factor = EQUIVALENT_WEIGHTS[target] / EQUIVALENT_WEIGHTS[source]
-        limits = [float(f"{limit * factor:.4g}") for limit in limits]
-        change = f"{standard.highest:g} as {source.upper()} is {limits[0]:g} as {target.upper()}"
-        remarks.note(
-            "The basis was converted: {}.", f"{change} in {column.name}".replace("CACO", "CaCO")
-        )
-    return replace(standard, highest=limits[0], lowest=limits[1])
+        highest, lowest = (float(f"{limit * factor:.4g}") for limit in (highest, lowest))
+        change = f"{standard.highest:g} as {source.upper()} is {highest:g} as {target.upper()}"
+        remarks.note("The basis was converted: {}.", f"{change} in {name}".replace("CACO", "CaCO"))
+    return highest, lowest
 
 
 def breaches(

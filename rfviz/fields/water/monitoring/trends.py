@@ -1,4 +1,4 @@
-"""Whether an analyte is rising or falling at a site: Mann and Kendall's test, Sen's slope.
+"""Whether an analyte is rising or falling at a site: the Mann–Kendall test and Sen's slope.
 
 A result is an interval, which for a non-detect is open below. Two results tie only if their
 intervals overlap. The slope is then that of Akritas, Murphy and LaValley (1995).
@@ -23,8 +23,8 @@ COLUMNS = ["site", "analyte", "n", "trend", "p", "q", "slope", "unit"]
 
 
 @dataclass(frozen=True, eq=False)
-class Trends:
-    """One value for each series."""
+class MannKendall:
+    """The test's results, with one value for each series."""
 
     s: np.ndarray
     z: np.ndarray
@@ -33,14 +33,14 @@ class Trends:
     testable: np.ndarray  # some order of these results would have been a trend
 
 
-def mann_kendall(days: np.ndarray, low: np.ndarray, high: np.ndarray) -> Trends:
+def mann_kendall(days: np.ndarray, low: np.ndarray, high: np.ndarray) -> MannKendall:
     """Test (n_series, n_dates) intervals, in order of distinct days, correcting for continuity."""
-    n = days.shape[1]
     above = low[:, :, None] > high[:, None, :]
     signs = above.astype(np.int8) - above.transpose(0, 2, 1)
-    earlier, later = np.triu_indices(n, 1)
-    s, n_ordered = signs[:, later, earlier].sum(axis=1), above.sum(axis=(1, 2))
-    # Of S over all orders of the results. Without non-detects it is the usual one for ties.
+    earlier, later = np.triu_indices(days.shape[1], 1)
+    s = signs[:, later, earlier].sum(axis=1)
+    n_ordered = above.sum(axis=(1, 2))
+    # The permutation variance of S. Without non-detects it is the usual one for ties.
     variance = ((signs.sum(axis=2) ** 2).sum(axis=1) + n_ordered) / 3
     sd = np.sqrt(np.maximum(variance, 1))
     z = (s - np.sign(s)) / sd
@@ -49,9 +49,8 @@ def mann_kendall(days: np.ndarray, low: np.ndarray, high: np.ndarray) -> Trends:
     with np.errstate(invalid="ignore"):
         slope = np.median(np.hstack(ends), axis=1)
     testable = 2 * special.ndtr(-(n_ordered - 1) / sd) < TREND_LEVEL
-    return Trends(
-        s, z, 2 * special.ndtr(-np.abs(z)), np.where(np.isinf(slope), np.nan, slope), testable
-    )
+    p = 2 * special.ndtr(-np.abs(z))
+    return MannKendall(s, z, p, np.where(np.isinf(slope), np.nan, slope), testable)
 
 
 def intervals(values: np.ndarray, censored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -59,9 +58,8 @@ def intervals(values: np.ndarray, censored: np.ndarray) -> tuple[np.ndarray, np.
     detected = values[censored == 0]
     # A limit that is not given is taken to be the lowest detected value.
     limit = np.where(np.isnan(values), np.fmin.reduce(detected, initial=np.inf), values)
-    low = np.where(
-        censored == ABOVE, np.nextafter(np.nan_to_num(values, nan=-np.inf), np.inf), values
-    )
+    just_over = np.nextafter(np.nan_to_num(values, nan=-np.inf), np.inf)
+    low = np.where(censored == ABOVE, just_over, values)
     high = np.where(censored == BELOW, np.nextafter(limit, -np.inf), values)
     return np.where(censored == BELOW, -np.inf, low), np.where(censored == ABOVE, np.inf, high)
 
@@ -69,16 +67,10 @@ def intervals(values: np.ndarray, censored: np.ndarray) -> tuple[np.ndarray, np.
 def _by_visit(samples: Samples, column: Column) -> pd.DataFrame:
     """Return one dated result per visit: the mean of those measured, or else the tightest limit."""
     low, high = intervals(column.values, column.censored)
-    results = pd.DataFrame(
-        {
-            "site": samples.sites,
-            "day": np.floor(samples.days),
-            "low": low,
-            "high": high,
-            "measured": np.where(column.censored == 0, column.values, np.nan),
-        },
-        samples.visits,
-    )[~column.missing & ~np.isnan(samples.days)]
+    days = np.floor(samples.days)
+    measured = np.where(column.censored == 0, column.values, np.nan)
+    fields = {"site": samples.sites, "day": days, "low": low, "high": high, "measured": measured}
+    results = pd.DataFrame(fields, samples.visits)[~column.missing & ~np.isnan(days)]
     if results.index.is_unique:
         return results
     results = results.sort_values("high", kind="stable")
@@ -94,17 +86,16 @@ def _trends_of(samples: Samples, column: Column) -> pd.DataFrame:
     trend = np.full(len(sites), "too few", dtype=object)
     p, slope = np.full((2, len(sites)), np.nan)
     for n in np.unique(counts[counts >= FEWEST_DATES]).tolist():
-        dates, alike = np.arange(0, n, n // MOST_DATES + 1), np.flatnonzero(counts == n)
+        dates = np.arange(0, n, n // MOST_DATES + 1)
+        alike = np.flatnonzero(counts == n)  # series of one length are tested together
         n_batches = min(len(alike), len(alike) * len(dates) ** 2 // _PAIRS_AT_ONCE + 1)
         for batch in np.array_split(alike, n_batches):
-            found = mann_kendall(*(array[starts[batch, None] + dates] for array in arrays))
-            kinds = [~found.testable, found.p >= TREND_LEVEL, found.s > 0]
+            test = mann_kendall(*(array[starts[batch, None] + dates] for array in arrays))
+            kinds = [~test.testable, test.p >= TREND_LEVEL, test.s > 0]
             trend[batch] = np.select(kinds, ["not testable", "none", "rising"], "falling")
-            p[batch], slope[batch] = np.where(found.testable, [found.p, found.slope], np.nan)
-    figures = {"n": counts, "trend": trend, "p": p, "slope": slope, "unit": column.unit}
-    return pd.DataFrame(
-        {"site": samples.site_names[sites], "analyte": column.name, **figures}, sites
-    )
+            p[batch], slope[batch] = np.where(test.testable, [test.p, test.slope], np.nan)
+    series = {"site": samples.site_names[sites], "analyte": column.name, "unit": column.unit}
+    return pd.DataFrame({**series, "n": counts, "trend": trend, "p": p, "slope": slope}, sites)
 
 
 def find_trends(samples: Samples) -> pd.DataFrame:

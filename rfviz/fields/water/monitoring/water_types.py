@@ -1,6 +1,7 @@
 """Each sample's water type, and the charge balance that shows whether its analysis adds up."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ DOUBTFUL = 10  # percent of charge balance error
 @dataclass(frozen=True, eq=False)
 class WaterTypes:
     table: pd.DataFrame  # indexed by position among the samples that have all the major ions
-    assumed: str
+    assumed: str  # a sentence on the units and bases that the file does not give
 
     @property
     def doubtful(self) -> pd.DataFrame:
@@ -34,25 +35,24 @@ class WaterTypes:
 
 
 def find_water_types(samples: Samples) -> WaterTypes | None:
-    if not (found := ions.find_ions(samples.analytes)):
+    """Return the water types, or None if no sample has all the major ions."""
+    if not (major := ions.find_ions(samples.analytes)):
         return None
-    meq = ions.milliequivalents(found, {column.name: column for column in samples.analytes})
+    meq = ions.milliequivalents(major, {column.name: column for column in samples.analytes})
     shares = pd.DataFrame(ions.shares(meq)).dropna()
     if shares.empty:
         return None
-    cations = sum(meq[key][shares.index] for keys in ions.CATIONS.values() for key in keys)
-    anions = sum(
-        meq[key][shares.index] for keys in (*ions.ANIONS.values(), ["no3"]) for key in keys
-    )
-    first, second = (
+    cations = sum(meq[key][shares.index] for key in chain(*ions.CATIONS.values()))
+    anions = sum(meq[key][shares.index] for key in chain(*ions.ANIONS.values(), ["no3"]))
+    cation, anion = (
         shares[list(side)].idxmax(axis=1).where(shares[list(side)].max(axis=1) > 50, "mixed")
         for side in (ions.CATIONS, ions.ANIONS)
     )
-    types = (first + "-" + second).replace("mixed-mixed", "mixed")
+    types = (cation + "-" + anion).replace("mixed-mixed", "mixed")
     balance = np.round(100 * (cations - anions) / (cations + anions), 1)
     result = pd.DataFrame({"type": types, "charge_balance": balance}).join(shares.round(1))
     by_assumption: dict[str, list[str]] = {}
-    for ion in found.values():
+    for ion in major.values():
         by_assumption.setdefault(ion.assumed, []).append(ion.column)
     assumed = [f"{text.listing(names, 9)} {how}" for how, names in by_assumption.items() if how]
     return WaterTypes(result, f" Taken to be given: {'; '.join(assumed)}." if assumed else "")
