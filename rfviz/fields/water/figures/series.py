@@ -20,12 +20,14 @@ from rfviz.table.table import BELOW, Column, timestamps
 
 MOST_DRAWN = 5_000
 _MARGIN_DAYS = 45
-_NEAR = 3  # times the highest result
+_NEAR = 3  # times the highest result; a standard drawn beyond that would flatten the results
 _MOST_TICKS = 7  # of a small chart, counting those beyond its ends
 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
+    """One analyte at one site, with the limits to draw across it."""
+
     samples: Samples
     site: int
     column: Column
@@ -34,11 +36,14 @@ class Panel:
     standard: tuple[float, float]  # the highest and the lowest allowed
 
 
-def wants_log(values: np.ndarray) -> bool:
+def spans_decades(values: np.ndarray) -> bool:
     return bool(len(values) and 0 < values.min() < values.max() / 30)
 
 
-def _level(x: list[Any], level: float, name: str, colour: str, dash: str) -> list[dict[str, Any]]:
+def _limit_line(
+    x: list[Any], level: float, name: str, colour: str, dash: str
+) -> list[dict[str, Any]]:
+    """Return a horizontal line at `level`, or no trace if that is not finite."""
     line = {"color": colour, "dash": dash, "width": 1.5}
     trace = {"x": x, "y": [float(level)] * 2, "mode": "lines", "line": line, "hoverinfo": "name"}
     return [{**trace, "name": f"{name} {text.number(level)}"}] if np.isfinite(level) else []
@@ -46,22 +51,23 @@ def _level(x: list[Any], level: float, name: str, colour: str, dash: str) -> lis
 
 def _scale(traces: Sequence[dict[str, Any]], log: bool | None = None) -> dict[str, Any]:
     values = np.array([y for trace in traces for y in trace["y"]], float)
-    if wants_log(values) if log is None else log:
-        return {"type": "log", **log_ticks(values)}
-    return {}
+    is_log = spans_decades(values) if log is None else log
+    return {"type": "log", **log_ticks(values)} if is_log else {}
 
 
 def _traces(panel: Panel) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Return the panel's traces, and its time axis."""
-    span = panel.samples.spans[panel.site]
-    days, values = panel.samples.days[span], panel.column.values[span]
-    below, known = panel.column.censored[span] == BELOW, np.isfinite(values)
+    span = slice(*np.searchsorted(panel.samples.sites, [panel.site, panel.site + 1]))
+    days = panel.samples.days[span]
+    values = panel.column.values[span]
+    below = panel.column.censored[span] == BELOW
+    known = np.isfinite(values)
     x: np.ndarray = np.arange(len(days)) + 1
     ends = np.array([0, len(days) + 1])
     if is_dated := not np.isnan(days).all():
         known &= ~np.isnan(days)
         ends = np.array([np.nanmin(days) - _MARGIN_DAYS, np.nanmax(days) + _MARGIN_DAYS])
-        x, ends = (np.datetime_as_string(timestamps(own), "D") for own in (days, ends))
+        x, ends = (np.datetime_as_string(timestamps(when), "D") for when in (days, ends))
     traces = [
         {
             "x": x[shown].tolist(),
@@ -78,16 +84,12 @@ def _traces(panel: Panel) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         if shown.any()
     ]
     if baseline := panel.baseline:
-        names = (
-            ("background UTL", "lower limit")
-            if baseline.has_limit
-            else ("highest background", "lowest background")
-        )
+        extremes = ("highest background", "lowest background")
+        names = ("background UTL", "lower limit") if baseline.has_limit else extremes
         for level, name in zip(baseline.bounds, names, strict=True):
-            traces += _level(ends.tolist(), level, name, style.GREY, "dash")
-    # A standard far above every result would flatten them.
+            traces += _limit_line(ends.tolist(), level, name, style.GREY, "dash")
     for level in (x for x in panel.standard if x < _NEAR * values[known].max(initial=0)):
-        traces += _level(ends.tolist(), level, "standard", style.ALERT, "dot")
+        traces += _limit_line(ends.tolist(), level, "standard", style.ALERT, "dot")
     return traces, {"visible": is_dated, "range": ends.tolist()}
 
 
@@ -99,18 +101,19 @@ def series(panel: Panel) -> go.Figure:
 
 def side_by_side(panels: Sequence[Panel], n_places: int) -> dict[str, Any]:
     """Return a low row of small series, as Plotly's JSON."""
-    data, titles = [], []
+    data = []
+    titles = []
     layout: dict[str, Any] = {"height": 125, "margin": {"l": 0, "r": 14, "t": 18, "b": 22}}
     small = {"tickfont": {"size": 9}, "nticks": 4, "fixedrange": True, "tickangle": 0}
     corner = {"y": 1, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     for i, panel in enumerate(panels):
         traces, xaxis = _traces(panel)
-        yaxis = _scale(traces) or {
-            "rangemode": "normal" if is_two_sided(panel.column) else "tozero"
-        }
+        linear = {"rangemode": "normal" if is_two_sided(panel.column) else "tozero"}
+        yaxis = _scale(traces) or linear
         for ticks in {"tickvals", "ticktext"} & set(yaxis):
             yaxis[ticks] = yaxis[ticks][:: len(yaxis[ticks]) // _MOST_TICKS + 1]
-        n, domain = str(i + 1) if i else "", [(i + 0.2) / n_places, (i + 1) / n_places]
+        n = str(i + 1) if i else ""
+        domain = [(i + 0.2) / n_places, (i + 1) / n_places]
         data += [{**trace, "xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in traces]
         layout[f"xaxis{n}"] = {**xaxis, **small, "domain": domain, "anchor": f"y{n}"}
         layout[f"yaxis{n}"] = {**yaxis, **small, "anchor": f"x{n}"}
@@ -120,22 +123,15 @@ def side_by_side(panels: Sequence[Panel], n_places: int) -> dict[str, Any]:
 
 
 def probability_plot(baseline: Baseline, title: str) -> go.Figure:
-    """A straight run of dots fits the normal model, or on a log scale the lognormal one."""
-    data, model = baseline.data, baseline.limits.model
-    scores = data.normal_scores if len(data.detected) else np.empty(0)
+    """Draw the normal probability plot. On a log scale, a straight run is lognormal."""
+    detected = baseline.data.detected
+    scores = baseline.data.normal_scores if len(detected) else np.empty(0)
     step = len(scores) // MOST_DRAWN + 1
-    dots = {
-        "x": scores[::-step],
-        "y": data.detected[::-step],
-        "mode": "markers",
-        "name": "detected in background",
-        "marker": {"color": style.MAIN},
-    }
+    look = {"mode": "markers", "marker": {"color": style.MAIN}}
+    dots = {"x": scores[::-step], "y": detected[::-step], "name": "detected in background", **look}
     ends = [scores.min(initial=-2), scores.max(initial=2)]
-    traces = [dots, *_level(ends, baseline.limits.utl, "UTL", style.GREY, "dash")]
-    yaxis = {
-        "title": style.plain(title, 40),
-        **_scale(traces, model == "lognormal" if model else None),
-    }
+    traces = [dots, *_limit_line(ends, baseline.limits.utl, "UTL", style.GREY, "dash")]
+    is_log = baseline.limits.model == "lognormal" if baseline.limits.model else None
+    yaxis = {"title": style.plain(title, 40), **_scale(traces, is_log)}
     xaxis = {"title": "Normal score", "zeroline": False}
     return style.figure(traces, 290, xaxis=xaxis, yaxis=yaxis, showlegend=True)

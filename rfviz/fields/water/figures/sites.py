@@ -5,88 +5,69 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from rfviz.fields.water.figures.series import MOST_DRAWN, wants_log
+from rfviz.fields.water.figures.series import MOST_DRAWN, spans_decades
 from rfviz.fields.water.monitoring.places import Places
-from rfviz.fields.water.monitoring.sites import STATUSES, Sites
+from rfviz.fields.water.monitoring.sites import AFFECTED, BACKGROUND, CHECK, TOO_LITTLE, Sites
 from rfviz.present.figures import style
 from rfviz.present.figures.distributions import log_ticks
 from rfviz.table.table import BELOW, Column, timestamps
 
 # Shapes too, for print and for colour-blind readers.
-STATUS_LOOKS = dict(
-    zip(
-        STATUSES,
-        (
-            (style.ALERT, "triangle-up"),
-            (style.ACCENT, "diamond"),
-            (style.MAIN, "circle"),
-            (style.GREY, "circle-open"),
-        ),
-        strict=True,
-    )
-)
-MOST_NAMED, MOST_HISTORIES = 45, 55
-_LETTER, _LINE, _LONGEST_NAME = 6.5, 14, 16  # pixels, pixels and letters
+STATUS_LOOKS = {
+    AFFECTED: (style.ALERT, "triangle-up"),
+    CHECK: (style.ACCENT, "diamond"),
+    BACKGROUND: (style.MAIN, "circle"),
+    TOO_LITTLE: (style.GREY, "circle-open"),
+}
+MOST_HISTORIES = 55
+_MOST_LABELS = 45
+_LONGEST_LABEL = 16  # letters
+_LETTER_WIDTH = 6.5  # pixels, as are the next two
+_LINE_HEIGHT = 14
+_MAP_HEIGHT = 470
+_HOLLOW = {"color": style.GREY, "symbol": "circle-open"}
+_DECORATION = {"hoverinfo": "skip", "showlegend": False}
 
 
-def _map(
-    places: Places,
-    traces: list[go.Scatter],
-    names: np.ndarray,
-    order: np.ndarray,
-    height: int,
-) -> go.Figure:
-    """To true scale, on plain axes: map tiles would tell their server where the sites are."""
+def _map(places: Places, sites: Sites, names: np.ndarray, dots: list[go.Scatter]) -> go.Figure:
+    """Draw the dots to true scale on plain axes, as map tiles would give their place away."""
     x, y = places.offsets
     span = max(np.nanmax(x) - np.nanmin(x), np.nanmax(y) - np.nanmin(y)) or 1.0
-    pixels = (height - 90) / (1.2 * span)  # in one unit of the ground
-    named = _with_room(x * pixels, y * pixels, names, order[places.known[order]][:MOST_DRAWN])
-    traces.append(
-        go.Scatter(
-            x=x[named],
-            y=y[named] + 0.012 * span,
-            text=style.plain_all(names[named], _LONGEST_NAME),
-            mode="text",
-            textposition="top center",
-            textfont_size=10,
-            hoverinfo="skip",
-            showlegend=False,
-        )
-    )
-    power = 10 ** np.floor(np.log10(span / 4))
-    length = max(step * power for step in (1, 2, 5) if step * power <= span / 4)
-    words = (
-        f"{length / 1000:g} km"
-        if places.unit == "m" and length >= 1000
-        else f"{length:,g} {places.unit or 'map units'}"
-    )
-    left, bottom = np.nanmin(x), np.nanmin(y) - 0.07 * span
-    traces.append(
-        go.Scatter(
-            x=[left, left + length],
-            y=[bottom] * 2,
-            text=["", f"  {style.plain(words)}   ↑ north"],
-            mode="lines+text",
-            textposition="middle right",
-            line={"color": style.GREY, "width": 4},
-            hoverinfo="skip",
-            showlegend=False,
-            cliponaxis=False,
-        )
-    )
-    hidden = {"visible": False}
-    return style.figure(
-        traces, height, xaxis=hidden, yaxis={**hidden, "scaleanchor": "x"}, showlegend=True
+    pixels = (_MAP_HEIGHT - 90) / (1.2 * span)  # in one unit of the ground
+    order = sites.table.index.to_numpy()
+    named = _labelled(x * pixels, y * pixels, names, order[places.known[order]][:MOST_DRAWN])
+    look = {"mode": "text", "textposition": "top center", "textfont_size": 10, **_DECORATION}
+    words = style.plain_all(names[named], _LONGEST_LABEL)
+    labels = go.Scatter(x=x[named], y=y[named] + 0.012 * span, text=words, **look)
+    bar = _scale_bar(np.nanmin(x), np.nanmin(y) - 0.07 * span, span / 4, places.unit)
+    axes = {"xaxis_visible": False, "yaxis": {"visible": False, "scaleanchor": "x"}}
+    return style.figure([*dots, labels, bar], _MAP_HEIGHT, **axes, showlegend=True)
+
+
+def _scale_bar(left: float, y: float, longest: float, unit: str) -> go.Scatter:
+    power = 10 ** np.floor(np.log10(longest))
+    length = max(step * power for step in (1, 2, 5) if step * power <= longest)
+    in_km = unit == "m" and length >= 1000
+    words = f"{length / 1000:g} km" if in_km else f"{length:,g} {unit or 'map units'}"
+    return go.Scatter(
+        x=[left, left + length],
+        y=[y] * 2,
+        text=["", f"  {style.plain(words)}   ↑ north"],
+        mode="lines+text",
+        textposition="middle right",
+        line={"color": style.GREY, "width": 4},
+        cliponaxis=False,
+        **_DECORATION,
     )
 
 
-def _with_room(x: np.ndarray, y: np.ndarray, names: np.ndarray, order: np.ndarray) -> list[int]:
-    """The sites whose names, taken in `order`, cover no earlier name."""
-    half = np.array([min(len(name), _LONGEST_NAME) for name in names]) * _LETTER / 2
+def _labelled(x: np.ndarray, y: np.ndarray, names: np.ndarray, order: np.ndarray) -> list[int]:
+    """Return the sites whose names, taken in `order`, cover no earlier name."""
+    half = np.array([min(len(name), _LONGEST_LABEL) for name in names]) * _LETTER_WIDTH / 2
     named: list[int] = []
     for i in order:
         beside = np.abs(x[named] - x[i]) > half[named] + half[i]
-        if len(named) < MOST_NAMED and (beside | (np.abs(y[named] - y[i]) > _LINE)).all():
+        if len(named) < _MOST_LABELS and (beside | (np.abs(y[named] - y[i]) > _LINE_HEIGHT)).all():
             named.append(i)
     return named
 
@@ -107,92 +88,61 @@ def _dots(
     )
 
 
-def by_status(places: Places, sites: Sites, names: np.ndarray, height: int = 470) -> go.Figure:
-    order, statuses = sites.table.index.to_numpy(), sites.table["status"].to_numpy()
-    traces = [
-        _dots(
-            places,
-            order[statuses == status],
-            names,
-            f"{status} ({sites.count(status):,})",
-            color=colour,
-            symbol=symbol,
-        )
+def by_status(places: Places, sites: Sites, names: np.ndarray) -> go.Figure:
+    dots = [
+        _dots(places, members, names, f"{status} ({len(members):,})", color=colour, symbol=symbol)
         for status, (colour, symbol) in reversed(STATUS_LOOKS.items())
-        if sites.count(status)
+        if len(members := sites.table.index[sites.table["status"] == status].to_numpy())
     ]
-    return _map(places, traces, names, order, height).update_layout(legend_traceorder="reversed")
+    return _map(places, sites, names, dots).update_layout(legend_traceorder="reversed")
 
 
 def by_cluster(
     places: Places, sites: Sites, names: np.ndarray, clusters: Sequence[str]
 ) -> go.Figure:
-    order, numbers = sites.table.index.to_numpy(), sites.table["cluster"].fillna(0).to_numpy(int)
-    traces = [
+    order = sites.table.index.to_numpy()
+    numbers = sites.table["cluster"].fillna(0).to_numpy(int)
+    dots = [
         _dots(places, order[numbers == i + 1], names, name, color=style.colour(i))
         for i, name in enumerate(clusters)
     ]
-    traces.append(
-        _dots(
-            places, order[numbers == 0], names, "no cluster", color=style.GREY, symbol="circle-open"
-        )
-    )
-    return _map(places, traces, names, order, 470)
+    dots.append(_dots(places, order[numbers == 0], names, "no cluster", **_HOLLOW))
+    return _map(places, sites, names, dots)
 
 
 def by_analyte(places: Places, sites: Sites, column: Column, title: str) -> go.Figure:
-    last, names = sites.samples.latest(~column.missing), sites.samples.site_names
-    hover = np.array(
-        [f"{n}: {v}" for n, v in zip(names, column.shown(last), strict=True)], dtype=object
-    )
-    values, below = column.values[last], column.censored[last] == BELOW
-    detected = np.flatnonzero((last >= 0) & ~below & np.isfinite(values) & places.known)[
-        :MOST_DRAWN
+    """Map each site's latest result."""
+    last = sites.samples.latest(~column.missing)
+    names = sites.samples.site_names
+    hover = names + ": " + np.array(column.shown(last), dtype=object)
+    values = np.where(last < 0, np.nan, column.values[last])
+    below = (last >= 0) & (column.censored[last] == BELOW)
+    detected = np.flatnonzero(~below & np.isfinite(values) & places.known)[:MOST_DRAWN]
+    shades = values[detected]
+    colorbar: dict[str, object] = {"thickness": 14}
+    if spans_decades(shades):
+        ticks = log_ticks(shades)
+        colorbar |= {**ticks, "tickvals": np.log10(ticks["tickvals"])}
+        shades = np.log10(shades)
+    marker = {"color": shades, "colorscale": style.SHADES, "colorbar": colorbar}
+    dots = [
+        _dots(places, np.flatnonzero(below), hover, "not detected", **_HOLLOW),
+        _dots(places, detected, hover, f"{title}, latest", **marker),
     ]
-    own = values[detected]
-    log = wants_log(own)
-    ticks = log_ticks(own) if log else {}
-    colorbar = {
-        "thickness": 14,
-        **ticks,
-        **({"tickvals": np.log10(ticks["tickvals"])} if log else {}),
-    }
-    traces = [
-        _dots(
-            places,
-            np.flatnonzero((last >= 0) & below),
-            hover,
-            "not detected",
-            color=style.GREY,
-            symbol="circle-open",
-        ),
-        _dots(
-            places,
-            detected,
-            hover,
-            f"{title}, latest",
-            color=np.log10(own) if log else own,
-            colorscale=style.SHADES,
-            colorbar=colorbar,
-        ),
-    ]
-    return _map(places, traces, names, sites.table.index.to_numpy(), 470)
+    return _map(places, sites, names, dots)
 
 
 def history(sites: Sites, names: np.ndarray, clusters: Sequence[str]) -> go.Figure:
-    """A square for each sample, in its cluster's colour. The most urgent sites are at the top."""
-    samples, order = sites.samples, sites.table.index.to_numpy()[:MOST_HISTORIES]
-    line = np.full(len(samples.site_names), -1)
-    line[order] = np.arange(len(order))
-    y, x = line[samples.sites], timestamps(samples.days)
-    product = np.zeros(len(y), bool)
-    if samples.product:
-        product = (samples.product.values > 0) & (samples.product.censored != BELOW)
-    kinds = [((sites.labels < 0) & ~product, "too few results", style.GREY, "line-ns-open")]
-    kinds += [
-        (sites.labels == i, name, style.colour(i), "square") for i, name in enumerate(clusters)
+    """Draw a square for each sample in its cluster's colour, with the most urgent site on top."""
+    statuses = sites.table["status"].head(MOST_HISTORIES)
+    x = timestamps(sites.samples.days)
+    y = statuses.index.get_indexer(sites.samples.sites)  # -1 for a site that is not drawn
+    product = sites.samples.has_product
+    kinds = [
+        ((sites.labels < 0) & ~product, "too few results", style.GREY, "line-ns-open"),
+        *((sites.labels == i, name, style.colour(i), "square") for i, name in enumerate(clusters)),
+        (product, "free product", style.ALERT, "triangle-up"),
     ]
-    kinds.append((product, "free product", style.ALERT, "triangle-up"))
     traces = [
         go.Scatter(
             x=x[shown],
@@ -205,11 +155,6 @@ def history(sites: Sites, names: np.ndarray, clusters: Sequence[str]) -> go.Figu
         for marked, name, colour, symbol in kinds
         if (shown := marked & (y >= 0)).any()
     ]
-    statuses = sites.table["status"]
-    titles = [f"{names[site]} · {statuses[site]}" for site in order]
-    return style.figure(
-        traces,
-        style.height_for(len(order), 15),
-        yaxis={**style.rows_axis(titles, 40), "showgrid": True, "tickfont_size": 11},
-        showlegend=True,
-    )
+    titles = [f"{names[site]} · {status}" for site, status in statuses.items()]
+    yaxis = {**style.rows_axis(titles, 40), "showgrid": True, "tickfont_size": 11}
+    return style.figure(traces, style.height_for(len(titles), 15), yaxis=yaxis, showlegend=True)
