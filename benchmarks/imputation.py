@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rfviz.core.impute.imputation import NAMES, impute
+from rfviz.core.published import impute
+from rfviz.present.wording.method import IMPUTER_NAMES
 from rfviz.table.features import encode
 from rfviz.table.frames import from_frame
 
@@ -37,7 +38,7 @@ def main() -> None:
         complete = pd.read_csv(folder / f"{name}.csv").drop(columns="label")
         features = encode(from_frame(hide(complete)).columns, np.arange(len(complete)))
         results[name] = {"R missForest": r_error}
-        for imputer in NAMES:
+        for imputer in IMPUTER_NAMES:
             errors = [error(complete, impute(features, imputer, seed).values) for seed in range(3)]
             results[name][imputer] = float(np.mean(errors))
     print(pd.DataFrame(results).T.round(3))

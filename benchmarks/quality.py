@@ -61,7 +61,7 @@ def steadiness(frame: pd.DataFrame, truth: np.ndarray, n_seeds: int) -> dict[str
     result = {
         "two seeds": float(np.mean([adjusted_rand_score(*p) for p in combinations(found, 2)]))
     }
-    five = analysis.get(stages.ladder)[5].labels
+    five = analysis.get(stages.partitions)[5].labels
     for name, stage in (("map", stages.main_map), ("classical", stages.mds)):
         points = analysis.get(stage).coordinates
         result[f"{name}, by cluster"] = among_own(points, five)

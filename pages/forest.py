@@ -2,6 +2,7 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.analysis import stages
+from rfviz.present.wording.method import forest_notes
 from rfviz.ui.views import forest as forest_views
 
 ui.page("Forest")
@@ -24,5 +25,5 @@ with finding:
 
 views = forest_views.available(forest)
 views[ui.switch("forest view", list(views))](forest, diagnostics)
-ui.notes([*analysis.get(stages.filling).by_the_imputer, *forest.notes])
+ui.notes([*analysis.get(stages.filling).by_the_imputer, *forest_notes(forest)])
 ui.end_page()

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rfviz.core.cluster.pam import pam
     from rfviz.errors import InputError
     from rfviz.estimators import MissForest, RFClustering
+    from rfviz.medoids import pam
     from rfviz.table.frames import read_table
 
 __version__ = "0.2.0"
@@ -16,7 +16,7 @@ _HOMES = {
     "InputError": "errors",
     "MissForest": "estimators",
     "RFClustering": "estimators",
-    "pam": "core.cluster.pam",
+    "pam": "medoids",
     "read_table": "table.frames",
 }
 

@@ -13,8 +13,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rfviz.analysis import stages
 from rfviz.analysis.assigning import Assignment
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import Dissimilarity, FieldName, Imputer, Method, Reference, Settings
+from rfviz.analysis.settings import FieldName, Settings
 from rfviz.core.parallel import threads
+from rfviz.core.params import Dissimilarity, Imputer, Method, Reference
+from rfviz.present.wording.method import imputation_notes
 from rfviz.table.features import Variable, encode_as
 from rfviz.table.frames import from_frame
 from rfviz.table.options import ReadOptions
@@ -96,7 +98,9 @@ class MissForest(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
         self._imputation = analysis.get(stages.imputation)
         self._positions = [list(table.by_name).index(n) for n in self._imputation.observed.names]
         self.n_iter_ = len(self._imputation.changes)
-        self.notes_ = self._imputation.in_words(self._imputation.observed.gaps.sum(axis=0))
+        self.notes_ = imputation_notes(
+            self._imputation.imputer, self._imputation.observed.missing.sum(axis=0)
+        )
         return self
 
     def transform(self, X: Any) -> Any:

@@ -13,6 +13,7 @@ from rfviz.core.forest import proximity
 from rfviz.errors import InputError
 from rfviz.present.summary import summarise
 from rfviz.present.tables import clustered_rows, filled_rows, to_csv
+from rfviz.present.wording.method import clustering_notes
 from rfviz.table.options import ReadOptions
 from tests.support import HOSTILE, analyse, groups
 
@@ -50,7 +51,7 @@ def test_hundreds_of_levels_can_be_used_and_an_id_is_left_out_with_its_reason():
 def test_empty_and_constant_columns_are_named_left_out_and_exported():
     analysis = analyse(groups()[0].assign(nothing=np.nan, always="same"), n_clusters=3)
     assert list(downloaded(analysis).columns[-6:-3]) == ["nothing", "always", "cluster"]
-    assert not {"nothing", "always"} & set(analysis.get(stages.forest).features.names)
+    assert not {"nothing", "always"} & set(analysis.get(stages.shaping).names)
     assert any("nothing (" in note and "always (" in note for note in analysis.notes())
 
 
@@ -84,7 +85,7 @@ def test_a_column_that_would_be_mostly_filled_in_is_described_unless_the_analyst
     assert analysis.get(stages.selection).named("describe") == ["v0"]
     assert any("v0 (missing in 78% of the rows in use)" in note for note in analysis.notes())
     assert "v0" in analysis.get(stages.profiles).effects.index
-    assert "v0" in analysis.with_settings(roles={"v0": "use"}).get(stages.forest).features.names
+    assert "v0" in analysis.with_settings(roles={"v0": "use"}).get(stages.shaping).names
 
 
 def test_columns_stay_where_each_row_has_only_a_part_of_them():
@@ -149,7 +150,7 @@ def test_too_little_to_cluster_says_what_is_needed(method, frame, k, message):
 def test_a_cluster_of_one_row_is_called_an_outlier(method):
     clustering = analyse(groups((6, 6))[0], n_clusters=9, method=method).get(stages.clustering)
     assert 1 in clustering.sizes
-    assert "outlier" in clustering.notes[-1]
+    assert "outlier" in clustering_notes(clustering)[-1]
     assert np.isfinite(clustering.confidence).all()
 
 

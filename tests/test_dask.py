@@ -56,7 +56,7 @@ def test_workers_do_the_work_and_losing_one_midway_loses_nothing(cluster, monkey
 
     remote.get(stages.evidence)  # the verdict's small forests always stay here
     monkeypatch.setattr("rfviz.core.forest.batches.SMALL_TABLE", 0)
-    monkeypatch.setattr("rfviz.core.forest.builder._grow", None)  # no other tree grows here
+    monkeypatch.setattr("rfviz.core.forest.extra_trees._grow", None)  # no other tree grows here
     with running_on(address), progress.listening(kill_halfway):
         assert_array_equal(remote.get(stages.clustering).labels, expected.labels)
         assert_array_equal(remote.get(stages.stability), stability)

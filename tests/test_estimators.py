@@ -8,8 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from rfviz import MissForest, RFClustering, estimators
-from rfviz.core.cluster import pam
+from rfviz import MissForest, RFClustering, estimators, medoids
 from tests.support import groups
 
 ONE_CLUSTER = "sets n_clusters=1, and rfviz refuses fewer than two clusters"
@@ -33,7 +32,7 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("module", [estimators, pam])
+@pytest.mark.parametrize("module", [estimators, medoids])
 def test_the_docstrings_examples_hold(module):
     result = doctest.testmod(module, extraglobs={"pd": pd, "load_iris": load_iris})
     assert (result.failed, result.attempted > 0) == (0, True)

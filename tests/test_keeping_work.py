@@ -109,10 +109,10 @@ def test_undo_takes_back_each_change_in_turn(work):
 )
 def test_a_choice_that_comes_to_the_same_thing_or_is_hidden_does_not_act(work, change):
     work.update(**{name: change[name] for name in change.keys() & {"imputer"} if len(change) > 1})
-    forest, ladder = grown(work), work.analysis.get(stages.ladder)
+    forest, partitions = grown(work), work.analysis.get(stages.partitions)
     work.update(**change)
     assert shows(work, forest)
-    assert work.analysis.peek(stages.ladder) is ladder
+    assert work.analysis.peek(stages.partitions) is partitions
     (command,) = contents.repeat_commands(work.analysis).values()
     assert "--impute-response" not in command
     assert "--dissimilarity" not in command

@@ -11,8 +11,9 @@ from rfviz.assess.unusual import Fences, fences, resemble_nothing
 from rfviz.core.cluster.clustering import Clustering, merge_placement
 from rfviz.core.cluster.fill_doubt import FillDoubt
 from rfviz.core.cluster.space import Placement, Space
-from rfviz.core.impute.imputation import NAMES, Imputation
+from rfviz.core.impute.imputation import Imputation
 from rfviz.errors import InputError, UnmatchedError
+from rfviz.present.wording.method import IMPUTER_NAMES, remark_notes
 from rfviz.table.features import Features, Variable, encode
 from rfviz.table.matching import Matches, NewValues, conformed, encode_new, match_columns
 from rfviz.table.odd_rows import OddRows
@@ -74,8 +75,9 @@ class Assignment(Placement):
 class Assigner:
     """All that new rows need of an analysis. Each row's cluster depends on that row alone."""
 
-    imputation: Imputation
+    imputation: Imputation[Features]
     watched: tuple[Variable, ...]  # the columns in use, then those left out for never varying
+    shaping: list[str]  # the names of those that the forests see
     other_names: tuple[str, ...]
     batch_labels: dict[int, float]  # by position among the watched, the value they always had
     fences: Fences
@@ -90,7 +92,8 @@ class Assigner:
         cls,
         table: Table,
         watched: Features,
-        imputation: Imputation,
+        shaping: list[str],
+        imputation: Imputation[Features],
         space: Space,
         clustering: Clustering,
         doubt: FillDoubt,
@@ -111,6 +114,7 @@ class Assigner:
         return cls(
             imputation,
             watched.variables,
+            shaping,
             others,
             batches,
             limits,
@@ -120,10 +124,6 @@ class Assigner:
             preparation,
             wanted,
         )
-
-    @property
-    def shaping(self) -> list[str]:
-        return self.space.forest.features.names
 
     def match(self, table: Table, chosen: Mapping[str, str]) -> Matches:
         """`chosen` maps a fitted column to the new table's, or to "" for none."""
@@ -164,7 +164,7 @@ class Assigner:
 
         values = new.values[:, : len(shapes)]
         present = sum(~c.missing for j, c in new.columns.items() if j < len(shapes))
-        rows = np.flatnonzero(present >= fewest_values((~used.gaps).sum(axis=1), len(shapes)))
+        rows = np.flatnonzero(present >= fewest_values((~used.missing).sum(axis=1), len(shapes)))
         unusual = np.full(table.n_rows, TOO_FEW_VALUES, dtype=object)
         if len(rows) < table.n_rows:
             notes.append(f"{text.count(table.n_rows - len(rows), 'row')} had {TOO_FEW_VALUES}.")
@@ -179,8 +179,8 @@ class Assigner:
             )
         if n_gaps := int(np.isnan(values[rows][:, shapes]).sum()):
             notes.append(
-                f"Filled {text.count(n_gaps, 'gap')} with {NAMES[self.imputation.imputer]}, "
-                "learned from the original rows."
+                f"Filled {text.count(n_gaps, 'gap')} with "
+                f"{IMPUTER_NAMES[self.imputation.imputer]}, learned from the original rows."
             )
         filled = self.imputation.fill(values[rows])[:, shapes]
         placed = self.space.place(self.clustering.partition, self.space.locate(filled))
@@ -195,7 +195,7 @@ class Assigner:
             filled,
             unusual,
             mismatches,
-            (*notes, *placed.remark_notes),
+            (*notes, *remark_notes(placed)),
             on_fills=placed.on_fills,
         )
 
@@ -266,7 +266,7 @@ class Assigner:
             hit = np.flatnonzero(strange[rows])
             for i, shown in zip(hit, new.columns[j].shown(rows[hit]), strict=True):
                 reasons[i].append(f"{self.watched[j].name} is “{shown}” (not seen before)")
-        remote = resemble_nothing(self.space.forest.features, filled)
+        remote = resemble_nothing(self.space.forest.data, filled)
         flags = []
         for found, is_remote in zip(reasons, remote, strict=True):
             more = [f"and {len(found) - MAX_NAMED:,} more"] * (len(found) > MAX_NAMED)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfviz import text
-from rfviz.core.cluster.agreement import cross_table
 from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.statistics import cross_table
+from rfviz.errors import InputError
 from rfviz.table.options import Layout
 from rfviz.table.selection import InUse
 
@@ -45,6 +46,20 @@ class Membership:
         either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
         same = (both >= PLAINLY_SAME * either) & (both >= LEAST_KNOWN * sizes[:, None])
         return {int(now): int(before) for now, before in np.argwhere(same)}
+
+
+def merge_plan(n_parts: int, sets: Sequence[Sequence[int]]) -> tuple[int, ...]:
+    """Return where each cluster goes when the clusters of each set, counted from 0, become one."""
+    target = np.arange(n_parts)
+    for parts in sets:
+        if not all(0 <= part < n_parts for part in parts):
+            raise InputError(f"Only clusters 1 to {n_parts} can be merged.")
+        joined = np.isin(target, target[list(parts)])
+        target[joined] = target[joined].min()
+    plan = np.unique(target, return_inverse=True)[1]
+    if not plan.any():
+        raise InputError("Merging all the clusters would leave only one. Keep at least two.")
+    return tuple(plan.tolist())
 
 
 def carried_merges(

@@ -1,8 +1,8 @@
 """How much memory an analysis takes, from the table's shape alone."""
 
 from rfviz.analysis import memory
-from rfviz.analysis.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, Settings
-from rfviz.core.forest.growing import Recipe
+from rfviz.analysis.settings import MAX_LEAF_ENTRIES, Settings
+from rfviz.core.params import MAX_FITTED_ROWS, ForestParams
 from rfviz.errors import InputError
 from rfviz.table.table import Table
 
@@ -27,10 +27,10 @@ def room_for_undoing() -> int:
     return int(UNDOING_SHARE * memory.available())
 
 
-def check_memory(n_rows: int, n_columns: int, recipe: Recipe) -> None:
+def check_memory(n_rows: int, n_columns: int, params: ForestParams) -> None:
     """Refuse forests that cannot fit, before growing any."""
-    fitted, n_trees = min(n_rows, MAX_FITTED_ROWS), recipe.n_forests * recipe.n_trees
-    fixed = 24 * fitted * n_columns + 250 * n_rows + _pair_bytes(fitted, recipe.method)
+    fitted, n_trees = min(n_rows, MAX_FITTED_ROWS), params.n_forests * params.n_trees
+    fixed = 24 * fitted * n_columns + 250 * n_rows + _pair_bytes(fitted, params.method)
     free = memory.available()
     most = min(MAX_LEAF_ENTRIES, (free - fixed) // BYTES_PER_LEAF_ENTRY) // fitted
     if n_trees > most:

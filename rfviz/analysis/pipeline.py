@@ -14,14 +14,15 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from rfviz.analysis import costs, memory, stages
-from rfviz.analysis.carrying import Membership
+from rfviz.analysis.carrying import Membership, merge_plan
 from rfviz.analysis.settings import Settings, most_compared
 from rfviz.analysis.staging import STAGES, Lazy, Shelf, Slot, Stage
+from rfviz.assess.scan import scanned_ks
 from rfviz.core import progress
-from rfviz.core.cluster.clustering import merge_plan
-from rfviz.core.cluster.ladder import scanned_ks
 from rfviz.core.parallel import threads
 from rfviz.errors import InputError
+from rfviz.present.wording.method import notes_on
+from rfviz.present.wording.refusals import refusals_in_words
 from rfviz.table.filters import Filters, matching
 from rfviz.table.matching import NewRows
 from rfviz.table.options import by_field
@@ -100,7 +101,7 @@ class Analysis:
         cell = self._cell(stage)
         with cell.lock:
             if not cell.ready:
-                with threads(self.n_jobs):
+                with threads(self.n_jobs), refusals_in_words():
                     cell.value = self._compute(stage)
                 cell.size = costs.bytes_held(self.peek(stages.as_read), self.settings)
                 self._shelf.keep(stage, cell, costs.room_for_undoing)
@@ -259,5 +260,5 @@ class Analysis:
     def notes(self) -> list[str]:
         """All that was decided or changed on the user's behalf, in the stages run so far."""
         results = [self.peek(stage) for stage in STAGES.values() if stage not in NOTED_ELSEWHERE]
-        notes = [note for result in results for note in getattr(result, "notes", ())]
+        notes = [note for result in results for note in notes_on(result)]
         return list(dict.fromkeys([*self.get(stages.table).doubts, *notes]))

@@ -6,28 +6,20 @@ from datetime import date
 from numbers import Integral
 from typing import Literal, get_args
 
+from rfviz.core.params import Dissimilarity, ForestParams, Imputer, Method, Reference
 from rfviz.errors import InputError
 from rfviz.table.options import ReadOptions, Role
 
-Method = Literal["refined", "published"]
-Reference = Literal["marginal", "uniform"]
-Imputer = Literal["missforest", "proximity", "median"]
 FieldName = Literal["general", "water", "survey", "omics"]
 Normalisation = Literal["none", "quotient"]
 Operation = Literal["sum", "mean", "ratio"]
 RowKind = Literal["same_answer", "repeated", "incomplete"]
-Dissimilarity = Literal["sqrt", "linear"]
 
-DEFAULT_IMPUTER: Imputer = "missforest"
 ROW_ORDER = "(row order)"  # stands for a column, in `level_by`
 MIN_ROWS = 10
 MIN_COLUMNS = 2
-# Forests and PAM use at most this many rows; the others are then assigned to their clusters.
-MAX_FITTED_ROWS = 10_000
 # Fitted rows × trees. Each costs about 20 bytes while the analysis runs.
 MAX_LEAF_ENTRIES = 120_000_000
-# Heatmap, silhouettes and UMAP need every pair of rows, so they use at most this many.
-MAX_PAIRWISE_ROWS = 3_000
 MAX_GUIDE_LEVELS = 50
 USUAL_MAX_K = 10
 # A row is nearly empty below this share of the columns, if a well-filled row has twice as many.
@@ -92,12 +84,12 @@ class Settings:
     imputer: Imputer | None = None
     impute_response: str | None = None
 
-    method: Method = "refined"
-    n_forests: int = 10
-    n_trees: int = 200
-    reference: Reference = "marginal"
+    method: Method = ForestParams.method
+    n_forests: int = ForestParams.n_forests
+    n_trees: int = ForestParams.n_trees
+    reference: Reference = ForestParams.reference
     max_features: int | None = None
-    leaf_size: int = 1
+    leaf_size: int = ForestParams.leaf_size
     guide: str | None = None
     dissimilarity: Dissimilarity = "sqrt"
     seed: int = 0

@@ -6,9 +6,10 @@ import numpy as np
 
 from rfviz import text
 from rfviz.core.impute.baseline import fill_typical
-from rfviz.core.impute.imputation import Imputation, impute
+from rfviz.core.impute.imputation import Imputation
+from rfviz.core.published import impute
 from rfviz.core.scaling import Standardiser, sample_rows
-from rfviz.table.features import Variable
+from rfviz.table.features import Features, Variable
 
 HIDDEN_SHARE = 0.1
 TESTED_ROWS = 3_000
@@ -35,14 +36,16 @@ class ColumnAccuracy:
         return f"± {text.number(float(f'{error:.3g}'))} {self.variable.unit}".strip()
 
 
-def measure(imputation: Imputation, rng: np.random.Generator) -> dict[str, ColumnAccuracy]:
+def measure(
+    imputation: Imputation[Features], rng: np.random.Generator
+) -> dict[str, ColumnAccuracy]:
     """For each incomplete column with enough values to hide some."""
-    incomplete = np.flatnonzero(imputation.observed.gaps.any(axis=0))
+    incomplete = np.flatnonzero(imputation.observed.missing.any(axis=0))
     rows = sample_rows(len(imputation.values), TESTED_ROWS, rng)
     known = imputation.observed.rows(rows)
     hidden = np.zeros(known.values.shape, dtype=bool)
     for j in incomplete:
-        observed = np.flatnonzero(~known.gaps[:, j])
+        observed = np.flatnonzero(~known.missing[:, j])
         if len(observed) > 2:
             n_hidden = int(np.ceil(HIDDEN_SHARE * len(observed)))
             hidden[rng.choice(observed, n_hidden, replace=False), j] = True
@@ -50,8 +53,10 @@ def measure(imputation: Imputation, rng: np.random.Generator) -> dict[str, Colum
     known, hidden = known.columns(present), hidden[:, present]
 
     masked = replace(known, values=np.where(hidden, np.nan, known.values))
-    response = imputation.response and imputation.response.of_rows(rows)
-    estimated = impute(masked, imputation.imputer, imputation.seed, response).values
+    guide = imputation.guide and imputation.guide.of_rows(rows)
+    if guide and guide.column is not None:
+        guide = replace(guide, column=int(present[: guide.column].sum()))
+    estimated = impute(masked, imputation.imputer, imputation.seed, guide).values
     baseline = fill_typical(masked)
     result = {}
     for j in np.flatnonzero(hidden.any(axis=0)):

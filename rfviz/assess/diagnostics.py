@@ -7,11 +7,10 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.core import progress
-from rfviz.core.forest.batches import batches_of
+from rfviz.core.forest.batches import forest_batches
 from rfviz.core.forest.growing import Forest
-from rfviz.core.forest.lessons import make_task
 from rfviz.core.forest.proximity import Proximity
-from rfviz.core.forest.task import Grown, Task
+from rfviz.core.forest.task import FittedTrees, Task
 from rfviz.core.parallel import in_threads
 from rfviz.core.scaling import sample_rows
 from rfviz.table.selection import Response
@@ -30,6 +29,7 @@ class Diagnostics:
     learned: bool
     settling: pd.Series  # by number of trees: correlation of two independent runs' proximities
     importance: pd.DataFrame  # by column, greatest first: mean, standard_error
+    guide: str | None
     confusion: pd.DataFrame | None  # guided forests only: true level by OOB vote
 
     @property
@@ -44,8 +44,8 @@ class Diagnostics:
             f"they get {text.percent(self.oob_error)} wrong, against "
             f"{text.percent(self.chance_error)} for guessing."
         )
-        if forest.guide:
-            why = f"Predicting {forest.guide.name}, {errors}"
+        if self.guide:
+            why = f"Predicting {self.guide}, {errors}"
         else:
             meaning = (
                 " So the columns are related; that alone does not show groups."
@@ -53,15 +53,17 @@ class Diagnostics:
                 else ""
             )
             why = f"Telling your rows from made-up ones, {errors}{meaning}"
-        if not self.learned and forest.recipe.leaf_size > 1:
-            why += f" The leaf size of {forest.recipe.leaf_size:,} may be the cause."
+        if not self.learned and forest.params.leaf_size > 1:
+            why += f" The leaf size of {forest.params.leaf_size:,} may be the cause."
         return f"The forests learned {learned}, and {len(forest.trees):,} trees are {enough}.", why
 
 
-def diagnose(forest: Forest, rng: np.random.Generator) -> Diagnostics:
+def diagnose(
+    forest: Forest, names: list[str], guide: Response | None, rng: np.random.Generator
+) -> Diagnostics:
     error, chance, confusion = float(forest.oob_curves[:, -1].mean()), 0.5, None
-    if guide := forest.guide:
-        counts = confusion_counts(forest, guide)
+    if guide:
+        counts = confusion_counts(forest)
         confusion = pd.DataFrame(counts, guide.levels, guide.levels)
         error, chance = guide_errors(counts)
     return Diagnostics(
@@ -69,7 +71,8 @@ def diagnose(forest: Forest, rng: np.random.Generator) -> Diagnostics:
         chance,
         learned(error, chance, len(forest.fitted) * (1 if guide else 2)),
         settling(forest, rng),
-        importance(forest, rng),
+        importance(forest, names, rng),
+        guide.name if guide else None,
         confusion,
     )
 
@@ -84,11 +87,13 @@ def guide_errors(counts: np.ndarray) -> tuple[float, float]:
     return 1 - np.trace(counts) / counts.sum(), 1 - counts.sum(axis=1).max() / counts.sum()
 
 
-def confusion_counts(forest: Forest, guide: Response) -> np.ndarray:
-    """True level by out-of-bag vote."""
-    voted, present = forest.oob_votes.any(axis=1), np.unique(guide.classes)
-    counts = np.zeros((len(guide.levels),) * 2, dtype=int)
-    np.add.at(counts, (guide.classes[voted], present[forest.oob_votes[voted].argmax(axis=1)]), 1)
+def confusion_counts(forest: Forest) -> np.ndarray:
+    """Count a guided forest's rows by true level and out-of-bag vote."""
+    assert forest.guide
+    classes, voted = forest.guide.classes, forest.oob_votes.any(axis=1)
+    counts = np.zeros((forest.guide.n_classes,) * 2, dtype=int)
+    votes = np.unique(classes)[forest.oob_votes[voted].argmax(axis=1)]
+    np.add.at(counts, (classes[voted], votes), 1)
     return counts
 
 
@@ -115,17 +120,16 @@ def settling(forest: Forest, rng: np.random.Generator) -> pd.Series:
     return pd.Series([*values, 2 * values[-1] / (1 + values[-1])], [*sizes, proximity.n_trees])
 
 
-def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
+def importance(forest: Forest, names: list[str], rng: np.random.Generator) -> pd.DataFrame:
     """The rise in a tree's error on rows it did not draw, when one column is shuffled.
 
     Unlike impurity, this gives nothing for splits that only fit noise, however many levels offer
     them. It uses trees of its own, because the forests do not keep their synthetic rows.
     """
-    features, real = forest.features, forest.table
 
     def one_forest(forest_rng: np.random.Generator) -> list[np.ndarray]:
-        task = make_task(real, features.n_levels, forest.plan, forest.classes, forest_rng)
-        batches = batches_of(task, forest.recipe.rules_for(task), IMPORTANCE_TREES, forest_rng)
+        task = forest.task(forest_rng)
+        batches = forest_batches([(task, IMPORTANCE_TREES)], forest.params, forest_rng)
         return [
             _error_rises(task, grown, t, forest_rng)
             for grown in (batch.grow() for batch in batches)
@@ -137,12 +141,12 @@ def importance(forest: Forest, rng: np.random.Generator) -> pd.DataFrame:
     )
     result = pd.DataFrame(
         {"mean": rises.mean(axis=0), "standard_error": rises.std(axis=0) / np.sqrt(len(rises))},
-        index=features.names,
+        index=names,
     )
     return result.sort_values("mean", ascending=False, kind="stable")
 
 
-def _error_rises(task: Task, grown: Grown, tree: int, rng: np.random.Generator) -> np.ndarray:
+def _error_rises(task: Task, grown: FittedTrees, tree: int, rng: np.random.Generator) -> np.ndarray:
     progress.report("Ranking the columns")
     held_out = rng.permutation(np.flatnonzero(grown.draws[tree] == 0))[:IMPORTANCE_ROWS]
     rows = np.asfortranarray(task.table[held_out])  # as they are routed

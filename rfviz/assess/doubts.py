@@ -97,4 +97,4 @@ def filled_shares(features: Features, clustering: Clustering) -> FilledShares:
         "its size is uncertain."
         for i in np.flatnonzero(guessed >= GUESSED_FROM)
     ]
-    return FilledShares(np.bincount(labels, features.gaps.mean(axis=1)) / sizes, tuple(notes))
+    return FilledShares(np.bincount(labels, features.missing.mean(axis=1)) / sizes, tuple(notes))

@@ -7,17 +7,20 @@ from typing import Literal
 
 import numpy as np
 
-from rfviz.analysis.settings import MAX_PAIRWISE_ROWS, Dissimilarity, Method
+from rfviz.assess.agreement import Agreement, agreement, merged_like
 from rfviz.core import progress
 from rfviz.core.cluster import pam
-from rfviz.core.cluster.agreement import Agreement, agreement, merged_like
 from rfviz.core.cluster.clustering import Clustering
-from rfviz.core.cluster.gower import gower
-from rfviz.core.cluster.methods import LabelsByK, labels_by_k
-from rfviz.core.forest.growing import Forest, Recipe, grow
-from rfviz.core.impute.imputation import NAMES, Imputation, impute
+from rfviz.core.dataset import Dataset
+from rfviz.core.forest.growing import Forest
+from rfviz.core.impute.imputation import Imputation
+from rfviz.core.methods import LabelsByK, grow, labels_by_k
 from rfviz.core.parallel import late_import
+from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity, ForestParams, Method
+from rfviz.core.published import impute
 from rfviz.core.scaling import sample_rows, standard_scores
+from rfviz.core.statistics import gower
+from rfviz.present.wording.method import IMPUTER_NAMES
 from rfviz.table.features import Features
 from rfviz.table.reported import Reported
 
@@ -26,15 +29,15 @@ DESCRIPTIONS: dict[Rival, str] = {
     "seed": "Another seed",
     "refined": "The refined method",
     "published": "The published method",
-    "median": f"Gaps filled with {NAMES['median']}",
-    "proximity": f"Gaps filled with {NAMES['proximity']}",
+    "median": f"Gaps filled with {IMPUTER_NAMES['median']}",
+    "proximity": f"Gaps filled with {IMPUTER_NAMES['proximity']}",
     "k_means": "k-means",
     "gower": "Gower distance and PAM",
 }
 MAX_ONE_HOT_LEVELS = 100  # rarer levels share the all-zero code
 
 
-def k_means(features: Features, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
+def k_means(features: Dataset, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
     """On standardised numbers and one-hot categories."""
     columns = []
     for values, n_levels in zip(features.values.T, features.n_levels, strict=True):
@@ -49,7 +52,7 @@ def k_means(features: Features, ks: Sequence[int], rng: np.random.Generator) -> 
         return {k: model(k, n_init=10, random_state=seed).fit_predict(points) for k in ks}
 
 
-def gower_pam(features: Features, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
+def gower_pam(features: Dataset, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
     sample = features.values[sample_rows(len(features.values), MAX_PAIRWISE_ROWS, rng)]
     distances, result = gower(sample, sample, features), {}
     for k in (k for k in ks if k < len(np.unique(sample, axis=0))):
@@ -60,28 +63,29 @@ def gower_pam(features: Features, ks: Sequence[int], rng: np.random.Generator) -
 
 def try_rivals(
     forest: Forest,
-    imputation: Imputation,
+    imputation: Imputation[Features],
+    shaping: Features,
     dissimilarity: Dissimilarity,
     ks: Sequence[int],
     rng: np.random.Generator,
 ) -> dict[Rival, LabelsByK]:
-    features, recipe = forest.features, forest.recipe
+    features, params = forest.data, forest.params
 
-    def regrown(features: Features, recipe: Recipe) -> LabelsByK:
-        return labels_by_k(grow(features, recipe, rng, forest.guide), dissimilarity, ks)
+    def regrown(features: Dataset, params: ForestParams) -> LabelsByK:
+        return labels_by_k(grow(features, params, rng, forest.guide), dissimilarity, ks)
 
-    other: Method = "published" if recipe.method == "refined" else "refined"
+    other: Method = "published" if params.method == "refined" else "refined"
     plans: dict[Rival, Callable[[], LabelsByK]] = {
-        "seed": lambda: regrown(features, recipe),
-        other: lambda: regrown(features, replace(recipe, method=other)),
+        "seed": lambda: regrown(features, params),
+        other: lambda: regrown(features, replace(params, method=other)),
     }
-    observed = imputation.observed.select(features.names).rows(forest.fitted)
+    observed = shaping.rows(forest.fitted)
     observed = observed.columns(observed.n_observed > 0)
-    if observed.gaps.any():
+    if observed.missing.any():
         imputer: Literal["proximity", "median"] = (
             "proximity" if imputation.imputer == "median" else "median"
         )
-        plans[imputer] = lambda: regrown(impute(observed, imputer, imputation.seed).filled, recipe)
+        plans[imputer] = lambda: regrown(impute(observed, imputer, imputation.seed).filled, params)
     plans["k_means"] = lambda: k_means(features, ks, rng)
     plans["gower"] = lambda: gower_pam(features, ks, rng)
     results = progress.each("Trying other choices", lambda plan: plan(), list(plans.values()))
@@ -103,4 +107,4 @@ def against_column(column: Reported, clustering: Clustering) -> Agreement:
     """Over the rows that have a value."""
     levels, codes = np.unique(column.observed.values, return_inverse=True)
     names = [column.variable.show(level) for level in levels]
-    return agreement(clustering.labels[~column.gaps], codes, clustering.k, names)
+    return agreement(clustering.labels[~column.missing], codes, clustering.k, names)

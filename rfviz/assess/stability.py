@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from rfviz.analysis.settings import Dissimilarity
+from rfviz.assess.agreement import merged_like
 from rfviz.assess.structure.clumps import Clumps
 from rfviz.core import progress
-from rfviz.core.cluster.agreement import cross_table, merged_like
 from rfviz.core.cluster.clustering import Clustering
-from rfviz.core.cluster.methods import LabelsByK, labels_by_k
-from rfviz.core.forest.growing import Forest, regrow
+from rfviz.core.forest.growing import Forest
+from rfviz.core.methods import LabelsByK, labels_by_k, regrow
 from rfviz.core.parallel import in_threads
+from rfviz.core.params import Dissimilarity
 from rfviz.core.scaling import sample_rows
+from rfviz.core.statistics import cross_table, jaccard
 
 N_RESAMPLES = 8
 ROW_SHARE = 0.8
@@ -38,9 +39,9 @@ def resample(
     clumps: Clumps | None = None,
 ) -> list[Resample]:
     """Without replacement: a row drawn twice would be its own nearest neighbour."""
-    n_rows, recipe = len(forest.fitted), forest.recipe
-    n_forests = min(recipe.n_forests, MAX_FORESTS[recipe.method])
-    recipe = replace(recipe, n_forests=n_forests, n_trees=min(recipe.n_trees, MAX_TREES))
+    n_rows, params = len(forest.fitted), forest.params
+    n_forests = min(params.n_forests, MAX_FORESTS[params.method])
+    params = replace(params, n_forests=n_forests, n_trees=min(params.n_trees, MAX_TREES))
 
     def one(rng: np.random.Generator) -> Resample:
         if clumps:  # a site's other rows would bring it back whatever was left out
@@ -48,7 +49,7 @@ def resample(
             rows = rows[sample_rows(len(rows), RESAMPLED_ROWS, rng)]
         else:
             rows = sample_rows(n_rows, min(round(ROW_SHARE * n_rows), RESAMPLED_ROWS), rng)
-        regrown = regrow(forest, rows, recipe, rng)
+        regrown = regrow(forest, rows, params, rng)
         return Resample(rows, labels_by_k(regrown, dissimilarity, ks))
 
     return progress.each("Checking the stability", one, rng.spawn(N_RESAMPLES), in_threads)
@@ -70,8 +71,7 @@ def stability(
             continue
         ours, theirs = labels[one.rows], one.labels[n_parts]
         both = cross_table(ours, merged_like(theirs, ours) if k < n_parts else theirs, k)
-        either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
-        totals += (both / np.maximum(either, 1)).max(axis=1)
+        totals += jaccard(both).max(axis=1)
         counts += both.any(axis=1)
     return totals / np.maximum(counts, 1)
 

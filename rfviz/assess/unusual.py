@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from rfviz.core import progress
+from rfviz.core.dataset import Dataset
 from rfviz.core.scaling import sample_rows, skewness
 from rfviz.table.features import Features, Variable
 from rfviz.table.reported import has_levels
@@ -91,7 +92,7 @@ def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
     extents = {
         j: _extent(variable, features.values[:, j], members)
         for j, variable in enumerate(features.variables)
-        if not (variable.levels or variable.is_date or features.gaps[:, j].all())
+        if not (variable.levels or variable.is_date or features.missing[:, j].all())
     }
     farthest = np.zeros(len(labels))
     for extent in extents.values():
@@ -125,7 +126,7 @@ def _unbend(bent: np.ndarray, knee: float) -> np.ndarray:
     return bent if np.isinf(knee) else np.sinh(np.clip(bent, -300, 300)) * knee
 
 
-def resemble_nothing(fitted: Features, new: np.ndarray) -> np.ndarray:
+def resemble_nothing(fitted: Dataset, new: np.ndarray) -> np.ndarray:
     """Whether each filled row is farther from all fitted rows than those are from each other."""
     rows = sample_rows(len(fitted.values), REFERENCE_ROWS, np.random.default_rng(0))
     reference = np.unique(fitted.values[rows], axis=0)  # a twin says nothing of strangers

@@ -122,7 +122,7 @@ def run(parsed: Namespace) -> None:
         _check_report_columns(analysis)
         _check_background(analysis)
         with analysis.meanwhile(stages.evidence):
-            analysis.get(stages.ladder)
+            analysis.get(stages.partitions)
         analysis = _write(analysis, parsed, names, folder)
         if "typing.sql" in names and PREPARED not in names and table_for_sql(analysis) == PREPARED:
             folder.write(PREPARED, tables.prepared_csv(analysis))

@@ -47,13 +47,13 @@ def unit_range(values: np.ndarray) -> np.ndarray:
     return halves / _or_one(halves.max(axis=0))
 
 
-def bent_range(values: np.ndarray, bend: np.ndarray | float) -> np.ndarray:
+def log_scaled(values: np.ndarray, log_scale: np.ndarray | float) -> np.ndarray:
     """`unit_range` on a log-like scale that stretches the low end, or if negative the high end."""
-    shares, size = unit_range(values), _or_one(np.abs(bend))
-    if not np.any(bend):
+    shares, size = unit_range(values), _or_one(np.abs(log_scale))
+    if not np.any(log_scale):
         return shares
-    bent = np.log1p(size * np.where(bend < 0, 1 - shares, shares)) / np.log1p(size)
-    return np.where(bend == 0, shares, np.where(bend < 0, 1 - bent, bent))
+    bent = np.log1p(size * np.where(log_scale < 0, 1 - shares, shares)) / np.log1p(size)
+    return np.where(log_scale == 0, shares, np.where(log_scale < 0, 1 - bent, bent))
 
 
 def sample_rows(n_rows: int, most: int, rng: np.random.Generator) -> np.ndarray:

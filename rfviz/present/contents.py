@@ -18,6 +18,7 @@ from rfviz.assess.description.context import weight_columns
 from rfviz.fields.water.report import Study, caveats
 from rfviz.present.command import command_lines, command_words
 from rfviz.present.summary import Summary, summarise
+from rfviz.present.wording.method import clustering_notes, forest_notes
 from rfviz.table.filters import Filters, matching
 from rfviz.table.reasons import Cause
 from rfviz.table.reported import Reported
@@ -156,8 +157,9 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
     """Paragraphs by heading, written from what was done."""
     table, selection = analysis.get(stages.table), analysis.get(stages.selection)
     settings, forest = analysis.settings, analysis.get(stages.forest)
+    shaping = analysis.get(stages.shaping).names
     partition = analysis.get(stages.clustering).partition
-    recipe, polish = forest.recipe, partition.polish
+    params, reassignment = forest.params, partition.reassignment
     source, label = source_file(analysis), analysis.get(stages.labels).with_name
     digest = f" Its SHA-256 is {source.sha256}." if source else ""
     unused: dict[str, list[str]] = {}
@@ -170,9 +172,9 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
         f"{text.listing(names, 60)} ({reason})" for reason, names in unused.items()
     )
     task = (
-        f"predict {forest.guide.name}"
+        f"predict {settings.guide}"
         if forest.guide
-        else f"tell the rows from synthetic ones ({recipe.reference} reference)"
+        else f"tell the rows from synthetic ones ({params.reference} reference)"
     )
     dissimilarity = "√(1 − proximity)" if settings.dissimilarity == "sqrt" else "1 − proximity"
     libraries = ", ".join(
@@ -202,8 +204,8 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             ),
         ],
         "Columns": [
-            f"{text.count(len(forest.features.names), 'column')} shaped the clusters: "
-            f"{text.listing(map(label, forest.features.names), 60)}.",
+            f"{text.count(len(shaping), 'column')} shaped the clusters: "
+            f"{text.listing(map(label, shaping), 60)}.",
             f"Not used: {left_out}." if unused else "",
             *analysis.get(stages.adjustment).notes,
             *analysis.get(stages.features).notes,
@@ -213,25 +215,25 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
             "Profiles use no estimated values.",
         ],
         "Forests": [
-            f"{text.count(recipe.n_forests, 'random forest')} of {recipe.n_trees:,} trees learned "
+            f"{text.count(params.n_forests, 'random forest')} of {params.n_trees:,} trees learned "
             f"to {task}, with "
-            f"{text.count(recipe.max_features or 1, 'column')} tried per split, a leaf size of "
-            f"{recipe.leaf_size} and seed {settings.seed}.",
+            f"{text.count(params.max_features or 1, 'column')} tried per split, a leaf size of "
+            f"{params.leaf_size} and seed {settings.seed}.",
             "The proximity of two rows is the share of trees in which they reach the same leaf.",
-            *forest.notes,
+            *forest_notes(forest),
         ],
         "Clusters": [
-            f"{recipe.method.capitalize()} method.",
-            METHODS[recipe.method].format(
+            f"{params.method.capitalize()} method.",
+            METHODS[params.method].format(
                 dissimilarity=dissimilarity,
                 mixed=MIXED * bool(forest.mixtures.blends.size),
-                gaps_first=GAPS_FIRST * bool(polish and not len(partition.anchors)),
-                polished=POLISHED * bool(polish),
+                gaps_first=GAPS_FIRST * bool(reassignment and not len(partition.anchors)),
+                polished=POLISHED * bool(reassignment),
             ),
             f"The suggested number was {analysis.get(stages.suggestion).k}.",
             analysis.get(stages.suggestion).in_words,
             *analysis.get(stages.suggestion).alternatives,
-            *analysis.get(stages.clustering).notes,
+            *clustering_notes(analysis.get(stages.clustering)),
         ],
         "Verdict": [
             analysis.get(stages.verdict).evidence,
@@ -263,7 +265,7 @@ def methods(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str
 def repeat_commands(analysis: Analysis, withheld: Collection[str] = ()) -> dict[str, str]:
     """By the shells that it is for, the `rfviz run` line that gives the same results."""
     table, clustering = analysis.get(stages.table), analysis.get(stages.clustering)
-    settings, response = analysis.settings.in_effect, analysis.get(stages.imputation).response
+    settings, response = analysis.settings.in_effect, analysis.get(stages.filling_response)
     charted = analysis.get(stages.profiles).effects.index
 
     def masked(filters: Filters) -> Filters:

@@ -242,7 +242,7 @@ def _methods(deck: Any, analysis: Analysis, summary: Summary) -> None:
     )
     method = (
         f"Random forests measured how alike the {summary.noun.many} are in "
-        f"{text.count(len(forest.features.names), 'column')}, and PAM made the clusters. "
+        f"{text.count(forest.data.n_columns, 'column')}, and PAM made the clusters. "
         f"{summary.made_by}"
     )
     number = " ".join(

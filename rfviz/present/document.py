@@ -164,7 +164,7 @@ class _Sections:
         for name in contents.key_columns(self.analysis):
             column = contents.shareable_column(self.analysis, name)
             figure = by_group(column, self.clustering.labels, self.names, dots=self.single_rows)
-            yield column.variable.title, figure, int(self.analysis.column(name).gaps.sum())
+            yield column.variable.title, figure, int(self.analysis.column(name).missing.sum())
 
     def thresholds(self) -> Iterator[tuple[str, pd.DataFrame]]:
         table, limits = self.analysis.get(stages.table), self.analysis.settings.thresholds

@@ -17,6 +17,7 @@ from rfviz.assess.drivers import Drivers
 from rfviz.assess.stability import in_words, with_figure
 from rfviz.assess.typing.tool import Rule
 from rfviz.core.statistics import LEVEL
+from rfviz.present.wording.method import made_by
 
 # What a summary needs. It includes the stability too, once that has been checked.
 STAGES: tuple[Stage[Any], ...] = (
@@ -290,7 +291,7 @@ def summarise(analysis: Analysis) -> Summary:
         rows=analysis.get(stages.table).n_rows,
         rows_used=len(clustering.labels),
         method=settings.method,
-        made_by=analysis.get(stages.forest).made_by,
+        made_by=made_by(analysis.get(stages.forest), analysis.settings.guide),
         k=clustering.k,
         suggested_k=suggestion.k,
         verdict=structure.verdict,

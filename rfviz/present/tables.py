@@ -14,6 +14,7 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.core import progress
 from rfviz.core.parallel import in_threads
 from rfviz.present.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
+from rfviz.present.wording.method import row_remarks
 from rfviz.table.matching import same_columns
 from rfviz.table.selection import names_of_rows
 from rfviz.table.table import Column, Table
@@ -81,7 +82,7 @@ def remarks(analysis: Analysis) -> np.ndarray:
     """For every row of the table: why it has no cluster, or why its cluster is in doubt."""
     selection = analysis.get(stages.selection)
     result = selection.why_left_out(analysis.get(stages.table))
-    result[selection.rows] = analysis.get(stages.clustering).remarks
+    result[selection.rows] = row_remarks(analysis.get(stages.clustering))
     return result
 
 
@@ -92,7 +93,7 @@ def assigned_rows(assignment: Assignment, names: list[str], **more: pd.Series) -
         "confidence": pd.Series(assignment.confidence.round(3), rows),
         "unusual": pd.Series(assignment.unusual, dtype="str"),
         "cluster_name": _named(names, assignment.labels, rows),
-        "remark": pd.Series(assignment.remarks, rows, dtype="str"),
+        "remark": pd.Series(row_remarks(assignment), rows, dtype="str"),
     }
     return with_results(assignment.table, results | more)
 
@@ -221,6 +222,6 @@ def assigned_listing(
     listing = pd.DataFrame({"Row": row_names}).join(placed)
     listing.insert(2, "Unusual", assignment.unusual)
     if assignment.resting_on_fills.any():
-        listing.insert(2, "Remark", pd.Series(assignment.remarks, assignment.rows))
+        listing.insert(2, "Remark", pd.Series(row_remarks(assignment), assignment.rows))
     flagged_first = listing.sort_values("Unusual", key=lambda flags: flags == "", kind="stable")
     return flagged_first.head(MAX_LISTED)

@@ -1,22 +1,13 @@
 """Numbers that stand in for non-detects, so that they rank beyond their limit."""
 
-from dataclasses import dataclass
-
 import numpy as np
+
+from rfviz.core.dataset import Floor
 
 # A limit becomes the column's own if at least this many cells were reported under it or a higher
 # one, and they number at least this share of the measured values that it would hide.
 MIN_CELLS = 3
 MIN_SHARE_OF_HIDDEN = 0.1
-
-
-@dataclass(frozen=True)
-class Floor:
-    """Everything under `limit` is one value, `stand_in`."""
-
-    limit: float
-    stand_in: float
-    marks: tuple[float, ...] = ()  # evenly spaced quantiles of the column, for rare higher limits
 
 
 def find_floor(measured: np.ndarray, limits: np.ndarray, *, common: bool) -> Floor:

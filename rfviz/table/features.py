@@ -5,20 +5,19 @@ import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.core.parallel import in_threads
-from rfviz.core.scaling import Standardiser, sample_rows
-from rfviz.table.censoring import Floor, apply_floor, find_floor
+from rfviz.core.dataset import WHOLE_FROM, Dataset, Encoding, Floor
+from rfviz.table.censoring import apply_floor, find_floor
 from rfviz.table.reading.levels import level_finder
 from rfviz.table.table import ABOVE, BELOW, Column
 
 MAX_DECIMALS = 6
-_CELLS_PER_BLOCK = 500_000
-_WHOLE_FROM = 1e15  # larger floats are whole already, and would overflow when rounded
 
 
 def without_unit(name: str, unit: str) -> str:
@@ -60,10 +59,8 @@ class Variable:
         return without_unit(self.name, self.unit)
 
     @property
-    def stand_ins(self) -> list[float]:
-        """The values that stand for a result beyond a limit."""
-        bounds = ((1, self.floor), (-1, self.ceiling))
-        return [sign * bound.stand_in for sign, bound in bounds if bound]
+    def encoding(self) -> Encoding:
+        return Encoding(len(self.levels), self.ordered, self.decimals, self.floor, self.ceiling)
 
     def show_with_unit(self, value: float) -> str:
         return f"{self.show(value)} {self.unit}".strip()
@@ -92,72 +89,30 @@ class Variable:
             return self.show(value)
         return repr(float(value) + 0.0).removesuffix(".0")
 
-    def snap(self, values: np.ndarray) -> np.ndarray:
-        """Round estimates to values that the column could hold."""
-        if self.floor:
-            values = np.where(values < self.floor.limit, self.floor.stand_in, values)
-        if self.ceiling:
-            values = np.where(-values < self.ceiling.limit, -self.ceiling.stand_in, values)
-        if self.decimals is None:
-            return values
-        exact = (values[:, None] == self.stand_ins).any(axis=1)
-        return np.where(exact, values, _rounded(values, self.decimals))
-
 
 @dataclass(frozen=True, eq=False)
-class Features:
-    """The rows and columns in use."""
+class Features(Dataset):
+    """The rows and columns in use, with their names."""
 
     variables: tuple[Variable, ...]
-    values: np.ndarray  # (n_rows, n_columns) float64, NaN for a gap
     notes: tuple[str, ...] = ()
 
-    @cached_property
-    def gaps(self) -> np.ndarray:
-        return np.isnan(self.values)
-
-    @property
-    def n_observed(self) -> np.ndarray:
-        return (~self.gaps).sum(axis=0)
-
-    @cached_property
-    def standardiser(self) -> Standardiser:
-        return Standardiser.of(self.values)
-
-    @cached_property
-    def ranks(self) -> np.ndarray:
-        """Within each column, from 1; 0 for a gap."""
-
-        def ranked(block: np.ndarray) -> np.ndarray:
-            return pd.DataFrame(block).rank().fillna(0).to_numpy(np.float32)
-
-        n_blocks = min(self.values.shape[1], self.values.size // _CELLS_PER_BLOCK) or 1
-        return np.hstack(list(in_threads(ranked, np.array_split(self.values, n_blocks, axis=1))))
+    @classmethod
+    def of(
+        cls, variables: Sequence[Variable], values: np.ndarray, notes: tuple[str, ...] = ()
+    ) -> "Features":
+        return cls(values, tuple(v.encoding for v in variables), tuple(variables), notes)
 
     @cached_property
     def names(self) -> list[str]:
         return [variable.name for variable in self.variables]
 
-    @cached_property
-    def n_levels(self) -> np.ndarray:
-        """Per column, the number of unordered levels; 0 where values have an order."""
-        return np.array([len(v.levels) if v.is_nominal else 0 for v in self.variables], dtype=int)
-
-    def rows(self, rows: np.ndarray) -> "Features":
-        return replace(self, values=self.values[rows])
-
-    def sample(self, most: int, rng: np.random.Generator) -> tuple[np.ndarray, "Features"]:
-        """Up to `most` rows at random, with their positions; all of them are not copied."""
-        rows = sample_rows(len(self.values), most, rng)
-        return rows, self if len(rows) == len(self.values) else self.rows(rows)
-
-    def columns(self, keep: Sequence[bool] | np.ndarray) -> "Features":
-        variables = tuple(v for v, kept in zip(self.variables, keep, strict=True) if kept)
-        return replace(self, variables=variables, values=self.values[:, np.asarray(keep, bool)])
+    def columns(self, keep: Sequence[bool] | np.ndarray) -> Self:
+        return replace(super().columns(keep), variables=tuple(compress(self.variables, keep)))
 
     def beside(self, other: "Features") -> "Features":
         values = np.hstack([self.values, other.values]) if other.variables else self.values
-        return Features(self.variables + other.variables, values)
+        return Features.of(self.variables + other.variables, values)
 
     def column(self, name: str) -> tuple[Variable, np.ndarray]:
         j = self.names.index(name)
@@ -190,7 +145,7 @@ def encode(columns: Sequence[Column], rows: np.ndarray, *, common_limits: bool =
         "So that detection limits cannot form clusters, the forests see "
         f"{text.listing(merged, most=12)}. Profiles show the values as reported.",
     )
-    return Features(tuple(variables), values, notes if merged else ())
+    return Features.of(variables, values, notes if merged else ())
 
 
 def encode_as(variable: Variable, column: Column, rows: np.ndarray) -> np.ndarray:
@@ -251,12 +206,7 @@ def _finite(values: np.ndarray, extremes: tuple[float, float]) -> np.ndarray:
     return np.where(np.isinf(values), np.where(values < 0, *extremes), values)
 
 
-def _rounded(values: np.ndarray, decimals: int) -> np.ndarray:
-    small = np.abs(values) < _WHOLE_FROM
-    return np.where(small, np.round(np.where(small, values, 0), decimals), values)
-
-
 def decimals_of(values: np.ndarray) -> int | None:
     """Return the decimals that the values need, or None if it is over MAX_DECIMALS."""
-    small = values[np.abs(values) < _WHOLE_FROM]
+    small = values[np.abs(values) < WHOLE_FROM]
     return next((d for d in range(MAX_DECIMALS + 1) if (small.round(d) == small).all()), None)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rfviz.core.impute.imputation import Imputation
-from rfviz.table.features import Variable, encode
+from rfviz.table.features import Features, Variable, encode
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.sums import Sum, completed
 from rfviz.table.table import ABOVE, BELOW, Column, Table
@@ -16,7 +16,7 @@ from rfviz.table.unfillable import Unfillable
 def filled_table(
     table: Table,
     rows: np.ndarray,
-    imputation: Imputation,
+    imputation: Imputation[Features],
     adjustment: Adjustment,
     sums: Sequence[Sum],
     unfillable: Unfillable,
@@ -27,7 +27,7 @@ def filled_table(
     """
     coded = dict(zip(imputation.observed.names, imputation.observed.variables, strict=True))
     estimates = {}
-    for j in np.flatnonzero(imputation.observed.gaps.any(axis=0)):
+    for j in np.flatnonzero(imputation.observed.missing.any(axis=0)):
         name = imputation.observed.names[j]
         estimates[name] = np.full(table.n_rows, np.nan)
         estimates[name][rows] = imputation.values[:, j]
@@ -52,8 +52,8 @@ def filled_table(
 
 def _as_measured(values: np.ndarray, column: Column, variable: Variable) -> np.ndarray:
     """Return estimates within the column's range, and with no more than its decimals."""
-    known = np.append(column.values[np.isfinite(column.values)], variable.stand_ins)
-    return variable.snap(values.clip(known.min(), known.max()))
+    known = np.append(column.values[np.isfinite(column.values)], variable.encoding.stand_ins)
+    return variable.encoding.snap(values.clip(known.min(), known.max()))
 
 
 def _with_gaps_filled(

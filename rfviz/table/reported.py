@@ -50,7 +50,7 @@ class Reported:
     weights: np.ndarray | None = None
 
     @property
-    def gaps(self) -> np.ndarray:
+    def missing(self) -> np.ndarray:
         return np.isnan(self.values)
 
     def of(self, rows: np.ndarray) -> "Reported":
@@ -59,7 +59,7 @@ class Reported:
 
     @cached_property
     def observed(self) -> "Reported":
-        return self.of(~self.gaps)
+        return self.of(~self.missing)
 
     def hiding(self, rows: np.ndarray) -> "Reported":
         return replace(self, values=np.where(rows, np.nan, self.values))
@@ -70,7 +70,7 @@ class Reported:
 
     def share(self, matches: np.ndarray) -> float:
         """Of the rows that have a value."""
-        weights = np.where(self.gaps, 0, 1 if self.weights is None else self.weights)
+        weights = np.where(self.missing, 0, 1 if self.weights is None else self.weights)
         return float(weights[matches].sum() / weights.sum()) if weights.any() else 0.0
 
     def quantiles(self, shares: list[float]) -> np.ndarray:
@@ -107,14 +107,14 @@ class Reported:
 
     def filled(self, coded: Variable, estimates: np.ndarray) -> "Reported":
         """With its gaps taken from `estimates`, which are as the forests see them."""
-        values = np.where(self.gaps, estimates, self.values)
+        values = np.where(self.missing, estimates, self.values)
         stand_ins = {words: value for value, words in self.variable.limits}
         for bound, sign in ((coded.floor, 1), (coded.ceiling, -1)):
             if bound:
                 estimate = sign * bound.stand_in
                 nearest = min(stand_ins.values()) if sign > 0 else max(stand_ins.values())
                 own = stand_ins.get(coded.show(estimate), nearest)
-                values[self.gaps & (sign * estimates < bound.limit)] = own
+                values[self.missing & (sign * estimates < bound.limit)] = own
         return Reported(self.variable, values)
 
 

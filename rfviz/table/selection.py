@@ -17,6 +17,7 @@ from rfviz.analysis.settings import (
     SPARSE_ROW_SHARE,
     THIN_SHARE,
 )
+from rfviz.core.dataset import Guide
 from rfviz.errors import InputError
 from rfviz.table.filters import Filtered, Filters, filter_rows, matching
 from rfviz.table.odd_rows import OddRows
@@ -334,6 +335,11 @@ class Response:
 
     def of_rows(self, rows: np.ndarray) -> "Response":
         return Response(self.name, self.classes[rows], self.levels)
+
+    def as_guide(self, names: Sequence[str] = ()) -> Guide:
+        """Return the classes alone. `names` are those of the columns that they help to fill."""
+        column = names.index(self.name) if self.name in names else None
+        return Guide(self.classes, len(self.levels), column)
 
 
 def response(column: Column, rows: np.ndarray, guided: str) -> Response:

@@ -10,6 +10,7 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import save_project
 from rfviz.analysis.staging import Stage
+from rfviz.present.wording.method import made_by
 from rfviz.ui.session import resume, workspace
 from rfviz.ui.widgets import download, plain
 
@@ -37,7 +38,7 @@ PAGES = {
     "Clusters": Page(
         "pages/clusters.py",
         "Are there groups, how many, and do they hold?",
-        stages.ladder,
+        stages.partitions,
         needs_a_look=True,
     ),
     "Profiles": Page(
@@ -135,7 +136,9 @@ def _about(analysis: Analysis) -> None:
         lines = [
             f"{plain(analysis.get(stages.noun).count(rows))} × {text.count(columns, 'column')}"
         ]
-        lines += [plain(forest.made_by.removesuffix("."))] if forest else []
+        lines += (
+            [plain(made_by(forest, analysis.settings.guide).removesuffix("."))] if forest else []
+        )
         st.caption("  \n".join(lines))
 
 

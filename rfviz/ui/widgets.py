@@ -13,8 +13,8 @@ import streamlit as st
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import RANGES, Settings
+from rfviz.assess.agreement import Agreement
 from rfviz.assess.description.traits import Trait
-from rfviz.core.cluster.agreement import Agreement
 from rfviz.errors import InputError
 from rfviz.present.figures.style import toolbar
 from rfviz.table.labels import Labels

@@ -9,10 +9,10 @@ from sklearn.metrics import adjusted_rand_score
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
 from rfviz.assess import rivals
+from rfviz.assess.agreement import agreement
 from rfviz.assess.stability import Resample, in_words, stability
-from rfviz.core.cluster.agreement import agreement, cross_table, facing_order
-from rfviz.core.cluster.gower import gower
-from rfviz.core.cluster.space import as_probabilities
+from rfviz.core.cluster.space import as_probabilities, matching_order
+from rfviz.core.statistics import cross_table, gower
 from rfviz.errors import InputError
 from tests.support import analyse, features, groups
 
@@ -93,7 +93,7 @@ def test_confidence_is_lower_on_rows_that_change_cluster_between_seeds(method):
     first, second = (
         analyse(blob(), n_clusters=3, method=method, seed=s).get(stages.clustering) for s in (0, 1)
     )
-    matched = np.argsort(facing_order(cross_table(first.labels, second.labels)))[second.labels]
+    matched = np.argsort(matching_order(cross_table(first.labels, second.labels)))[second.labels]
     changed = matched != first.labels
     assert changed.sum() > 5
     assert first.confidence[changed].mean() < first.confidence[~changed].mean() - 0.05

@@ -12,7 +12,7 @@ from rfviz.analysis.project import open_project, save_project
 from rfviz.assess.structure import borders
 from rfviz.assess.structure.evidence import MAX_K, Evidence
 from rfviz.assess.structure.suggestion import suggest
-from rfviz.core.cluster import valleys
+from rfviz.core.cluster import density_gaps
 from rfviz.present.document import report_html
 from rfviz.present.summary import summarise
 from tests.support import analyse
@@ -45,11 +45,14 @@ def test_more_groups_than_are_scanned_can_be_saved_and_presented():
 def test_no_cut_through_one_cloud_is_a_gap(shape, share, n_axes):
     points = getattr(RNG(0), shape)(size=(2_000, n_axes))
     beyond = points[:, 0] > np.quantile(points[:, 0], 1 - share)
-    assert valleys.clarity(points[beyond], points[~beyond]) < valleys.CLEAR
+    assert density_gaps.gap_score(points[beyond], points[~beyond]) < density_gaps.CLEAR
 
 
 def test_a_line_fitted_to_few_rows_on_many_axes_finds_no_gap():
-    assert max(valleys.clarity(*RNG(i).normal(size=(2, 12, 20))) for i in range(30)) < valleys.CLEAR
+    assert (
+        max(density_gaps.gap_score(*RNG(i).normal(size=(2, 12, 20))) for i in range(30))
+        < density_gaps.CLEAR
+    )
 
 
 def test_limits_and_coarse_scales_are_not_searched_for_gaps():
@@ -61,7 +64,7 @@ def test_limits_and_coarse_scales_are_not_searched_for_gaps():
         "coarse": values[:, 3].round(),
     }
     forest = analyse(pd.DataFrame(columns)).get(stages.forest)
-    assert valleys.measured_columns(forest).tolist() == [True, True, False, False]
+    assert density_gaps.measured_columns(forest).tolist() == [True, True, False, False]
 
 
 def test_the_verdict_says_which_borders_are_cuts():

@@ -10,9 +10,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.hard_cases import uninformed_rows
 from rfviz.analysis import stages
-from rfviz.core.cluster.space import ON_FILLS
 from rfviz.present import tables
 from rfviz.present.document import report_html
+from rfviz.present.wording.method import ON_FILLS
 from rfviz.table.matching import NewRows
 from tests.support import analyse, groups, source
 

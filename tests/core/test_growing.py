@@ -9,6 +9,7 @@ from rfviz.analysis import stages
 from rfviz.core.forest.grid import SplitGrid
 from rfviz.core.forest.synthetic import synthetic_rows
 from rfviz.errors import InputError
+from rfviz.present.wording.method import forest_notes
 from tests.support import analyse, groups
 
 
@@ -97,7 +98,7 @@ def test_the_settling_estimate_matches_a_second_run(n_trees, within):
 
 def test_a_guided_forest_does_not_see_its_guide_and_has_a_confusion_table():
     analysis = analyse(groups()[0], guide="kind")
-    assert "kind" not in analysis.get(stages.forest).features.names
+    assert "kind" not in analysis.get(stages.shaping).names
     confusion = analysis.get(stages.diagnostics).confusion
     assert list(confusion.index) == ["type a", "type b", "type c"]
     assert_array_equal(confusion, np.diag([40, 30, 20]))
@@ -112,5 +113,5 @@ def test_a_guide_with_gaps_is_refused_by_name():
 
 def test_too_many_columns_per_split_are_lowered_with_a_note():
     forest = analyse(groups()[0], max_features=50).get(stages.forest)
-    assert forest.recipe.max_features == 6
-    assert "lowered from 50 to the 6 columns" in forest.notes[0]
+    assert forest.params.max_features == 6
+    assert "lowered from 50 to the 6 columns" in forest_notes(forest)[0]

@@ -5,9 +5,10 @@ from numpy.testing import assert_array_equal
 
 from rfviz.analysis import stages
 from rfviz.core.impute import missforest
-from rfviz.core.impute.imputation import impute
 from rfviz.core.impute.predictors import MAX_PREDICTORS, choose_predictors
 from rfviz.core.parallel import threads
+from rfviz.core.published import impute
+from rfviz.present.wording.method import imputation_notes
 from tests.support import analyse, features, groups
 
 every_imputer = pytest.mark.parametrize("imputer", ["missforest", "proximity", "median"])
@@ -19,7 +20,7 @@ def test_observed_cells_stay_and_gaps_get_values_that_the_column_could_hold(impu
     frame["stage"] = (frame["v0"] // 5).clip(4, 6)
     given = features(frame)
     filled = impute(given, imputer, 0).values
-    assert_array_equal(filled[~given.gaps], given.values[~given.gaps])
+    assert_array_equal(filled[~given.missing], given.values[~given.missing])
     assert np.isfinite(filled).all()
     assert set(filled[:, given.names.index("kind")]) == {0, 1, 2}
     assert set(filled[:, given.names.index("stage")]) == {4, 5, 6}
@@ -57,7 +58,7 @@ def test_no_incomplete_column_or_exactly_one(imputer, n_gaps):
     frame.loc[: n_gaps - 1, "v1"] = np.nan
     result = impute(features(frame), imputer, 0)
     assert np.isfinite(result.values).all()
-    assert len(result.in_words(result.observed.gaps.sum(axis=0))) == n_gaps
+    assert len(imputation_notes(imputer, result.observed.missing.sum(axis=0))) == n_gaps
 
 
 def test_missforest_settles_and_a_columns_units_do_not_matter():

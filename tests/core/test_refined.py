@@ -9,7 +9,7 @@ from rfviz.analysis import stages
 from rfviz.core.cluster.pieces import joins
 from rfviz.core.cluster.refined import spectrum
 from rfviz.core.eigen import leading
-from rfviz.core.forest.column_plan import best_bend, plan_columns
+from rfviz.core.forest.column_plan import best_log_scale, plan_columns
 from rfviz.core.forest.proximity import Proximity
 from tests.support import analyse, features, groups
 
@@ -36,10 +36,10 @@ def test_groups_that_differ_in_one_column_only_are_found():
 def test_a_long_tail_gets_a_log_like_scale_and_a_remote_group_does_not():
     rng = np.random.default_rng(0)
     tail = rng.lognormal(0, 1.5, 500)
-    assert best_bend(tail) > 10
-    assert best_bend(-tail) < -10
-    assert best_bend(rng.normal(size=500)) == 0
-    assert best_bend(rng.normal(size=500) + 12 * (rng.random(500) < 0.05)) == 0
+    assert best_log_scale(tail) > 10
+    assert best_log_scale(-tail) < -10
+    assert best_log_scale(rng.normal(size=500)) == 0
+    assert best_log_scale(rng.normal(size=500) + 12 * (rng.random(500) < 0.05)) == 0
 
 
 def test_columns_of_pure_noise_are_shown_to_few_trees():

@@ -3,7 +3,7 @@
 import os
 
 from rfviz.analysis import memory, stages
-from rfviz.core.maps import umap
+from rfviz.assess import umap
 from tests.pages.dashboard import Dashboard
 from tests.support import analyse, groups
 

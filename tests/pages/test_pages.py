@@ -322,7 +322,7 @@ def test_an_unknown_id_explains_no_row(finished):
 
 
 def test_a_comparison_with_a_column_says_how_many_rows_it_leaves_out(finished):
-    n_gaps = finished.column("kind").gaps.sum()
+    n_gaps = finished.column("kind").missing.sum()
     shown = Dashboard(finished).open("Clusters", clusters_view="Against a known column").text
     assert f"of the {90 - n_gaps} rows that have a value" in shown
     assert f"leaves out {n_gaps} rows with a gap" in shown

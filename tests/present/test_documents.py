@@ -119,7 +119,7 @@ def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
 
 def test_the_methods_say_what_was_done(analysis):
     page = visible(report_html(analysis))
-    n_gaps = analysis.get(stages.features).gaps.sum()
+    n_gaps = analysis.get(stages.features).missing.sum()
     for fact in (
         analysis.data.sha256,
         f"Filled {n_gaps} gaps",

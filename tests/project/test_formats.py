@@ -133,8 +133,25 @@ def test_no_saved_field_is_dropped_on_opening(name):
 
 @pytest.mark.parametrize(("saved", "meant"), [(10, None), (9, 9)])
 def test_ten_was_no_limit_on_the_clusters_in_format_2(saved, meant):
-    content = {"settings": {"max_k": saved}, "imputation": {"notes": []}}
+    content = {
+        "settings": {"max_k": saved},
+        "imputation": {"notes": []},
+        "forest": {"notes": []},
+        "clusters": {"partitions": {}},
+    }
     assert migrations.migrated(content, 2)["settings"]["max_k"] == meant
+
+
+def test_the_counts_of_rows_are_read_from_the_sentences_of_format_2():
+    notes = ["1,200 rows had no single nearest medoid", "1 row could not be", "2 rows met no other"]
+    content = {
+        "settings": {},
+        "imputation": {"notes": []},
+        "forest": {"notes": []},
+        "clusters": {"partitions": {"2": {"notes": notes}}},
+    }
+    partition = migrations.migrated(content, 2)["clusters"]["partitions"]["2"]
+    assert partition == {"n_tied": 1200, "n_by_gower": 1, "n_isolated": 2}
 
 
 def vocabulary(kind, path):

@@ -67,7 +67,7 @@ def rewritten(file, change):
 
 def test_reopening_shows_the_same_results_without_growing_a_tree(analysis, monkeypatch):
     saved = save_project(analysis)
-    monkeypatch.setattr("rfviz.core.forest.builder._grow", None)
+    monkeypatch.setattr("rfviz.core.forest.extra_trees._grow", None)
     monkeypatch.setattr("rfviz.core.forest.best_split._one_tree", None)
     opened = open_project(saved)
     assert opened.settings == analysis.settings

@@ -40,6 +40,7 @@ _FORMAT_1_RIVALS = {
     "k-means": "k_means",
     "Gower distance and PAM": "gower",
 }
+_FORMAT_2_COUNTS = {"had": "n_tied", "could": "n_by_gower", "met": "n_isolated"}
 
 
 def _from_format_1(content: Json) -> None:
@@ -92,8 +93,13 @@ def _reason(words: str, columns: Json) -> Json:
 
 
 def _from_format_2(content: Json) -> None:
-    """Format 2 saved 10 for "no limit on the number of clusters", and a sentence on the filling."""
+    """Format 2 saved 10 for "no limit on the number of clusters", and sentences for counts."""
     content["imputation"].pop("notes")
+    content["forest"].pop("notes")
+    for partition in content["clusters"]["partitions"].values():
+        for note in partition.pop("notes", ()):
+            n_rows, _, verb = note.split()[:3]  # "1,200 rows had no single nearest medoid…"
+            partition[_FORMAT_2_COUNTS[verb]] = int(n_rows.replace(",", ""))
     if content["settings"].get("max_k") == 10:
         content["settings"]["max_k"] = None
 

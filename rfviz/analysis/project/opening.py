@@ -15,13 +15,12 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import archive, schema
 from rfviz.analysis.project.archive import DamagedError
 from rfviz.analysis.project.saving import copied
-from rfviz.analysis.settings import MAX_FITTED_ROWS, MAX_LEAF_ENTRIES, MAX_PAIRWISE_ROWS, Settings
+from rfviz.analysis.settings import MAX_LEAF_ENTRIES, Settings
 from rfviz.analysis.staging import Stage
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering
-from rfviz.core.cluster.ladder import Ladder
-from rfviz.core.cluster.methods import space_of
-from rfviz.core.cluster.polish import Sorter
+from rfviz.core.cluster.partitions import PartitionsByK
+from rfviz.core.cluster.reassignment import LinearClassifier
 from rfviz.core.cluster.refined import N_VECTORS
 from rfviz.core.cluster.space import Placement
 from rfviz.core.forest.grid import SplitGrid
@@ -31,7 +30,9 @@ from rfviz.core.forest.proximity import Proximity
 from rfviz.core.forest.trees import Trees, level_starts
 from rfviz.core.impute.baseline import Change
 from rfviz.core.impute.imputation import Imputation
+from rfviz.core.methods import space_of
 from rfviz.core.parallel import threads
+from rfviz.core.params import MAX_FITTED_ROWS, MAX_PAIRWISE_ROWS
 from rfviz.errors import InputError
 from rfviz.table.features import Features
 from rfviz.table.options import by_field
@@ -133,8 +134,8 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
     known = completed(table.by_name, saved.sums)
     imputation = _imputation(saved.imputation, known, selection.rows)
     _require(imputation.observed.names == selection.named("use"), "columns in use")
-    forest = _forest(saved.forest, imputation.filled.without(saved.settings.guide))
-    ladder, parts = _clusters(saved, forest)
+    forest = _forest(saved.forest, imputation.filled.without(saved.settings.guide), saved.settings)
+    partitions, parts = _clusters(saved, forest)
     for layout, n_axes in ((saved.mds, 3), (saved.umap_2d, 2), (saved.umap_3d, 3)):
         if layout:
             _indices(layout.rows, len(selection.rows), "maps")
@@ -153,7 +154,7 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
         stages.features: imputation.observed,
         stages.imputation: imputation,
         stages.forest: forest,
-        stages.ladder: ladder,
+        stages.partitions: partitions,
         stages.parts: parts,
         **{stage: result for stage, result in as_they_are.items() if result is not None},
     }
@@ -193,7 +194,7 @@ def _table(saved: schema.SavedTable, parquet: bytes) -> Table:
 
 def _imputation(
     saved: schema.SavedImputation, columns: dict[str, Column], rows: np.ndarray
-) -> Imputation:
+) -> Imputation[Features]:
     _numbers(saved.values, (len(rows), len(saved.variables)), "filled values")
     for variable, values in zip(saved.variables, saved.values.T, strict=True):
         _require(
@@ -202,12 +203,15 @@ def _imputation(
     if saved.response:
         _indices(saved.response.classes, len(saved.response.levels), "classes", len(rows))
     gaps = np.column_stack([columns[variable.name].missing[rows] for variable in saved.variables])
-    observed = Features(saved.variables, np.where(gaps, np.nan, saved.values), saved.variable_notes)
+    observed = Features.of(
+        saved.variables, np.where(gaps, np.nan, saved.values), saved.variable_notes
+    )
     changes = tuple(Change(*row) for row in saved.changes.tolist())
-    return copied(Imputation, saved, observed=observed, changes=changes)
+    guide = saved.response.as_guide(observed.names) if saved.response else None
+    return copied(Imputation, saved, guide=guide, observed=observed, changes=changes)
 
 
-def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
+def _forest(saved: schema.SavedForest, filled: Features, settings: Settings) -> Forest:
     recipe, n_fitted = saved.recipe, len(saved.fitted)
     n_trees = recipe.n_forests * recipe.n_trees
     _indices(saved.fitted, len(filled.values), "fitted rows")
@@ -228,11 +232,21 @@ def _forest(saved: schema.SavedForest, filled: Features) -> Forest:
     _require(saved.mixtures.loadings.shape[1] <= N_COMPONENTS, "mixtures")
     _require(n_mixtures <= n_trees * MIXTURES_PER_TREE, "mixtures")
     trees = _trees(saved, n_trees, np.append(features.n_levels, np.zeros(n_mixtures, int)))
-    grid = SplitGrid(features.values, features.n_levels, saved.plan.bends)
+    grid = SplitGrid(features.values, features.n_levels, saved.plan.log_scales)
     table = grid.rows(features.values)
     proximity = Proximity(leaves_in(trees, saved.mixtures, table, features.n_levels))
     return copied(
-        Forest, saved, grid=grid, features=features, table=table, trees=trees, proximity=proximity
+        Forest,
+        saved,
+        params=recipe,
+        max_features_asked=settings.max_features,
+        n_rows=len(filled.values),
+        guide=saved.guide and saved.guide.as_guide(),
+        grid=grid,
+        data=features,
+        table=table,
+        trees=trees,
+        proximity=proximity,
     )
 
 
@@ -254,28 +268,30 @@ def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> Tre
     return Trees.of_splits(*nodes, saved.level_orders, n_levels)
 
 
-def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clustering]:
+def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[PartitionsByK, Clustering]:
     clusters, n_fitted, n_rows = saved.clusters, len(forest.fitted), len(saved.selection.rows)
     _indices(clusters.scored_rows, n_fitted, "scored rows")
     _require(len(clusters.scored_rows) <= MAX_PAIRWISE_ROWS, "scored rows")
     for k, partition in clusters.partitions.items():
         _indices(partition.medoids, n_fitted, "medoids", k)
         _indices(partition.anchors, n_fitted, "medoids")
-        cells = partition.polish and partition.polish.cells
+        cells = partition.reassignment and partition.reassignment.cells
         n_pieces = len(partition.anchors) or len(cells.centres if cells else ())
         _require(k <= n_pieces <= n_fitted, "medoids")
         if cells:
             n_axes = min(cells.loadings.shape[1], N_COMPONENTS)
-            _numbers(cells.loadings, (n_terms(forest.features.n_levels), n_axes), "borders")
+            _numbers(cells.loadings, (n_terms(forest.data.n_levels), n_axes), "borders")
             _numbers(cells.centres, (min(len(cells.centres), N_VECTORS), n_axes), "borders")
         _indices(partition.labels, k, "clusters", n_fitted)
         _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
-        if polish := partition.polish:
-            _indices(polish.owners, k, "clusters", n_pieces)
+        if reassignment := partition.reassignment:
+            _indices(reassignment.owners, k, "clusters", n_pieces)
             _check_rule(
-                polish.by_proximity, 0 if clusters.vectors is None else clusters.vectors.shape[1], k
+                reassignment.by_proximity,
+                0 if clusters.vectors is None else clusters.vectors.shape[1],
+                k,
             )
-            _check_rule(polish.by_values, forest.mixtures.loadings.shape[1], k)
+            _check_rule(reassignment.by_values, forest.mixtures.loadings.shape[1], k)
     k = saved.settings.n_clusters or saved.suggestion.k
     partition = clusters.partitions[k]
     _indices(clusters.labels, k, "clusters", n_rows)
@@ -285,10 +301,10 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[Ladder, Clus
         _numbers(vectors, (n_fitted, min(vectors.shape[-1], 1_000)), "eigenvectors")
     space = space_of(forest, saved.settings.dissimilarity, vectors)
     parts = Clustering.of(Placement(clusters.labels, clusters.probabilities), partition, forest)
-    return Ladder(space, clusters.scored_rows, clusters.partitions), parts
+    return PartitionsByK(space, clusters.scored_rows, clusters.partitions), parts
 
 
-def _check_rule(rule: Sorter, n_axes: int, k: int) -> None:
+def _check_rule(rule: LinearClassifier, n_axes: int, k: int) -> None:
     _numbers(rule.slopes, (n_axes, k), "borders")
     _numbers(rule.offsets, (k,), "borders")
     _require(rule.allowed.shape == (k, k) and rule.allowed.dtype == bool, "borders")

@@ -13,6 +13,8 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import archive, schema
 from rfviz.core.forest.growing import Forest
 from rfviz.core.impute.imputation import Imputation
+from rfviz.table.features import Features
+from rfviz.table.selection import Response
 from rfviz.table.table import Source, Table
 
 Saved = TypeVar("Saved")
@@ -31,9 +33,9 @@ def save_project(analysis: Analysis) -> bytes:
     bytes
     """
     analysis = analysis.settled()
-    parts, ladder, table = (
+    parts, partitions, table = (
         analysis.get(stages.parts),
-        analysis.get(stages.ladder),
+        analysis.get(stages.partitions),
         analysis.get(stages.as_read),
     )
     results = {stage.name: analysis.get(stage) for stage in schema.AS_THEY_ARE}
@@ -41,12 +43,14 @@ def save_project(analysis: Analysis) -> bytes:
     saved = schema.SavedAnalysis(
         settings=analysis.settings,
         table=_table(table),
-        imputation=_imputation(analysis.get(stages.imputation)),
-        forest=_forest(analysis.get(stages.forest)),
+        imputation=_imputation(
+            analysis.get(stages.imputation), analysis.get(stages.filling_response)
+        ),
+        forest=_forest(analysis.get(stages.forest), analysis.get(stages.guide_response)),
         clusters=schema.SavedClusters(
-            ladder.space.vectors,
-            ladder.scored_rows,
-            dict(ladder.partitions),
+            partitions.space.vectors,
+            partitions.scored_rows,
+            dict(partitions.by_k),
             parts.labels,
             parts.probabilities,
         ),
@@ -82,21 +86,26 @@ def _cells(table: Table) -> bytes:
     return output.getvalue()
 
 
-def _imputation(imputation: Imputation) -> schema.SavedImputation:
+def _imputation(
+    imputation: Imputation[Features], response: Response | None
+) -> schema.SavedImputation:
     return copied(
         schema.SavedImputation,
         imputation,
+        response=response,
         variables=imputation.observed.variables,
         variable_notes=imputation.observed.notes,
         changes=np.array([(c.numbers, c.categories) for c in imputation.changes]).reshape(-1, 2),
     )
 
 
-def _forest(forest: Forest) -> schema.SavedForest:
+def _forest(forest: Forest, guide: Response | None) -> schema.SavedForest:
     trees, splits = forest.trees, forest.trees.column >= 0
     return copied(
         schema.SavedForest,
         forest,
+        recipe=forest.params,
+        guide=guide and guide.of_rows(forest.fitted),
         n_nodes=trees.n_nodes,
         column=trees.column.astype(np.int8 if trees.column.max() < 2**7 else np.int32),
         threshold=trees.threshold[splits],

@@ -12,22 +12,22 @@ from typing import Any
 import numpy as np
 
 from rfviz.analysis import stages
-from rfviz.analysis.settings import Imputer, Settings
+from rfviz.analysis.settings import Settings
 from rfviz.analysis.staging import Stage
 from rfviz.assess.rivals import Rival
 from rfviz.assess.stability import Resample
 from rfviz.assess.structure.suggestion import Suggestion
 from rfviz.assess.structure.verdict import Structure
-from rfviz.core.cluster.polish import Polish, Sorter
+from rfviz.core.cluster.density_gaps import Cells
+from rfviz.core.cluster.reassignment import LinearClassifier, Reassignment
 from rfviz.core.cluster.space import Partition
-from rfviz.core.cluster.valleys import Cells
+from rfviz.core.dataset import Floor
 from rfviz.core.forest.column_plan import ColumnPlan
-from rfviz.core.forest.growing import Recipe
 from rfviz.core.forest.mixtures import Mixtures
 from rfviz.core.maps.layout import Map
+from rfviz.core.params import ForestParams, Imputer
 from rfviz.fields import FieldChoice
 from rfviz.fields.water.ions import Ion
-from rfviz.table.censoring import Floor
 from rfviz.table.features import Variable
 from rfviz.table.filters import Filtered
 from rfviz.table.odd_rows import OddRows
@@ -85,7 +85,7 @@ class SavedImputation:
 class SavedForest:
     """The trees end to end. Only a node that splits has a threshold and a right child."""
 
-    recipe: Recipe
+    recipe: ForestParams
     plan: ColumnPlan
     fitted: np.ndarray
     guide: Response | None
@@ -96,7 +96,6 @@ class SavedForest:
     level_orders: np.ndarray  # (n_trees, levels of all the shuffled columns)
     oob_curves: np.ndarray
     oob_votes: np.ndarray
-    notes: tuple[str, ...]
     mixtures: Mixtures = dataclasses.field(default_factory=Mixtures)
 
 
@@ -151,13 +150,13 @@ NAMES: dict[type, str] = {
     Response: "name classes levels",
     Variable: "name title unit levels ordered is_date decimals extremes floor ceiling",
     Floor: "limit stand_in marks",
-    Recipe: "method n_forests n_trees reference max_features leaf_size",
-    ColumnPlan: "bends shown uniform",
+    ForestParams: "method n_forests n_trees reference max_features leaf_size",
+    ColumnPlan: "bends=log_scales shown uniform",
     Mixtures: "loadings blends",
-    Partition: "medoids labels cost anchors notes polish",
-    Polish: "cells owners by_proximity by_values",
+    Partition: "medoids labels cost anchors polish=reassignment n_tied n_by_gower n_isolated",
+    Reassignment: "cells owners by_proximity by_values",
     Cells: "loadings centres reach",
-    Sorter: "slopes offsets allowed",
+    LinearClassifier: "slopes offsets allowed",
     Map: "name rows coordinates axis_shares",
     Structure: "verdict sentence evidence valley close unpredictable borders",
     Suggestion: "k reason gaps others close",

@@ -11,10 +11,10 @@ from rfviz.assess.description.traits import effects
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.fill_doubt import FillDoubt
-from rfviz.core.cluster.ladder import Ladder
+from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.refined import RefinedSpace
 from rfviz.core.impute.imputation import Imputation
-from rfviz.core.maps.walk import Landmarks
+from rfviz.core.maps.landmarks import Landmarks
 from rfviz.fields import FieldChoice
 from rfviz.fields.water.ions import Ion
 from rfviz.table.features import Features, encode
@@ -37,8 +37,9 @@ def assigner(
     sums: tuple[Sum, ...],
     adjustment: Adjustment,
     features: Features,
-    imputation: Imputation,
-    ladder: Ladder,
+    shaping: Features,
+    imputation: Imputation[Features],
+    partitions: PartitionsByK,
     clustering: Clustering,
     fill_doubt: FillDoubt,
     *,
@@ -50,7 +51,14 @@ def assigner(
     watched = features.beside(flat.columns(flat.n_observed > 0))
     preparation = Preparation(codes, derived, adjustment, shared_ions, sums)
     return Assigner.of(
-        table, watched, imputation, ladder.space, clustering, fill_doubt, preparation
+        table,
+        watched,
+        shaping.names,
+        imputation,
+        partitions.space,
+        clustering,
+        fill_doubt,
+        preparation,
     )
 
 

@@ -4,21 +4,23 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from rfviz.analysis.settings import Dissimilarity, most_compared
+from rfviz.analysis.settings import most_compared
 from rfviz.analysis.staging import Lazy, stage, stage_with_stream
 from rfviz.assess import doubts
+from rfviz.assess.agreement import Agreement, agreement
 from rfviz.assess.drivers import Drivers, Scene, find_drivers
 from rfviz.assess.rivals import Rival, try_rivals
+from rfviz.assess.scan import Scan
 from rfviz.assess.stability import Resample, by_k, of_clustering, resample
 from rfviz.assess.structure.clumps import Clumps
 from rfviz.assess.structure.suggestion import Suggestion
 from rfviz.assess.structure.verdict import Structure
-from rfviz.core.cluster.agreement import Agreement, agreement
 from rfviz.core.cluster.clustering import Clustering
-from rfviz.core.cluster.ladder import Ladder, Scan
-from rfviz.core.cluster.methods import LabelsByK
+from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.forest.growing import Forest
 from rfviz.core.impute.imputation import Imputation
+from rfviz.core.methods import LabelsByK
+from rfviz.core.params import Dissimilarity
 from rfviz.fields import FieldChoice
 from rfviz.table.features import Features
 from rfviz.table.labels import Labels
@@ -29,15 +31,15 @@ from rfviz.table.visits import Visits
 
 
 @stage
-def silhouettes(ladder: Ladder, clustering: Clustering) -> np.ndarray:
-    return ladder.silhouettes(clustering.fitted_labels)
+def silhouettes(partitions: PartitionsByK, clustering: Clustering) -> np.ndarray:
+    return partitions.silhouettes(clustering.fitted_labels)
 
 
 @stage
-def direct(ladder: Ladder, clustering: Clustering) -> Agreement:
+def direct(partitions: PartitionsByK, clustering: Clustering) -> Agreement:
     """Compare merged clusters with asking for their number directly."""
     k = clustering.k
-    return agreement(clustering.fitted_labels, ladder[k].labels, k)
+    return agreement(clustering.fitted_labels, partitions[k].labels, k)
 
 
 @stage
@@ -86,14 +88,15 @@ def stability_by_k(resamples: list[Resample], scan: Scan) -> pd.Series:
 @stage
 def rivals(
     forest: Forest,
-    imputation: Imputation,
+    imputation: Imputation[Features],
+    shaping: Features,
     *,
     dissimilarity: Dissimilarity,
     max_k: int | None,
     rng: Generator,
 ) -> dict[Rival, LabelsByK]:
     ks = range(2, most_compared(max_k) + 1)
-    return try_rivals(forest, imputation, dissimilarity, ks, rng)
+    return try_rivals(forest, imputation, shaping, dissimilarity, ks, rng)
 
 
 @stage

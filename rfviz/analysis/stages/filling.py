@@ -6,17 +6,19 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from rfviz.analysis.settings import DEFAULT_IMPUTER, Imputer
 from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.assess.accuracy import ColumnAccuracy, measure
 from rfviz.core import progress
-from rfviz.core.impute.imputation import Imputation, impute
+from rfviz.core.impute.imputation import Imputation
+from rfviz.core.params import DEFAULT_IMPUTER, Imputer
+from rfviz.core.published import impute
+from rfviz.present.wording.method import imputation_notes
 from rfviz.table.features import Features
 from rfviz.table.filled_table import filled_table
 from rfviz.table.labels import Labels
 from rfviz.table.missingness import GapAccount, Missingness, account_for_gaps, summarise
 from rfviz.table.preparation.adjusting import Adjustment
-from rfviz.table.selection import InUse, Selection, check_size, response
+from rfviz.table.selection import InUse, Response, Selection, check_size, response
 from rfviz.table.skips import Skip
 from rfviz.table.sums import Sum
 from rfviz.table.table import Column, Table
@@ -55,16 +57,21 @@ def filling_plan(
 
 
 @stage
+def filling_response(in_use: InUse, filling_plan: tuple[Imputer, Column | None]) -> Response | None:
+    column = filling_plan[1]
+    return response(column, in_use.rows, "the filling of gaps") if column else None
+
+
+@stage
 def imputation(
-    in_use: InUse,
     features: Features,
     filling_plan: tuple[Imputer, Column | None],
+    filling_response: Response | None,
     *,
     rng: Generator,
-) -> Imputation:
-    imputer, column = filling_plan
-    classes = response(column, in_use.rows, "the filling of gaps") if column else None
-    return impute(features, imputer, int(rng.integers(2**32)), classes)
+) -> Imputation[Features]:
+    guide = filling_response.as_guide(features.names) if filling_response else None
+    return impute(features, filling_plan[0], int(rng.integers(2**32)), guide)
 
 
 @dataclass(frozen=True)
@@ -80,16 +87,19 @@ class Filling:
 
 
 @stage
-def filling(imputation: Imputation, gap_account: GapAccount) -> Filling:
+def filling(
+    imputation: Imputation[Features], filling_response: Response | None, gap_account: GapAccount
+) -> Filling:
     counts = gap_account.columns["to_fill"].to_numpy()
-    return Filling(imputation.in_words(counts), gap_account.notes)
+    guide = filling_response.name if filling_response else None
+    return Filling(imputation_notes(imputation.imputer, counts, guide), gap_account.notes)
 
 
 @stage
 def filled(
     computed: Table,
     selection: Selection,
-    imputation: Imputation,
+    imputation: Imputation[Features],
     adjustment: Adjustment,
     sums: tuple[Sum, ...],
     unfillable: Unfillable,
@@ -98,6 +108,6 @@ def filled(
 
 
 @stage
-def accuracy(imputation: Imputation, *, rng: Generator) -> dict[str, ColumnAccuracy]:
+def accuracy(imputation: Imputation[Features], *, rng: Generator) -> dict[str, ColumnAccuracy]:
     step = "Testing the filling on hidden values"
     return progress.each(step, partial(measure, imputation), [rng])[0]

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from rfviz.analysis.carrying import Membership, carried_merges
-from rfviz.analysis.settings import MAX_PAIRWISE_ROWS, Dissimilarity, most_compared
-from rfviz.analysis.staging import Lazy, stage
+from rfviz.analysis.settings import most_compared
+from rfviz.analysis.staging import Lazy, stage, stage_with_stream
+from rfviz.assess.scan import Scan, scan_partitions, scanned_ks
 from rfviz.assess.structure.borders import Borders, Islands
 from rfviz.assess.structure.clumps import Clumps, find_clumps
 from rfviz.assess.structure.evidence import Evidence, gather
@@ -18,14 +19,15 @@ from rfviz.assess.structure.suggestion import Suggestion, suggest, suggest_guide
 from rfviz.assess.structure.verdict import Structure, guided, judge, of_clusters
 from rfviz.core.cluster.clustering import Clustering, cluster, merge, recentred
 from rfviz.core.cluster.fill_doubt import FillDoubt
-from rfviz.core.cluster.ladder import Ladder, Scan, scan_ladder, scanned_ks
-from rfviz.core.cluster.methods import space_of
+from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.refined import RefinedSpace
 from rfviz.core.forest.growing import Forest
 from rfviz.core.impute.imputation import Imputation
 from rfviz.core.maps.heatmap import Heatmap, ordered_heatmap
+from rfviz.core.maps.landmarks import Landmarks
 from rfviz.core.maps.layout import Map
-from rfviz.core.maps.walk import Landmarks
+from rfviz.core.methods import space_of
+from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity
 from rfviz.core.scaling import sample_rows
 from rfviz.table.features import Features
 from rfviz.table.selection import InUse, check_size
@@ -45,16 +47,16 @@ def evidence(features: Features, clumps: Clumps | None, *, rng: Generator) -> Ev
     return gather(features, rng, clumps)
 
 
-@stage
-def ladder(forest: Forest, *, dissimilarity: Dissimilarity, rng: Generator) -> Ladder:
+@stage_with_stream("ladder")  # its first name, so that a seed keeps its results
+def partitions(forest: Forest, *, dissimilarity: Dissimilarity, rng: Generator) -> PartitionsByK:
     scored_rows = sample_rows(len(forest.fitted), MAX_PAIRWISE_ROWS, rng)
-    return Ladder(space_of(forest, dissimilarity), scored_rows, {})
+    return PartitionsByK(space_of(forest, dissimilarity), scored_rows, {})
 
 
 @stage
-def spectral(ladder: Ladder) -> RefinedSpace:
+def spectral(partitions: PartitionsByK) -> RefinedSpace:
     """Return the spectral embedding, which the map and the verdict need under either method."""
-    space = ladder.space
+    space = partitions.space
     return space if isinstance(space, RefinedSpace) else RefinedSpace(space.forest)
 
 
@@ -84,13 +86,14 @@ def islands(
 def structure(
     evidence: Lazy[Evidence],
     forest: Forest,
+    guide: Column | None,
     islands: Lazy[Islands],
     clumps: Clumps | None,
     repeated_site: Column | None,
 ) -> Structure:
     """Return the verdict on the table, whatever the clusters."""
-    if guide := forest.guide:
-        return guided(forest, guide)
+    if guide:
+        return guided(forest, guide.name)
     sites = Visits(repeated_site.name).word if repeated_site and clumps else ""
     return judge(evidence.get(), islands.get(), sites)
 
@@ -99,7 +102,7 @@ def structure(
 def suggestion(
     evidence: Lazy[Evidence],
     forest: Forest,
-    ladder: Ladder,
+    partitions: PartitionsByK,
     islands: Lazy[Islands],
     borders: Lazy[Borders],
     *,
@@ -111,7 +114,7 @@ def suggestion(
 
     @cache
     def all_gaps(k: int) -> bool:
-        return all(len(body) == 1 for body in borders.get().bodies(ladder[k].labels))
+        return all(len(body) == 1 for body in borders.get().bodies(partitions[k].labels))
 
     found = islands.get()
     if max_k:
@@ -120,22 +123,24 @@ def suggestion(
 
 
 @stage
-def unfitted(imputation: Imputation, forest: Forest, ladder: Ladder) -> Any:
+def unfitted(
+    shaping: Features, imputation: Imputation[Features], forest: Forest, partitions: PartitionsByK
+) -> Any:
     """Locate the rows of a long table that the forests were not grown on."""
-    filled = imputation.filled.select(forest.features.names)
+    filled = imputation.filled.select(shaping.names)
     values = np.delete(filled.values, forest.fitted, axis=0)
-    return ladder.space.locate(values) if len(values) else None
+    return partitions.space.locate(values) if len(values) else None
 
 
 @stage
-def scan(ladder: Ladder, *, max_k: int | None) -> Scan:
-    return scan_ladder(ladder, most_compared(max_k))
+def scan(partitions: PartitionsByK, *, max_k: int | None) -> Scan:
+    return scan_partitions(partitions, most_compared(max_k))
 
 
 @stage
 def parts(
     in_use: InUse,
-    ladder: Ladder,
+    partitions: PartitionsByK,
     unfitted: Any,
     suggestion: Lazy[Suggestion],
     *,
@@ -143,7 +148,7 @@ def parts(
 ) -> Clustering:
     """Return PAM's clusters, before any merging."""
     k = n_clusters or suggestion.get().k
-    return cluster(ladder, k, len(in_use.rows), unfitted)
+    return cluster(partitions, k, len(in_use.rows), unfitted)
 
 
 @stage
@@ -163,20 +168,20 @@ def merged(
 
 @stage
 def fill_doubt(shaping: Features, forest: Forest, merged: Clustering) -> FillDoubt:
-    return FillDoubt(forest, shaping.gaps[forest.fitted], merged.probabilities[forest.fitted])
+    return FillDoubt(forest, shaping.missing[forest.fitted], merged.probabilities[forest.fitted])
 
 
 @stage
 def clustering(
     shaping: Features,
-    imputation: Imputation,
+    imputation: Imputation[Features],
     forest: Forest,
     merged: Clustering,
     fill_doubt: FillDoubt,
 ) -> Clustering:
     """Return the clusters on screen: merged, and with the doubt about filled values."""
     filled = imputation.filled.select(shaping.names).values
-    return recentred(fill_doubt.applied(merged, filled, shaping.gaps), forest)
+    return recentred(fill_doubt.applied(merged, filled, shaping.missing), forest)
 
 
 @stage

@@ -3,15 +3,17 @@
 from numpy.random import Generator
 
 from rfviz.analysis import costs
-from rfviz.analysis.settings import Method, Reference
 from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.assess.diagnostics import Diagnostics, diagnose
-from rfviz.core.forest.growing import Forest, Recipe, grow
+from rfviz.assess.umap import umap_map
+from rfviz.core.forest.growing import Forest
 from rfviz.core.impute.imputation import Imputation
 from rfviz.core.maps.layout import Map
 from rfviz.core.maps.mds import mds_map
-from rfviz.core.maps.umap import umap_map
-from rfviz.table.selection import InUse, check_size, response
+from rfviz.core.methods import grow
+from rfviz.core.params import ForestParams, Method, Reference
+from rfviz.table.features import Features
+from rfviz.table.selection import InUse, Response, check_size, response
 from rfviz.table.table import Column, Table
 
 
@@ -31,9 +33,9 @@ def forest_params(
     reference: Reference,
     max_features: int | None,
     leaf_size: int,
-) -> Recipe:
+) -> ForestParams:
     """Return how to grow the forests. A table too small or too large is refused before filling."""
-    params = Recipe(method, n_forests, n_trees, reference, max_features, leaf_size)
+    params = ForestParams(method, n_forests, n_trees, reference, max_features, leaf_size)
     columns = [column.name for column in in_use.columns if not guide or column.name != guide.name]
     check_size(len(in_use.rows), columns)
     costs.check_memory(len(in_use.rows), len(columns), params)
@@ -43,24 +45,30 @@ def forest_params(
 
 
 @stage
+def guide_response(in_use: InUse, guide: Column | None) -> Response | None:
+    return response(guide, in_use.rows, "the forests") if guide else None
+
+
+@stage
 def forest(
-    forest_params: Recipe,
-    in_use: InUse,
-    imputation: Imputation,
-    guide: Column | None,
+    forest_params: ForestParams,
+    imputation: Imputation[Features],
+    shaping: Features,
+    guide_response: Response | None,
     *,
     rng: Generator,
 ) -> Forest:
-    classes = response(guide, in_use.rows, "the forests") if guide else None
-    filled = imputation.filled.without(guide.name if guide else None)
-    grown = grow(filled, forest_params, rng, classes)
+    guide = guide_response.as_guide() if guide_response else None
+    grown = grow(imputation.filled.select(shaping.names), forest_params, rng, guide)
     grown.check_leaf_size(2)
     return grown
 
 
 @stage
-def diagnostics(forest: Forest, *, rng: Generator) -> Diagnostics:
-    return diagnose(forest, rng)
+def diagnostics(
+    forest: Forest, shaping: Features, guide_response: Response | None, *, rng: Generator
+) -> Diagnostics:
+    return diagnose(forest, shaping.names, guide_response, rng)
 
 
 @stage

@@ -39,7 +39,7 @@ def level_totals(
     column: Reported, labels: np.ndarray, k: int, most: int
 ) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The commonest levels, then the rest as one, with (k, n_levels) rows and their weight."""
-    variable, values, observed = column.variable, column.values, ~column.gaps
+    variable, values, observed = column.variable, column.values, ~column.missing
     distinct, codes = np.unique(values[observed], return_inverse=True)
     cells = labels[observed] * len(distinct) + codes
     counts, totals = (
@@ -68,7 +68,7 @@ def percentiles(column: Reported, labels: np.ndarray, k: int) -> pd.DataFrame:
     """A row per cluster: counts, then for an ordered column its PERCENTILES, coded."""
     rows, floor = [], column.variable.floor
     for own in (column.of(labels == i) for i in range(k)):
-        row = {"Observed": len(own.observed.values), "Missing": int(own.gaps.sum())}
+        row = {"Observed": len(own.observed.values), "Missing": int(own.missing.sum())}
         if floor:
             row["Non-detects"] = int((own.values < floor.limit).sum())
         if not column.variable.is_nominal:
@@ -173,7 +173,7 @@ def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
         column.variable,
         column.values,
         column.weights,
-        ~column.gaps,
+        ~column.missing,
     )
     if variable.is_date or variable.floor or variable.ceiling or not observed.any():
         return []
@@ -222,7 +222,12 @@ def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
 def adds_up(column: Reported) -> bool:
     """Whether a total of it means something, as of spend, and not of age or depth."""
     variable = column.variable
-    if variable.levels or variable.is_date or variable.stand_ins or (column.values < 0).any():
+    if (
+        variable.levels
+        or variable.is_date
+        or variable.encoding.stand_ins
+        or (column.values < 0).any()
+    ):
         return False
     is_money = re.fullmatch(CURRENCIES, variable.unit) and not _NO_AMOUNT.search(
         variable.name.lower()

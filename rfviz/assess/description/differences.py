@@ -92,7 +92,10 @@ def find_differences(
     effect = pd.Series(_effect_sizes(features, design), features.names)
     # A wide table's thousands of plain numbers are done at once.
     plain = np.array(
-        [not (v.levels or v.stand_ins or v.name in special_names) for v in features.variables],
+        [
+            not (v.levels or v.encoding.stand_ins or v.name in special_names)
+            for v in features.variables
+        ],
         dtype=bool,
     )
     names = np.array(features.names, dtype=object)
@@ -126,7 +129,7 @@ def _effect_sizes(features: Features, design: Design) -> np.ndarray:
     members = (design.labels[:, None] == np.arange(design.k)) * design.weights[:, None]
     result = np.zeros(len(features.variables))
     for j in np.flatnonzero(features.n_levels):
-        known = ~features.gaps[:, j]
+        known = ~features.missing[:, j]
         counts = np.array(
             [
                 np.bincount(features.values[known, j].astype(int), w[known], features.n_levels[j])
@@ -137,7 +140,10 @@ def _effect_sizes(features: Features, design: Design) -> np.ndarray:
         phi = (counts**2 / np.outer(counts.sum(axis=1), counts.sum(axis=0))).sum() - 1
         result[j] = phi / max(min(counts.shape) - 1, 1)
     for block in _blocks(np.flatnonzero(features.n_levels == 0), len(design.labels)):
-        ranks, totals = features.ranks[:, block].astype(float), members.T @ ~features.gaps[:, block]
+        ranks, totals = (
+            features.ranks[:, block].astype(float),
+            members.T @ ~features.missing[:, block],
+        )
         sums = members.T @ ranks
         overall = sums.sum(axis=0) ** 2 / np.maximum(totals.sum(axis=0), 1e-300)
         between = (sums**2 / np.maximum(totals, 1e-300)).sum(axis=0) - overall
@@ -197,7 +203,7 @@ def _figures(column: Reported, is_scale: bool) -> Iterator[tuple[str, np.ndarray
     """What is estimated of a column, each with its rows' values: 0 or 1 for a share."""
     variable, values = column.variable, column.values
     points = np.unique(column.observed.values)
-    if variable.stand_ins:
+    if variable.encoding.stand_ins:
         yield MEDIAN, values
         if variable.floor:
             yield DETECTED, values >= variable.floor.limit
@@ -219,7 +225,7 @@ def _estimates(column: Reported, level: str, scores: np.ndarray, design: Design)
     name = column.variable.name
     if scores.dtype != bool and not level:
         return _means(np.array([name], dtype=object), scores[:, None], design)
-    weights = design.weights * ~column.gaps
+    weights = design.weights * ~column.missing
     n, totals, squares = (
         np.bincount(design.labels, w, design.k) for w in (weights > 0, weights, weights**2)
     )
@@ -251,7 +257,7 @@ def _test(
 ) -> tuple[float, list[str]]:
     """The column's p; and for each figure and cluster, the clusters that it is clearly above."""
     rows = design.independent[
-        ~column.gaps[design.independent] & (design.weights[design.independent] > 0)
+        ~column.missing[design.independent] & (design.weights[design.independent] > 0)
     ]
     present, groups = np.unique(design.labels[rows], return_inverse=True)
     if len(present) < 2 or len(rows) <= len(present):

@@ -30,7 +30,7 @@ def search(row_names: np.ndarray, query: str) -> list[int]:
 
 def neighbours(forest: Forest, filled: Features, row: int) -> tuple[np.ndarray, np.ndarray]:
     """The nearest rows' positions among the rows in use, and their proximities."""
-    leaves = forest.leaves(forest.grid.rows(filled.select(forest.features.names).values[[row]]))
+    leaves = forest.leaves(forest.grid.rows(filled.values[[row]]))
     proximity = (forest.proximity.leaves == leaves).mean(axis=1)
     proximity[forest.fitted == row] = 0
     nearest = np.argsort(-proximity, kind="stable")[:N_NEIGHBOURS]

@@ -41,7 +41,7 @@ def effects(features: Features, labels: np.ndarray, k: int) -> np.ndarray:
     how much commoner its most characteristic level is among members than among other rows.
     """
     members = [labels == i for i in range(k)]
-    inside = np.array([(~features.gaps[rows]).sum(axis=0) for rows in members], dtype=float).T
+    inside = np.array([(~features.missing[rows]).sum(axis=0) for rows in members], dtype=float).T
     outside = inside.sum(axis=1, keepdims=True) - inside
     rank_sums = np.array([features.ranks[rows].sum(axis=0, dtype=float) for rows in members]).T
     result = 2 * (rank_sums - inside * (inside + 1) / 2) / np.maximum(inside * outside, 1) - 1

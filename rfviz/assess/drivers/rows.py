@@ -14,7 +14,7 @@ _BY_CHANCE = 1e-3  # twins that a row would have, if the columns were unrelated
 
 def missing(scene: Scene) -> list[Driver] | None:
     """Gaps must mark a cluster out about as well as any column that it does have."""
-    gaps, members = scene.features.gaps, scene.members
+    gaps, members = scene.features.missing, scene.members
     if not gaps.any():
         return None
     sizes = members.sum(axis=0)
@@ -86,7 +86,8 @@ def repeated(scene: Scene) -> list[Driver] | None:
         return None
     # Samples in which nothing was detected are alike for a good reason.
     limits = [
-        np.isin(x, v.stand_ins) for v, x in zip(scene.features.variables, values.T, strict=True)
+        np.isin(x, v.encoding.stand_ins)
+        for v, x in zip(scene.features.variables, values.T, strict=True)
     ]
     free = np.mean(limits, axis=0) < 0.5
     if (same := same_answer([scene.table[name] for name in scene.features.names])) is not None:

@@ -8,10 +8,11 @@ from scipy.sparse.csgraph import connected_components
 
 from rfviz import text
 from rfviz.assess.structure.clumps import Clumps
-from rfviz.core.cluster import valleys
+from rfviz.core.cluster import density_gaps
+from rfviz.core.cluster.density_gaps import CLEAR, FAINT, PLAIN
 from rfviz.core.cluster.refined import RefinedSpace
-from rfviz.core.cluster.valleys import CLEAR, FAINT, PLAIN
-from rfviz.core.forest.growing import Forest, regrow
+from rfviz.core.forest.growing import Forest
+from rfviz.core.methods import regrow
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,16 @@ class Islands:
 
     @classmethod
     def of(cls, space: RefinedSpace) -> "Islands":
-        return cls(*(int(space.terrain.islands[c].max()) + 1 for c in (CLEAR, PLAIN, FAINT)))
+        return cls(*(int(space.density_gaps.islands[c].max()) + 1 for c in (CLEAR, PLAIN, FAINT)))
 
     @classmethod
     def among_sites(cls, forest: Forest, clumps: Clumps, rng: np.random.Generator) -> "Islands":
         """Each site's own samples make an island, so these are sought among one of each."""
         rows = np.sort(clumps.of(forest.fitted).one_each(rng))
-        if len(rows) < 2 * valleys.FEWEST_ROWS:
+        if len(rows) < 2 * density_gaps.FEWEST_ROWS:
             return cls()
-        recipe = replace(forest.recipe, method="refined", n_forests=3, n_trees=100)
-        return cls.of(RefinedSpace(regrow(forest, rows, recipe, rng)))
+        params = replace(forest.params, method="refined", n_forests=3, n_trees=100)
+        return cls.of(RefinedSpace(regrow(forest, rows, params, rng)))
 
 
 class Borders:
@@ -41,9 +42,9 @@ class Borders:
 
     def __init__(self, space: RefinedSpace, clumps: Clumps | None = None) -> None:
         self._sites = clumps and clumps.sites[space.forest.fitted]
-        self._views, measured = [space.terrain.view], space.terrain.measured
+        self._views, measured = [space.density_gaps.view], space.density_gaps.measured
         if not measured.all():
-            self._views.append(valleys.view_of(space.forest, np.ones_like(measured))[0])
+            self._views.append(density_gaps.view_of(space.forest, np.ones_like(measured))[0])
 
     def bodies(self, labels: np.ndarray, clear: float = FAINT) -> list[list[int]]:
         """The clusters, in sets that only cuts divide."""
@@ -54,10 +55,12 @@ class Borders:
         points = [[view[labels == i] for i in range(k)] for view in self._views]
         touching = np.zeros((k, k), dtype=bool)
         for a, b in combinations(range(k), 2):
-            if min(len(points[0][a]), len(points[0][b])) >= valleys.FEWEST_ROWS:
-                touching[a, b] = all(valleys.clarity(own[a], own[b]) < clear for own in points)
+            if min(len(points[0][a]), len(points[0][b])) >= density_gaps.FEWEST_ROWS:
+                touching[a, b] = all(
+                    density_gaps.gap_score(own[a], own[b]) < clear for own in points
+                )
         body = connected_components(touching, directed=False)[1]
-        large = np.bincount(labels[labels >= 0]) >= valleys.FEWEST_ROWS
+        large = np.bincount(labels[labels >= 0]) >= density_gaps.FEWEST_ROWS
         found = [np.flatnonzero((body == i) & large).tolist() for i in range(body.max() + 1)]
         return [clusters for clusters in found if clusters]
 

@@ -12,14 +12,14 @@ from rfviz.assess.structure import null_tables
 from rfviz.assess.structure.clumps import Clumps
 from rfviz.core import progress
 from rfviz.core.eigen import leading_of
-from rfviz.core.forest.builder import grow_trees
-from rfviz.core.forest.chance import seeds_from
-from rfviz.core.forest.column_plan import best_bend, link_scores, plan_scaled
+from rfviz.core.forest.column_plan import best_log_scale, link_scores, plan_scaled
+from rfviz.core.forest.extra_trees import grow_trees
 from rfviz.core.forest.proximity import Proximity
-from rfviz.core.forest.task import Rules, Task
+from rfviz.core.forest.splitmix import seeds_from
+from rfviz.core.forest.task import Task, TreeParams
 from rfviz.core.forest.trees import Trees
 from rfviz.core.parallel import in_threads
-from rfviz.core.scaling import bent_range, sample_rows, unit_range
+from rfviz.core.scaling import log_scaled, sample_rows, unit_range
 from rfviz.table.features import Features
 
 MAX_K = 10
@@ -92,7 +92,7 @@ def _on_own_scales(sample: Features, columns: np.ndarray) -> tuple[np.ndarray, n
     scaled, n_levels = sample.values[:, columns], sample.n_levels[columns]
     for j in np.flatnonzero(n_levels == 0):
         known = ~np.isnan(scaled[:, j])
-        scaled[known, j] = bent_range(scaled[known, j], best_bend(scaled[known, j]))
+        scaled[known, j] = log_scaled(scaled[known, j], best_log_scale(scaled[known, j]))
     return scaled, n_levels
 
 
@@ -167,7 +167,7 @@ def _cut_costs(table: _Screened, rng: np.random.Generator) -> np.ndarray:
     (n_rows, n_columns), n_levels, uniform = table.values.shape, table.n_levels, table.uniform
     values = np.where(n_levels > 0, table.values, unit_range(table.values)).astype(np.float32)
     classes, sets, bunched = np.repeat([1, 0], n_rows), [], np.flatnonzero(uniform)
-    rules = Rules(2 * n_rows, False, int(np.sqrt(n_columns)), least_split=n_rows // 16)
+    rules = TreeParams(2 * n_rows, False, int(np.sqrt(n_columns)), least_split=n_rows // 16)
     for _ in range(N_TREES // TREES_PER_REFERENCE):
         synthetic = rng.permuted(values, axis=0)
         chances, even = rng.random((2, n_rows, len(bunched)))

@@ -9,9 +9,8 @@ from rfviz import text
 from rfviz.assess.diagnostics import confusion_counts, guide_errors, learned
 from rfviz.assess.structure import borders
 from rfviz.assess.structure.evidence import JUDGED_ROWS, MAX_K, N_NULLS, Evidence
-from rfviz.core.cluster.valleys import FAINT, TRACE
+from rfviz.core.cluster.density_gaps import FAINT, TRACE
 from rfviz.core.forest.growing import Forest
-from rfviz.table.selection import Response
 
 Verdict = Literal["groups", "continuum", "none"]
 
@@ -57,9 +56,8 @@ class Structure:
         return self.sentence if self.unpredictable else CAUTIONS[self.verdict]
 
 
-def guided(forest: Forest, guide: Response) -> Structure:
-    name = guide.name
-    error, chance = guide_errors(confusion_counts(forest, guide))
+def guided(forest: Forest, name: str) -> Structure:
+    error, chance = guide_errors(confusion_counts(forest))
     figures = (
         f"On rows that they did not see, the trees get {text.percent(error)} wrong, against "
         f"{text.percent(chance)} for guessing."

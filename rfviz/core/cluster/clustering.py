@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from rfviz import text
-from rfviz.core.cluster.ladder import Ladder
+from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.space import Partition, Placement, as_probabilities
 from rfviz.core.forest.growing import Forest
-from rfviz.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +25,7 @@ class Clustering(Placement):
     @classmethod
     def of(cls, placement: Placement, partition: Partition, forest: Forest) -> "Clustering":
         """A refined cluster is made of pieces, and none of their medoids need be central in it."""
-        published = forest.recipe.method == "published"
+        published = forest.params.method == "published"
         centres = partition.medoids if published else _most_central(forest, partition.members)
         unmerged = np.arange(len(centres))
         return cls(
@@ -71,35 +69,18 @@ class Clustering(Placement):
         """Names and merges are kept under this, so they belong to the partition given them."""
         return hashlib.sha256(self.labels.astype("<i4").tobytes()).hexdigest()[:16]
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        notes = list(self.partition.notes)
-        for i in np.flatnonzero(np.bincount(self.merged_into) > 1):
-            parts = text.listing(str(part + 1) for part in np.flatnonzero(self.merged_into == i))
-            notes.append(f"Cluster {i + 1} was made by merging {parts} of {self.n_parts} clusters.")
-        if self.carried and self.k < self.n_parts:
-            notes.append("Your merges were carried over, as the clusters are nearly the same.")
-        if len(lone := np.flatnonzero(self.sizes == 1)):
-            numbers = text.listing(str(i + 1) for i in lone)
-            notes.append(
-                f"Cluster {numbers} is a single row: an outlier, not a segment."
-                if len(lone) == 1
-                else f"Clusters {numbers} are single rows: outliers, not segments."
-            )
-        return (*notes, *self.remark_notes)
 
-
-def cluster(ladder: Ladder, k: int, n_rows: int, others: Any) -> Clustering:
+def cluster(partitions: PartitionsByK, k: int, n_rows: int, others: Any) -> Clustering:
     """`others` is what the space located for the rows that were not fitted, if there are any."""
-    partition, fitted = ladder[k], ladder.space.forest.fitted
-    placement = ladder.space.place_fitted(partition)
+    partition, fitted = partitions[k], partitions.space.forest.fitted
+    placement = partitions.space.place_fitted(partition)
     labels, probabilities = np.empty(n_rows, dtype=int), np.empty((n_rows, k))
     labels[fitted], probabilities[fitted] = placement.labels, placement.probabilities
     if others is not None:
         rest = np.delete(np.arange(n_rows), fitted)
-        placement = ladder.space.place(partition, others)
+        placement = partitions.space.place(partition, others)
         labels[rest], probabilities[rest] = placement.labels, placement.probabilities
-    return Clustering.of(Placement(labels, probabilities), partition, ladder.space.forest)
+    return Clustering.of(Placement(labels, probabilities), partition, partitions.space.forest)
 
 
 def _most_central(forest: Forest, members: np.ndarray) -> np.ndarray:
@@ -110,26 +91,12 @@ def _most_central(forest: Forest, members: np.ndarray) -> np.ndarray:
 def recentred(clustering: Clustering, forest: Forest) -> Clustering:
     """Rows that were filled alike make a dense heap, but none of them is typical of a cluster."""
     doubted = clustering.resting_on_fills
-    if forest.recipe.method == "published" or not doubted.any():
+    if forest.params.method == "published" or not doubted.any():
         return clustering
     members = clustering.fitted_labels[:, None] == np.arange(clustering.k)
     sound = members & ~doubted[forest.fitted, None]
     centres = _most_central(forest, np.where(sound.any(axis=0), sound, members))
     return replace(clustering, medoids=forest.fitted[centres])
-
-
-def merge_plan(n_parts: int, sets: Sequence[Sequence[int]]) -> tuple[int, ...]:
-    """Where each cluster goes when the clusters of each set, counted from 0, become one."""
-    target = np.arange(n_parts)
-    for parts in sets:
-        if not all(0 <= part < n_parts for part in parts):
-            raise InputError(f"Only clusters 1 to {n_parts} can be merged.")
-        joined = np.isin(target, target[list(parts)])
-        target[joined] = target[joined].min()
-    plan = np.unique(target, return_inverse=True)[1]
-    if not plan.any():
-        raise InputError("Merging all the clusters would leave only one. Keep at least two.")
-    return tuple(plan.tolist())
 
 
 def merge_placement(placement: Placement, merged_into: np.ndarray) -> Placement:

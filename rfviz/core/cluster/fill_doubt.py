@@ -37,7 +37,7 @@ class FillDoubt:
         rows = np.random.default_rng(0).permutation(len(self.fitted_gaps))[:N_DONORS]
         table, forest = self.forest.table[rows], self.forest
         # Two rows differ by twice the variance of a number, on average, and by 1 in a category.
-        spread = np.where(forest.features.n_levels > 0, 0.5, table.var(axis=0, dtype=float))
+        spread = np.where(forest.data.n_levels > 0, 0.5, table.var(axis=0, dtype=float))
         weights = np.divide(forest.plan.shown**2, spread, np.zeros(len(spread)), where=spread > 0)
         gaps = np.ascontiguousarray(self.fitted_gaps[rows].T, np.uint8)
         return np.ascontiguousarray(table.T), gaps, weights
@@ -68,7 +68,7 @@ class FillDoubt:
         """(n_rows, k) the mean change in the probabilities. Each draw has its own few trees."""
         forest, table = self.forest, np.asfortranarray(table)
         donors, lacking, weights = self._donors
-        draws = _drawn(table, gaps, forest.features.n_levels, donors, lacking, weights)
+        draws = _drawn(table, gaps, forest.data.n_levels, donors, lacking, weights)
         n_trees = forest.oob_curves.size  # those that see the columns
         each, cells, redrawn = min(TREES_PER_DRAW, n_trees), np.nonzero(gaps), table.copy(order="F")
         shift = np.zeros((len(table), self.fitted_probabilities.shape[1]))

@@ -6,18 +6,22 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from rfviz import text
-from rfviz.core.cluster import pam, valleys
-from rfviz.core.cluster.agreement import cross_table, facing_order
-from rfviz.core.cluster.centres import consensus, settled
-from rfviz.core.cluster.gower import gower
+from rfviz.core.cluster import pam
+from rfviz.core.cluster.density_gaps import CLEAR, FEWEST_ROWS, Cells, DensityGaps
+from rfviz.core.cluster.kmeans import consensus, kmeans
 from rfviz.core.cluster.pieces import joins, medoids_of
-from rfviz.core.cluster.polish import Polish, Sorter, discriminant, nearest_centre
-from rfviz.core.cluster.space import Partition, Placement, as_probabilities, routed
+from rfviz.core.cluster.reassignment import (
+    LinearClassifier,
+    Reassignment,
+    discriminant,
+    nearest_centre,
+)
+from rfviz.core.cluster.space import Partition, Placement, as_probabilities, matching_order
 from rfviz.core.eigen import leading
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.proximity import Proximity, row_by_row
 from rfviz.core.parallel import in_threads
+from rfviz.core.statistics import cross_table, gower
 
 N_VECTORS = 30
 ROWS_AT_ONCE = 50_000
@@ -62,7 +66,7 @@ class RefinedSpace:
         sums = forest.proximity.times(self._terms)
         self._degree = sums[:, :1] - 1
         self._eigenvalues = (self.vectors * (sums[:, 1:] - self.vectors)).sum(axis=0)
-        self.fitted = Located(_means(sums), forest.components(forest.table), forest.features.values)
+        self.fitted = Located(_means(sums), forest.components(forest.table), forest.data.values)
         self._cuts: dict[int, Cut] = {}
 
     def locate(self, values: np.ndarray) -> Located:
@@ -70,14 +74,14 @@ class RefinedSpace:
         forest = self.forest
         chunks = [
             (_means(forest.proximity.times(self._terms, leaves)), forest.components(table))
-            for _, table, leaves in routed(forest, values)
+            for _, table, leaves in forest.route(values)
         ]
         coordinates, components = map(np.concatenate, zip(*chunks, strict=True))
         return Located(coordinates, components, values)
 
     @cached_property
-    def terrain(self) -> valleys.Terrain:
-        return valleys.Terrain(self.forest, self.finest_pieces)
+    def density_gaps(self) -> DensityGaps:
+        return DensityGaps(self.forest, self.finest_pieces)
 
     @property
     def finest_pieces(self) -> np.ndarray:
@@ -91,12 +95,12 @@ class RefinedSpace:
 
     def partition(self, n_clusters: int) -> Partition:
         """Along gaps if there are enough, and else where the proximity is thinnest."""
-        located, terrain = self.fitted, None if self.forest.guide else self.terrain
-        if terrain and (islands := terrain.islands[valleys.CLEAR]).max() + 1 >= n_clusters:
-            pieces, anchors = terrain.cell_of_row, np.zeros(0, int)
+        located, gaps = self.fitted, None if self.forest.guide else self.density_gaps
+        if gaps and (islands := gaps.islands[CLEAR]).max() + 1 >= n_clusters:
+            pieces, anchors = gaps.cell_of_row, np.zeros(0, int)
             retention, joined = self._joins(islands[pieces], n_clusters)[n_clusters]
             owners = joined[islands]
-            first = Sorter.idle(self.vectors.shape[1], n_clusters)
+            first = LinearClassifier.idle(self.vectors.shape[1], n_clusters)
         else:
             retention, cut, owners, first = self._thinnest(n_clusters)
             pieces, anchors = cut.pieces, cut.medoids
@@ -105,22 +109,16 @@ class RefinedSpace:
         second, labels = second.applied(located.components, labels)
         members = labels[:, None] == np.arange(n_clusters)
         medoids = np.where(members, self._closeness(located, members), -np.inf).argmax(axis=0)
-        notes: tuple[str, ...] = ()
-        if n_alone := int((~located.coordinates.any(axis=1)).sum()):
-            notes = (
-                f"{text.count(n_alone, 'row')} met no other row in any tree. Such outliers join "
-                "the cluster with the most similar values.",
-            )
         return Partition(
             medoids,
             labels,
             1 - retention,
             anchors,
-            notes,
-            Polish(terrain.cells if terrain else None, owners, first, second),
+            Reassignment(gaps.cells if gaps else None, owners, first, second),
+            n_isolated=int((~located.coordinates.any(axis=1)).sum()),
         )
 
-    def _thinnest(self, k: int) -> tuple[float, Cut, np.ndarray, Sorter]:
+    def _thinnest(self, k: int) -> tuple[float, Cut, np.ndarray, LinearClassifier]:
         """The best retention, its pieces, the cluster of each, and the rule that then moves rows.
 
         PAM splits a large group sooner than it finds a small one, so it is asked for several
@@ -135,15 +133,15 @@ class RefinedSpace:
         votes, coordinates = [own[cut.pieces] for _, own, cut in joined], self.fitted.coordinates
         lengths = np.linalg.norm(coordinates[:, :k], axis=1, keepdims=True)
         directions = coordinates[:, :k] / np.maximum(lengths, 1e-12)
-        by_direction = settled(directions, np.ones(len(directions)), votes)
+        by_direction = kmeans(directions, np.ones(len(directions)), votes)
         agreed = consensus([*votes, by_direction, by_direction])
         # A few remote rows have no gap to speak for them, and the coarser cuts would outvote them.
         best = owners[cut.pieces]
-        if np.bincount(best).min() < valleys.FEWEST_ROWS:
+        if np.bincount(best).min() < FEWEST_ROWS:
             agreed = best if retention > self._joins(agreed, k)[k][0] else agreed
         rule = nearest_centre(coordinates, np.maximum(self._degree[:, 0], 1e-6), agreed)
         # The rule numbers the clusters as the vote did.
-        order = facing_order(cross_table(best, agreed))
+        order = matching_order(cross_table(best, agreed))
         return retention, cut, owners, rule.renumbered(order)
 
     def _cut(self, n_pieces: int) -> Cut:
@@ -164,10 +162,10 @@ class RefinedSpace:
         candidates = pam.nearest(cdist(points, centres, "sqeuclidean"))
         candidates[~points.any(axis=1)] = True
         if (tied := candidates.sum(axis=1) > 1).any():
-            features = self.forest.features
-            rows, theirs = located.values[tied], features.values[medoids]
+            data = self.forest.data
+            rows, theirs = located.values[tied], data.values[medoids]
             # Gower's distance cannot see a small difference in a column with a vast range.
-            for distance in (gower(rows, theirs, features), cdist(rows, theirs, "hamming")):
+            for distance in (gower(rows, theirs, data), cdist(rows, theirs, "hamming")):
                 candidates[tied] = pam.narrow(candidates[tied], -distance)
         return candidates.argmax(axis=1)
 
@@ -181,20 +179,20 @@ class RefinedSpace:
 
     def place(self, partition: Partition, located: Located) -> Placement:
         closeness, anchors = self._closeness(located, partition.members), partition.anchors
-        if polish := partition.polish:
-            cells = self._cells(polish.cells, located)
+        if reassignment := partition.reassignment:
+            cells = self._cells(reassignment.cells, located)
             pieces = self._nearest(located, anchors) if len(anchors) else cells
-            labels = polish.labels(pieces, located.coordinates, located.components)
+            labels = reassignment.labels(pieces, located.coordinates, located.components)
             # One wild value can carry a row across a straight border, but not past most trees.
             labels = np.where(cells < 0, closeness.argmax(axis=1), labels)
         else:
             labels = partition.labels[anchors][self._nearest(located, anchors)]
         return Placement(labels, as_probabilities(closeness, labels))
 
-    def _cells(self, cells: valleys.Cells | None, located: Located) -> np.ndarray:
+    def _cells(self, cells: Cells | None, located: Located) -> np.ndarray:
         if not cells:
             return np.zeros(len(located.values), int)
-        grid, n_levels = self.forest.grid, self.forest.features.n_levels
+        grid, n_levels = self.forest.grid, self.forest.data.n_levels
         chunks = np.array_split(located.values, 1 + len(located.values) // ROWS_AT_ONCE)
         return np.concatenate([cells.of(grid.rows(chunk), n_levels) for chunk in chunks])
 

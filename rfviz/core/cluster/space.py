@@ -1,18 +1,13 @@
 """What a method provides: PAM partitions of the fitted rows, and a place in them for others."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
-from rfviz import text
-from rfviz.core import progress
-from rfviz.core.cluster.polish import Polish
+from rfviz.core.cluster.reassignment import Reassignment
 from rfviz.core.forest.growing import Forest
-
-LEAVES_PER_CHUNK = 20_000_000
-ON_FILLS = "cluster rests on filled values"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +18,10 @@ class Partition:
     labels: np.ndarray  # (n_fitted,) counted from 0
     cost: float  # what the method minimises, per row or per cluster
     anchors: np.ndarray  # all of PAM's medoids, if it made the pieces: a row joins the nearest
-    notes: tuple[str, ...] = ()
-    polish: Polish | None = None  # that then moves some rows
+    reassignment: Reassignment | None = None  # that then moves some rows
+    n_tied: int = 0  # rows with several nearest medoids, placed by their mean proximity
+    n_by_gower: int = 0  # rows that the proximity could not place
+    n_isolated: int = 0  # rows that met no other in any tree
 
     @property
     def members(self) -> np.ndarray:
@@ -32,9 +29,9 @@ class Partition:
 
     def renumbered(self, order: np.ndarray) -> "Partition":
         """Cluster `order[i]` becomes cluster `i`."""
-        labels, polish = np.argsort(order)[self.labels], self.polish
-        polish = polish and polish.renumbered(order)
-        return replace(self, medoids=self.medoids[order], labels=labels, polish=polish)
+        labels, reassignment = np.argsort(order)[self.labels], self.reassignment
+        reassignment = reassignment and reassignment.renumbered(order)
+        return replace(self, medoids=self.medoids[order], labels=labels, reassignment=reassignment)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +49,6 @@ class Placement:
     @property
     def resting_on_fills(self) -> np.ndarray:
         return np.zeros(len(self.labels), dtype=bool) if self.on_fills is None else self.on_fills
-
-    @property
-    def remarks(self) -> np.ndarray:
-        return np.array(["", ON_FILLS], dtype=object)[self.resting_on_fills.astype(int)]
-
-    @property
-    def remark_notes(self) -> tuple[str, ...]:
-        n_rows = int(self.resting_on_fills.sum())
-        note = (
-            f"For {text.count(n_rows, 'row')}, the cluster rests on filled values: other plausible "
-            "values would often give another. The confidence allows for that."
-        )
-        return (note,) if n_rows else ()
 
     @property
     def confidence(self) -> np.ndarray:
@@ -93,13 +77,11 @@ class Space(Protocol):
     def place(self, partition: Partition, located: Any) -> Placement: ...
 
 
-def routed(forest: Forest, values: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-    """Filled rows as they are, on the grid, and as leaves; in chunks, so that memory is bounded."""
-    size = max(1, LEAVES_PER_CHUNK // len(forest.trees))
-    starts = range(0, len(values), size)
-    for start in progress.track("Passing rows down the trees", starts, len(starts)):
-        table = forest.grid.rows(values[start : start + size])
-        yield values[start : start + size], table, forest.leaves(table)
+def matching_order(counts: np.ndarray) -> np.ndarray:
+    """Order a cross-table's columns: the best match for each row in turn, then the rest by size."""
+    matches = linear_sum_assignment(counts, maximize=True)[1]
+    by_size = np.argsort(-counts.sum(axis=0), kind="stable")
+    return np.concatenate([matches, by_size[~np.isin(by_size, matches)]])
 
 
 def as_probabilities(closeness: np.ndarray, labels: np.ndarray) -> np.ndarray:

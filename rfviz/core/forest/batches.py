@@ -1,43 +1,67 @@
-"""Trees are grown some at a time, so that the work can be shared out, shown and stopped."""
+"""Trees in small batches, so that the work can be shared out, shown and stopped. rfviz's own."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rfviz.core.forest.best_split import grow_best_split
-from rfviz.core.forest.builder import grow_trees
-from rfviz.core.forest.chance import seeds_from
-from rfviz.core.forest.task import Grown, Rules, Task
+from rfviz.core.forest.extra_trees import grow_trees
+from rfviz.core.forest.splitmix import seeds_from
+from rfviz.core.forest.task import FittedTrees, Task, TreeParams
 from rfviz.core.parallel import in_threads, on_workers
+from rfviz.core.params import ForestParams
 from rfviz.core.progress import Mapper
 
-RANDOM_PER_BATCH, BEST_PER_BATCH = 50, 5
+EXTRA_TREES_PER_BATCH = 50
+BEST_SPLIT_TREES_PER_BATCH = 5  # they are far slower
 SMALL_TABLE = 5_000  # cells
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class TreeBatch:
     task: Task
-    rules: Rules
+    params: TreeParams
     seeds: Any  # one per tree, of the kind that its builder takes
+    routed: np.ndarray  # the real rows, then any synthetic ones on which the forest is tested
+    n_shared: int  # how many of those are also the task's first rows
+    first_column: int = 0  # of the task's, among the columns and mixtures
 
-    def grow(self) -> Grown:
-        builder = grow_best_split if self.rules.best_split else grow_trees
-        return builder(self.task, self.rules, self.seeds)
+    def grow(self) -> FittedTrees:
+        builder = grow_best_split if self.params.best_split else grow_trees
+        return builder(self.task, self.params, self.seeds)
+
+    def grow_and_route(self) -> tuple[FittedTrees, np.ndarray, int]:
+        """Return the trees, with the routed rows' draws; those rows' leaves; and `first_column`."""
+        fitted = self.grow()
+        draws = np.zeros((len(fitted.trees), len(self.routed)), np.uint8)
+        draws[:, : self.n_shared] = fitted.draws[:, : self.n_shared]
+        return replace(fitted, draws=draws), fitted.trees.leaves(self.routed), self.first_column
 
 
-def batches_of(task: Task, rules: Rules, n_trees: int, rng: np.random.Generator) -> Iterator[Batch]:
-    seeds = rng.spawn(n_trees) if rules.best_split else seeds_from(rng, n_trees)
-    size = BEST_PER_BATCH if rules.best_split else RANDOM_PER_BATCH
-    return (Batch(task, rules, seeds[i : i + size]) for i in range(0, n_trees, size))
+def forest_batches(
+    tasks: Iterable[tuple[Task, int]], params: ForestParams, rng: np.random.Generator
+) -> Iterator[TreeBatch]:
+    """Yield one forest's batches, with so many trees for each task.
+
+    All are tested on the rows of the first task. Any others share its real rows, the first half.
+    """
+    routed = None
+    for task, n_trees in tasks:
+        n_shared = len(task.table) if routed is None else len(task.table) // 2
+        routed = np.asfortranarray(task.table) if routed is None else routed
+        tree_params = TreeParams.of(params, task)
+        seeds = rng.spawn(n_trees) if tree_params.best_split else seeds_from(rng, n_trees)
+        size = BEST_SPLIT_TREES_PER_BATCH if tree_params.best_split else EXTRA_TREES_PER_BATCH
+        for i in range(0, n_trees, size):
+            yield TreeBatch(task, tree_params, seeds[i : i + size], routed, n_shared)
 
 
 def mapper_for(n_cells: int, *, best_split: bool = False) -> Mapper:
-    """A small table is not worth sending to a cluster.
+    """Choose how to share out the batches of a table. A small one is not worth sending away.
 
-    scikit-learn's trees on one are mostly Python, which even threads would slow.
+    scikit-learn's trees on a small table are mostly Python, which even threads would slow.
     """
     if n_cells >= SMALL_TABLE:
         return on_workers

@@ -4,19 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rfviz.core.forest.task import Grown, Rules, Task
+from rfviz.core.forest.task import FittedTrees, Task, TreeParams
 from rfviz.core.forest.trees import Trees, level_starts
 from rfviz.core.parallel import late_import
 
 
-def grow_best_split(task: Task, rules: Rules, rngs: Sequence[np.random.Generator]) -> Grown:
+def grow_best_split(
+    task: Task, rules: TreeParams, rngs: Sequence[np.random.Generator]
+) -> FittedTrees:
     """One tree per generator, each on a bootstrap draw of the rows."""
     trees, outputs, draws = zip(*(_one_tree(task, rules, rng) for rng in rngs), strict=True)
-    return Grown(Trees.joined(trees), np.concatenate(outputs), np.array(draws, dtype=np.uint8))
+    return FittedTrees(
+        Trees.joined(trees), np.concatenate(outputs), np.array(draws, dtype=np.uint8)
+    )
 
 
 def _one_tree(
-    task: Task, rules: Rules, rng: np.random.Generator
+    task: Task, rules: TreeParams, rng: np.random.Generator
 ) -> tuple[Trees, np.ndarray, np.ndarray]:
     sklearn, models = late_import("sklearn"), late_import("sklearn.tree")
     n_rows, shuffled = len(task.table), np.flatnonzero(np.diff(level_starts(task.n_levels)))

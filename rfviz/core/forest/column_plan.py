@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma, entr
 
-from rfviz.core.scaling import bent_range, sample_rows, standard_scores, unit_range
-from rfviz.table.features import Features
+from rfviz.core.dataset import Dataset
+from rfviz.core.scaling import log_scaled, sample_rows, standard_scores, unit_range
 
 LOG_MARGIN = 0.15  # nats per value by which a log-like scale must fit better than the linear one
 FULL_LINK = 0.3  # a column this correlated with the others is shown to every tree
@@ -15,14 +15,14 @@ LEAST_SHOWN = 0.1
 NEAR_COPY = (0.8, 0.9)  # between these correlations, a column comes to count as a copy
 CROWD = 4.5  # copies; and at least a tenth of the columns
 COMPARED_ROWS, COMPARED_COLUMNS = 2_000, 200
-LEAST_BEND, _STEPS = 0.01, np.linspace(0, 1, 16)  # the bends tried rise by equal factors
+LEAST_BEND, _STEPS = 0.01, np.linspace(0, 1, 16)  # the log_scales tried rise by equal factors
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnPlan:
     """All of shape (n_columns,)."""
 
-    bends: np.ndarray  # see `bent_range`; 0 is the linear scale
+    log_scales: np.ndarray  # see `log_scaled`; 0 is the linear scale
     shown: np.ndarray  # share of the trees that see the column
     uniform: np.ndarray  # share of its synthetic values that are drawn evenly over its range
 
@@ -31,22 +31,22 @@ def plain_plan(n_columns: int) -> ColumnPlan:
     return ColumnPlan(np.zeros(n_columns), np.ones(n_columns), np.zeros(n_columns))
 
 
-def plan_columns(features: Features, rng: np.random.Generator) -> ColumnPlan:
-    rows = sample_rows(len(features.values), COMPARED_ROWS, rng)
-    scaled = features.values[rows]
-    bends = np.zeros(len(features.variables))
-    for j in np.flatnonzero(features.n_levels == 0):
-        bends[j] = best_bend(features.values[:, j])
-    numbers = features.n_levels == 0
-    scaled[:, numbers] = bent_range(features.values[:, numbers], bends[numbers])[rows]
-    shown, uniform = plan_scaled(scaled, features.n_levels)
+def plan_columns(data: Dataset, rng: np.random.Generator) -> ColumnPlan:
+    rows = sample_rows(len(data.values), COMPARED_ROWS, rng)
+    scaled = data.values[rows]
+    log_scales = np.zeros(data.n_columns)
+    for j in np.flatnonzero(data.n_levels == 0):
+        log_scales[j] = best_log_scale(data.values[:, j])
+    numbers = data.n_levels == 0
+    scaled[:, numbers] = log_scaled(data.values[:, numbers], log_scales[numbers])[rows]
+    shown, uniform = plan_scaled(scaled, data.n_levels)
     # Columns with gaps of their own are alike because of the groups, and keep their weight.
     crowding, smooth = np.ones(len(shown)), numbers & (uniform < 0.5)
     crowding[smooth] = _crowding(scaled[:, smooth], rng)
     # Only columns with something to show gain on the crowd; noise must not.
     kept = np.interp(shown, (LEAST_SHOWN, 2 * LEAST_SHOWN), (1 / crowding.max(), 1))
     shown *= np.where(crowding > 1, 1 / crowding, kept)
-    return ColumnPlan(bends, shown / shown.max(), uniform)
+    return ColumnPlan(log_scales, shown / shown.max(), uniform)
 
 
 def _crowding(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -67,7 +67,7 @@ def plan_scaled(scaled: np.ndarray, n_levels: np.ndarray) -> tuple[np.ndarray, n
     return shown / shown.max(), bunching / 2
 
 
-def best_bend(values: np.ndarray) -> float:
+def best_log_scale(values: np.ndarray) -> float:
     """The log-like scale on which the distinct values best fit one or two bell curves."""
     shares = unit_range(values)
     centred = shares - shares.mean()
@@ -75,8 +75,10 @@ def best_bend(values: np.ndarray) -> float:
     distinct = np.unique(shares if direction > 0 else 1 - shares)  # a heap at a limit counts once
     if len(distinct) < 3:
         return 0.0
-    bends = LEAST_BEND * (1 / max(_quantile(distinct[1:], 0.01), 1e-100) / LEAST_BEND) ** _STEPS
-    bent = np.log1p(bends[:, None] * distinct)
+    log_scales = (
+        LEAST_BEND * (1 / max(_quantile(distinct[1:], 0.01), 1e-100) / LEAST_BEND) ** _STEPS
+    )
+    bent = np.log1p(log_scales[:, None] * distinct)
     means = bent.sum(axis=1) / len(distinct)
     bent -= means[:, None]
     total = (bent * bent).sum(axis=1, keepdims=True) / len(distinct)
@@ -85,9 +87,9 @@ def best_bend(values: np.ndarray) -> float:
     between = (bent.cumsum(axis=1)[:, :-1] / len(distinct)) ** 2 / (below * (1 - below))
     two = np.maximum(total - between, total / 1000) * np.exp(2 * (entr(below) + entr(1 - below)))
     likelihood = -np.log(np.minimum(two.min(axis=1), total[:, 0])) / 2
-    likelihood -= means - np.log(bends)  # the Jacobian
+    likelihood -= means - np.log(log_scales)  # the Jacobian
     better = likelihood.max() - likelihood[0] > LOG_MARGIN
-    return direction * float(bends[likelihood.argmax()]) if better else 0.0
+    return direction * float(log_scales[likelihood.argmax()]) if better else 0.0
 
 
 def _quantile(ordered: np.ndarray, share: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rfviz.core.compiled import Doubles, DoubleTable, FloatTable, Longs, kernel
 from rfviz.core.parallel import in_threads
-from rfviz.core.scaling import bent_range
+from rfviz.core.scaling import log_scaled
 
 STEPS = 2**23  # float32 holds every whole number up to twice this
 CELLS_PER_TASK = 500_000
@@ -16,12 +16,12 @@ CELLS_PER_TASK = 500_000
 
 class SplitGrid:
     def __init__(
-        self, fitted: np.ndarray, n_levels: np.ndarray, bends: np.ndarray | float = 0.0
+        self, fitted: np.ndarray, n_levels: np.ndarray, log_scales: np.ndarray | float = 0.0
     ) -> None:
         """`fitted` has no gaps. Columns with unordered levels keep their codes."""
         self._knots, self._n_levels = np.array(fitted.T, dtype=float, order="C"), n_levels
         self._knots.sort(axis=1)
-        self._steps = np.round(bent_range(self._knots.T, bends).T * STEPS).astype(np.float32)
+        self._steps = np.round(log_scaled(self._knots.T, log_scales).T * STEPS).astype(np.float32)
         self._steps[:, 1:] += np.cumsum(self._knots[:, 1:] > self._knots[:, :-1], axis=1)
         # A power of two scales exactly, and keeps the slopes between knots finite.
         self._sizes = 2.0 ** (np.frexp(np.abs(self._knots[:, [0, -1]]).max(axis=1))[1] - 1)

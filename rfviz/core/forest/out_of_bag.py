@@ -3,13 +3,13 @@
 import numpy as np
 
 from rfviz.core.compiled import ByteTable, Integers, IntegerTable, LeafTable, Longs, kernel
-from rfviz.core.forest.task import Grown
+from rfviz.core.forest.task import FittedTrees
 
 FULL_CREDIT = 720_720  # a whole number, so that sums are exact; ties of up to 16 divide it
 
 
 def tally(
-    votes: np.ndarray, classes: np.ndarray, grown: Grown, leaves: np.ndarray
+    votes: np.ndarray, classes: np.ndarray, grown: FittedTrees, leaves: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The (n_classes, n_rows) `votes` with those of more trees, and the error after each tree.
 

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from rfviz.analysis.settings import Dissimilarity
 from rfviz.core import progress
 from rfviz.core.compiled import (
     LANES,
@@ -18,6 +17,7 @@ from rfviz.core.compiled import (
     kernel,
 )
 from rfviz.core.parallel import in_threads
+from rfviz.core.params import Dissimilarity
 
 N_GROUPS = 8  # of trees: always summed in the same groups, so that threads change no digit
 VECTORS_AT_ONCE = 32  # more would push the leaves' sums out of the processor's cache

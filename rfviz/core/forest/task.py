@@ -1,18 +1,36 @@
-"""What trees learn from, how they are grown, and what comes back."""
+"""What trees learn from, how they are grown, and what comes back.
+
+The task of telling real rows from synthetic ones is Breiman's, as in Shi and Horvath (2006).
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from rfviz.core.forest.column_plan import ColumnPlan
+from rfviz.core.forest.synthetic import synthetic_rows
 from rfviz.core.forest.trees import Trees
+from rfviz.core.params import ForestParams
+
+DRAWS_PER_TREE = 2_000  # at most, in the refined method
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """A table, and the target that trees learn to predict from it."""
+
     table: np.ndarray  # (n_rows, n_columns) float32, on the `SplitGrid`
     n_levels: np.ndarray  # per column; 0 where values have an order
     target: np.ndarray  # per row: integers are classes, and floats are numbers from -1 to 1
     shown: np.ndarray  # per column, the share of the trees that see it
+
+    @classmethod
+    def real_against_synthetic(
+        cls, real: np.ndarray, n_levels: np.ndarray, plan: ColumnPlan, rng: np.random.Generator
+    ) -> "Task":
+        """Return the task of telling the `real` rows, which come first, from synthetic ones."""
+        table = np.vstack([real, synthetic_rows(real, n_levels, plan.uniform, rng)])
+        return cls(table, n_levels, np.repeat([1, 0], len(real)), plan.shown)
 
     @property
     def has_classes(self) -> bool:
@@ -20,7 +38,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Rules:
+class TreeParams:
     n_draws: int  # of rows, for each tree
     with_replacement: bool
     columns_per_split: int
@@ -29,14 +47,20 @@ class Rules:
     most_columns: int = 500  # that one tree sees
     best_split: bool = False  # as published: a whole bootstrap, and every column and cut
 
+    @classmethod
+    def of(cls, params: ForestParams, task: Task) -> "TreeParams":
+        published = params.method == "published"
+        n_draws = len(task.table) if published else min(len(task.table), DRAWS_PER_TREE)
+        return cls(n_draws, True, params.max_features or 1, params.leaf_size, best_split=published)
+
 
 @dataclass(frozen=True, eq=False)
-class Grown:
+class FittedTrees:
     trees: Trees
     outputs: np.ndarray  # per leaf, float64: its commonest class or its mean
     draws: np.ndarray  # (n_trees, n_rows) how often each tree drew each row
 
     def predictions(self, table: np.ndarray, trees: range | None = None) -> np.ndarray:
-        """(n_trees, n_rows)"""
+        """Return each tree's prediction for each row, as (n_trees, n_rows)."""
         starts = self.trees.leaf_starts[trees or slice(None), None]
         return self.outputs[starts + self.trees.leaves(table, trees)]

@@ -4,24 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rfviz.table.features import Features
+from rfviz.core.dataset import Dataset
 
 
-def typical_values(features: Features) -> np.ndarray:
+def typical_values(data: Dataset) -> np.ndarray:
     """Per column, the median of a number or the mode of a category."""
-    ordered, counts = np.sort(features.values, axis=0), features.n_observed  # gaps come last
+    ordered, counts = np.sort(data.values, axis=0), data.n_observed  # gaps come last
     low, high = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
     result = np.where(low == high, low, low / 2 + high / 2)
-    for j, variable in enumerate(features.variables):
-        if variable.levels:
+    for j, encoding in enumerate(data.encodings):
+        if encoding.n_levels:
             result[j] = np.bincount(ordered[: counts[j], j].astype(int)).argmax()
         elif low[j] != high[j]:
-            result[j] = variable.snap(result[[j]])[0]
+            result[j] = encoding.snap(result[[j]])[0]
     return result
 
 
-def fill_typical(features: Features) -> np.ndarray:
-    return np.where(features.gaps, typical_values(features), features.values)
+def fill_typical(data: Dataset) -> np.ndarray:
+    return np.where(data.missing, typical_values(data), data.values)
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ class Change:
     categories: float  # share that changed level
 
 
-def change(features: Features, old: np.ndarray, new: np.ndarray) -> Change:
+def change(data: Dataset, old: np.ndarray, new: np.ndarray) -> Change:
     """Between two sets of values for the gaps, in row order."""
-    is_category = np.array([bool(variable.levels) for variable in features.variables])
-    columns, scale = np.nonzero(features.gaps)[1], features.standardiser
+    is_category = data.is_category
+    columns, scale = np.nonzero(data.missing)[1], data.standardiser
     size = scale.magnitude[columns]
     moves = ((new / size - old / size) / scale.deviation[columns])[~is_category[columns]]
     switches = (old != new)[is_category[columns]]

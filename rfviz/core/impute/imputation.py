@@ -1,51 +1,37 @@
-"""Choosing and running an imputer, for the fitted rows and for new ones."""
+"""A filled dataset, and the filling of new rows from it, which is rfviz's own."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from rfviz import text
-from rfviz.analysis.settings import DEFAULT_IMPUTER, Imputer
+from rfviz.core.dataset import Dataset, Guide
 from rfviz.core.impute import by_proximity, missforest
-from rfviz.core.impute.baseline import Change, fill_typical, typical_values
-from rfviz.table.features import Features
-from rfviz.table.selection import Response
+from rfviz.core.impute.baseline import Change, typical_values
+from rfviz.core.params import Imputer
 
-NAMES: dict[Imputer, str] = {
-    "missforest": "missForest",
-    "proximity": "proximity imputation",
-    "median": "the median or mode",
-}
+Data = TypeVar("Data", bound=Dataset)
 
 
 @dataclass(frozen=True, eq=False)
-class Imputation:
+class Imputation(Generic[Data]):
     imputer: Imputer
     seed: int
-    response: Response | None
-    observed: Features  # with its gaps
+    guide: Guide | None
+    observed: Data  # with its missing values
     values: np.ndarray  # the same, filled
     changes: tuple[Change, ...] = ()  # one per round
     kept_round: int = 0
 
     @cached_property
-    def filled(self) -> Features:
+    def filled(self) -> Data:
         return replace(self.observed, values=self.values)
-
-    def in_words(self, filled: np.ndarray) -> list[str]:
-        """Say what was filled, given how many cells of each column were."""
-        how = NAMES[self.imputer] + (f", guided by {self.response.name}" if self.response else "")
-        n_gaps, n_columns = int(filled.sum()), int(np.count_nonzero(filled))
-        words = (
-            f"Filled {text.count(n_gaps, 'gap')} in {text.count(n_columns, 'column')} with {how}."
-        )
-        return [words] if n_gaps else []
 
     def fill(self, new: np.ndarray) -> np.ndarray:
         """Fill other rows, each on its own. A fitted row gets the values it got before."""
         result = new.copy()
-        incomplete = np.flatnonzero(self.observed.gaps.any(axis=1))
+        incomplete = np.flatnonzero(self.observed.missing.any(axis=1))
         fitted = {_fingerprint(self.observed.values[i]): i for i in incomplete}
         for i in np.flatnonzero(np.isnan(new).any(axis=1)):
             if (twin := fitted.get(_fingerprint(new[i]))) is not None:
@@ -56,33 +42,13 @@ class Imputation:
         return result
 
     def _estimate(self, new: np.ndarray) -> np.ndarray:
+        data = self.observed
         if self.imputer == "missforest":
-            return missforest.fill_new_rows(self.observed, self.values, new, self.seed)
+            return missforest.fill_new_rows(data, self.values, new, self.seed)
         if self.imputer == "proximity":
-            return by_proximity.fill_new_rows(
-                self.observed, self.values, new, self.seed, self.response
-            )
-        return np.where(np.isnan(new), typical_values(self.observed), new)
+            return by_proximity.fill_new_rows(data, self.values, new, self.seed, self.guide)
+        return np.where(np.isnan(new), typical_values(data), new)
 
 
 def _fingerprint(row: np.ndarray) -> bytes:
     return np.nan_to_num(row, nan=np.inf).tobytes()  # NaN has many bit patterns
-
-
-def impute(
-    features: Features, imputer: Imputer | None, seed: int, response: Response | None = None
-) -> Imputation:
-    """Fill every gap. Observed cells never change."""
-    chosen = imputer or DEFAULT_IMPUTER
-    if len(features.variables) < 2:
-        chosen = "median"  # there is nothing to predict from
-    if not features.gaps.any():
-        return Imputation(chosen, seed, response, features, features.values)
-
-    if chosen == "missforest":
-        values, changes, kept = missforest.missforest(features, seed)
-    elif chosen == "proximity":
-        values, changes, kept = by_proximity.impute_by_proximity(features, seed, response)
-    else:
-        values, changes, kept = fill_typical(features), [], 0
-    return Imputation(chosen, seed, response, features, values, tuple(changes), kept)

@@ -6,19 +6,19 @@ from itertools import groupby
 
 import numpy as np
 
-from rfviz.analysis.settings import MAX_FITTED_ROWS
 from rfviz.core import progress
+from rfviz.core.dataset import Dataset
 from rfviz.core.forest.batches import mapper_for
-from rfviz.core.forest.builder import predict
-from rfviz.core.forest.chance import seeds_from
+from rfviz.core.forest.extra_trees import predict
 from rfviz.core.forest.grid import SplitGrid
-from rfviz.core.forest.task import Rules, Task
+from rfviz.core.forest.splitmix import seeds_from
+from rfviz.core.forest.task import Task, TreeParams
 from rfviz.core.impute.baseline import Change, change, fill_typical, typical_values
 from rfviz.core.impute.predictors import choose_predictors
-from rfviz.core.impute.scales import own_bends, unbent
+from rfviz.core.impute.scales import from_log_scaled, log_scales_of
 from rfviz.core.parallel import in_threads
-from rfviz.core.scaling import bent_range, sample_rows
-from rfviz.table.features import Features
+from rfviz.core.params import MAX_FITTED_ROWS
+from rfviz.core.scaling import log_scaled, sample_rows
 
 MAX_SWEEPS, NEW_ROW_SWEEPS = 10, 4
 NEGLIGIBLE = 0.01
@@ -33,26 +33,26 @@ N_WAVES = 32  # per sweep, at least; the columns of one wave are predicted side 
 
 
 @dataclass(frozen=True, eq=False)
-class Filler:
+class ColumnImputer:
     """Predicts any column from others, with forests on the rows in which it was observed."""
 
-    features: Features
+    data: Dataset
     seed: int
-    start: np.ndarray  # the features, filled somehow
+    start: np.ndarray  # the data, filled somehow
 
     @cached_property
     def grid(self) -> SplitGrid:
         rows = sample_rows(len(self.start), MAX_FITTED_ROWS, np.random.default_rng(0))
-        return SplitGrid(self.start[rows], self.features.n_levels, self.bends)
+        return SplitGrid(self.start[rows], self.data.n_levels, self.log_scales)
 
     @cached_property
-    def bends(self) -> np.ndarray:
-        return own_bends(self.features)
+    def log_scales(self) -> np.ndarray:
+        return log_scales_of(self.data)
 
     @cached_property
     def order(self) -> np.ndarray:
         """Most gaps first."""
-        return np.argsort(-self.features.gaps.sum(axis=0), kind="stable")
+        return np.argsort(-self.data.missing.sum(axis=0), kind="stable")
 
     def by_gaps(self, cells: np.ndarray) -> np.ndarray:
         """The columns that have any of the `cells`, in that order."""
@@ -60,47 +60,49 @@ class Filler:
 
     @cached_property
     def n_trees(self) -> int:
-        return trees_per_column(int(self.features.gaps.any(axis=0).sum()))
+        return trees_per_column(int(self.data.missing.any(axis=0).sum()))
 
     def estimate(
         self, j: int, predictors: np.ndarray, fitted: np.ndarray, wanted: np.ndarray
     ) -> np.ndarray:
         """Column `j` of some rows, from their `wanted` predictors; no row affects another."""
         # The same seeds in every sweep, so that a change between sweeps is not merely new luck.
-        rng, variable = np.random.default_rng([self.seed, j]), self.features.variables[j]
-        observed = np.flatnonzero(~self.features.gaps[:, j])
+        rng, encoding = np.random.default_rng([self.seed, j]), self.data.encodings[j]
+        observed = np.flatnonzero(~self.data.missing[:, j])
         observed = observed[sample_rows(len(observed), TRAINING_ROWS, rng)]
-        known = self.features.values[observed, j]
+        known = self.data.values[observed, j]
         if len(fitted) > TRAINING_ROWS:  # the cut that leaves less to copy comes first
             table = fitted[observed].take(predictors, 1)
         else:
             table = fitted.T.take(predictors, 0).T.take(observed, 0)
-        n_levels, shown = self.features.n_levels[predictors], np.ones(len(predictors))
+        n_levels, shown = self.data.n_levels[predictors], np.ones(len(predictors))
 
         def said(table: np.ndarray, target: np.ndarray) -> np.ndarray:
             """(n_trees, n_wanted)"""
             task, seeds = Task(table, n_levels, target, shown), seeds_from(rng, self.n_trees)
             leaf_size = min(ROWS_PER_ESTIMATE // self.n_trees, max(2, len(table) // 10))
-            rules = Rules(ROWS_PER_TREE, False, (len(predictors) + 1) // 2, leaf_size)
+            rules = TreeParams(ROWS_PER_TREE, False, (len(predictors) + 1) // 2, leaf_size)
             batches = [seeds[i : i + TREES_PER_TASK] for i in range(0, len(seeds), TREES_PER_TASK)]
             mapper = mapper_for(table.size) if len(batches) > 1 else map
             return np.concatenate(list(mapper(partial(predict, task, rules, wanted), batches)))
 
-        if len(variable.levels) > 2:
+        if encoding.n_levels > 2:
             return _commonest(said(table, known.astype(int)))
         # First whether it is a non-detect, since a few detections would lift any mean over a limit.
         result = np.full(len(wanted), np.nan)
-        for stand_in in variable.stand_ins:
+        for stand_in in encoding.stand_ins:
             if 0 < (heaped := known == stand_in).sum() < len(known):
                 result[np.isnan(result) & (_mean(said(table, heaped * 1.0)) > 0.5)] = stand_in
                 table, known = table[~heaped], known[~heaped]
         low, high = known.min(), known.max()
-        if bend := self.bends[j]:
-            amount = unbent(_mean(said(table, bent_range(known, bend))), known, bend)
+        if bend := self.log_scales[j]:
+            amount = from_log_scaled(_mean(said(table, log_scaled(known, bend))), known, bend)
         else:
             size = max(-low, high) or 1.0
             amount = np.minimum(np.maximum(_mean(said(table, known / size)) * size, low), high)
-        amount = amount.round() if variable.levels else variable.snap(amount)  # two levels: a share
+        amount = (
+            amount.round() if encoding.n_levels else encoding.snap(amount)
+        )  # two levels: a share
         return np.where(np.isnan(result), amount, result)
 
     def sweep(
@@ -143,33 +145,35 @@ def _commonest(votes: np.ndarray) -> np.ndarray:
     return votes[support.argmax(axis=0), np.arange(votes.shape[1])].astype(float)
 
 
-def missforest(features: Features, seed: int) -> tuple[np.ndarray, list[Change], int]:
+def missforest(data: Dataset, seed: int) -> tuple[np.ndarray, tuple[Change, ...], int]:
     """The filled values, each sweep's change, and the number of the sweep that was kept."""
-    filled, gaps = fill_typical(features), features.gaps
-    filler = Filler(features, seed, filled)
-    rows = np.asfortranarray(filler.grid.rows(filled))
-    predictors = choose_predictors(features, np.flatnonzero(gaps.any(axis=0)))
+    filled, gaps = fill_typical(data), data.missing
+    imputer = ColumnImputer(data, seed, filled)
+    rows = np.asfortranarray(imputer.grid.rows(filled))
+    predictors = choose_predictors(data, np.flatnonzero(gaps.any(axis=0)))
     # Only a row with several gaps was predicted from values that a sweep has since improved.
     repeated = gaps & (gaps.sum(axis=1, keepdims=True) > 1)
     repeated &= repeated.mean(axis=0) >= WORTH_REFITTING
     todo, refits_left, changes = gaps, MAX_REFITS, []
     for sweep in range(1, MAX_SWEEPS + 1):
         before = filled[gaps]
-        filler.sweep(f"Filling gaps, sweep {sweep}", predictors, todo, rows, filled, rows)
-        changes.append(now := change(features, before, filled[gaps]))
+        imputer.sweep(
+            f"Filling missing values, sweep {sweep}", predictors, todo, rows, filled, rows
+        )
+        changes.append(now := change(data, before, filled[gaps]))
         if not (now.numbers > NEGLIGIBLE or now.categories > NEGLIGIBLE):
             break
         if sweep > 1 and not _fell(changes[-2], now):
             filled[gaps] = before
-            return filled, changes, sweep - 1
-        columns = filler.by_gaps(repeated)[:refits_left]
+            return filled, tuple(changes), sweep - 1
+        columns = imputer.by_gaps(repeated)[:refits_left]
         if not len(columns):
             break
         todo, refits_left = (
             repeated & np.isin(np.arange(gaps.shape[1]), columns),
             refits_left - len(columns),
         )
-    return filled, changes, len(changes)
+    return filled, tuple(changes), len(changes)
 
 
 def _fell(earlier: Change, later: Change) -> bool:
@@ -177,14 +181,16 @@ def _fell(earlier: Change, later: Change) -> bool:
     return later.numbers < 0.9 * earlier.numbers or later.categories < 0.9 * earlier.categories
 
 
-def fill_new_rows(features: Features, filled: np.ndarray, new: np.ndarray, seed: int) -> np.ndarray:
+def fill_new_rows(data: Dataset, filled: np.ndarray, new: np.ndarray, seed: int) -> np.ndarray:
     """Fill `new` from forests on the fitted rows alone, so that no new row affects another."""
-    gaps, filler = np.isnan(new), Filler(features, seed, filled)
-    result = np.where(gaps, typical_values(features), new)
-    fitted, rows = np.asfortranarray(filler.grid.rows(filled)), filler.grid.rows(result)
-    predictors = choose_predictors(features, np.flatnonzero(gaps.any(axis=0)))
+    gaps, imputer = np.isnan(new), ColumnImputer(data, seed, filled)
+    result = np.where(gaps, typical_values(data), new)
+    fitted, rows = np.asfortranarray(imputer.grid.rows(filled)), imputer.grid.rows(result)
+    predictors = choose_predictors(data, np.flatnonzero(gaps.any(axis=0)))
     repeated = gaps & (gaps.sum(axis=1, keepdims=True) > 1)
     n_sweeps = min(NEW_ROW_SWEEPS, 1 + MAX_REFITS // gaps.shape[1])
     for todo in [gaps] + [repeated] * (n_sweeps - 1):
-        filler.sweep("Filling the new rows' gaps", predictors, todo, fitted, result, rows)
+        imputer.sweep(
+            "Filling the new rows' missing values", predictors, todo, fitted, result, rows
+        )
     return result

@@ -3,9 +3,9 @@
 import numpy as np
 
 from rfviz.core import progress
+from rfviz.core.dataset import Dataset
 from rfviz.core.parallel import in_threads
 from rfviz.core.scaling import sample_rows
-from rfviz.table.features import Features
 
 MAX_PREDICTORS = 48
 CORRELATED_ROWS, MAX_CANDIDATES = (
@@ -17,12 +17,12 @@ STEPS = 100  # whole scores up to this sum exactly in float32, so the processor 
 COLUMNS_PER_TASK = 500
 
 
-def choose_predictors(features: Features, targets: np.ndarray) -> dict[int, np.ndarray]:
-    everything = np.arange(len(features.variables))
+def choose_predictors(data: Dataset, targets: np.ndarray) -> dict[int, np.ndarray]:
+    everything = np.arange(data.n_columns)
     if len(everything) <= MAX_PREDICTORS + 1:
         return {j: np.delete(everything, j) for j in targets.tolist()}
     rng = np.random.default_rng(0)
-    scores, owner = _scores(features.sample(CORRELATED_ROWS, rng)[1])
+    scores, owner = _scores(data.sample(CORRELATED_ROWS, rng)[1])
     candidates = sample_rows(len(everything), MAX_CANDIDATES, rng)
     sizes = np.sqrt(np.maximum((scores**2).sum(axis=0), 1))
     theirs = np.isin(owner, candidates)
@@ -50,14 +50,14 @@ def choose_predictors(features: Features, targets: np.ndarray) -> dict[int, np.n
     return {j: chosen for part in parts for j, chosen in part.items()}
 
 
-def _scores(features: Features) -> tuple[np.ndarray, np.ndarray]:
+def _scores(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """Centred ranks, or indicators of levels, with 0 in the gaps; and the column of each."""
-    known, n_observed = ~features.gaps, np.maximum(features.n_observed, 1).astype(np.float32)
-    ranks = (2 * features.ranks - n_observed - 1) / n_observed * known
+    known, n_observed = ~data.missing, np.maximum(data.n_observed, 1).astype(np.float32)
+    ranks = (2 * data.ranks - n_observed - 1) / n_observed * known
     blocks = list(ranks.T[:, :, None])
-    for j in np.flatnonzero(features.n_levels > 2):
-        counts = np.bincount(features.values[known[:, j], j].astype(int), minlength=1)
-        members = features.values[:, [j]] == np.argsort(-counts, kind="stable")[:MAX_LEVELS]
+    for j in np.flatnonzero(data.n_levels > 2):
+        counts = np.bincount(data.values[known[:, j], j].astype(int), minlength=1)
+        members = data.values[:, [j]] == np.argsort(-counts, kind="stable")[:MAX_LEVELS]
         blocks[j] = (members - members.sum(axis=0) / n_observed[j]) * known[:, [j]]
     owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     return np.rint(STEPS * np.hstack(blocks)).astype(np.float32), owner

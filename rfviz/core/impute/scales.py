@@ -2,32 +2,28 @@
 
 import numpy as np
 
-from rfviz.core.forest.column_plan import best_bend
-from rfviz.core.scaling import bent_range, sample_rows, standard_scores
-from rfviz.table.features import Features
+from rfviz.core.dataset import Dataset
+from rfviz.core.forest.column_plan import best_log_scale
+from rfviz.core.scaling import log_scaled, sample_rows, standard_scores
 
 SKEWED = 1.0
 SCALED_ROWS = 10_000
 
 
-def own_bends(features: Features) -> np.ndarray:
-    """Per column, for `bent_range`; 0 unless it is a skewed number."""
-    values = features.values[
-        sample_rows(len(features.values), SCALED_ROWS, np.random.default_rng(0))
-    ]
-    numbers = [not variable.levels for variable in features.variables] & ~np.isnan(values).all(
-        axis=0
-    )
-    scores, bends = standard_scores(values[:, numbers]), np.zeros(len(numbers))
+def log_scales_of(data: Dataset) -> np.ndarray:
+    """Per column, for `log_scaled`; 0 unless it is a skewed number."""
+    values = data.values[sample_rows(len(data.values), SCALED_ROWS, np.random.default_rng(0))]
+    numbers = ~data.is_category & ~np.isnan(values).all(axis=0)
+    scores, log_scales = standard_scores(values[:, numbers]), np.zeros(len(numbers))
     skewed = np.abs(np.nanmean(scores * scores * scores, axis=0)) > SKEWED
     for j in np.flatnonzero(numbers)[skewed]:
-        bends[j] = best_bend(values[~np.isnan(values[:, j]), j])
-    return bends
+        log_scales[j] = best_log_scale(values[~np.isnan(values[:, j]), j])
+    return log_scales
 
 
-def unbent(shares: np.ndarray, known: np.ndarray, bend: float) -> np.ndarray:
-    """The values at these `shares` of the `bent_range` of the `known` ones."""
+def from_log_scaled(shares: np.ndarray, known: np.ndarray, bend: float) -> np.ndarray:
+    """The values at these `shares` of the `log_scaled` of the `known` ones."""
     ordered = np.unique(known)
     size = np.abs(ordered).max() or 1.0
-    values = np.interp(shares, bent_range(ordered, bend), ordered / size) * size
+    values = np.interp(shares, log_scaled(ordered, bend), ordered / size) * size
     return np.clip(values, ordered[0], ordered[-1])

@@ -5,8 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rfviz import text
-from rfviz.core.cluster.agreement import cross_table
 from rfviz.core.maps.layout import Map, sample_by_cluster
+from rfviz.core.statistics import cross_table
 from rfviz.present.figures import style
 
 MAX_SMALL_MAPS = 8

@@ -31,7 +31,7 @@ def error_by_forest(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
 
 
 def error_by_trees(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
-    n_trees = forest.recipe.n_trees
+    n_trees = forest.params.n_trees
     steps = np.unique(np.linspace(1, n_trees, MAX_POINTS).astype(int))
     curves = forest.oob_curves[:, steps - 1]
     faint = {"color": style.translucent(style.MAIN, 0.25), "width": 1}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from rfviz.analysis.settings import Dissimilarity
 from rfviz.core.forest.proximity import dissimilarity
 from rfviz.core.maps.heatmap import Heatmap
+from rfviz.core.params import Dissimilarity
 from rfviz.present.figures import style
 
 

@@ -153,7 +153,7 @@ def _pins(points: np.ndarray, everything: np.ndarray, height: int) -> list[np.nd
 
 
 def by_column(canvas: Canvas, column: Reported, height: int = 470) -> go.Figure:
-    variable, values, gaps = column.variable, column.values, column.gaps
+    variable, values, gaps = column.variable, column.values, column.missing
     traces = (
         [canvas.points(gaps, "Missing", color=style.GREY, symbol="circle-open")]
         if gaps.any()

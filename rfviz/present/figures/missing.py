@@ -7,6 +7,7 @@ from rfviz.assess.accuracy import ColumnAccuracy
 from rfviz.core.impute.imputation import Imputation
 from rfviz.present.figures import style
 from rfviz.present.figures.distributions import by_group
+from rfviz.table.features import Features
 from rfviz.table.labels import Labels
 from rfviz.table.missingness import LEFT_EMPTY, NOT_MISSING, GapAccount, Missingness
 from rfviz.table.reported import Reported
@@ -112,7 +113,7 @@ def together(missing: Missingness) -> go.Figure:
     )
 
 
-def convergence(imputation: Imputation) -> go.Figure:
+def convergence(imputation: Imputation[Features]) -> go.Figure:
     rounds = list(range(1, len(imputation.changes) + 1))
     series = (
         ("Numbers (in standard deviations)", [c.numbers for c in imputation.changes], style.MAIN),
@@ -134,11 +135,13 @@ def convergence(imputation: Imputation) -> go.Figure:
     )
 
 
-def filled_beside_observed(imputation: Imputation, column: Reported, gaps: np.ndarray) -> go.Figure:
+def filled_beside_observed(
+    imputation: Imputation[Features], column: Reported, gaps: np.ndarray
+) -> go.Figure:
     """`gaps` marks the rows whose estimate went into the filled table."""
-    shown = gaps | ~column.gaps
+    shown = gaps | ~column.missing
     filled = column.filled(*imputation.filled.column(column.variable.name)).of(shown)
-    was_gap = column.gaps[shown]
+    was_gap = column.missing[shown]
     groups = [f"Observed ({(~was_gap).sum():,})", f"Filled ({was_gap.sum():,})"]
     return by_group(filled, was_gap.astype(int), groups, [style.GREY, style.MAIN])
 

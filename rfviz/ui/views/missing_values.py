@@ -6,8 +6,8 @@ import streamlit as st
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import DEFAULT_IMPUTER, Imputer
 from rfviz.assess import accuracy
+from rfviz.core.params import DEFAULT_IMPUTER, Imputer
 from rfviz.present.figures import missing as figures
 from rfviz.table import missingness
 from rfviz.ui.waiting import is_started, on_request, ready

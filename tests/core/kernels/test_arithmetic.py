@@ -6,12 +6,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from rfviz.core.cluster import pam, pieces
-from rfviz.core.forest.builder import grow_trees
+from rfviz.core.forest.extra_trees import grow_trees
 from rfviz.core.forest.grid import STEPS, SplitGrid
 from rfviz.core.forest.out_of_bag import tally
 from rfviz.core.forest.proximity import Proximity
-from rfviz.core.forest.task import Rules, Task
-from rfviz.core.scaling import bent_range
+from rfviz.core.forest.task import Task, TreeParams
+from rfviz.core.scaling import log_scaled
 
 RNG = np.random.default_rng
 
@@ -35,7 +35,7 @@ def test_the_out_of_bag_error_skips_rows_without_votes_and_splits_ties(n_classes
     task, votes = Task(table, np.zeros(3, int), classes, np.ones(3)), np.zeros((n_classes, 40))
     expected, counted = votes.copy(), []
     for seeds in (np.arange(4), np.arange(4, 9)):
-        grown = grow_trees(task, Rules(40, True, 1), seeds)
+        grown = grow_trees(task, TreeParams(40, True, 1), seeds)
         votes, errors = tally(votes, classes, grown, grown.trees.leaves(table))
         for said, draws, error in zip(grown.predictions(table), grown.draws, errors, strict=True):
             expected += (said == np.arange(n_classes)[:, None]) & (draws == 0)
@@ -54,7 +54,7 @@ def test_the_grid_is_numpys_interpolation_to_the_last_digit(n_rows):
     placed = SplitGrid(fitted, np.zeros(2, int), np.array([30.0, 0])).rows(values)
     for j, bend in enumerate([30.0, 0]):
         knots = np.sort(fitted[:, j])
-        steps = np.round(bent_range(knots, bend) * STEPS) + np.unique(knots, return_inverse=True)[1]
+        steps = np.round(log_scaled(knots, bend) * STEPS) + np.unique(knots, return_inverse=True)[1]
         assert_array_equal(placed[:, j], np.interp(values[:, j], knots, steps).astype(np.float32))
 
 

@@ -9,13 +9,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import chisquare, ks_2samp
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeClassifier, ExtraTreeRegressor
 
-from rfviz.core.forest import builder, chance
+from rfviz.core.forest import extra_trees, splitmix
 from rfviz.core.forest.best_split import grow_best_split
-from rfviz.core.forest.builder import grow_trees, predict
-from rfviz.core.forest.task import Rules, Task
+from rfviz.core.forest.extra_trees import grow_trees, predict
+from rfviz.core.forest.task import Task, TreeParams
 
 TARGETS = ["two classes", "five classes", "numbers"]
-seed_at = njit(lambda seed, position: chance.seed_at(seed, position))
+seed_at = njit(lambda seed, position: splitmix.seed_at(seed, position))
 
 
 def below(seed, position, stop):
@@ -37,7 +37,7 @@ def make_task(kind, n_rows=120, seed=0, categories=True):
 
 
 def seeds(count):
-    return chance.seeds_from(np.random.default_rng(1), count)
+    return splitmix.seeds_from(np.random.default_rng(1), count)
 
 
 def tree_of(grown, t):
@@ -76,7 +76,12 @@ def plain_cuts(seed, table, target, rules):
 
 @pytest.mark.parametrize("kind", TARGETS)
 @pytest.mark.parametrize(
-    "rules", [Rules(120, True, 2), Rules(90, False, 7, leaf_size=4), Rules(500, False, 1, 1, 15)]
+    "rules",
+    [
+        TreeParams(120, True, 2),
+        TreeParams(90, False, 7, leaf_size=4),
+        TreeParams(500, False, 1, 1, 15),
+    ],
 )
 def test_every_node_is_what_a_plain_recursive_builder_would_make_it(kind, rules):
     task = make_task(kind)
@@ -85,7 +90,9 @@ def test_every_node_is_what_a_plain_recursive_builder_would_make_it(kind, rules)
 
     def check(node, seed, table, target):
         may_split = len(target) >= rules.least_split and np.ptp(target) > 0
-        cuts = plain_cuts(seed_at(seed, builder.CUTS), table, target, rules) if may_split else {}
+        cuts = (
+            plain_cuts(seed_at(seed, extra_trees.CUTS), table, target, rules) if may_split else {}
+        )
         if not cuts:
             assert column[node] == -1
             if task.has_classes:
@@ -95,21 +102,23 @@ def test_every_node_is_what_a_plain_recursive_builder_would_make_it(kind, rules)
             return 1
         assert cuts[column[node], threshold[node]] == pytest.approx(min(cuts.values()), abs=1e-6)
         left = table[:, column[node]] <= threshold[node]
-        size = 1 + check(node + 1, seed_at(seed, builder.LEFT), table[left], target[left])
+        size = 1 + check(node + 1, seed_at(seed, extra_trees.LEFT), table[left], target[left])
         assert link[node] == size
-        return size + check(node + size, seed_at(seed, builder.RIGHT), table[~left], target[~left])
+        return size + check(
+            node + size, seed_at(seed, extra_trees.RIGHT), table[~left], target[~left]
+        )
 
     for t, seed in enumerate(seeds(4)):
         column, threshold, link, order = tree_of(grown, t)
         drawn = np.repeat(np.arange(120), grown.draws[t])
         assert len(drawn) == min(rules.n_draws, 120)
         table = reordered(task.table, order)[drawn]
-        assert check(0, seed_at(seed, builder.ROOT), table, task.target[drawn]) == len(column)
+        assert check(0, seed_at(seed, extra_trees.ROOT), table, task.target[drawn]) == len(column)
 
 
 @pytest.mark.parametrize("n_rows", [0, 1, 300])
 def test_rows_end_where_a_plain_descent_ends(n_rows):
-    grown = grow_trees(make_task("five classes"), Rules(120, True, 3), seeds(5))
+    grown = grow_trees(make_task("five classes"), TreeParams(120, True, 3), seeds(5))
     others = make_task("numbers", n_rows, seed=2).table
     expected = np.empty((5, n_rows))
     for t in range(5):
@@ -125,7 +134,7 @@ def test_rows_end_where_a_plain_descent_ends(n_rows):
 
 def test_a_table_of_another_width_is_refused_and_an_unknown_level_stays_in_bounds():
     task = make_task("numbers")
-    trees = grow_trees(task, Rules(120, True, 3), seeds(5)).trees
+    trees = grow_trees(task, TreeParams(120, True, 3), seeds(5)).trees
     with pytest.raises(ValueError, match="not grown on 6 columns"):
         trees.leaves(task.table[:, :6])
     last, beyond = (np.column_stack([task.table[:, :6], np.full(120, x)]) for x in (5, 1e6))
@@ -134,15 +143,17 @@ def test_a_table_of_another_width_is_refused_and_an_unknown_level_stays_in_bound
 
 @pytest.mark.parametrize("kind", TARGETS)
 def test_growing_only_some_rows_paths_gives_them_the_whole_trees_answers(kind):
-    task, rules = make_task(kind), Rules(100, False, 3, 2)
+    task, rules = make_task(kind), TreeParams(100, False, 3, 2)
     wanted = make_task(kind, 20, seed=2).table
     whole = grow_trees(task, rules, seeds(8))
     assert_array_equal(predict(task, rules, wanted, seeds(8)), whole.predictions(wanted))
-    assert builder._run(task, rules, seeds(8), wanted[:1])[0].sum() < whole.trees.n_nodes.sum() / 2
+    assert (
+        extra_trees._run(task, rules, seeds(8), wanted[:1])[0].sum() < whole.trees.n_nodes.sum() / 2
+    )
 
 
 def test_a_tree_is_the_same_in_any_batch():
-    task, rules = make_task("numbers"), Rules(120, True, 3)
+    task, rules = make_task("numbers"), TreeParams(120, True, 3)
     alone, among = (grow_trees(task, rules, part) for part in (seeds(6)[4:5], seeds(6)))
     for ours, theirs in zip(tree_of(alone, 0), tree_of(among, 4), strict=True):
         assert_array_equal(ours, theirs)
@@ -152,7 +163,7 @@ def test_a_tree_is_the_same_in_any_batch():
 @pytest.mark.parametrize("leaf_size", [1, 5])
 def test_the_trees_are_distributed_as_scikit_learns_extremely_randomised_ones(kind, leaf_size):
     task, others = make_task(kind, categories=False), make_task(kind, 200, seed=2)
-    grown = grow_trees(task, Rules(120, False, 3, leaf_size), seeds(400))
+    grown = grow_trees(task, TreeParams(120, False, 3, leaf_size), seeds(400))
     model = ExtraTreeClassifier if task.has_classes else ExtraTreeRegressor
     theirs = [
         model(max_features=3, min_samples_leaf=leaf_size, random_state=seed).fit(
@@ -172,7 +183,7 @@ def test_the_trees_are_distributed_as_scikit_learns_extremely_randomised_ones(ki
 
 @pytest.mark.parametrize("with_replacement", [False, True])
 def test_rows_and_orders_of_levels_are_drawn_evenly(with_replacement):
-    grown = grow_trees(make_task("two classes"), Rules(40, with_replacement, 1), seeds(600))
+    grown = grow_trees(make_task("two classes"), TreeParams(40, with_replacement, 1), seeds(600))
     assert chisquare(grown.draws.sum(axis=0)).pvalue > 1e-3
     assert (grown.draws.max() > 1) == with_replacement
     assert_array_equal(np.sort(grown.trees.level_orders), np.tile(np.arange(6), (600, 1)))
@@ -182,10 +193,10 @@ def test_rows_and_orders_of_levels_are_drawn_evenly(with_replacement):
 
 def test_a_column_is_seen_by_its_share_of_the_trees_and_no_tree_sees_too_many():
     task = replace(make_task("numbers"), shown=np.array([0.25, 0, 1, 1, 1, 1, 1]))
-    trees = grow_trees(task, Rules(120, False, 7), seeds(400)).trees
+    trees = grow_trees(task, TreeParams(120, False, 7), seeds(400)).trees
     seen = np.bincount(np.concatenate([trees.columns_of(t) for t in range(400)])) / 400
     assert_allclose(seen[:3], [0.25, 0, 1], atol=0.07)
-    trees = grow_trees(task, Rules(120, False, 7, most_columns=2), seeds(50)).trees
+    trees = grow_trees(task, TreeParams(120, False, 7, most_columns=2), seeds(50)).trees
     assert max(len(trees.columns_of(t)) for t in range(50)) == 2
 
 
@@ -195,7 +206,7 @@ def test_rows_that_cannot_be_told_apart_make_one_leaf_whose_tie_goes_either_way(
     task = Task(
         np.ones((n_rows, 3), "f4"), np.zeros(3, int), np.arange(n_rows) % 2, np.full(3, shown)
     )
-    grown = grow_trees(task, Rules(n_rows, False, 1), seeds(200))
+    grown = grow_trees(task, TreeParams(n_rows, False, 1), seeds(200))
     assert set(grown.trees.n_nodes) == {1}
     assert grown.outputs.mean() == pytest.approx(0.5 * (n_rows > 1), abs=0.12)
 
@@ -203,7 +214,7 @@ def test_rows_that_cannot_be_told_apart_make_one_leaf_whose_tie_goes_either_way(
 def test_tiny_differences_between_large_numbers_are_learned():
     task = make_task("numbers")
     shifted = replace(task, target=1 - 1e-9 * task.target)
-    ours, theirs = (grow_trees(t, Rules(120, False, 7, 10), seeds(5)) for t in (task, shifted))
+    ours, theirs = (grow_trees(t, TreeParams(120, False, 7, 10), seeds(5)) for t in (task, shifted))
     assert_array_equal(ours.trees.column, theirs.trees.column)
 
 
@@ -211,7 +222,7 @@ def test_a_published_tree_sends_rows_where_scikit_learns_does(monkeypatch):
     models, fit = [], DecisionTreeRegressor.fit
     monkeypatch.setattr(DecisionTreeRegressor, "fit", lambda *a, **k: models.append(fit(*a, **k)))
     task, others = make_task("two classes"), make_task("numbers", 300, seed=2).table
-    grown = grow_best_split(task, Rules(120, True, 2), np.random.default_rng(0).spawn(3))
+    grown = grow_best_split(task, TreeParams(120, True, 2), np.random.default_rng(0).spawn(3))
     for t, model in enumerate(models):
         table = reordered(others, grown.trees.level_orders[t])
         leaves = np.flatnonzero(model.tree_.feature < 0)

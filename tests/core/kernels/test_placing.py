@@ -8,9 +8,9 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 
 from rfviz.core.cluster import fill_doubt
-from rfviz.core.cluster.centres import consensus, settled
+from rfviz.core.cluster.kmeans import consensus, kmeans
 from rfviz.core.forest.mixtures import principal_loadings, project
-from rfviz.core.maps import walk
+from rfviz.core.maps import landmarks
 
 RNG = np.random.default_rng
 
@@ -45,7 +45,7 @@ def test_k_means_ends_where_scikit_learns_does():
     start = np.arange(80) % 4
     means = [np.average(points[start == i], 0, weights[start == i]) for i in range(4)]
     model = KMeans(4, init=np.array(means), n_init=1, tol=0).fit(points, sample_weight=weights)
-    assert_array_equal(settled(points, weights, [start]), model.labels_)
+    assert_array_equal(kmeans(points, weights, [start]), model.labels_)
 
 
 def test_the_consensus_is_the_majority_however_each_vote_is_numbered():
@@ -60,7 +60,7 @@ def test_a_step_of_smacof_is_the_guttman_transform():
     distances = cdist(target, target)
     ratios = distances / (cdist(points[:, :2], points[:, :2]) + 1e-3)
     expected = (np.diag(ratios.sum(axis=1)) - ratios) @ points[:, :2] / 30
-    moved = walk._relaxed(distances, points, points, 2, 1)
+    moved = landmarks._relaxed(distances, points, points, 2, 1)
     assert_allclose(moved, np.column_stack([expected, points[:, 2]]), atol=1e-4)
 
 

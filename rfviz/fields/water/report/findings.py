@@ -10,6 +10,7 @@ from rfviz.analysis import stages
 from rfviz.fields.water.monitoring.sites import AFFECTED, CHECK, TOO_LITTLE
 from rfviz.fields.water.monitoring.trends import TREND_LEVEL
 from rfviz.fields.water.report.study import Study
+from rfviz.present.wording.refusals import refusals_in_words
 from rfviz.table.table import BELOW
 
 _SAME_SIDE = 0.95  # of the samples, for a finer cut to be only a subdivision
@@ -247,12 +248,13 @@ def subdivision(study: Study) -> str:
     side = np.isin(clustering.fitted_labels, study.sites.check.clusters)
     if side.all() or len(side) < 20 or not study.sites.check.has_structure:
         return ""
-    ladder = study.analysis.get(stages.ladder)
-    shares = {
-        k: pd.crosstab(ladder[k].labels, side).max(axis=1).sum() / len(side)
-        for k in (2, 3, 4)
-        if k != clustering.n_parts
-    }
+    partitions = study.analysis.get(stages.partitions)
+    with refusals_in_words():
+        shares = {
+            k: pd.crosstab(partitions[k].labels, side).max(axis=1).sum() / len(side)
+            for k in (2, 3, 4)
+            if k != clustering.n_parts
+        }
     listed = text.listing(f"{text.percent(share)} with {k}" for k, share in shares.items())
     holds = min(share for k, share in shares.items() if k > 2) >= _SAME_SIDE
     return (

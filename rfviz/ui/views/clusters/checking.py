@@ -32,13 +32,13 @@ def holding(analysis: Analysis) -> None:
         )
         if (overlaps := analysis.known_stability) is not None:
             chart(figures.stability(overlaps, names), "stability")
-        if analysis.get(stages.features).gaps.any():
+        if analysis.get(stages.features).missing.any():
             shares = map(text.percent, analysis.get(stages.filled_shares).shares)
             listed = text.listing((f"{s} in cluster {i}" for i, s in enumerate(shares, 1)), 50)
             st.caption(f"Values that were missing and filled in: {listed}.")
     with right:
         st.subheader("Silhouettes", anchor=False)
-        scored = analysis.get(stages.ladder).scored_rows
+        scored = analysis.get(stages.partitions).scored_rows
         st.caption(
             "Above zero, a row is nearer to its own cluster than to any other. "
             f"{sample_note(scored, clustering.labels)}"
@@ -115,7 +115,7 @@ def known_column(analysis: Analysis) -> None:
     found = rivals.against_column(column, analysis.get(stages.clustering))
     shaped = selection.roles[name] == "use" or name == analysis.settings.guide
     caveat = f"{name} shaped the clusters, so agreement with it is no evidence." if shaped else ""
-    rows, n_gaps = "rows", int(column.gaps.sum())
+    rows, n_gaps = "rows", int(column.missing.sum())
     if n_gaps:
         rows = f"{len(column.observed.values):,} rows that have a value"
         caveat = f"This leaves out {text.count(n_gaps, 'row')} with a gap. {caveat}"

@@ -11,6 +11,7 @@ from rfviz.analysis.staging import Stage
 from rfviz.assess import stability
 from rfviz.core.maps.layout import Map
 from rfviz.present.figures import choosing_k, clusters, maps
+from rfviz.present.wording.method import clustering_notes, forest_notes
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import ready
 from rfviz.ui.widgets import (
@@ -65,8 +66,8 @@ def _overview(analysis: Analysis) -> None:
         st.caption(f"{canvas.about} {maps.MEDOIDS} {sampled}")
     notes(
         [
-            *analysis.get(stages.forest).notes,
-            *clustering.notes,
+            *forest_notes(analysis.get(stages.forest)),
+            *clustering_notes(clustering),
             *analysis.get(stages.annotations).notes,
         ]
     )

@@ -94,9 +94,8 @@ def picked(analysis: Analysis, summary: Summary) -> None:
 
 
 def _neighbours(analysis: Analysis, row: int) -> None:
-    nearest, proximity = one_row.neighbours(
-        analysis.get(stages.forest), analysis.get(stages.imputation).filled, row
-    )
+    filled = analysis.get(stages.imputation).filled.select(analysis.get(stages.shaping).names)
+    nearest, proximity = one_row.neighbours(analysis.get(stages.forest), filled, row)
     table = {
         "Nearest rows": analysis.get(stages.row_names)[nearest],
         "Cluster": analysis.get(stages.clustering).numbers[nearest],

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from rfviz.core.cluster.space import matching_order
 from rfviz.core.parallel import late_import
+from rfviz.core.statistics import cross_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,19 +28,6 @@ class Agreement:
         return next((words for least, words in bands if self.adjusted_rand >= least), "different")
 
 
-def cross_table(ours: np.ndarray, theirs: np.ndarray, k: int = 0) -> np.ndarray:
-    """Counts, with a row for each of our first `k` labels even if it is absent."""
-    shape = (max(k, ours.max() + 1), theirs.max() + 1)
-    return np.bincount(ours * shape[1] + theirs, minlength=shape[0] * shape[1]).reshape(shape)
-
-
-def facing_order(counts: np.ndarray) -> np.ndarray:
-    """Their groups: first the best match for each of ours in turn, then the rest by size."""
-    matches = linear_sum_assignment(counts, maximize=True)[1]
-    by_size = np.argsort(-counts.sum(axis=0), kind="stable")
-    return np.concatenate([matches, by_size[~np.isin(by_size, matches)]])
-
-
 def merged_like(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
     """Merge their clusters as the analyst would: each into our cluster that holds most of it."""
     return cross_table(ours, theirs).argmax(axis=0)[theirs]
@@ -47,7 +36,7 @@ def merged_like(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
 def agreement(ours: np.ndarray, theirs: np.ndarray, k: int, names: Sequence[str] = ()) -> Agreement:
     counts = cross_table(ours, theirs, k)
     matched = counts[linear_sum_assignment(counts, maximize=True)].sum()
-    order = facing_order(counts)
+    order = matching_order(counts)
     order = order[counts.sum(axis=0)[order] > 0]
     groups = [names[j] if names else f"Group {i + 1}" for i, j in enumerate(order)]
     score = float(late_import("sklearn.metrics").adjusted_rand_score(ours, theirs))

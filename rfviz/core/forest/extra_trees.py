@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rfviz.core.compiled import LANES, Doubles, Floats, FloatTable, Integers, Longs, helper, kernel
-from rfviz.core.forest.chance import below, fraction, seed_at, shuffle, swap
-from rfviz.core.forest.cuts import Sample, best_cut, end_of_class, new_workings
-from rfviz.core.forest.task import Grown, Rules, Task
+from rfviz.core.forest.splitmix import below, fraction, seed_at, shuffle, swap
+from rfviz.core.forest.splits import Sample, best_cut, end_of_class, new_buffers
+from rfviz.core.forest.task import FittedTrees, Task, TreeParams
 from rfviz.core.forest.trees import Trees, level_starts, partition, ranked
 
 ROWS, COLUMNS, ROOT, FIRST_ORDER = range(4)  # what a tree draws from its seed
@@ -27,15 +27,15 @@ class Nodes(NamedTuple):
     output: np.ndarray
 
 
-def grow_trees(task: Task, rules: Rules, seeds: np.ndarray) -> Grown:
+def grow_trees(task: Task, rules: TreeParams, seeds: np.ndarray) -> FittedTrees:
     """One tree per seed."""
     n_nodes, nodes, orders, draws, _ = _run(task, rules, seeds, task.table[:0])
     column, threshold, link, output = (array[: n_nodes.sum()].copy() for array in nodes)
     trees = Trees(n_nodes, column, threshold, link, orders, level_starts(task.n_levels))
-    return Grown(trees, output[column < 0], draws)
+    return FittedTrees(trees, output[column < 0], draws)
 
 
-def predict(task: Task, rules: Rules, wanted: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+def predict(task: Task, rules: TreeParams, wanted: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """(n_trees, n_wanted) what the trees would say. For a few rows, only their paths are grown."""
     if 0 < len(wanted) < min(len(task.table), rules.n_draws) / 4:
         return _run(task, rules, seeds, wanted)[-1]
@@ -43,7 +43,7 @@ def predict(task: Task, rules: Rules, wanted: np.ndarray, seeds: np.ndarray) -> 
 
 
 def _run(
-    task: Task, rules: Rules, seeds: np.ndarray, wanted: np.ndarray
+    task: Task, rules: TreeParams, seeds: np.ndarray, wanted: np.ndarray
 ) -> tuple[np.ndarray, Nodes, np.ndarray, np.ndarray, np.ndarray]:
     return _grow(
         task.table,
@@ -170,7 +170,7 @@ def _grow_tree(
     places, spare = np.empty(n_places, np.uint32), np.empty(n_places, np.uint32)
     for i in range(n_places):
         places[i] = i
-    workings, node, n_leaves = new_workings(sample), first, 0
+    workings, node, n_leaves = new_buffers(sample), first, 0
     waiting = [(seed, -1, 0, n_draws, n_draws, n_places)]
     while waiting:
         seed, parent, start, stop, first_wanted, last_wanted = waiting.pop()

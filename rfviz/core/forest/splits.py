@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfviz.core.compiled import helper
-from rfviz.core.forest.chance import below, fraction, swap
+from rfviz.core.forest.splitmix import below, fraction, swap
 
 
 class Sample(NamedTuple):
@@ -25,7 +25,7 @@ class Sample(NamedTuple):
     amounts: np.ndarray
 
 
-class Workings(NamedTuple):
+class SplitBuffers(NamedTuple):
     """Per column of the block. They are made once per tree, since a node is too brief for it."""
 
     deck: np.ndarray  # the columns; those tried are dealt to the front
@@ -40,13 +40,13 @@ class Workings(NamedTuple):
 
 
 @helper
-def new_workings(sample: Sample) -> Workings:
+def new_buffers(sample: Sample) -> SplitBuffers:
     n_columns, width = len(sample.columns), sample.block.shape[1]
     deck, picks = np.empty(n_columns, np.uint32), np.empty(n_columns, np.uint32)
     for c in range(n_columns):
         deck[c] = c
     f, d = np.zeros((5, width), np.float32), np.empty((2, width))
-    return Workings(deck, picks, f[0], f[1], f[2], f[3], f[4], d[0], d[1])
+    return SplitBuffers(deck, picks, f[0], f[1], f[2], f[3], f[4], d[0], d[1])
 
 
 @helper
@@ -57,7 +57,7 @@ def best_cut(
     mean: float,
     per_split: int,
     leaf_size: int,
-    w: Workings,
+    w: SplitBuffers,
 ) -> int:
     """The block's column whose cut in `w.cuts` gains most, or -1 if none is allowed.
 
@@ -86,7 +86,7 @@ def _four(members: np.ndarray, i: int) -> tuple[int, int, int, int]:
 
 
 @helper
-def _find_ranges(block: np.ndarray, members: np.ndarray, w: Workings) -> None:
+def _find_ranges(block: np.ndarray, members: np.ndarray, w: SplitBuffers) -> None:
     low, high = w.low, w.high
     for j in range(len(low)):
         low[j], high[j] = np.inf, -np.inf
@@ -98,7 +98,7 @@ def _find_ranges(block: np.ndarray, members: np.ndarray, w: Workings) -> None:
 
 
 @helper
-def _draw_cuts(seed: int, per_split: int, w: Workings) -> int:
+def _draw_cuts(seed: int, per_split: int, w: SplitBuffers) -> int:
     """Deal `per_split` columns, and more while all are constant. Returns their number."""
     n_tried, any_varies = 0, False
     while n_tried < len(w.deck) and (n_tried < per_split or not any_varies):
@@ -113,7 +113,7 @@ def _draw_cuts(seed: int, per_split: int, w: Workings) -> int:
 
 
 @helper
-def _sum_left(sample: Sample, members: np.ndarray, mean: float, w: Workings) -> float:
+def _sum_left(sample: Sample, members: np.ndarray, mean: float, w: SplitBuffers) -> float:
     """Fill in what lies under each cut. Returns the sum over the classes of total²."""
     one_class = sample.classes[members[0]] == sample.classes[members[-1]]
     centre = mean if one_class else 0.0  # so that float32 sees small differences of large numbers
@@ -132,7 +132,7 @@ def _sum_left(sample: Sample, members: np.ndarray, mean: float, w: Workings) -> 
 
 
 @helper
-def _add_class(sample: Sample, members: np.ndarray, centre: float, w: Workings) -> float:
+def _add_class(sample: Sample, members: np.ndarray, centre: float, w: SplitBuffers) -> float:
     block, cuts, n_left, left, total = sample.block, w.cuts, w.n_left, w.left, 0.0
     for i in range(0, len(members), 4):
         a, b, c, d = _four(members, i)

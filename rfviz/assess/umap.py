@@ -12,11 +12,11 @@ from functools import cache
 import numpy as np
 from joblib.externals.loky import ProcessPoolExecutor
 
-from rfviz.analysis.settings import MAX_PAIRWISE_ROWS
 from rfviz.core import progress
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.proximity import dissimilarity
 from rfviz.core.maps.layout import Map
+from rfviz.core.params import MAX_PAIRWISE_ROWS
 from rfviz.core.scaling import sample_rows
 from rfviz.errors import InputError
 

@@ -10,7 +10,7 @@ from rfviz.core.forest.proximity import digests
 MAX_ROUNDS = 20
 
 
-def settled(points: np.ndarray, weights: np.ndarray, starts: Sequence[np.ndarray]) -> np.ndarray:
+def kmeans(points: np.ndarray, weights: np.ndarray, starts: Sequence[np.ndarray]) -> np.ndarray:
     """The tightest labels that k-means reaches from any of the `starts`, with no cluster empty."""
     distinct = {start.tobytes(): start for start in starts}.values()
     axes = np.ascontiguousarray(points.T, np.float32)
@@ -18,7 +18,7 @@ def settled(points: np.ndarray, weights: np.ndarray, starts: Sequence[np.ndarray
     return min(reached, key=lambda result: float(f"{result[1]:.6g}"))[0]
 
 
-def settled_cells(points: np.ndarray, start: np.ndarray) -> np.ndarray:
+def kmeans_cells(points: np.ndarray, start: np.ndarray) -> np.ndarray:
     """The labels after k-means from the `start`, less any that it empties."""
     labels = _lloyd(points.T, np.ones(len(points)), start, start.max() + 1, False)[0]
     return np.unique(labels, return_inverse=True)[1]
@@ -30,7 +30,7 @@ def consensus(partitions: Sequence[np.ndarray]) -> np.ndarray:
     _, first, kind = np.unique(digests(votes), return_index=True, return_inverse=True)
     votes = votes[first]
     points = (votes[:, :, None] == np.arange(votes.max() + 1)).reshape(len(votes), -1)
-    return settled(points, np.bincount(kind), list(votes.T))[kind]
+    return kmeans(points, np.bincount(kind), list(votes.T))[kind]
 
 
 @kernel

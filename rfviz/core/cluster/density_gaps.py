@@ -8,17 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from rfviz.core.cluster.centres import settled_cells
+from rfviz.core.cluster.kmeans import kmeans_cells
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.mixtures import principal_loadings, project
 
 N_AXES, N_FOLDS, SHRINKAGE = 20, 4, 0.1
-LUCK = 45  # over the rows: what a search of so small a table can add to a clarity by chance
+SMALL_SAMPLE_PENALTY = (
+    45  # over the rows: what a search of so small a table can add to a gap score by chance
+)
 REACH = 1.5  # times the farthest that a fitted row lies from its cell
 FEWEST_ROWS = 10  # fewer are outliers, not a group
 FEWEST_VALUES = 12  # in a column that counts as measured
 BINS, WINDOWS = 12, (2, 3, 4)  # between the two means, and in a peak or a valley
-# A valley's clarity, in standard errors. A faint gap is one that another seed could find clear.
+# A valley's gap score, in standard errors. A faint gap is one that another seed could find clear.
 TRACE, FAINT, CLEAR, PLAIN = 1.5, 2.5, 3.5, 4.5
 DEEP = 0.35  # of the lower peak; however many rows prove a shallower valley, it is not clear
 SHALLOWEST = 0.6
@@ -29,8 +31,8 @@ HALVES_APART, FARTHEST, PER_SD = 3.5, 6.5, 1.5
 
 def measured_columns(forest: Forest) -> np.ndarray:
     """Numbers with no heap at one value. Any category, limit or zero would make a gap by itself."""
-    ordered = np.sort(forest.features.values.T, axis=1)
-    result = (forest.features.n_levels == 0) & (_n_distinct(ordered) >= FEWEST_VALUES)
+    ordered = np.sort(forest.data.values.T, axis=1)
+    result = (forest.data.n_levels == 0) & (_n_distinct(ordered) >= FEWEST_VALUES)
     tied = (ordered[:, FEWEST_ROWS:] == ordered[:, :-FEWEST_ROWS]).any(axis=1)
     for j in np.flatnonzero(result & tied):
         counts = np.unique(ordered[j], return_counts=True)[1]
@@ -45,7 +47,7 @@ def _n_distinct(ordered: np.ndarray) -> np.ndarray:
 
 def view_of(forest: Forest, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The fitted rows on the principal components of some columns, and those loadings."""
-    table, n_levels = forest.table.copy(), forest.features.n_levels
+    table, n_levels = forest.table.copy(), forest.data.n_levels
     loadings = forest.mixtures.loadings[:, :N_AXES]
     if not (columns.all() and loadings.size):
         loadings = principal_loadings(table, n_levels, forest.plan.shown * columns)[:, :N_AXES]
@@ -75,21 +77,21 @@ class Cells:
         return cdist(project(table, n_levels, self.loadings), self.centres)
 
 
-class Terrain:
+class DensityGaps:
     """The fitted rows in the measured columns, and the islands that gaps leave there."""
 
     def __init__(self, forest: Forest, pieces: np.ndarray) -> None:
         """The forests' `pieces` single out a small group, but can straddle a gap in one column."""
         self.measured = measured_columns(forest)
         self.view, loadings = view_of(forest, self.measured)
-        table, n_levels = forest.table, forest.features.n_levels
-        start = settled_cells(self.view, pieces * bool(loadings.size))
+        table, n_levels = forest.table, forest.data.n_levels
+        start = kmeans_cells(self.view, pieces * bool(loadings.size))
         # Again, and with each direction measured by the cells' own spread, which a gap makes small.
         within = self.view - _means(self.view, start)[start]
         sizes, axes = np.linalg.eigh(within.T @ within / len(within))
         turn = axes / np.sqrt(sizes + SHRINKAGE * sizes.sum() / N_AXES + 1e-9) @ axes.T
         points, loadings = self.view @ turn, (loadings @ turn).astype(np.float32)
-        found = Cells(loadings, _means(points, settled_cells(points, start)))
+        found = Cells(loadings, _means(points, kmeans_cells(points, start)))
         distances = found.distances(table, n_levels)
         held, self.cell_of_row = np.unique(distances.argmin(axis=1), return_inverse=True)
         self.cells = Cells(loadings, found.centres[held], REACH * distances.min(axis=1).max())
@@ -97,7 +99,10 @@ class Terrain:
         owners, self.islands = np.arange(len(held)), {}
         for clear in (TRACE, FAINT, CLEAR, PLAIN):
             joined = _islands(
-                self.view, points, owners[self.cell_of_row], clear + LUCK / len(table)
+                self.view,
+                points,
+                owners[self.cell_of_row],
+                clear + SMALL_SAMPLE_PENALTY / len(table),
             )
             owners = self.islands[clear] = joined[owners]
 
@@ -106,7 +111,7 @@ def _means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.eye(labels.max() + 1)[labels].T @ points / np.bincount(labels)[:, None]
 
 
-def clarity(first: np.ndarray, second: np.ndarray) -> float:
+def gap_score(first: np.ndarray, second: np.ndarray) -> float:
     """From `CLEAR` up, a gap lies between these two sets of points."""
     if min(len(first), len(second)) < FEWEST_ROWS or not first.shape[1]:
         return 0.0
@@ -172,7 +177,7 @@ def _islands(view: np.ndarray, points: np.ndarray, cells: np.ndarray, clear: flo
     while not parted.all():
         distances = ((means[:, None] - means) ** 2).sum(axis=2).round(9)
         a, b = divmod(int(np.where(parted, np.inf, distances).argmin()), len(means))
-        if clarity(view[labels == a], view[labels == b]) >= clear:
+        if gap_score(view[labels == a], view[labels == b]) >= clear:
             parted[a, b] = parted[b, a] = True
             continue
         owners[owners == b] = labels[labels == b] = a

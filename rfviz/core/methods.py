@@ -1,0 +1,60 @@
+"""The choice between the published method and the refined one, which is rfviz's own."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from rfviz.core import published
+from rfviz.core.cluster.refined import RefinedSpace
+from rfviz.core.cluster.space import Space
+from rfviz.core.dataset import Dataset, Guide
+from rfviz.core.forest.growing import Forest, TrainingData, grow_guided, grow_refined
+from rfviz.core.params import Dissimilarity, ForestParams
+
+LabelsByK = dict[int, np.ndarray]
+
+
+def grow(
+    data: Dataset, params: ForestParams, rng: np.random.Generator, guide: Guide | None = None
+) -> Forest:
+    """Grow the forests on the filled `data`, or on a sample if it has too many rows."""
+    return _grow(TrainingData.of(data, params, rng, guide), rng)
+
+
+def regrow(
+    forest: Forest, rows: np.ndarray, params: ForestParams, rng: np.random.Generator
+) -> Forest:
+    """Grow forests on some of the fitted rows, with the columns on the same scales."""
+    training = replace(
+        forest,
+        params=params,
+        fitted=forest.fitted[rows],
+        data=forest.data.rows(rows),
+        table=forest.table[rows],
+        guide=forest.guide and forest.guide.of_rows(rows),
+    )
+    return _grow(training, rng)
+
+
+def _grow(training: TrainingData, rng: np.random.Generator) -> Forest:
+    if training.guide:
+        return grow_guided(training, rng)
+    if training.params.method == "published":
+        return published.grow_forests(training, rng)
+    return grow_refined(training, rng)
+
+
+def space_of(
+    forest: Forest, dissimilarity: Dissimilarity, vectors: np.ndarray | None = None
+) -> Space:
+    """Return the space in which the forest's method runs PAM; `vectors` are saved eigenvectors."""
+    if forest.params.method == "refined":
+        return RefinedSpace(forest, vectors)
+    return published.PublishedSpace(forest, dissimilarity)
+
+
+def labels_by_k(forest: Forest, dissimilarity: Dissimilarity, ks: Iterable[int]) -> LabelsByK:
+    """Return the fitted rows' labels for each k that the rows allow."""
+    space = space_of(forest, dissimilarity)
+    return {k: space.partition(k).labels for k in ks if k < forest.proximity.n_distinct}

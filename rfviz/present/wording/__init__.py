@@ -1,0 +1,1 @@
+"""Results as sentences. Nothing here imports `analysis`, so stages may call it."""

@@ -1,0 +1,114 @@
+"""Sentences on the filling, the forests and the clusters."""
+
+import numpy as np
+
+from rfviz import text
+from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.cluster.space import Partition, Placement
+from rfviz.core.forest.growing import Forest
+from rfviz.core.forest.task import DRAWS_PER_TREE
+from rfviz.core.params import Imputer
+
+IMPUTER_NAMES: dict[Imputer, str] = {
+    "missforest": "missForest",
+    "proximity": "proximity imputation",
+    "median": "the median or mode",
+}
+ON_FILLS = "cluster rests on filled values"
+LARGE_LEAF = 0.1  # of the rows that a tree draws
+
+
+def notes_on(result: object) -> tuple[str, ...]:
+    """Return the notes on any stage's result."""
+    if isinstance(result, Forest):
+        return forest_notes(result)
+    if isinstance(result, Clustering):
+        return clustering_notes(result)
+    return tuple(getattr(result, "notes", ()))
+
+
+def _guided_by(guide: str | None) -> str:
+    return f", guided by {guide}" if guide else ""
+
+
+def imputation_notes(imputer: Imputer, n_filled: np.ndarray, guide: str | None = None) -> list[str]:
+    """Say what was filled, given how many cells of each column were."""
+    if not n_filled.any():
+        return []
+    cells = text.count(int(n_filled.sum()), "gap")
+    columns = text.count(int(np.count_nonzero(n_filled)), "column")
+    return [f"Filled {cells} in {columns} with {IMPUTER_NAMES[imputer]}{_guided_by(guide)}."]
+
+
+def made_by(forest: Forest, guide: str | None) -> str:
+    """Return one line to stand under any result. `guide` is the name of the guiding column."""
+    method = forest.params.method.capitalize()
+    return f"{method} method, {len(forest.trees):,} trees{_guided_by(guide)}."
+
+
+def forest_notes(forest: Forest) -> tuple[str, ...]:
+    notes = []
+    if (asked := forest.max_features_asked or 0) > forest.data.n_columns:
+        notes.append(
+            f"Columns per split was lowered from {asked:,} to the "
+            f"{text.count(forest.data.n_columns, 'column')} in use."
+        )
+    n_fitted = len(forest.fitted)
+    if forest.params.leaf_size > max(1, LARGE_LEAF * min(n_fitted, DRAWS_PER_TREE)):
+        notes.append(
+            f"A leaf size of {forest.params.leaf_size:,} lets each tree split the rows only a few "
+            "times, so the forests may learn little whatever the data hold."
+        )
+    if n_fitted < forest.n_rows:
+        notes.append(
+            f"The forests and clusters were fitted on a random {n_fitted:,} of the "
+            f"{forest.n_rows:,} rows. Every other row was then passed down the trees and given its "
+            "cluster."
+        )
+    return tuple(notes)
+
+
+def _partition_notes(partition: Partition) -> list[str]:
+    counted = {
+        "had no single nearest medoid, and joined the cluster with the highest mean "
+        "proximity": partition.n_tied,
+        "could not be placed by proximity, and joined the medoid with the most similar values "
+        "(Gower distance)": partition.n_by_gower,
+        "met no other row in any tree. Such outliers join the cluster with the most similar "
+        "values": partition.n_isolated,
+    }
+    return [f"{text.count(n_rows, 'row')} {what}." for what, n_rows in counted.items() if n_rows]
+
+
+def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
+    notes = _partition_notes(clustering.partition)
+    for i, parts in enumerate(clustering.parts_of_each):
+        if len(parts) > 1:
+            listed = text.listing(str(part + 1) for part in parts)
+            notes.append(
+                f"Cluster {i + 1} was made by merging {listed} of {clustering.n_parts} clusters."
+            )
+    if clustering.carried and clustering.k < clustering.n_parts:
+        notes.append("Your merges were carried over, as the clusters are nearly the same.")
+    if len(lone := np.flatnonzero(clustering.sizes == 1)):
+        numbers = text.listing(str(i + 1) for i in lone)
+        notes.append(
+            f"Cluster {numbers} is a single row: an outlier, not a segment."
+            if len(lone) == 1
+            else f"Clusters {numbers} are single rows: outliers, not segments."
+        )
+    return (*notes, *remark_notes(clustering))
+
+
+def row_remarks(placement: Placement) -> np.ndarray:
+    """Return a remark for each row, which is empty for most."""
+    return np.array(["", ON_FILLS], dtype=object)[placement.resting_on_fills.astype(int)]
+
+
+def remark_notes(placement: Placement) -> tuple[str, ...]:
+    n_rows = int(placement.resting_on_fills.sum())
+    note = (
+        f"For {text.count(n_rows, 'row')}, the cluster rests on filled values: other plausible "
+        "values would often give another. The confidence allows for that."
+    )
+    return (note,) if n_rows else ()
