@@ -15,7 +15,7 @@ from rfviz.table.reading import load, read, read_codebook
 from rfviz.table.reading.columns import interpret
 from rfviz.table.reading.draft import Draft, with_unique_names
 from rfviz.table.reading.remarks import Remarks
-from rfviz.table.reading.typed import draft_of
+from rfviz.table.reading.typed_formats import draft_of
 from rfviz.table.table import Column, Table, timestamps
 
 
@@ -88,16 +88,14 @@ def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
     return to_frame(read(load(path), _read_options(options)))
 
 
-def _read_options(given: dict[str, Any]) -> ReadOptions:
+def _read_options(keywords: dict[str, Any]) -> ReadOptions:
     known = [field.name for field in fields(ReadOptions)]
-    for name in given.keys() - known:
+    for name in keywords.keys() - known:
         raise InputError(f"There is no option named “{name}”. The options are {', '.join(known)}.")
-    options = ReadOptions(**given)
+    options = ReadOptions(**keywords)
     pivot: Any = options.pivot
     if isinstance(pivot, Mapping):
-        lists = {
-            n: _strings(v) for n, v in pivot.items() if n in ("keys", "splits") and v is not None
-        }
+        lists = {n: _strings(pivot[n]) for n in ("keys", "splits") if pivot.get(n) is not None}
         pivot = Pivot(**{"keys": (), **pivot, **lists})
     return replace(
         options,
@@ -105,7 +103,7 @@ def _read_options(given: dict[str, Any]) -> ReadOptions:
         column_missing_codes={k: _strings(v) for k, v in options.column_missing_codes.items()},
         level_orders={name: _strings(order) for name, order in options.level_orders.items()},
         pivot=pivot,
-        codebook=read_codebook(load(given["codebook"])) if given.get("codebook") else None,
+        codebook=read_codebook(load(keywords["codebook"])) if keywords.get("codebook") else None,
     )
 
 
@@ -114,18 +112,15 @@ def _strings(values: Any) -> tuple[str, ...]:
 
 
 def from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
-    """Every row and column of a DataFrame, in order."""
+    """Return a table of every row and column of a DataFrame, in order."""
     attrs = frame.attrs
     frame = frame.copy(deep=False)
     frame.attrs = {}  # pandas would copy them for every column
     drafts = [_draft(str(label), series, attrs) for label, series in frame.items()]
-    remarks, file_rows = Remarks(), np.arange(len(frame)) + 1
-    columns, decided = interpret(
-        with_unique_names(drafts, remarks), file_rows, ReadOptions(), remarks
-    )
-    return Table(
-        name, tuple(columns), file_rows, decided, notes=remarks.notes, doubts=remarks.doubts
-    )
+    remarks = Remarks()
+    rows = np.arange(len(frame)) + 1
+    columns, decided = interpret(with_unique_names(drafts, remarks), rows, ReadOptions(), remarks)
+    return Table(name, tuple(columns), rows, decided, notes=remarks.notes, doubts=remarks.doubts)
 
 
 def _draft(name: str, series: pd.Series, attrs: Mapping[Any, Any]) -> Draft:
@@ -141,7 +136,7 @@ def _draft(name: str, series: pd.Series, attrs: Mapping[Any, Any]) -> Draft:
 
 
 def to_frame(table: Table) -> pd.DataFrame:
-    """The table's values. What a dtype cannot say is in `attrs`, for `from_frame` to read back."""
+    """Return the table's values. What a dtype cannot say is in `attrs`, for `from_frame`."""
     columns = table.columns
     frame = pd.DataFrame({column.name: _series(column) for column in columns})
     frame.attrs = {
@@ -162,9 +157,8 @@ def _series(column: Column) -> Any:
         return pd.array(column.texts(), dtype="str")
     if column.kind == "category":
         codes = np.nan_to_num(column.values, nan=-1).astype(int)
-        return pd.Categorical.from_codes(
-            codes, pd.Index(column.levels, dtype="str"), column.ordered
-        )
+        levels = pd.Index(column.levels, dtype="str")
+        return pd.Categorical.from_codes(codes, levels, column.ordered)
     rows = np.flatnonzero(column.censored)
     if not len(rows):
         return column.values

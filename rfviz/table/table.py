@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from rfviz.errors import InputError
 from rfviz.table.options import Kind, Part, Pivot, ReadOptions
 
-BELOW, ABOVE = -1, 1
+BELOW = -1  # the side of its limit on which a censored value lies
+ABOVE = 1
 MICROS_PER_DAY = 86_400_000_000
 _TOP_CODE = r"\d.*(\+|\b(plus|or|and)\b)|at least|>=|≥"
 
@@ -90,12 +91,12 @@ class Column(ColumnInfo):
 
     @property
     def may_be_whole(self) -> bool:
-        """By its first value, which spares a wide table of measurements any closer look."""
+        """Whether the first value is whole, which spares most measurements a closer look."""
         return self.kind == "number" and not float(self.values[0]) % 1 > 0
 
     @cached_property
     def digest(self) -> str:
-        """Equal for columns that mean the same, however they were read."""
+        """A hash that is equal for columns that mean the same, however they were read."""
         about = (self.name, self.kind, self.levels, self.ordered, self.unit)
         digest = hashlib.sha256(repr(about).encode())
         for array in (self.values, self.censored):
@@ -107,17 +108,18 @@ class Column(ColumnInfo):
 
     def take(self, rows: np.ndarray) -> "Column":
         """Return the column with only these row positions."""
-        values, censored = self.values[rows], self.censored[rows]
-        return replace(self, cells=self.cells.take(rows), values=values, censored=censored)
+        cells = self.cells.take(rows)
+        return replace(self, cells=cells, values=self.values[rows], censored=self.censored[rows])
 
     def shown(self, rows: np.ndarray | Sequence[int] | slice = slice(None)) -> list[str]:
-        """The cleaned text of the cells at these row positions; empty for a gap."""
+        """Return the cleaned text of the cells at these row positions, or "" where missing."""
         return self.texts(rows).fill_null("").to_pylist()
 
     def texts(self, rows: np.ndarray | Sequence[int] | slice = slice(None)) -> pa.Array:
-        """As `shown`, but as an Arrow array with nulls for the gaps."""
+        """Return the cleaned text of these rows as an Arrow array, with null where missing."""
         picked = rows if isinstance(rows, slice | np.ndarray) else np.array(rows, dtype=np.intp)
-        values, censored = self.values[picked], self.censored[picked]
+        values = self.values[picked]
+        censored = self.censored[picked]
         if self.kind == "date":
             return date_texts(values, with_time=self._has_times)
         if self.kind != "number":
@@ -187,7 +189,7 @@ def with_unit(name: str, unit: str) -> str:
 
 
 def number_texts(values: np.ndarray) -> pa.Array:
-    """The shortest text that reads back as each number; null for NaN."""
+    """Return the shortest text that reads back as each number, and null for NaN."""
     texts = pa.array(values, from_pandas=True).cast(pa.string())
     # Arrow writes 1e+10 and up with an exponent, which would disguise long IDs.
     long_whole = (np.abs(values) >= 1e9) & (np.abs(values) < 2**53) & (values == np.floor(values))
@@ -198,7 +200,7 @@ def number_texts(values: np.ndarray) -> pa.Array:
 
 
 def timestamps(days: np.ndarray) -> np.ndarray:
-    """Days since 1970 as datetime64, to the microsecond; NaT for NaN."""
+    """Return days since 1970 as datetime64, to the microsecond, and NaT for NaN."""
     known = np.isfinite(days)
     whole, fraction = np.divmod(np.where(known, days, 0), 1)
     micros = whole.astype(np.int64) * MICROS_PER_DAY
@@ -207,8 +209,7 @@ def timestamps(days: np.ndarray) -> np.ndarray:
 
 
 def date_texts(days: np.ndarray, with_time: bool) -> pa.Array:
-    """ISO dates, with no more digits of a second than they need; null for NaN."""
+    """Return ISO dates, with no more digits of a second than they need, and null for NaN."""
     texts = pa.array(timestamps(days), from_pandas=True).cast(pa.string())
-    return pc.replace_substring_regex(
-        texts, r"\.?0*$" if with_time else " .*", "", max_replacements=1
-    )
+    needless = r"\.?0*$" if with_time else " .*"
+    return pc.replace_substring_regex(texts, needless, "", max_replacements=1)

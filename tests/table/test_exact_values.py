@@ -19,7 +19,7 @@ from rfviz.table.filters import filter_rows
 from rfviz.table.frames import from_frame
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read
-from rfviz.table.reading.codes import typed_codes
+from rfviz.table.reading.missing_codes import parse_codes
 from rfviz.table.reading.units import power_between
 from rfviz.table.reasons import Cause
 from rfviz.table.roles import suggest_roles
@@ -199,7 +199,7 @@ def test_only_an_axis_makes_a_coord_a_coordinate(name, role):
 @pytest.mark.parametrize("typed", ["666666, 1730", "666666;1730", "666666 1730", "666666, 1730,"])
 def test_several_missing_codes_typed_at_once_all_work(typed):
     cells = [666666, 1730, "1,730", 12.5, 14]
-    for codes in {typed_codes(typed, ()), (typed.replace("6 1", "6;1"),)}:
+    for codes in {parse_codes(typed, ()), (typed.replace("6 1", "6;1"),)}:
         table = table_of(cells, column_missing_codes={"x": codes})
         assert (table["x"].missing.tolist(), table.doubts) == ([True] * 3 + [False] * 2, ())
 
@@ -208,7 +208,7 @@ def test_a_missing_code_that_no_cell_holds_is_pointed_out_and_an_answer_is_not_s
     (doubt,) = table_of([666666, 1730, 12], missing_codes=("666666,1730", "12")).doubts
     assert "No cell holds the missing code “666666,1730”." in doubt
     cells = ["No, never", "No", "Yes"] * 3
-    table = table_of(cells, column_missing_codes={"x": typed_codes("No, never", cells)})
+    table = table_of(cells, column_missing_codes={"x": parse_codes("No, never", cells)})
     assert table["x"].levels == ("No", "Yes")
 
 

@@ -93,7 +93,7 @@ def test_the_content_decides_the_format_and_not_the_ending():
     assert read(Source("export.xls", b"a\tb\n1\t2\n3\t5\n")).n_rows == 2
 
 
-def test_spss_labels_keep_code_order_and_its_missing_codes_are_gaps(tmp_path):
+def test_spss_labels_keep_code_order_and_its_missing_codes_are_missing(tmp_path):
     pyreadstat.write_sav(
         FRAME,
         tmp_path / "a.sav",
@@ -118,7 +118,7 @@ def test_spss_labels_keep_code_order_and_its_missing_codes_are_gaps(tmp_path):
     ]
 
 
-def test_stata_labels_dates_and_lettered_gaps_are_read(tmp_path):
+def test_stata_labels_dates_and_lettered_missing_values_are_read(tmp_path):
     frame = pd.DataFrame({"sex": [2, 1, "a"], "seen": [date(2024, 3, day) for day in (1, 2, 3)]})
     pyreadstat.write_dta(
         frame,

@@ -75,7 +75,7 @@ def test_read_table_takes_lists_and_gives_pandas_types(tmp_path):
     path = tmp_path / "lab.csv"
     path.write_text(LAB, encoding="utf-8")
     frame = read_table(path, missing_codes=[0.1], level_orders={"grade": ["low", "high"]})
-    assert frame["As"].fillna("gap").tolist() == ["<1.234", "ND", ">8", "gap", np.inf, "gap"]
+    assert frame["As"].fillna("none").tolist() == ["<1.234", "ND", ">8", "none", np.inf, "none"]
     assert frame["taken"][0] == pd.Timestamp("2024-03-01 10:30:01")
     assert frame["grade"].max() == "high"
     assert frame.attrs["units"] == {"As": "µg/L"}

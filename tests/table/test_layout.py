@@ -5,7 +5,7 @@ import pytest
 from rfviz.errors import InputError
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read
-from rfviz.table.reading.delimited import readings
+from rfviz.table.reading.delimited import encoding_previews
 from rfviz.table.table import Source
 
 HEADER = "well,depth,nitrate,aquifer\n"
@@ -57,7 +57,7 @@ SAME_TABLE = {
     "footnote split at its commas": CLEAN + "Note: in metres, rounded, by hand\n",
     "guideline": HEADER + "WHO guideline,,50,\n" + BODY,
     "footnotes": CLEAN + "\nND = not detected\nSampled by the county in early spring\n",
-    "footnote with no gap": CLEAN + "* provisional,,,\n",
+    "footnote with no empty row": CLEAN + "* provisional,,,\n",
     "total": CLEAN + "Total,89.75,26.75,\n",
     "total with no label": CLEAN + ",89.75,26.75,\n",
     "statistics": CLEAN + "\nMin,7.25,0.25,\nMax,30,11,\nMean,17.95,5.35,\n",
@@ -91,7 +91,7 @@ def test_usual_encodings_are_recognised(encoding):
 def test_a_guessed_code_page_is_in_doubt_and_can_be_chosen_by_eye(word, encoding):
     content = CLEAN.replace("sand", word).encode(encoding)
     assert "encoding is not Unicode" in table_of(content).doubts[0]
-    assert readings(content)[encoding] == word
+    assert encoding_previews(content)[encoding] == word
     assert table_of(content, encoding=encoding)["aquifer"].levels == ("clay", word)
 
 

@@ -72,7 +72,7 @@ def test_a_word_among_a_few_top_coded_counts_is_an_answer():
     assert (column.kind, column.missing.any()) == ("category", False)
 
 
-def test_none_is_a_counts_zero_unless_the_file_uses_it_for_gaps():
+def test_none_is_a_counts_zero_unless_the_file_uses_it_for_missing():
     children = ["None", "1", "2", "3"] * 3
     assert table_of({"children": children})["children"].shown()[:2] == ["0", "1"]
     table = table_of({"children": children, "weight": ["None", "71.5", "80.2"] * 4})
@@ -199,7 +199,7 @@ def test_new_percentages_meet_fitted_shares_of_one():
     assert analysis.get(stages.assignment).filled[:, -1].tolist() == frame["cover"].tolist()
 
 
-def test_formulas_that_were_never_calculated_are_gaps_but_a_calculated_zero_is_not():
+def test_formulas_that_were_never_calculated_are_missing_but_a_calculated_zero_is_not():
     def edit(results):
         def write(book, sheet):
             sheet.write_column("D4", range(5, 15))
@@ -210,7 +210,7 @@ def test_formulas_that_were_never_calculated_are_gaps_but_a_calculated_zero_is_n
 
     table = sheet_with(edit([0, 0]))
     assert table["x"].shown()[:3] == ["", "", "5"]
-    assert "never calculated have no value, and were read as gaps: D2 and D3" in table.doubts[0]
+    assert "never calculated have no value, and were read as missing: D2 and D3" in table.doubts[0]
     assert sheet_with(edit([0, 4]))["x"].shown()[:2] == ["0", "4"]
 
 
@@ -219,7 +219,7 @@ def test_a_formula_saved_without_a_result_is_named():
     for row in [["a", "b"], [1.5, "=A2*2"], *([i, i * i] for i in range(12))]:
         book.active.append(row)
     book.save(content)
-    assert "gaps: B2." in read(Source("a.xlsx", content.getvalue())).doubts[0]
+    assert "missing: B2." in read(Source("a.xlsx", content.getvalue())).doubts[0]
 
 
 def test_a_merged_cell_holds_for_all_its_rows_and_hidden_rows_are_pointed_out():

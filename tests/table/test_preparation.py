@@ -48,7 +48,7 @@ def test_codes_are_judged_column_by_column_and_can_be_kept():
         ("ratio", ["0.15", "<0.25", ">4", "", "", ""]),
     ],
 )
-def test_a_derived_column_carries_gaps_non_detects_and_units(operation, expected):
+def test_a_derived_column_carries_missing_values_non_detects_and_units(operation, expected):
     columns = {
         "a (mg/L)": ["0.3", "<0.5", "4", "<0.5", "", "2"],
         "b (µg/L)": ["2000", "2000", "<1000", "<1000", "5", "0"],

@@ -13,7 +13,7 @@ import xlwt
 from rfviz.cli import main
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read
-from rfviz.table.reading.delimited import readings
+from rfviz.table.reading.delimited import encoding_previews
 from rfviz.table.table import Source
 
 ROWS = [["well", "Cl"], ["A", 1.5], ["B", "<0.5"], ["C", 7.0]]
@@ -117,6 +117,6 @@ def test_an_encoding_that_would_lose_non_detects_is_asked_for(
     (tmp_path / "a.csv").write_bytes(content)
     assert main(["inspect", str(tmp_path / "a.csv")]) == 2
     assert "--encoding" in capsys.readouterr().err
-    assert readings(content)[encoding] == name
+    assert encoding_previews(content)[encoding] == name
     table = read(Source("a.csv", content), ReadOptions(encoding=encoding))
     assert (table[name].censored.tolist()[:3], table.doubts) == ([-1, -1, 0], ())

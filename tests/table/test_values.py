@@ -63,7 +63,7 @@ def column_of(cells, **options):
         ("not detected", "ND"),
         (">8", ">8"),
         ("TNTC", ">LOQ"),
-        *[(gap, "") for gap in ("NA", "n/a", " ", "-", "no data", "None", "#DIV/0!", "NaN", "?")],
+        *[(word, "") for word in ("NA", "n/a", " ", "-", "no data", "None", "#DIV/0!", "NaN", "?")],
     ],
 )
 def test_a_number_is_understood_however_it_is_written(cell, shown):
@@ -121,9 +121,9 @@ def test_numbers_beside_one_remark_stay_numbers_and_beside_many_words_are_doubte
     assert "set its kind to number" in table.doubts[0]
 
 
-def test_the_words_that_were_read_as_gaps_are_listed():
+def test_the_words_that_were_read_as_missing_are_listed():
     table = table_of({"x": ["2", "no data", "", "3"], "y": ["a", "b", "n/a", "a"]})
-    assert "These were read as gaps: “no data” and “n/a”." in table.notes
+    assert "These were read as missing: “no data” and “n/a”." in table.notes
 
 
 def test_an_ambiguous_number_follows_its_column_then_the_table():
@@ -195,7 +195,7 @@ def test_levels_stay_as_they_are_in_natural_order(levels):
     assert not column.missing.any()
 
 
-def test_na_among_codes_is_doubted_unless_the_file_uses_it_for_gaps():
+def test_na_among_codes_is_doubted_unless_the_file_uses_it_for_missing():
     codes = ["EU", "NA", "APAC", "EU"]
     assert "“NA”" in table_of({"region": codes}).doubts[0]
     assert table_of({"region": codes, "x": ["2", "3", "NA", "4"]})["region"].missing[1]

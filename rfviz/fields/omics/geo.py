@@ -6,16 +6,17 @@ import pyarrow as pa
 from rfviz.errors import InputError
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.grid import Grid
-from rfviz.table.reading.head import Head
-from rfviz.table.reading.turning import Turn
+from rfviz.table.reading.header_and_footer import HeaderLayout
+from rfviz.table.reading.transposing import TransposePlan
 
 TOOL = "GEO"
-_BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
+_BEGIN = "!series_matrix_table_begin"
+_END = "!series_matrix_table_end"
 
 
-def head(grid: Grid) -> Head | None:
+def head(grid: Grid) -> HeaderLayout | None:
     header = grid.n_opening_with("!")
-    if not header or _BEGIN not in grid.texts(grid.places[:header, 0]):
+    if not header or _BEGIN not in grid.texts(slice(header), 0):
         return None
     end = len(grid) - (grid.row(len(grid) - 1)[0] == _END)
     if header + 1 >= end:
@@ -23,10 +24,10 @@ def head(grid: Grid) -> Head | None:
             "This GEO series matrix describes its samples but holds no values. They are in the "
             "series' supplementary files."
         )
-    return Head(header, header + 1, grid.row(header), end=end, tool=TOOL)
+    return HeaderLayout(header, header + 1, grid.row(header), end=end, tool=TOOL)
 
 
-def turn(grid: Grid, header: int, end: int) -> Turn | None:
+def turn(grid: Grid, header: int, end: int) -> TransposePlan | None:
     if not header or grid.row(header - 1)[0] != _BEGIN:
         return None
     samples = {j: name for j, name in enumerate(grid.row(header)) if j and name}
@@ -36,11 +37,12 @@ def turn(grid: Grid, header: int, end: int) -> Turn | None:
             # Each cell names its own characteristic, and they need not line up.
             key, named, value = cells[j - 1].partition(": ")
             if not (named and "characteristics" in line):
-                key, value = line[1:], cells[j - 1]
+                key = line[1:]
+                value = cells[j - 1]
             if value:
                 facts.setdefault(key, [[] for _ in samples])[i].append(value)
     annotations = [
         Draft(key, pa.array([" ".join(parts) or None for parts in values], pa.string()))
         for key, values in facts.items()
     ]
-    return Turn(TOOL, samples, np.arange(header + 1, end), annotations=annotations)
+    return TransposePlan(TOOL, samples, np.arange(header + 1, end), annotations=annotations)

@@ -5,11 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
-from rfviz.table.reading.draft import Draft, name_words
+from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.grid import Grid, trimmed
+from rfviz.table.reading.names import name_phrase
 from rfviz.table.reading.numbers import parse_numbers
-from rfviz.table.reading.rows import LIMIT_LABEL, UNITS_LABEL
-from rfviz.table.reading.turning import Turn
+from rfviz.table.reading.row_types import LIMIT_LABEL, UNITS_LABEL
+from rfviz.table.reading.transposing import TransposePlan
 
 TOOL = "an omics matrix"
 _FEATURE = r"(gene|probe(set)?|protein|transcript|metabolite|lipid|compound|feature|otu|asv|taxon)"
@@ -27,28 +28,30 @@ _ABOUT_FEATURES = re.compile(
     r"|rt|retention.*|(p|q) ?val\w*|padj|fdr|log ?2? ?f\w+( change)?|total|sum)( min)?"
 )
 _LABELS = re.compile(r"(hugo |hgnc |external )?((gene|metabolite|compound) ?)?(symbol|name)s?")
-_FEWEST_SAMPLES, _FEWEST_FEATURES = 4, 10
-_GLANCE = 60  # rows
+_FEWEST_SAMPLES = 4  # with fewer samples or features, the checks below would pass by chance
+_FEWEST_FEATURES = 10
+_PREVIEW_ROWS = 60  # rows
 _MOST_SPREAD = 10  # between the samples' typical values: more, and they are different quantities
 _ALIKE = 0.6  # rank correlation: a gene that is abundant in one sample is so in the others
 
 
-def turn(grid: Grid, header: int, end: int) -> Turn | None:
+def turn(grid: Grid, header: int, end: int) -> TransposePlan | None:
     if end - header <= _FEWEST_FEATURES or grid.places.shape[1] <= _FEWEST_SAMPLES:
         return None
     names = grid.row(header)
-    glance = np.unique(np.linspace(header + 1, end - 1, _GLANCE).astype(int))
-    ids, heading = grid.texts(grid.places[glance, 0]), " ".join(name_words(names[0]))
+    preview = np.unique(np.linspace(header + 1, end - 1, _PREVIEW_ROWS).astype(int))
+    ids = grid.texts(preview, 0)
+    heading = name_phrase(names[0])
     of_features = _FEATURE_HEADING.fullmatch(heading) or _most(_FEATURE_ID, ids)
     of_samples = _most(_SAMPLE, names[1:])
     may_be_genes = heading in ("", "id", "name") and _are_symbols(ids)
     if not (of_features or of_samples or may_be_genes) or len(set(ids)) < 0.8 * len(ids):
         return None
 
-    words = [" ".join(name_words(name)) for name in names]
+    words = [name_phrase(name) for name in names]
     if any(UNITS_LABEL.fullmatch(name) or LIMIT_LABEL.fullmatch(name) for name in names):
-        return None  # a lab's report, whose units and limits the general turning keeps
-    values = _values(grid, glance, np.arange(len(names)))
+        return None  # a lab's report, whose units and limits a plain transpose keeps
+    values = _values(grid, preview, np.arange(len(names)))
     numeric = np.isfinite(values).mean(axis=0) > 0.3
     columns = [j for j in np.flatnonzero(numeric) if j and not _ABOUT_FEATURES.fullmatch(words[j])]
     if len(columns) < _FEWEST_SAMPLES:
@@ -63,22 +66,21 @@ def turn(grid: Grid, header: int, end: int) -> Turn | None:
     # Rows of words under the header, such as each sample's class, describe the samples.
     top = np.arange(header + 1, min(end, header + 1 + _FEWEST_FEATURES))
     worded = np.isfinite(_values(grid, top, np.array(columns))).mean(axis=1) < 0.1
-    described = [r for r in top[worded] if len(set(grid.texts(grid.places[r, columns]))) > 1]
-    annotations = [
-        Draft(grid.row(r)[0], grid.cells.take(grid.places[r, columns])) for r in described
-    ]
+    described = [r for r in top[worded] if len(set(grid.texts(r, columns))) > 1]
+    annotations = [Draft(grid.row(r)[0], grid.at(r, columns)) for r in described]
     rows = np.setdiff1d(np.arange(header + 1, end), described)
     # HTSeq ends with its own counts, such as __no_feature.
-    counted = np.array([name.startswith("__") for name in grid.texts(grid.places[rows, 0])])
+    counted = np.array([name.startswith("__") for name in grid.texts(rows, 0)])
     notes = ["Left out the counter's own totals, such as __no_feature."] if counted.any() else []
     label = next((j for j in range(1, len(names)) if _LABELS.fullmatch(words[j])), None)
     samples = {int(j): names[j] for j in columns}
-    return Turn(TOOL, samples, rows[~counted], 0, label, annotations, names[0], notes=notes)
+    return TransposePlan(
+        TOOL, samples, rows[~counted], 0, label, annotations, names[0], notes=notes
+    )
 
 
 def _values(grid: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    places = grid.places[np.ix_(rows, columns)]
-    return parse_numbers(trimmed(grid.cells.take(places.ravel()))).values.reshape(places.shape)
+    return parse_numbers(trimmed(grid.at(rows[:, None], columns))).values.reshape(len(rows), -1)
 
 
 def _most(pattern: re.Pattern[str], texts: list[str]) -> bool:
@@ -86,7 +88,7 @@ def _most(pattern: re.Pattern[str], texts: list[str]) -> bool:
 
 
 def _are_symbols(ids: list[str]) -> bool:
-    """Gene symbols have many different stems, and often a number; serial IDs have one stem."""
+    """Return whether these are gene symbols, which have many stems; serial IDs have one."""
     stems = {re.sub(r"\d.*", "", name) for name in ids}
     numbered = sum(any(map(str.isdecimal, name)) for name in ids)
     symbols = sum(bool(_SYMBOL.fullmatch(name)) for name in ids)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from rfviz.table.reading.grid import Grid
-from rfviz.table.reading.turning import Turn
+from rfviz.table.reading.transposing import TransposePlan
 from rfviz.text import count, letters
 
 TOOL = "MaxQuant"
@@ -14,7 +14,7 @@ _QUANTITIES = ("LFQ intensity", "Reporter intensity corrected", "Reporter intens
 _MARKS = ("reverse", "potentialcontaminant", "contaminant", "onlyidentifiedbysite")
 
 
-def turn(grid: Grid, header: int, end: int) -> Turn | None:
+def turn(grid: Grid, header: int, end: int) -> TransposePlan | None:
     names = grid.row(header)
     position = {letters(name): j for j, name in enumerate(names)}
     ids = position.get("proteinids", position.get("majorityproteinids"))
@@ -22,7 +22,7 @@ def turn(grid: Grid, header: int, end: int) -> Turn | None:
         return None
     for quantity in _QUANTITIES:
         start = re.compile(quantity.replace(" ", "[ ._]") + "[ ._]+(?!count)(.+)", re.I)
-        if samples := {j: found[1] for j, name in enumerate(names) if (found := start.match(name))}:
+        if samples := {j: match[1] for j, name in enumerate(names) if (match := start.match(name))}:
             break
     else:
         return None
@@ -30,17 +30,16 @@ def turn(grid: Grid, header: int, end: int) -> Turn | None:
     if quantity.startswith("Reporter"):
         samples = {j: name for j, name in samples.items() if not name.isdecimal()} or samples
 
-    def column(j: int) -> list[str]:
-        return grid.texts(grid.places[header + 1 : end, j])
-
-    unreal = np.array([name.startswith(("REV__", "CON__")) for name in column(ids)], dtype=bool)
+    body = slice(header + 1, end)
+    unreal = np.array([name.startswith(("REV__", "CON__")) for name in grid.texts(body, ids)], bool)
     for mark in position.keys() & set(_MARKS):
-        unreal |= np.array(column(position[mark])) == "+"
+        unreal |= np.array(grid.texts(body, position[mark])) == "+"
     notes = [f"The samples are the {quantity} columns. A 0 there is a non-detect."]
     if unreal.any():
         notes.append(
             f"Left out {count(int(unreal.sum()), 'protein')} marked as a decoy, as a contaminant "
             "or as identified only by a site."
         )
-    rows, genes = np.flatnonzero(~unreal) + header + 1, position.get("genenames")
-    return Turn(TOOL, samples, rows, ids, genes, zero_is_undetected=True, notes=notes)
+    rows = np.flatnonzero(~unreal) + header + 1
+    genes = position.get("genenames")
+    return TransposePlan(TOOL, samples, rows, ids, genes, zero_is_undetected=True, notes=notes)

@@ -13,7 +13,7 @@ from rfviz.fields.survey import qualtrics, surveymonkey
 from rfviz.table.odd_rows import OddRows, is_scale, marked_rows
 from rfviz.table.preparation.codes import is_tick_box
 from rfviz.table.reading.grid import as_mask, trimmed
-from rfviz.table.reading.missing import GAP_WORDS
+from rfviz.table.reading.missing import MISSING_WORDS
 from rfviz.table.reasons import Cause, Reason
 from rfviz.table.roles import SuggestedRole
 from rfviz.table.table import Column, Table
@@ -107,5 +107,5 @@ def _refusals(column: Column) -> np.ndarray:
     if not column.missing.any():
         return column.missing
     cells = trimmed(column.cells)
-    blank = as_mask(cells.is_null()) | as_mask(pc.is_in(cells, pa.array(GAP_WORDS)))
+    blank = as_mask(cells.is_null()) | as_mask(pc.is_in(cells, pa.array(MISSING_WORDS)))
     return column.missing & ~blank

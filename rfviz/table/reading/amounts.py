@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from rfviz.table.reading.levels import level_key
+from rfviz.table.reading.names import level_key
 from rfviz.table.reading.numbers import MULTIPLES, Numbers, parse_cell
 from rfviz.table.reading.units import is_unit
 from rfviz.table.table import ABOVE, BELOW
@@ -29,10 +29,9 @@ _OVER = re.compile(
     rf"|{_AMOUNT}{_UNIT} ?(?:\+|plus|(?:or|and) (?:more|over|above|older|up)){_UNIT}"
 )
 _POINT = re.compile(rf"(?:(?:~|≈|about|around|approx\w*\.?|ca?\.) ?)?{_AMOUNT}{_UNIT}")
-_ZERO = ("nil", "zero", "none")
 
 
-class Span(NamedTuple):
+class Interval(NamedTuple):
     """The least and the most that a cell allows. An open end is infinite."""
 
     low: float
@@ -41,27 +40,27 @@ class Span(NamedTuple):
     high_unit: str = ""
 
 
-def span_of(text: str) -> Span | None:
+def parse_interval(text: str) -> Interval | None:
     """Return the amounts that a cell stands for, or None if it is no amount."""
     key = level_key(text)
-    if key in _ZERO:
-        return Span(0, 0)
+    if key in ("nil", "zero", "none"):
+        return Interval(0, 0)
     for pattern in (_UNDER, _AT_MOST, _OVER, _RANGE, _POINT):
-        if found := pattern.fullmatch(key):
+        if match := pattern.fullmatch(key):
             break
     else:
         return None
-    parts = found.groups("")
+    parts = match.groups("")
     if pattern is _RANGE:
         high = _amount(*parts[3:5])
         low = _amount(parts[0], parts[1] or parts[4])
         low = low if low <= high else _amount(*parts[:2])  # 500-1k
-        return Span(low, high, (parts[2] or parts[5]).strip(), parts[5].strip())
+        return Interval(low, high, (parts[2] or parts[5]).strip(), parts[5].strip())
     digits, multiple, *words = parts if parts[0] else parts[3:]
-    end, unit = _amount(digits, multiple), "".join(words).strip()
-    if pattern is _POINT:
-        return Span(end, end, unit, unit)
-    return Span(end, np.inf, unit, unit) if pattern is _OVER else Span(-np.inf, end, unit, unit)
+    end = _amount(digits, multiple)
+    unit = "".join(words).strip()
+    low = -np.inf if pattern in (_UNDER, _AT_MOST) else end
+    return Interval(low, np.inf if pattern is _OVER else end, unit, unit)
 
 
 def _amount(digits: str, multiple: str) -> float:
@@ -75,7 +74,7 @@ def read_amounts(texts: pa.Array, numbers: Numbers) -> bool:
 
     An open end becomes a limit, and a range its middle.
     """
-    rows = np.flatnonzero(~numbers.gaps & ~numbers.readable)
+    rows = np.flatnonzero(numbers.unread)
     if not len(rows) or np.isnan(numbers.values[numbers.censored == 0]).all():
         return False
     encoded = texts.take(rows).dictionary_encode()
@@ -83,25 +82,24 @@ def read_amounts(texts: pa.Array, numbers: Numbers) -> bool:
         return False
     positions = encoded.indices.to_numpy()
     for i, text in enumerate(encoded.dictionary.to_pylist()):
-        span = span_of(text)
+        span = parse_interval(text)
         if not (span and _fits(span, text, numbers)):
             continue
-        own = rows[positions == i]
+        saying = rows[positions == i]
         if span.high == np.inf:
-            numbers.values[own], numbers.censored[own] = span.low, ABOVE
+            numbers.put(saying, span.low, ABOVE)
         elif span.low == -np.inf:  # "17 or younger" is under 18
             step = span.high.is_integer() and bool(_AT_MOST.fullmatch(level_key(text)))
-            numbers.values[own], numbers.censored[own] = span.high + step, BELOW
+            numbers.put(saying, span.high + step, BELOW)
         else:
-            numbers.values[own] = span.low / 2 + span.high / 2
-            numbers.approximate[own] = span.high > 0
+            numbers.values[saying] = span.low / 2 + span.high / 2
+            numbers.approximate[saying] = span.high > 0
         if is_unit(span.high_unit):
-            known = numbers.units.get(span.high_unit, own[:0])
-            numbers.units[span.high_unit] = np.append(known, own)
+            numbers.add_unit(span.high_unit, saying)
     return bool(numbers.readable[rows].any())
 
 
-def _fits(span: Span, text: str, numbers: Numbers) -> bool:
+def _fits(span: Interval, text: str, numbers: Numbers) -> bool:
     """Return whether a span is an amount here, unlike the grade 2b or the lot number 12-3456."""
     if span.low == span.high:
         return not text[0].isdecimal()
@@ -114,6 +112,5 @@ def _fits(span: Span, text: str, numbers: Numbers) -> bool:
 def counts_from_none(numbers: Numbers) -> bool:
     """Return whether the numbers are counts that lack a 0, so that “None” would be theirs."""
     values = numbers.values[~np.isnan(numbers.values)]
-    if not len(values) or (values != np.floor(values)).any():
-        return False
-    return bool(0 < values.min() <= min(_HIGHEST_START, values.max() / 2))
+    are_whole = len(values) and (values == np.floor(values)).all()
+    return bool(are_whole and 0 < values.min() <= min(_HIGHEST_START, values.max() / 2))

@@ -11,48 +11,49 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz.table.reading.draft import Draft
-from rfviz.table.reading.grid import as_mask, may_contain, trimmed
+from rfviz.table.reading.grid import as_mask, factorize, matching, may_contain, trimmed
 from rfviz.table.reading.levels import natural_key
-from rfviz.table.reading.missing import GAP_WORDS
+from rfviz.table.reading.missing import MISSING_WORDS
 from rfviz.table.reading.remarks import Remarks
 from rfviz.table.table import Column, Table
 from rfviz.text import letters
 
-LEVELS = ("No", "Yes")
-JOINT = " - "  # between a question and its option
+_NO_YES = ("No", "Yes")
+OPTION_SEPARATOR = " - "  # between a question and its option
 _TICKS = re.compile(r"x|✓|✔|☑|checked|selected|ticked", re.I)
-_TICKS_IN_A_BLOCK = re.compile(r"1|y|yes|true", re.I)  # alone, these may be a constant with gaps
-_GLANCE = 300  # rows that are looked at to rule a column out
+_TICKS_IN_A_BLOCK = re.compile(r"1|y|yes|true", re.I)  # alone, these may be a patchy constant
+_PREVIEW_ROWS = 300  # rows that are looked at to rule a column out
 _MOST_OPTIONS = 60
 _LEAST_LISTED_SHARE = 0.8  # of all mentions; the rest is what people typed under "Other"
 _LATER_COLUMNS = 3  # with this many left blank to the end, the respondent had stopped
 _OTHER = "anything else"
 
 
-def with_options(
+def with_option_columns(
     drafts: Sequence[Draft], fixed: Collection[str], like: Table | None, remarks: Remarks
 ) -> list[Draft]:
-    """The columns named in `fixed` stay as they are. New rows follow the table they are `like`."""
-    known = like.by_name if like else {}
-    ticks = _tick_boxes(drafts) if like is None else set()
-    ticks |= {d.name for d in drafts if d.name in known and known[d.name].part == "option"}
+    """Return the drafts with each tick box and each listed option as a yes-or-no column.
+
+    The columns named in `fixed` stay as they are. New rows follow the table they are `like`.
+    """
+    fitted = {column.name: column.part for column in like.columns} if like else {}
+    names = {draft.name for draft in drafts}
+    ticks = {n for n in names if fitted.get(n) == "option"} if like else _tick_boxes(drafts)
     stopped = _where_people_stopped(drafts) if ticks else np.empty(0)
-    result, names = [], {draft.name for draft in drafts}
+    result = []
     for position, draft in enumerate(drafts):
-        if draft.name in fixed or draft.part == "paradata":
-            result.append(draft)
-        elif draft.name in ticks:
+        is_free = draft.name not in fixed and draft.part != "paradata"
+        is_list = is_free and (fitted.get(draft.name) == "list" if like else _may_list(draft))
+        if is_free and draft.name in ticks:
             texts = trimmed(draft.cells)
-            unticked = pc.is_in(texts, pa.array([*GAP_WORDS, "No", "0"]))
+            unticked = pc.is_in(texts, pa.array([*MISSING_WORDS, "No", "0"]))
             ticked = as_mask(texts.is_valid()) & ~as_mask(unticked)
             option = _option(draft, ticked, (stopped > position) | ticked)
             result.append(replace(option, cells=draft.cells, worded=option.cells))
             remarks.note("Tick boxes were read as Yes, or No if blank, in {n}.", draft.name)
-        elif like and not (draft.name in known and known[draft.name].part == "list"):
-            result.append(draft)
-        elif found := _options_of(draft, like):
+        elif is_list and (options := _options_of(draft, like)):
             result += [replace(draft, part="list", kind="text")]
-            result += [option for option in found if option.name not in names]
+            result += [option for option in options if option.name not in names]
             remarks.note("Each option of a multiple choice became a column: {}.", draft.name)
         else:
             result.append(draft)
@@ -61,35 +62,35 @@ def with_options(
 
 def option_columns(question: str, columns: Sequence[Column]) -> dict[str, Column]:
     """Return the columns that a multiple choice became, by option."""
-    start = question + JOINT
-    own = (c for c in columns if c.part == "option" and c.name.startswith(start))
-    return {column.name.removeprefix(start): column for column in own}
+    start = question + OPTION_SEPARATOR
+    options = (c for c in columns if c.part == "option" and c.name.startswith(start))
+    return {column.name.removeprefix(start): column for column in options}
 
 
 def _option(draft: Draft, ticked: np.ndarray, answered: np.ndarray) -> Draft:
-    cells = pa.array(LEVELS).take(pa.array(ticked.astype(np.int8), mask=~answered))
+    cells = pa.array(_NO_YES).take(pa.array(ticked.astype(np.int8), mask=~answered))
     return Draft(
-        draft.name, cells, kind="category", levels=LEVELS, part="option", label=draft.label
+        draft.name, cells, kind="category", levels=_NO_YES, part="option", label=draft.label
     )
 
 
 def _only_value(draft: Draft) -> str:
-    """What every filled cell holds, if that is one thing."""
-    for cells in (draft.cells[:8], draft.cells[:_GLANCE], draft.cells):
+    """Return the text that every filled cell holds, or "" if they differ."""
+    for cells in (draft.cells[:8], draft.cells[:_PREVIEW_ROWS], draft.cells):
         if len(distinct := cells.unique()) > 4:
             return ""
-        if len(values := set(trimmed(distinct).drop_null().to_pylist()) - GAP_WORDS) > 1:
+        if len(values := set(trimmed(distinct).drop_null().to_pylist()) - MISSING_WORDS) > 1:
             return ""
     return values.pop() if values else ""
 
 
 def _tick_boxes(drafts: Sequence[Draft]) -> set[str]:
-    """Columns with one value and blanks, where the value is the option's name or a tick."""
-    values = [_only_value(draft) for draft in drafts]
-    for i, draft in enumerate(drafts):
-        if values[i] and as_mask(pc.equal(trimmed(draft.cells), values[i])).all():
-            values[i] = ""
-    found = set()
+    """Return the names of the columns that hold only blanks and a tick or the option's name."""
+    values = [
+        "" if value and as_mask(pc.equal(trimmed(draft.cells), value)).all() else value
+        for draft, value in zip(drafts, map(_only_value, drafts), strict=True)
+    ]
+    boxes = set()
     for i, (draft, value) in enumerate(zip(drafts, values, strict=True)):
         if not value or draft.unit:
             continue
@@ -101,18 +102,18 @@ def _tick_boxes(drafts: Sequence[Draft]) -> set[str]:
         same_question = any(_question(drafts[j]) == _question(draft) != "" for j in beside)
         in_a_block = _TICKS_IN_A_BLOCK.fullmatch(value) and any(values[j] == value for j in beside)
         if named or same_question or in_a_block or _TICKS.fullmatch(value):
-            found.add(draft.name)
-    return found
+            boxes.add(draft.name)
+    return boxes
 
 
 def _question(draft: Draft) -> str:
-    """`Q5` of `Q5_2`, and the question of a SurveyMonkey name."""
-    parts = re.fullmatch(rf"(.+?){JOINT}.+|([A-Za-z]+\d+)[_.r]+\d+", draft.name)
+    """Return `Q5` for `Q5_2`, and the question in a SurveyMonkey name."""
+    parts = re.fullmatch(rf"(.+?){OPTION_SEPARATOR}.+|([A-Za-z]+\d+)[_.r]+\d+", draft.name)
     return (parts[1] or parts[2]) if parts else ""
 
 
 def _where_people_stopped(drafts: Sequence[Draft]) -> np.ndarray:
-    """Per row, the position of the first column that the respondent did not get to."""
+    """Return, for each row, the position of the first column that the respondent never reached."""
     last = np.zeros(len(drafts[0].cells), int)
     for position, draft in enumerate(drafts):
         if draft.part != "paradata":
@@ -127,49 +128,43 @@ def _where_people_stopped(drafts: Sequence[Draft]) -> np.ndarray:
 
 
 def _may_list(draft: Draft) -> bool:
-    glance = draft.cells[:_GLANCE]
-    if not may_contain(glance, b",;|"):
-        return False
+    preview = draft.cells[:_PREVIEW_ROWS]
     # Only a survey tool's 1,3 is a list; elsewhere it is a decimal.
     joined = r"[;|,]" if draft.may_list else r"[;|]|[^\d],|,[^\d]|^\d,\d,\d"
-    return bool(pc.any(pc.match_substring_regex(glance, joined)).as_py())
+    return may_contain(preview, b",;|") and bool(matching(preview, joined).any())
 
 
 def _options_of(draft: Draft, like: Table | None) -> list[Draft]:
-    if not (like or _may_list(draft)):
-        return []
-    encoded = trimmed(draft.cells).dictionary_encode()
-    answers: list[str] = encoded.dictionary.to_pylist()
-    rows = encoded.indices.fill_null(len(answers)).to_numpy()
+    rows, answers = factorize(trimmed(draft.cells))
     if like:
         options = list(option_columns(draft.name, like.columns))
     else:
-        options = _listed_options(answers, np.bincount(rows)[: len(answers)], draft.may_list)
+        options = _listed_options(answers, np.bincount(rows[rows >= 0]), draft.may_list)
     chosen = [_chosen(answer, options) for answer in answers]
-    answered = np.array([*(answer not in GAP_WORDS for answer in answers), False])[rows]
+    answered = np.array([*(answer not in MISSING_WORDS for answer in answers), False])[rows]
     meanings = dict(draft.value_labels)
     return [
         replace(
             _option(draft, np.array([*(option in c for c in chosen), False])[rows], answered),
-            name=f"{draft.name}{JOINT}{option}",
-            label=draft.label and f"{draft.label}{JOINT}{meanings.get(option, option)}",
+            name=f"{draft.name}{OPTION_SEPARATOR}{option}",
+            label=draft.label and f"{draft.label}{OPTION_SEPARATOR}{meanings.get(option, option)}",
         )
         for option in options
     ]
 
 
 def _chosen(answer: str, options: Sequence[str]) -> set[str]:
-    """The longest options are sought first, since one may have a comma of its own."""
-    found = set()
+    """Return the options in an answer. The longest are sought first: one may have a comma."""
+    chosen = set()
     for option in sorted(options, key=len, reverse=True):
         pattern = rf"(?i)(?:^|(?<=[;|,]))\s*{re.escape(option)}\s*(?=$|[;|,])"
         answer, times = re.subn(pattern, "", answer)
-        found |= {option} if times else set()
-    return found | {_OTHER} if answer.strip(";|, ") else found
+        chosen |= {option} if times else set()
+    return chosen | {_OTHER} if answer.strip(";|, ") else chosen
 
 
 def _listed_options(answers: list[str], counts: np.ndarray, expected: bool) -> list[str]:
-    """The options, if the answers are lists from one stock of them."""
+    """Return the options, if the answers are lists drawn from one set of them."""
     if len(answers) > 2**14 or max(map(len, answers), default=0) > 2_000:
         return []
     mark = next((mark for mark in ";|" if any(mark in answer for answer in answers)), ",")
@@ -179,7 +174,7 @@ def _listed_options(answers: list[str], counts: np.ndarray, expected: bool) -> l
     lists = [[usual.setdefault(item.casefold(), item) for item in items] for items in lists]
     mentions: Counter[str] = Counter()
     for answer, items, count in zip(answers, lists, counts.tolist(), strict=True):
-        if answer not in GAP_WORDS:
+        if answer not in MISSING_WORDS:
             mentions.update(dict.fromkeys(items, count))
     options = [option for option, count in mentions.items() if count > 1]
     if not 2 <= len(options) <= _MOST_OPTIONS or any(len(set(x)) < len(x) for x in lists):

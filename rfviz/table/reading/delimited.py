@@ -57,7 +57,7 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))  # a polygon is one
 
 
 def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[Grid, ReadOptions]:
-    """The grid, and the options with the encoding and separator that were used."""
+    """Return the grid, and the options with the encoding and separator that were used."""
     encoding = options.encoding or _detect_encoding(content)
     start = _sample(content, encoding)
     if re.match(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*")', "".join(start[:3]), re.I):
@@ -75,39 +75,38 @@ def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[G
     grid = _grid(_records(chain(lines, ["\n", _END]), separator))
 
     named = SEPARATORS.get(separator, quoted(separator))
-    remarks.note(
-        f"Read as {encoding.replace('ascii', 'plain')} text, with {named} between the cells."
-    )
+    shown = encoding.replace("ascii", "plain")
+    remarks.note(f"Read as {shown} text, with {named} between the cells.")
     _check_quotes(grid, separator, remarks)
     return grid, replace(options, encoding=encoding, separator=separator)
 
 
-def readings(content: bytes) -> dict[str, str]:
-    """The first words with special letters, as each likely encoding that fits the file has them."""
+def encoding_previews(content: bytes) -> dict[str, str]:
+    """Return the first words with special letters, as read in each likely encoding that fits."""
     lines = (line for line in io.BytesIO(content.replace(b"\r", b"\n")) if not line.isascii())
-    line, found = next(lines, b""), dict[str, str]()
+    line = next(lines, b"")
+    previews: dict[str, str] = {}
     for encoding in LIKELY_ENCODINGS:
         with suppress(UnicodeError):
             content.decode(encoding)
-            cells = [
-                c.strip() for c in re.split("[,;\t]", line.decode(encoding)) if not c.isascii()
-            ]
-            found.setdefault(", ".join(cells)[:24], encoding)
-    return {encoding: words for words, encoding in found.items()}
+            cells = re.split("[,;\t]", line.decode(encoding))
+            words = ", ".join(cell.strip() for cell in cells if not cell.isascii())
+            previews.setdefault(words[:24], encoding)
+    return {encoding: words for words, encoding in previews.items()}
 
 
 def _detect_encoding(content: bytes) -> str:
-    found = chardet.detect(
+    detected = chardet.detect(
         content, max_bytes=len(content), include_encodings=ENCODINGS, compat_names=False
     )
-    if found["encoding"] is None:
-        kind = found["mime_type"] or ""
+    if detected["encoding"] is None:
+        kind = detected["mime_type"] or ""
         what = "a picture" if kind.startswith("image/") else f"binary data ({kind})"
         raise InputError(
             f"The file holds {what}, not a table: it is damaged, or has the wrong ending. "
             "Save the table again as CSV or .xlsx."
         )
-    return found["encoding"]
+    return detected["encoding"]
 
 
 def _lines(content: bytes, encoding: str) -> Iterator[str]:
@@ -125,7 +124,7 @@ def _lines(content: bytes, encoding: str) -> Iterator[str]:
 
 
 def _sample(content: bytes, encoding: str) -> list[str]:
-    """The first lines: enough to get past a long preamble, but few if they are very wide."""
+    """Return the first lines: enough to get past a long preamble, but few if they are wide."""
     lines: list[str] = []
     size = 0
     after_comments = dropwhile(_COMMENT.match, filter(str.strip, _lines(content, encoding)))
@@ -153,17 +152,17 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     elif separator == "  ":
-        lines, separator = (re.sub(r"\s{2,}", "\t", line.strip()) + "\n" for line in lines), "\t"
+        lines = (re.sub(r"\s{2,}", "\t", line.strip()) + "\n" for line in lines)
+        separator = "\t"
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _detect_separator(lines: list[str]) -> str:
-    """The separator that gives rows of one length, and cells that need no further splitting."""
+    """Return the separator that gives rows of one length, and cells that need no more splits."""
     lines = [line for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
-    if "," not in "".join(lines[:1]) and all(
-        re.match(r"-?\d+(,\d+)?$", x.strip()) for x in lines[1:]
-    ):
+    are_numbers = all(re.match(r"-?\d+(,\d+)?$", line.strip()) for line in lines[1:])
+    if are_numbers and "," not in "".join(lines[:1]):
         return ";"  # one column, perhaps with decimal commas
 
     def score(separator: str) -> float:
@@ -201,6 +200,7 @@ def _grid(records: Iterator[list[str]]) -> Grid:
             "Close or remove it; if the file was cut short, export it again."
         )
     row_lengths = np.array(lengths[:-1], dtype=int)
+    check_shape(len(row_lengths), int(row_lengths.max(initial=0)))
     grid = Grid.of([*chunks, pa.array(cells, pa.string())], row_lengths)
     return replace(grid, lengths=row_lengths)
 
@@ -209,7 +209,8 @@ def _check_quotes(grid: Grid, separator: str, remarks: Remarks) -> None:
     """Refuse a file in which stray quotation marks have joined whole rows into one cell."""
     has_break = pc.or_(pc.match_substring(grid.cells, "\n"), pc.match_substring(grid.cells, "\r"))
     broken = np.flatnonzero(as_mask(has_break))
-    cells, per_row = grid.cells.take(broken), max(grid.places.shape[1] - 1, 2)
+    cells = grid.cells.take(broken)
+    per_row = max(grid.places.shape[1] - 1, 2)
     n_breaks = pc.count_substring_regex(cells, "[\r\n]+").to_numpy()
     n_separators = pc.count_substring(cells, separator).to_numpy()
     n_in_prose = pc.count_substring_regex(cells, re.escape(separator) + r" \pL").to_numpy()

@@ -1,7 +1,6 @@
 """A column that has been found in a file, but not yet understood."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from rfviz.table.options import Kind
+from rfviz.table.reading.names import name_words, squeezed
 from rfviz.table.reading.remarks import Remarks, quoted
 from rfviz.table.table import ColumnInfo
 
@@ -34,31 +34,19 @@ class Draft(ColumnInfo):
     shows_labels: bool = False  # whether downloads have those too
     may_list: bool = False  # whether 1,3 would be two options, as in a survey tool's export
 
+    @property
+    def match_key(self) -> str:
+        """The name by which a column of new rows is matched to a fitted one."""
+        return squeezed(self.name)
+
     def take(self, rows: np.ndarray) -> "Draft":
-        stored, censored, gaps = (
-            None if array is None else array[rows]
-            for array in (self.stored, self.censored, self.gaps)
-        )
-        cells = self.cells.take(rows)
-        return replace(self, cells=cells, stored=stored, censored=censored, gaps=gaps)
-
-
-def name_words(name: str) -> list[str]:
-    """The lower-case words of "SampleDate" or "sample_date"."""
-    return re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+        arrays = {name: getattr(self, name) for name in ("cells", "stored", "censored", "gaps")}
+        return replace(self, **{n: a.take(rows) for n, a in arrays.items() if a is not None})
 
 
 def names_a_site(name: str) -> bool:
     """Return whether a heading says that the column names the site or the person sampled."""
     return bool(_SITE.fullmatch(" ".join(name_words(name))))
-
-
-def squeezed(name: str) -> str:
-    return re.sub(r"[\s_]+", "", name).casefold()
-
-
-def tidy_name(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def with_unique_names(drafts: Sequence[Draft], remarks: Remarks) -> list[Draft]:

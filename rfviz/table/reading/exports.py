@@ -8,12 +8,12 @@ from rfviz.fields.water.exports import esdat, usgs, wqp
 from rfviz.table.options import Pivot
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.grid import Grid
-from rfviz.table.reading.head import Head
-from rfviz.table.reading.turning import Turn
+from rfviz.table.reading.header_and_footer import HeaderLayout
+from rfviz.table.reading.transposing import TransposePlan
 from rfviz.table.table import Column
 
 # Where the header is, and what the rows around it hold.
-HEADS: tuple[Callable[[Grid], Head | None], ...] = (
+HEADS: tuple[Callable[[Grid], HeaderLayout | None], ...] = (
     geo.head,
     usgs.head,
     qualtrics.head,
@@ -27,6 +27,10 @@ COLUMNS: dict[str, Callable[[Sequence[Draft]], list[Draft] | None]] = {
     qualtrics.TOOL: qualtrics.columns,
 }
 # Which columns are samples, given the header's position and the end of the data.
-TURNS: tuple[Callable[[Grid, int, int], Turn | None], ...] = (geo.turn, maxquant.turn, matrix.turn)
+TURNS: tuple[Callable[[Grid, int, int], TransposePlan | None], ...] = (
+    geo.turn,
+    maxquant.turn,
+    matrix.turn,
+)
 # Which columns make a pivot.
 PIVOTS: tuple[Callable[[Sequence[Column]], Pivot | None], ...] = (wqp.pivot,)

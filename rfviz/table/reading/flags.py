@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rfviz.table.reading.draft import name_words
+from rfviz.table.reading.grid import factorize
+from rfviz.table.reading.names import name_phrase, name_words
 from rfviz.table.reading.numbers import parse_cell
 from rfviz.table.reading.remarks import Remarks
 from rfviz.table.table import ABOVE, BELOW, Column
@@ -22,8 +23,9 @@ _MOST_FLAGS = 200  # labs combine their codes, so there can be many
 
 
 def flagged_sides(column: Column) -> np.ndarray:
-    """BELOW or ABOVE where a column of flags says that the result is only a limit."""
-    name, below = " ".join(name_words(column.name)), _BELOW
+    """Return BELOW or ABOVE where a flag says that the result is only a limit, and else 0."""
+    name = name_phrase(column.name)
+    below = _BELOW
     if re.search(r"non ?detect|censored", name):
         below += "|y|yes|true|1"
     elif re.search(r"\bdetect(ed)?\b", name):
@@ -34,14 +36,13 @@ def flagged_sides(column: Column) -> np.ndarray:
             return ABOVE
         return BELOW if re.fullmatch(below, flag) else parse_cell(flag).censored
 
-    encoded = column.cells.fill_null("").dictionary_encode()
-    flags = (unicodedata.normalize("NFKC", flag) for flag in encoded.dictionary.to_pylist())
-    sides = [side(flag.strip().lower()) for flag in flags]
-    return np.array(sides, np.int8)[encoded.indices.to_numpy()]
+    codes, flags = factorize(column.cells.fill_null(""))
+    sides = [side(unicodedata.normalize("NFKC", flag).strip().lower()) for flag in flags]
+    return np.array(sides, np.int8)[codes]
 
 
 def holds_flags(column: Column) -> bool:
-    if "<" not in column.levels and not _FLAG_NAME.search(" ".join(name_words(column.name))):
+    if "<" not in column.levels and not _FLAG_NAME.search(name_phrase(column.name)):
         return False
     # A column of nothing but "U" or "ND" is read as numbers, of which none is known.
     words = column.kind == "category" or np.isnan(column.values).all()
@@ -51,12 +52,11 @@ def holds_flags(column: Column) -> bool:
 def with_flags_applied(columns: Sequence[Column], remarks: Remarks) -> list[Column]:
     """Apply each column of flags to the neighbour it is named after, or a "<" to the next."""
     columns = list(columns)
+    n = len(columns)
     for i, flags in enumerate(columns):
         if not holds_flags(flags):
             continue
-        beside = [
-            j for j in (i - 1, i + 1) if 0 <= j < len(columns) and columns[j].kind == "number"
-        ]
+        beside = [j for j in (i - 1, i + 1) if 0 <= j < n and columns[j].kind == "number"]
         words = set(name_words(flags.name))
         named = [j for j in beside if words.intersection(name_words(columns[j].name)[:1])]
         following = [j for j in beside if j > i and "<" in flags.levels]

@@ -10,16 +10,17 @@ import numpy as np
 import pyarrow as pa
 
 from rfviz.errors import InputError
-from rfviz.table.options import ReadOptions
+from rfviz.table.options import Codebook, ReadOptions
+from rfviz.table.reading.codebook import MOST_CELLS, as_codebook
 from rfviz.table.reading.delimited import read_text
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.grid import Grid
-from rfviz.table.reading.layout import Found, find_table, turn_of
+from rfviz.table.reading.layout import RawTable, find_table, find_transpose_plan
 from rfviz.table.reading.limits import MAX_BYTES, check_bytes
 from rfviz.table.reading.remarks import Remarks
-from rfviz.table.reading.typed import read_typed
+from rfviz.table.reading.typed_formats import read_typed
 from rfviz.table.reading.workbook import read_workbook
-from rfviz.table.table import Source, Table
+from rfviz.table.table import Source
 
 EXTENSIONS = (
     *("csv", "tsv", "tab", "txt", "dat", "rdb", "gz"),
@@ -34,11 +35,11 @@ _SIGNATURES = {
 }
 # Not workbooks: many programs give text the ending .xls so that Excel will open it.
 _BY_ENDING = {".parquet": "Parquet", ".sav": "SPSS", ".zsav": "SPSS", ".dta": "Stata"}
-_GLANCE = 300  # rows of a Parquet file that show whether its samples are in columns
+_PREVIEW_ROWS = 300  # rows of a Parquet file that show whether its samples are in columns
 
 
 def content_of(source: Source) -> bytes:
-    """Unpacked, if it is packed with gzip, as GEO's files are."""
+    """Return the file's bytes, unpacked if it is packed with gzip, as GEO's files are."""
     content = source.content
     check_bytes(len(content))
     if content.startswith(b"\x1f\x8b"):
@@ -54,45 +55,41 @@ def content_of(source: Source) -> bytes:
 
 
 def _format(name: str, content: bytes) -> str:
-    """By the first bytes where they tell, since files are often renamed."""
-    for kind, signatures in _SIGNATURES.items():
-        if content.startswith(signatures):
-            return kind
-    return _BY_ENDING.get(Path(name).suffix.lower(), "text")
+    """Return the format, by the first bytes where they tell, since files are often renamed."""
+    by_ending = _BY_ENDING.get(Path(name).suffix.lower(), "text")
+    return next((f for f, start in _SIGNATURES.items() if content.startswith(start)), by_ending)
 
 
-def grid_of(source: Source) -> Grid:
-    """The cells of a text file, or of a workbook's main sheet."""
+def read_codebook(source: Source) -> Codebook:
+    """Read a file of labels. Which of its columns hold what is decided when it meets a table."""
     content = content_of(source)
     read = read_workbook if _format(source.name, content) == "workbook" else read_text
-    return read(content, ReadOptions(), Remarks())[0]
+    grid = read(content, ReadOptions(), Remarks())[0]
+    if grid.places.size > MOST_CELLS:
+        raise InputError(f"{source.name} is too large for a codebook: over {MOST_CELLS:,} cells.")
+    return as_codebook(source.name, grid)
 
 
-def find_columns(
+def read_raw_table(
     source: Source, options: ReadOptions, remarks: Remarks, preferred_sheet: str | None
-) -> tuple[Found, Table]:
-    """What was found, and a table that has yet to get its columns."""
+) -> RawTable:
     content = content_of(source)
-    file_format, guessed = _format(source.name, content), False
-    sheets: tuple[str, ...] = ()
-    if options.sheet and file_format != "workbook":
-        remarks.note("The file has no sheets, so the choice of a sheet was not used.")
-        options = replace(options, sheet=None)
-    if file_format == "text":
-        grid, decided = read_text(content, options, remarks)
-        guessed = decided.encoding == "cp1252" and not options.encoding and not content.isascii()
-        found = find_table(grid, decided, remarks)
-    elif file_format == "workbook":
+    file_format = _format(source.name, content)
+    if file_format == "workbook":
         options = replace(options, separator=None, encoding=None)
         grid, options, sheets, others = read_workbook(content, options, remarks, preferred_sheet)
-        found = replace(find_table(grid, options, remarks), codebooks=others)
-    else:
-        found = _typed(file_format, content, replace(options, separator=None), remarks)
-    table = Table(source.name, (), found.file_rows, found.options, sheets)
-    return found, replace(table, suggested_transpose=found.sideways, guessed_encoding=guessed)
+        return replace(find_table(grid, options, remarks), sheets=sheets, codebooks=others)
+    if options.sheet:
+        remarks.note("The file has no sheets, so the choice of a sheet was not used.")
+        options = replace(options, sheet=None)
+    if file_format != "text":
+        return _typed(file_format, content, replace(options, separator=None), remarks)
+    grid, decided = read_text(content, options, remarks)
+    guessed = decided.encoding == "cp1252" and not options.encoding and not content.isascii()
+    return replace(find_table(grid, decided, remarks), guessed_encoding=guessed)
 
 
-def _typed(file_format: str, content: bytes, options: ReadOptions, remarks: Remarks) -> Found:
+def _typed(file_format: str, content: bytes, options: ReadOptions, remarks: Remarks) -> RawTable:
     drafts, encoding = read_typed(file_format, content, options.encoding, remarks)
     filled = np.any([draft.cells.is_valid() for draft in drafts], axis=0)
     if not filled.any():
@@ -105,22 +102,20 @@ def _typed(file_format: str, content: bytes, options: ReadOptions, remarks: Rema
         return replace(find_table(_as_sheet(drafts), whole, remarks), options=decided)
     rows = np.flatnonzero(filled)
     drafts = drafts if filled.all() else [draft.take(rows) for draft in drafts]
-    sideways = False
+    samples_in_columns = False
     if file_format == "Parquet" and len(drafts) < len(rows):
-        glance = _as_sheet([draft.take(np.arange(min(len(rows), _GLANCE))) for draft in drafts])
-        sideways = bool(turn_of(glance, 0, len(glance)))
-    return Found(drafts, rows + 1, decided, sideways=sideways)
+        preview = _as_sheet(
+            [draft.take(np.arange(min(len(rows), _PREVIEW_ROWS))) for draft in drafts]
+        )
+        samples_in_columns = bool(find_transpose_plan(preview, 0, len(preview)))
+    return RawTable(drafts, rows + 1, decided, samples_in_columns=samples_in_columns)
 
 
 def _as_sheet(drafts: list[Draft]) -> Grid:
-    """Typed columns as a sheet with a header row."""
+    """Return typed columns as a grid with a header row."""
     drafts = sorted(drafts, key=lambda draft: not draft.is_key)
-    n_rows = len(drafts[0].cells)
-    chunks, stored = [], []
-    for draft in drafts:
-        chunks += [pa.array([draft.name]), draft.cells]
-        stored += [
-            np.array([np.nan]),
-            np.full(n_rows, np.nan) if draft.stored is None else draft.stored,
-        ]
-    return Grid.of_columns(chunks, len(drafts), np.concatenate(stored))
+    chunks = [chunk for draft in drafts for chunk in (pa.array([draft.name]), draft.cells)]
+    stored = np.full((len(drafts), 1 + len(drafts[0].cells)), np.nan)
+    for numbers, draft in zip(stored, drafts, strict=True):
+        numbers[1:] = np.nan if draft.stored is None else draft.stored
+    return Grid.of(chunks, np.full(len(drafts), stored.shape[1]), stored.ravel()).transposed()

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rfviz.table.reading.limits import check_shape
-
 # White space, and the invisible characters that come with pasted and fixed-width text.
 PADDING = " \t\r\n\v\f\0\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+Index = int | slice | list[Any] | np.ndarray
 
 
 def trimmed(cells: pa.Array) -> pa.Array:
@@ -18,8 +18,19 @@ def trimmed(cells: pa.Array) -> pa.Array:
 
 
 def as_mask(flags: pa.Array) -> np.ndarray:
-    """Arrow booleans as a NumPy mask, with null as False."""
+    """Return Arrow booleans as a NumPy mask, with null as False."""
     return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
+
+
+def matching(cells: pa.Array, pattern: str) -> np.ndarray:
+    """Return a mask of the cells in which a regular expression is found."""
+    return as_mask(pc.match_substring_regex(cells, pattern))
+
+
+def factorize(cells: pa.Array) -> tuple[np.ndarray, list[str]]:
+    """Return each cell's position among the distinct texts, or -1 if it is null; and those."""
+    encoded = cells.dictionary_encode()
+    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
 
 
 def may_contain(cells: pa.Array, characters: bytes) -> bool:
@@ -30,7 +41,7 @@ def may_contain(cells: pa.Array, characters: bytes) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """A rectangle of cells. It points into one flat array, so cutting and turning it is cheap."""
+    """A rectangle of cells. It points into one flat array, so it is cheap to cut or transpose."""
 
     cells: pa.Array  # the first is null, and stands for every blank cell
     stored: np.ndarray | None  # beside `cells`: the number, where the file stores one as such
@@ -43,20 +54,15 @@ class Grid:
     def of(
         cls, chunks: Sequence[pa.Array], lengths: np.ndarray, stored: np.ndarray | None = None
     ) -> "Grid":
-        """From the cells in reading order, and the number of cells in each row."""
-        width = int(lengths.max(initial=0))
-        check_shape(len(lengths), width)
-        cells, stored, positions = _flatten(chunks, stored)
-        places = np.zeros((len(lengths), width), np.int32)
-        places[np.arange(width) < lengths[:, None]] = positions
+        """Build a grid from the cells in reading order, and the number of cells in each row."""
+        filled = np.concatenate([as_mask(pc.not_equal(trimmed(chunk), "")) for chunk in chunks])
+        positions = np.arange(1, len(filled) + 1, dtype=np.int32)
+        positions *= filled
+        places = np.zeros((len(lengths), lengths.max(initial=0)), np.int32)
+        places[np.arange(places.shape[1]) < lengths[:, None]] = positions
+        cells = pa.concat_arrays([pa.nulls(1, pa.string()), *chunks])
+        stored = None if stored is None else np.append(np.nan, stored)
         return cls(cells, stored, places, np.arange(len(lengths)) + 1)
-
-    @classmethod
-    def of_columns(cls, chunks: Sequence[pa.Array], n_columns: int, stored: np.ndarray) -> "Grid":
-        """From the cells of one column after another."""
-        cells, numbers, positions = _flatten(chunks, stored)
-        places = positions.reshape(n_columns, -1).T
-        return cls(cells, numbers, places, np.arange(len(places)) + 1)
 
     def __len__(self) -> int:
         return len(self.places)
@@ -90,33 +96,24 @@ class Grid:
         return self if np.array_equal(places, self.places) else replace(self, places=places)
 
     def transposed(self) -> "Grid":
-        n_rows, n_columns = self.places.shape
-        check_shape(n_columns, n_rows)
-        return Grid(self.cells, self.stored, self.places.T, np.arange(n_columns) + 1)
+        return Grid(self.cells, self.stored, self.places.T, np.arange(self.places.shape[1]) + 1)
 
-    def texts(self, places: np.ndarray) -> list[str]:
-        """The cells at these places, with their white space tidied."""
-        cells = trimmed(self.cells.take(places)).fill_null("")
+    def at(self, rows: Index, columns: Index) -> pa.Array:
+        """Return the cells at a NumPy index, in reading order."""
+        return self.cells.take(self.places[rows, columns].ravel())
+
+    def texts(self, rows: Index, columns: Index) -> list[str]:
+        """Return the cells at a NumPy index, with their white space tidied."""
+        cells = trimmed(self.at(rows, columns)).fill_null("")
         return [" ".join(text.split()) for text in cells.to_pylist()]
 
+    def row(self, position: int) -> list[str]:
+        return self.texts(position, slice(None))
+
     def n_opening_with(self, mark: str) -> int:
-        """How many rows at the top start with this mark."""
+        """Return how many rows at the top start with this mark."""
         for n_rows in (1, len(self)):  # most files have none
-            marked = as_mask(pc.starts_with(self.cells.take(self.places[:n_rows, 0]), mark))
+            marked = as_mask(pc.starts_with(self.at(slice(n_rows), 0), mark))
             if not marked.all():
                 return int(marked.argmin())
         return len(self)
-
-    def row(self, position: int) -> list[str]:
-        return self.texts(self.places[position])
-
-
-def _flatten(
-    chunks: Sequence[pa.Array], stored: np.ndarray | None
-) -> tuple[pa.Array, np.ndarray | None, np.ndarray]:
-    """The cells and numbers behind one blank, and each cell's place: 0 if it is blank too."""
-    filled = np.concatenate([as_mask(pc.not_equal(trimmed(chunk), "")) for chunk in chunks])
-    positions = np.arange(1, len(filled) + 1, dtype=np.int32)
-    positions *= filled
-    cells = pa.concat_arrays([pa.nulls(1, pa.string()), *chunks])
-    return cells, None if stored is None else np.append(np.nan, stored), positions

@@ -10,28 +10,26 @@ import pyarrow.compute as pc
 from rfviz.core.parallel import in_threads
 from rfviz.errors import InputError
 from rfviz.table.options import Kind, ReadOptions
-from rfviz.table.reading import durations
 from rfviz.table.reading.amounts import counts_from_none, read_amounts
-from rfviz.table.reading.codes import coded_cells
-from rfviz.table.reading.dates import Dates, is_date, numbers_are_dates, parse_dates
-from rfviz.table.reading.draft import Draft, name_words, squeezed
-from rfviz.table.reading.grid import as_mask, trimmed
-from rfviz.table.reading.levels import level_key
-from rfviz.table.reading.missing import GAP_WORDS
+from rfviz.table.reading.dates import Dates, is_date, numbers_are_dates, parse_dates, read_as_hours
+from rfviz.table.reading.draft import Draft
+from rfviz.table.reading.grid import as_mask, matching, trimmed
+from rfviz.table.reading.missing import MISSING_WORDS
+from rfviz.table.reading.missing_codes import coded_cells
+from rfviz.table.reading.names import level_key, squeezed
 from rfviz.table.reading.numbers import Numbers, parse_columns
 from rfviz.table.reading.remarks import Remarks, quoted
 from rfviz.table.reading.scales import scale_order
 from rfviz.table.reading.units import unit_in_name
 from rfviz.table.table import ABOVE, BELOW, Table
 
-_INITIALS = "^(u|dl|rl)$"
-_LONGEST_SCALE = 10
-_MOST_BANDS = 15
+_LONGEST_SCALE = 10  # the highest point of a rating scale
+_MOST_BANDS = 15  # with more distinct answers, a column is a measurement
 _CELLS_PER_BLOCK = 100_000
 
 
 @dataclass(eq=False)
-class Parsed:
+class ParsedColumn:
     """A column after its own cells have been looked at, and before the other columns' have."""
 
     draft: Draft
@@ -41,28 +39,28 @@ class Parsed:
     dates: Dates | None = None
     numeric_levels: bool = False  # whether, as a category, its levels are numbers
 
-    def make_gaps(self, cells: np.ndarray) -> None:
+    def set_missing(self, cells: np.ndarray) -> None:
         self.coded |= cells
-        self.numbers.gaps |= cells
-        self.numbers.values[cells], self.numbers.censored[cells] = np.nan, 0
+        self.numbers.missing |= cells
+        self.numbers.put(cells, np.nan)
 
-    def gap_words(self) -> list[str]:
-        """What the cells say that were read as having no number."""
-        said = self.numbers.gaps & ~self.coded
+    def missing_words(self) -> list[str]:
+        """Return the texts of the cells that were read as missing without being declared so."""
+        said = self.numbers.missing & ~self.coded
         if np.count_nonzero(said) <= self.draft.cells.null_count and not self.coded.any():
             return []
         return trimmed(self.draft.cells.filter(said).unique().drop_null()).to_pylist()
 
     def mixes_numbers_and_words(self) -> bool:
         measured = self.numbers.values[~np.isnan(self.numbers.values)]
-        filled = np.count_nonzero(~self.numbers.gaps)
+        filled = np.count_nonzero(~self.numbers.missing)
         return bool(filled / 2 < len(measured) < filled) and not _is_scale(measured)
 
 
 def classify(
     drafts: Sequence[Draft], options: ReadOptions, remarks: Remarks, like: Table | None
-) -> list[Parsed]:
-    """Columns are parsed a block at a time, on threads, and then judged in order."""
+) -> list[ParsedColumn]:
+    """Parse the columns a block at a time, on threads, and then decide their kinds in order."""
     length = len(drafts[0].cells) if drafts else 0
     size = max(1, _CELLS_PER_BLOCK // max(length, 1))
 
@@ -78,21 +76,21 @@ def classify(
     return parsed
 
 
-def _read_none_as_zero(parsed: list[Parsed], like: Table | None, remarks: Remarks) -> None:
-    """“None” is a count's zero, unless another column shows it to be the file's word for a gap."""
-    numeric = [c for c in parsed if c.kind == "number" or (like and c.numbers.gaps.all())]
-    saying = {c: _says_none(c.draft.cells) & ~c.coded for c in numeric if c.gap_words()}
+def _read_none_as_zero(parsed: list[ParsedColumn], like: Table | None, remarks: Remarks) -> None:
+    """Read “None” as a count's zero, unless another column shows that it means missing."""
+    numeric = [c for c in parsed if c.kind == "number" or (like and c.numbers.missing.all())]
+    saying = {c: _says_none(c.draft.cells) & ~c.coded for c in numeric if c.missing_words()}
     saying = {column: cells for column, cells in saying.items() if cells.any()}
     if like and saying:  # a few new rows cannot show it
-        fitted = [column for column in like.columns if column.kind == "number"]
-        zeros = {
-            squeezed(c.name) for c in fitted if _says_none(c.cells.filter(c.values == 0)).any()
-        }
-        saying = {c: cells for c, cells in saying.items() if squeezed(c.draft.name) in zeros}
+        known = [column for column in like.columns if column.kind == "number"]
+        zeros = {squeezed(c.name) for c in known if _says_none(c.cells.filter(c.values == 0)).any()}
+        saying = {c: cells for c, cells in saying.items() if c.draft.match_key in zeros}
     elif not all(cells.sum() > 1 and counts_from_none(c.numbers) for c, cells in saying.items()):
         return
     for column, cells in saying.items():
-        column.kind, column.numbers.values[cells], column.numbers.gaps[cells] = "number", 0, False
+        column.kind = "number"
+        column.numbers.values[cells] = 0
+        column.numbers.missing[cells] = False
         remarks.doubt(
             "“None” was read as 0 in {}. If it means missing, set it as a missing code.",
             column.draft.name,
@@ -105,24 +103,23 @@ def _says_none(cells: pa.Array) -> np.ndarray:
 
 def _classify(
     draft: Draft, texts: pa.Array, numbers: Numbers, options: ReadOptions, remarks: Remarks
-) -> Parsed:
-    """The kind that the user chose, else the one the file declares, else the one the cells fit."""
+) -> ParsedColumn:
+    """Take the kind that the user chose, else the one declared, else the one the cells fit."""
     if draft.censored is not None:
         numbers.censored = np.where(draft.censored != 0, draft.censored, numbers.censored)
         numbers.values[(draft.censored == BELOW) & (numbers.values == 0)] = np.nan  # it is no limit
     wanted = options.kinds.get(draft.name)
     wanted = wanted or ("category" if options.level_orders.get(draft.name) else None)
-    column = Parsed(draft, numbers, np.zeros(len(texts), bool), wanted or draft.kind)
-    column.make_gaps(coded_cells(draft, texts, numbers, options, remarks))
+    column = ParsedColumn(draft, numbers, np.zeros(len(texts), bool), wanted or draft.kind)
+    column.set_missing(coded_cells(draft, texts, numbers, options, remarks))
     if draft.gaps is not None:
-        column.make_gaps(draft.gaps)
+        column.set_missing(draft.gaps)
     _keep_letters_on_a_scale(draft, texts, numbers)
-    may_be_clocks = column.kind in (None, "number") and durations.has_colons(draft, numbers)
-    if may_be_clocks and durations.read_as_hours(draft.name, texts, numbers, bool(wanted), remarks):
-        return replace(column, draft=replace(draft, unit=durations.UNIT), kind="number")
-    has_wording = column.kind in (None, "number") and read_amounts(texts, numbers)
-    if has_wording and not column.kind and _are_bands(texts, numbers):
-        return replace(column, kind="category")
+    if column.kind in (None, "number"):
+        if read_as_hours(draft.name, texts, numbers, bool(wanted), remarks):
+            return replace(column, draft=replace(draft, unit="h"), kind="number")
+        if read_amounts(texts, numbers) and not column.kind and _are_bands(texts, numbers):
+            return replace(column, kind="category")
     if column.kind != "date" and not draft.levels and _mostly_numbers(column, texts):
         if wanted != "number" and _are_codes(texts, numbers):
             remarks.note(
@@ -135,10 +132,10 @@ def _classify(
     if column.kind == "date" or (column.kind is None and _looks_like_dates(texts, numbers)):
         _parse_as_dates(column, texts, bool(wanted), remarks)
 
-    read = ~np.isnan(column.dates.settle(True)) if column.dates else numbers.readable
-    if column.kind in ("number", "date") and not read.any() and not numbers.gaps.all():
+    read = ~np.isnan(column.dates.resolve(True)) if column.dates else numbers.readable
+    if column.kind in ("number", "date") and not read.any() and not numbers.missing.all():
         if wanted:
-            example = texts[int(np.argmin(numbers.gaps))].as_py()
+            example = texts[int(np.argmin(numbers.missing))].as_py()
             raise InputError(
                 f"The column {quoted(draft.name)} cannot be read as {wanted}s: its cells are "
                 f"like {quoted(example)}. Choose another kind for it."
@@ -148,12 +145,12 @@ def _classify(
 
 
 def _keep_letters_on_a_scale(draft: Draft, texts: pa.Array, numbers: Numbers) -> None:
-    """Among answers from 1 to 5, U is "undecided" or a grade, and not a lab's "undetected"."""
+    """Uncensor a U among answers from 1 to 5: it is "undecided" or a grade, not "undetected"."""
     limits = numbers.censored != 0
     if not limits.any() or draft.unit or draft.limit or numbers.units or unit_in_name(draft.name):
         return
     answers = numbers.values[~np.isnan(numbers.values)]
-    initials = as_mask(pc.match_substring_regex(texts.filter(limits), _INITIALS, ignore_case=True))
+    initials = matching(texts.filter(limits), "(?i)^(u|dl|rl)$")
     on_a_scale = len(answers) and _is_scale(answers) and np.abs(answers).max() <= _LONGEST_SCALE
     if on_a_scale and initials.all() and draft.censored is None:
         numbers.censored[limits] = 0
@@ -161,21 +158,20 @@ def _keep_letters_on_a_scale(draft: Draft, texts: pa.Array, numbers: Numbers) ->
 
 def _are_bands(texts: pa.Array, numbers: Numbers) -> bool:
     """Return whether the cells are a few answers in order, as “0”, “1”, “2” and “3+” are."""
-    answers = texts.filter(~numbers.gaps).unique()
+    answers = texts.filter(~numbers.missing).unique()
     keys = list(dict.fromkeys(map(level_key, answers[: 10 * _MOST_BANDS].to_pylist())))
     has_fractions = (np.modf(numbers.values[~numbers.approximate])[0] > 0).any()
     return len(keys) <= _MOST_BANDS and not has_fractions and bool(scale_order(keys))
 
 
-def _mostly_numbers(column: Parsed, texts: pa.Array) -> bool:
-    """Whether the cells that are not numbers are few enough to be slips or remarks."""
+def _mostly_numbers(column: ParsedColumn, texts: pa.Array) -> bool:
+    """Return whether the cells that are not numbers are few enough to be slips or remarks."""
     numbers = column.numbers
-    readable = numbers.readable
-    if not readable.any():  # empty, unless it has answers such as "None"
-        return bool(numbers.gaps.all()) and GAP_WORDS.issuperset(column.gap_words())
-    odd = ~numbers.gaps & ~readable
-    n_filled, n_odd = int((~numbers.gaps).sum()), int(odd.sum())
-    measured = numbers.values[readable & (numbers.censored == 0)]
+    if not numbers.readable.any():  # empty, unless it has answers such as "None"
+        return bool(numbers.missing.all()) and MISSING_WORDS.issuperset(column.missing_words())
+    n_filled = int((~numbers.missing).sum())
+    n_odd = int(numbers.unread.sum())
+    measured = numbers.values[numbers.exact]
     if not len(measured):  # all non-detects, or brackets such as "<18", "18-64" and ">64"
         brackets = n_odd > 1 or (n_odd and n_filled < 10)
         return not brackets and not {BELOW, ABOVE} <= set(numbers.censored.tolist())
@@ -184,71 +180,68 @@ def _mostly_numbers(column: Parsed, texts: pa.Array) -> bool:
     if _is_scale(measured) and BELOW not in numbers.censored:
         return n_odd <= 0.03 * n_filled
     are_measurements = n_odd < 0.5 * n_filled or len(np.unique(measured)) > _MOST_BANDS
-    one_remark = are_measurements and len(texts.filter(odd).unique()) <= 2  # such as "dry"
+    one_remark = are_measurements and len(texts.filter(numbers.unread).unique()) <= 2  # "dry"
     return n_odd <= 0.2 * n_filled or one_remark
 
 
 def _is_scale(values: np.ndarray) -> bool:
-    """Whether these are a few whole numbers, among which "3+" or "Don't know" is an answer too."""
+    """Return whether these are a few whole numbers, among which "3+" would be an answer too."""
     return bool((values == np.floor(values)).all()) and len(np.unique(values)) <= 11
 
 
 def _are_codes(texts: pa.Array, numbers: Numbers) -> bool:
-    """Whether reading whole numbers as numbers would lose leading zeros or last digits."""
+    """Return whether reading whole numbers as numbers would lose leading zeros or last digits."""
     if numbers.marks.any() or numbers.censored.any():
         return False
-    if (as_mask(pc.match_substring_regex(texts, r"^0\d+$")) & ~numbers.gaps).any():
+    if (matching(texts, r"^0\d+$") & ~numbers.missing).any():
         return True
-    huge = np.abs(numbers.values) >= 2**53
-    if not huge.any():
+    if not (huge := np.abs(numbers.values) >= 2**53).any():
         return False
     digits = texts.filter(huge)
     merged = len(digits.unique()) > len(np.unique(numbers.values[huge]))
-    return merged and bool(as_mask(pc.match_substring_regex(digits, r"^-?\d+$")).all())
+    return merged and bool(matching(digits, r"^-?\d+$").all())
 
 
 def _kind_of_numbers(name: str, numbers: Numbers) -> Kind:
     if numbers.units or numbers.censored.any():
         return "number"
-    if numbers_are_dates(name_words(name), numbers.with_thousands()):
+    if numbers_are_dates(name, numbers.with_thousands()):
         return "date"
-    values = numbers.values[~numbers.gaps]
+    values = numbers.values[~numbers.missing]
     ones = values == 1
     is_yes_no = (ones | (values == 0)).all() and 0 < ones.sum() < len(values)
     return "category" if is_yes_no else "number"
 
 
 def _looks_like_dates(texts: pa.Array, numbers: Numbers) -> bool:
-    """A quick look at a few cells, to spare most columns the full parse."""
-    rows = np.flatnonzero(~numbers.gaps & ~numbers.readable)
+    """Return whether a few cells are mostly dates, which spares most columns the full parse."""
+    rows = np.flatnonzero(numbers.unread)
     sample = texts.take(rows[:: len(rows) // 20 + 1]).to_pylist()
     return sum(map(is_date, sample)) > len(sample) / 2
 
 
-def _parse_as_dates(column: Parsed, texts: pa.Array, wanted: bool, remarks: Remarks) -> None:
+def _parse_as_dates(column: ParsedColumn, texts: pa.Array, wanted: bool, remarks: Remarks) -> None:
     numbers = column.numbers
     dates = parse_dates(texts, numbers.with_thousands())
-    days = dates.settle(True)
-    read = ~np.isnan(days) & ~numbers.gaps
-    if column.kind != "date" and read.sum() < 0.8 * (~numbers.gaps).sum():
+    days = dates.resolve(True)
+    read = ~np.isnan(days) & ~numbers.missing
+    if column.kind != "date" and read.sum() < 0.8 * (~numbers.missing).sum():
         return
     # Days since 1970 cannot tell nanoseconds apart.
-    fine = as_mask(pc.match_substring_regex(texts, r"\.\d{7}")) & read & ~numbers.readable
+    fine = matching(texts, r"\.\d{7}") & read & ~numbers.readable
     if not wanted and len(texts.filter(fine).unique()) > len(np.unique(days[fine])):
         column.kind = "text"
         return
     if (read & numbers.readable).any():
         remarks.note("Numbers were read as dates in {}.", column.draft.name)
-    column.kind, column.dates = "date", dates
+    column.kind = "date"
+    column.dates = dates
 
 
 def is_text(levels: Sequence[str], n_filled: int) -> bool:
-    """Whether the cells are names or prose, rather than a category that rows share."""
-    if n_filled < 5:
-        return False
-    if len(levels) > 0.8 * n_filled:
-        return True
-    return len(levels) > max(20, 0.3 * n_filled) and is_prose(levels)
+    """Return whether the cells are names or prose, rather than a category that rows share."""
+    are_sentences = len(levels) > max(20, 0.3 * n_filled) and is_prose(levels)
+    return n_filled >= 5 and (len(levels) > 0.8 * n_filled or are_sentences)
 
 
 def is_prose(levels: Sequence[str]) -> bool:

@@ -9,8 +9,9 @@ from rfviz.fields.water.analytes import analyte_of
 from rfviz.table.options import Pivot
 from rfviz.table.reading import exports
 from rfviz.table.reading.analytes import groups_of, qualifies
-from rfviz.table.reading.draft import name_words, names_a_site
+from rfviz.table.reading.draft import names_a_site
 from rfviz.table.reading.flags import flagged_sides, holds_flags
+from rfviz.table.reading.names import name_phrase
 from rfviz.table.reading.units import is_unit
 from rfviz.table.table import BELOW, Column
 
@@ -29,44 +30,38 @@ _LEAST_GATHERED = 0.3  # of those results must join a sample that another has be
 
 
 def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
-    """How to pivot the table, if it looks like a long export."""
+    """Return how to pivot the table, if it looks like a long export."""
     if known := next(filter(None, (recognise(columns) for recognise in exports.PIVOTS)), None):
         return known
     columns = [column for column in columns if not column.missing.all()]
     if len(columns) < 3 or any(column.part in ("paradata", "option") for column in columns):
         return None
     # A column that only looks like units may be of wells called M/A1, so each is tried in turn.
-    units = sorted(
-        filter(_holds_units, columns),
-        key=lambda c: (not _named([c], _UNITS), bool(_named([c], _LIMITS))),
-    )
+    units = list(filter(_holds_units, columns))
+    units.sort(key=lambda c: (not _named(c, _UNITS), _named(c, _LIMITS)))
     return next(filter(None, (_pivot_with(columns, unit) for unit in (*units[:3], None))), None)
 
 
 def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None:
     several = [c for c in columns if c.kind == "category" and len(c.levels) > 1 and c is not units]
-    names = [c for c in several if _named([c], _NAMES) or _holds_analytes(c)]
+    names = [c for c in several if _named(c, _NAMES) or _holds_analytes(c)]
     names = names or [c for c in several if units and _determines(c, units)]
     names = [c for c in names if not qualifies(c)] or names
-    limits = _named([c for c in columns if c.kind == "number"], _LIMITS)
+    limits = [c for c in columns if c.kind == "number" and _named(c, _LIMITS)]
     # Words among the results can make them look like anything but numbers.
-    values = [c for c in _named(columns, _VALUES) if c not in (*limits, *names, units)]
+    values = [c for c in columns if _named(c, _VALUES) and c not in (*limits, *names, units)]
     values = [c for c in values if c.kind == "number" or _has_digits(c)]
     if not values and units:
         values = [c for c in columns if c.kind == "number" and c not in limits]
         values = values if len(values) == 1 else []
     if not names or not values:
         return None
-    name, value = max(names, key=_merit_as_names), max(values, key=_merit_as_results)
-    if (
-        units
-        and not _named([units], _UNITS)
-        and len(units.levels) > 1
-        and not _determines(name, units)
-    ):
+    name = max(names, key=_merit_as_names)
+    value = max(values, key=_merit_as_results)
+    if units and not (_named(units, _UNITS) or len(units.levels) < 2 or _determines(name, units)):
         return None
     flags = [c for c in columns if c not in (name, value, units) and holds_flags(c)]
-    of_limits = [c for c in _named(_named(columns, _UNITS), _LIMITS) if c is not units]
+    of_limits = [c for c in columns if _named(c, _UNITS) and _named(c, _LIMITS) and c is not units]
     qualifiers = [c for c in several if c is not name and qualifies(c)]
     taken = {*names, *values, *limits, units, *flags, *of_limits, *qualifiers}
     analytes = groups_of([c.values for c in (name, *qualifiers)])
@@ -81,7 +76,7 @@ def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None
     # Today's file may hold one round only, and the next one several.
     if all(key.kind != "date" for key in keys):
         samples = groups_of([key.values for key in keys])
-        dates = [c for c in columns if c.kind == "date" and c not in taken]
+        dates = [c for c in candidates if c.kind == "date"]
         keys += [c for c in dates if groups_of([samples, c.values]).max() == samples.max()][:1]
     return Pivot(
         tuple(c.name for c in columns if c in keys),
@@ -94,26 +89,21 @@ def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None
     )
 
 
-def _named(columns: Sequence[Column], pattern: str) -> list[Column]:
-    return [c for c in columns if re.search(pattern, " ".join(name_words(c.name)))]
+def _named(column: Column, pattern: str) -> bool:
+    return bool(re.search(pattern, name_phrase(column.name)))
 
 
 def _merit_as_names(column: Column) -> tuple[bool, int, float]:
-    """An analyte's name before its code, and before the group that it belongs to."""
+    """Rank an analyte's name above its code, and above the group that it belongs to."""
     letters = sum(map(str.isalpha, "".join(column.levels))) / len(column.levels)
     worded = letters > sum(map(len, column.levels)) / len(column.levels) / 2
     return worded and "://" not in column.levels[0], len(column.levels), letters
 
 
 def _merit_as_results(column: Column) -> tuple[bool, bool, int, int]:
-    is_result = not _named([column], _NO_RESULT)
+    has_numbers = column.kind == "number" and not np.isnan(column.values).all()
     n_limits = int(np.count_nonzero(column.censored))
-    return (
-        is_result,
-        column.kind == "number" and not np.isnan(column.values).all(),
-        n_limits,
-        len(np.unique(column.values)),
-    )
+    return not _named(column, _NO_RESULT), has_numbers, n_limits, len(np.unique(column.values))
 
 
 def _has_digits(column: Column) -> bool:
@@ -126,7 +116,7 @@ def _holds_analytes(column: Column) -> bool:
 
 
 def _are_detection_limits(limits: Column, results: Column, flags: list[Column]) -> bool:
-    """A column of standards is called a limit too, but most detected results lie under it."""
+    """Return whether these are detection limits, not standards, which most results lie under."""
     if results.kind != "number":
         return True
     below = (results.censored == BELOW) | (flagged_sides(flags[0]) == BELOW if flags else False)
@@ -140,11 +130,11 @@ def _holds_units(column: Column) -> bool:
     if column.kind != "category":
         return False
     levels = column.levels[:50]
-    return sum(map(is_unit, levels)) > (0 if _named([column], _UNITS) else max(len(levels) / 2, 1))
+    return sum(map(is_unit, levels)) > (0 if _named(column, _UNITS) else max(len(levels) / 2, 1))
 
 
 def _determines(names: Column, units: Column) -> bool:
-    """Whether there are several units, and each name comes with about one of them."""
+    """Return whether there are several units, and each name comes with about one of them."""
     pairs = groups_of([names.values, units.values]).max() + 1
     return len(units.levels) > 1 and pairs <= _UNITS_PER_NAME * len(names.levels)
 
@@ -165,19 +155,20 @@ def _sample_keys(
     candidates = sorted(
         candidates, key=lambda c: (c.kind == "number", "://" in "".join(c.levels[:1]))
     )
-    keys, best, results = list(start), 0, 0
+    keys = list(start)
+    best = results = 0
     samples = groups_of([np.zeros(n_rows), *(key.values for key in keys)])
     while candidates and results < n_rows:
-        trials, useful = [], []
+        trials: dict[Column, tuple[int, int]] = {}  # results that join a sample, and all results
         for column in candidates:
             groups = groups_of([samples, column.values])
             if samples.max() < groups.max() < (1 - _LEAST_GATHERED) * n_rows:
                 distinct = int(groups_of([groups, analytes]).max()) + 1
-                trials.append((distinct - int(groups.max()) - 1, distinct))
-                useful.append(column)
-        if not trials or max(trials)[0] <= best:
+                trials[column] = (distinct - int(groups.max()) - 1, distinct)
+        if not trials or max(trials.values())[0] <= best:
             break
-        keys.append(useful.pop(trials.index(max(trials))))
-        (best, results), candidates = max(trials), useful
+        keys.append(max(trials, key=trials.__getitem__))
+        best, results = trials.pop(keys[-1])
+        candidates = list(trials)
         samples = groups_of([samples, keys[-1].values])
     return keys if results >= _LEAST_KEPT * n_rows and best >= _LEAST_GATHERED * results else []

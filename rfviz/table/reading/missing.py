@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
-# Gaps in any column. The case matters: Na is sodium, and Nan a name.
-GAP_WORDS = frozenset(
+# Missing in any column. The case matters: Na is sodium, and Nan a name.
+MISSING_WORDS = frozenset(
     {"NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NAN", "NaT", "\\N"}
     | {"NULL", "null", "Null", "(null)", "(blank)", "missing", "Missing", "MISSING"}
     | {"no data", "No data", "No Data", "NO DATA", "?", ".", "..", "-", "--", "---", "–", "—"}
     | {"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#WERT!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 )
-# Gaps among numbers and dates only: in a category, "None" and "Unknown" are answers.
+# Missing among numbers and dates only: in a category, "None" and "Unknown" are answers.
 _NO_NUMBER = re.compile(
     r"n[./ ]?[amrst]\.?|nan|none|null|unknown|missing|k\.? ?a\.?|[-–—.…?*/_]+|#[\w/]+[!?]?|#+"
     r"|:( ?[a-z]{1,3})?|\[([a-z]|na)\]|\(([dsx]|na)\)"  # as statistical offices write it
@@ -23,11 +23,13 @@ _CODE = re.compile(r"-[1-9]|-[1-9]00+|-?(9+[5-9]|9{3,}0|88+|77+|-?9{2,}\.9+)|9|-
 _FEWEST_IN_A_HEAP = 3
 _FEWEST_VARIED = 12  # distinct values; fewer may be a price list, in which any step is possible
 _MOST_CODES = 3  # at one end of a column
-_APART, FAR = 0.1, 3  # from a column's other values, in lengths of their range
+# Distances from a column's other values, in lengths of their range.
+_APART = 0.1  # enough for a negative number among amounts
+FAR = 3  # enough for any heap
 
 
 def means_no_number(text: str) -> bool:
-    return text in GAP_WORDS or bool(_NO_NUMBER.fullmatch(text))
+    return text in MISSING_WORDS or bool(_NO_NUMBER.fullmatch(text))
 
 
 def suspected_codes(values: np.ndarray) -> tuple[str, ...]:
@@ -51,7 +53,7 @@ def heaps(values: np.ndarray) -> dict[float, float]:
 
     if not len(values) or not any(map(is_heap, (float(values.min()), float(values.max())))):
         return {}
-    distinct, found = np.unique(values), {}
+    distinct = np.unique(values)
     if len(distinct) <= _FEWEST_VARIED:
         return {}
     steps = np.diff(distinct / 2)
@@ -60,11 +62,11 @@ def heaps(values: np.ndarray) -> dict[float, float]:
     highest = distinct[-1 - steps[::-1][:_MOST_CODES].argmax() :].tolist()
     codes = [code for end in (lowest, highest) if all(map(is_heap, end)) for code in end]
     low, high = np.setdiff1d(distinct, codes)[[0, -1]].tolist()
+    distances = {code: max(low - code, code - high) / (high - low) for code in codes}
     for code in codes:
-        found[code] = max(low - code, code - high) / (high - low)
-        if code < 0 <= low and (code <= -9 or found[code] > _APART):  # no amount is negative
-            found[code] = np.inf
-    return found
+        if code < 0 <= low and (code <= -9 or distances[code] > _APART):  # no amount is negative
+            distances[code] = np.inf
+    return distances
 
 
 def _spelled_codes(values: np.ndarray) -> list[float]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,12 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rfviz.table.reading.grid import as_mask
+from rfviz.table.reading.grid import as_mask, matching
 from rfviz.table.reading.missing import means_no_number
 from rfviz.table.reading.units import CURRENCIES, is_unit
 from rfviz.table.table import ABOVE, BELOW
 
-POINT, COMMA = 1, 2
+POINT = 1
+COMMA = 2
 MARKS = {".": POINT, ",": COMMA}
 
 PLAIN = r"^-?\d+([.,]\d+)?([eE][-+]?\d+)?$"
@@ -51,7 +51,7 @@ class Cell(NamedTuple):
     censored: int = 0
     mark: int = 0  # the decimal mark that the cell shows or implies
     ambiguous: bool = False
-    gap: bool = False
+    missing: bool = False
     unit: str = ""
     annotated: bool = False
 
@@ -60,35 +60,53 @@ class Cell(NamedTuple):
         return self.value == self.value or self.censored != 0
 
 
-@dataclass(eq=False)
 class Numbers:
     """The fields of `Cell`, for a whole column."""
 
-    values: np.ndarray
-    censored: np.ndarray
-    marks: np.ndarray
-    ambiguous: np.ndarray
-    gaps: np.ndarray
-    approximate: np.ndarray  # cells such as "3-5", which the value only stands for
-    units: dict[str, np.ndarray] = field(default_factory=dict)  # the rows that carry each
-    annotated: bool = False
+    def __init__(
+        self, values: np.ndarray, marks: np.ndarray, ambiguous: np.ndarray, missing: np.ndarray
+    ) -> None:
+        self.values = values
+        self.marks = marks
+        self.ambiguous = ambiguous
+        self.missing = missing
+        self.censored = np.zeros(len(values), np.int8)
+        self.approximate = np.zeros(len(values), bool)  # cells such as "3-5"
+        self.units: dict[str, np.ndarray] = {}  # the rows that carry each
+        self.annotated = False
 
     @property
     def readable(self) -> np.ndarray:
         return ~np.isnan(self.values) | (self.censored != 0)
 
+    @property
+    def exact(self) -> np.ndarray:
+        return ~np.isnan(self.values) & (self.censored == 0)
+
+    @property
+    def unread(self) -> np.ndarray:
+        """Mask of the cells that are neither missing nor a number."""
+        return ~self.missing & ~self.readable
+
+    def put(self, rows: np.ndarray, value: float, censored: int = 0) -> None:
+        self.values[rows] = value
+        self.censored[rows] = censored
+
+    def add_unit(self, unit: str, rows: np.ndarray) -> None:
+        self.units[unit] = np.union1d(self.units[unit], rows) if unit in self.units else rows
+
     def shown_marks(self) -> set[int]:
-        """The decimal marks that the unambiguous cells show."""
+        """Return the decimal marks that the unambiguous cells show."""
         marks = self.marks[~self.ambiguous]
         return {mark for mark in (POINT, COMMA) if mark in marks}
 
     def with_thousands(self) -> np.ndarray:
-        """The values, with the mark in every ambiguous cell read as a thousands separator."""
+        """Return the values, with the mark in each ambiguous cell as a thousands separator."""
         values = self.values.copy()
         values[self.ambiguous] = np.rint(values[self.ambiguous] * 1000)
         return values
 
-    def settle(self, decimal: int) -> None:
+    def resolve(self, decimal: int) -> None:
         """Read the other mark in the ambiguous cells as a thousands separator."""
         thousands = self.ambiguous & (self.marks != decimal)
         self.values[thousands] = self.with_thousands()[thousands]
@@ -98,7 +116,7 @@ class Numbers:
 def parse_cell(text: str) -> Cell:
     text = " ".join(text.translate(_TO_ASCII).split()).removeprefix("'")
     if not text or means_no_number(text):
-        return Cell(gap=True)
+        return Cell(missing=True)
     if len(text) > 60:
         return Cell()
     if match := _NUMBER.fullmatch(text):
@@ -115,30 +133,39 @@ def parse_cell(text: str) -> Cell:
 
 
 def _number(match: re.Match[str]) -> Cell:
-    digits, suffix = match["digits"], match["suffix"]
+    digits, suffix = match.group("digits", "suffix")
     signs = match["open"] + match["sign"].strip("+") + match["late_sign"]
     if "(" in signs:  # an accountant's minus
         if ")" not in suffix:
             return Cell()
         suffix = suffix.replace(")", "", 1).strip()
     elif suffix == "-":
-        signs, suffix = signs + "-", ""
+        signs += "-"
+        suffix = ""
     censored = {"<": BELOW, ">": ABOVE, "": 0}[match["side"]]
     spaced = match.string[match.start("suffix") - 1] == " "  # unlike the grade 2b
     has_unit = is_unit(suffix) or suffix in ("d", "y")  # alone in a cell, these are no units
     is_footnote = spaced and FOOTNOTE.fullmatch(suffix) and not has_unit
     annotated = bool(is_footnote or _ANNOTATION.fullmatch(suffix))
     multiple = 1.0
+    unit = match["currency"] or ""
     if suffix.lower() in MULTIPLES and (match["currency"] or suffix == "k" or len(suffix) > 1):
-        multiple, suffix, annotated = MULTIPLES[suffix.lower()], "", False
-    if annotated or suffix in ("U", "UJ", "ND", "未満"):
-        censored, suffix = censored or (0 if annotated else BELOW), ""
-    if len(signs) > 1 or (suffix and not has_unit):
+        multiple = MULTIPLES[suffix.lower()]
+        annotated = False
+    elif suffix in ("U", "UJ", "ND", "未満"):
+        censored = censored or BELOW
+    elif suffix and not (annotated or has_unit):
+        return Cell()
+    elif not annotated:
+        unit = unit or suffix
+    if len(signs) > 1:
         return Cell()
 
     ambiguous = bool(re.match(_AMBIGUOUS, digits)) and not match["exponent"]
     if ambiguous and "," in digits and match["currency"] in ("$", "£"):
-        ambiguous, mark, digits = False, POINT, digits.replace(",", "")
+        ambiguous = False
+        mark = POINT
+        digits = digits.replace(",", "")
     elif re.fullmatch(r"\d*[.,]?\d*", digits):
         mark = COMMA if "," in digits else POINT if "." in digits.rstrip(".") else 0
     elif grouped := _GROUPED.fullmatch(digits):
@@ -152,7 +179,6 @@ def _number(match: re.Match[str]) -> Cell:
         value = float(f"{value * multiple:.15g}")
     if censored and value == np.inf:
         return Cell()
-    unit = match["currency"] or suffix
     return Cell(-value if signs else value, censored, mark, ambiguous, False, unit, annotated)
 
 
@@ -162,53 +188,49 @@ def parse_numbers(texts: pa.Array, stored: np.ndarray | None = None) -> Numbers:
 
 
 def parse_columns(texts: pa.Array, stored: Sequence[np.ndarray | None]) -> list[Numbers]:
-    """The same for columns of one length, end to end: each call to Arrow compiles its pattern."""
-    n, length = len(texts), len(texts) // len(stored)
-    values = np.concatenate([np.full(length, np.nan) if own is None else own for own in stored])
-    gaps, marks, ambiguous = (
-        as_mask(texts.is_null()).copy(),
-        np.zeros(n, np.int8),
-        np.zeros(n, bool),
-    )
-    unread = np.isnan(values) & ~gaps
+    """Read columns of one length, laid end to end: each call to Arrow compiles its pattern."""
+    length = len(texts) // len(stored)
+    values = np.concatenate([np.full(length, np.nan) if s is None else s for s in stored])
+    missing = as_mask(texts.is_null()).copy()
+    marks = np.zeros(len(texts), np.int8)
+    ambiguous = np.zeros(len(texts), bool)
+    unread = np.isnan(values) & ~missing
     # Most cells are plain, and Arrow reads those without a Python call for each.
-    if unread.any() and (plain := as_mask(pc.match_substring_regex(texts, PLAIN)) & unread).any():
+    if unread.any() and (plain := matching(texts, PLAIN) & unread).any():
         digits = texts if plain.all() else texts.filter(plain)
         commas = as_mask(pc.match_substring(digits, ","))
         marks[plain] = commas * COMMA + as_mask(pc.match_substring(digits, ".")) * POINT
         if marks.any():
-            ambiguous[plain] = as_mask(pc.match_substring_regex(digits, _AMBIGUOUS))
+            ambiguous[plain] = matching(digits, _AMBIGUOUS)
         digits = pc.replace_substring(digits, ",", ".") if commas.any() else digits
-        values[plain], unread[plain] = digits.cast(pa.float64()).to_numpy(), False
+        values[plain] = digits.cast(pa.float64()).to_numpy()
+        unread[plain] = False
     shares = ~np.isnan(values) & as_mask(pc.ends_with(texts, "%"))  # by a workbook's format
     columns = []
     for j in range(len(stored)):
-        own = slice(j * length, (j + 1) * length)
-        censored, approximate = np.zeros(length, np.int8), np.zeros(length, bool)
-        columns.append(
-            Numbers(values[own], censored, marks[own], ambiguous[own], gaps[own], approximate)
-        )
-        if len(rows := np.flatnonzero(unread[own])):
-            _parse_distinct(texts[own].take(rows), rows, columns[-1])
-        if shares[own].any():
-            typed = columns[-1].units.get("%", rows[:0])
-            columns[-1].units["%"] = np.union1d(typed, np.flatnonzero(shares[own]))
+        part = slice(j * length, (j + 1) * length)
+        numbers = Numbers(values[part], marks[part], ambiguous[part], missing[part])
+        if len(rows := np.flatnonzero(unread[part])):
+            _parse_distinct(texts[part].take(rows), rows, numbers)
+        if shares[part].any():
+            numbers.add_unit("%", np.flatnonzero(shares[part]))
+        columns.append(numbers)
     return columns
 
 
 def _parse_distinct(texts: pa.Array, rows: np.ndarray, numbers: Numbers) -> None:
     encoded = texts.dictionary_encode()
-    distinct, positions = encoded.dictionary, encoded.indices.to_numpy()
-    if len(distinct) > 5000 and len(rows) > len(numbers.values) / 2:
+    positions = encoded.indices.to_numpy()
+    if len(encoded.dictionary) > 5000 and len(rows) > len(numbers.values) / 2:
         sample = [parse_cell(text) for text in texts[:: len(texts) // 500].to_pylist()]
-        if sum(cell.is_number for cell in sample) < sum(not cell.gap for cell in sample) / 10:
-            # IDs or prose: only the short words can matter, as gaps.
+        if sum(cell.is_number for cell in sample) < sum(not cell.missing for cell in sample) / 10:
+            # IDs or prose: only the short words can matter, as missing values.
             short = as_mask(pc.less(pc.binary_length(texts), 5))
             if short.any() and not short.all():
                 _parse_distinct(texts.filter(short), rows[short], numbers)
             return
-    *fields, units, annotated = zip(*map(parse_cell, distinct.to_pylist()), strict=True)
-    arrays = numbers.values, numbers.censored, numbers.marks, numbers.ambiguous, numbers.gaps
+    *fields, units, annotated = zip(*map(parse_cell, encoded.dictionary.to_pylist()), strict=True)
+    arrays = numbers.values, numbers.censored, numbers.marks, numbers.ambiguous, numbers.missing
     for array, parsed in zip(arrays, fields, strict=True):
         array[rows] = np.array(parsed, array.dtype)[positions]
     numbers.annotated = any(annotated)

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz.errors import InputError
-from rfviz.table.options import Pivot
-from rfviz.table.reading.analytes import Splitter, groups_of
+from rfviz.table.options import Part, Pivot
+from rfviz.table.reading.analytes import AnalyteSplitter, groups_of
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.flags import flagged_sides, holds_flags
 from rfviz.table.reading.grid import trimmed
@@ -22,7 +22,7 @@ from rfviz.table.table import ABOVE, BELOW, Column, Table, date_texts
 from rfviz.text import count
 
 _RESULT = re.compile("result|value|text", re.I)
-_TWINS_AGREE = 0.9  # of the measured values, to within rounding
+_COPIES_AGREE = 0.9  # of the measured values, to within rounding
 _OFTEN = 0.1  # of the samples
 _BY_DAY = "Kept by day, since the time differs within a sample: {}."
 _REPEATS = {
@@ -46,7 +46,7 @@ def check_pivot(pivot: Pivot) -> None:
 def pivot_table(
     long: Table, pivot: Pivot, like: Table | None, remarks: Remarks
 ) -> tuple[Table, list[Draft]]:
-    """A table of the columns that describe a sample, and a draft for each analyte."""
+    """Return a table of the columns that describe a sample, and a draft for each analyte."""
     long = _by_day(long, pivot, remarks)
     names = long[pivot.names]
     samples = groups_of([long[key].values for key in pivot.keys])
@@ -62,17 +62,18 @@ def pivot_table(
         )
 
     results, units, consulted = _results(long, pivot, remarks)
-    splitter = Splitter(long, pivot, samples, like, remarks)
+    splitter = AnalyteSplitter(long, pivot, samples, like, remarks)
     stated = np.where(np.isnan(results.values), "", units)
-    drafts, repeated = [], 0
+    drafts = []
+    repeated = 0
     rows_of = pd.Series(names.values).groupby(names.values).indices
     for position, name in enumerate(names.levels):
         for analyte in splitter.split(name, rows_of[position], stated):
             rows = analyte.rows
-            own = _in_one_unit(replace(results.take(rows), name=analyte.name), units[rows], remarks)
+            column = replace(results.take(rows), name=analyte.name, full_name=analyte.full_name)
+            column = _in_one_unit(column, units[rows], remarks)
             repeated += int((np.bincount(samples[rows]) > 1).sum())
-            draft = _spread(own, samples[rows], len(firsts), pivot.repeats)
-            drafts.append(replace(draft, part="result", full_name=analyte.full_name))
+            drafts.append(_spread(column, samples[rows], len(firsts), pivot.repeats))
     if repeated:
         remarks.note(
             f"{count(repeated, 'time').capitalize()}, a sample had several results for one "
@@ -88,8 +89,8 @@ def pivot_table(
             remarks.note("Left out, because they are empty: {}.", column.name)
         elif np.array_equal(column.values, column.values[firsts][samples], equal_nan=True):
             is_key = column.name in pivot.keys
-            own = column.take(firsts)
-            carried.append(replace(own, is_key=is_key, part="" if is_key else "annotation"))
+            part: Part = "" if is_key else "annotation"
+            carried.append(replace(column.take(firsts), is_key=is_key, part=part))
         else:
             remarks.note("Left out, because they vary within a sample: {}.", column.name)
     samples_table = replace(
@@ -114,7 +115,8 @@ def _by_day(long: Table, pivot: Pivot, remarks: Remarks) -> Table:
 
     dates = [column for column in long.columns if column.kind == "date"]
     for column in (c for c in dates if c.name in pivot.keys and (c.values % 1 > 0).any()):
-        n_samples, n_results = samples().max(), samples(pivot.names).max()
+        n_samples = samples().max()
+        n_results = samples(pivot.names).max()
         set_days(column, np.floor(column.values))
         # Two true samples of one day would repeat each other's analytes.
         n_repeats = n_results - samples(pivot.names).max()
@@ -131,13 +133,15 @@ def _by_day(long: Table, pivot: Pivot, remarks: Remarks) -> Table:
 
 
 def _results(long: Table, pivot: Pivot, remarks: Remarks) -> tuple[Column, np.ndarray, list[str]]:
-    """The results with every non-detect that any column shows; their units; and those columns."""
+    """Return the results with the non-detects of other columns, their units, and those columns."""
     results = long[pivot.values]
-    values, censored, consulted = results.values, results.censored, []
+    values = results.values
+    censored = results.censored
+    consulted = []
     for column in long.columns:
         if column.name == pivot.flags or (column.name not in pivot.columns and holds_flags(column)):
             sides = flagged_sides(column)
-        elif column.name not in pivot.columns and _is_twin(column, results):
+        elif column.name not in pivot.columns and _is_copy(column, results):
             sides = column.censored
             takes = (sides != 0) & (censored == 0) & ~(np.isnan(column.values) & (values > 0))
             values = np.where(takes | results.missing, column.values, values)
@@ -157,22 +161,21 @@ def _results(long: Table, pivot: Pivot, remarks: Remarks) -> tuple[Column, np.nd
         values = np.where(no_limit, long[pivot.limits].values, values)
         of_limits = _units(long, pivot.limit_units)
         units = np.where(no_limit & (of_limits != ""), of_limits, units)
-    # Of the cells that are not numbers, only the words that are not gaps live on.
+    # Of the cells that are not numbers, only the words that do not mean missing live on.
     odd = np.isin(long.file_rows, [row for row, _ in results.odd_cells]) & (censored == 0)
     cells = pc.if_else(odd & np.isnan(values), results.cells, None)
     return replace(results, values=values, censored=censored, cells=cells), units, consulted
 
 
-def _is_twin(column: Column, results: Column) -> bool:
-    """Whether it is the results again, as when a lab gives them both as numbers and as text."""
+def _is_copy(column: Column, results: Column) -> bool:
+    """Return whether the column repeats the results, as when a lab gives numbers and text."""
     if column.kind != "number":
         return False
     both = column.exact & results.exact
     if not both.any():
         return bool(column.censored.any() and _RESULT.search(column.name))
-    return bool(
-        np.isclose(column.values[both], results.values[both], 0.05, 0).mean() > _TWINS_AGREE
-    )
+    agree = np.isclose(column.values[both], results.values[both], rtol=0.05, atol=0)
+    return bool(agree.mean() > _COPIES_AGREE)
 
 
 def _units(long: Table, name: str | None) -> np.ndarray:
@@ -184,11 +187,13 @@ def _units(long: Table, name: str | None) -> np.ndarray:
 
 def _in_one_unit(analyte: Column, units: np.ndarray, remarks: Remarks) -> Column:
     """Convert an analyte's results to its commonest unit."""
-    known, stated = ~np.isnan(analyte.values), units != ""
-    counts = pd.Series(units[stated & known if (stated & known).any() else stated]).value_counts()
+    stated = units != ""
+    with_value = stated & ~np.isnan(analyte.values)
+    counts = pd.Series(units[with_value if with_value.any() else stated]).value_counts()
     if counts.empty:
         return analyte
-    target, values = counts.index[0], analyte.values.copy()
+    target = counts.index[0]
+    values = analyte.values.copy()
     for unit in counts.index:
         if power := power_between(unit, target):
             values[units == unit] = scaled(values[units == unit], power)
@@ -201,16 +206,16 @@ def _in_one_unit(analyte: Column, units: np.ndarray, remarks: Remarks) -> Column
 
 
 def _spread(analyte: Column, samples: np.ndarray, n_samples: int, repeats: str) -> Draft:
-    """One cell for each sample, from none, one or several results."""
-    values, censored = analyte.values, analyte.censored
+    """Return a draft with one cell for each sample, from none, one or several results."""
+    values = analyte.values
     measured = analyte.exact
     order = np.arange(len(values))
     # Sorted by these, the last key first, each sample's chosen result comes first.
     preference = {
         "first": (order,),
         "last": (-order,),
-        "max": (-values, -censored),
-        "mean": (values, censored != ABOVE, ~measured),
+        "max": (-values, -analyte.censored),
+        "mean": (values, analyte.censored != ABOVE, ~measured),
     }[repeats]
     ranked = np.lexsort((*preference, analyte.missing, samples))
     present, starts = np.unique(samples[ranked], return_index=True)
@@ -228,20 +233,26 @@ def _spread(analyte: Column, samples: np.ndarray, n_samples: int, repeats: str) 
         np.append(chosen.values, np.nan)[places],
         np.append(chosen.censored, np.int8(0))[places],
         unit=analyte.unit,
+        part="result",
+        full_name=analyte.full_name,
     )
 
 
 def with_units_apart(drafts: list[Draft], pivot: Pivot) -> tuple[list[Draft], Pivot]:
-    """Results such as "5 mg/L" get a column of units, so that each analyte keeps its own."""
+    """Move the units of results such as "5 mg/L" to a column, so each analyte keeps its own."""
     results = next((draft for draft in drafts if draft.name == pivot.values), None)
     if pivot.units or results is None:
         return drafts, pivot
     texts = trimmed(results.cells)
-    if not (found := parse_numbers(texts, results.stored).units):
+    if not (rows_by_unit := parse_numbers(texts, results.stored).units):
         return drafts, pivot
-    units, bare = np.full(len(texts), None, dtype=object), texts.to_numpy(zero_copy_only=False)
-    for unit, rows in found.items():
-        units[rows], bare[rows] = unit, [cell.replace(unit, "") for cell in bare[rows]]
-    own = Draft(f"{results.name} (its unit)", pa.array(units, pa.string()), kind="category")
+    units = np.full(len(texts), None, dtype=object)
+    bare = texts.to_numpy(zero_copy_only=False)
+    for unit, rows in rows_by_unit.items():
+        units[rows] = unit
+        bare[rows] = [cell.replace(unit, "") for cell in bare[rows]]
+    added = Draft(f"{results.name} (its unit)", pa.array(units, pa.string()), kind="category")
     numbers = replace(results, cells=pa.array(bare, pa.string()))
-    return [numbers if d is results else d for d in drafts] + [own], replace(pivot, units=own.name)
+    return [numbers if d is results else d for d in drafts] + [added], replace(
+        pivot, units=added.name
+    )

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import get_args
 
 from rfviz.errors import EncodingError, InputError
-from rfviz.table.options import BY_COLUMN, Codebook, Kind, ReadOptions
+from rfviz.table.options import BY_COLUMN, Kind, ReadOptions
 from rfviz.table.reading import exports
-from rfviz.table.reading.choices import with_options
-from rfviz.table.reading.codebook import MOST_CELLS, as_codebook
-from rfviz.table.reading.codes import point_out_unfound
+from rfviz.table.reading.choices import with_option_columns
+from rfviz.table.reading.codebook import Labeller
 from rfviz.table.reading.columns import CENSORED_NOTE, ODD_NOTE, interpret
-from rfviz.table.reading.draft import Draft, squeezed, with_unique_names
+from rfviz.table.reading.draft import Draft, with_unique_names
 from rfviz.table.reading.flags import with_flags_applied
-from rfviz.table.reading.formats import find_columns, grid_of
-from rfviz.table.reading.labelling import Labeller
+from rfviz.table.reading.formats import read_raw_table
 from rfviz.table.reading.limits import check_bytes
 from rfviz.table.reading.long_format import suggest_pivot
+from rfviz.table.reading.missing_codes import point_out_unused_codes
+from rfviz.table.reading.names import squeezed
 from rfviz.table.reading.numbers import parse_cell
 from rfviz.table.reading.pivot import check_pivot, pivot_table, with_units_apart
 from rfviz.table.reading.remarks import Remarks, quoted
@@ -30,7 +30,7 @@ _NO_OVERRIDES = ReadOptions()
 
 
 def load(path: str | Path) -> Source:
-    """The name and bytes of the file at `path`."""
+    """Return the name and bytes of the file at `path`."""
     path = Path(path)
     try:
         if path.is_dir():
@@ -44,28 +44,32 @@ def load(path: str | Path) -> Source:
 
 
 def read(source: Source, options: ReadOptions = _NO_OVERRIDES, like: Table | None = None) -> Table:
-    """The table in a file. Raises `InputError` if there is none, or an option cannot apply.
+    """Return the table in a file. Raise `InputError` if there is none, or an option cannot apply.
 
     New rows are read `like` the fitted table: with its pivot, codes, scales and options.
     """
     _check_options(options)
     remarks = Remarks()
-    found, table = find_columns(source, options, remarks, like.decided.sheet if like else None)
-    drafts, options = with_unique_names(found.drafts, remarks), found.options
-    drafts, tool = _marked_by_tool(drafts)
-    if tool := found.tool or tool:
+    raw = read_raw_table(source, options, remarks, like.decided.sheet if like else None)
+    options = raw.options
+    drafts, tool = _marked_by_tool(with_unique_names(raw.drafts, remarks))
+    if tool := raw.tool or tool:
         remarks.note(f"The layout is {tool}'s.")
-    table = replace(table, tool=tool)
-    if like:
-        options = _with_codes_of(like, drafts, options)
-    labeller = Labeller(options, found.entries, found.codebooks, like, remarks)
+    table = Table(source.name, (), raw.file_rows, options, raw.sheets, tool=tool)
+    table = replace(table, suggested_transpose=raw.samples_in_columns)
+    if like:  # the fitted columns' missing codes hold, whatever the case and spacing of the names
+        present = {draft.match_key: draft.name for draft in drafts}
+        codes = like.decided.column_missing_codes
+        codes = {present.get(squeezed(name), name): codes[name] for name in codes}
+        options = replace(options, column_missing_codes={**codes, **options.column_missing_codes})
+    labeller = Labeller(options, raw.entries, raw.codebooks, like, remarks)
     drafts = labeller.labelled(drafts)
 
     if like and not options.pivot and (fitted := like.decided.pivot):
         fits = fitted.columns <= {draft.name for draft in drafts}
         options = replace(options, pivot=fitted if fits else None)
     if not options.pivot:
-        table = _as_it_stands(table, drafts, options, like, remarks)
+        table = _unpivoted(table, drafts, options, like, remarks)
         if like and not like.suggested_pivot:  # a lab may send either layout
             options = replace(options, pivot=table.suggested_pivot)
     if options.pivot:
@@ -76,26 +80,11 @@ def read(source: Source, options: ReadOptions = _NO_OVERRIDES, like: Table | Non
     for name in (name for field in BY_COLUMN for name in getattr(options, field)):
         if name not in names and not like:
             table[name]  # raises, listing the columns there are
-    point_out_unfound(options, like.decided if like else _NO_OVERRIDES, remarks)
-    if table.guessed_encoding:
+    point_out_unused_codes(options, like.decided if like else _NO_OVERRIDES, remarks)
+    if raw.guessed_encoding:
         _point_out_encoding(table, remarks)
+        table = replace(table, guessed_encoding=True)
     return replace(table, notes=remarks.notes, doubts=remarks.doubts)
-
-
-def read_codebook(source: Source) -> Codebook:
-    """A file of labels. Which of its columns hold what is settled when it meets a table."""
-    grid = grid_of(source)
-    if grid.places.size > MOST_CELLS:
-        raise InputError(f"{source.name} is too large for a codebook: over {MOST_CELLS:,} cells.")
-    return as_codebook(source.name, grid)
-
-
-def _with_codes_of(like: Table, drafts: list[Draft], options: ReadOptions) -> ReadOptions:
-    """The fitted columns' missing codes, whatever the case and spacing of the names here."""
-    present = {squeezed(draft.name): draft.name for draft in drafts}
-    fitted = like.decided.column_missing_codes.items()
-    codes = {present.get(squeezed(name), name): codes for name, codes in fitted}
-    return replace(options, column_missing_codes={**codes, **options.column_missing_codes})
 
 
 def _marked_by_tool(drafts: list[Draft]) -> tuple[list[Draft], str]:
@@ -105,10 +94,10 @@ def _marked_by_tool(drafts: list[Draft]) -> tuple[list[Draft], str]:
     return drafts, ""
 
 
-def _as_it_stands(
+def _unpivoted(
     table: Table, drafts: list[Draft], options: ReadOptions, like: Table | None, remarks: Remarks
 ) -> Table:
-    drafts = with_options(drafts, {*options.kinds, *options.level_orders}, like, remarks)
+    drafts = with_option_columns(drafts, {*options.kinds, *options.level_orders}, like, remarks)
     columns, decided = interpret(drafts, table.file_rows, options, remarks, like)
     suggested = None if table.suggested_transpose else suggest_pivot(columns)
     columns = with_flags_applied(columns, remarks)
@@ -139,7 +128,7 @@ def _pivoted(
 
 
 def _point_out_encoding(table: Table, remarks: Remarks) -> None:
-    """Garbled names do no harm to the numbers, but a garbled "not detected" would be lost."""
+    """Raise a doubt about a guessed encoding, or an error if it may have garbled a non-detect."""
     for column in table.columns:
         cells = [cell for _, cell in column.odd_cells]
         words = [level for level in column.levels[:50] if not parse_cell(level).is_number]
@@ -162,9 +151,7 @@ def _check_options(options: ReadOptions) -> None:
         raise InputError(f"The decimal mark is “.” or “,”, not “{options.decimal}”.")
     for name, kind in options.kinds.items():
         if kind not in get_args(Kind):
-            raise InputError(
-                f"{quoted(name)} cannot be of kind “{kind}”. "
-                f"The kinds are {', '.join(get_args(Kind))}."
-            )
+            kinds = ", ".join(get_args(Kind))
+            raise InputError(f"{quoted(name)} cannot be of kind “{kind}”. The kinds are {kinds}.")
     if options.pivot:
         check_pivot(options.pivot)

@@ -44,7 +44,7 @@ def _sentences(remarks: dict[str, list[str]]) -> tuple[str, ...]:
 
 
 def _listed(items: list[str]) -> str:
-    """A survey's names are whole questions, which differ at their ends."""
+    """List the items, with long ones cut in the middle: a survey's questions differ at the end."""
     distinct = list(dict.fromkeys(items))
     long = max(map(len, distinct[:5])) > _LONGEST_ITEM
     half = _LONGEST_ITEM // 2
@@ -53,5 +53,5 @@ def _listed(items: list[str]) -> str:
 
 
 def quoted(text: str) -> str:
-    """A cell or a name, short enough for a sentence."""
+    """Return a cell or a name in quotation marks, cut short enough for a sentence."""
     return f"“{text if len(text) <= 40 else text[:39] + '…'}”"

@@ -1,11 +1,11 @@
 """Answers whose words have an order, and those that stand outside any scale."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
-from rfviz.table.reading.amounts import span_of
-from rfviz.table.reading.levels import level_key
+from rfviz.table.reading.amounts import parse_interval
+from rfviz.table.reading.names import level_key
 from rfviz.table.reading.units import days_in
 
 MOST_POINTS = 60
@@ -29,7 +29,8 @@ _DEGREES = {
     r"strongly|extremely": 6.0,
     r"very strongly|completely|totally|entirely|fully|absolutely|definitely": 7.0,
 }
-_PLAIN, _NOT = 4.0, -2.0
+_PLAIN = 4.0
+_NOT = -2.0
 _BY_LENGTH = sorted(_DEGREES, key=lambda words: not words.startswith(("not", "very strongly")))
 _MIDDLE = re.compile(
     r"neither\b.*|neutral\b.*|undecided|indifferent|(about |stay(ed)? )?the same|no change|mixed"
@@ -49,8 +50,8 @@ _OPPOSITES = {
     "lower": ("higher",),
     "no": ("yes",),
 }
-# Rungs, lowest first. The words of one rung are not expected together.
-_LADDERS = (
+# The points of common scales, lowest first. The words for one point are not expected together.
+_COMMON_SCALES = (
     "never;almost never|very rarely;hardly ever;rarely|seldom;not (very )?often;occasionally"
     "|once in a while|now and then|sporadic(ally)?;(only )?sometimes|some of the time"
     ";(about )?half( of)? the time;fairly often;(quite )?often|frequently|regularly"
@@ -72,50 +73,44 @@ Scores = list[float] | None
 
 
 def opts_out(answer: str) -> bool:
-    """Whether an answer is “Don't know”, “Refused” or the like, or two such with a stroke."""
+    """Return whether an answer is “Don't know”, “Refused” or the like, or a list of such."""
     key = re.sub(r"^-?\d+\W+|[()\[\]]|\bvol\b\.?", " ", level_key(answer)).replace("n/a", "/na")
     parts = [part.strip() for part in re.split(r"/|,| or ", key) if part.strip()]
     return bool(parts) and all(map(_OPT_OUT.fullmatch, parts))
 
 
 def scale_order(levels: Sequence[str]) -> list[str] | None:
-    """The levels that are on a scale, lowest first, if all but the opt-outs are on one."""
+    """Return the levels that are on a scale, lowest first, if all but the opt-outs are on one."""
     answers = [level for level in levels if not opts_out(level)]
     if not 2 <= len(answers) <= MOST_POINTS or max(map(len, answers)) > 80:
         return None
     keys = [level_key(answer) for answer in answers]
     words = [re.sub(r" ?\(.*\)$|^\d+\W+(?=[a-z])", "", key) for key in keys]
-    readings: list[tuple[Callable[[list[str]], Scores], list[str]]] = [
-        (_bands, keys),
-        (_on_a_ladder, words),
-        (_by_degree, words),
-        (_by_calendar, keys),
-        (_numbered, keys),
-    ]
-    for read, texts in readings:
-        if (scores := read(texts)) and len(set(scores)) == len(scores):
+    for score in (_by_interval, _by_common_scale, _by_degree, _by_frequency, _by_number):
+        scores = score(words if score in (_by_common_scale, _by_degree) else keys)
+        if scores and len(set(scores)) == len(scores):
             return [answer for _, answer in sorted(zip(scores, answers, strict=True))]
     return None
 
 
 def sounds_like_a_scale(levels: Sequence[str]) -> bool:
-    """For answers that come with an order of their own: whether it is meant as one."""
+    """Return whether answers that come in an order are worded like the points of a scale."""
     keys = [level_key(level) for level in levels if not opts_out(level)]
-    graded = [_degree(key)[0] != _PLAIN or _on_a_ladder([key] * 3) is not None for key in keys]
+    graded = [_degree(key)[0] != _PLAIN or _by_common_scale([key]) is not None for key in keys]
     return len(keys) > 2 and sum(graded) >= len(keys) / 2
 
 
-def _on_a_ladder(words: list[str]) -> Scores:
-    for ladder in _LADDERS:
-        rungs = ladder.split(";")
-        found = [next((i for i, r in enumerate(rungs) if re.fullmatch(r, w)), None) for w in words]
-        if None not in found:
-            return [float(rung or 0) for rung in found]
+def _by_common_scale(words: list[str]) -> Scores:
+    for scale in _COMMON_SCALES:
+        points = scale.split(";")
+        ranks = [next((i for i, p in enumerate(points) if re.fullmatch(p, w)), None) for w in words]
+        if None not in ranks:
+            return [float(rank or 0) for rank in ranks]
     return None
 
 
 def _degree(words: str) -> tuple[float, str]:
-    """How strongly an answer puts its quality, and the quality."""
+    """Return how strongly an answer puts its quality, and the quality."""
     for degree in _BY_LENGTH:
         rest = re.sub(rf"^(?:{degree}) | (?:{degree})$", "", words, count=1)
         if rest != words:
@@ -124,38 +119,35 @@ def _degree(words: str) -> tuple[float, str]:
 
 
 def _by_degree(words: list[str]) -> Scores:
-    """“Very satisfied” to “Very dissatisfied”, or “Not at all useful” to “Extremely useful”."""
+    """Score “Very satisfied” to “Very dissatisfied”, or “Not at all useful” to “Very useful”."""
     graded = [None if _MIDDLE.fullmatch(w) else _degree(re.sub(r"^i ", "", w)) for w in words]
-    qualities = {re.sub(r"ance$", "ant", found[1]) for found in graded if found}
+    qualities = {re.sub(r"ance$", "ant", grade[1]) for grade in graded if grade}
     positive = min(qualities, key=len, default="")
     if len(qualities) == 2:
         opposed = [(a, b) for a in qualities for b in qualities if _is_opposite(a, b)]
         if not opposed:
             return None
         positive = opposed[0][1]
-    degrees = {found[0] for found in graded if found}
+    degrees = {grade[0] for grade in graded if grade}
     is_bare = degrees <= {_PLAIN, _NOT} and None not in graded  # such as "Married", "Not married"
     if len(qualities) > 2 or (is_bare and not re.search("agree|satisfied|likely", positive)):
         return None
-    return [
-        found[0]
-        * (1 if found[1][:6] == positive[:6] or len(qualities) == 1 else -1)
-        * (-1 if len(qualities) == 1 and re.match("dis|un(?!der)", positive) else 1)
-        if found
-        else 0.0
-        for found in graded
-    ]
+    if len(qualities) == 1:
+        sign = -1 if re.match("dis|un(?!der)", positive) else 1
+        return [sign * grade[0] if grade else 0.0 for grade in graded]
+    return [g[0] * (1 if g[1][:6] == positive[:6] else -1) if g else 0.0 for g in graded]
 
 
 def _is_opposite(negative: str, positive: str) -> bool:
     if re.fullmatch(rf"(un|dis|in|im|ir|not ){re.escape(positive)}", negative):
         return True
-    (first, _, rest), (other, _, same) = negative.partition(" "), positive.partition(" ")
+    first, _, rest = negative.partition(" ")
+    other, _, same = positive.partition(" ")
     return rest == same and other in _OPPOSITES.get(first, ())
 
 
-def _by_calendar(keys: list[str]) -> Scores:
-    """“Never”, “Once a month”, “2-3 times a week”, “Daily”: by the times in a year."""
+def _by_frequency(keys: list[str]) -> Scores:
+    """Score “Never”, “Once a month”, “2-3 times a week” and “Daily” by the times in a year."""
     scores = []
     for key in keys:
         parts = [_ADVERBS.get(word, word) for word in re.findall(r"[a-z]+|\d+", key)]
@@ -165,14 +157,7 @@ def _by_calendar(keys: list[str]) -> Scores:
             continue
         if not units or not re.search(r"ly\b|\b(a|per|every|most) ", key) or " ago" in key:
             return None
-        times = next(
-            (
-                float(w) if w.isdecimal() else _TIMES[w]
-                for w in parts
-                if w.isdecimal() or w in _TIMES
-            ),
-            1,
-        )
+        times = next((_TIMES.get(w) or float(w) for w in parts if w.isdecimal() or w in _TIMES), 1)
         if parts[0] == "every" or " every " in key:
             times = 1 / times if times >= 1 else times
         shift = 0.9 if "less" in parts else 1.1 if "more" in parts else 1
@@ -180,30 +165,29 @@ def _by_calendar(keys: list[str]) -> Scores:
     return scores if len(keys) > 2 else None
 
 
-def _bands(keys: list[str]) -> Scores:
-    """“Under 18”, “18–24”, “65+”: they must not overlap."""
+def _by_interval(keys: list[str]) -> Scores:
+    """Score bands such as “Under 18”, “18–24” and “65+”, which must not overlap."""
     # A spreadsheet turns the band 10-49 into a date, 10/49.
-    found = [span for key in keys if (span := span_of(re.sub(r"^(\d+)/(\d+)$", r"\1-\2", key)))]
-    if len(found) < len(keys) or all(span.low == span.high for span in found):
+    parsed = [
+        span for key in keys if (span := parse_interval(re.sub(r"^(\d+)/(\d+)$", r"\1-\2", key)))
+    ]
+    if len(parsed) < len(keys) or all(span.low == span.high for span in parsed):
         return None
-    spans = [(span.low, span.high) for span in found]
-    if all(days_in(span.high_unit) or span.high == 0 for span in found):  # "6 months to 1 year"
-        spans = [(s.low * days_in(s.low_unit), s.high * days_in(s.high_unit)) for s in found]
+    spans = [(span.low, span.high) for span in parsed]
+    if all(days_in(span.high_unit) or span.high == 0 for span in parsed):  # "6 months to 1 year"
+        spans = [(s.low * days_in(s.low_unit), s.high * days_in(s.high_unit)) for s in parsed]
     ordered = sorted(spans)
     apart = all(a[0] <= a[1] <= b[0] <= b[1] for a, b in pairwise(ordered))
     return [float(ordered.index(span)) for span in spans] if apart else None
 
 
-def _numbered(keys: list[str]) -> Scores:
-    """“1 - Not at all”, “2”, “3”, “4 - Completely”: a scale with words on only some points."""
-    found = [re.fullmatch(r"(\d\d?)(\W+[a-z].*)?|[a-z].*\W(\d\d?)\)?", key) for key in keys]
-    points = [float(match[1] or match[3]) for match in found if match]
+def _by_number(keys: list[str]) -> Scores:
+    """Score a scale with words on some points: “1 - Not at all”, “2”, “3”, “4 - Completely”."""
+    matches = [re.fullmatch(r"(\d\d?)(\W+[a-z].*)?|[a-z].*\W(\d\d?)\)?", key) for key in keys]
+    points = [float(match[1] or match[3]) for match in matches if match]
     worded = [re.sub(r"^\d+\W*|\W*\d+\)?$", "", key) for key in keys]
     if len(points) < len(keys) or not any(worded):
         return None
     ends = [word for word in worded if word]
-    return (
-        points
-        if sounds_like_a_scale(worded) or (len(ends) <= 3 <= len(keys) - len(ends) + 1)
-        else None
-    )
+    few_are_worded = len(ends) <= 3 <= len(keys) - len(ends) + 1
+    return points if few_are_worded or sounds_like_a_scale(worded) else None

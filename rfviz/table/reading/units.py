@@ -44,7 +44,7 @@ _DAYS = {
 
 
 def bare(text: str) -> str:
-    """A unit without the brackets around it."""
+    """Return a unit without the brackets around it."""
     enclosed = re.fullmatch(r"[(\[]([^()\[\]]*)[)\]]", text)
     return (enclosed[1] if enclosed else text).strip()
 
@@ -55,16 +55,14 @@ def is_unit(text: str) -> bool:
 
 
 def unit_in_name(name: str) -> str:
-    """The unit of a header such as "EC [µS/cm]"."""
+    """Return the unit of a header such as "EC [µS/cm]"."""
     ending = re.search(r"[(\[][^()\[\]]+[)\]]$", name)
     return bare(ending[0]) if ending and is_unit(ending[0]) else ""
 
 
 def days_in(unit: str) -> float:
     """Return the length of a unit of time in days, or 0 for any other unit."""
-    return next(
-        (days for name, days in _DAYS.items() if re.fullmatch(f"({name})s?", unit, re.I)), 0
-    )
+    return next((n for name, n in _DAYS.items() if re.fullmatch(f"({name})s?", unit, re.I)), 0)
 
 
 def converted(values: np.ndarray, unit: str, target: str) -> np.ndarray | None:
@@ -77,12 +75,13 @@ def converted(values: np.ndarray, unit: str, target: str) -> np.ndarray | None:
 
 
 def power_between(unit: str, target: str) -> int | None:
-    """The power of ten that turns `unit` into `target`, or None if there is none."""
-    unit, target = bare(unit), bare(target)
+    """Return the power of ten that turns `unit` into `target`, or None if there is none."""
+    unit, target = map(bare, (unit, target))
     same = _singular(unit) == _singular(target) or days_in(unit) == days_in(target) > 0
     if same and not (_LARGE.match(unit) or _LARGE.match(target)):
         return 0
-    (what, power), (target_what, target_power) = _dimension(unit), _dimension(target)
+    what, power = _dimension(unit)
+    target_what, target_power = _dimension(target)
     # Parts per million are mg/kg, and in water mg/L.
     if what == target_what or {what, target_what} in ({"g/g", "parts"}, {"g/l", "parts"}):
         shift = 3 * ((target_what == "g/l") - (what == "g/l"))
@@ -95,30 +94,24 @@ def _singular(unit: str) -> str:
 
 
 def _dimension(unit: str) -> tuple[str, int]:
-    """What a unit measures, and its power of ten."""
+    """Return what a unit measures, and its power of ten."""
     unit = bare(unit)
     if large := _LARGE.match(unit):
         what, power = _dimension(unit[1:])
         return what, power + _LARGE_POWERS[large[1]]
     if _UNCLEAR.match(unit):
         return f"unclear {unit.lower()}", 0
-    text = (
-        re.sub("[µμ]|mc(?=g)", "u", unit.lower())
-        .replace("³", "3")
-        .replace("²", "2")
-        .replace("^", "")
-    )
+    text = re.sub("[µμ]|mc(?=g)", "u", unit.lower()).translate(str.maketrans("²³", "23", "^"))
     text = re.sub(r" ?/ ?", "/", re.sub(r"met(re|er)s?", "m", text)).replace("100 ", "100")
     text = re.sub("mhos?", "s", text).replace("dm3", "l").replace("cm3", "ml")
     if text in _PARTS:
         return "parts", _PARTS[text]
-    match = _RATIO.fullmatch(text)
-    if not match:
+    if not (match := _RATIO.fullmatch(text)):
         return text, 0
     prefix, base, hundred, per_prefix, per, basis = match.groups("")
     power = _power(prefix, base) - _power(per_prefix, per) - 2 * bool(hundred)
     if per == "m3":
-        per, power = "l", power - 3
+        return f"{base}/l{basis.strip()}", power - 3
     return f"{base}/{per}{basis.strip()}", power
 
 

@@ -15,13 +15,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine as calamine
+from python_calamine import CalamineSheet, CalamineWorkbook
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from rfviz.errors import InputError
 from rfviz.table.options import Codebook, ReadOptions
 from rfviz.table.reading import limits
 from rfviz.table.reading.codebook import as_codebook
-from rfviz.table.reading.durations import clock_text
+from rfviz.table.reading.dates import clock_text
 from rfviz.table.reading.grid import Grid
 from rfviz.table.reading.remarks import Remarks, quoted
 from rfviz.table.reading.xlsx import details_of, spans_more_than
@@ -30,13 +31,14 @@ from rfviz.text import count, listing
 _CODEBOOK = re.compile(
     r"code ?book|dictionary|label|variables|legend|\bkey\b|data ?map|questions", re.I
 )
-_CODEBOOK_CELLS, _MOST_SHEETS = 100_000, 12
+_CODEBOOK_CELLS = 100_000  # a larger sheet is data
+_MOST_SHEETS = 12  # that are tried as codebooks
 
 
 def read_workbook(
     content: bytes, options: ReadOptions, remarks: Remarks, preferred: str | None = None
 ) -> tuple[Grid, ReadOptions, tuple[str, ...], list[Codebook]]:
-    """The grid, the options with its sheet, all the sheets' names, and any that may hold labels.
+    """Return the grid, the options with its sheet, the sheets' names, and any possible codebooks.
 
     A sheet that is only `preferred` need not be there: sheets are often named after their date.
     """
@@ -44,7 +46,7 @@ def read_workbook(
         if content.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = tuple(book.sheet_names)
         if wanted := options.sheet or (preferred if preferred in names else None):
             sheet = _named_sheet(book, content, wanted)
@@ -62,10 +64,8 @@ def read_workbook(
 
 
 def _explain(error: BaseException, content: bytes) -> InputError:
-    if (
-        isinstance(error, calamine.PasswordError)
-        or "EncryptedPackage".encode("utf-16-le") in content
-    ):
+    is_encrypted = "EncryptedPackage".encode("utf-16-le") in content
+    if is_encrypted or isinstance(error, calamine.PasswordError):
         return InputError("The workbook is password-protected. Save a copy without the password.")
     if "limit exceeded" in str(error):
         return _too_wide("The sheet")
@@ -82,7 +82,7 @@ def _too_wide(sheet: str) -> InputError:
     )
 
 
-def _load(book: calamine.CalamineWorkbook, content: bytes, name: str) -> calamine.CalamineSheet:
+def _load(book: CalamineWorkbook, content: bytes, name: str) -> CalamineSheet:
     if not spans_more_than(limits.MAX_SHEET_CELLS, content, name):
         try:
             sheet = book.get_sheet_by_name(name, load_merged_cells=True)
@@ -93,9 +93,7 @@ def _load(book: calamine.CalamineWorkbook, content: bytes, name: str) -> calamin
     raise _too_wide(f"The sheet {quoted(name)}")
 
 
-def _named_sheet(
-    book: calamine.CalamineWorkbook, content: bytes, wanted: str
-) -> calamine.CalamineSheet:
+def _named_sheet(book: CalamineWorkbook, content: bytes, wanted: str) -> CalamineSheet:
     names = book.sheet_names
     alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
     if not alike:
@@ -109,11 +107,12 @@ def _named_sheet(
     return sheet
 
 
-def _data_sheet(book: calamine.CalamineWorkbook, content: bytes) -> calamine.CalamineSheet:
-    """The first visible sheet with a table of numbers, or else the fullest."""
+def _data_sheet(book: CalamineWorkbook, content: bytes) -> CalamineSheet:
+    """Return the first visible sheet with a table of numbers, or else the fullest."""
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     visible = [s for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
-    fullest, most = None, 0
+    fullest = None
+    most = 0
     of_data = [s for s in visible if not _CODEBOOK.search(s.name)]
     for metadata in of_data or visible or sheets:
         sheet = _load(book, content, metadata.name)
@@ -122,17 +121,16 @@ def _data_sheet(book: calamine.CalamineWorkbook, content: bytes) -> calamine.Cal
             return sheet
         filled = sum(cell != "" for row in rows for cell in row)
         if filled > most:
-            fullest, most = sheet, filled
+            fullest = sheet
+            most = filled
     if fullest is None:
         raise InputError("The workbook is empty. Choose a file with a table in it.")
     return fullest
 
 
-def _possible_codebooks(
-    book: calamine.CalamineWorkbook, content: bytes, used: str
-) -> list[Codebook]:
-    """The other sheets that are small and mostly words, those named like a codebook first."""
-    found = []
+def _possible_codebooks(book: CalamineWorkbook, content: bytes, used: str) -> list[Codebook]:
+    """Return the other sheets that are small and mostly words, those with a telling name first."""
+    codebooks = []
     sheets = [s.name for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     for name in sorted(sheets, key=lambda name: not _CODEBOOK.search(name))[:_MOST_SHEETS]:
         if name == used or spans_more_than(_CODEBOOK_CELLS, content, name):
@@ -142,12 +140,13 @@ def _possible_codebooks(
             grid = _grid(sheet)
             assert grid.stored is not None
             if np.isfinite(grid.stored).sum() < 0.6 * np.count_nonzero(grid.places):
-                found.append(as_codebook(name, grid))
-    return found
+                codebooks.append(as_codebook(name, grid))
+    return codebooks
 
 
-def _grid(sheet: calamine.CalamineSheet) -> Grid:
-    chunks, stored = [], []
+def _grid(sheet: CalamineSheet) -> Grid:
+    chunks = []
+    stored = []
     lengths: list[int] = []
     rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
     while batch := list(islice(rows, 100_000 // sheet.width + 1)):
@@ -155,12 +154,14 @@ def _grid(sheet: calamine.CalamineSheet) -> Grid:
         chunks.append(pa.array(list(map(_text, cells)), pa.string()))
         stored.append(np.array([c if type(c) in (int, float) else _hours(c) for c in cells], float))
         lengths += map(len, batch)
+    limits.check_shape(len(lengths), max(lengths))
     return Grid.of(chunks, np.array(lengths), np.concatenate(stored))
 
 
-def _as_shown(sheet: calamine.CalamineSheet, content: bytes, remarks: Remarks) -> Grid:
+def _as_shown(sheet: CalamineSheet, content: bytes, remarks: Remarks) -> Grid:
     """Return the sheet's grid, with what its formats, formulas and merged cells say."""
-    grid, details = _grid(sheet), details_of(content, sheet.name)
+    grid = _grid(sheet)
+    details = details_of(content, sheet.name)
     assert grid.stored is not None and sheet.start
     corner = np.array([0, sheet.start[1]])  # the library skips empty columns at the left
 
@@ -171,7 +172,7 @@ def _as_shown(sheet: calamine.CalamineSheet, content: bytes, remarks: Remarks) -
     if details.uncalculated:
         grid.places[inside(details.uncalculated)] = 0
         remarks.doubt(
-            "Formulas that were never calculated have no value, and were read as gaps: {}. To "
+            "Formulas that were never calculated have no value, and were read as missing: {}. To "
             "have their values, open the workbook in Excel and save it.",
             *(xl_rowcol_to_cell(*position) for position in details.uncalculated),
         )
@@ -189,9 +190,8 @@ def _as_shown(sheet: calamine.CalamineSheet, content: bytes, remarks: Remarks) -
             "read like the others; if they do not belong, filter them out here too."
         )
     with suppress(calamine.MergedCellsNotSupported):
-        grid = replace(
-            grid, merges=np.array(sheet.merged_cell_ranges, int).reshape(-1, 2, 2) - corner
-        )
+        merges = np.array(sheet.merged_cell_ranges, int).reshape(-1, 2, 2)
+        grid = replace(grid, merges=merges - corner)
     return grid
 
 
@@ -200,7 +200,7 @@ def _hours(cell: Any) -> float:
 
 
 def _text(cell: Any) -> str | None:
-    """A cell as a spreadsheet shows it."""
+    """Return a cell as a spreadsheet shows it."""
     if cell is None or isinstance(cell, str):
         return cell
     if isinstance(cell, float):

@@ -37,7 +37,8 @@ def details_of(content: bytes, sheet: str) -> SheetDetails:
     if not (found := _find_sheet(content, sheet)):
         return SheetDetails()
     archive, path = found
-    xml, styles = archive.read(path), b"|".join(_percent_styles(archive))
+    xml = archive.read(path)
+    styles = b"|".join(_percent_styles(archive))
     is_stale = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
     styled = re.findall(_PLACED_CELL + rb'[^>]*?\bs="(?:%s)"' % styles, xml) if styles else []
     return SheetDetails(
@@ -52,8 +53,8 @@ def _percent_styles(archive: zipfile.ZipFile) -> list[bytes]:
         return []
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
     formats = dict.fromkeys(_PERCENT_FORMATS, "%")
-    for own in styles.iterfind("{*}numFmts/{*}numFmt"):
-        formats[own.get("numFmtId", "")] = _LITERAL.sub("", own.get("formatCode", ""))
+    for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
+        formats[custom.get("numFmtId", "")] = _LITERAL.sub("", custom.get("formatCode", ""))
     return [
         b"%d" % i
         for i, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
@@ -78,7 +79,7 @@ def _position(letters: bytes, row: bytes) -> Position:
 
 
 def spans_more_than(most_cells: int, content: bytes, sheet: str) -> bool:
-    """False too for other kinds of workbook, which are measured once loaded."""
+    """Return whether an .xlsx sheet is too large. Other workbooks are measured once loaded."""
     if not (found := _find_sheet(content, sheet)):
         return False
     archive, path = found

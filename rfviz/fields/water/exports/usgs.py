@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from rfviz.table.reading.codebook import Entry
+from rfviz.table.reading.codebook import CodebookEntry
 from rfviz.table.reading.draft import Draft
-from rfviz.table.reading.grid import Grid, as_mask, trimmed
-from rfviz.table.reading.head import Head
+from rfviz.table.reading.grid import Grid, as_mask, matching, trimmed
+from rfviz.table.reading.header_and_footer import HeaderLayout
 from rfviz.table.reading.numbers import parse_numbers
 from rfviz.table.table import ABOVE, BELOW
 
@@ -20,7 +20,7 @@ _LISTED = re.compile(r"#\s+[Pp]?(\d{5}|[a-z]+(?:_[a-z\d]+)+)\s+-+ (.+)")
 _PER = {"milligrams": "mg", "micrograms": "µg", "nanograms": "ng", "picocuries": "pCi"}
 
 
-def head(grid: Grid) -> Head | None:
+def head(grid: Grid) -> HeaderLayout | None:
     header = grid.n_opening_with("#")
     if header + 2 > len(grid):
         return None
@@ -31,24 +31,20 @@ def head(grid: Grid) -> Head | None:
     if not header and not any("_" in name for name in names):
         return None
     entries = {}
-    for comment in grid.texts(grid.places[:header, 0]):
+    for comment in grid.texts(slice(header), 0):
         if listed := _LISTED.fullmatch(comment):
             entries[listed[1]] = entries[f"p{listed[1]}"] = _entry(listed[2])
-    return Head(
-        header,
-        header + 2,
-        names,
-        entries=entries,
-        tool=TOOL,
-        note="Left out the row of formats under the header.",
-    )
+    note = "Left out the row of formats under the header."
+    return HeaderLayout(header, header + 2, names, entries=entries, tool=TOOL, note=note)
 
 
-def _entry(description: str) -> Entry:
-    """From "Nitrate, water, filtered, milligrams per liter as nitrogen"."""
+def _entry(description: str) -> CodebookEntry:
+    """Return the label and unit in "Nitrate, filtered, milligrams per liter as nitrogen"."""
     parts = re.fullmatch(rf"(.+), ({'|'.join(_PER)}) per liter( as .+)?", description)
     label = f"{parts[1]}{parts[3] or ''}" if parts else description
-    return Entry(label.replace(", water,", ","), unit=f"{_PER[parts[2]]}/L" if parts else "")
+    return CodebookEntry(
+        label.replace(", water,", ","), unit=f"{_PER[parts[2]]}/L" if parts else ""
+    )
 
 
 def columns(drafts: Sequence[Draft]) -> list[Draft] | None:
@@ -67,7 +63,7 @@ def columns(drafts: Sequence[Draft]) -> list[Draft] | None:
 
 
 def _with_remarks(results: Draft, remarks: Draft | None) -> Draft:
-    """A remark is in a column of its own, or before the number: E marks an estimate."""
+    """Apply remark codes, from their own column or before the number. E marks an estimate."""
     cells = pc.replace_substring_regex(results.cells, r"^\s*[EAV] ?([-.\d])", r"\1")
     if not cells.equals(results.cells):
         marked = as_mask(pc.not_equal(cells, results.cells))
@@ -77,6 +73,6 @@ def _with_remarks(results: Draft, remarks: Draft | None) -> Draft:
     if remarks is None:
         return results
     marks = trimmed(remarks.cells)
-    below = as_mask(pc.match_substring_regex(marks, "^[<UM]$"))  # M: present, but not quantified
+    below = matching(marks, "^[<UM]$")  # M: present, but not quantified
     sides = np.where(below, BELOW, ABOVE * as_mask(pc.equal(marks, ">")))
     return replace(results, censored=sides.astype(np.int8))

@@ -33,14 +33,12 @@ def pivot(columns: Sequence[Column]) -> Pivot | None:
     def named(spellings: str) -> Column | None:
         return next((by_letters[s] for s in spellings.split() if s in by_letters), None)
 
-    parts = {part: found.name for part, names in _NAMES.items() if (found := named(names))}
+    parts = {part: column.name for part, names in _NAMES.items() if (column := named(names))}
     if not {"names", "values"} <= parts.keys():
         return None
     # An activity is a sample, except where a provider has made one for every result.
     activity = named(_ACTIVITY)
     is_sample = activity and len(np.unique(activity.values)) < 0.8 * len(activity.values)
     others = [activity] if is_sample else map(named, _VISIT)
-    keys = [
-        key.name for key in (*map(named, _SITE_AND_DAY), *others) if key and not key.missing.all()
-    ]
-    return Pivot(tuple(keys), **parts) if keys else None  # type: ignore[arg-type]
+    keys = tuple(c.name for c in (*map(named, _SITE_AND_DAY), *others) if c and not c.missing.all())
+    return Pivot(keys, **parts) if keys else None  # type: ignore[arg-type]

@@ -8,9 +8,9 @@ import streamlit as st
 
 from rfviz import text
 from rfviz.table.options import Pivot, ReadOptions, by_field
-from rfviz.table.reading.codes import separate
-from rfviz.table.reading.delimited import LIKELY_ENCODINGS, readings
+from rfviz.table.reading.delimited import LIKELY_ENCODINGS, encoding_previews
 from rfviz.table.reading.formats import content_of
+from rfviz.table.reading.missing_codes import split_codes
 from rfviz.table.table import Source, Table
 from rfviz.ui.widgets import bound, plain, remembered
 
@@ -36,7 +36,7 @@ class Reading:
 
 def encoding_chooser(reading: Reading, source: Source) -> None:
     """No detector can tell code pages apart in a short table, but a person can at a glance."""
-    found = readings(content_of(source))
+    found = encoding_previews(content_of(source))
     if not found:
         return
     st.markdown("**Which of these reads correctly?**")
@@ -162,7 +162,9 @@ def controls(reading: Reading) -> None:
         "Codes that mean “missing” in every column",
         f"{prefix}missing_codes",
         list(options.missing_codes),
-        lambda new: read_with(missing_codes=tuple(part for code in new for part in separate(code))),
+        lambda new: read_with(
+            missing_codes=tuple(part for code in new for part in split_codes(code))
+        ),
         options=list(dict.fromkeys([*options.missing_codes, *suspected_codes(table)])),
         accept_new_options=True,
         placeholder="Type a code, such as -999",

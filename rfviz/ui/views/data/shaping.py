@@ -14,7 +14,7 @@ from rfviz.table.options import Kind, Role
 from rfviz.table.overview import column_overview
 from rfviz.table.reading import read_codebook
 from rfviz.table.reading.codebook import listed_codes
-from rfviz.table.reading.codes import typed_codes
+from rfviz.table.reading.missing_codes import parse_codes
 from rfviz.table.reading.scales import opts_out
 from rfviz.table.table import Source
 from rfviz.ui.session import workspace
@@ -108,7 +108,7 @@ def _apply_edits(overview: pd.DataFrame, edited: dict[int, dict[str, Any]]) -> N
         work.update(roles={**work.analysis.settings.roles, **changes["role"]})
     if changes["kind"] or changes["codes"]:
         table, options = work.analysis.get(stages.table), work.analysis.settings.read
-        codes = {n: typed_codes(typed, table[n].levels) for n, typed in changes["codes"].items()}
+        codes = {n: parse_codes(typed, table[n].levels) for n, typed in changes["codes"].items()}
         work.reread(
             kinds={**options.kinds, **changes["kind"]},
             column_missing_codes={**options.column_missing_codes, **codes},

@@ -3,7 +3,6 @@
 import codecs
 import io
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -18,42 +17,38 @@ import pyarrow.parquet as pq
 import pyreadstat
 
 from rfviz.errors import EncodingError, InputError
-from rfviz.table.reading.codebook import code_text
-from rfviz.table.reading.draft import Draft, tidy_name
-from rfviz.table.reading.durations import clock_text
+from rfviz.table.reading.dates import clock_text
+from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.grid import trimmed
 from rfviz.table.reading.limits import check_shape, check_unpacked
+from rfviz.table.reading.names import code_text, tidy_name
 from rfviz.table.reading.remarks import Remarks, quoted
 from rfviz.table.table import number_texts
 
+_read_spss: Any = partial(pyreadstat.read_sav, user_missing=True)
+
 
 def draft_of(name: str, series: pd.Series) -> Draft:
-    """A pandas column of any dtype."""
+    """Return a draft of a pandas column of any dtype."""
     if isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         levels = draft_of(name, pd.Series(dtype.categories)).cells
         codes = series.cat.codes.to_numpy()
-        return Draft(
-            name,
-            levels.take(pa.array(codes, mask=codes < 0)),
-            kind="category",
-            levels=tuple(levels.drop_null().to_pylist()),
-            ordered=bool(dtype.ordered),
-        )
-    if dtype.kind in "iuf":
-        stored = series.to_numpy(np.float64, na_value=np.nan)
-        if dtype.kind == "f":
-            stored = _as_typed(stored, dtype.itemsize)
-            return Draft(name, number_texts(stored), stored)
-        return Draft(name, _flat(pa.array(series)), stored)
+        cells = levels.take(pa.array(codes, mask=codes < 0))
+        levels = tuple(levels.drop_null().to_pylist())
+        return Draft(name, cells, kind="category", levels=levels, ordered=bool(dtype.ordered))
+    if dtype.kind == "f":
+        stored = _as_typed(series.to_numpy(np.float64, na_value=np.nan), dtype.itemsize)
+        return Draft(name, number_texts(stored), stored)
+    if dtype.kind in "iu":
+        return Draft(name, _flat(pa.array(series)), series.to_numpy(np.float64, na_value=np.nan))
     if dtype.kind == "m":
         return replace(draft_of(name, series.dt.total_seconds()), unit="s")
     if dtype.kind != "O" or isinstance(dtype, pd.StringDtype):
         return Draft(name, _texts(series), kind="date" if dtype.kind == "M" else None)
-    cells = series.tolist()
-    return Draft(name, _texts(series), np.array(list(map(_number, cells)), dtype=float))
+    return Draft(name, _texts(series), np.array(list(map(_number, series.tolist())), dtype=float))
 
 
 def _number(cell: Any) -> float:
@@ -63,7 +58,7 @@ def _number(cell: Any) -> float:
 
 
 def _as_typed(widened: np.ndarray, n_bytes: int) -> np.ndarray:
-    """A narrow float's 0.1 widens to 0.10000000149. Its shortest digits are what was typed."""
+    """Return narrow floats by their shortest digits, or 0.1 would widen to 0.10000000149."""
     if n_bytes >= 8:
         return widened
     distinct, positions = np.unique(widened, return_inverse=True)
@@ -87,20 +82,13 @@ def _texts(series: pd.Series) -> pa.Array:
 def read_typed(
     kind: str, content: bytes, encoding: str | None, remarks: Remarks
 ) -> tuple[list[Draft], str | None]:
-    """The columns of a Parquet, SPSS or Stata file, and the encoding of the last two."""
+    """Return the columns of a Parquet, SPSS or Stata file, and the encoding of the last two."""
     remarks.note(f"Read as {'an' if kind == 'SPSS' else 'a'} {kind} file.")
     try:
         if kind == "Parquet":
             return _parquet(content), None
-        reader = (
-            partial(pyreadstat.read_sav, user_missing=True)
-            if kind == "SPSS"
-            else pyreadstat.read_dta
-        )
         charset = _iconv_name(encoding) if encoding else None
-        drafts, declared = _labelled(
-            lambda **how: reader(io.BytesIO(content), encoding=charset, **how), remarks
-        )
+        drafts, declared = _spss_or_stata(kind, content, charset, remarks)
         return drafts, encoding or (declared or "utf-8").lower()
     except InputError:
         raise
@@ -116,9 +104,8 @@ def read_typed(
                 f"The text in the {kind} file is not {claimed}. Choose its encoding; cp1252 is "
                 "usual for Western European languages."
             ) from error
-        raise InputError(
-            f"The {kind} file is damaged or was cut short. Export it again."
-        ) from error
+        message = f"The {kind} file is damaged or was cut short. Export it again."
+        raise InputError(message) from error
 
 
 def _iconv_name(encoding: str) -> str:
@@ -142,7 +129,13 @@ def _parquet(content: bytes) -> list[Draft]:
     return [replace(draft, is_key=draft.name in index) for draft in drafts]
 
 
-def _labelled(read: Callable[..., Any], remarks: Remarks) -> tuple[list[Draft], str | None]:
+def _spss_or_stata(
+    kind: str, content: bytes, encoding: str | None, remarks: Remarks
+) -> tuple[list[Draft], str | None]:
+    def read(**how: Any) -> Any:
+        reader = _read_spss if kind == "SPSS" else pyreadstat.read_dta
+        return reader(io.BytesIO(content), encoding=encoding, **how)
+
     _, metadata = read(metadataonly=True)
     check_shape(metadata.number_rows or 0, metadata.number_columns)
     frame, metadata = read()
@@ -157,16 +150,16 @@ def _labelled(read: Callable[..., Any], remarks: Remarks) -> tuple[list[Draft], 
         if name in clocks:  # only TIME also serves for the time of day
             hours = None if formats[name].startswith("TIME") else series.to_numpy() / 3_600
             draft = Draft(draft.name, _texts(series.map(clock_text, na_action="ignore")), hours)
-        gaps = np.zeros(len(series), bool)
+        missing = np.zeros(len(series), bool)
         for codes in metadata.missing_ranges.get(name, ()):
-            gaps |= series.between(codes["lo"], codes["hi"]).to_numpy()
-        if gaps.any():
-            remarks.note("The file's own missing codes were read as gaps in {}.", name)
+            missing |= series.between(codes["lo"], codes["hi"]).to_numpy()
+        if missing.any():
+            remarks.note("The file's own missing codes were read as missing in {}.", name)
         labels = metadata.variable_value_labels.get(name, {})
         drafts.append(
             replace(
                 draft,
-                gaps=gaps,
+                gaps=missing,
                 label=tidy_name(metadata.column_names_to_labels.get(name) or ""),
                 value_labels=tuple((code_text(c), tidy_name(words)) for c, words in labels.items()),
                 shows_labels=True,
