@@ -10,39 +10,32 @@ from rfviz import text
 from rfviz.assess.stability import DOUBTFUL, STABLE, in_words
 from rfviz.present.figures import style
 
+_TEXT = {"textposition": "outside", "hoverinfo": "skip"}  # for a bar whose own text says all
+
 
 def sizes(shares: np.ndarray, names: Sequence[str], remarks: Sequence[str]) -> go.Figure:
-    """Each bar has its name and a remark written above it, so it is the map's legend too."""
-    colours = [style.colour(i) for i in range(len(names))]
-    bar = go.Bar(x=shares, orientation="h", marker_color=colours, width=0.2, hoverinfo="skip")
-    look = {"xanchor": "left", "yanchor": "bottom", "align": "left", "showarrow": False}
-    labels = [
-        go.layout.Annotation(
-            look,
-            x=0,
-            y=i - 0.1,
-            text=f"<b>{style.plain(name, 50)}</b><br>{style.plain(remark, 64)}",
-            borderpad=0,
-            font_size=13,
-        )
-        for i, (name, remark) in enumerate(zip(names, remarks, strict=True))
+    """Draw a bar for each cluster under its name and a remark, which is the map's legend too."""
+    bar = style.row_bars(shares, style.colours(len(names)), width=0.2, hoverinfo="skip")
+    look = {**style.CAPTION, "x": 0, "align": "left", "borderpad": 0, "font": {"size": 13}}
+    captions = [
+        {**look, "y": i - 0.1, "text": f"<b>{name}</b><br>{style.plain(remark, 64)}"}
+        for i, (name, remark) in enumerate(zip(style.plain_all(names, 50), remarks, strict=True))
     ]
-    hidden = {"visible": False, "fixedrange": True}
-    yaxis = {**hidden, "range": [len(names) - 0.8, -0.85]}
+    yaxis = {**style.FIXED_AXIS, "range": [len(names) - 0.8, -0.85]}
     height = len(names) * (62 if len(names) < 6 else 52) + 15
-    return style.figure(
-        bar, height, xaxis=hidden, yaxis=yaxis, annotations=labels, margin={"t": 10, "b": 0, "l": 0}
-    )
+    figure = style.figure(bar, height, xaxis=style.FIXED_AXIS, yaxis=yaxis, annotations=captions)
+    return figure.update_layout(margin={"t": 10, "b": 0, "l": 0})
 
 
 def silhouettes(values: np.ndarray, labels: np.ndarray, names: Sequence[str]) -> go.Figure:
-    start, areas = 0, []
+    start = 0
+    areas = []
     for i, name in enumerate(names):
-        own = np.sort(values[labels == i])[::-1]
+        widths = np.sort(values[labels == i])[::-1]
         areas.append(
             go.Scatter(
-                x=start + np.arange(len(own) + 1),
-                y=np.concatenate([own, own[-1:]]),
+                x=start + np.arange(len(widths) + 1),
+                y=np.concatenate([widths, widths[-1:]]),
                 name=style.plain(name, 30),
                 mode="lines",
                 line={"color": style.colour(i), "width": 0, "shape": "hv"},
@@ -51,61 +44,28 @@ def silhouettes(values: np.ndarray, labels: np.ndarray, names: Sequence[str]) ->
                 hovertemplate="%{y:.3f}",
             )
         )
-        start += len(own) + max(1, len(labels) // 100)
+        start += len(widths) + max(1, len(labels) // 100)
     xaxis = {"title": "Rows, from best to worst fitting in each cluster", "showticklabels": False}
     title = f"Silhouette (dotted: mean {values.mean():.2f})"
     figure = style.figure(areas, 320, xaxis=xaxis, yaxis_title=title, showlegend=False)
-    return figure.add_hline(values.mean(), line={"dash": "dot", "color": style.GREY})
+    return figure.add_hline(values.mean(), line=style.DOTTED)
 
 
 def stability(overlaps: np.ndarray, names: Sequence[str]) -> go.Figure:
-    bar = go.Bar(
-        x=overlaps,
-        text=[f"{overlap:.2f}, {in_words(overlap)}" for overlap in overlaps],
-        orientation="h",
-        marker_color=[style.colour(i) for i in range(len(names))],
-        textposition="outside",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-    xaxis = {
-        "title": "Overlap after resampling",
-        "range": [0, 1.2],
-        "tickvals": [0, DOUBTFUL, STABLE, 1],
-        "showgrid": True,
-    }
-    return style.figure(
-        bar, style.height_for(len(names), 32), xaxis=xaxis, yaxis=style.rows_axis(names, 40)
-    )
+    words = [f"{overlap:.2f}, {in_words(overlap)}" for overlap in overlaps]
+    bar = style.row_bars(overlaps, style.colours(len(names)), text=words, cliponaxis=False, **_TEXT)
+    ticks = {"range": [0, 1.2], "tickvals": [0, DOUBTFUL, STABLE, 1], "showgrid": True}
+    return style.row_figure(bar, names, 32, 40, xaxis=ticks, xaxis_title="Overlap after resampling")
 
 
 def shares_beside(shares: pd.DataFrame, names: Sequence[str]) -> go.Figure:
-    """A new batch's share in each cluster, beside the original rows'."""
-    series = (
-        ("original", "Original rows", style.GREY),
-        ("new", "New rows", [style.colour(i) for i in range(len(names))]),
-    )
-    bars = [
-        go.Bar(
-            x=shares[column],
-            text=[f"{text.percent(share)} {column}" for share in shares[column]],
-            name=name,
-            orientation="h",
-            marker={"color": colour, "opacity": 0.5 if column == "original" else 1},
-            textposition="outside",
-            hoverinfo="skip",
-        )
-        for column, name, colour in series
-    ]
-    xaxis = {
-        "title": "Share of the rows",
-        "showticklabels": False,
-        "range": [0, 1.5 * shares[["original", "new"]].max(axis=None)],
-    }
-    return style.figure(
-        bars,
-        style.height_for(len(names), 48),
-        showlegend=False,
-        xaxis=xaxis,
-        yaxis=style.rows_axis(names, 36),
-    )
+    """Draw each cluster's share of the new rows beside its share of the original ones."""
+    bars = []
+    series = (("original", style.GREY, 0.5), ("new", style.colours(len(names)), 1))
+    for column, fill, opacity in series:
+        words = [f"{text.percent(share)} {column}" for share in shares[column]]
+        look = {"name": f"{column.capitalize()} rows", "marker_opacity": opacity, **_TEXT}
+        bars.append(style.row_bars(shares[column], fill, text=words, **look))
+    widest = 1.5 * shares[["original", "new"]].max(axis=None)
+    xaxis = {"title": "Share of the rows", "showticklabels": False, "range": [0, widest]}
+    return style.row_figure(bars, names, 48, 36, xaxis=xaxis, showlegend=False)

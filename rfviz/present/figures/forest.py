@@ -9,8 +9,8 @@ from rfviz.present.figures import style
 from rfviz.table.labels import Labels
 
 MAX_BARS = 20
-MAX_POINTS = 200
-_DOTTED = {"dash": "dot", "color": style.GREY, "width": 1}
+_MAX_POINTS = 200
+_DOTTED = {**style.DOTTED, "width": 1}
 
 
 def _with_chance_line(figure: go.Figure, diagnostics: Diagnostics) -> go.Figure:
@@ -31,13 +31,10 @@ def error_by_forest(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
 
 
 def error_by_trees(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
-    n_trees = forest.params.n_trees
-    steps = np.unique(np.linspace(1, n_trees, MAX_POINTS).astype(int))
+    steps = np.unique(np.linspace(1, forest.params.n_trees, _MAX_POINTS).astype(int))
     curves = forest.oob_curves[:, steps - 1]
     faint = {"color": style.translucent(style.MAIN, 0.25), "width": 1}
-    lines = [
-        go.Scatter(x=steps, y=curve, mode="lines", line=faint, hoverinfo="skip") for curve in curves
-    ]
+    lines = [style.guide(steps, curve, faint) for curve in curves]
     mean = go.Scatter(
         x=steps,
         y=curves.mean(axis=0),
@@ -50,6 +47,7 @@ def error_by_trees(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
 
 
 def settling(diagnostics: Diagnostics) -> go.Figure:
+    """Draw the agreement of two independent runs against the number of trees."""
     curve = diagnostics.settling
     line = go.Scatter(
         x=curve.index,
@@ -59,29 +57,19 @@ def settling(diagnostics: Diagnostics) -> go.Figure:
         marker={"size": 8, "symbol": ["circle"] * (len(curve) - 1) + ["circle-open"]},
         hovertemplate="%{x:,} trees: %{y:.3f}<extra></extra>",
     )
-    figure = style.figure(
-        line,
-        300,
-        xaxis={"title": "Trees in all", "type": "log", "tickvals": curve.index, "tickformat": ","},
-        yaxis={"title": "Agreement of two runs", "range": [0, 1.05]},
-    )
-    return figure.add_hline(
+    xaxis = {"title": "Trees in all", "type": "log", "tickvals": curve.index, "tickformat": ","}
+    yaxis = {"title": "Agreement of two runs", "range": [0, 1.05]}
+    return style.figure(line, 300, xaxis=xaxis, yaxis=yaxis).add_hline(
         SETTLED, line=_DOTTED, annotation_text="enough", annotation_position="bottom right"
     )
 
 
 def importance(diagnostics: Diagnostics, labels: Labels) -> go.Figure:
+    """Draw the columns of highest permutation importance, with two standard errors."""
     top = diagnostics.importance.head(MAX_BARS) * 100
-    bar = go.Bar(
-        x=top["mean"],
-        error_x={"array": 2 * top["standard_error"], "color": style.GREY, "thickness": 1},
-        orientation="h",
-        marker_color=style.MAIN,
-        hovertemplate="%{y}: %{x:.1f} points<extra></extra>",
-    )
-    return style.figure(
-        bar,
-        style.height_for(len(top), 30 if len(top) < 12 else 19),
-        xaxis_title="Rise in error when the column is shuffled (percentage points)",
-        yaxis=style.rows_axis(labels.of(top.index), 50),
-    )
+    errors = {"array": 2 * top["standard_error"], "color": style.GREY, "thickness": 1}
+    hover = "%{y}: %{x:.1f} points<extra></extra>"
+    bar = style.row_bars(top["mean"], style.MAIN, error_x=errors, hovertemplate=hover)
+    title = "Rise in error when the column is shuffled (percentage points)"
+    per_row = 30 if len(top) < 12 else 19
+    return style.row_figure(bar, labels.of(top.index), per_row, 50, xaxis_title=title)

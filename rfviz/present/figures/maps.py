@@ -21,10 +21,12 @@ WEBGL_FROM = 1_500  # fewer points draw sharper, and print better, as SVG
 
 
 class Canvas:
-    """Draws subsets of one map's rows. Masks and values cover all the rows in use."""
+    """One map, on which subsets of its rows are drawn. Masks cover all the rows in use."""
 
     def __init__(self, layout: Map, row_names: np.ndarray | None, n_axes: int = 2) -> None:
-        self.layout, self.row_names, self.n_axes = layout, row_names, n_axes
+        self.layout = layout
+        self.row_names = row_names
+        self.n_axes = n_axes
         size = float(np.clip(150 / np.sqrt(len(layout.rows)), 3.5, 9))
         self.size = 0.6 * size if n_axes == 3 else size
         _, spot, counts = np.unique(
@@ -50,15 +52,15 @@ class Canvas:
     def points(
         self, mask: np.ndarray, name: str, extra: Sequence[str] | None = None, **marker: Any
     ) -> Any:
+        """Return a trace of the rows in `mask`. `extra` adds to the hover text of those drawn."""
         drawn = mask[self.layout.rows]
-        rows, coordinates = self.layout.rows[drawn], self.layout.coordinates[drawn].astype("f4")
+        rows = self.layout.rows[drawn]
+        coordinates = self.layout.coordinates[drawn].astype("f4")
         options: dict[str, Any] = {"hoverinfo": "name"}
         if self.row_names is not None:
             hover = style.plain_all(self.row_names[rows], 50)
             if extra is not None:
-                hover = [
-                    f"{row}: {style.plain(value)}" for row, value in zip(hover, extra, strict=True)
-                ]
+                hover = [f"{row}: {style.plain(x)}" for row, x in zip(hover, extra, strict=True)]
             options = {"text": hover, "customdata": rows.tolist(), "hoverinfo": "text+name"}
         growth = self._growth[drawn].astype("f4")
         size: Any = self.size
@@ -75,40 +77,33 @@ class Canvas:
             marker={"size": size, "opacity": 0.8, **marker},
         )
 
-    def figure(self, traces: list[Any], height: int) -> go.Figure:
+    def figure(self, traces: list[Any], height: int, **options: Any) -> go.Figure:
+        shares = self.layout.axis_shares
+        look = {"showticklabels": False, "zeroline": False, "showgrid": self.n_axes == 3}
         axes = {}
         for i, letter in enumerate("xyz"[: self.n_axes]):
-            shares = self.layout.axis_shares
             title = f"{self.layout.name} {i + 1}"
             if len(shares):
                 title += f" ({shares[i]:.1%}{' of the differences' if self.n_axes == 2 else ''})"
-            axes[f"{letter}axis"] = {
-                "title": title,
-                "showticklabels": False,
-                "zeroline": False,
-                "showgrid": self.n_axes == 3,
-            }
+            axes[f"{letter}axis"] = {"title": title, **look}
         layout = {"scene": {**axes, "camera_center_z": -0.2}} if self.n_axes == 3 else axes
-        return style.figure(traces, height, legend_itemsizing="constant", **layout)
+        return style.figure(traces, height, legend_itemsizing="constant", **layout, **options)
 
 
 def by_cluster(
     canvas: Canvas, clustering: Clustering, names: Sequence[str], height: int = 470
 ) -> go.Figure:
-    traces = [
-        canvas.points(
-            clustering.labels == i,
-            name,
-            color=style.colour(i),
-            symbol=style.SYMBOLS[i // len(style.PALETTE) % len(style.SYMBOLS)],
-        )
-        for i, name in enumerate(names)
-    ]
+    """Colour the rows by cluster, and pin each cluster's number on its medoid."""
+    traces = []
+    for i, name in enumerate(names):
+        symbol = style.SYMBOLS[i // len(style.PALETTE) % len(style.SYMBOLS)]
+        members = clustering.labels == i
+        traces.append(canvas.points(members, name, color=style.colour(i), symbol=symbol))
     # UMAP draws a sample, which may lack a medoid.
     points = {
-        i: p
-        for i, m in enumerate(clustering.medoids)
-        for p in canvas.layout.coordinates[canvas.layout.rows == m]
+        i: point
+        for i, medoid in enumerate(clustering.medoids)
+        for point in canvas.layout.coordinates[canvas.layout.rows == medoid]
     }
     offsets = _pins(np.array(list(points.values())), canvas.layout.coordinates, height)
     badges = [
@@ -129,20 +124,19 @@ def by_cluster(
         for (i, point), offset in zip(points.items(), offsets, strict=True)
     ]
     where = "scene_annotations" if canvas.n_axes == 3 else "annotations"
-    return canvas.figure(traces, height).update_layout({where: badges})
+    return canvas.figure(traces, height, **{where: badges})
 
 
 def _pins(points: np.ndarray, everything: np.ndarray, height: int) -> list[np.ndarray]:
-    """In pixels from each medoid, to the nearest spot that no earlier pin's number covers."""
+    """Return the offset in pixels from each medoid to the nearest spot that no other pin covers."""
     if not len(points):
         return []
     size = np.array([1.4, 0.7]) * height  # of the plot, at its smallest
-    low, span = everything[:, :2].min(axis=0), np.ptp(everything[:, :2], axis=0)
-    pixels = (points[:, :2] - low) / np.where(span, span, 1) * size
+    span = np.ptp(everything[:, :2], axis=0)
+    pixels = (points[:, :2] - everything[:, :2].min(axis=0)) / np.where(span, span, 1) * size
     angles = np.linspace(0.5, 0.5 + 2 * np.pi, 12, endpoint=False)
-    spots = np.vstack(
-        [r * np.column_stack([np.sin(angles), np.cos(angles)]) for r in (26, 48, 70, 92)]
-    )
+    circle = np.column_stack([np.sin(angles), np.cos(angles)])
+    spots = np.vstack([radius * circle for radius in (26, 48, 70, 92)])
     heads: list[np.ndarray] = []
     for pixel in pixels:
         tried = pixel + spots
@@ -153,41 +147,37 @@ def _pins(points: np.ndarray, everything: np.ndarray, height: int) -> list[np.nd
 
 
 def by_column(canvas: Canvas, column: Reported, height: int = 470) -> go.Figure:
-    variable, values, gaps = column.variable, column.values, column.missing
-    traces = (
-        [canvas.points(gaps, "Missing", color=style.GREY, symbol="circle-open")]
-        if gaps.any()
-        else []
-    )
+    """Colour the rows by a column's commonest levels, or shade them by its numbers."""
+    values = column.values
+    missing = column.missing
+    show = column.variable.show
+    traces = [canvas.points(missing, "Missing", **style.HOLLOW)] if missing.any() else []
     if column.has_levels:
-        distinct, counts = np.unique(values[~gaps], return_counts=True)
+        distinct, counts = np.unique(values[~missing], return_counts=True)
         common = distinct[np.argsort(-counts, kind="stable")[: len(style.PALETTE) - 1]]
-        for i, level in enumerate(common if variable.is_nominal else np.sort(common)):
-            traces.append(
-                canvas.points(values == level, variable.show(level), color=style.colour(i))
-            )
-        if (rest := ~gaps & ~np.isin(values, common)).any():
-            own = values[canvas.layout.rows][rest[canvas.layout.rows]]
-            traces.insert(
-                0, canvas.points(rest, "Others", list(map(variable.show, own)), color=style.GREY)
-            )
+        for i, level in enumerate(common if column.variable.is_nominal else np.sort(common)):
+            traces.append(canvas.points(values == level, show(level), color=style.colour(i)))
+        if (rest := ~missing & ~np.isin(values, common)).any():
+            hover = list(map(show, values[canvas.layout.rows][rest[canvas.layout.rows]]))
+            traces.insert(0, canvas.points(rest, "Others", hover, color=style.GREY))
     else:
-        drawn = values[canvas.layout.rows][~gaps[canvas.layout.rows]]
-        log = wants_log(column)
-        shades = np.log10(drawn) if log else drawn
-        ticks = np.linspace(shades.min() / 2, shades.max() / 2, 5) * 2 if len(drawn) else shades
-        at = 10**ticks if log else ticks
-        labels = [
-            variable.show(round(v) if variable.is_date or variable.is_year else float(f"{v:.3g}"))
-            for v in at
-        ]
-        colorbar = {"tickvals": ticks, "ticktext": style.plain_all(labels), "thickness": 14}
-        shown = [variable.show(value) for value in drawn]
-        points = canvas.points(
-            ~gaps, variable.title, shown, color=shades, colorscale=style.SHADES, colorbar=colorbar
-        )
-        traces.append(points)
-    return canvas.figure(traces, height).update_layout(showlegend=True)
+        traces.append(_shaded(canvas, column))
+    return canvas.figure(traces, height, showlegend=True)
+
+
+def _shaded(canvas: Canvas, column: Reported) -> Any:
+    variable = column.variable
+    drawn = column.values[canvas.layout.rows][~column.missing[canvas.layout.rows]]
+    log = wants_log(column)
+    shades = np.log10(drawn) if log else drawn
+    ticks = np.linspace(shades.min() / 2, shades.max() / 2, 5) * 2 if len(drawn) else shades
+    labels = [
+        variable.show(round(v) if variable.is_date or variable.is_year else float(f"{v:.3g}"))
+        for v in (10**ticks if log else ticks)
+    ]
+    colorbar = {"tickvals": ticks, "ticktext": style.plain_all(labels), "thickness": 14}
+    marker = {"color": shades, "colorscale": style.SHADES, "colorbar": colorbar}
+    return canvas.points(~column.missing, variable.title, list(map(variable.show, drawn)), **marker)
 
 
 def _backdrop(
@@ -213,25 +203,19 @@ def with_doubts(
         canvas.points(borderline, "Borderline", symbol="circle-open", **look),
         canvas.points(outlying, "Outlier", symbol="x", **look),
     ]
-    figure = canvas.figure([*_backdrop(canvas, clustering, names, 0.4), *marks], 360)
-    return figure.update_layout(showlegend=True)
+    return canvas.figure([*_backdrop(canvas, clustering, names, 0.4), *marks], 360, showlegend=True)
 
 
 def with_rows(
     canvas: Canvas, clustering: Clustering, names: Sequence[str], rows: Sequence[int]
 ) -> go.Figure:
+    """Ring the selected rows, and boldly if there is only one."""
     size, width = (20, 3) if len(rows) == 1 else (canvas.size + 3, 1)
-    ring = canvas.points(
-        np.isin(np.arange(len(clustering.labels)), rows),
-        "Selected",
-        symbol="circle-open",
-        size=size,
-        color=style.ALERT,
-        line={"width": width},
-        opacity=1,
-    )
-    figure = canvas.figure([*_backdrop(canvas, clustering, names, 0.7), ring], 300)
-    return figure.update_traces(unselected_marker_opacity=0.7).update_layout(showlegend=False)
+    look: dict[str, Any] = {"symbol": "circle-open", "color": style.ALERT, "opacity": 1}
+    selected = np.isin(np.arange(len(clustering.labels)), rows)
+    ring = canvas.points(selected, "Selected", size=size, line={"width": width}, **look)
+    traces = [*_backdrop(canvas, clustering, names, 0.7), ring]
+    return canvas.figure(traces, 300, showlegend=False).update_traces(unselected_marker_opacity=0.7)
 
 
 def with_new_rows(
@@ -242,28 +226,21 @@ def with_new_rows(
     positions: np.ndarray,
     row_names: np.ndarray,
 ) -> go.Figure:
-    """`row_names` cover the whole new table. Flagged rows are the last to be thinned out."""
-    traces, flagged = _backdrop(canvas, clustering, names, 0.2), assignment.flagged
+    """Draw new rows over the fitted ones. `row_names` cover the whole new table."""
+    traces = _backdrop(canvas, clustering, names, 0.2)
+    flagged = assignment.flagged
     shuffled = np.random.default_rng(0).permutation(len(flagged))
-    for is_flagged, most in ((False, 1_000), (True, 500)):  # the flagged ones on top
+    # Flagged rows are drawn on top, and have their own quota so that they are not thinned out.
+    for is_flagged, most in ((False, 1_000), (True, 500)):
         drawn = shuffled[flagged[shuffled] == is_flagged][:most]
         look = {"symbol": "circle", "size": 10, "line": {"color": style.INK, "width": 1}}
         if is_flagged:
             look = {"symbol": "x", "size": 14, "line": {"color": style.ALERT, "width": 2}}
         for i, name in enumerate(names):
-            own = drawn[assignment.labels[drawn] == i]
-            lines = [
-                [row_names[r], *assignment.unusual[r].split("; ")] for r in assignment.rows[own]
-            ]
-            traces.append(
-                go.Scatter(
-                    x=positions[own, 0],
-                    y=positions[own, 1],
-                    text=["<br>".join(style.plain_all(filter(None, line))) for line in lines],
-                    name=style.plain(name, 40),
-                    mode="markers",
-                    marker={"color": style.colour(i), **look},
-                    hoverinfo="text+name",
-                )
-            )
-    return canvas.figure(traces, 340).update_layout(showlegend=False)
+            members = drawn[assignment.labels[drawn] == i]
+            rows = assignment.rows[members]
+            lines = [[row_names[row], *assignment.unusual[row].split("; ")] for row in rows]
+            hover = ["<br>".join(style.plain_all(filter(None, line))) for line in lines]
+            x, y = positions[members, :2].T
+            traces.append(style.named_dots(x, y, name, hover, color=style.colour(i), **look))
+    return canvas.figure(traces, 340, showlegend=False)

@@ -1,6 +1,7 @@
 """The samples by their markers, under strips for the clusters and the described columns."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -11,24 +12,16 @@ from rfviz.present.figures import style
 from rfviz.table.labels import Labels
 from rfviz.table.reported import Reported
 
-MOST_STRIPS, MOST_LEVELS = 4, 6
+_MOST_STRIPS = 4
+_MOST_LEVELS = 6  # of a category that gets a strip; more would crowd the legend
 _ROW_HEIGHT = 13
 _SCORES = [(0, "#2166AC"), (0.5, "#F7F7F7"), (1, "#B35806")]
+_RANKS = ("#E6E6E6", "#333333")
 # Unlike the clusters' colours, so that no level is taken for a cluster.
 _LEVELS = (
-    "#332288",
-    "#DDCC77",
-    "#882255",
-    "#88CCEE",
-    "#117733",
-    "#BBBBBB",
-    "#661100",
-    "#EE99AA",
-    "#000000",
-    "#99DDCC",
-    "#AA7744",
-    "#6699CC",
-)
+    "#332288", "#DDCC77", "#882255", "#88CCEE", "#117733", "#BBBBBB",
+    "#661100", "#EE99AA", "#000000", "#99DDCC", "#AA7744", "#6699CC",
+)  # fmt: skip
 
 
 def marker_heatmap(
@@ -39,18 +32,13 @@ def marker_heatmap(
     described: Sequence[Reported],
     row_names: np.ndarray | None,
 ) -> go.Figure:
-    rows, strips = (
-        markers.rows,
-        [c for c in described if len(c.variable.levels) <= MOST_LEVELS][:MOST_STRIPS],
-    )
-    hover = (
-        {"hoverinfo": "y+z"}
-        if row_names is None
-        else {
-            "hoverinfo": "y+z+text",
-            "text": [style.plain_all(row_names[rows], 30)] * len(markers.drawn),
-        }
-    )
+    rows = markers.rows
+    strips = [c for c in described if len(c.variable.levels) <= _MOST_LEVELS][:_MOST_STRIPS]
+    top = len(strips) + 1.5  # of the markers, which begin half a line under the strips
+    hover: dict[str, object] = {"hoverinfo": "y+z"}
+    if row_names is not None:
+        words = [style.plain_all(row_names[rows], 30)] * len(markers.drawn)
+        hover = {"hoverinfo": "y+z+text", "text": words}
     colorbar = {
         "title": {"text": "Lower to higher", "side": "right"},
         "thickness": 12,
@@ -59,91 +47,35 @@ def marker_heatmap(
         "yanchor": "bottom",
         "showticklabels": False,
     }
-    traces = [
-        go.Heatmap(
-            z=markers.scores.round(1),
-            y0=len(strips) + 1.5,
-            dy=1,
-            zmin=-2.2,
-            zmax=2.2,
-            colorscale=_SCORES,
-            colorbar=colorbar,
-            **hover,
-        )
-    ]
-
-    def strip(
-        line: int,
-        values: np.ndarray,
-        colours: Sequence[str],
-        titles: Sequence[str],
-        blended: bool = False,
-    ) -> None:
-        steps = [((i + end) / len(colours), c) for i, c in enumerate(colours) for end in (0, 1)]
-        scale = (
-            {"colorscale": list(enumerate(colours))}
-            if blended
-            else {"colorscale": steps, "zmin": -0.5, "zmax": len(colours) - 0.5}
-        )
-        traces.append(
-            go.Heatmap(
-                z=values[None, :],
-                y=[line - 0.45, line + 0.45],
-                showscale=False,
-                hoverinfo="skip",
-                **scale,
-            )
-        )
-        traces.extend(
-            go.Scatter(
-                x=[None],
-                y=[None],
-                name=style.plain(title, 30),
-                mode="markers",
-                marker={"color": colour, "symbol": "square", "size": 10},
-            )
-            for title, colour in zip(titles, colours, strict=True)
-        )
-
-    strip(0, labels[rows], [style.colour(i) for i in range(len(names))], names)
-    n_used = 0
+    scale = {"zmin": -2.2, "zmax": 2.2, "colorscale": _SCORES, "colorbar": colorbar}
+    traces = [go.Heatmap(z=markers.scores.round(1), y0=top, dy=1, **scale, **hover)]
+    traces += _strip(0, labels[rows], style.colours(len(names)), names)
+    unused = cycle(_LEVELS)
     for line, column in enumerate(strips, 1):
-        variable, values = column.variable, column.values[rows]
-        if variable.levels:
-            colours = [_LEVELS[(n_used + i) % len(_LEVELS)] for i in range(len(variable.levels))]
-            n_used += len(colours)
-            strip(line, values, colours, [f"{variable.bare_name}: {x}" for x in variable.levels])
+        levels = column.variable.levels
+        keys = [f"{column.variable.bare_name}: {key}" for key in levels or ("lowest", "highest")]
+        if levels:
+            traces += _strip(line, column.values[rows], [next(unused) for _ in levels], keys)
         else:
-            ends = [f"{variable.bare_name}: {end}" for end in ("lowest", "highest")]
-            strip(
-                line,
-                pd.Series(values).rank().to_numpy(),
-                ["#E6E6E6", "#333333"],
-                ends,
-                blended=True,
-            )
-    titles = [
-        "Cluster",
-        *(column.variable.bare_name for column in strips),
-        *label.of(markers.drawn),
-    ]
-    places = [*range(len(strips) + 1), *(np.arange(len(markers.drawn)) + len(strips) + 1.5)]
-    yaxis = {
-        **style.named_axis(titles, 24),
-        "tickvals": places,
-        "range": [places[-1] + 0.5, -0.5],
-        "tickfont_size": 10,
-    }
-    legend = {
-        "orientation": "v",
-        "x": 1.01,
-        "y": 1,
-        "yref": "paper",
-        "yanchor": "top",
-        "itemclick": False,
-        "font_size": 11,
-    }
+            ranks = pd.Series(column.values[rows]).rank().to_numpy()
+            traces += _strip(line, ranks, _RANKS, keys, blended=True)
+    titles = ["Cluster", *(c.variable.bare_name for c in strips), *label.of(markers.drawn)]
+    places = [*range(len(strips) + 1), *(top + np.arange(len(markers.drawn)))]
     xaxis = {"visible": False, "range": [-0.5, len(rows) - 0.5]}
-    return style.figure(
-        traces, max(60 + _ROW_HEIGHT * len(titles), 420), xaxis=xaxis, yaxis=yaxis, legend=legend
+    yaxis = style.named_axis(
+        titles, 24, tickvals=places, range=[places[-1] + 0.5, -0.5], tickfont_size=10
     )
+    at_the_right = {"orientation": "v", "x": 1.01, "y": 1, "yref": "paper", "yanchor": "top"}
+    legend = {**at_the_right, "itemclick": False, "font_size": 11}
+    height = max(60 + _ROW_HEIGHT * len(titles), 420)
+    return style.figure(traces, height, xaxis=xaxis, yaxis=yaxis, legend=legend)
+
+
+def _strip(
+    line: int, values: np.ndarray, fills: Sequence[str], keys: Sequence[str], blended: bool = False
+) -> list[go.Heatmap | go.Scatter]:
+    """Return one annotation strip of the heatmap, and its keys for the legend."""
+    scale = {"colorscale": list(enumerate(fills))} if blended else style.discrete_scale(fills)
+    edges = [line - 0.45, line + 0.45]
+    strip = go.Heatmap(z=values[None, :], y=edges, showscale=False, hoverinfo="skip", **scale)
+    return [strip, *style.legend_keys(style.plain_all(keys, 30), fills, 10)]

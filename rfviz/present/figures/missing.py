@@ -1,4 +1,4 @@
-"""Gaps, and how well they were filled."""
+"""Missing values, and how well they were filled."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -13,39 +13,30 @@ from rfviz.table.missingness import LEFT_EMPTY, NOT_MISSING, GapAccount, Missing
 from rfviz.table.reported import Reported
 
 MAX_BARS = 18  # with their axis, they fit the first screen
+_MAX_LABELLED = 15  # bars that have room for their own number and tick
 
 
 def by_column(account: GapAccount, labels: Labels) -> go.Figure:
     columns = account.affected.head(MAX_BARS)
     kinds = (
-        ("Gaps to fill", columns["to_fill"], style.MAIN),
+        ("Missing, to fill", columns["to_fill"], style.MAIN),
         ("Computed from a total", columns["computed"], style.colour(2)),
-        ("Gaps left empty", columns[LEFT_EMPTY].sum(axis=1), style.GREY),
+        ("Missing, left empty", columns[LEFT_EMPTY].sum(axis=1), style.GREY),
         ("Not asked, or in words", columns[NOT_MISSING].sum(axis=1), style.colour(3)),
         ("Known only by a limit", columns["limits"], style.ACCENT),
     )
+    hover = {"hovertemplate": "%{customdata:,} cells, %{x:.1%}"}
     bars = [
-        go.Bar(
-            x=counts / account.n_rows,
-            customdata=counts,
-            name=name,
-            orientation="h",
-            marker_color=colour,
-            hovertemplate="%{customdata:,} cells, %{x:.1%}",
-        )
+        style.row_bars(counts / account.n_rows, colour, customdata=counts, name=name, **hover)
         for name, counts, colour in kinds
         if counts.any()
     ]
-    # A handful of gaps should look like a handful.
+    # A handful of missing values should look like a handful.
     widest = max(0.1, 1.02 * columns.sum(axis=1).max() / account.n_rows)
-    return style.figure(
-        bars,
-        style.height_for(len(columns), 24 if len(columns) < 12 else 19),
-        barmode="stack",
-        showlegend=True,
-        xaxis={"title": "Share of rows", "tickformat": ".0%", "range": [0, widest]},
-        yaxis=style.rows_axis(labels.of(columns.index), 50),
-    )
+    xaxis = {"title": "Share of rows", "tickformat": ".0%", "range": [0, widest]}
+    names = labels.of(columns.index)
+    per_row = 24 if len(names) < 12 else 19
+    return style.row_figure(bars, names, per_row, 50, xaxis=xaxis, barmode="stack", showlegend=True)
 
 
 def by_row(missing: Missingness) -> go.Figure:
@@ -54,45 +45,36 @@ def by_row(missing: Missingness) -> go.Figure:
         x=np.arange(len(counts)) / missing.n_columns,
         y=counts,
         marker_color=style.MAIN,
-        texttemplate="%{y:,}" if len(counts) <= 15 else None,
+        texttemplate="%{y:,}" if len(counts) <= _MAX_LABELLED else None,
         textposition="outside",
         cliponaxis=False,
         hovertemplate="%{y:,} rows lack %{x:.0%} of their values<extra></extra>",
     )
     xaxis = {"title": "Share of a row's values that are missing", "tickformat": ".0%"}
-    if len(counts) <= 15:
+    if len(counts) <= _MAX_LABELLED:
         xaxis["tickvals"] = bar.x
     return style.figure(bar, xaxis=xaxis, yaxis_title="Rows")
 
 
 def pattern(missing: Missingness) -> go.Figure:
+    """Draw the missingness matrix, in which each cell is a value, missing or only a limit."""
     cells = missing.pattern
-    colours = (style.FAINT, style.MAIN, style.ACCENT)
+    kinds = {"tickvals": [0, 1, 2], "ticktext": ["Value", "Missing", "Only a limit"]}
     heatmap = go.Heatmap(
         z=cells.to_numpy(),
         text=np.repeat(np.array(style.plain_all(cells.index, 30))[:, None], cells.shape[1], axis=1),
-        zmin=-0.5,
-        zmax=2.5,
-        colorscale=[((i + end) / 3, colour) for i, colour in enumerate(colours) for end in (0, 1)],
-        colorbar={
-            "tickvals": [0, 1, 2],
-            "ticktext": ["Value", "Gap", "Only a limit"],
-            "len": 0.35,
-            "thickness": 14,
-        },
+        **style.discrete_scale((style.FAINT, style.MAIN, style.ACCENT)),
+        colorbar={**kinds, "len": 0.35, "thickness": 14},
         xgap=1,
         hovertemplate="%{text}<br>%{x}<extra></extra>",
     )
     yaxis = {"autorange": "reversed", "showticklabels": False, "showgrid": False, "zeroline": False}
-    return style.figure(
-        heatmap,
-        480,
-        xaxis=style.named_axis(cells.columns, 24),
-        yaxis={**yaxis, "title": "Rows, those with the same gaps together"},
-    )
+    yaxis["title"] = "Rows, those missing the same values together"
+    return style.figure(heatmap, 480, xaxis=style.named_axis(cells.columns, 24), yaxis=yaxis)
 
 
 def together(missing: Missingness) -> go.Figure:
+    """Draw how often each pair of columns is missing together."""
     shares = missing.together
     heatmap = go.Heatmap(
         z=shares.to_numpy(),
@@ -105,12 +87,8 @@ def together(missing: Missingness) -> go.Figure:
         ygap=1,
         hovertemplate="%{y} and %{x}: %{z:.0%}<extra></extra>",
     )
-    return style.figure(
-        heatmap,
-        style.height_for(len(shares)) + 90,
-        xaxis=style.named_axis(shares.columns, 24),
-        yaxis=style.rows_axis(shares.index),
-    )
+    axes = {"xaxis": style.named_axis(shares.columns, 24), "yaxis": style.rows_axis(shares.index)}
+    return style.figure(heatmap, style.height_for(len(shares)) + 90, **axes)
 
 
 def convergence(imputation: Imputation[Features]) -> go.Figure:
@@ -124,46 +102,31 @@ def convergence(imputation: Imputation[Features]) -> go.Figure:
         for name, moves, colour in series
         if not np.isnan(moves).all()
     ]
-    figure = style.figure(
-        lines,
-        showlegend=True,
-        xaxis={"title": "Round", "dtick": 1},
-        yaxis={"title": "Change in the filled values", "rangemode": "tozero"},
-    )
-    return figure.add_vline(
-        imputation.kept_round, line={"dash": "dot", "color": style.GREY}, annotation_text="kept"
-    )
+    yaxis = {"title": "Change in the filled values", "rangemode": "tozero"}
+    figure = style.figure(lines, showlegend=True, xaxis={"title": "Round", "dtick": 1}, yaxis=yaxis)
+    return figure.add_vline(imputation.kept_round, line=style.DOTTED, annotation_text="kept")
 
 
 def filled_beside_observed(
-    imputation: Imputation[Features], column: Reported, gaps: np.ndarray
+    imputation: Imputation[Features], column: Reported, imputed: np.ndarray
 ) -> go.Figure:
-    """`gaps` marks the rows whose estimate went into the filled table."""
-    shown = gaps | ~column.missing
+    """Compare a column's observed values with those filled in the rows marked as `imputed`."""
+    shown = imputed | ~column.missing
     filled = column.filled(*imputation.filled.column(column.variable.name)).of(shown)
-    was_gap = column.missing[shown]
-    groups = [f"Observed ({(~was_gap).sum():,})", f"Filled ({was_gap.sum():,})"]
-    return by_group(filled, was_gap.astype(int), groups, [style.GREY, style.MAIN])
+    missing = column.missing[shown]
+    groups = [f"Observed ({(~missing).sum():,})", f"Filled ({missing.sum():,})"]
+    return by_group(filled, missing.astype(int), groups, [style.GREY, style.MAIN])
 
 
 def hidden_against_estimated(column: ColumnAccuracy) -> go.Figure:
-    """For a number: each hidden value against what was filled in its place."""
+    """Plot each held-out number against the value that was filled in its place."""
     ends = [column.true.min(), column.true.max()]
-    diagonal = go.Scatter(
-        x=ends, y=ends, mode="lines", line={"dash": "dot", "color": style.GREY}, hoverinfo="skip"
+    hover = style.plain_all(
+        f"true {column.variable.show(true)}, filled {column.variable.show(estimate)}"
+        for true, estimate in zip(column.true, column.estimated, strict=True)
     )
-    points = go.Scatter(
-        x=column.true,
-        y=column.estimated,
-        mode="markers",
-        marker={"color": style.MAIN, "opacity": 0.7},
-        text=style.plain_all(
-            f"true {column.variable.show(true)}, filled {column.variable.show(estimate)}"
-            for true, estimate in zip(column.true, column.estimated, strict=True)
-        ),
-        hoverinfo="text",
-    )
+    marker = {"color": style.MAIN, "opacity": 0.7}
+    dots = style.dots(column.true, column.estimated, marker, text=hover, hoverinfo="text")
+    traces = [style.guide(ends, ends, style.DOTTED), dots]
     title = f"True value of {style.plain(column.variable.title, 40)}"
-    return style.figure(
-        [diagonal, points], showlegend=False, xaxis_title=title, yaxis_title="Filled value"
-    )
+    return style.figure(traces, showlegend=False, xaxis_title=title, yaxis_title="Filled value")

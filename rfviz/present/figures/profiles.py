@@ -16,7 +16,7 @@ MAX_PLACES = 1_500
 
 
 def overview(effects: pd.DataFrame, typical: pd.DataFrame, names: Sequence[str]) -> go.Figure:
-    """Shaded by how far a cluster stands out, labelled in the columns' own units."""
+    """Draw columns by clusters, shaded by effect size and labelled with the typical values."""
     width = max(7, 84 // len(names))
     heatmap = go.Heatmap(
         z=effects.to_numpy(),
@@ -35,66 +35,39 @@ def overview(effects: pd.DataFrame, typical: pd.DataFrame, names: Sequence[str])
     xaxis = style.named_axis(names, side="top", tickangle=0)
     xaxis["ticktext"] = [_wrapped(name, width, 3) for name in names]
     two_lines = typical.map(len).to_numpy().max() > width
-    height = style.height_for(len(effects), 34 if two_lines else 25)
-    return style.figure(heatmap, height, xaxis=xaxis, yaxis=style.rows_axis(effects.index, 50))
+    return style.row_figure(heatmap, effects.index, 34 if two_lines else 25, 50, xaxis=xaxis)
 
 
 def _wrapped(words: str, width: int, most_lines: int) -> str:
-    return "<br>".join(
-        style.plain_all(textwrap.wrap(words, width, max_lines=most_lines, placeholder="…"))
-    )
+    lines = textwrap.wrap(words, width, max_lines=most_lines, placeholder="…")
+    return "<br>".join(style.plain_all(lines))
 
 
 def in_space(
-    east: Reported,
-    north: Reported,
-    labels: np.ndarray,
-    names: Sequence[str],
-    row_names: np.ndarray,
+    east: Reported, north: Reported, labels: np.ndarray, names: Sequence[str], row_names: np.ndarray
 ) -> go.Figure:
-    """On plain axes: map tiles would tell their server where the samples are."""
+    """Map the rows on plain axes, as map tiles would tell their server where the samples are."""
     drawn = sample_by_cluster(labels, MAX_PLACES, np.random.default_rng(0))
     x, y = east.values, north.values
-    dots = [
-        go.Scatter(
-            x=x[rows],
-            y=y[rows],
-            text=style.plain_all(row_names[rows], 50),
-            name=style.plain(name, 40),
-            mode="markers",
-            marker={"color": style.colour(i), "size": 9, "opacity": 0.8},
-            hoverinfo="text+name",
-        )
-        for i, name in enumerate(names)
-        for rows in [drawn[labels[drawn] == i]]
-    ]
+    dots = []
+    for i, name in enumerate(names):
+        rows = drawn[labels[drawn] == i]
+        hover = style.plain_all(row_names[rows], 50)
+        marker = {"color": style.colour(i), "size": 9, "opacity": 0.8}
+        dots.append(style.named_dots(x[rows], y[rows], name, hover, **marker))
     in_degrees = np.nanmax(np.abs(y), initial=0) < 89 and np.nanmax(np.abs(x), initial=0) <= 360
     stretch = 1 / np.cos(np.radians(np.nanmax(y, initial=-89))) if in_degrees else 1
     axis = {"zeroline": False, "showgrid": True, "exponentformat": "none"}
-    return style.figure(
-        dots,
-        460,
-        xaxis={"title": style.plain(east.variable.title), **axis},
-        yaxis={
-            "title": style.plain(north.variable.title),
-            "scaleanchor": "x",
-            "scaleratio": stretch,
-            **axis,
-        },
-    )
+    xaxis, yaxis = ({**axis, "title": style.plain(c.variable.title)} for c in (east, north))
+    yaxis |= {"scaleanchor": "x", "scaleratio": stretch}
+    return style.figure(dots, 460, xaxis=xaxis, yaxis=yaxis)
 
 
 def over_time(dates: Reported, labels: np.ndarray, names: Sequence[str]) -> go.Figure:
     period, counts = counts_over_time(dates.values, labels, len(names))
     bars = [
-        go.Bar(
-            x=counts.index, y=counts[i], name=style.plain(name, 40), marker_color=style.colour(i)
-        )
-        for i, name in enumerate(names)
+        go.Bar(x=counts.index, y=counts[i], name=name, marker_color=style.colour(i))
+        for i, name in enumerate(style.plain_all(names, 40))
     ]
-    return style.figure(
-        bars,
-        barmode="stack",
-        xaxis_title=style.plain(dates.variable.title),
-        yaxis_title=f"Rows per {period}",
-    )
+    title = style.plain(dates.variable.title)
+    return style.figure(bars, barmode="stack", xaxis_title=title, yaxis_title=f"Rows per {period}")

@@ -1,11 +1,14 @@
-"""Colours, layout and escaping shared by every figure."""
+"""Colours, layout, traces and escaping shared by every figure."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+
+from rfviz import text
 
 # From Okabe and Ito's and Paul Tol's colour-blind-safe sets: those that show on white and black.
 PALETTE = (
@@ -13,22 +16,27 @@ PALETTE = (
     "#D55E00", "#999933", "#AA4499", "#44AA99", "#8C8C8C",
 )  # fmt: skip
 SYMBOLS = ("circle", "square", "diamond")  # tell clusters apart once the colours repeat
-MAIN, ACCENT, GREY = "#2A8AB0", "#E69F00", "#8C8C8C"
-ALERT, INK = "#D7263D", "#1F2933"
+MAIN = "#2A8AB0"
+ACCENT = "#E69F00"
+GREY = "#8C8C8C"
+ALERT = "#D7263D"
+INK = "#1F2933"
 FAINT = "rgba(140,140,140,0.14)"
 SHADES = ("#414487", "#2A788E", "#22A884", "#7AD151", "#E8D21D")  # viridis less its extremes
 BLUES = [(0, "#F3F7FA"), (0.35, "#8FC1DE"), (0.7, "#2273AE"), (1, "#0A2F5C")]
 DIVERGING = [(0, "#74A9D8"), (0.5, "#F4F4F4"), (1, "#F0A04B")]  # light enough for dark text
+DOTTED = {"dash": "dot", "color": GREY}
+HOLLOW: dict[str, Any] = {"color": GREY, "symbol": "circle-open"}
+FIXED_AXIS = {"visible": False, "fixedrange": True}
+CAPTION = {"xanchor": "left", "yanchor": "bottom", "showarrow": False}  # above and right of a point
+PANEL_TITLE = {**CAPTION, "xref": "paper", "yref": "paper", "y": 1}
 # Plotly's default toolbar has a button that uploads the chart, with its data, to Plotly's cloud.
-CONFIG = {
-    "showSendToCloud": False,
-    "displaylogo": False,
-}
+CONFIG = {"showSendToCloud": False, "displaylogo": False}
 SAVE_BUTTONS = files("rfviz.present.figures").joinpath("saving.js").read_text("utf-8")
 
 
 def toolbar(figure: go.Figure, selecting: bool) -> dict[str, Any]:
-    """CONFIG with only the buttons that are of use. SAVE_BUTTONS adds two."""
+    """Return CONFIG with only the buttons that are of use. SAVE_BUTTONS adds two."""
     if any(trace.type == "scatter3d" for trace in figure.data):
         tools = ["zoom3d", "pan3d", "tableRotation", "resetCameraLastSave3d"]
     else:
@@ -40,10 +48,14 @@ def colour(cluster: int) -> str:
     return PALETTE[cluster % len(PALETTE)]
 
 
-def steps(k: int, axis: str) -> dict[str, Any]:
-    """Colours cluster numbers on the colour axis of a marker ("c") or a heatmap ("z")."""
-    scale = [((i + end) / k, colour(i)) for i in range(k) for end in (0, 1)]
-    return {"colorscale": scale, f"{axis}min": -0.5, f"{axis}max": k - 0.5, "showscale": False}
+def colours(k: int) -> list[str]:
+    return [colour(i) for i in range(k)]
+
+
+def discrete_scale(fills: Sequence[str], axis: str = "z") -> dict[str, Any]:
+    """Return a scale that colours 0, 1, … with `fills`, for a heatmap ("z") or a marker ("c")."""
+    scale = [((i + end) / len(fills), fill) for i, fill in enumerate(fills) for end in (0, 1)]
+    return {"colorscale": scale, f"{axis}min": -0.5, f"{axis}max": len(fills) - 0.5}
 
 
 def translucent(hex_colour: str, opacity: float) -> str:
@@ -51,29 +63,64 @@ def translucent(hex_colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-def plain(text: object, most: int = 80) -> str:
-    """Users' text, cut to `most` characters, in a form that Plotly shows and does not interpret."""
-    words = " ".join(str(text).split())
+def plain(value: object, most: int = 80) -> str:
+    """Cut a user's text to `most` characters, and escape it so that Plotly only shows it."""
+    words = " ".join(str(value).split())
     if len(words) > most:  # the end is often what tells two long names apart
         words = f"{words[: most - most // 3 - 1]}…{words[-(most // 3) :]}"
     return html.escape(words, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
 def plain_all(texts: Iterable[object], most: int = 80) -> list[str]:
-    return [plain(text, most) for text in texts]
+    return [plain(value, most) for value in texts]
 
 
 def named_axis(names: Iterable[object], most: int = 34, **options: Any) -> dict[str, Any]:
-    """An axis of positions 0, 1, … labelled with `names`, which may repeat or look like numbers."""
+    """Return an axis that labels 0, 1, … with `names`, which may repeat or look like numbers."""
     labels = plain_all(names, most)
     ticks = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": labels}
     return {**ticks, "showgrid": False, "zeroline": False, **options}
 
 
-def rows_axis(names: Iterable[object], most: int = 34) -> dict[str, Any]:
-    """A `named_axis` that reads from the top down."""
-    axis = named_axis(names, most)
-    return {**axis, "range": [len(axis["tickvals"]) - 0.5, -0.5]}
+def rows_axis(names: Collection[object], most: int = 34) -> dict[str, Any]:
+    """Return a `named_axis` that reads from the top down."""
+    return named_axis(names, most, range=[len(names) - 0.5, -0.5])
+
+
+def log_ticks(values: np.ndarray) -> dict[str, Any]:
+    """Return ticks for a log axis. Plotly's are a bare 2 and 5, or so many that they overlap."""
+    low, high = np.log10([np.nanmin(values), np.nanmax(values)])
+    steps = (1, 2, 5) if high - low < 2.5 else (1, 3) if high - low < 4 else (1,)
+    powers = range(int(np.floor(low)), int(high) + 1, 1 + int(high - low) // 8)
+    ticks = [step * 10.0**power for power in powers for step in steps]
+    return {"tickvals": ticks, "ticktext": [text.number(tick) for tick in ticks]}
+
+
+def dots(x: Any, y: Any, marker: dict[str, Any], **options: Any) -> go.Scatter:
+    return go.Scatter(x=x, y=y, mode="markers", marker=marker, **options)
+
+
+def named_dots(x: Any, y: Any, name: str, hover: list[str], **marker: Any) -> go.Scatter:
+    """Return one group's dots. `hover` has each dot's text, already escaped."""
+    return dots(x, y, marker, name=plain(name, 40), text=hover, hoverinfo="text+name")
+
+
+def guide(x: Any, y: Any, line: dict[str, Any], **options: Any) -> go.Scatter:
+    """Return a line that shows nothing on hover."""
+    return go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", **options)
+
+
+def row_bars(lengths: Any, fill: Any, **options: Any) -> go.Bar:
+    """Return horizontal bars, for the rows of a `row_figure`."""
+    return go.Bar(x=lengths, orientation="h", marker_color=fill, **options)
+
+
+def legend_keys(names: list[str], fills: Sequence[str], size: int) -> list[go.Scatter]:
+    """Return empty traces that put a heatmap's colours in the legend, under escaped `names`."""
+    return [
+        dots([None], [None], {"color": fill, "symbol": "square", "size": size}, name=name)
+        for name, fill in zip(names, fills, strict=True)
+    ]
 
 
 def figure(traces: Any = None, height: int = 340, **layout: Any) -> go.Figure:
@@ -97,3 +144,16 @@ def figure(traces: Any = None, height: int = 340, **layout: Any) -> go.Figure:
 
 def height_for(n_rows: int, per_row: int = 24) -> int:
     return 110 + per_row * max(n_rows, 3)
+
+
+def row_figure(
+    traces: Any, names: Collection[object], per_row: int, most: int, **layout: Any
+) -> go.Figure:
+    """Return a figure with a row of `per_row` pixels for each name, cut to `most` characters."""
+    return figure(traces, height_for(len(names), per_row), yaxis=rows_axis(names, most), **layout)
+
+
+def to_scale(traces: Any, height: int, **layout: Any) -> go.Figure:
+    """Return a figure with a legend, and hidden axes on which a unit is equally long."""
+    yaxis = {"visible": False, "scaleanchor": "x"}
+    return figure(traces, height, xaxis_visible=False, yaxis=yaxis, showlegend=True, **layout)

@@ -14,7 +14,7 @@ from rfviz.present.figures import style
 
 @dataclass(frozen=True)
 class Line:
-    """The tree is drawn like an outline, so that long questions fit at any depth."""
+    """A node of the tree, which is drawn as an outline so that long questions fit at any depth."""
 
     depth: int
     answer: str  # to the parent's question
@@ -29,12 +29,11 @@ def outline(typing: Typing, names: Sequence[str]) -> list[Line]:
     def add(node: Node, depth: int, answer: str, parent: int | None) -> None:
         words = f"{typing.words(node.question)}?" if node.question else names[node.cluster]
         lines.append(Line(depth, answer, words, None if node.question else node.cluster, parent))
-        own = len(lines) - 1
+        position = len(lines) - 1
+        branches = zip(node.branches, ("yes", "no"), strict=False)
         # The shorter branch first, so that each answer is near its question.
-        for branch, reply in sorted(
-            zip(node.branches, ("yes", "no"), strict=False), key=lambda b: len(b[0].leaves)
-        ):
-            add(branch, depth + 1, reply, own)
+        for branch, reply in sorted(branches, key=lambda pair: len(pair[0].leaves)):
+            add(branch, depth + 1, reply, position)
 
     add(typing.root, 0, "", None)
     return lines
@@ -52,56 +51,35 @@ def diagram(lines: Sequence[Line]) -> go.Figure:
         f"{style.plain(textwrap.shorten(line.words, 76, placeholder='…'), 76)}"
         for line in lines
     ]
+    clusters = [line.cluster for line in lines]
     marker = {
-        "color": [
-            style.GREY if line.cluster is None else style.colour(line.cluster) for line in lines
-        ],
-        "symbol": ["circle" if line.cluster is None else "square" for line in lines],
-        "size": [7 if line.cluster is None else 13 for line in lines],
+        "color": [style.GREY if i is None else style.colour(i) for i in clusters],
+        "symbol": ["circle" if i is None else "square" for i in clusters],
+        "size": [7 if i is None else 13 for i in clusters],
         "opacity": 1,
         "line_width": 0,
     }
-    traces = [
-        go.Scatter(
-            x=x, y=y, mode="lines", line={"color": style.GREY, "width": 1}, hoverinfo="skip"
-        ),
-        go.Scatter(
-            x=[line.depth for line in lines],
-            y=list(range(len(lines))),
-            text=words,
-            mode="markers+text",
-            textposition="middle right",
-            textfont={"size": 14},
-            marker=marker,
-            hoverinfo="skip",
-            cliponaxis=False,
-        ),
-    ]
-    hidden = {"visible": False, "fixedrange": True}
-    deepest = max(line.depth for line in lines)
-    return style.figure(
-        traces,
-        40 + 24 * len(lines),
-        showlegend=False,
-        xaxis={**hidden, "range": [-0.5, max(4 * deepest, 26)]},
-        yaxis={**hidden, "range": [len(lines) - 0.5, -0.5]},
+    nodes = go.Scatter(
+        x=[line.depth for line in lines],
+        y=list(range(len(lines))),
+        text=words,
+        mode="markers+text",
+        textposition="middle right",
+        textfont={"size": 14},
+        marker=marker,
+        hoverinfo="skip",
+        cliponaxis=False,
     )
+    traces = [style.guide(x, y, {"color": style.GREY, "width": 1}), nodes]
+    xaxis = {**style.FIXED_AXIS, "range": [-0.5, max(4 * max(nodes.x), 26)]}
+    yaxis = {**style.FIXED_AXIS, "range": [len(lines) - 0.5, -0.5]}
+    return style.figure(traces, 40 + 24 * len(lines), showlegend=False, xaxis=xaxis, yaxis=yaxis)
 
 
 def by_columns(accuracy: pd.Series) -> go.Figure:
+    """Draw the typing tool's accuracy as each column is added."""
     names = [f"{'+ ' if i else ''}{name}" for i, name in enumerate(accuracy.index)]
-    bar = go.Bar(
-        x=accuracy,
-        orientation="h",
-        marker_color=style.MAIN,
-        texttemplate="%{x:.0%}",
-        hoverinfo="skip",
-    )
-    xaxis = {
-        "title": "Placed right, using the columns so far",
-        "tickformat": ".0%",
-        "range": [0, 1],
-    }
-    return style.figure(
-        bar, style.height_for(len(names), 22), xaxis=xaxis, yaxis=style.rows_axis(names, 30)
-    )
+    bar = style.row_bars(accuracy, style.MAIN, texttemplate="%{x:.0%}", hoverinfo="skip")
+    title = "Placed right, using the columns so far"
+    xaxis = {"title": title, "tickformat": ".0%", "range": [0, 1]}
+    return style.row_figure(bar, names, 22, 30, xaxis=xaxis)

@@ -35,7 +35,7 @@ def _frame(steps: Sequence[float], **line: object) -> go.Scatter:
         for share in (np.full(2, step), np.full(2, rest)):
             segments += [diamond(share, np.array([0, 1])), diamond(np.array([0, 1]), share)]
     x, y = (np.concatenate([[*segment[i], np.nan] for segment in segments]) for i in range(2))
-    return go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+    return style.guide(x, y, line, showlegend=False)
 
 
 def piper(types: pd.DataFrame, names: Sequence[str]) -> go.Figure:
@@ -52,8 +52,8 @@ def piper(types: pd.DataFrame, names: Sequence[str]) -> go.Figure:
         hover = style.plain_all(rows["site"] + ": " + rows["type"]) * 3
         colour = style.colour(number - 1) if number else style.GREY
         name = style.plain(names[number - 1], 40) if number else "no cluster"
-        look = {"mode": "markers", "marker": {"color": colour, "size": 6, "opacity": 0.7}}
-        traces.append(go.Scatter(look, x=x, y=y, text=hover, name=name, hoverinfo="text"))
+        marker = {"color": colour, "size": 6, "opacity": 0.7}
+        traces.append(style.dots(x, y, marker, text=hover, name=name, hoverinfo="text"))
     corners = (
         ("Ca", 0, -0.07), ("Na + K", 0.9, -0.07), ("Mg", 0.38, _HEIGHT),
         ("HCO₃", 1.12 + _SPACE, -0.07), ("Cl", 2 + _SPACE, -0.07), ("SO₄", 1.64 + _SPACE, _HEIGHT),
@@ -61,5 +61,4 @@ def piper(types: pd.DataFrame, names: Sequence[str]) -> go.Figure:
         ("↖ Ca + Mg", 1.48 + _SPACE / 2, _HEIGHT * (1.6 + _SPACE)),
     )  # fmt: skip
     annotations = [{"text": words, "x": x, "y": y, "showarrow": False} for words, x, y in corners]
-    axes = {"xaxis_visible": False, "yaxis": {"visible": False, "scaleanchor": "x"}}
-    return style.figure(traces, 470, **axes, annotations=annotations, showlegend=True)
+    return style.to_scale(traces, 470, annotations=annotations)

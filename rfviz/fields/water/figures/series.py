@@ -15,7 +15,6 @@ from rfviz.fields.water.monitoring.background import Baseline
 from rfviz.fields.water.monitoring.contrast import is_two_sided
 from rfviz.fields.water.monitoring.samples import Samples
 from rfviz.present.figures import style
-from rfviz.present.figures.distributions import log_ticks
 from rfviz.table.table import BELOW, Column, timestamps
 
 MOST_DRAWN = 5_000
@@ -52,7 +51,7 @@ def _limit_line(
 def _scale(traces: Sequence[dict[str, Any]], log: bool | None = None) -> dict[str, Any]:
     values = np.array([y for trace in traces for y in trace["y"]], float)
     is_log = spans_decades(values) if log is None else log
-    return {"type": "log", **log_ticks(values)} if is_log else {}
+    return {"type": "log", **style.log_ticks(values)} if is_log else {}
 
 
 def _traces(panel: Panel) -> tuple[list[dict[str, Any]], dict[str, Any]]:
@@ -105,7 +104,6 @@ def side_by_side(panels: Sequence[Panel], n_places: int) -> dict[str, Any]:
     titles = []
     layout: dict[str, Any] = {"height": 125, "margin": {"l": 0, "r": 14, "t": 18, "b": 22}}
     small = {"tickfont": {"size": 9}, "nticks": 4, "fixedrange": True, "tickangle": 0}
-    corner = {"y": 1, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
     for i, panel in enumerate(panels):
         traces, xaxis = _traces(panel)
         linear = {"rangemode": "normal" if is_two_sided(panel.column) else "tozero"}
@@ -117,8 +115,8 @@ def side_by_side(panels: Sequence[Panel], n_places: int) -> dict[str, Any]:
         data += [{**trace, "xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in traces]
         layout[f"xaxis{n}"] = {**xaxis, **small, "domain": domain, "anchor": f"y{n}"}
         layout[f"yaxis{n}"] = {**yaxis, **small, "anchor": f"x{n}"}
-        title = {"text": style.plain(panel.title, 34), "showarrow": False, "font": {"size": 10}}
-        titles.append({**corner, **title, "x": domain[0]})
+        title = {"text": style.plain(panel.title, 34), "font": {"size": 10}}
+        titles.append({**style.PANEL_TITLE, **title, "x": domain[0]})
     return {"data": data, "layout": {**layout, "annotations": titles, "showlegend": False}}
 
 

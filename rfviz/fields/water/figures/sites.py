@@ -9,7 +9,6 @@ from rfviz.fields.water.figures.series import MOST_DRAWN, spans_decades
 from rfviz.fields.water.monitoring.places import Places
 from rfviz.fields.water.monitoring.sites import AFFECTED, BACKGROUND, CHECK, TOO_LITTLE, Sites
 from rfviz.present.figures import style
-from rfviz.present.figures.distributions import log_ticks
 from rfviz.table.table import BELOW, Column, timestamps
 
 # Shapes too, for print and for colour-blind readers.
@@ -25,7 +24,6 @@ _LONGEST_LABEL = 16  # letters
 _LETTER_WIDTH = 6.5  # pixels, as are the next two
 _LINE_HEIGHT = 14
 _MAP_HEIGHT = 470
-_HOLLOW = {"color": style.GREY, "symbol": "circle-open"}
 _DECORATION = {"hoverinfo": "skip", "showlegend": False}
 
 
@@ -40,8 +38,7 @@ def _map(places: Places, sites: Sites, names: np.ndarray, dots: list[go.Scatter]
     words = style.plain_all(names[named], _LONGEST_LABEL)
     labels = go.Scatter(x=x[named], y=y[named] + 0.012 * span, text=words, **look)
     bar = _scale_bar(np.nanmin(x), np.nanmin(y) - 0.07 * span, span / 4, places.unit)
-    axes = {"xaxis_visible": False, "yaxis": {"visible": False, "scaleanchor": "x"}}
-    return style.figure([*dots, labels, bar], _MAP_HEIGHT, **axes, showlegend=True)
+    return style.to_scale([*dots, labels, bar], _MAP_HEIGHT)
 
 
 def _scale_bar(left: float, y: float, longest: float, unit: str) -> go.Scatter:
@@ -77,15 +74,9 @@ def _dots(
 ) -> go.Scatter:
     sites = sites[places.known[sites]][:MOST_DRAWN]
     x, y = places.offsets
-    return go.Scatter(
-        x=x[sites],
-        y=y[sites],
-        text=style.plain_all(names[sites], 50),
-        name=style.plain(name, 40),
-        mode="markers",
-        marker={"size": 11 if len(x) < 300 else 6, **marker},
-        hoverinfo="text+name",
-    )
+    hover = style.plain_all(names[sites], 50)
+    size = 11 if len(x) < 300 else 6
+    return style.named_dots(x[sites], y[sites], name, hover, size=size, **marker)
 
 
 def by_status(places: Places, sites: Sites, names: np.ndarray) -> go.Figure:
@@ -106,7 +97,7 @@ def by_cluster(
         _dots(places, order[numbers == i + 1], names, name, color=style.colour(i))
         for i, name in enumerate(clusters)
     ]
-    dots.append(_dots(places, order[numbers == 0], names, "no cluster", **_HOLLOW))
+    dots.append(_dots(places, order[numbers == 0], names, "no cluster", **style.HOLLOW))
     return _map(places, sites, names, dots)
 
 
@@ -121,12 +112,12 @@ def by_analyte(places: Places, sites: Sites, column: Column, title: str) -> go.F
     shades = values[detected]
     colorbar: dict[str, object] = {"thickness": 14}
     if spans_decades(shades):
-        ticks = log_ticks(shades)
+        ticks = style.log_ticks(shades)
         colorbar |= {**ticks, "tickvals": np.log10(ticks["tickvals"])}
         shades = np.log10(shades)
     marker = {"color": shades, "colorscale": style.SHADES, "colorbar": colorbar}
     dots = [
-        _dots(places, np.flatnonzero(below), hover, "not detected", **_HOLLOW),
+        _dots(places, np.flatnonzero(below), hover, "not detected", **style.HOLLOW),
         _dots(places, detected, hover, f"{title}, latest", **marker),
     ]
     return _map(places, sites, names, dots)
@@ -143,18 +134,12 @@ def history(sites: Sites, names: np.ndarray, clusters: Sequence[str]) -> go.Figu
         *((sites.labels == i, name, style.colour(i), "square") for i, name in enumerate(clusters)),
         (product, "free product", style.ALERT, "triangle-up"),
     ]
-    traces = [
-        go.Scatter(
-            x=x[shown],
-            y=y[shown],
-            name=style.plain(name, 40),
-            mode="markers",
-            marker={"color": colour, "size": 9, "symbol": symbol},
-            hovertemplate="%{y}, %{x|%Y-%m-%d}",
-        )
-        for marked, name, colour, symbol in kinds
-        if (shown := marked & (y >= 0)).any()
-    ]
+    traces = []
+    for marked, name, colour, symbol in kinds:
+        if (shown := marked & (y >= 0)).any():
+            marker = {"color": colour, "size": 9, "symbol": symbol}
+            hover = {"name": style.plain(name, 40), "hovertemplate": "%{y}, %{x|%Y-%m-%d}"}
+            traces.append(style.dots(x[shown], y[shown], marker, **hover))
     titles = [f"{names[site]} · {status}" for site, status in statuses.items()]
-    yaxis = {**style.rows_axis(titles, 40), "showgrid": True, "tickfont_size": 11}
-    return style.figure(traces, style.height_for(len(titles), 15), yaxis=yaxis, showlegend=True)
+    figure = style.row_figure(traces, titles, 15, 40, showlegend=True)
+    return figure.update_yaxes(showgrid=True, tickfont_size=11)
