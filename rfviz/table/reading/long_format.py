@@ -46,6 +46,8 @@ def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None
     several = [c for c in columns if c.kind == "category" and len(c.levels) > 1 and c is not units]
     names = [c for c in several if _named(c, _NAMES) or _holds_analytes(c)]
     names = names or [c for c in several if units and _determines(c, units)]
+    if not names:
+        return None
     names = [c for c in names if not qualifies(c)] or names
     limits = [c for c in columns if c.kind == "number" and _named(c, _LIMITS)]
     # Words among the results can make them look like anything but numbers.
@@ -54,7 +56,7 @@ def _pivot_with(columns: Sequence[Column], units: Column | None) -> Pivot | None
     if not values and units:
         values = [c for c in columns if c.kind == "number" and c not in limits]
         values = values if len(values) == 1 else []
-    if not names or not values:
+    if not values:
         return None
     name = max(names, key=_merit_as_names)
     value = max(values, key=_merit_as_results)
