@@ -17,6 +17,7 @@ class Scan:
 
 
 def scanned_ks(forest: Forest, max_k: int) -> range:
+    """Return the numbers of clusters up to `max_k` for which there are enough distinct rows."""
     return range(2, max(2, min(max_k, forest.proximity.n_distinct - 1)) + 1)
 
 

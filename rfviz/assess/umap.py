@@ -32,7 +32,7 @@ def umap_map(forest: Forest, n_axes: int, rng: np.random.Generator) -> Map:
     if len(distinct) < n_axes + 3:
         raise InputError(f"{len(distinct)} distinct rows are too few for UMAP. Use the MDS map.")
     distances = dissimilarity(forest.proximity.among(distinct), "sqrt")
-    coordinates = _fit_apart(distances, n_axes, int(rng.integers(2**31)))
+    coordinates = _fit_in_worker(distances, n_axes, int(rng.integers(2**31)))
     if not np.isfinite(coordinates).all():
         raise InputError("UMAP could not place rows that are far from all others. Use the MDS map.")
     return Map("UMAP", forest.fitted[rows], coordinates[position], np.empty(0))
@@ -52,7 +52,7 @@ def _fit(distances: np.ndarray, n_axes: int, seed: int) -> np.ndarray:
         return model.fit_transform(distances)
 
 
-def _fit_apart(distances: np.ndarray, n_axes: int, seed: int) -> np.ndarray:
+def _fit_in_worker(distances: np.ndarray, n_axes: int, seed: int) -> np.ndarray:
     future = None
     try:
         with _lock:

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from rfviz.core import progress
 from rfviz.core.dataset import Dataset
 from rfviz.core.scaling import sample_rows, skewness
+from rfviz.core.statistics import gower_sum
 from rfviz.table.features import Features, Variable
 from rfviz.table.reported import has_levels
 
 # How far past a cluster's range is too far, in widths of that range: the distance that this share
 # of the fitted rows reach when each is judged without itself, kept within these bounds.
 FALSE_ALARMS = 0.015
-NEAREST_FENCE, FARTHEST_FENCE = 0.3, 2.0
+FENCE_BOUNDS = (0.3, 2.0)
 ALWAYS_FAR = 8  # widths in the column's own units, whatever its skew
 LEAST_WIDTH = 0.25  # of the whole column's range, for a cluster in which it hardly varies
 REFERENCE_ROWS = 2_000
@@ -41,50 +41,50 @@ class Fences:
 
 @dataclass(frozen=True, eq=False)
 class _Extent:
-    """One column's range in each cluster. Its bent scale shortens a long tail."""
+    """One column's range in each cluster. Its arcsinh scale shortens a long tail."""
 
     knee: float
     seen: np.ndarray  # (2, k) lowest and highest
     width: np.ndarray  # (k,)
-    bent_width: np.ndarray  # (k,)
+    arcsinh_width: np.ndarray  # (k,)
     pooled: np.ndarray  # (k,)
     overshoots: dict[int, float]  # by outermost row: how far past the rest it lies, in widths
 
     def allowed(self, fence: float) -> np.ndarray:
-        """(2, k): `fence` widths further on the bent scale, but never ALWAYS_FAR plain widths."""
-        outward, seen = np.array([[-1], [1]]), self.seen.clip(-LARGEST, LARGEST)
-        bent = _bend(seen, self.knee) + outward * fence * self.bent_width
-        by_shape, by_units = _unbend(bent, self.knee), seen + outward * ALWAYS_FAR * self.width
+        """Return (2, k) limits `fence` arcsinh widths out, or ALWAYS_FAR plain ones if nearer."""
+        outward = np.array([[-1], [1]])
+        seen = self.seen.clip(-LARGEST, LARGEST)
+        by_shape = _arcsinh(seen, self.knee) + outward * fence * self.arcsinh_width
+        if np.isfinite(self.knee):
+            by_shape = np.sinh(np.clip(by_shape, -300, 300)) * self.knee
+        by_units = seen + outward * ALWAYS_FAR * self.width
         nearer = outward * np.minimum(outward * by_shape, outward * by_units)
         return np.where(np.abs(self.seen) >= LARGEST, outward * np.inf, nearer)
 
 
-def _extent(variable: Variable, given: np.ndarray, members: list[np.ndarray]) -> _Extent:
-    values = given.clip(-LARGEST, LARGEST)
-    knee, known = _knee(values), ~np.isnan(values)
-    bent, is_short_scale = _bend(values, knee), has_levels(variable, values)
-    least, least_bent = (
-        LEAST_WIDTH * (np.ptp(v[known]) or abs(np.nanmax(v)) * 4 or 1) for v in (values, bent)
+def _extent(variable: Variable, column: np.ndarray, members: list[np.ndarray]) -> _Extent:
+    values = column.clip(-LARGEST, LARGEST)
+    known = ~np.isnan(values)
+    knee = _knee(values)
+    scaled = _arcsinh(values, knee)
+    least, least_scaled = (
+        LEAST_WIDTH * (np.ptp(v[known]) or abs(np.nanmax(v)) * 4 or 1) for v in (values, scaled)
     )
     # On a short scale, or with hardly a value of its own, a cluster has the whole range.
-    pooled = np.array([is_short_scale or known[rows].sum() < 3 for rows in members])
-    ends, overshoots = [], {}
+    pooled = np.array([known[rows].sum() < 3 for rows in members]) | has_levels(variable, values)
+    ends = []
+    overshoots = {}
     for rows, is_pooled in zip(members, pooled, strict=True):
-        own = np.flatnonzero(known) if is_pooled else rows[known[rows]]
-        order = own[np.argsort(given[own], kind="stable")]
+        rows = np.flatnonzero(known) if is_pooled else rows[known[rows]]
+        order = rows[np.argsort(column[rows], kind="stable")]
         ends.append(order[[0, -1]])
-        for end, following, far in (order[[0, 1, -1]], order[[-1, -2, 0]]) if len(own) > 2 else ():
-            rest = max(abs(bent[following] - bent[far]), least_bent)
-            overshoots[end] = abs(bent[end] - bent[following]) / rest
+        for end, second, far in (order[[0, 1, -1]], order[[-1, -2, 0]]) if len(rows) > 2 else ():
+            rest = max(abs(scaled[second] - scaled[far]), least_scaled)
+            overshoots[end] = abs(scaled[end] - scaled[second]) / rest
     low, high = np.transpose(ends)
-    return _Extent(
-        knee,
-        given[[low, high]],
-        np.maximum(values[high] - values[low], least),
-        np.maximum(bent[high] - bent[low], least_bent),
-        pooled,
-        overshoots,
-    )
+    width = np.maximum(values[high] - values[low], least)
+    arcsinh_width = np.maximum(scaled[high] - scaled[low], least_scaled)
+    return _Extent(knee, column[[low, high]], width, arcsinh_width, pooled, overshoots)
 
 
 def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
@@ -98,56 +98,47 @@ def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
     for extent in extents.values():
         for row, overshoot in extent.overshoots.items():
             farthest[row] = max(farthest[row], overshoot)
-    fence = np.clip(np.quantile(farthest, 1 - FALSE_ALARMS), NEAREST_FENCE, FARTHEST_FENCE)
+    fence = np.clip(np.quantile(farthest, 1 - FALSE_ALARMS), *FENCE_BOUNDS)
     seen, allowed = np.full((2, 2, k, len(features.variables)), np.nan)
     pooled = np.zeros(seen.shape[1:], bool)
     for j, extent in extents.items():
-        seen[..., j], allowed[..., j], pooled[:, j] = (
-            extent.seen,
-            extent.allowed(fence),
-            extent.pooled,
-        )
+        seen[..., j] = extent.seen
+        allowed[..., j] = extent.allowed(fence)
+        pooled[:, j] = extent.pooled
     return Fences(seen, allowed, pooled)
 
 
 def _knee(values: np.ndarray) -> float:
-    """Where a long tail's scale turns from linear to logarithmic; infinite if there is no tail."""
+    """Return where a long tail's scale turns from linear to logarithmic, or else infinity."""
     observed = values[~np.isnan(values)]
     if np.ptp(observed) == 0 or abs(skewness(observed)) < 1:
         return np.inf
     return float(np.quantile(np.abs(observed[observed != 0]), 0.25))
 
 
-def _bend(values: np.ndarray, knee: np.ndarray | float) -> np.ndarray:
+def _arcsinh(values: np.ndarray, knee: np.ndarray | float) -> np.ndarray:
     return np.where(np.isinf(knee), values, np.arcsinh(values / knee))
 
 
-def _unbend(bent: np.ndarray, knee: float) -> np.ndarray:
-    return bent if np.isinf(knee) else np.sinh(np.clip(bent, -300, 300)) * knee
-
-
 def resemble_nothing(fitted: Dataset, new: np.ndarray) -> np.ndarray:
-    """Whether each filled row is farther from all fitted rows than those are from each other."""
+    """Return whether each new row is farther from all fitted rows than those lie apart."""
     rows = sample_rows(len(fitted.values), REFERENCE_ROWS, np.random.default_rng(0))
     reference = np.unique(fitted.values[rows], axis=0)  # a twin says nothing of strangers
     nominal = fitted.n_levels > 0
     knees = np.array([_knee(np.clip(x, -LARGEST, LARGEST)) for x in reference.T[~nominal]])
 
     def numbers(rows: np.ndarray) -> np.ndarray:
-        return _bend(np.clip(rows[:, ~nominal], -LARGEST, LARGEST), knees)
+        return _arcsinh(np.clip(rows[:, ~nominal], -LARGEST, LARGEST), knees)
 
     span = np.ptp(numbers(reference), axis=0)
     span[span == 0] = np.inf
-    scaled_reference = numbers(reference) / span
+    scaled_reference = (numbers(reference) / span, reference[:, nominal])
 
     def distances(rows: np.ndarray) -> np.ndarray:
-        total = cdist(numbers(rows) / span, scaled_reference, "cityblock")
-        if nominal.any():
-            total += cdist(rows[:, nominal], reference[:, nominal], "hamming") * nominal.sum()
-        return total
+        return gower_sum((numbers(rows) / span, rows[:, nominal]), scaled_reference)
 
-    own = np.sort(distances(reference), axis=1)[:, min(1, len(reference) - 1)]
-    limit = REMOTE * np.quantile(own, 0.99)
+    to_nearest = np.sort(distances(reference), axis=1)[:, min(1, len(reference) - 1)]
+    limit = REMOTE * np.quantile(to_nearest, 0.99)
     starts = range(0, len(new), 1_000)
     tracked = progress.track("Looking for unusual rows", starts, len(starts))
     return np.concatenate([distances(new[i : i + 1_000]).min(axis=1) > limit for i in tracked])

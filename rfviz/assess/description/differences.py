@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from rfviz import text
-from rfviz.assess.description import inference
+from rfviz.core import statistics
 from rfviz.core.statistics import LEVEL, q_values
 from rfviz.table.features import Features
 from rfviz.table.reported import Reported, ReportedTable
@@ -268,17 +268,17 @@ def _test(
             values, column.variable.floor.limit - 1e-9 * abs(column.variable.floor.limit)
         )
     if column.variable.is_nominal:
-        p = inference.of_levels(np.unique(values, return_inverse=True)[1], groups, weights)
+        p = statistics.chi_square_p(np.unique(values, return_inverse=True)[1], groups, weights)
     else:
-        p = inference.of_numbers(values, groups, weights)
+        p = statistics.kruskal_p(values, groups, weights)
     letters = []
     for scores in figures.values():
         own = (
             scores[rows].astype(float)
             if scores.dtype == bool
-            else inference.mid_ranks(values, weights)
+            else statistics.mid_ranks(values, weights)
         )
-        above = dict(zip(present, inference.higher_than(own, groups, weights, LEVEL), strict=True))
+        above = dict(zip(present, statistics.pairwise_higher(own, groups, weights), strict=True))
         letters += [
             " ".join(map(letter, present[above[i]])) if i in above else "" for i in range(design.k)
         ]

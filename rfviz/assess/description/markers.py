@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rfviz.assess.description.traits import MIN_EFFECT
-from rfviz.assess.structure.null_tables import normal_scores
 from rfviz.core.scaling import sample_by_cluster
+from rfviz.core.statistics import normal_scores
 from rfviz.table.features import Features, Variable
 from rfviz.table.reported import ReportedTable
 

@@ -7,7 +7,8 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.analysis.settings import ROW_ORDER
-from rfviz.assess.drivers.scene import FEWEST_ROWS, Driver, Kind, Scene, explained, indicators
+from rfviz.assess.drivers.scene import FEWEST_ROWS, Driver, Kind, Scene, indicators
+from rfviz.core.statistics import eta_squared
 from rfviz.table.reading.draft import name_words
 from rfviz.table.table import Column
 
@@ -41,9 +42,9 @@ def _score(scene: Scene, values: np.ndarray, *, in_order: bool) -> float:
     )
     sizes = members.sum(axis=0)
     large = (sizes >= max(FEWEST_ROWS, 0.03 * len(values))) & (sizes < len(values))
-    of_clusters = explained(members[:, large].astype(float), groups).max(initial=0)
+    of_clusters = eta_squared(members[:, large].astype(float), groups).max(initial=0)
     told = ranks[:, None] if in_order else indicators(values, _MOST_STRETCHES)
-    return max(float(of_clusters), float(explained(told, scene.labels[known]).mean()))
+    return max(float(of_clusters), float(eta_squared(told, scene.labels[known]).mean()))
 
 
 def _follows(scene: Scene, column: Column) -> bool:
@@ -135,7 +136,7 @@ def site(scene: Scene) -> list[Driver] | None:
     if 2 * (sites.max() + 1) > len(sites):
         return None
     large = scene.members[:, scene.members.sum(axis=0) >= FEWEST_ROWS]
-    if not large.shape[1] or explained(large.astype(float), sites).mean() < _ONE_CLUSTER_EACH:
+    if not large.shape[1] or eta_squared(large.astype(float), sites).mean() < _ONE_CLUSTER_EACH:
         return []
     counts = np.sort(
         [np.bincount(sites[m] + 1, minlength=sites.max() + 2) for m in large.T], axis=1

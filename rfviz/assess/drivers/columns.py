@@ -4,7 +4,8 @@ import numpy as np
 from scipy import special
 
 from rfviz import text
-from rfviz.assess.drivers.scene import Driver, Scene, explained
+from rfviz.assess.drivers.scene import Driver, Scene
+from rfviz.core.statistics import eta_squared
 from rfviz.table.preparation.quotient import FEWEST_COLUMNS, FOLLOWS, NEARLY_ALL
 
 _N_TRIED = 6
@@ -22,7 +23,7 @@ def one_column(scene: Scene) -> list[Driver] | None:
     terms, owners = scene.terms
     if len(scene.features.variables) < 3:
         return None
-    told = explained(terms, scene.labels)
+    told = eta_squared(terms, scene.labels)
     for j in list(dict.fromkeys(owners[np.argsort(-told.round(9), kind="stable")]))[:_N_TRIED]:
         side = _split_by(scene, j)
         if side is None:
@@ -31,7 +32,7 @@ def one_column(scene: Scene) -> list[Driver] | None:
         others = terms[:, ~np.isin(owners, family)]
         if not others.shape[1]:
             return []  # all the columns say one thing, which is the overall level
-        same = np.unique(owners[explained(terms, side) > _EXACT])
+        same = np.unique(owners[eta_squared(terms, side) > _EXACT])
         names = [scene.features.names[i] for i in family]
         how = "The clusters follow" if scene.members.shape[1] == 2 else "The clusters are split by"
         if _told_by(others, side) <= _ALONE:
@@ -75,7 +76,7 @@ def _split_by(scene: Scene, j: int) -> np.ndarray | None:
     sides = [side for side in sides if _LEAST_SIDE <= side[known].mean() <= 1 - _LEAST_SIDE]
     if not sides or known.mean() < 0.5:
         return None
-    purity = explained(np.column_stack(sides)[known].astype(float), scene.labels[known])
+    purity = eta_squared(np.column_stack(sides)[known].astype(float), scene.labels[known])
     if purity.max() < _PURE:
         return None
     side = sides[purity.argmax()]
@@ -87,7 +88,7 @@ def _near_copies(scene: Scene, j: int, side: np.ndarray) -> list[int]:
     """Columns that agree with it on each side too or, if it is flat there, split as it does."""
     terms, owners = scene.terms
     within = terms - np.where(side[:, None], terms[side].mean(axis=0), terms[~side].mean(axis=0))
-    by_side = np.sqrt(explained(terms, side).clip(0))
+    by_side = np.sqrt(eta_squared(terms, side).clip(0))
     own = np.flatnonzero(owners == j)[by_side[owners == j].argmax()]
 
     def agreement(table: np.ndarray) -> np.ndarray:
@@ -108,7 +109,7 @@ def _told_by(terms: np.ndarray, side: np.ndarray) -> float:
         slopes = centred[fitted] @ terms[fitted] / (side.std() * max(fitted.sum(), 1))
         clear = np.abs(slopes) > 2 / np.sqrt(max(fitted.sum(), 1))
         told[~fitted] = terms[~fitted] @ (slopes * clear)
-    return float(explained(told[:, None], side)[0]) if told.any() else 0.0
+    return float(eta_squared(told[:, None], side)[0]) if told.any() else 0.0
 
 
 def overall_level(scene: Scene) -> list[Driver] | None:

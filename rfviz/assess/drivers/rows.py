@@ -3,7 +3,8 @@
 import numpy as np
 
 from rfviz import text
-from rfviz.assess.drivers.scene import FEWEST_ROWS, Driver, Scene, clusters_in_words, explained
+from rfviz.assess.drivers.scene import FEWEST_ROWS, Driver, Scene, clusters_in_words
+from rfviz.core.statistics import eta_squared
 from rfviz.table.odd_rows import INCOMPLETE, same_answer
 
 _GAPS_MARK = 0.6  # more of a cluster's rows lack a column than of the others
@@ -26,8 +27,8 @@ def missing(scene: Scene) -> list[Driver] | None:
         marking = inside[i] - outside[i] >= _GAPS_MARK
         if marking.any():
             j = int((inside[i] - outside[i]).argmax())
-            by_gaps = explained(gaps[:, [j]].astype(float), members[:, i])[0]
-            by_values = explained(terms[:, ~marking[owners]], members[:, i]).max(initial=0)
+            by_gaps = eta_squared(gaps[:, [j]].astype(float), members[:, i])[0]
+            by_values = eta_squared(terms[:, ~marking[owners]], members[:, i]).max(initial=0)
             if by_gaps < by_values - 0.1:
                 continue
             names = [

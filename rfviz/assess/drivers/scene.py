@@ -9,8 +9,8 @@ import numpy as np
 
 from rfviz import text
 from rfviz.analysis.settings import Settings
-from rfviz.assess.structure.null_tables import normal_scores
 from rfviz.core.scaling import sample_by_cluster, spread_rows
+from rfviz.core.statistics import normal_scores
 from rfviz.table.features import Features
 from rfviz.table.labels import Labels
 from rfviz.table.preparation.adjusting import Adjustment
@@ -112,16 +112,6 @@ def indicators(codes: np.ndarray, most: int) -> np.ndarray:
     levels, counts = np.unique(codes[~np.isnan(codes)], return_counts=True)
     members = codes[:, None] == levels[np.argsort(-counts, kind="stable")[:most]]
     return (members - members.mean(axis=0)) / np.maximum(members.std(axis=0), 1e-9)
-
-
-def explained(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """For each column of `values`, the share of its variance between the groups, beyond chance."""
-    groups = np.unique(groups, return_inverse=True)[1]
-    counts, values = np.bincount(groups), values - values.mean(axis=0)
-    sums = np.zeros((len(counts), values.shape[1]))
-    np.add.at(sums, groups, values)
-    share = (sums**2 / counts[:, None]).sum(axis=0) / np.maximum((values**2).sum(axis=0), 1e-12)
-    return 1 - (1 - share) * (len(groups) - 1) / max(len(groups) - len(counts), 1)
 
 
 def clusters_in_words(clusters: np.ndarray) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rfviz.assess.structure.null_tables import normal_scores
 from rfviz.core.scaling import spread_rows
+from rfviz.core.statistics import eta_squared, normal_scores
 from rfviz.table.features import Features
 from rfviz.table.table import Column
 from rfviz.table.visits import FEWEST_SITES
@@ -14,7 +14,8 @@ from rfviz.table.visits import FEWEST_SITES
 # Of the columns' variance lies between sites, beyond chance. With less, as among the patients of
 # several hospitals, a site's rows are as good as independent.
 _ALIKE = 0.15
-_GLANCE_ROWS, _GLANCE_COLUMNS = 20_000, 200
+_GLANCE_ROWS = 20_000
+_GLANCE_COLUMNS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +30,18 @@ class Clumps:
         return Clumps(self.sites[rows])
 
     def one_each(self, rng: np.random.Generator) -> np.ndarray:
-        """A random row of every site, in random order."""
+        """Return a random row of every site, in random order."""
         order = rng.permutation(len(self.sites))
         return order[np.sort(np.unique(self.sites[order], return_index=True)[1])]
 
     def some(self, share: float, rng: np.random.Generator) -> np.ndarray:
-        """All the rows of a random share of the sites."""
+        """Return all the rows of a random share of the sites."""
         sites = rng.permutation(np.unique(self.sites))
         return np.flatnonzero(np.isin(self.sites, sites[: round(share * len(sites))]))
 
 
 def find_clumps(site: Column | None, rows: np.ndarray, features: Features) -> Clumps | None:
+    """Return the rows' sites, or None if a site's rows are no more alike than any others."""
     if site is None or not features.variables:
         return None
     codes = pd.factorize(site.values[rows])[0]
@@ -47,9 +49,8 @@ def find_clumps(site: Column | None, rows: np.ndarray, features: Features) -> Cl
     if not FEWEST_SITES <= clumps.count < len(rows):
         return None
     glance = spread_rows(len(rows), _GLANCE_ROWS)
-    scores = pd.DataFrame(normal_scores(features.values[glance, :_GLANCE_COLUMNS]))
-    by_site = scores.groupby(clumps.sites[glance])
-    within = ((scores - by_site.transform("mean")) ** 2).sum() / max(
-        len(glance) - by_site.ngroups, 1
-    )
-    return clumps if (1 - within[scores.any()]).mean() >= _ALIKE else None
+    scores = normal_scores(features.values[glance, :_GLANCE_COLUMNS])
+    shares = eta_squared(scores, clumps.sites[glance])[scores.any(axis=0)]
+    # The scores' variance is 1 over n rows, and not over n - 1.
+    within = (1 - shares) * len(glance) / (len(glance) - 1)
+    return clumps if len(within) and (1 - within).mean() >= _ALIKE else None

@@ -20,21 +20,29 @@ from rfviz.core.forest.task import Task, TreeParams
 from rfviz.core.forest.trees import Trees
 from rfviz.core.parallel import in_threads
 from rfviz.core.scaling import log_scaled, sample_rows, unit_range
+from rfviz.core.statistics import level_indicators, normal_scores, standardised
 from rfviz.table.features import Features
 
 MAX_K = 10
-JUDGED_ROWS, MAX_COLUMNS = 400, 50  # that the forests see
-SCREENED_ROWS, SCREENED_COLUMNS = 2_000, 1_000
+JUDGED_ROWS = 400  # that the forests see
+MAX_COLUMNS = 50  # likewise
+SCREENED_ROWS = 2_000  # from which those are drawn
+SCREENED_COLUMNS = 1_000
 RANKING_ROWS = 1_000  # enough to tell a related column from noise
-N_TREES, N_REPEATS, N_NULLS, N_SHUFFLES = 100, 6, 15, 30
-N_SPLIT_TRENDS = 3
+N_TREES = 100
 TREES_PER_REFERENCE = 5  # that share one draw of synthetic rows
-WIDE_FROM, MAX_TREND_COLUMNS, N_TRENDS = 200, 10_000, 8
+N_REPEATS = 6  # samples of the rows
+N_NULLS = 15  # tables with a single group
+N_SHUFFLES = 30  # tables with unrelated columns
+N_SPLIT_TRENDS = 3  # principal components that are tried for two groups
+WIDE_FROM = 200  # columns, beyond which the forests see principal components in their place
+N_TRENDS = 8  # of those components
+MAX_TREND_COLUMNS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """With k separate groups, the first k costs are small."""
+    """The measurements that a verdict rests on. With k separate groups, k cut costs are small."""
 
     cut_costs: np.ndarray  # (N_REPEATS, MAX_K + 1) see `_cut_costs`
     null_cut_costs: np.ndarray  # (N_NULLS, MAX_K + 1)
@@ -46,7 +54,7 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class _Screened:
-    """The columns that the forests judge, with their gaps."""
+    """The columns that the forests judge, with their missing values."""
 
     values: np.ndarray  # (n_rows, n_columns)
     n_levels: np.ndarray  # 0 for a number
@@ -55,9 +63,10 @@ class _Screened:
 
 
 def gather(observed: Features, rng: np.random.Generator, clumps: Clumps | None = None) -> Evidence:
-    """With `clumps`, every measurement is on one row of each site."""
+    """Measure the structure of a table. With `clumps`, that is done on one row of each site."""
     drawn = _drawn_rows(len(observed.values), clumps, rng)
-    sample, sites = observed.rows(drawn), clumps and clumps.of(drawn)
+    sample = observed.rows(drawn)
+    sites = clumps and clumps.of(drawn)
     n_independent = sites.count if sites else len(drawn)
     head = sample.values[:JUDGED_ROWS]
     varying = rng.permutation(np.flatnonzero(np.fmax.reduce(head) > np.fmin.reduce(head)))
@@ -73,13 +82,12 @@ def gather(observed: Features, rng: np.random.Generator, clumps: Clumps | None =
     else:
         screened = _screen(trends, np.zeros(trends.shape[1], dtype=int), rng)
     costs, splits = (np.split(m, [N_REPEATS]) for m in _samples_then_nulls(screened, sites, rng))
-    return Evidence(
-        costs[0], costs[1], splits[0], splits[1], shared, min(n_independent, JUDGED_ROWS)
-    )
+    n_judged = min(n_independent, JUDGED_ROWS)
+    return Evidence(costs[0], costs[1], splits[0], splits[1], shared, n_judged)
 
 
 def _drawn_rows(n_rows: int, clumps: Clumps | None, rng: np.random.Generator) -> np.ndarray:
-    """In random order, but with one row of each site before any second one."""
+    """Return rows in random order, but with one row of each site before any second one."""
     order = rng.permutation(n_rows)
     if clumps:
         firsts = clumps.one_each(rng)
@@ -88,8 +96,9 @@ def _drawn_rows(n_rows: int, clumps: Clumps | None, rng: np.random.Generator) ->
 
 
 def _on_own_scales(sample: Features, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """These columns with the skewed ones on a log-like scale, and their numbers of levels."""
-    scaled, n_levels = sample.values[:, columns], sample.n_levels[columns]
+    """Return these columns, the skewed ones on a log-like scale, and their numbers of levels."""
+    scaled = sample.values[:, columns]
+    n_levels = sample.n_levels[columns]
     for j in np.flatnonzero(n_levels == 0):
         known = ~np.isnan(scaled[:, j])
         scaled[known, j] = log_scaled(scaled[known, j], best_log_scale(scaled[known, j]))
@@ -97,8 +106,8 @@ def _on_own_scales(sample: Features, columns: np.ndarray) -> tuple[np.ndarray, n
 
 
 def _screen(scaled: np.ndarray, n_levels: np.ndarray, rng: np.random.Generator) -> _Screened:
-    """The columns most likely to reveal groups, as the refined method ranks them."""
-    complete = null_tables.with_borrowed_values(scaled[:RANKING_ROWS], rng)
+    """Keep the columns most likely to reveal groups, as the refined method ranks them."""
+    complete = null_tables.hot_deck(scaled[:RANKING_ROWS], rng)
     tree_shares, uniform = plan_scaled(complete, n_levels)
     kept = np.lexsort([link_scores(complete, n_levels), uniform, tree_shares])[-MAX_COLUMNS:]
     ordered = null_tables.with_ordered_levels(scaled[:, kept], n_levels[kept] > 0)
@@ -108,20 +117,18 @@ def _screen(scaled: np.ndarray, n_levels: np.ndarray, rng: np.random.Generator) 
 def _samples_then_nulls(
     screened: _Screened, sites: Clumps | None, rng: np.random.Generator
 ) -> list[np.ndarray]:
-    """The cut costs and the splits: of samples of the rows, and then of their one-group twins."""
+    """Return the cut costs and the splits: of samples of the rows, and then of null tables."""
     root = null_tables.latent_root(screened.values, rng)
 
     def measure(run: tuple[bool, np.random.Generator]) -> tuple[np.ndarray, np.ndarray]:
         is_null, rng = run
-        rows = (
-            sites.one_each(rng)[:JUDGED_ROWS]
-            if sites
-            else sample_rows(len(screened.values), JUDGED_ROWS, rng)
-        )
-        table = screened.values[rows]
+        if sites:
+            table = screened.values[sites.one_each(rng)[:JUDGED_ROWS]]
+        else:
+            table = screened.values[sample_rows(len(screened.values), JUDGED_ROWS, rng)]
         table = np.where(np.isnan(table).all(axis=0), 0, table)
         table = null_tables.null_table(table, root, rng) if is_null else table
-        table = null_tables.with_borrowed_values(table, rng)
+        table = null_tables.hot_deck(table, rng)
         return _cut_costs(replace(screened, values=table), rng), _splits(table)
 
     kinds = [False] * N_REPEATS + [True] * N_NULLS
@@ -131,76 +138,72 @@ def _samples_then_nulls(
 
 
 def _splits(table: np.ndarray) -> np.ndarray:
-    """Per leading trend, the share of its variance that the best single cut leaves.
+    """Return, per leading component, the share of its variance that the best single cut leaves.
 
     Groups along one trend are in the nulls' correlations too, and so hardly show in the costs.
     """
-    scores = null_tables.standardised(table)
+    scores = standardised(table)
     axes = np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :N_SPLIT_TRENDS]
-    trends, n_rows = np.sort(scores @ axes, axis=0), len(table)
+    trends = np.sort(scores @ axes, axis=0)
+    n_rows = len(table)
     below = np.arange(1, n_rows)[:, None]
     between = trends.cumsum(axis=0)[:-1] ** 2 * n_rows / (below * (n_rows - below))
     return 1 - between.max(axis=0) / ((trends**2).sum(axis=0) + 1e-6)
 
 
 def _main_trends(values: np.ndarray) -> np.ndarray | None:
-    """Principal components of a wide table, in which groups can be too faint in any 50 columns.
+    """Return principal components of a wide table, whose groups can be faint in any 50 columns.
 
     Only of columns with few ties: those of yes-or-no or floored columns bend one trait into arcs.
     """
     if values.shape[1] <= WIDE_FROM:
         return None
-    ordered, heap = np.sort(values, axis=0), max(3, len(values) // 12)
+    ordered = np.sort(values, axis=0)
+    heap = max(3, len(values) // 12)
     untied = ~(ordered[heap:] == ordered[:-heap]).any(axis=0)
     if untied.sum() <= max(WIDE_FROM, len(untied) / 2):
         return None
-    scores = null_tables.normal_scores(values[:, untied][:, :MAX_TREND_COLUMNS])
+    scores = normal_scores(values[:, untied][:, :MAX_TREND_COLUMNS])
     count = min(N_TRENDS, len(scores) - 1)
     return unit_range(leading_of(scores @ scores.T, count, "Testing for groups")[1])
 
 
 def _cut_costs(table: _Screened, rng: np.random.Generator) -> np.ndarray:
-    """1 - each leading eigenvalue of the walk on a proximity: the normalised Laplacian's smallest.
+    """Return the smallest eigenvalues of the normalised Laplacian of a forest's proximity.
 
     The forest has large leaves, so it sees the broad shape and little of the noise.
     """
-    (n_rows, n_columns), n_levels, uniform = table.values.shape, table.n_levels, table.uniform
-    values = np.where(n_levels > 0, table.values, unit_range(table.values)).astype(np.float32)
-    classes, sets, bunched = np.repeat([1, 0], n_rows), [], np.flatnonzero(uniform)
+    n_rows, n_columns = table.values.shape
+    values = np.where(table.n_levels > 0, table.values, unit_range(table.values)).astype(np.float32)
+    classes = np.repeat([1, 0], n_rows)
+    bunched = np.flatnonzero(table.uniform)
+    sets = []
     rules = TreeParams(2 * n_rows, False, int(np.sqrt(n_columns)), least_split=n_rows // 16)
     for _ in range(N_TREES // TREES_PER_REFERENCE):
         synthetic = rng.permuted(values, axis=0)
         chances, even = rng.random((2, n_rows, len(bunched)))
-        synthetic[:, bunched] = np.where(chances < uniform[bunched], even, synthetic[:, bunched])
-        task = Task(np.vstack([values, synthetic]), n_levels, classes, table.tree_shares)
+        is_even = chances < table.uniform[bunched]
+        synthetic[:, bunched] = np.where(is_even, even, synthetic[:, bunched])
+        task = Task(np.vstack([values, synthetic]), table.n_levels, classes, table.tree_shares)
         sets.append(grow_trees(task, rules, seeds_from(rng, TREES_PER_REFERENCE)).trees)
     meetings = Proximity(Trees.joined(sets).leaves(values).T).dense() - np.eye(n_rows)
     weight = np.maximum(meetings.sum(axis=1), 1 / N_TREES) ** -0.5
-    eigenvalues = np.append(
-        np.linalg.eigvalsh(meetings * np.outer(weight, weight))[::-1], [0] * MAX_K
-    )
-    return np.maximum(1 - eigenvalues[: MAX_K + 1], 0)
+    eigenvalues = np.linalg.eigvalsh(meetings * np.outer(weight, weight))[::-1]
+    return np.maximum(1 - np.append(eigenvalues, [0] * MAX_K)[: MAX_K + 1], 0)
 
 
 def _shared_trend(values: np.ndarray, nominal: np.ndarray, rng: np.random.Generator) -> float:
-    """How far the strongest one exceeds shuffled columns', in their standard deviations."""
-    scores, blocks = null_tables.normal_scores(values), []
-    for j, column in enumerate(values.T):
-        if nominal[j]:
-            known = np.isfinite(column)
-            levels, counts = np.unique(column[known], return_counts=True)
-            members = column[:, None] == levels[np.argsort(-counts, kind="stable")[:8]]
-            blocks.append(
-                linalg.orth((members - members[known].mean(axis=0)) * known[:, None], 1e-6)
-            )
-        else:
-            blocks.append(scores[:, [j]] / np.sqrt(len(values)))
+    """Return the z-score of the first eigenvalue among those of shuffled columns."""
+    scores = normal_scores(values)
+    blocks = [scores[:, [j]] / np.sqrt(len(values)) for j in range(values.shape[1])]
+    for j in np.flatnonzero(nominal):
+        known = np.isfinite(values[:, j])
+        members = level_indicators(values[:, j], 8)
+        blocks[j] = linalg.orth((members - members[known].mean(axis=0)) * known[:, None], 1e-6)
 
-    def strongest_trend(blocks: list[np.ndarray]) -> float:
+    def first_eigenvalue(blocks: list[np.ndarray]) -> float:
         table = np.hstack(blocks)
         return float(np.linalg.eigvalsh(table.T @ table)[-1])
 
-    chance = [
-        strongest_trend([rng.permutation(block) for block in blocks]) for _ in range(N_SHUFFLES)
-    ]
-    return float((strongest_trend(blocks) - np.mean(chance)) / max(np.std(chance), 1e-9))
+    chance = [first_eigenvalue(list(map(rng.permutation, blocks))) for _ in range(N_SHUFFLES)]
+    return float((first_eigenvalue(blocks) - np.mean(chance)) / max(np.std(chance), 1e-9))

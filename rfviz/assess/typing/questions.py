@@ -1,4 +1,4 @@
-"""Yes-or-no questions about one column. A gap or an unknown level always answers no."""
+"""Yes-or-no questions about one column. A missing value or an unknown level always answers no."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -51,11 +51,9 @@ class Question:
 
 
 def comparable(column: Column, rows: np.ndarray) -> np.ndarray:
-    """A non-detect is under any cut, whatever its limit."""
+    """Return the values to compare with a cut. A non-detect is under any, whatever its limit."""
     censored = column.censored[rows]
-    return np.where(
-        censored == BELOW, -np.inf, np.where(censored == ABOVE, np.inf, column.values[rows])
-    )
+    return np.select([censored == BELOW, censored == ABOVE], [-np.inf, np.inf], column.values[rows])
 
 
 def can_be_asked(column: Column) -> bool:
@@ -65,7 +63,7 @@ def can_be_asked(column: Column) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Binned:
-    """A column's rows in at most MOST_BINS bins; the gaps are in one more."""
+    """A column's rows in at most MOST_BINS bins; missing values are in one more."""
 
     column: Column
     bins: np.ndarray
@@ -77,46 +75,31 @@ class Binned:
         points, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         if column.levels:
             common = np.sort(points[np.argsort(-counts, kind="stable")[:MOST_BINS]])
-            return cls(
-                column,
-                np.where(np.isin(values, common), np.searchsorted(common, values), MOST_BINS),
-                common,
-            )
+            bins = np.where(np.isin(values, common), np.searchsorted(common, values), MOST_BINS)
+            return cls(column, bins, common)
+        last = len(points) - 1
         steps = np.arange(1, len(points))
         if len(points) > MOST_BINS:
             marks = np.linspace(0, counts.sum(), MOST_BINS + 1)[1:-1]
-            steps = np.unique(
-                np.searchsorted(np.cumsum(counts), marks).clip(max=len(points) - 2) + 1
-            )
+            steps = np.unique(np.searchsorted(np.cumsum(counts), marks).clip(max=last - 1) + 1)
         # A cut may move within its own neighbourhood to be a round number.
         reach = len(points) // (4 * MOST_BINS)
-        cuts = np.unique(
-            [
-                _round_cut(points[max(i - 1 - reach, 0)], points[min(i + reach, len(points) - 1)])
-                for i in steps.tolist()
-            ]
-        )
-        return cls(
-            column,
-            np.where(np.isnan(values), MOST_BINS, np.searchsorted(cuts, values, "right")),
-            cuts,
-        )
+        lows, highs = points[(steps - 1 - reach).clip(0)], points[(steps + reach).clip(max=last)]
+        cuts = np.unique(list(map(_round_cut, lows, highs)))
+        bins = np.where(np.isnan(values), MOST_BINS, np.searchsorted(cuts, values, "right"))
+        return cls(column, bins, cuts)
 
     def question(self, yes: np.ndarray) -> Question:
-        """To which the bins marked `yes` say yes."""
+        """Return the question to which the bins marked `yes` say yes."""
         if self.column.levels:
             levels = [self.column.levels[int(code)] for code in self.cuts[yes[: len(self.cuts)]]]
             return Question(self.column.name, "in", tuple(levels))
-        own = yes[: len(self.cuts) + 1]
-        return Question(
-            self.column.name,
-            "under" if own[0] else "at least",
-            cut=float(self.cuts[np.argmax(own != own[0]) - 1]),
-        )
+        cut = float(self.cuts[np.argmax(yes[: len(self.cuts) + 1] != yes[0]) - 1])
+        return Question(self.column.name, "under" if yes[0] else "at least", cut=cut)
 
 
 def _round_cut(low: float, high: float) -> float:
-    """The roundest number above `low` and up to `high`."""
+    """Return the roundest number above `low` and up to `high`."""
     if np.isinf([low, high]).any():
         past_low = max(np.floor(low) + 1, np.nextafter(low, np.inf)) if np.isfinite(low) else 0
         return float(high if np.isfinite(high) else past_low)

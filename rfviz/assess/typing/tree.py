@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfviz.assess.typing.questions import MOST_BINS, Binned, Question
+from rfviz.core.statistics import cross_table
 from rfviz.table.table import Table
 
-USUAL_LEAVES, MOST_LEAVES = 12, 16  # more than the usual only while under the wanted accuracy
-WANTED = 0.92
+USUAL_LEAVES = 12
+MOST_LEAVES = 16  # more than the usual only while under the wanted accuracy
+WANTED_ACCURACY = 0.92
 _GROWN_LEAVES = 40
 _WORTH_A_LEAF = 0.004  # of the rows put right
 Path = tuple[tuple[Question, bool], ...]
@@ -41,7 +43,7 @@ class Node:
 
     @property
     def columns(self) -> list[str]:
-        """Those that it asks about, the one that settles most first."""
+        """The columns that it asks about, in order of Gini importance."""
         gains: dict[str, float] = {}
         for node, _ in self.walk():
             if node.question:
@@ -53,25 +55,24 @@ class Node:
         labels = np.full(len(rows), self.cluster)
         if self.question:
             yes = self.question.asked_of(table[self.question.column], rows)
-            for branch, own in zip(self.branches, (yes, ~yes), strict=True):
-                labels[own] = branch.predict(table, rows[own])
+            for branch, side in zip(self.branches, (yes, ~yes), strict=True):
+                labels[side] = branch.predict(table, rows[side])
         return labels
 
 
 def _purity(counts: np.ndarray) -> np.ndarray:
-    """The rows, less their Gini impurity."""
+    """Return the number of rows times 1 less their Gini impurity."""
     return (counts.astype(float) ** 2).sum(axis=-1) / np.maximum(counts.sum(axis=-1), 1)
 
 
 def best_question(
     columns: Sequence[Binned], rows: np.ndarray, labels: np.ndarray, k: int
 ) -> tuple[float, Binned, np.ndarray]:
-    """Its gain in purity, its column, and which bins say yes."""
-    own, size = labels[rows], MOST_BINS + 1
-    counts = np.array(
-        [np.bincount(c.bins[rows] * k + own, minlength=size * k) for c in columns]
-    ).reshape(-1, size, k)
-    known, total = counts[:, :-1], counts[0].sum(axis=0)
+    """Return the best question's gain in purity, its column, and which bins say yes."""
+    labels = labels[rows]
+    counts = np.array([cross_table(c.bins[rows], labels, MOST_BINS + 1, k) for c in columns])
+    known = counts[:, :-1]
+    total = counts[0].sum(axis=0)
     # A number's bins are tried from either end; a category's in order of each cluster's share.
     orders = np.broadcast_to(np.arange(MOST_BINS), (len(columns), 2 * k, MOST_BINS)).copy()
     orders[:, 1::2] = orders[:, 1::2, ::-1]
@@ -81,20 +82,20 @@ def best_question(
         elif binned.column.levels and not binned.column.ordered:
             sizes = known[j].sum(axis=1)
             shares = (known[j] / np.maximum(sizes, 1)[:, None]).T
-            orders[j] = np.argsort(
-                np.where(sizes, np.vstack([-shares, shares]), np.inf), kind="stable"
-            )
+            keys = np.where(sizes, np.vstack([-shares, shares]), np.inf)
+            orders[j] = np.argsort(keys, kind="stable")
     yes = known[np.arange(len(columns))[:, None, None], orders].cumsum(axis=2)
     n_yes = yes.sum(axis=3)
     gains = _purity(yes) + _purity(total - yes) - _purity(total)
     gains[(n_yes == 0) | (n_yes == known.sum(axis=(1, 2))[:, None, None])] = -1
-    # Of equals, the one whose yes side is smaller, so that gaps go with the majority.
+    # Of equals, the one whose yes side is smaller, so that missing values go with the majority.
     j, order, last = np.unravel_index((gains.round(9) - 1e-12 * n_yes).argmax(), gains.shape)
-    says_yes = np.isin(np.arange(size), orders[j, order, : last + 1])
+    says_yes = np.isin(np.arange(MOST_BINS + 1), orders[j, order, : last + 1])
     return float(gains[j, order, last]), columns[j], says_yes
 
 
 def grow(columns: Sequence[Binned], labels: np.ndarray, k: int) -> Node:
+    """Grow a tree by always making the best split next, and prune it."""
     root = Node(np.bincount(labels, minlength=k))
     rows = np.arange(len(labels))
     waiting = [(root, rows, best_question(columns, rows, labels, k))] if columns else []
@@ -103,7 +104,8 @@ def grow(columns: Sequence[Binned], labels: np.ndarray, k: int) -> Node:
         if not waiting or waiting[-1][2][0] < 1e-6:
             break
         node, rows, (_, binned, says_yes) = waiting.pop()
-        sides = rows[says_yes[binned.bins[rows]]], rows[~says_yes[binned.bins[rows]]]
+        yes = says_yes[binned.bins[rows]]
+        sides = (rows[yes], rows[~yes])
         node.question = binned.question(says_yes)
         node.branches = tuple(Node(np.bincount(labels[side], minlength=k)) for side in sides)
         for branch, side in zip(node.branches, sides, strict=True):
@@ -114,7 +116,7 @@ def grow(columns: Sequence[Binned], labels: np.ndarray, k: int) -> Node:
 
 
 def _prune(root: Node, k: int) -> None:
-    """Again and again, drop the questions that put the fewest rows right for their leaves."""
+    """Prune by the weakest link: the subtree that puts the fewest rows right for its leaves."""
     n_rows = root.counts.sum()
     while root.branches:
         leaves = [leaf for leaf, _ in root.leaves]
@@ -125,12 +127,12 @@ def _prune(root: Node, k: int) -> None:
                 inside = [leaf.cluster for leaf, _ in node.leaves]
                 costs[node] = (node.n_right - node.counts.max()) / (len(inside) - 1)
                 # A small cluster keeps a leaf, if that is right for more than a stray row.
-                lost = [
-                    i for i in set(inside) - {node.cluster} if inside.count(i) == n_of_cluster[i]
-                ]
+                lost = {i for i in inside if inside.count(i) == n_of_cluster[i]} - {node.cluster}
                 costs[node] += n_rows * any(node.counts[i] > 2 for i in lost)
         weakest = min(costs, key=costs.__getitem__)
-        most = USUAL_LEAVES if root.n_right - costs[weakest] >= WANTED * n_rows else MOST_LEAVES
-        if len(leaves) <= max(most, k + 4) and costs[weakest] > max(_WORTH_A_LEAF * n_rows, 1):
+        is_accurate = root.n_right - costs[weakest] >= WANTED_ACCURACY * n_rows
+        most = max(USUAL_LEAVES if is_accurate else MOST_LEAVES, k + 4)
+        if len(leaves) <= most and costs[weakest] > max(_WORTH_A_LEAF * n_rows, 1):
             return
-        weakest.question, weakest.branches = None, ()
+        weakest.question = None
+        weakest.branches = ()
