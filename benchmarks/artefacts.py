@@ -26,7 +26,7 @@ def analysis_of(study: planted.Study, seed: int, **settings: int) -> Analysis:
 
 
 def agreement(analysis: Analysis, truth: np.ndarray) -> float:
-    """Over the rows that are in a group. One that is wrongly left out counts against it."""
+    """Return the adjusted Rand index over the rows in a group. One left out counts against it."""
     labels = np.full(len(truth), -1)
     labels[analysis.get(stages.selection).rows] = analysis.get(stages.clustering).labels
     return float(adjusted_rand_score(truth[truth >= 0], labels[truth >= 0]))
@@ -62,12 +62,11 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", help="artefacts, by name; none for the clean tables")
     parsed = parser.parse_args()
     seeds = range(parsed.first_seed, parsed.first_seed + parsed.seeds)
-    kinds: list[tuple[str, planted.Plant | None]] = [(field, None) for field in planted.ALL]
-    kinds += [
-        (field, plant) for plant, (fields, _) in planted.ARTEFACTS.items() for field in fields
-    ]
     kinds = [
-        k for k in kinds if not parsed.only or (k[1].__name__ if k[1] else "none") in parsed.only
+        (field, plant)
+        for plant, (fields, _) in [(None, (planted.ALL, "")), *planted.ARTEFACTS.items()]
+        for field in fields
+        if not parsed.only or (plant.__name__ if plant else "none") in parsed.only
     ]
     results = pd.DataFrame(Parallel(-1)(delayed(trial)(*kind, s) for kind in kinds for s in seeds))
     counts = results.set_index(["artefact", "field"]).astype(float).assign(tables=1)

@@ -43,11 +43,12 @@ for (d in split(all <- read.csv(file("stdin")), all$case)) {
 
 
 def coverage(n_trials: int) -> pd.DataFrame:
-    """How often the UTL covers 95%, apart for the limits that promise 90% and for the rest."""
-    rng, lines = np.random.default_rng(0), []
+    """Return how often the UTL covers 95%, apart for limits that promise 90% and for the rest."""
+    rng = np.random.default_rng(0)
+    lines = []
     for name, share, n in product(POPULATIONS, (0, 0.2, 0.4, 0.7), (10, 20, 50, 100, 300)):
         population = POPULATIONS[name]
-        limit, target = population.ppf(share), population.ppf(limits.COVERAGE)
+        limit, target = population.ppf([share, limits.COVERAGE])
         for values in population.rvs((n_trials, n), random_state=rng):
             found = limits.upper_limits(Censored.of(np.maximum(values, limit), values < limit))
             lines.append((name, share, n, found.confidence, found.utl >= target))
@@ -60,25 +61,27 @@ def coverage(n_trials: int) -> pd.DataFrame:
 
 
 def against_r(rscript: str) -> pd.Series:
-    """The greatest relative difference over 60 simulated samples."""
-    rng, cases, ours = np.random.default_rng(0), [], []
+    """Return the greatest relative difference from EnvStats over 60 simulated samples."""
+    rng = np.random.default_rng(0)
+    cases = []
+    ours = []
     for case in range(60):
         values = rng.lognormal(1, 1, rng.integers(15, 120)).round(2) + 0.01
         limit = rng.choice([0.7, 1.5], len(values)) * (case % 2)
-        values, below = np.maximum(values, limit), values < limit
+        below = values < limit
+        values = np.maximum(values, limit)
         cases.append(pd.DataFrame({"case": case, "x": values, "below": below.astype(int)}))
         data = Censored.of(values, below)
-        found, series = limits.by_model(data, "lognormal"), values[None]
-        trend = mann_kendall(365.25 * np.arange(len(values))[None], series, series)
+        found = limits.by_model(data, "lognormal")
+        trend = mann_kendall(365.25 * np.arange(len(values))[None], values[None], values[None])
         assert found
         ours.append((found.utl, found.upl, *data.mean_and_sd(), trend.p[0], trend.slope[0]))
     table = pd.concat(cases).to_csv(index=False)
     done = subprocess.run(
         [rscript, "-e", R_CODE], input=table, capture_output=True, text=True, check=True
     )
-    theirs = pd.read_csv(
-        io.StringIO(done.stdout), sep=r"\s+", names=["UTL", "UPL", "mean", "SD", "p", "slope"]
-    )
+    names = ["UTL", "UPL", "mean", "SD", "p", "slope"]
+    theirs = pd.read_csv(io.StringIO(done.stdout), sep=r"\s+", names=names)
     return ((theirs - np.array(ours)).abs() / theirs.abs().clip(lower=1e-9)).max()
 
 

@@ -18,7 +18,7 @@ from tests.browser.driving import Server, Tab, launch_chromium
 
 
 def timed(tab: Tab, what: str, act: Callable[[], None], sign: str) -> None:
-    """`sign` selects something that only the finished page has."""
+    """Print how long it takes until `sign`, which only the finished page has, appears."""
     start = time.perf_counter()
     act()
     tab.main.locator(sign).first.wait_for(state="attached", timeout=20_000)

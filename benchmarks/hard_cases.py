@@ -19,14 +19,15 @@ def _table(values: np.ndarray) -> pd.DataFrame:
 
 
 def _shifted(values: np.ndarray, truth: np.ndarray, rng: np.random.Generator) -> Case:
-    """With the second group 6 standard deviations away, in any direction."""
+    """Move the second group 6 standard deviations away, in any direction."""
     direction = rng.normal(size=values.shape[1])
     return _table(values + 6 * np.outer(truth, direction / np.linalg.norm(direction))), truth
 
 
 def along_a_trend(seed: int) -> Case:
-    """Two groups 4 apart on a trait that 20 columns measure."""
-    rng, size = np.random.default_rng([2, seed]), (100, 150, 250, 500, 1_500)[seed % 5]
+    """Simulate two groups 4 apart on a trait that 20 columns measure."""
+    rng = np.random.default_rng([2, seed])
+    size = (100, 150, 250, 500, 1_500)[seed % 5]
     truth = _labels([size, size], rng)
     trait = rng.normal(size=len(truth)) + 4 * truth
     return _table(trait[:, None] + rng.normal(size=(len(truth), 20))), truth
@@ -34,28 +35,30 @@ def along_a_trend(seed: int) -> Case:
 
 def rare_group(seed: int) -> Case:
     rng = np.random.default_rng([3, seed])
-    n_rows, n_rare = ((1_500, 30), (3_000, 30), (6_000, 30), (20_000, 200), (100_000, 500))[
-        seed % 5
-    ]
+    n_rows = (1_500, 3_000, 6_000, 20_000, 100_000)[seed % 5]
+    n_rare = (30, 30, 30, 200, 500)[seed % 5]
     truth = _labels([n_rows - n_rare, n_rare], rng)
     return _shifted(rng.normal(size=(n_rows, rng.choice([4, 8, 20]))), truth, rng)
 
 
 def correlated_background(seed: int) -> Case:
-    rng, size = np.random.default_rng([4, seed]), (20, 30, 50, 100, 300)[seed % 5]
+    rng = np.random.default_rng([4, seed])
+    size = (20, 30, 50, 100, 300)[seed % 5]
     truth = _labels([9 * size, size], rng)
     shared, own = (rng.normal(size=(len(truth), n)) for n in (1, rng.choice([6, 10, 20])))
     return _shifted((shared + own) / np.sqrt(2), truth, rng)
 
 
 def many_groups(seed: int) -> Case:
-    rng, size = np.random.default_rng([5, seed]), (30, 40, 50, 100, 200)[seed % 5]
+    rng = np.random.default_rng([5, seed])
+    size = (30, 40, 50, 100, 200)[seed % 5]
     return planted([size] * int(rng.integers(12, 21)), rng.choice([6, 10, 20]), seed, apart=6)
 
 
 def beside_copies(seed: int) -> Case:
-    """Three groups in three columns, beside 5 to 30 near-copies of one trait."""
-    rng, size = np.random.default_rng([6, seed]), (100, 150, 200, 300, 1_000)[seed % 5]
+    """Simulate three groups in three columns, beside 5 to 30 near-copies of one trait."""
+    rng = np.random.default_rng([6, seed])
+    size = (100, 150, 200, 300, 1_000)[seed % 5]
     groups, truth = planted([size] * 3, 3, seed, apart=6)
     trait, errors = (rng.normal(size=(len(truth), n)) for n in (1, rng.integers(5, 31)))
     return _table(np.hstack([groups, trait + rng.uniform(0.1, 0.45) * errors])), truth
@@ -71,8 +74,9 @@ CASES: dict[str, Callable[[int], Case]] = {
 
 
 def uninformed_rows(seed: int) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """Groups in four of ten columns, the truth, and the fifth of the rows that lack those four."""
-    rng, size = np.random.default_rng([7, seed]), (100, 200, 500)[seed % 3]
+    """Return groups in four of ten columns, the truth, and the rows that lack those four."""
+    rng = np.random.default_rng([7, seed])
+    size = (100, 200, 500)[seed % 3]
     groups, truth = planted([size] * (2 + seed % 2), 4, seed, apart=6)
     lacking = rng.random(len(truth)) < 0.2
     groups[lacking] = np.nan

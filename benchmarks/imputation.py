@@ -23,17 +23,16 @@ def hide(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def error(complete: pd.DataFrame, filled: np.ndarray) -> float:
-    """Root mean square over the hidden cells, in each column's standard deviations."""
+    """Return the root mean square error of the hidden cells, in standard deviations."""
     scaled = (filled - complete.to_numpy(float)) / complete.std().to_numpy()
     return float(np.sqrt(np.mean(scaled[hide(complete).isna().to_numpy()] ** 2)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "folder", type=Path, help="holds wine.csv, olive.csv, glass.csv, vehicle.csv"
-    )
-    folder, results = parser.parse_args().folder, {}
+    parser.add_argument("folder", type=Path, help=f"holds CSV files: {', '.join(R_ERRORS)}")
+    folder = parser.parse_args().folder
+    results = {}
     for name, r_error in R_ERRORS.items():
         complete = pd.read_csv(folder / f"{name}.csv").drop(columns="label")
         features = encode(from_frame(hide(complete)).columns, np.arange(len(complete)))

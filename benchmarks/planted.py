@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,11 @@ class Study:
     scores: np.ndarray  # (n_rows, n_columns) before they are put on the field's scale
     truth: np.ndarray  # -1 for a row that belongs to no group
     about: dict[str, object]  # further columns
-    gaps: np.ndarray | None = None
     given: np.ndarray | None = None  # values that replace those on the scale, where not NaN
 
     def frame(self) -> pd.DataFrame:
-        values, n_columns = self.scores, self.scores.shape[1]
+        values = self.scores
+        n_columns = values.shape[1]
         if self.field == "survey":
             values = np.clip(np.rint(3 + 0.6 * values), 1, 5)
         elif self.field == "general":
@@ -33,26 +34,18 @@ class Study:
             "water": [f"{ion} (mg/L)" for ion in IONS],
             "survey": [f"Q{j + 1}" for j in range(n_columns)],
         }.get(self.field, [f"v{j + 1}" for j in range(n_columns)])
-        frame = pd.DataFrame(values, columns=names)
-        return pd.concat(
-            [pd.DataFrame(self.about), frame if self.gaps is None else frame.mask(self.gaps)],
-            axis=1,
-        )
+        return pd.concat([pd.DataFrame(self.about), pd.DataFrame(values, columns=names)], axis=1)
 
 
 def clean(field: str, rng: Rng) -> Study:
-    """Two or three groups, each of which differs from the others in several columns."""
+    """Simulate two or three groups, each of which differs from the others in several columns."""
     n_rows, n_columns = {"omics": (120, 120), "survey": (400, 16)}.get(field, (300, 12))
-    k, signs = rng.integers(2, 4), np.resize([1, -1], n_columns)
-    share = 0.2 if field == "omics" else 0.6
+    k = rng.integers(2, 4)
+    n_differing = (0.2 if field == "omics" else 0.6) * n_columns
+    pattern = np.resize([1, -1], n_columns) * (np.arange(n_columns) < n_differing)
     centres = np.zeros((k, n_columns))
-    while (
-        min(np.count_nonzero(a - b) for i, a in enumerate(centres) for b in centres[:i])
-        < share * n_columns
-    ):
-        centres = np.array(
-            [rng.permutation(signs * (np.arange(n_columns) < share * n_columns)) for _ in range(k)]
-        )
+    while min(np.count_nonzero(a - b) for a, b in combinations(centres, 2)) < n_differing:
+        centres = np.array([rng.permutation(pattern) for _ in range(k)])
     truth = rng.choice(k, n_rows, p=rng.dirichlet([15] * k))
     days = pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(0, 700, n_rows), "D")
     about = {"Date": days.strftime("%Y-%m-%d"), "Batch": rng.choice(list("ABC"), n_rows)}
@@ -66,12 +59,11 @@ def _with(study: Study, **columns: object) -> Study:
 
 
 def _shifted(study: Study, by: np.ndarray, rng: Rng) -> Study:
-    """Each value of `by`, counted from 0, moves every column its own way."""
+    """Move every column by an offset for each value of `by`, which counts from 0."""
     offsets = rng.choice([-1, 1], (by.max() + 1, study.scores.shape[1])) * 2.5
     offsets[1] = -offsets[0]
-    return replace(
-        study, scores=study.scores + offsets[by] * (0.5 if study.field == "survey" else 1)
-    )
+    offsets *= 0.5 if study.field == "survey" else 1
+    return replace(study, scores=study.scores + offsets[by])
 
 
 def _some(study: Study, share: float, rng: Rng) -> np.ndarray:
@@ -86,23 +78,21 @@ def serial_numbers(study: Study, rng: Rng) -> Study:
 
 def place_codes(study: Study, rng: Rng) -> Study:
     district = rng.integers(12, size=len(study.truth))
+    area = 10**9 * (1 + district // 4) + 10**7 * district
     return _with(
         study,
         Division=[f"V{d // 4}" for d in district],
         Zone=[f"Z{d // 2}" for d in district],
         District=[f"D{chr(65 + d)}" for d in district],
-        GEOCODE=10**9 * (1 + district // 4)
-        + 10**7 * district
-        + rng.integers(999, size=len(district)),
+        GEOCODE=area + rng.integers(999, size=len(district)),
     )
 
 
 def derived_classes(study: Study, rng: Rng) -> Study:
-    frame = replace(study, about={}).frame()
-    name, values = frame.columns[0], frame.iloc[:, 0]
+    values = replace(study, about={}).frame().iloc[:, 0]
     cuts = {"class": [0.3, 0.7], "complies": [0.5], "band": [0.2, 0.5, 0.8], "high": [0.6]}
     classes = {
-        f"{name} {c}": np.array(list("wxyz"))[np.digitize(values, values.quantile(q))]
+        f"{values.name} {c}": np.array(list("wxyz"))[np.digitize(values, values.quantile(q))]
         for c, q in cuts.items()
     }
     return _with(study, **classes)
@@ -116,14 +106,12 @@ def refusal_codes(study: Study, rng: Rng) -> Study:
 
 
 def qc_rows(study: Study, rng: Rng) -> Study:
-    qc, blank = _some(study, 0.12, rng), study.field == "water"
-    scores = np.where(
-        qc[:, None], 0.2 * rng.normal(size=study.scores.shape) - 9 * blank, study.scores
-    )
-    kinds = np.where(qc, "Field blank" if blank else "QC", "Sample")
-    return replace(
-        _with(study, **{"Sample type": kinds}), scores=scores, truth=np.where(qc, -1, study.truth)
-    )
+    qc = _some(study, 0.12, rng)
+    is_blank = study.field == "water"
+    controls = 0.2 * rng.normal(size=study.scores.shape) - 9 * is_blank
+    kinds = np.where(qc, "Field blank" if is_blank else "QC", "Sample")
+    study = replace(study, scores=np.where(qc[:, None], controls, study.scores))
+    return replace(_with(study, **{"Sample type": kinds}), truth=np.where(qc, -1, study.truth))
 
 
 def overall_level(study: Study, rng: Rng) -> Study:
@@ -176,7 +164,8 @@ def same_box(study: Study, rng: Rng) -> Study:
 
 
 def repeated_rows(study: Study, rng: Rng) -> Study:
-    copies, originals = _some(study, 0.35, rng), rng.normal(0, 2, (2, study.scores.shape[1]))
+    copies = _some(study, 0.35, rng)
+    originals = rng.normal(0, 2, (2, study.scores.shape[1]))
     scores = np.where(copies[:, None], originals[rng.integers(2, size=len(copies))], study.scores)
     return replace(study, scores=scores, truth=np.where(copies, -1, study.truth))
 

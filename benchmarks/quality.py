@@ -25,14 +25,20 @@ UNEVEN = ["zoo", "ecoli", "yeast"]
 METHODS = ["refined", "published", "k-means", "Gower + PAM"]
 
 
+def of_every_row(frame: pd.DataFrame, k: int, seed: int) -> Analysis:
+    settings = Settings(n_clusters=k, seed=seed, keep_sparse_rows=True, field="general")
+    return Analysis(from_frame(frame), settings, n_jobs=1)
+
+
 def scores(
     frame: pd.DataFrame, truth: np.ndarray, seed: int, methods: list[str]
 ) -> dict[str, float]:
-    """All methods see the same filled table, and every row counts."""
+    """Return each method's adjusted Rand index. All see the same filled table."""
     k = int(truth.max() + 1)
-    settings = Settings(n_clusters=k, seed=seed, keep_sparse_rows=True, field="general")
-    analysis = Analysis(from_frame(frame), settings, n_jobs=1)
-    filled, rng, result = analysis.get(stages.imputation).filled, np.random.default_rng(seed), {}
+    analysis = of_every_row(frame, k, seed)
+    filled = analysis.get(stages.imputation).filled
+    rng = np.random.default_rng(seed)
+    result = {}
     for method in methods:
         if method in ("refined", "published"):
             labels = analysis.with_settings(method=method).get(stages.clustering).labels
@@ -42,30 +48,26 @@ def scores(
     return result
 
 
-def among_own(coordinates: np.ndarray, labels: np.ndarray, *, by_row: bool = False) -> float:
-    """The share of a dot's ten nearest on the flat map that are in its cluster."""
+def neighbour_purity(coordinates: np.ndarray, labels: np.ndarray, *, by_row: bool = False) -> float:
+    """Return the share of a dot's ten nearest on the flat map that are in its cluster."""
     nearest = KDTree(coordinates[:, :2]).query(coordinates[:, :2], 11)[1][:, 1:]
     shares = (labels[nearest] == labels[:, None]).mean(axis=1)
     return float(np.mean(shares if by_row else np.bincount(labels, shares) / np.bincount(labels)))
 
 
 def steadiness(frame: pd.DataFrame, truth: np.ndarray, n_seeds: int) -> dict[str, float]:
-    """How well two seeds agree at the true k, and how well each map shows five clusters."""
-    table, found = from_frame(frame), []
+    """Return how well two seeds agree at the true k, and how well each map shows five clusters."""
+    labels = []
     for seed in range(n_seeds):
-        settings = Settings(
-            n_clusters=int(truth.max() + 1), seed=seed, keep_sparse_rows=True, field="general"
-        )
-        analysis = Analysis(table, settings, n_jobs=1)
-        found.append(analysis.get(stages.parts).labels)
-    result = {
-        "two seeds": float(np.mean([adjusted_rand_score(*p) for p in combinations(found, 2)]))
-    }
+        analysis = of_every_row(frame, int(truth.max() + 1), seed)
+        labels.append(analysis.get(stages.parts).labels)
+    agreements = [adjusted_rand_score(*pair) for pair in combinations(labels, 2)]
+    result = {"two seeds": float(np.mean(agreements))}
     five = analysis.get(stages.partitions)[5].labels
     for name, stage in (("map", stages.main_map), ("classical", stages.mds)):
         points = analysis.get(stage).coordinates
-        result[f"{name}, by cluster"] = among_own(points, five)
-        result[f"{name}, by row"] = among_own(points, five, by_row=True)
+        result[f"{name}, by cluster"] = neighbour_purity(points, five)
+        result[f"{name}, by row"] = neighbour_purity(points, five, by_row=True)
     return result
 
 
@@ -97,9 +99,8 @@ def main() -> None:
                 key = (f"simulated {':'.join(map(str, shares))}", f"{n_rows} × {n_columns}", seed)
                 cases[key] = planted([n_rows * share // 100 for share in shares], n_columns, seed)
     tasks = (delayed(scores)(*case, key[2], parsed.methods) for key, case in cases.items())
-    results = pd.DataFrame(
-        Parallel(parsed.jobs, verbose=1)(tasks), pd.MultiIndex.from_tuples(cases)
-    )
+    index = pd.MultiIndex.from_tuples(cases)
+    results = pd.DataFrame(Parallel(parsed.jobs, verbose=1)(tasks), index)
 
     by_table = results.groupby(level=[0, 1], sort=False).mean()
     print(by_table.round(3).to_string(), end="\n\n")

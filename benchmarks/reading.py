@@ -28,7 +28,7 @@ CASES = {
 
 
 def simulate(path: Path, n_rows: int, n_columns: int) -> None:
-    """An ID, a date, a category in every fifth column, and skewed numbers with non-detects."""
+    """Write an ID, a date, a category in every fifth column, and numbers with non-detects."""
     rng = np.random.default_rng(0)
     columns: dict[str, np.ndarray] = {
         "sample": np.char.add("S", np.arange(n_rows).astype(str)),
@@ -45,7 +45,7 @@ def simulate(path: Path, n_rows: int, n_columns: int) -> None:
 
 
 def measure(path: Path) -> tuple[float, float, float]:
-    """Seconds to read, seconds for the roles, and the peak memory in GB."""
+    """Return the seconds to read, the seconds for the roles, and the peak memory in GB."""
     start = time.perf_counter()
     with threads(-1):  # as a stage runs it
         table = read(load(path))

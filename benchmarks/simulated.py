@@ -4,27 +4,21 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
 
-WITHOUT_GROUPS = ("normal", "skewed", "likert", "binary", "nominal", "censored", "mixed", "gaps")
+WITHOUT_GROUPS = ("normal", "skewed", "likert", "binary", "nominal", "censored", "mixed", "missing")
 WITH_GROUPS = (
-    "even",
-    "uneven",
-    "rare",
-    "line",
-    "column",
-    "classes",
-    "mixed",
-    "skewed",
-    "noisy",
-    "gaps",
+    *("even", "uneven", "rare", "line", "column"),
+    *("classes", "mixed", "skewed", "noisy", "missing"),
 )
 
 
 def without_groups(seed: int) -> tuple[pd.DataFrame, str]:
-    """One population, and its right verdict. Every third cycle of kinds has independent columns."""
+    """Return one population and its right verdict. Every third cycle has independent columns."""
     rng = np.random.default_rng([0, seed])
     cycle, position = divmod(seed, len(WITHOUT_GROUPS))
-    kind, independent = WITHOUT_GROUPS[position], cycle % 3 == 0
-    n_rows, n_columns = rng.choice([50, 100, 300, 1_000, 3_000]), rng.choice([2, 4, 8, 15, 40])
+    kind = WITHOUT_GROUPS[position]
+    independent = cycle % 3 == 0
+    n_rows = rng.choice([50, 100, 300, 1_000, 3_000])
+    n_columns = rng.choice([2, 4, 8, 15, 40])
     n_traits = 1 if kind == "nominal" else rng.integers(1, min(3, n_columns // 2) + 1)
     loading = np.zeros(n_columns) if independent else rng.uniform(0.6, 0.92, n_columns)
     traits = rng.normal(size=(n_rows, n_traits))[:, np.arange(n_columns) % n_traits]
@@ -37,7 +31,7 @@ def without_groups(seed: int) -> tuple[pd.DataFrame, str]:
 
 
 def with_groups(seed: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """Two to six groups of at least 10 rows, at least 7 standard deviations apart."""
+    """Simulate two to six groups of at least 10 rows, at least 7 standard deviations apart."""
     rng = np.random.default_rng([1, seed])
     kind = WITH_GROUPS[seed % len(WITH_GROUPS)]
     k = 2 if kind == "rare" else int(rng.integers(2, 7))
@@ -49,7 +43,7 @@ def with_groups(seed: int) -> tuple[pd.DataFrame, np.ndarray]:
     truth = rng.permutation(np.repeat(np.arange(k), sizes.astype(int)))
     if kind == "classes":
         return _table(_classes(truth, rng.choice([8, 12, 20]), rng), kind, rng), truth
-    n_columns = rng.choice([6, 10] if kind == "gaps" else [2, 4, 8, 15, 30])
+    n_columns = rng.choice([6, 10] if kind == "missing" else [2, 4, 8, 15, 30])
     if kind in ("line", "column"):
         direction = rng.normal(size=n_columns) if kind == "line" else np.eye(n_columns)[0]
         centres = np.outer(np.arange(k), direction)
@@ -57,9 +51,8 @@ def with_groups(seed: int) -> tuple[pd.DataFrame, np.ndarray]:
         layouts = rng.normal(size=(20, k, n_columns))
         centres = min(layouts, key=lambda layout: pdist(layout).max() / pdist(layout).min())
     apart = max(rng.uniform(7, 10), 2 * np.sqrt(n_columns))
-    values = centres[truth] * apart / pdist(centres).min() + rng.normal(
-        size=(len(truth), n_columns)
-    )
+    values = centres[truth] * apart / pdist(centres).min()
+    values += rng.normal(size=values.shape)
     if kind == "skewed":
         values = np.exp(1.2 * (values - values.mean(axis=0)) / values.std(axis=0))
     columns = list(values.T)
@@ -71,7 +64,7 @@ def with_groups(seed: int) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def _recorded(z: np.ndarray, shape: str, rng: np.random.Generator) -> np.ndarray:
-    """One way of recording a standard normal trait."""
+    """Return a standard normal trait as it would be recorded in a column of this shape."""
     if shape == "skewed":
         return np.exp(rng.uniform(1, 2) * z)
     if shape == "likert":
@@ -80,9 +73,8 @@ def _recorded(z: np.ndarray, shape: str, rng: np.random.Generator) -> np.ndarray
         return (z > rng.uniform(-1, 1)).astype(int)
     if shape == "nominal":
         slopes = 2 * rng.permutation(np.linspace(-1, 1, rng.integers(3, 7)))
-        return _letters(
-            (np.outer(z, slopes) + rng.gumbel(size=(len(z), len(slopes)))).argmax(axis=1)
-        )
+        utilities = np.outer(z, slopes) + rng.gumbel(size=(len(z), len(slopes)))
+        return _letters(utilities.argmax(axis=1))
     if shape == "censored":
         limit = round(np.exp(rng.uniform(-0.8, 0.8)), 1)
         return np.where(np.exp(z) < limit, f"<{limit}", np.exp(z).round(4).astype(str))
@@ -90,13 +82,11 @@ def _recorded(z: np.ndarray, shape: str, rng: np.random.Generator) -> np.ndarray
 
 
 def _classes(truth: np.ndarray, n_columns: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Categories that take their group's own level, except for 15% drawn at random."""
+    """Simulate categories that take their group's own level, except for 15% drawn at random."""
     columns = []
     for n_levels in rng.integers(3, 6, n_columns):
-        own, stray = (
-            (rng.permutation(truth.max() + 1) % n_levels)[truth],
-            rng.integers(n_levels, size=len(truth)),
-        )
+        own = (rng.permutation(truth.max() + 1) % n_levels)[truth]
+        stray = rng.integers(n_levels, size=len(truth))
         columns.append(_letters(np.where(rng.random(len(truth)) < 0.15, stray, own)))
     return columns
 
@@ -107,4 +97,6 @@ def _letters(codes: np.ndarray) -> np.ndarray:
 
 def _table(columns: list[np.ndarray], kind: str, rng: np.random.Generator) -> pd.DataFrame:
     table = pd.DataFrame({f"v{j}": column for j, column in enumerate(columns)})
-    return table.mask(rng.random(table.shape) < rng.uniform(0.1, 0.3)) if kind == "gaps" else table
+    if kind == "missing":
+        return table.mask(rng.random(table.shape) < rng.uniform(0.1, 0.3))
+    return table

@@ -82,7 +82,7 @@ def imputation(parsed: argparse.Namespace, folder: Path) -> None:
 
 
 def whole_run(checkout: Path, file: Path, out: Path) -> tuple[float, float]:
-    """Seconds and peak GB of `rfviz run` with its defaults."""
+    """Return the seconds and peak GB of `rfviz run` with its defaults."""
     command = [sys.executable, "-c", MEASURED, "run", str(file.resolve()), f"--out={out}"]
     start = time.perf_counter()
     peak = int(subprocess.check_output(command, cwd=checkout).split()[-1]) / 2**20
@@ -103,9 +103,9 @@ def real_runs(parsed: argparse.Namespace, folder: Path) -> None:
 
 
 def simulated_run(n_rows: int, n_columns: int, parsed: argparse.Namespace, folder: Path) -> None:
-    """Five planted groups, with 3% of the values missing."""
+    """Time a run on five planted groups, with 3% of the values missing."""
     sizes = [n_rows * share // 100 for share in (35, 25, 20, 12, 8)]
-    frame, truth = planted(sizes, n_columns, seed=0, gaps=0.03, apart=max(8, n_columns**0.5 / 2))
+    frame, truth = planted(sizes, n_columns, seed=0, missing=0.03, apart=max(8, n_columns**0.5 / 2))
     frame.to_csv(folder / "table.csv", index=False)
     del frame
     compare_runs(f"{n_rows:,} × {n_columns:,}", folder / "table.csv", parsed.baseline, folder)
@@ -114,7 +114,7 @@ def simulated_run(n_rows: int, n_columns: int, parsed: argparse.Namespace, folde
 
 
 def sampling(_: argparse.Namespace, __: Path) -> None:
-    """What fitting on a sample costs, on groups that overlap enough for it to show."""
+    """Print what fitting on a sample costs, on groups that overlap enough for it to show."""
     frame, truth = planted([12_000, 9_000, 6_000, 2_400, 600], 20, seed=0, apart=4)
     analysis = Analysis(from_frame(frame), Settings(n_clusters=5))
     labels = analysis.get(stages.clustering).labels

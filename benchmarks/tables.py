@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 
 
 def labelled(folder: Path) -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
-    """Each CSV's name, its table without the column `label`, and that column as codes."""
+    """Yield each CSV's name, its table without the column `label`, and that column as codes."""
     for path in sorted(folder.glob("*.csv")):
         frame = pd.read_csv(path)
         yield path.stem, frame.drop(columns="label"), pd.factorize(frame["label"])[0]
@@ -27,13 +27,13 @@ def noisy(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def planted(
-    sizes: list[int], n_columns: int, seed: int, gaps: float = 0.0, apart: float = 8
+    sizes: list[int], n_columns: int, seed: int, missing: float = 0.0, apart: float = 8
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Simulated normal groups whose nearest centres are `apart` standard deviations apart."""
+    """Simulate normal groups whose nearest centres are `apart` standard deviations apart."""
     rng = np.random.default_rng(seed)
     centres = rng.normal(size=(len(sizes), n_columns))
     centres *= apart / pdist(centres).min()
     truth = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
     values = (centres[truth] + rng.normal(size=(len(truth), n_columns))).round(3)
-    values[rng.random(values.shape) < gaps] = np.nan
+    values[rng.random(values.shape) < missing] = np.nan
     return pd.DataFrame(values).add_prefix("v"), truth

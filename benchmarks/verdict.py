@@ -34,11 +34,11 @@ def analysed(frame: pd.DataFrame, seed: int, **settings: Any) -> Analysis:
 def judged(case: Callable[[int], Case], seed: int) -> Figures:
     frame, truth = case(seed)
     analysis = analysed(frame, seed)
-    labels, rows = analysis.get(stages.clustering).labels, analysis.get(stages.selection).rows
+    labels = analysis.get(stages.clustering).labels
     return {
         "groups": analysis.get(stages.verdict).verdict == "groups",
         "k right": labels.max() == truth.max(),
-        "ARI": adjusted_rand_score(truth[rows], labels),
+        "ARI": adjusted_rand_score(truth[analysis.get(stages.selection).rows], labels),
         "close call": analysis.get(stages.suggestion).close,
     }
 
@@ -79,7 +79,8 @@ def real(path: Path, seed: int) -> str:
     analysis = Analysis(Source(path.name, path.read_bytes()), Settings(seed=seed), n_jobs=1)
     if pivot := analysis.get(stages.table).suggested_pivot:
         analysis = analysis.with_settings(read=ReadOptions(pivot=pivot))
-    verdict, suggestion = analysis.get(stages.verdict), analysis.get(stages.suggestion)
+    verdict = analysis.get(stages.verdict)
+    suggestion = analysis.get(stages.suggestion)
     return f"{verdict.verdict}{'?' * verdict.close} {suggestion.k}{'?' * suggestion.close}"
 
 

@@ -64,15 +64,18 @@ def statuses(analysis: Analysis) -> pd.Series:
 
 
 def plant(workbook: Path) -> dict[str, object]:
-    wells, analysis = truth(workbook), Analysis(load(workbook))
+    wells = truth(workbook)
+    analysis = Analysis(load(workbook))
     pivot = analysis.get(stages.as_read).suggested_pivot
     analysis = analysis.with_settings(read=replace(analysis.settings.read, pivot=pivot))
     column = next(name for name in analysis.get(stages.table).by_name if "Designation" in name)
     if len(analysis.get(stages.selection).rows) < MIN_ROWS:
         return {"plant": f"{workbook.stem} (refused as too short)", "raised": wells["raised"].sum()}
     # The marks are not clustered on, so leaving them out changes nothing else.
-    named, unnamed = statuses(analysis), statuses(analysis.with_settings(roles={column: "ignore"}))
-    raised, marked = wells.index[wells["raised"]], wells.index[wells["marked"]]
+    named = statuses(analysis)
+    unnamed = statuses(analysis.with_settings(roles={column: "ignore"}))
+    raised = wells.index[wells["raised"]]
+    marked = wells.index[wells["marked"]]
     site = analysis.get(stages.visits).site
     held_out = [
         statuses(analysis.with_background_where({site: tuple(marked.drop(well))}))[well]
@@ -122,10 +125,8 @@ def false_alarms(n_networks: int) -> pd.DataFrame:
             for marks, where in (("with marks", None), ("without", dict[str, tuple[str, ...]]())):
                 found = statuses(analysis.with_settings(background_where=where))
                 lines.append((population, marks, found.eq(AFFECTED).any(), found.eq(CHECK).mean()))
-    table = pd.DataFrame(
-        lines, columns=["population", "marks", "networks affected", "wells to check"]
-    )
-    return table.groupby(["population", "marks"], sort=False).mean()
+    titles = ["population", "marks", "networks affected", "wells to check"]
+    return pd.DataFrame(lines, columns=titles).groupby(titles[:2], sort=False).mean()
 
 
 def main() -> None:
@@ -134,9 +135,8 @@ def main() -> None:
     parser.add_argument("--networks", type=int, default=100, help="of each population")
     parsed = parser.parse_args()
     if parsed.workbooks:
-        plants = pd.DataFrame(map(plant, sorted(parsed.workbooks.glob("*.xlsx")))).set_index(
-            "plant"
-        )
+        workbooks = sorted(parsed.workbooks.glob("*.xlsx"))
+        plants = pd.DataFrame(map(plant, workbooks)).set_index("plant")
         plants.loc["all"] = plants.sum()
         print(plants.astype("Int64").to_string(), end="\n\n")
     if parsed.networks:

@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 from rfviz.analysis import stages
-from rfviz.assess.description import inference
 from rfviz.assess.description.differences import Design, find_differences
+from rfviz.core import statistics
 from rfviz.present.summary import summarise
 from tests.support import analyse, customers, features, groups, reported
 
@@ -27,21 +27,22 @@ def test_without_weights_the_tests_are_the_usual_ones():
     equal = np.ones(300)
     kruskal = stats.kruskal(*(NUMBERS[i == GROUPS] for i in range(3)))
     pearson = stats.chi2_contingency(pd.crosstab(GROUPS, LEVELS))
-    assert inference.of_numbers(NUMBERS, GROUPS, equal) == pytest.approx(kruskal.pvalue)
-    assert inference.of_levels(LEVELS, GROUPS, equal) == pytest.approx(pearson.pvalue)
+    assert statistics.kruskal_p(NUMBERS, GROUPS, equal) == pytest.approx(kruskal.pvalue)
+    assert statistics.chi_square_p(LEVELS, GROUPS, equal) == pytest.approx(pearson.pvalue)
 
 
 def test_with_weights_they_are_those_of_the_survey_package():
     """From R's svyranktest(test = "KruskalWallis") and svychisq, on svydesign(~1, weights = ~w)."""
     untied = NUMBERS + ROWS / 1_000  # R's ranks of ties depend on the order of the rows
-    assert inference.of_numbers(untied, GROUPS, WEIGHTS) == pytest.approx(0.05486007, rel=1e-4)
-    assert inference.of_levels(LEVELS, GROUPS, WEIGHTS) == pytest.approx(0.4744357, rel=1e-4)
+    assert statistics.kruskal_p(untied, GROUPS, WEIGHTS) == pytest.approx(0.05486007, rel=1e-4)
+    assert statistics.chi_square_p(LEVELS, GROUPS, WEIGHTS) == pytest.approx(0.4744357, rel=1e-4)
 
 
 def test_estimates_intervals_and_letters():
     bought = np.where(np.array([10, 13, 60])[GROUPS] > ROWS // 3, "yes", "no")
     found = differences(pd.DataFrame({"bought": bought, "x": NUMBERS}), GROUPS).table
-    shares, means = found.query("level == 'yes'"), found.query("column == 'x'")
+    shares = found.query("level == 'yes'")
+    means = found.query("column == 'x'")
     wilson = stats.binomtest(10, 100).proportion_ci(method="wilson")
     assert shares["estimate"].tolist() == pytest.approx([0.1, 0.13, 0.6])
     assert shares.iloc[0][["low", "high"]].tolist() == pytest.approx(list(wilson))
@@ -82,7 +83,8 @@ def test_only_a_real_difference_is_claimed_and_only_an_amount_has_a_total():
     frame["Age"] = (30 + frame["Tenure (months)"] / 2 + rng.normal(0, 5, 900)).round()
     described = dict.fromkeys(("Response", "Age", "Spend"), "describe")
     analysis = analyse(frame, n_clusters=3, max_k=3, roles=described)
-    summary, table = summarise(analysis), analysis.get(stages.differences).table
+    summary = summarise(analysis)
+    table = analysis.get(stages.differences).table
     outcomes = {outcome.column: outcome for outcome in summary.outcomes}
     assert set(outcomes) == {"Churn", "Age", "Spend"}
     assert outcomes["Age"].shares_of_total is None
@@ -98,7 +100,8 @@ def test_no_two_clusters_get_the_same_suggested_name():
 
 
 def test_markers_of_a_wide_table_are_the_columns_that_differ():
-    frame, rng = groups()[0].drop(columns="kind"), np.random.default_rng(0)
+    frame = groups()[0].drop(columns="kind")
+    rng = np.random.default_rng(0)
     noise = pd.DataFrame(rng.normal(20, 1, (90, 80)).round(2)).add_prefix("noise")
     markers = analyse(frame.join(noise), n_clusters=3, field="general").get(stages.markers)
     assert set(markers.table.query("rank == 1")["column"]) <= set(frame.columns)

@@ -17,7 +17,8 @@ from rfviz.table.options import Pivot, ReadOptions
 from tests.databases import DATABASES, QueryError
 from tests.support import analyse, converted, groups, needs_office
 
-PLAN, ARSENIC = '=it\'s "plan"', "As; DROP TABLE t --"
+PLAN = '=it\'s "plan"'
+ARSENIC = "As; DROP TABLE t --"
 
 
 def typed_by(columns, frame=None, **settings):
@@ -144,7 +145,8 @@ def test_the_sql_fails_on_a_table_that_lacks_a_column(run, lacking):
 @pytest.mark.parametrize("make", [awkward, renamed, truth_values, top_coded])
 def test_the_formula_agrees_with_the_tree_when_recalculated(make, tmp_path):
     book = openpyxl.load_workbook(io.BytesIO(workbook_xlsx(analysis := make())))
-    tool, stripped = analysis.get(stages.typing), io.BytesIO()
+    tool = analysis.get(stages.typing)
+    stripped = io.BytesIO()
     if make is truth_values:
         assert {type(cell.value) for cell in book["Typing"][2][1:3]} >= {bool}
     book.save(stripped)  # this drops the stored results, so LibreOffice must compute them

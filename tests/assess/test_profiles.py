@@ -77,7 +77,8 @@ def test_rates_and_shares_of_the_total_with_and_without_weights():
     assert (outcome("churn").label, outcome("churn").values) == ("churn: yes", (0.25, 0.5))
     weights = np.array([3.0, 1, 1, 1, 1, 1, 1, 1])
     amounts = pd.DataFrame({"spend": np.arange(1, 41), "depth": np.arange(1, 41)})
-    halves, heavy = np.arange(40) // 20, np.repeat([2.0, 1.0], 20)
+    halves = np.arange(40) // 20
+    heavy = np.repeat([2.0, 1.0], 20)
     (spend,) = columns.outcomes(reported(amounts)["spend"], halves, 2)
     assert spend.sentence(0) == "mean 10.5, against 20.5 overall; holds 26% of the total"
     (spend,) = columns.outcomes(reported(amounts, heavy)["spend"], halves, 2)

@@ -36,7 +36,8 @@ def test_the_median_is_excels_unless_a_middle_value_is_a_limit_or_a_level(cells,
 
 
 def test_percentiles_are_excels_with_or_without_equal_weights():
-    values, shares = np.random.default_rng(0).lognormal(size=24), [0, 0.05, 0.25, 0.5, 0.9, 1]
+    values = np.random.default_rng(0).lognormal(size=24)
+    shares = [0, 0.05, 0.25, 0.5, 0.9, 1]
     for weights in (None, np.ones(24)):
         assert_allclose(column_of(values, weights).quantiles(shares), np.quantile(values, shares))
     assert column_of([2.0, 3, 9], np.array([1, 1, 3.0])).median == 9
@@ -72,7 +73,8 @@ def test_a_filled_non_detect_is_shown_under_the_common_limit():
 @pytest.mark.parametrize("merges", [[], [[0, 1]]])
 def test_the_most_central_row_has_the_highest_mean_proximity_in_its_cluster(merges):
     analysis = analyse(groups((120, 60, 20))[0], n_clusters=3).merged(merges)
-    clustering, q = analysis.get(stages.clustering), analysis.get(stages.forest).proximity.dense()
+    clustering = analysis.get(stages.clustering)
+    q = analysis.get(stages.forest).proximity.dense()
     for i, medoid in enumerate(clustering.medoids):
         members = clustering.labels == i
         assert members[medoid]

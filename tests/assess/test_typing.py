@@ -15,20 +15,23 @@ from rfviz.table.frames import from_frame
 from rfviz.table.labels import Labels
 from tests.support import analyse, converted, customers, groups, needs_office
 
-PLAN, ARSENIC = '=it\'s "plan"', "As; DROP TABLE t --"
+PLAN = '=it\'s "plan"'
+ARSENIC = "As; DROP TABLE t --"
 
 
 def fitted(frame, labels):
-    table, rows = from_frame(frame), np.arange(len(frame))
+    table = from_frame(frame)
+    rows = np.arange(len(frame))
     names = list(frame.columns)
     return fit_typing(table, names, rows, labels, Labels(table, {}), np.random.default_rng(0))
 
 
 @pytest.fixture(scope="module")
 def awkward():
-    """Gaps, non-detects, codes, and names and levels with quotes and formula signs."""
+    """Missing values, non-detects, codes, and names and levels with quotes and formula signs."""
     frame, truth = groups((70, 60, 50, 40))
-    rng, size = np.random.default_rng(1), len(frame)
+    rng = np.random.default_rng(1)
+    size = len(frame)
     plans = np.array(["=1+1", "O'Brien's", 'say "hi"', "+a", "@b"])
     frame[PLAN] = np.where(truth == 0, rng.choice(plans[:3], size), rng.choice(plans[3:], size))
     frame[ARSENIC] = np.where(truth == 1, "<5", rng.uniform(6, 90, size).round(1).astype(str))
@@ -60,7 +63,7 @@ def test_the_deck_renders_with_a_finding_on_every_slide(tmp_path):
         assert re.search(title, page)
 
 
-def test_every_row_gets_one_cluster_even_with_gaps_and_unseen_levels():
+def test_every_row_gets_one_cluster_even_with_missing_values_and_unseen_levels():
     frame, truth = groups()
     tool = fitted(frame[["kind"]], truth)
     new = from_frame(pd.DataFrame({"kind": ["type a", "type b", "type c", "new", None], "x": 1}))

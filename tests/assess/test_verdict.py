@@ -25,11 +25,11 @@ def lettered(frame):
     return frame.map(lambda value: "cadeb"[int(np.clip(round(value), -2, 2)) + 2])
 
 
-def with_gaps(frame):
+def with_missing(frame):
     return frame.mask(np.random.default_rng(1).random(frame.shape) < 0.2)
 
 
-@pytest.mark.parametrize("recorded", [lambda frame: frame, skewed, likert, lettered, with_gaps])
+@pytest.mark.parametrize("recorded", [lambda frame: frame, skewed, likert, lettered, with_missing])
 @pytest.mark.parametrize(("loading", "verdict"), [(0, "none"), (1.5, "continuum")])
 def test_one_population_is_never_called_groups(recorded, loading, verdict):
     assert analyse(recorded(related(loading))).get(stages.structure).verdict == verdict
@@ -37,7 +37,7 @@ def test_one_population_is_never_called_groups(recorded, loading, verdict):
 
 @pytest.mark.parametrize("sizes", [[285, 15], [210, 75, 15], [60] * 5])
 def test_clear_groups_are_found_and_counted(sizes):
-    analysis = analyse(planted(sizes, 8, seed=0, gaps=0.03)[0], imputer="median")
+    analysis = analyse(planted(sizes, 8, seed=0, missing=0.03)[0], imputer="median")
     assert analysis.get(stages.structure).verdict == "groups"
     assert analysis.get(stages.suggestion).k == len(sizes)
 
@@ -72,8 +72,9 @@ def test_the_verdict_is_the_same_under_either_method():
     assert analysis.get(stages.structure) == published.get(stages.structure)
 
 
-def test_a_null_keeps_ties_gaps_and_rank_correlations_but_not_two_peaks():
-    rng, frame = np.random.default_rng(0), related(1.5, 2_000)
+def test_a_null_keeps_ties_missing_values_and_rank_correlations_but_not_two_peaks():
+    rng = np.random.default_rng(0)
+    frame = related(1.5, 2_000)
     values = np.column_stack([likert(frame).iloc[:, :2], frame["v2"] + 20 * (frame["v2"] > 0)])
     values[:50, 0] = np.nan
     null = null_tables.null_table(values, null_tables.latent_root(values, rng), rng)
