@@ -48,7 +48,7 @@ def scores(
     return result
 
 
-def neighbour_purity(coordinates: np.ndarray, labels: np.ndarray, *, by_row: bool = False) -> float:
+def among_own(coordinates: np.ndarray, labels: np.ndarray, *, by_row: bool = False) -> float:
     """Return the share of a dot's ten nearest on the flat map that are in its cluster."""
     nearest = KDTree(coordinates[:, :2]).query(coordinates[:, :2], 11)[1][:, 1:]
     shares = (labels[nearest] == labels[:, None]).mean(axis=1)
@@ -66,8 +66,8 @@ def steadiness(frame: pd.DataFrame, truth: np.ndarray, n_seeds: int) -> dict[str
     five = analysis.get(stages.partitions)[5].labels
     for name, stage in (("map", stages.main_map), ("classical", stages.mds)):
         points = analysis.get(stage).coordinates
-        result[f"{name}, by cluster"] = neighbour_purity(points, five)
-        result[f"{name}, by row"] = neighbour_purity(points, five, by_row=True)
+        result[f"{name}, by cluster"] = among_own(points, five)
+        result[f"{name}, by row"] = among_own(points, five, by_row=True)
     return result
 
 
