@@ -1,4 +1,4 @@
-"""Loops that numba compiles once per install, and keeps on disk.
+"""Loops that numba compiles once per install, and keeps on disk. This is rfviz's own.
 
 A kernel reads its arguments and returns new arrays, with Python's lock released. Sums are of whole
 numbers or in a fixed order, so that every processor gives the same digits. numba notices a change
@@ -45,16 +45,17 @@ _starters: list[Callable[[], Future[Any]]] = []
 
 
 def helper(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """A step of a kernel."""
+    """Compile a function into each kernel that calls it."""
     options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
     return numba.njit(function, error_model="numpy", **options)
 
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Compiled for the annotated types alone, to which arguments are converted."""
+    """Compile a function for its annotated types alone, to which arguments are converted."""
     kinds = [parameter.annotation for parameter in signature(function).parameters.values()]
     started: list[Future[Any]] = []
-    converters, lock = list(map(_converter, kinds)), threading.Lock()
+    converters = list(map(_converter, kinds))
+    lock = threading.Lock()
 
     def start() -> Future[Any]:
         with lock:

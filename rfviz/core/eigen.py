@@ -1,4 +1,7 @@
-"""The leading eigenvectors of a symmetric matrix that is known only by its products."""
+"""The leading eigenvectors of a symmetric matrix, by block Lanczos (Golub and Underwood 1977).
+
+The matrix need be known only by its products. The pinning of signs and rotations is rfviz's own.
+"""
 
 from collections.abc import Callable
 
@@ -14,9 +17,9 @@ EQUAL_WITHIN = 1e-4  # well above what products in float32 can move an eigenvalu
 def leading(
     times: Callable[[np.ndarray], np.ndarray], size: int, count: int, step: str
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Eigenvalues, largest first, and their (size, count) eigenvectors.
+    """Return the largest eigenvalues, in falling order, and their (size, count) eigenvectors.
 
-    The largest eigenvalue should be about 1.
+    `times` multiplies by the matrix, whose largest eigenvalue should be about 1.
     """
     if size <= 10 * count:
         values, vectors = np.linalg.eigh(times(np.eye(size)).astype(float))
@@ -27,7 +30,7 @@ def leading(
 
 
 def leading_of(matrix: np.ndarray, count: int, step: str) -> tuple[np.ndarray, np.ndarray]:
-    """`leading`, for a matrix that is at hand and of any magnitude."""
+    """Return the largest eigenvalues and their vectors, for a matrix of any magnitude."""
     size = np.linalg.norm(matrix) or 1.0
     values, vectors = leading((matrix / size).__matmul__, len(matrix), count, step)
     return values * size, vectors
@@ -36,34 +39,38 @@ def leading_of(matrix: np.ndarray, count: int, step: str) -> tuple[np.ndarray, n
 def _block_lanczos(
     times: Callable[[np.ndarray], np.ndarray], size: int, count: int, step: str
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The best vectors within all the products so far of a random block; the last may be rough.
+    """Return the Ritz values and vectors from a random starting block; the last may be rough.
 
     A block, because islands repeat an eigenvalue and a single vector finds only one of them.
     """
     n_steps = min(MAX_STEPS, size // count)
-    basis, inside = np.empty((n_steps * count, size)), np.zeros((n_steps * count,) * 2)
+    basis = np.empty((n_steps * count, size))
+    projected = np.zeros((n_steps * count,) * 2)  # the matrix, within the basis
     block = np.linalg.qr(np.random.default_rng(0).normal(size=(size, count)))[0]
     for i in progress.track(step, range(n_steps), n_steps):
         new, known = slice(i * count, (i + 1) * count), slice((i + 1) * count)
-        basis[new], image = block.T, times(block).astype(float)
+        basis[new] = block.T
+        image = times(block).astype(float)
         along = basis[known] @ image
-        inside[new, known], beyond = along.T, image - basis[known].T @ along
-        values, mixes = (part[..., -count:] for part in np.linalg.eigh(inside[known, known]))
-        if np.linalg.norm(beyond @ mixes[new], axis=0).max() < TOLERANCE:
+        projected[new, known] = along.T
+        residual = image - basis[known].T @ along
+        values, mixes = (part[..., -count:] for part in np.linalg.eigh(projected[known, known]))
+        if np.linalg.norm(residual @ mixes[new], axis=0).max() < TOLERANCE:
             break
         # Twice: once the matrix has nothing more to show, the first leaves mere rounding.
-        block = np.linalg.qr(beyond)[0]
+        block = np.linalg.qr(residual)[0]
         block = np.linalg.qr(block - basis[known].T @ (basis[known] @ block))[0]
     return values, basis[known].T @ mixes
 
 
 def _pinned(values: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
-    """The first `count` vectors, with no choice left to the processor's rounding.
+    """Return the first `count` vectors, with no choice left to the processor's rounding.
 
     Islands give equal eigenvalues, whose vectors can be turned any way, and any vector can be
     negated. Each set is turned to face fixed directions, and each vector's long tail is positive.
     """
-    fixed, sets = np.random.default_rng(1).normal(size=(len(vectors), count)), []
+    fixed = np.random.default_rng(1).normal(size=(len(vectors), count))
+    sets = []
     starts = np.flatnonzero(np.diff(values, prepend=np.inf) < -EQUAL_WITHIN)
     for start, stop in zip(starts, [*starts[1:], len(values)], strict=True):
         if start < count:

@@ -1,4 +1,4 @@
-"""What the method refuses, as numbers. `present/wording/refusals.py` puts them into words."""
+"""What the method refuses, as numbers that are put into words outside. This is rfviz's own."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Many small tasks on threads, or on a cluster if `distributed.running_on` has named one."""
+"""Many small tasks on threads, or on a cluster if one has been named. This is rfviz's own."""
 
 import threading
 from collections import deque
@@ -41,7 +41,8 @@ class _SharedLimit:
     """
 
     def __init__(self) -> None:
-        self._lock, self._n_jobs = threading.Lock(), 0
+        self._lock = threading.Lock()
+        self._n_jobs = 0
 
     def __enter__(self) -> None:
         with self._lock:
@@ -58,12 +59,13 @@ class _SharedLimit:
                     self._holder.submit(self._limit.restore_original_limits).result()
 
 
-_shared_limit, _importing = _SharedLimit(), threading.Lock()
+_shared_limit = _SharedLimit()
+_importing = threading.Lock()
 
 
 @contextmanager
 def threads(n_jobs: int | None) -> Iterator[None]:
-    """Work inside the block uses this many threads; -1 is one per core.
+    """Give the work inside the block this many threads; -1 is one per core.
 
     Linear algebra keeps to one: its threads would compete with ours, and change last digits.
     """
@@ -76,7 +78,7 @@ def threads(n_jobs: int | None) -> Iterator[None]:
 
 
 def late_import(name: str) -> Any:
-    """For a library that takes a second to load, and that a default run may not need.
+    """Import a library that takes a second to load, and that a default run may not need.
 
     One at a time: two threads that enter a package by different modules can block each other.
     """
@@ -85,15 +87,18 @@ def late_import(name: str) -> Any:
 
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map`, in order. Items carry their own seeds, so how they are shared out changes nothing.
+    """Map over items on threads, in order. Items carry their own seeds, so no result changes.
 
     Work inside a task keeps to its thread, reports as usual, and stops when its caller does.
     """
-    rest, n_threads, listener = iter(items), _n_threads.get(), progress.present_listener()
-    first, stopped = list(islice(rest, 2)), threading.Event()
+    rest = iter(items)
+    first = list(islice(rest, 2))
+    n_threads = _n_threads.get()
     if n_threads == 1 or len(first) < 2:
         yield from map(function, chain(first, rest))
         return
+    listener = progress.present_listener()
+    stopped = threading.Event()
 
     def listen(step: str, share: float) -> None:
         if stopped.is_set():
@@ -113,10 +118,10 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
 
 
 def on_workers(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`in_threads`, for work that is worth sending to a cluster if there is one."""
-    if (found := cluster.get()) is None:
+    """Map over items on the cluster if there is one, and else on threads."""
+    if (remote := cluster.get()) is None:
         return in_threads(function, items)
-    executor, n_threads = found
+    executor, n_threads = remote
     # Bound to the task: Dask would keep a large argument on one worker, and lose it with that one.
     return _in_order((executor.submit(partial(function, item)) for item in items), n_threads)
 

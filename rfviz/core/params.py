@@ -1,4 +1,4 @@
-"""The method's choices, defaults and limits. The forests' follow Shi and Horvath (2006).
+"""The method's choices, defaults and limits. The limits are rfviz's own.
 
 Only the standard library is imported, so that `rfviz --help` does not wait for NumPy.
 """

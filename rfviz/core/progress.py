@@ -1,4 +1,4 @@
-"""Long loops report here; whoever started the work decides how to show it, or to stop it."""
+"""Long loops report here, and the caller decides how to show or stop them. This is rfviz's own."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager

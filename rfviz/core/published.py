@@ -120,7 +120,8 @@ class PublishedSpace:
         proximity = self.forest.proximity
         fitted = self.place_fitted(partition)
         weights = pam.mean_weights(partition.members)
-        labels, probabilities = [], []
+        labels = []
+        probabilities = []
         for values, _, leaves in self.forest.route(located):
             closeness = proximity.times(weights, leaves)
             candidates = pam.nearest(-proximity.to_rows(leaves, partition.medoids))

@@ -1,6 +1,6 @@
-"""Rescaling that is safe for any finite numbers, however large or close together.
+"""Rescaling that is safe for any finite numbers, and samples of rows. This is rfviz's own.
 
-Everything here takes one column, or a matrix whose columns are treated separately.
+A rescaling takes one column, or a matrix whose columns are treated separately.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ def _or_one(values: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Standardiser:
-    """To standard scores and back, without overflow."""
+    """A conversion to standard scores that cannot overflow."""
 
     magnitude: np.ndarray
     mean: np.ndarray
@@ -29,9 +29,6 @@ class Standardiser:
     def scores(self, values: np.ndarray) -> np.ndarray:
         return (values / self.magnitude - self.mean) / self.deviation
 
-    def values(self, scores: np.ndarray) -> np.ndarray:
-        return np.clip(scores * self.deviation + self.mean, -1, 1) * self.magnitude
-
 
 def standard_scores(values: np.ndarray) -> np.ndarray:
     return Standardiser.of(values).scores(values)
@@ -42,27 +39,36 @@ def skewness(values: np.ndarray) -> float:
 
 
 def unit_range(values: np.ndarray) -> np.ndarray:
-    """From 0 at the least value to 1 at the greatest."""
+    """Rescale linearly, from 0 at the least value to 1 at the greatest."""
     halves = values / 2 - values.min(axis=0) / 2
     return halves / _or_one(halves.max(axis=0))
 
 
 def log_scaled(values: np.ndarray, log_scale: np.ndarray | float) -> np.ndarray:
-    """`unit_range` on a log-like scale that stretches the low end, or if negative the high end."""
-    shares, size = unit_range(values), _or_one(np.abs(log_scale))
+    """Rescale from 0 to 1 by log(1 + log_scale × x), or if it is negative by the mirror image."""
+    shares = unit_range(values)
     if not np.any(log_scale):
         return shares
-    bent = np.log1p(size * np.where(log_scale < 0, 1 - shares, shares)) / np.log1p(size)
-    return np.where(log_scale == 0, shares, np.where(log_scale < 0, 1 - bent, bent))
+    size = _or_one(np.abs(log_scale))
+    logged = np.log1p(size * np.where(log_scale < 0, 1 - shares, shares)) / np.log1p(size)
+    return np.where(log_scale == 0, shares, np.where(log_scale < 0, 1 - logged, logged))
+
+
+def from_log_scaled(shares: np.ndarray, known: np.ndarray, log_scale: float) -> np.ndarray:
+    """Undo `log_scaled` for one column, by interpolating between its `known` values."""
+    ordered = np.unique(known)
+    size = np.abs(ordered).max() or 1.0
+    values = np.interp(shares, log_scaled(ordered, log_scale), ordered / size) * size
+    return np.clip(values, ordered[0], ordered[-1])
 
 
 def sample_rows(n_rows: int, most: int, rng: np.random.Generator) -> np.ndarray:
-    """Every row position, or a sorted random sample of `most`."""
+    """Return every row position, or a sorted random sample of `most`."""
     return np.arange(n_rows) if n_rows <= most else np.sort(rng.choice(n_rows, most, replace=False))
 
 
 def sample_by_cluster(labels: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
-    """About `most` positions, in proportion, but with enough of a small cluster to see it."""
+    """Return about `most` positions, in proportion, but with enough of a small cluster to see."""
     sizes = np.bincount(labels)
     floor = max(1, most // (5 * len(sizes)))
     quotas = np.maximum(sizes * most // len(labels), floor)
@@ -71,7 +77,7 @@ def sample_by_cluster(labels: np.ndarray, most: int, rng: np.random.Generator) -
 
 
 def significant(values: np.ndarray, digits: int) -> np.ndarray:
-    """Rounded to so many significant digits."""
+    """Round to so many significant digits."""
     with np.errstate(all="ignore"):
         places = digits - 1 - np.floor(np.log10(np.abs(values)))
         scale = 10.0 ** np.abs(places)
@@ -82,5 +88,5 @@ def significant(values: np.ndarray, digits: int) -> np.ndarray:
 
 
 def spread_rows(n_rows: int, most: int) -> np.ndarray:
-    """The same sample every time. Every nth row could fall in step with the table's own cycle."""
+    """Return the same sample every time. Every nth row could fall in step with a table's cycle."""
     return sample_rows(n_rows, most, np.random.default_rng(0))

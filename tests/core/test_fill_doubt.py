@@ -56,7 +56,7 @@ def test_rows_without_the_informative_columns_are_doubted_and_say_so(method):
         assert adjusted_rand_score(truth[~lacking], found.labels[~lacking]) > 0.95
 
 
-def test_new_rows_are_doubted_too_even_in_columns_that_had_no_gap():
+def test_new_rows_are_doubted_too_even_in_columns_that_were_complete():
     frame, _, lacking = uninformed_rows(1)
     new = NewRows(source(frame.head(200), "new.csv"))
     placed = analyse(frame[~lacking], n_clusters=3).with_new_rows(new).get(stages.assignment)
@@ -67,7 +67,7 @@ def test_new_rows_are_doubted_too_even_in_columns_that_had_no_gap():
     assert "rests on filled values" in placed.notes[-1]
 
 
-def test_a_gap_that_the_other_columns_make_up_for_costs_no_confidence():
+def test_a_missing_value_that_the_other_columns_make_up_for_costs_no_confidence():
     analysis = analyse(groups((100, 80, 60), gaps=0.05)[0], n_clusters=3)
     found = analysis.get(stages.clustering)
     assert not found.resting_on_fills.any()

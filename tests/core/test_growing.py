@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from rfviz.analysis import stages
 from rfviz.core.forest.grid import SplitGrid
-from rfviz.core.forest.synthetic import synthetic_rows
+from rfviz.core.forest.task import synthetic_rows
 from rfviz.errors import InputError
 from rfviz.present.wording.method import forest_notes
 from tests.support import analyse, groups
@@ -104,7 +104,7 @@ def test_a_guided_forest_does_not_see_its_guide_and_has_a_confusion_table():
     assert_array_equal(confusion, np.diag([40, 30, 20]))
 
 
-def test_a_guide_with_gaps_is_refused_by_name():
+def test_a_guide_with_missing_values_is_refused_by_name():
     frame = groups()[0]
     frame.loc[:2, "kind"] = None
     with pytest.raises(InputError, match="“kind” has no value in 3 rows"):

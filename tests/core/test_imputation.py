@@ -15,7 +15,7 @@ every_imputer = pytest.mark.parametrize("imputer", ["missforest", "proximity", "
 
 
 @every_imputer
-def test_observed_cells_stay_and_gaps_get_values_that_the_column_could_hold(imputer):
+def test_observed_cells_stay_and_missing_ones_get_values_that_the_column_could_hold(imputer):
     frame = groups(gaps=0.15)[0]
     frame["stage"] = (frame["v0"] // 5).clip(4, 6)
     given = features(frame)
@@ -52,13 +52,13 @@ def test_forests_fill_far_better_than_the_median(settings, most):
 
 
 @every_imputer
-@pytest.mark.parametrize("n_gaps", [0, 1])
-def test_no_incomplete_column_or_exactly_one(imputer, n_gaps):
+@pytest.mark.parametrize("n_missing", [0, 1])
+def test_no_incomplete_column_or_exactly_one(imputer, n_missing):
     frame = groups()[0]
-    frame.loc[: n_gaps - 1, "v1"] = np.nan
+    frame.loc[: n_missing - 1, "v1"] = np.nan
     result = impute(features(frame), imputer, 0)
     assert np.isfinite(result.values).all()
-    assert len(imputation_notes(imputer, result.observed.missing.sum(axis=0))) == n_gaps
+    assert len(imputation_notes(imputer, result.observed.missing.sum(axis=0))) == n_missing
 
 
 def test_missforest_settles_and_a_columns_units_do_not_matter():
@@ -98,13 +98,13 @@ def test_a_category_is_among_the_related_columns_whatever_its_codes():
     assert len(set(predictors[0])) == MAX_PREDICTORS
 
 
-def test_only_rows_with_several_gaps_are_estimated_again(monkeypatch):
+def test_only_rows_with_several_missing_values_are_estimated_again(monkeypatch):
     frame, asked, predict = groups()[0], [], missforest.predict
     frame.loc[:4, "v0"] = frame.loc[4:6, "v1"] = frame.loc[9, "v2"] = np.nan
 
-    def recording(task, rules, wanted, seeds):
+    def recording(task, params, wanted, seeds):
         asked.append(len(wanted))
-        return predict(task, rules, wanted, seeds)
+        return predict(task, params, wanted, seeds)
 
     monkeypatch.setattr(missforest, "predict", recording)
     monkeypatch.setattr(missforest, "TREES_PER_TASK", 50)

@@ -1,1 +1,1 @@
-"""From proximities to clusters and maps."""
+"""From proximities to clusters."""

@@ -1,4 +1,4 @@
-"""A cluster for every row in use, and the merging of clusters into fewer."""
+"""A cluster for every row in use, and the merging of clusters into fewer. This is rfviz's own."""
 
 import hashlib
 from collections.abc import Sequence
@@ -11,11 +11,12 @@ import numpy as np
 from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.space import Partition, Placement, as_probabilities
 from rfviz.core.forest.growing import Forest
+from rfviz.core.statistics import indicators
 
 
 @dataclass(frozen=True, eq=False)
 class Clustering(Placement):
-    """In the order of the rows in use. Labels count from 0; readers see them from 1."""
+    """The clusters of the rows in use. Labels count from 0; readers see them from 1."""
 
     partition: Partition  # PAM's, before any merging
     merged_into: np.ndarray  # per cluster of the partition, the cluster that it is part of
@@ -24,7 +25,7 @@ class Clustering(Placement):
 
     @classmethod
     def of(cls, placement: Placement, partition: Partition, forest: Forest) -> "Clustering":
-        """A refined cluster is made of pieces, and none of their medoids need be central in it."""
+        """Return the unmerged clusters. No medoid of a refined one's pieces need be central."""
         published = forest.params.method == "published"
         centres = partition.medoids if published else _most_central(forest, partition.members)
         unmerged = np.arange(len(centres))
@@ -42,7 +43,7 @@ class Clustering(Placement):
 
     @property
     def fitted_labels(self) -> np.ndarray:
-        """Of the rows that the forests were grown on."""
+        """The labels of the rows that the forests were grown on."""
         return self.merged_into[self.partition.labels]
 
     def parts_of(self, clusters: Sequence[int]) -> list[int]:
@@ -53,7 +54,7 @@ class Clustering(Placement):
         return [self.parts_of([i]) for i in range(self.k)]
 
     def ranking(self, row: int) -> list[int]:
-        """The clusters from the row's own to its least likely."""
+        """Return the clusters, from the row's own to its least likely."""
         return np.argsort(-self.probabilities[row], kind="stable").tolist()
 
     @cached_property
@@ -66,40 +67,43 @@ class Clustering(Placement):
 
     @cached_property
     def fingerprint(self) -> str:
-        """Names and merges are kept under this, so they belong to the partition given them."""
+        """A hash of the labels, under which the names and merges given to them are kept."""
         return hashlib.sha256(self.labels.astype("<i4").tobytes()).hexdigest()[:16]
 
 
 def cluster(partitions: PartitionsByK, k: int, n_rows: int, others: Any) -> Clustering:
-    """`others` is what the space located for the rows that were not fitted, if there are any."""
-    partition, fitted = partitions[k], partitions.space.forest.fitted
-    placement = partitions.space.place_fitted(partition)
-    labels, probabilities = np.empty(n_rows, dtype=int), np.empty((n_rows, k))
-    labels[fitted], probabilities[fitted] = placement.labels, placement.probabilities
+    """Place all the rows. `others` are those not fitted, if any, as the space located them."""
+    space = partitions.space
+    partition = partitions[k]
+    whole = Placement(np.empty(n_rows, dtype=int), np.empty((n_rows, k)))
+    parts = [(space.forest.fitted, space.place_fitted(partition))]
     if others is not None:
-        rest = np.delete(np.arange(n_rows), fitted)
-        placement = partitions.space.place(partition, others)
-        labels[rest], probabilities[rest] = placement.labels, placement.probabilities
-    return Clustering.of(Placement(labels, probabilities), partition, partitions.space.forest)
+        rest = np.delete(np.arange(n_rows), space.forest.fitted)
+        parts.append((rest, space.place(partition, others)))
+    for rows, part in parts:
+        whole.labels[rows] = part.labels
+        whole.probabilities[rows] = part.probabilities
+    return Clustering.of(whole, partition, space.forest)
 
 
 def _most_central(forest: Forest, members: np.ndarray) -> np.ndarray:
-    """Per cluster, the fitted row with the highest mean proximity to its members."""
+    """Return, per cluster, the fitted row with the highest mean proximity to its members."""
     return np.where(members, forest.proximity.times(members), -1).argmax(axis=0)
 
 
 def recentred(clustering: Clustering, forest: Forest) -> Clustering:
-    """Rows that were filled alike make a dense heap, but none of them is typical of a cluster."""
+    """Choose medoids that do not rest on filled values, since rows filled alike make a heap."""
     doubted = clustering.resting_on_fills
     if forest.params.method == "published" or not doubted.any():
         return clustering
-    members = clustering.fitted_labels[:, None] == np.arange(clustering.k)
+    members = indicators(clustering.fitted_labels, clustering.k)
     sound = members & ~doubted[forest.fitted, None]
     centres = _most_central(forest, np.where(sound.any(axis=0), sound, members))
     return replace(clustering, medoids=forest.fitted[centres])
 
 
 def merge_placement(placement: Placement, merged_into: np.ndarray) -> Placement:
+    """Give each row its merged cluster, with the summed probabilities of that one's parts."""
     if merged_into.max() + 1 == len(merged_into):
         return placement
     labels = merged_into[placement.labels]
@@ -110,9 +114,10 @@ def merge_placement(placement: Placement, merged_into: np.ndarray) -> Placement:
 
 
 def merge(parts: Clustering, plan: Sequence[int], forest: Forest) -> Clustering:
+    """Merge each cluster `i` into cluster `plan[i]`. One that stays alone keeps its medoid."""
     merged_into = np.array(plan)
     placement = merge_placement(parts, merged_into)
-    members = merged_into[parts.partition.labels, None] == np.arange(merged_into.max() + 1)
+    members = indicators(merged_into[parts.partition.labels], merged_into.max() + 1)
     centres = forest.fitted[_most_central(forest, members)]
     whole = np.bincount(merged_into) == 1
     centres[whole] = parts.medoids[np.unique(merged_into, return_index=True)[1]][whole]

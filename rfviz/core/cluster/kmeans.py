@@ -1,4 +1,4 @@
-"""k-means from given starts, and the consensus of several partitions."""
+"""k-means from given starts (Lloyd 1982), and a consensus of partitions, which is rfviz's own."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,13 @@ import numpy as np
 
 from rfviz.core.compiled import Doubles, FloatTable, Longs, kernel
 from rfviz.core.forest.proximity import digests
+from rfviz.core.statistics import indicators
 
 MAX_ROUNDS = 20
 
 
 def kmeans(points: np.ndarray, weights: np.ndarray, starts: Sequence[np.ndarray]) -> np.ndarray:
-    """The tightest labels that k-means reaches from any of the `starts`, with no cluster empty."""
+    """Return the tightest labels reached from any of the `starts`, with no cluster empty."""
     distinct = {start.tobytes(): start for start in starts}.values()
     axes = np.ascontiguousarray(points.T, np.float32)
     reached = [_lloyd(axes, weights, start, start.max() + 1, True) for start in distinct]
@@ -19,31 +20,35 @@ def kmeans(points: np.ndarray, weights: np.ndarray, starts: Sequence[np.ndarray]
 
 
 def kmeans_cells(points: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """The labels after k-means from the `start`, less any that it empties."""
+    """Return the labels that k-means reaches from the `start`, less any that it empties."""
     labels = _lloyd(points.T, np.ones(len(points)), start, start.max() + 1, False)[0]
     return np.unique(labels, return_inverse=True)[1]
 
 
 def consensus(partitions: Sequence[np.ndarray]) -> np.ndarray:
-    """The labels that agree best with all of these, which have the same number of clusters."""
+    """Return the labels that agree best with all of these, which have equally many clusters."""
     votes = np.column_stack(partitions).astype(np.uint32)
     _, first, kind = np.unique(digests(votes), return_index=True, return_inverse=True)
-    votes = votes[first]
-    points = (votes[:, :, None] == np.arange(votes.max() + 1)).reshape(len(votes), -1)
-    return kmeans(points, np.bincount(kind), list(votes.T))[kind]
+    points = indicators(votes[first]).reshape(len(first), -1)
+    return kmeans(points, np.bincount(kind), list(votes[first].T))[kind]
 
 
 @kernel
 def _lloyd(
     axes: FloatTable, weights: Doubles, start: Longs, k: int, keep_all: bool
 ) -> tuple[np.ndarray, float]:
-    """The points come axis by axis, so that the processor measures many of them at once."""
-    n_rows, cost = len(start), 0.0
-    labels, nearest = np.full(n_rows, -1), start.copy()
-    sums, totals, sizes = np.zeros((k, len(axes))), np.zeros(k), np.zeros(k, np.int64)
+    """Return the labels and their cost. The points come axis by axis, to be measured in bulk."""
+    n_rows = len(start)
+    labels = np.full(n_rows, -1)
+    nearest = start.copy()
+    sums = np.zeros((k, len(axes)))
+    totals = np.zeros(k)  # of the weights
+    sizes = np.zeros(k, np.int64)
     least, distances = np.empty(n_rows, np.float32), np.empty(n_rows, np.float32)
+    cost = 0.0
     for _ in range(MAX_ROUNDS):
-        earlier, n_moved = (labels if labels[0] >= 0 else start).copy(), 0
+        earlier = (labels if labels[0] >= 0 else start).copy()
+        n_moved = 0
         for i in range(n_rows):
             if nearest[i] != labels[i]:
                 for c, sign in ((labels[i], -1), (nearest[i], 1)):
@@ -52,7 +57,8 @@ def _lloyd(
                         totals[c] += sign * weights[i]
                         for axis in range(len(axes)):
                             sums[c, axis] += sign * weights[i] * axes[axis, i]
-                labels[i], n_moved = nearest[i], n_moved + 1
+                labels[i] = nearest[i]
+                n_moved += 1
         if keep_all and sizes.min() == 0:
             return earlier, cost
         if n_moved == 0:

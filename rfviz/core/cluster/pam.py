@@ -1,4 +1,7 @@
-"""Partitioning around medoids (Kaufman and Rousseeuw): BUILD, then the best SWAP each round."""
+"""Partitioning around medoids (Kaufman and Rousseeuw 1987): BUILD, then the best SWAP each round.
+
+The rule for ties is rfviz's own.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -23,17 +26,17 @@ def check_n_clusters(n_clusters: int, n_distinct: int) -> None:
 def _for_all_candidates(
     function: Callable[..., np.ndarray], matrix: np.ndarray, *arguments: Any
 ) -> np.ndarray:
-    """A large matrix's columns are shared among the threads."""
-    starts, size = range(0, len(matrix), CANDIDATES_PER_TASK), len(matrix)
-    parts = in_threads(
-        lambda start: function(matrix, start, min(start + CANDIDATES_PER_TASK, size), *arguments),
-        starts,
-    )
+    """Run a kernel for all candidate medoids, sharing a large matrix's columns among threads."""
+
+    def block(start: int) -> np.ndarray:
+        return function(matrix, start, min(start + CANDIDATES_PER_TASK, len(matrix)), *arguments)
+
+    parts = in_threads(block, range(0, len(matrix), CANDIDATES_PER_TASK))
     return np.concatenate(list(parts), axis=-1)
 
 
 def find_medoids(matrix: np.ndarray, n_clusters: int) -> np.ndarray:
-    """`matrix[i, j]` is the cost of row `i` if row `j` is its medoid."""
+    """Run BUILD and SWAP. `matrix[i, j]` is the cost of row `i` if row `j` is its medoid."""
     matrix = np.ascontiguousarray(matrix)
     return swap(matrix, build(matrix, n_clusters))
 
@@ -53,10 +56,11 @@ def build(matrix: np.ndarray, n_clusters: int, start: Iterable[int] = ()) -> np.
 
 @kernel
 def _totals_with(matrix: Matrix, start: int, stop: int, best: Doubles) -> np.ndarray:
-    """The total cost if each candidate from `start` to `stop` were added."""
+    """Return the total cost if each candidate from `start` to `stop` were added."""
     totals = np.zeros(stop - start)
     for i in range(len(matrix)):
-        costs, present = matrix[i, start:stop], best[i]
+        costs = matrix[i, start:stop]
+        present = best[i]
         for j in range(len(costs)):
             totals[j] += min(costs[j], present)
     return totals
@@ -84,23 +88,21 @@ def swap(matrix: np.ndarray, medoids: np.ndarray) -> np.ndarray:
 def _changes(
     matrix: Matrix, start: int, stop: int, slots: Integers, first: Doubles, second: Doubles, k: int
 ) -> np.ndarray:
-    """(k, n_candidates) the change of the total if a medoid makes way for a candidate.
+    """Return the (k, n_candidates) changes of the total if a medoid makes way for a candidate.
 
     Any row may move to the candidate; only the rows of the medoid that goes must otherwise fall
     back on their second.
     """
-    shared, changes = np.zeros(stop - start), np.zeros((k, stop - start))
+    shared = np.zeros(stop - start)
+    changes = np.zeros((k, stop - start))
     for i in range(len(matrix)):
-        costs, own, nearest, fallback = (
-            matrix[i, start:stop],
-            changes[slots[i]],
-            first[i],
-            second[i],
-        )
+        costs = matrix[i, start:stop]
+        if_gone = changes[slots[i]]
+        nearest, fallback = first[i], second[i]
         for j in range(len(costs)):
             staying = min(costs[j], nearest)
             shared[j] += staying - nearest
-            own[j] += min(costs[j], fallback) - staying
+            if_gone[j] += min(costs[j], fallback) - staying
     for slot in range(k):
         for j in range(len(shared)):
             changes[slot, j] += shared[j]
@@ -108,17 +110,17 @@ def _changes(
 
 
 def nearest(distances: np.ndarray) -> np.ndarray:
-    """(n_rows, k) True for each row's nearest medoids; more than one in a tie."""
+    """Return an (n_rows, k) mask of each row's nearest medoids; more than one in a tie."""
     return distances == distances.min(axis=1, keepdims=True)
 
 
 def narrow(candidates: np.ndarray, closeness: np.ndarray) -> np.ndarray:
-    """Of each row's candidates, those to which it is closest."""
+    """Keep, of each row's candidates, those to which it is closest."""
     return nearest(np.where(candidates, -closeness, np.inf))
 
 
 def mean_weights(members: np.ndarray) -> np.ndarray:
-    """(n_rows, k) weights that average over each cluster's members."""
+    """Return (n_rows, k) weights that average over each cluster's members."""
     return (members / np.maximum(members.sum(axis=0), 1)).astype(np.float32)
 
 

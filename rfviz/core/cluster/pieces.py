@@ -1,4 +1,4 @@
-"""Cutting points into pieces with PAM, and joining pieces into clusters."""
+"""Cutting points into pieces with PAM, and joining pieces into clusters. This is rfviz's own."""
 
 import numpy as np
 
@@ -11,13 +11,13 @@ FULL_SIZE = 5  # a cluster with fewer rows earns only part of its retention
 
 
 def medoids_of(points: np.ndarray, n_pieces: int) -> np.ndarray:
-    """Fewer, if there are not so many distinct points."""
+    """Return the medoids of so many pieces, or of fewer if too few points are distinct."""
     rows, counts = _pam_sample(points, max(PAM_ROWS, n_pieces))
     return rows[pam.find_medoids(_costs(points[rows].T, counts), min(n_pieces, len(rows)))]
 
 
 def _pam_sample(points: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Up to `most` distinct rows in random order, and how often each was met on the way."""
+    """Return up to `most` distinct rows in random order, and how often each was met on the way."""
     order = np.random.default_rng(0).permutation(len(points))
     keys = digests((points[order] + 0).view(np.uint32))  # adding zero makes -0 and 0 the same
     _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
@@ -28,20 +28,20 @@ def _pam_sample(points: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _costs(axes: FloatTable, counts: Floats) -> np.ndarray:
-    """Squared distances between points, given axis by axis, times the first point's count."""
+    """Return squared distances between points, given axis by axis, times the first one's count."""
     costs = np.zeros((len(counts), len(counts)), np.float32)
     for i in range(len(counts)):
         for axis in range(len(axes)):
-            own = axes[axis, i]
+            place = axes[axis, i]
             for j in range(len(counts)):
-                costs[i, j] += (axes[axis, j] - own) * (axes[axis, j] - own)
+                costs[i, j] += (axes[axis, j] - place) * (axes[axis, j] - place)
         for j in range(len(counts)):
             costs[i, j] *= counts[i]
     return costs
 
 
 def joins(sizes: np.ndarray, flow: np.ndarray, fewest: int) -> dict[int, tuple[float, np.ndarray]]:
-    """Join pieces two at a time. By number of clusters: the mean retention, and each piece's one.
+    """Join pieces two at a time. Return, by k, the mean retention and each piece's cluster.
 
     A cluster's retention is the share of its rows' proximity that goes to its own rows.
     """
@@ -49,10 +49,13 @@ def joins(sizes: np.ndarray, flow: np.ndarray, fewest: int) -> dict[int, tuple[f
     def retention(inside: np.ndarray, total: np.ndarray, size: np.ndarray) -> np.ndarray:
         return inside / total * np.minimum(size / FULL_SIZE, 1)
 
-    clusters, pair, result = np.arange(len(sizes)), np.add.outer, {}
+    pair = np.add.outer
+    clusters = np.arange(len(sizes))
+    result = {}
     for n_clusters in range(len(sizes), fewest - 1, -1):
         members = np.eye(n_clusters)[clusters]
-        between, size = members.T @ flow @ members, sizes @ members
+        size = sizes @ members
+        between = members.T @ flow @ members
         inside, total = between.diagonal(), between.sum(axis=1)
         apart = retention(inside, total, size)
         result[n_clusters] = float(apart.mean()), clusters

@@ -1,4 +1,7 @@
-"""Moving single rows across the borders that PAM's pieces leave, by rules that fit new rows too."""
+"""Moving single rows across the borders that PAM's pieces leave, by rules that fit new rows too.
+
+The rules are k-means and linear discriminant analysis (Fisher 1936). This use is rfviz's own.
+"""
 
 from dataclasses import dataclass
 
@@ -25,18 +28,18 @@ class LinearClassifier:
     def idle(cls, n_axes: int, k: int) -> "LinearClassifier":
         return cls(np.zeros((n_axes, k)), np.zeros(k), np.eye(k, dtype=bool))
 
-    def moved(self, points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    def predict(self, points: np.ndarray, labels: np.ndarray) -> np.ndarray:
         best = (row_by_row(points, self.slopes) + self.offsets).argmax(axis=1)
         return np.where(self.allowed[labels, best] & points.any(axis=1), best, labels)
 
     def applied(
         self, points: np.ndarray, labels: np.ndarray
     ) -> tuple["LinearClassifier", np.ndarray]:
-        """This rule and its moves, or an idle one if it would empty a cluster."""
-        moved, k = self.moved(points, labels), len(self.offsets)
-        if np.bincount(moved, minlength=k).all():
+        """Return this rule and its labels, or an idle rule if this would empty a cluster."""
+        moved = self.predict(points, labels)
+        if np.bincount(moved, minlength=len(self.offsets)).all():
             return self, moved
-        return LinearClassifier.idle(len(self.slopes), k), labels
+        return self.idle(*self.slopes.shape), labels
 
     def renumbered(self, order: np.ndarray) -> "LinearClassifier":
         return LinearClassifier(
@@ -54,8 +57,8 @@ class Reassignment:
     def labels(
         self, pieces: np.ndarray, coordinates: np.ndarray, components: np.ndarray
     ) -> np.ndarray:
-        labels = self.by_proximity.moved(coordinates, self.owners[pieces])
-        return self.by_values.moved(components, labels)
+        labels = self.by_proximity.predict(coordinates, self.owners[pieces])
+        return self.by_values.predict(components, labels)
 
     def renumbered(self, order: np.ndarray) -> "Reassignment":
         rules = self.by_proximity.renumbered(order), self.by_values.renumbered(order)
@@ -63,7 +66,7 @@ class Reassignment:
 
 
 def nearest_centre(points: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> LinearClassifier:
-    """Weighted k-means from the `labels`. On spectral coordinates, it lowers the cut's cost."""
+    """Fit weighted k-means from the `labels`. On spectral coordinates, that lowers a cut's cost."""
     k = labels.max() + 1
     members = np.eye(k)[kmeans(points, weights, [labels])] * weights[:, None]
     centres = points.T @ members / members.sum(axis=0)
@@ -71,14 +74,16 @@ def nearest_centre(points: np.ndarray, weights: np.ndarray, labels: np.ndarray) 
 
 
 def discriminant(points: np.ndarray, labels: np.ndarray) -> LinearClassifier:
-    """Linear discriminant analysis, refitted to its own answers. Trees blur a slanting border."""
-    n_axes, k = points.shape[1], labels.max() + 1
+    """Fit a linear discriminant, and refit it to its own answers. Trees blur a slanting border."""
+    n_axes = points.shape[1]
+    k = labels.max() + 1
     centre = points.mean(axis=0, dtype=float)
-    points, fitted = points - centre, None
+    points = points - centre
+    fitted = None
     total = points.T @ points
     for _ in range(MAX_ROUNDS if n_axes else 0):
-        members, sizes = np.eye(k)[labels], np.bincount(labels)
-        means = points.T @ members / sizes
+        sizes = np.bincount(labels)
+        means = points.T @ np.eye(k)[labels] / sizes
         spread = (1 - SHRINKAGE) * (total - means * sizes @ means.T) / len(points)
         spread += np.eye(n_axes) * (SHRINKAGE * np.trace(spread) / n_axes + 1e-9)
         slopes = np.linalg.solve(spread, means)

@@ -1,4 +1,7 @@
-"""The refined method: PAM on spectral coordinates of the proximity, then joining its pieces."""
+"""The refined method's clusters: PAM on spectral coordinates, and then joining its pieces.
+
+The coordinates are the leading eigenvectors of a random walk on the proximity. This is rfviz's own.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,15 +24,16 @@ from rfviz.core.eigen import leading
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.proximity import Proximity, row_by_row
 from rfviz.core.parallel import in_threads
-from rfviz.core.statistics import cross_table, gower
+from rfviz.core.statistics import cross_table, gower, indicators
 
 N_VECTORS = 30
 ROWS_AT_ONCE = 50_000
-PIECE_COUNTS, MOST_PIECES_EACH = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, N_VECTORS), 5
+PIECE_COUNTS = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, N_VECTORS)  # shared by all k, to save work
+MOST_PIECES_EACH = 5  # per cluster
 
 
 def spectrum(proximity: Proximity, count: int = N_VECTORS) -> tuple[np.ndarray, np.ndarray]:
-    """Leading eigenvalues and vectors of a random walk that steps to other rows by proximity."""
+    """Return the leading eigenvalues and vectors of a random walk that steps by proximity."""
     degree = proximity.times(np.ones((proximity.n_rows, 1))) - 1
     # A row that meets no other has degree zero, and stays at the origin.
     least = 0.5 / proximity.n_trees
@@ -44,6 +48,8 @@ def spectrum(proximity: Proximity, count: int = N_VECTORS) -> tuple[np.ndarray, 
 
 @dataclass(frozen=True, eq=False)
 class Located:
+    """Rows as the refined method sees them, whatever the number of clusters."""
+
     coordinates: np.ndarray  # (n_rows, N_VECTORS); all zero for a row that meets no other
     components: np.ndarray
     values: np.ndarray
@@ -70,7 +76,7 @@ class RefinedSpace:
         self._cuts: dict[int, Cut] = {}
 
     def locate(self, values: np.ndarray) -> Located:
-        """A row's coordinates are the proximity-weighted mean of the fitted rows' vectors."""
+        """Give filled rows coordinates: the proximity-weighted mean of the fitted rows' vectors."""
         forest = self.forest
         chunks = [
             (_means(forest.proximity.times(self._terms, leaves)), forest.components(table))
@@ -88,26 +94,29 @@ class RefinedSpace:
         return self._cut(N_VECTORS).pieces
 
     def walk(self, coordinates: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The chances of reaching each of the fitted `rows` in two steps by proximity."""
+        """Return the chances of reaching each of the fitted `rows` in two steps by proximity."""
         ends = self._degree[rows] * self.vectors[rows] * np.maximum(self._eigenvalues, 0)
         chances = np.maximum(coordinates @ ends.T, 0) + 1e-12
         return chances / chances.sum(axis=1, keepdims=True)
 
     def partition(self, n_clusters: int) -> Partition:
-        """Along gaps if there are enough, and else where the proximity is thinnest."""
-        located, gaps = self.fitted, None if self.forest.guide else self.density_gaps
+        """Cut along gaps if there are enough, and else where the proximity is thinnest."""
+        located = self.fitted
+        gaps = None if self.forest.guide else self.density_gaps
         if gaps and (islands := gaps.islands[CLEAR]).max() + 1 >= n_clusters:
-            pieces, anchors = gaps.cell_of_row, np.zeros(0, int)
+            pieces = gaps.cell_of_row
+            anchors = np.zeros(0, int)
             retention, joined = self._joins(islands[pieces], n_clusters)[n_clusters]
             owners = joined[islands]
             first = LinearClassifier.idle(self.vectors.shape[1], n_clusters)
         else:
             retention, cut, owners, first = self._thinnest(n_clusters)
-            pieces, anchors = cut.pieces, cut.medoids
+            pieces = cut.pieces
+            anchors = cut.medoids
         first, labels = first.applied(located.coordinates, owners[pieces])
         second = discriminant(located.components, labels)
         second, labels = second.applied(located.components, labels)
-        members = labels[:, None] == np.arange(n_clusters)
+        members = indicators(labels, n_clusters)
         medoids = np.where(members, self._closeness(located, members), -np.inf).argmax(axis=0)
         return Partition(
             medoids,
@@ -119,7 +128,7 @@ class RefinedSpace:
         )
 
     def _thinnest(self, k: int) -> tuple[float, Cut, np.ndarray, LinearClassifier]:
-        """The best retention, its pieces, the cluster of each, and the rule that then moves rows.
+        """Return the best retention, its pieces, the cluster of each, and a rule to move rows.
 
         PAM splits a large group sooner than it finds a small one, so it is asked for several
         numbers of pieces, and each answer is joined into k. Which is best is often a matter of
@@ -130,7 +139,8 @@ class RefinedSpace:
         pam.check_n_clusters(k, max(len(cut.medoids) for cut in cuts) + 1)
         joined = [(*cut.joined[k], cut) for cut in cuts if k in cut.joined]
         retention, owners, cut = max(joined, key=lambda candidate: round(candidate[0], 5))
-        votes, coordinates = [own[cut.pieces] for _, own, cut in joined], self.fitted.coordinates
+        votes = [clusters[cut.pieces] for _, clusters, cut in joined]
+        coordinates = self.fitted.coordinates
         lengths = np.linalg.norm(coordinates[:, :k], axis=1, keepdims=True)
         directions = coordinates[:, :k] / np.maximum(lengths, 1e-12)
         by_direction = kmeans(directions, np.ones(len(directions)), votes)
@@ -156,21 +166,21 @@ class RefinedSpace:
         return joins(np.bincount(pieces), self.forest.proximity.between(pieces), fewest)
 
     def _nearest(self, located: Located, medoids: np.ndarray) -> np.ndarray:
-        """There are as many axes as medoids."""
+        """Return each row's nearest medoid, on as many axes as there are medoids."""
         points = located.coordinates[:, : len(medoids)]
         centres = self.fitted.coordinates[medoids, : len(medoids)]
         candidates = pam.nearest(cdist(points, centres, "sqeuclidean"))
         candidates[~points.any(axis=1)] = True
         if (tied := candidates.sum(axis=1) > 1).any():
             data = self.forest.data
-            rows, theirs = located.values[tied], data.values[medoids]
+            rows, others = located.values[tied], data.values[medoids]
             # Gower's distance cannot see a small difference in a column with a vast range.
-            for distance in (gower(rows, theirs, data), cdist(rows, theirs, "hamming")):
+            for distance in (gower(rows, others, data), cdist(rows, others, "hamming")):
                 candidates[tied] = pam.narrow(candidates[tied], -distance)
         return candidates.argmax(axis=1)
 
     def distances(self, rows: np.ndarray) -> np.ndarray:
-        """On all the axes, weighted by their eigenvalues, so that they do not depend on k."""
+        """Return distances on all the axes, weighted by eigenvalue, so that k plays no part."""
         points = self.fitted.coordinates[rows] * np.maximum(self._eigenvalues, 0) ** 2
         return cdist(points, points).astype(np.float32)
 
@@ -178,7 +188,8 @@ class RefinedSpace:
         return self.place(partition, self.fitted)
 
     def place(self, partition: Partition, located: Located) -> Placement:
-        closeness, anchors = self._closeness(located, partition.members), partition.anchors
+        anchors = partition.anchors
+        closeness = self._closeness(located, partition.members)
         if reassignment := partition.reassignment:
             cells = self._cells(reassignment.cells, located)
             pieces = self._nearest(located, anchors) if len(anchors) else cells
@@ -192,12 +203,12 @@ class RefinedSpace:
     def _cells(self, cells: Cells | None, located: Located) -> np.ndarray:
         if not cells:
             return np.zeros(len(located.values), int)
-        grid, n_levels = self.forest.grid, self.forest.data.n_levels
         chunks = np.array_split(located.values, 1 + len(located.values) // ROWS_AT_ONCE)
-        return np.concatenate([cells.of(grid.rows(chunk), n_levels) for chunk in chunks])
+        tables = map(self.forest.grid.rows, chunks)
+        return np.concatenate([cells.of(table, self.forest.data.n_levels) for table in tables])
 
     def _closeness(self, located: Located, members: np.ndarray) -> np.ndarray:
-        """Proximity to each cluster, as far as the leading vectors carry it.
+        """Return the proximity to each cluster, as far as the leading vectors carry it.
 
         Its sum would favour large clusters and its mean small ones; halfway best foretold which
         rows change cluster.

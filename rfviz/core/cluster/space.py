@@ -1,4 +1,7 @@
-"""What a method provides: PAM partitions of the fitted rows, and a place in them for others."""
+"""What a method provides: PAM partitions of the fitted rows, and a place in them for others.
+
+The probabilities are rfviz's own.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
@@ -8,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 from rfviz.core.cluster.reassignment import Reassignment
 from rfviz.core.forest.growing import Forest
+from rfviz.core.statistics import indicators
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +29,19 @@ class Partition:
 
     @property
     def members(self) -> np.ndarray:
-        return self.labels[:, None] == np.arange(len(self.medoids))
+        return indicators(self.labels, len(self.medoids))
 
     def renumbered(self, order: np.ndarray) -> "Partition":
-        """Cluster `order[i]` becomes cluster `i`."""
-        labels, reassignment = np.argsort(order)[self.labels], self.reassignment
-        reassignment = reassignment and reassignment.renumbered(order)
+        """Return a copy in which cluster `order[i]` has become cluster `i`."""
+        labels = np.argsort(order)[self.labels]
+        reassignment = self.reassignment and self.reassignment.renumbered(order)
         return replace(self, medoids=self.medoids[order], labels=labels, reassignment=reassignment)
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
+    """The cluster of each of some rows, and its probability of every cluster."""
+
     labels: np.ndarray  # (n_rows,)
     probabilities: np.ndarray  # (n_rows, k); the largest is the row's label
     # Per row, whether its cluster rests on filled values; None until that has been weighed.
@@ -56,7 +62,7 @@ class Placement:
 
 
 class Space(Protocol):
-    """Where PAM runs."""
+    """The space in which a method runs PAM, and measures a row's closeness to a cluster."""
 
     forest: Forest
 
@@ -67,12 +73,12 @@ class Space(Protocol):
     def partition(self, n_clusters: int) -> Partition: ...
 
     def distances(self, rows: np.ndarray) -> np.ndarray:
-        """Between fitted rows, by one measure for every k."""
+        """Return the distances between fitted rows, by one measure for every k."""
 
     def place_fitted(self, partition: Partition) -> Placement: ...
 
     def locate(self, values: np.ndarray) -> Any:
-        """The part of placing other filled rows that does not depend on k."""
+        """Do the part of placing other filled rows that does not depend on k."""
 
     def place(self, partition: Partition, located: Any) -> Placement: ...
 

@@ -1,4 +1,4 @@
-"""Trees in small batches, so that the work can be shared out, shown and stopped. rfviz's own."""
+"""Trees in small batches, to share out, show and stop the work. This is rfviz's own."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

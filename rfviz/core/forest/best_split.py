@@ -1,4 +1,7 @@
-"""The published method's trees: scikit-learn's, which try every cut of the columns they draw."""
+"""The published method's trees (Breiman 2001), which try every cut of the columns that they draw.
+
+They are scikit-learn's. Splitting a category in a random order of its levels is rfviz's own.
+"""
 
 from collections.abc import Sequence
 
@@ -10,20 +13,22 @@ from rfviz.core.parallel import late_import
 
 
 def grow_best_split(
-    task: Task, rules: TreeParams, rngs: Sequence[np.random.Generator]
+    task: Task, params: TreeParams, rngs: Sequence[np.random.Generator]
 ) -> FittedTrees:
-    """One tree per generator, each on a bootstrap draw of the rows."""
-    trees, outputs, draws = zip(*(_one_tree(task, rules, rng) for rng in rngs), strict=True)
+    """Grow one tree per generator, each on a bootstrap draw of the rows."""
+    trees, outputs, draws = zip(*(_one_tree(task, params, rng) for rng in rngs), strict=True)
     return FittedTrees(
         Trees.joined(trees), np.concatenate(outputs), np.array(draws, dtype=np.uint8)
     )
 
 
 def _one_tree(
-    task: Task, rules: TreeParams, rng: np.random.Generator
+    task: Task, params: TreeParams, rng: np.random.Generator
 ) -> tuple[Trees, np.ndarray, np.ndarray]:
-    sklearn, models = late_import("sklearn"), late_import("sklearn.tree")
-    n_rows, shuffled = len(task.table), np.flatnonzero(np.diff(level_starts(task.n_levels)))
+    sklearn = late_import("sklearn")
+    models = late_import("sklearn.tree")
+    n_rows = len(task.table)
+    shuffled = np.flatnonzero(np.diff(level_starts(task.n_levels)))
     draws = np.bincount(rng.integers(n_rows, size=n_rows), minlength=n_rows)
     orders = [rng.permutation(task.n_levels[j]) for j in shuffled]
     table = task.table.copy() if orders else task.table
@@ -32,8 +37,8 @@ def _one_tree(
     # On classes 0 and 1 squared error picks the same splits as Gini, with less overhead per tree.
     binary = task.target.max() <= 1
     model = (models.DecisionTreeRegressor if binary else models.DecisionTreeClassifier)(
-        max_features=rules.columns_per_split,
-        min_samples_leaf=rules.leaf_size,
+        max_features=params.columns_per_split,
+        min_samples_leaf=params.leaf_size,
         random_state=np.random.RandomState(rng.bit_generator),  # far quicker than a seed
     )
     # On small tables scikit-learn's checks take longer than the tree.

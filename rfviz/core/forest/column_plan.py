@@ -1,4 +1,7 @@
-"""How the refined method treats each column: its scale, how often it is shown, its reference."""
+"""How the refined method treats each column: its scale, how often it is shown, its reference.
+
+This is rfviz's own.
+"""
 
 from dataclasses import dataclass
 
@@ -6,7 +9,7 @@ import numpy as np
 from scipy.special import digamma, entr
 
 from rfviz.core.dataset import Dataset
-from rfviz.core.scaling import log_scaled, sample_rows, standard_scores, unit_range
+from rfviz.core.scaling import log_scaled, sample_rows, spread_rows, standard_scores, unit_range
 
 LOG_MARGIN = 0.15  # nats per value by which a log-like scale must fit better than the linear one
 FULL_LINK = 0.3  # a column this correlated with the others is shown to every tree
@@ -14,13 +17,18 @@ FULL_BUNCHING = 0.1  # and so is one whose values are this bunched, in nats
 LEAST_SHOWN = 0.1
 NEAR_COPY = (0.8, 0.9)  # between these correlations, a column comes to count as a copy
 CROWD = 4.5  # copies; and at least a tenth of the columns
-COMPARED_ROWS, COMPARED_COLUMNS = 2_000, 200
-LEAST_BEND, _STEPS = 0.01, np.linspace(0, 1, 16)  # the log_scales tried rise by equal factors
+COMPARED_ROWS = 2_000  # enough for a correlation
+COMPARED_COLUMNS = 200  # a crowd of copies shows in a sample, so a wide table needs no K × K
+LEAST_LOG_SCALE = 0.01  # as good as linear
+_STEPS = np.linspace(0, 1, 16)  # the scales tried rise by equal factors
+FEWEST_DISTINCT = 20  # values, by which to judge their bunching
+SKEWED = 1.0  # skewness, beyond which an imputer looks for a log-like scale
+SKEWNESS_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnPlan:
-    """All of shape (n_columns,)."""
+    """The treatment of the columns, as arrays of shape (n_columns,)."""
 
     log_scales: np.ndarray  # see `log_scaled`; 0 is the linear scale
     shown: np.ndarray  # share of the trees that see the column
@@ -35,13 +43,13 @@ def plan_columns(data: Dataset, rng: np.random.Generator) -> ColumnPlan:
     rows = sample_rows(len(data.values), COMPARED_ROWS, rng)
     scaled = data.values[rows]
     log_scales = np.zeros(data.n_columns)
-    for j in np.flatnonzero(data.n_levels == 0):
-        log_scales[j] = best_log_scale(data.values[:, j])
     numbers = data.n_levels == 0
+    log_scales[numbers] = [best_log_scale(data.values[:, j]) for j in np.flatnonzero(numbers)]
     scaled[:, numbers] = log_scaled(data.values[:, numbers], log_scales[numbers])[rows]
     shown, uniform = plan_scaled(scaled, data.n_levels)
     # Columns with gaps of their own are alike because of the groups, and keep their weight.
-    crowding, smooth = np.ones(len(shown)), numbers & (uniform < 0.5)
+    smooth = numbers & (uniform < 0.5)
+    crowding = np.ones(len(shown))
     crowding[smooth] = _crowding(scaled[:, smooth], rng)
     # Only columns with something to show gain on the crowd; noise must not.
     kept = np.interp(shown, (LEAST_SHOWN, 2 * LEAST_SHOWN), (1 / crowding.max(), 1))
@@ -50,7 +58,7 @@ def plan_columns(data: Dataset, rng: np.random.Generator) -> ColumnPlan:
 
 
 def _crowding(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Per column, what to divide by so that a crowd of near-copies weighs as two columns do."""
+    """Return what to divide each column by, so that a crowd of near-copies weighs as two."""
     scores = standard_scores(values)
     others = sample_rows(values.shape[1], COMPARED_COLUMNS, rng)
     correlations = np.abs(scores.T @ scores[:, others]) / len(values)
@@ -60,7 +68,7 @@ def _crowding(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def plan_scaled(scaled: np.ndarray, n_levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`shown` and `uniform`: a column reveals groups by its links to others, or by its own gaps."""
+    """Return `shown` and `uniform`. A column reveals groups by its links, or by its own gaps."""
     columns = zip(scaled.T, n_levels, strict=True)
     bunching = np.array([0.0 if levels else bunching_score(column) for column, levels in columns])
     shown = np.clip(np.maximum(link_scores(scaled, n_levels) / FULL_LINK, bunching), LEAST_SHOWN, 1)
@@ -68,23 +76,22 @@ def plan_scaled(scaled: np.ndarray, n_levels: np.ndarray) -> tuple[np.ndarray, n
 
 
 def best_log_scale(values: np.ndarray) -> float:
-    """The log-like scale on which the distinct values best fit one or two bell curves."""
+    """Return the log-like scale on which the distinct values best fit one or two bell curves."""
     shares = unit_range(values)
     centred = shares - shares.mean()
     direction = 1 if (centred * centred * centred).sum() > -1e-9 * len(values) else -1
     distinct = np.unique(shares if direction > 0 else 1 - shares)  # a heap at a limit counts once
     if len(distinct) < 3:
         return 0.0
-    log_scales = (
-        LEAST_BEND * (1 / max(_quantile(distinct[1:], 0.01), 1e-100) / LEAST_BEND) ** _STEPS
-    )
-    bent = np.log1p(log_scales[:, None] * distinct)
-    means = bent.sum(axis=1) / len(distinct)
-    bent -= means[:, None]
-    total = (bent * bent).sum(axis=1, keepdims=True) / len(distinct)
+    greatest = 1 / max(_quantile(distinct[1:], 0.01), 1e-100)
+    log_scales = LEAST_LOG_SCALE * (greatest / LEAST_LOG_SCALE) ** _STEPS
+    logged = np.log1p(log_scales[:, None] * distinct)
+    means = logged.sum(axis=1) / len(distinct)
+    logged -= means[:, None]
+    total = (logged * logged).sum(axis=1, keepdims=True) / len(distinct)
     # Allowing two bells keeps a small, remote group from passing for a long tail.
     below = np.arange(1, len(distinct)) / len(distinct)
-    between = (bent.cumsum(axis=1)[:, :-1] / len(distinct)) ** 2 / (below * (1 - below))
+    between = (logged.cumsum(axis=1)[:, :-1] / len(distinct)) ** 2 / (below * (1 - below))
     two = np.maximum(total - between, total / 1000) * np.exp(2 * (entr(below) + entr(1 - below)))
     likelihood = -np.log(np.minimum(two.min(axis=1), total[:, 0])) / 2
     likelihood -= means - np.log(log_scales)  # the Jacobian
@@ -92,25 +99,38 @@ def best_log_scale(values: np.ndarray) -> float:
     return direction * float(log_scales[likelihood.argmax()]) if better else 0.0
 
 
+def log_scales_of(data: Dataset) -> np.ndarray:
+    """Return the log-like scale of each skewed column of numbers, and 0 for the others.
+
+    Imputers average on these, where one high neighbour cannot outweigh ten low ones.
+    """
+    values = data.values[spread_rows(len(data.values), SKEWNESS_ROWS)]
+    numbers = ~data.is_category & ~np.isnan(values).all(axis=0)
+    scores = standard_scores(values[:, numbers])
+    skewed = np.abs(np.nanmean(scores * scores * scores, axis=0)) > SKEWED
+    log_scales = np.zeros(data.n_columns)
+    for j in np.flatnonzero(numbers)[skewed]:
+        log_scales[j] = best_log_scale(values[~np.isnan(values[:, j]), j])
+    return log_scales
+
+
 def _quantile(ordered: np.ndarray, share: float) -> float:
-    """NumPy's would sort again, and take most of the time of a wide table's plan."""
+    """Return a quantile of sorted values. NumPy would sort again, which slows a wide table."""
     below, beyond = divmod(share * (len(ordered) - 1), 1)
     return ordered[int(below)] + beyond * (ordered[int(below) + 1] - ordered[int(below)])
 
 
 def bunching_score(values: np.ndarray) -> float:
-    """From 0 to 1: how much lower the distinct values' entropy is than an even spread's."""
+    """Return, from 0 to 1, how much lower the distinct values' entropy is than an even spread's."""
     distinct = np.unique(values)
-    if len(distinct) >= 20:
+    if len(distinct) >= FEWEST_DISTINCT:
         # Scattered outliers leave gaps too, so only values with close company count.
-        span, reach = (
-            max(3, len(distinct) // 100),
-            2 * (_quantile(distinct, 0.75) - _quantile(distinct, 0.25)),
-        )
+        span = max(3, len(distinct) // 100)
+        reach = 2 * (_quantile(distinct, 0.75) - _quantile(distinct, 0.25))
         close = distinct[span:] - distinct[:-span] <= reach
         distinct = distinct[np.convolve(close, np.ones(span + 1)) > 0]
     n = len(distinct)
-    if n < 20:
+    if n < FEWEST_DISTINCT:
         return 0.0
     entropy = np.log(n * (distinct[3:] - distinct[:-3])).mean() - digamma(3)
     excess = np.log(12 * max(distinct.var(), 1e-300)) / 2 - entropy - 2 / np.sqrt(n)
@@ -118,9 +138,10 @@ def bunching_score(values: np.ndarray) -> float:
 
 
 def link_scores(values: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
-    """The root of each column's summed squared correlations with the others, beyond chance."""
+    """Return the root of each column's summed squared correlations with others, beyond chance."""
     n_rows, n_columns = values.shape
-    blocks, freedom = [], np.ones(n_columns)
+    blocks = []
+    freedom = np.ones(n_columns)
     for j, column in enumerate(values.T):
         if n_levels[j]:
             block = column[:, None] == np.unique(column)

@@ -1,7 +1,7 @@
-"""Extremely randomised trees (Geurts and others), grown by compiled code.
+"""Extremely randomised trees (Geurts, Ernst and Wehenkel 2006), grown by compiled code.
 
-A node's chances follow from its tree's seed and its path, so no branch affects another, and one
-that nobody needs can be left ungrown.
+A node's random numbers follow from its tree's seed and its path, so no branch affects another, and
+one that nobody needs can be left ungrown.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,7 @@ LEFT, RIGHT, CUTS, TIES = range(4)  # and a node from its own
 
 
 class Nodes(NamedTuple):
-    """The first three are as in `Trees`."""
+    """The nodes of all the trees: three arrays as in `Trees`, and each leaf's prediction."""
 
     column: np.ndarray
     threshold: np.ndarray
@@ -27,23 +27,23 @@ class Nodes(NamedTuple):
     output: np.ndarray
 
 
-def grow_trees(task: Task, rules: TreeParams, seeds: np.ndarray) -> FittedTrees:
-    """One tree per seed."""
-    n_nodes, nodes, orders, draws, _ = _run(task, rules, seeds, task.table[:0])
+def grow_trees(task: Task, params: TreeParams, seeds: np.ndarray) -> FittedTrees:
+    """Grow one tree per seed."""
+    n_nodes, nodes, orders, draws, _ = _run(task, params, seeds, task.table[:0])
     column, threshold, link, output = (array[: n_nodes.sum()].copy() for array in nodes)
     trees = Trees(n_nodes, column, threshold, link, orders, level_starts(task.n_levels))
     return FittedTrees(trees, output[column < 0], draws)
 
 
-def predict(task: Task, rules: TreeParams, wanted: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-    """(n_trees, n_wanted) what the trees would say. For a few rows, only their paths are grown."""
-    if 0 < len(wanted) < min(len(task.table), rules.n_draws) / 4:
-        return _run(task, rules, seeds, wanted)[-1]
-    return grow_trees(task, rules, seeds).predictions(wanted)
+def predict(task: Task, params: TreeParams, wanted: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """Return the (n_trees, n_wanted) predictions. For a few rows, only their paths are grown."""
+    if 0 < len(wanted) < min(len(task.table), params.n_draws) / 4:
+        return _run(task, params, seeds, wanted)[-1]
+    return grow_trees(task, params, seeds).predictions(wanted)
 
 
 def _run(
-    task: Task, rules: TreeParams, seeds: np.ndarray, wanted: np.ndarray
+    task: Task, params: TreeParams, seeds: np.ndarray, wanted: np.ndarray
 ) -> tuple[np.ndarray, Nodes, np.ndarray, np.ndarray, np.ndarray]:
     return _grow(
         task.table,
@@ -54,12 +54,12 @@ def _run(
         task.shown,
         wanted,
         seeds,
-        rules.n_draws if rules.with_replacement else min(rules.n_draws, len(task.table)),
-        rules.with_replacement,
-        rules.most_columns,
-        rules.columns_per_split,
-        rules.leaf_size,
-        max(rules.least_split, 2 * rules.leaf_size),
+        params.n_draws if params.with_replacement else min(params.n_draws, len(task.table)),
+        params.with_replacement,
+        params.most_columns,
+        params.columns_per_split,
+        params.leaf_size,
+        max(params.least_split, 2 * params.leaf_size),
     )
 
 
@@ -80,12 +80,18 @@ def _grow(
     leaf_size: int,
     least_split: int,
 ) -> tuple[np.ndarray, Nodes, np.ndarray, np.ndarray, np.ndarray]:
-    n_trees, room = len(seeds), 2 * n_draws * len(seeds)
+    n_trees = len(seeds)
+    room = 2 * n_draws * n_trees
     column, link = np.empty(room, np.int32), np.empty(room, np.int32)
     nodes = Nodes(column, np.empty(room, np.float32), link, np.empty(room, np.float64))
-    n_nodes, orders = np.empty(n_trees, np.int32), np.empty((n_trees, level_starts[-1]), np.int32)
-    draws, said = np.zeros((n_trees, len(table)), np.uint8), np.empty((n_trees, len(wanted)))
-    classes, amounts, first = np.empty(n_draws, np.int32), np.empty(n_draws, np.float64), 0
+    n_nodes = np.empty(n_trees, np.int32)
+    orders = np.empty((n_trees, level_starts[-1]), np.int32)
+    draws = np.zeros((n_trees, len(table)), np.uint8)
+    predictions = np.empty((n_trees, len(wanted)))
+    classes = np.empty(n_draws, np.int32)
+    amounts = np.empty(n_draws, np.float64)
+    params = (per_split, leaf_size, least_split)
+    first = 0
     for t in range(n_trees):
         rows = _draw_rows(seed_at(seeds[t], ROWS), n_draws, with_replacement, by_class, draws[t])
         seen = _draw_columns(seed_at(seeds[t], COLUMNS), shown, most_columns)
@@ -93,27 +99,27 @@ def _grow(
             order = orders[t, level_starts[j] : level_starts[j + 1]]
             shuffle(seed_at(seeds[t], FIRST_ORDER + j), order)
         for i in range(n_draws):
-            classes[i], amounts[i] = (
-                (target[rows[i]], 1.0) if has_classes else (0.0, target[rows[i]])
-            )
+            classes[i] = target[rows[i]] if has_classes else 0.0
+            amounts[i] = 1.0 if has_classes else target[rows[i]]
         block = _copy_out(table, rows, wanted, seen, orders[t], level_starts)
-        sample, rules = Sample(block, seen, classes, amounts), (per_split, leaf_size, least_split)
+        sample = Sample(block, seen, classes, amounts)
         n_nodes[t] = _grow_tree(
-            seed_at(seeds[t], ROOT), sample, has_classes, rules, nodes, first, said[t]
+            seed_at(seeds[t], ROOT), sample, has_classes, params, nodes, first, predictions[t]
         )
         first += n_nodes[t]
-    return n_nodes, nodes, orders, draws, said
+    return n_nodes, nodes, orders, draws, predictions
 
 
 @helper
 def _draw_rows(
     seed: int, n_draws: int, with_replacement: bool, by_class: np.ndarray, draws: np.ndarray
 ) -> np.ndarray:
-    """Count the `draws` of each row, and list them with each class together."""
+    """Count the `draws` of each row, and return the rows drawn with each class together."""
     for last in range(len(draws) - n_draws, len(draws)):
         row = below(seed, last, len(draws) if with_replacement else last + 1)
         draws[row if with_replacement or not draws[row] else last] += 1  # Floyd's sampling
-    rows, n_listed = np.empty(n_draws + 1, np.uint32), 0
+    rows = np.empty(n_draws + 1, np.uint32)
+    n_listed = 0
     for row in by_class:
         rows[n_listed] = row  # overwritten if it was not drawn, which spares a branch
         for again in range(1, draws[row]):
@@ -124,7 +130,8 @@ def _draw_rows(
 
 @helper
 def _draw_columns(seed: int, shown: np.ndarray, most: int) -> np.ndarray:
-    columns, n_shown = np.empty(len(shown), np.uint32), 0
+    columns = np.empty(len(shown), np.uint32)
+    n_shown = 0
     for j in range(len(shown)):
         columns[n_shown] = j
         n_shown += fraction(seed, j) < shown[j]
@@ -159,38 +166,49 @@ def _grow_tree(
     seed: int,
     sample: Sample,
     has_classes: bool,
-    rules: tuple[int, int, int],
+    params: tuple[int, int, int],
     nodes: Nodes,
     first: int,
-    said: np.ndarray,
+    predictions: np.ndarray,
 ) -> int:
-    """A node is one slice of the block's `places` for its draws, and one for its wanted rows."""
-    per_split, leaf_size, least_split = rules
-    n_draws, n_places = len(sample.classes), len(sample.block)
+    """Write a tree's nodes from `first` on, predict the wanted rows, and return the node count.
+
+    A node is one slice of the block's `places` for its draws, and one for its wanted rows.
+    """
+    per_split, leaf_size, least_split = params
+    n_draws = len(sample.classes)
+    n_places = len(sample.block)
     places, spare = np.empty(n_places, np.uint32), np.empty(n_places, np.uint32)
     for i in range(n_places):
         places[i] = i
-    workings, node, n_leaves = new_buffers(sample), first, 0
+    buffers = new_buffers(sample)
+    node = first
+    n_leaves = 0
     waiting = [(seed, -1, 0, n_draws, n_draws, n_places)]
     while waiting:
         seed, parent, start, stop, first_wanted, last_wanted = waiting.pop()
         if parent >= 0:
             nodes.link[parent] = node - parent
-        members, wanted, best = places[start:stop], places[first_wanted:last_wanted], -1
+        members = places[start:stop]
+        wanted = places[first_wanted:last_wanted]
+        best = -1
         mean, varies = _mean_amount(sample, members)
         if varies and len(members) >= least_split and (len(wanted) > 0 or n_places == n_draws):
             best = best_cut(
-                seed_at(seed, CUTS), sample, members, mean, per_split, leaf_size, workings
+                seed_at(seed, CUTS), sample, members, mean, per_split, leaf_size, buffers
             )
         if best < 0:
             output = _commonest(seed_at(seed, TIES), sample, members) if has_classes else mean
             nodes.column[node], nodes.threshold[node] = -1, 0
-            nodes.link[node], nodes.output[node] = n_leaves, output
+            nodes.link[node] = n_leaves
+            nodes.output[node] = output
             for place in wanted:
-                said[place - n_draws] = output
+                predictions[place - n_draws] = output
             n_leaves += 1
         else:
-            values, cut, no_order = sample.block[:, best], workings.cuts[best], nodes.link[:0]
+            values = sample.block[:, best]
+            cut = buffers.cuts[best]
+            no_order = nodes.link[:0]  # the block holds ranks already
             nodes.column[node], nodes.threshold[node] = sample.columns[best], cut
             middle = start + partition(members, spare, values, no_order, cut)
             between = first_wanted + partition(wanted, spare, values, no_order, cut)
@@ -202,8 +220,9 @@ def _grow_tree(
 
 @helper
 def _mean_amount(sample: Sample, members: np.ndarray) -> tuple[float, bool]:
-    """And whether the members differ at all."""
-    total, varies = 0.0, sample.classes[members[0]] != sample.classes[members[-1]]
+    """Return the mean amount of the members, and whether they differ at all."""
+    total = 0.0
+    varies = sample.classes[members[0]] != sample.classes[members[-1]]
     for member in members:
         total += sample.amounts[member]
         varies |= sample.amounts[member] != sample.amounts[members[0]]
@@ -212,8 +231,9 @@ def _mean_amount(sample: Sample, members: np.ndarray) -> tuple[float, bool]:
 
 @helper
 def _commonest(seed: int, sample: Sample, members: np.ndarray) -> int:
-    """A tie is settled by chance."""
-    best, most, start = 0, 0.0, 0
+    """Return the commonest class of the members, settling a tie at random."""
+    best = start = 0
+    most = 0.0
     while start < len(members):
         stop = end_of_class(sample, members, start)
         votes = stop - start + fraction(seed, stop)

@@ -1,4 +1,4 @@
-"""Numbers as the trees see them.
+"""Numbers as the trees see them. This is rfviz's own.
 
 Trees work in float32, so each number is moved to a grid of whole numbers that keeps its relative
 position and gives every distinct fitted value a step of its own.
@@ -18,8 +18,9 @@ class SplitGrid:
     def __init__(
         self, fitted: np.ndarray, n_levels: np.ndarray, log_scales: np.ndarray | float = 0.0
     ) -> None:
-        """`fitted` has no gaps. Columns with unordered levels keep their codes."""
-        self._knots, self._n_levels = np.array(fitted.T, dtype=float, order="C"), n_levels
+        """Lay the grid over `fitted`, which is filled. Unordered levels keep their codes."""
+        self._n_levels = n_levels
+        self._knots = np.array(fitted.T, dtype=float, order="C")
         self._knots.sort(axis=1)
         self._steps = np.round(log_scaled(self._knots.T, log_scales).T * STEPS).astype(np.float32)
         self._steps[:, 1:] += np.cumsum(self._knots[:, 1:] > self._knots[:, :-1], axis=1)
@@ -44,12 +45,13 @@ class SplitGrid:
 def _interpolated(
     columns: DoubleTable, sizes: Doubles, knots: DoubleTable, steps: FloatTable, n_levels: Longs
 ) -> np.ndarray:
-    """As `np.interp`, to the last digit: saved trees' thresholds were set on its values."""
+    """Interpolate as `np.interp` does, to the last digit: saved thresholds were set on that."""
     result = np.empty((columns.shape[1], len(columns)), np.float32)
     for j in range(len(columns)):
         for i in range(columns.shape[1]):
             value = max(columns[j, i] / sizes[j], knots[j, 0])
-            last, span = 0, knots.shape[1]  # the search is for the last knot up to the value
+            last = 0  # a binary search for the last knot up to the value
+            span = knots.shape[1]
             while span > 1:
                 last += span // 2 * (knots[j, last + span // 2] <= value)
                 span -= span // 2

@@ -65,8 +65,10 @@ class TrainingData:
         per_split = params.max_features or max(1, int(np.sqrt(data.n_columns)))
         used = replace(params, max_features=min(per_split, data.n_columns))
         guide = guide and guide.of_rows(fitted)
-        rows = len(data.values), fitted, sample, table, guide
-        return TrainingData(used, params.max_features, *rows, plan, grid, mixtures)
+        n_rows = len(data.values)
+        return TrainingData(
+            used, params.max_features, n_rows, fitted, sample, table, guide, plan, grid, mixtures
+        )
 
     @property
     def classes(self) -> np.ndarray:

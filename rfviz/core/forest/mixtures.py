@@ -1,4 +1,7 @@
-"""Columns mixed together, so that a tree can also cut at a slant and a border can be straight."""
+"""Random mixtures of the principal components, on which a tree can cut at a slant.
+
+This is rfviz's own.
+"""
 
 from dataclasses import dataclass, field, replace
 
@@ -7,7 +10,8 @@ import numpy as np
 from rfviz.core.compiled import FloatTable, Longs, kernel
 from rfviz.core.eigen import leading_of
 
-N_COMPONENTS, N_MIXED = 40, 10  # principal components, and those of them that trees see mixed
+N_COMPONENTS = 40
+N_MIXED = 10  # the leading components, which trees see mixed
 MIXTURES_PER_TREE = 16
 COMPONENT_ROWS = 2_000
 FAINTEST = 1e-5  # of the first component's variance; below it there is only rounding
@@ -20,7 +24,7 @@ def _nothing() -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Mixtures:
-    """Both are empty where the trees see only the columns."""
+    """From columns to components to mixtures. Both are empty where trees see only the columns."""
 
     loadings: np.ndarray = field(default_factory=_nothing)  # see `principal_loadings`
     blends: np.ndarray = field(default_factory=_nothing)  # (leading components, n_mixtures)
@@ -33,7 +37,7 @@ class Mixtures:
         return project(components[:, :n_mixed], np.zeros(n_mixed, int), self.blends)
 
     def blended(self, n_sets: int, rng: np.random.Generator) -> "Mixtures":
-        """With fresh mixtures for so many sets of trees."""
+        """Return a copy with fresh mixtures for so many sets of trees."""
         shape = min(N_MIXED, self.loadings.shape[1]), n_sets * MIXTURES_PER_TREE
         return replace(self, blends=rng.normal(size=shape).astype(np.float32))
 
@@ -43,7 +47,7 @@ def n_terms(n_levels: np.ndarray) -> int:
 
 
 def principal_loadings(table: np.ndarray, n_levels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(n_terms, n_components), with a term for each number and for each level of a category.
+    """Return (n_terms, n_components) loadings, with a term for each number and for each level.
 
     A column's variance is the square of its weight, however many levels it has.
     """
@@ -66,7 +70,7 @@ def principal_loadings(table: np.ndarray, n_levels: np.ndarray, weights: np.ndar
 
 
 def project(table: np.ndarray, n_levels: np.ndarray, loadings: np.ndarray) -> np.ndarray:
-    """(n_rows, n_components). No row's digits depend on the other rows."""
+    """Return the (n_rows, n_components) scores. No row's digits depend on the other rows."""
     if not loadings.size:
         return np.zeros((len(table), loadings.shape[1]), np.float32)
     if len(loadings) != n_terms(n_levels) or table.shape[1] != len(n_levels):

@@ -1,4 +1,7 @@
-"""Proximity: the share of trees in which two rows reach the same leaf."""
+"""Proximity (Breiman 2001): the share of trees in which two rows reach the same leaf.
+
+The dissimilarity that follows from it is Shi and Horvath's (2006).
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,51 +47,51 @@ class Proximity:
         return np.ascontiguousarray(self.leaves.T)
 
     def times(self, vectors: np.ndarray, leaves: np.ndarray | None = None) -> np.ndarray:
-        """Q `vectors`; or, given other rows' `leaves`, their proximities to ours times them."""
-        ours = self._by_tree
-        theirs = ours if leaves is None else np.ascontiguousarray(leaves.T)
+        """Return Q times `vectors`; with `leaves`, those other rows' proximities to ours are Q."""
+        fitted = self._by_tree
+        queried = fitted if leaves is None else np.ascontiguousarray(leaves.T)
         table = vectors.reshape(self.n_rows, -1)
         ends = np.linspace(0, self.n_trees, N_GROUPS + 1).astype(int)
-        mapper = in_threads if theirs.size + ours.size > THREADS_FROM else map
+        mapper = in_threads if queried.size + fitted.size > THREADS_FROM else map
 
         def product(first: int) -> np.ndarray:
             part = table[:, first : first + VECTORS_AT_ONCE]
             padded = np.zeros((len(part), -(-part.shape[1] // LANES) * LANES), np.float32)
             padded[:, : part.shape[1]] = part
             sums = mapper(
-                lambda trees: _through_leaves(padded, ours[trees], theirs[trees]),
+                lambda trees: _through_leaves(padded, fitted[trees], queried[trees]),
                 map(slice, ends, ends[1:]),
             )
             return np.asarray(sum(sums))[:, : part.shape[1]] / np.float32(self.n_trees)
 
         result = np.hstack([product(j) for j in range(0, table.shape[1], VECTORS_AT_ONCE)])
-        return result.reshape(theirs.shape[1], *vectors.shape[1:])
+        return result.reshape(queried.shape[1], *vectors.shape[1:])
 
     def between(self, groups: np.ndarray) -> np.ndarray:
-        """(n_groups, n_groups) the summed proximities of the rows with one label to another's."""
+        """Return the (n_groups, n_groups) sums of the proximities between groups of rows."""
         return _meetings(groups, groups.max() + 1, self._by_tree) / self.n_trees
 
     def to_rows(self, leaves: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The dense proximity of any rows' `leaves` to our `rows`."""
-        ours = np.ascontiguousarray(self.leaves[rows])
+        """Return the dense proximity of any rows' `leaves` to our `rows`."""
+        fitted = np.ascontiguousarray(self.leaves[rows])
         result = np.empty((len(leaves), len(rows)), dtype=np.float32)
 
         def fill(start: int) -> None:
-            own = slice(start, start + ROWS_PER_STRIP)
-            result[own] = _shares_met(leaves[own], ours)
+            stop = start + ROWS_PER_STRIP
+            result[start:stop] = _shares_met(leaves[start:stop], fitted)
 
         progress.each("Comparing rows", fill, range(0, len(leaves), ROWS_PER_STRIP), in_threads)
         return result
 
     def among(self, rows: np.ndarray) -> np.ndarray:
-        """Strip by strip, mirroring each, so that most pairs are counted only once."""
+        """Return the dense proximity among `rows`. Each strip is mirrored, to count pairs once."""
         leaves = np.ascontiguousarray(self.leaves[rows])
         result = np.empty((len(rows), len(rows)), dtype=np.float32)
 
         def fill(start: int) -> None:
-            own = slice(start, start + ROWS_PER_STRIP)
-            strip = _shares_met(leaves[own], leaves[start:])
-            result[own, start:], result[start:, own] = strip, strip.T
+            stop = start + ROWS_PER_STRIP
+            strip = _shares_met(leaves[start:stop], leaves[start:])
+            result[start:stop, start:], result[start:, start:stop] = strip, strip.T
 
         progress.each("Comparing rows", fill, range(0, len(rows), ROWS_PER_STRIP), in_threads)
         return result
@@ -102,12 +105,12 @@ class Proximity:
         return dict(zip(distinct.tolist(), first.tolist(), strict=True))
 
     def twins(self, leaves: np.ndarray) -> np.ndarray:
-        """Per row of `leaves`, our first row with the same leaf in every tree, or -1."""
+        """Return, per row of `leaves`, our first row with the same leaf in every tree, or -1."""
         return np.array([self._first_with_leaves.get(key, -1) for key in digests(leaves).tolist()])
 
     @property
     def n_distinct(self) -> int:
-        """How many rows the trees tell apart."""
+        """The number of rows that the trees tell apart."""
         return len(self._first_with_leaves)
 
 
@@ -120,19 +123,19 @@ def _count_leaves(reached: np.ndarray) -> int:
 
 
 @kernel
-def _through_leaves(vectors: FloatTable, ours: LeafTable, theirs: LeafTable) -> np.ndarray:
-    """In each tree, sum our rows' vectors by leaf, and give each of their rows its leaf's sum."""
+def _through_leaves(vectors: FloatTable, fitted: LeafTable, queried: LeafTable) -> np.ndarray:
+    """In each tree, sum the fitted rows' vectors by leaf, and give each row its leaf's sum."""
     width = vectors.shape[1]
-    result = np.zeros((theirs.shape[1], width), np.float32)
-    for t in range(len(ours)):
-        spare = _count_leaves(ours[t])  # stands for all the later leaves, which only theirs reach
+    result = np.zeros((queried.shape[1], width), np.float32)
+    for t in range(len(fitted)):
+        spare = _count_leaves(fitted[t])  # stands for the later leaves, which no fitted row reaches
         sums = np.zeros((spare + 1, width), np.float32)
-        for i in range(ours.shape[1]):
-            leaf = ours[t, i]
+        for i in range(fitted.shape[1]):
+            leaf = fitted[t, i]
             for v in range(width):
                 sums[leaf, v] += vectors[i, v]
-        for i in range(theirs.shape[1]):
-            reached = min(np.uint32(theirs[t, i]), np.uint32(spare))
+        for i in range(queried.shape[1]):
+            reached = min(np.uint32(queried[t, i]), np.uint32(spare))
             for v in range(width):
                 result[i, v] += sums[reached, v]
     return result
@@ -140,7 +143,7 @@ def _through_leaves(vectors: FloatTable, ours: LeafTable, theirs: LeafTable) -> 
 
 @kernel
 def _meetings(groups: Integers, n_groups: int, leaves: LeafTable) -> np.ndarray:
-    """Most leaves hold only one or two groups, so this is quicker than a product."""
+    """Count the pairs that share a leaf, by group. Most leaves hold few groups, so it is quick."""
     result = np.zeros((n_groups, n_groups), np.int64)
     for t in range(len(leaves)):
         counts = np.zeros((_count_leaves(leaves[t]), n_groups), np.int32)
@@ -155,7 +158,7 @@ def _meetings(groups: Integers, n_groups: int, leaves: LeafTable) -> np.ndarray:
 
 @kernel
 def _shares_met(few: LeafTable, many: LeafTable) -> np.ndarray:
-    """Both are (n_rows, n_trees), and the `few` stay in the processor's cache."""
+    """Return the proximities between two (n_rows, n_trees) tables. The `few` stay in the cache."""
     result = np.empty((len(few), len(many)), np.float32)
     for j in range(len(many)):
         for i in range(len(few)):
@@ -167,14 +170,14 @@ def _shares_met(few: LeafTable, many: LeafTable) -> np.ndarray:
 
 
 def digests(rows: np.ndarray) -> np.ndarray:
-    """64 bits per row of unsigned numbers. Two that differ match with a chance under 10⁻⁹."""
+    """Hash each row of unsigned numbers to 64 bits. Two that differ match at odds under 10⁻⁹."""
     factors = np.random.default_rng(0).integers(2**64, size=rows.shape[1], dtype=np.uint64)
     return np.einsum("it,t->i", rows, factors)
 
 
 @kernel
 def row_by_row(rows: Matrix, matrix: DoubleTable) -> np.ndarray:
-    """`rows @ matrix`, summed in order. BLAS rounds a row by its place and by the processor."""
+    """Return `rows @ matrix`, summed in order. BLAS rounds a row by its place and processor."""
     if rows.shape[1] != len(matrix):
         raise ValueError("The matrix does not fit the rows")
     result = np.zeros((len(rows), matrix.shape[1]))
@@ -186,6 +189,6 @@ def row_by_row(rows: Matrix, matrix: DoubleTable) -> np.ndarray:
 
 
 def dissimilarity(proximity: np.ndarray, kind: Dissimilarity) -> np.ndarray:
-    """`sqrt(1 - q)`, which is Euclidean, or R's `1 - q`."""
+    """Return `sqrt(1 - q)`, which is Euclidean, or R's `1 - q`."""
     result = 1 - proximity
     return np.sqrt(result, out=result) if kind == "sqrt" else result

@@ -1,4 +1,7 @@
-"""Random numbers for kernels. Any position of a seed's stream can be read, so there is no state."""
+"""Random numbers for kernels, by SplitMix64 (Steele, Lea and Flood 2014).
+
+Any position of a seed's stream can be read, so there is no state.
+"""
 
 import numpy as np
 
@@ -11,7 +14,7 @@ def seeds_from(rng: np.random.Generator, count: int) -> np.ndarray:
 
 @helper
 def seed_at(seed: int, position: int) -> int:
-    """63 random bits, by SplitMix64."""
+    """Return 63 random bits, from a position in the seed's stream."""
     bits = np.uint64(seed) + np.uint64(position + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -20,13 +23,13 @@ def seed_at(seed: int, position: int) -> int:
 
 @helper
 def fraction(seed: int, position: int) -> float:
-    """From 0 up to 1."""
+    """Return a uniform number from 0 up to 1."""
     return (seed_at(seed, position) >> 10) * 2.0**-53
 
 
 @helper
 def below(seed: int, position: int, stop: int) -> int:
-    """A whole number from 0 up to `stop`, which is under 2³¹."""
+    """Return a whole number from 0 up to `stop`, which is under 2³¹."""
     return (seed_at(seed, position) >> 31) * stop >> 32
 
 

@@ -1,4 +1,4 @@
-"""The best of a few random cuts of one node.
+"""The best of a few random cuts of one node, as in Geurts, Ernst and Wehenkel (2006).
 
 Classes and numbers share one score. Each row has a class and an amount: for classes the amount is
 1, and for numbers there is one class. A cut gains what it moves each class's amount away from an
@@ -26,7 +26,7 @@ class Sample(NamedTuple):
 
 
 class SplitBuffers(NamedTuple):
-    """Per column of the block. They are made once per tree, since a node is too brief for it."""
+    """Scratch arrays, per column of the block. A node is too brief to make its own."""
 
     deck: np.ndarray  # the columns; those tried are dealt to the front
     picks: np.ndarray  # where each came from
@@ -41,11 +41,12 @@ class SplitBuffers(NamedTuple):
 
 @helper
 def new_buffers(sample: Sample) -> SplitBuffers:
-    n_columns, width = len(sample.columns), sample.block.shape[1]
+    n_columns = len(sample.columns)
     deck, picks = np.empty(n_columns, np.uint32), np.empty(n_columns, np.uint32)
     for c in range(n_columns):
         deck[c] = c
-    f, d = np.zeros((5, width), np.float32), np.empty((2, width))
+    f = np.zeros((5, sample.block.shape[1]), np.float32)
+    d = np.empty((2, sample.block.shape[1]))
     return SplitBuffers(deck, picks, f[0], f[1], f[2], f[3], f[4], d[0], d[1])
 
 
@@ -59,7 +60,7 @@ def best_cut(
     leaf_size: int,
     w: SplitBuffers,
 ) -> int:
-    """The block's column whose cut in `w.cuts` gains most, or -1 if none is allowed.
+    """Return the block's column whose cut in `w.cuts` gains most, or -1 if none is allowed.
 
     The gain is the sum over classes of (left amount - its even share)², over n_left × n_right.
     """
@@ -80,7 +81,7 @@ def best_cut(
 
 @helper
 def _four(members: np.ndarray, i: int) -> tuple[int, int, int, int]:
-    """From the `i`th on, repeating the last."""
+    """Return four members from the `i`th on, repeating the last if they run out."""
     end = len(members) - 1
     return members[i], members[min(i + 1, end)], members[min(i + 2, end)], members[min(i + 3, end)]
 
@@ -99,8 +100,9 @@ def _find_ranges(block: np.ndarray, members: np.ndarray, w: SplitBuffers) -> Non
 
 @helper
 def _draw_cuts(seed: int, per_split: int, w: SplitBuffers) -> int:
-    """Deal `per_split` columns, and more while all are constant. Returns their number."""
-    n_tried, any_varies = 0, False
+    """Draw cuts in `per_split` columns, and in more while all are constant; return how many."""
+    n_tried = 0
+    any_varies = False
     while n_tried < len(w.deck) and (n_tried < per_split or not any_varies):
         w.picks[n_tried] = n_tried + below(seed, 2 * n_tried, len(w.deck) - n_tried)
         swap(w.deck, n_tried, w.picks[n_tried])
@@ -114,12 +116,13 @@ def _draw_cuts(seed: int, per_split: int, w: SplitBuffers) -> int:
 
 @helper
 def _sum_left(sample: Sample, members: np.ndarray, mean: float, w: SplitBuffers) -> float:
-    """Fill in what lies under each cut. Returns the sum over the classes of total²."""
+    """Sum what lies left of each cut, and return the sum over the classes of total²."""
     one_class = sample.classes[members[0]] == sample.classes[members[-1]]
     centre = mean if one_class else 0.0  # so that float32 sees small differences of large numbers
     for j in range(len(w.cuts)):
         w.n_left[j] = w.left[j] = w.squares[j] = w.products[j] = 0
-    start, totals = 0, 0.0
+    start = 0
+    totals = 0.0
     while start < len(members):
         stop = end_of_class(sample, members, start)
         total = _add_class(sample, members[start:stop], centre, w)
@@ -127,13 +130,16 @@ def _sum_left(sample: Sample, members: np.ndarray, mean: float, w: SplitBuffers)
             w.squares[j] += np.float64(w.left[j]) ** 2
             w.products[j] += w.left[j] * total
             w.left[j] = 0
-        start, totals = stop, totals + total**2
+        start = stop
+        totals += total**2
     return totals
 
 
 @helper
 def _add_class(sample: Sample, members: np.ndarray, centre: float, w: SplitBuffers) -> float:
-    block, cuts, n_left, left, total = sample.block, w.cuts, w.n_left, w.left, 0.0
+    block = sample.block
+    cuts, n_left, left = w.cuts, w.n_left, w.left
+    total = 0.0
     for i in range(0, len(members), 4):
         a, b, c, d = _four(members, i)
         n_a, of_a = _count_and_amount(sample, a, centre, True)
@@ -153,7 +159,7 @@ def _add_class(sample: Sample, members: np.ndarray, centre: float, w: SplitBuffe
 def _count_and_amount(
     sample: Sample, member: int, centre: float, counts: bool
 ) -> tuple[np.float32, np.float32]:
-    """Both are zero for a member that is only repeated to make up four."""
+    """Return 1 and the member's amount, or zeros if it is only repeated to make up four."""
     return np.float32(counts), np.float32((sample.amounts[member] - centre) * counts)
 
 

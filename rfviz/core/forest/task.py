@@ -8,11 +8,34 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfviz.core.forest.column_plan import ColumnPlan
-from rfviz.core.forest.synthetic import synthetic_rows
 from rfviz.core.forest.trees import Trees
 from rfviz.core.params import ForestParams
 
 DRAWS_PER_TREE = 2_000  # at most, in the refined method
+CELLS_PER_BLOCK = 200_000  # of synthetic rows drawn at once
+
+
+def synthetic_rows(
+    real: np.ndarray, n_levels: np.ndarray, uniform: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Return as many rows as `real`, with each column drawn independently of the others.
+
+    `uniform` is each column's share of values drawn evenly over its range or levels. The others
+    are drawn from its own values, which is the marginal reference.
+    """
+    n_rows, width = real.shape
+    rows = np.empty_like(real)
+    for block in np.array_split(rows, 1 + real.size // CELLS_PER_BLOCK):
+        block[:] = real.take(rng.integers(n_rows, size=block.shape) * width + np.arange(width))
+    for j in np.flatnonzero(uniform):
+        values = real[:, j]
+        even = rng.random(n_rows) < uniform[j]
+        rows[even, j] = (
+            rng.choice(np.unique(values), even.sum())
+            if n_levels[j]
+            else rng.uniform(values.min(), values.max(), even.sum())
+        )
+    return rows
 
 
 @dataclass(frozen=True, eq=False)

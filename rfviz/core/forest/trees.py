@@ -1,4 +1,4 @@
-"""Trees as plain arrays, and the way of rows down them."""
+"""Trees as plain arrays, and the way of rows down them. The layout is rfviz's own."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ DESCENTS_PER_TASK = 250_000
 
 @dataclass(frozen=True, eq=False)
 class Trees:
-    """End to end, each in depth-first order, so that a node's left child is the next one."""
+    """Trees end to end, each in depth-first order, so that a node's left child is the next one."""
 
     n_nodes: np.ndarray  # (n_trees,)
     column: np.ndarray  # per node, int32; -1 for a leaf
@@ -34,10 +34,13 @@ class Trees:
         level_orders: np.ndarray,
         n_levels: np.ndarray,
     ) -> "Trees":
-        """From a `threshold` and steps `to_right` for only those nodes that split."""
-        splits, n_leaves = column >= 0, (n_nodes.astype(np.int64) + 1) // 2
-        thresholds, link = np.zeros(len(column), np.float32), np.zeros(len(column), np.int32)
-        thresholds[splits], link[splits] = threshold, to_right
+        """Build trees from a `threshold` and steps `to_right` for only those nodes that split."""
+        splits = column >= 0
+        n_leaves = (n_nodes.astype(np.int64) + 1) // 2
+        thresholds = np.zeros(len(column), np.float32)
+        thresholds[splits] = threshold
+        link = np.zeros(len(column), np.int32)
+        link[splits] = to_right
         link[~splits] = np.arange(n_leaves.sum()) - np.repeat(_starts(n_leaves)[:-1], n_leaves)
         orders = level_orders.astype(np.int32)
         return cls(
@@ -51,7 +54,10 @@ class Trees:
         return cls(**arrays, level_starts=parts[0].level_starts)
 
     def within(self, n_levels: np.ndarray, first_column: int) -> "Trees":
-        """For a wider table, in which ours start at `first_column`. Only its first have levels."""
+        """Return the trees for a wider table, in which their columns start at `first_column`.
+
+        Only the first columns of that table may have levels.
+        """
         starts = level_starts(n_levels)
         orders = np.zeros((len(self), starts[-1]), np.int32)
         orders[:, : self.level_orders.shape[1]] = self.level_orders
@@ -75,8 +81,9 @@ class Trees:
         return used[used >= 0]
 
     def leaves(self, table: np.ndarray, trees: range | None = None) -> np.ndarray:
-        """(n_trees, n_rows) the leaf in which each row of a table on the `SplitGrid` ends."""
-        wanted, columns = trees or range(len(self)), np.ascontiguousarray(table.T, np.float32)
+        """Return the (n_trees, n_rows) leaves in which the rows of a table on the grid end."""
+        wanted = trees or range(len(self))
+        columns = np.ascontiguousarray(table.T, np.float32)
         used = self.column[self._node_starts[wanted.start] : self._node_starts[wanted.stop]]
         if used.max() >= len(columns):
             raise ValueError(f"The trees were not grown on {len(columns)} columns")
@@ -84,15 +91,14 @@ class Trees:
 
         def route(first: int) -> np.ndarray:
             stop = min(first + size, wanted.stop)
-            roots, orders = self._node_starts[first:stop], self.level_orders[first:stop]
-            nodes = self.column, self.threshold, self.link
-            return _route(columns, roots, *nodes, orders, self.level_starts)
+            nodes = self._node_starts[first:stop], self.column, self.threshold, self.link
+            return _route(columns, *nodes, self.level_orders[first:stop], self.level_starts)
 
         return np.concatenate(list(in_threads(route, wanted[::size])))
 
 
 def level_starts(n_levels: np.ndarray) -> np.ndarray:
-    """(n_columns + 1,) where each column's levels lie in a tree's orders.
+    """Return the (n_columns + 1,) places where each column's levels start in a tree's orders.
 
     A number has none there, and nor do two levels, which split the same way in either order.
     """
@@ -113,7 +119,7 @@ def _route(
     level_orders: IntegerTable,
     level_starts: Longs,
 ) -> np.ndarray:
-    """All the rows go down together: one at a time, the processor guesses half its turns wrong."""
+    """Send all the rows down together; singly, the processor guesses half their turns wrong."""
     n_rows = columns.shape[1]
     leaves = np.empty((len(roots), n_rows), np.uint16)
     rows, spare = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
@@ -131,7 +137,8 @@ def _route(
                 )
                 if middle < stop:
                     waiting.append((node + link[node], middle, stop))
-                node, stop = node + 1, middle
+                node += 1
+                stop = middle
             for row in rows[start:stop]:
                 leaves[t, row] = link[node]
     return leaves
@@ -160,7 +167,7 @@ def partition(
 
 @helper
 def ranked(value: float, order: np.ndarray) -> np.float32:
-    """A level's place in a tree's order; anything else is itself. No code can read past the end."""
+    """Return a level's place in a tree's order, or a number itself. No code reads past the end."""
     if len(order):
         return np.float32(order[min(np.uint64(value), np.uint64(len(order) - 1))])
     return np.float32(value)

@@ -1,1 +1,1 @@
-"""Filling gaps, and measuring how well."""
+"""Filling missing values."""

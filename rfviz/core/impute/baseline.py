@@ -1,4 +1,7 @@
-"""The median or mode, from which every method starts, and how far a round has moved from it."""
+"""The median or mode, from which every imputer starts, and how far a round has moved the values.
+
+The two measures of change are after Stekhoven and Bühlmann (2012).
+"""
 
 from dataclasses import dataclass
 
@@ -8,8 +11,9 @@ from rfviz.core.dataset import Dataset
 
 
 def typical_values(data: Dataset) -> np.ndarray:
-    """Per column, the median of a number or the mode of a category."""
-    ordered, counts = np.sort(data.values, axis=0), data.n_observed  # gaps come last
+    """Return, per column, the median of a number or the mode of a category."""
+    counts = data.n_observed
+    ordered = np.sort(data.values, axis=0)  # missing values come last
     low, high = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
     result = np.where(low == high, low, low / 2 + high / 2)
     for j, encoding in enumerate(data.encodings):
@@ -33,12 +37,12 @@ class Change:
 
 
 def change(data: Dataset, old: np.ndarray, new: np.ndarray) -> Change:
-    """Between two sets of values for the gaps, in row order."""
-    is_category = data.is_category
-    columns, scale = np.nonzero(data.missing)[1], data.standardiser
-    size = scale.magnitude[columns]
-    moves = ((new / size - old / size) / scale.deviation[columns])[~is_category[columns]]
-    switches = (old != new)[is_category[columns]]
+    """Measure the change between two sets of values for the missing cells, in row order."""
+    columns = np.nonzero(data.missing)[1]
+    is_category = data.is_category[columns]
+    size = data.standardiser.magnitude[columns]
+    moves = ((new / size - old / size) / data.standardiser.deviation[columns])[~is_category]
+    switches = (old != new)[is_category]
     return Change(
         float(np.sqrt(np.mean(moves**2))) if len(moves) else np.nan,
         float(switches.mean()) if len(switches) else np.nan,

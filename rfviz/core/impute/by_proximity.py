@@ -1,4 +1,4 @@
-"""Breiman's imputation: fill a missing value from the rows that the forest puts nearby.
+"""Proximity imputation (Breiman): fill a missing value from the rows that a forest puts nearby.
 
 Hiding each column from the trees that fill it is rfviz's own.
 """
@@ -9,11 +9,11 @@ import numpy as np
 
 from rfviz.core import progress
 from rfviz.core.dataset import Dataset, Guide
+from rfviz.core.forest.column_plan import log_scales_of
 from rfviz.core.forest.growing import Forest, TrainingData, grow_guided, grow_refined
 from rfviz.core.impute.baseline import Change, change, fill_typical, typical_values
-from rfviz.core.impute.scales import from_log_scaled, log_scales_of
 from rfviz.core.params import ForestParams
-from rfviz.core.scaling import log_scaled
+from rfviz.core.scaling import from_log_scaled, log_scaled
 from rfviz.core.statistics import indicators
 
 N_ROUNDS = 5
@@ -77,7 +77,8 @@ def _refill(
     """Set the cells `todo` of `filled` from the observed cells of the forest's rows of `data`."""
     known = data.rows(forest.fitted)
     rows = todo.any(axis=1)
-    missing, result = todo[rows], filled[rows]
+    missing = todo[rows]
+    result = filled[rows]
     leaves = forest.leaves(forest.grid.rows(result[:, predictors]))
     needed = missing.any(axis=0) & (known.n_observed > 0)
 

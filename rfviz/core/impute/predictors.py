@@ -1,4 +1,7 @@
-"""Which columns a column is predicted from: all the others, or in a wide table the most related."""
+"""Which columns a column is predicted from: all the others, or in a wide table the most related.
+
+This is rfviz's own.
+"""
 
 import numpy as np
 
@@ -8,16 +11,15 @@ from rfviz.core.parallel import in_threads
 from rfviz.core.scaling import sample_rows
 
 MAX_PREDICTORS = 48
-CORRELATED_ROWS, MAX_CANDIDATES = (
-    1_000,
-    4_000,
-)  # so that time grows with the columns, not their square
+CORRELATED_ROWS = 1_000
+MAX_CANDIDATES = 4_000  # so that time grows with the columns, not with their square
 MAX_LEVELS = 4  # of a category, the commonest, by which it is compared
 STEPS = 100  # whole scores up to this sum exactly in float32, so the processor cannot break a tie
 COLUMNS_PER_TASK = 500
 
 
 def choose_predictors(data: Dataset, targets: np.ndarray) -> dict[int, np.ndarray]:
+    """Return, for each of the `targets`, the positions of the columns that predict it."""
     everything = np.arange(data.n_columns)
     if len(everything) <= MAX_PREDICTORS + 1:
         return {j: np.delete(everything, j) for j in targets.tolist()}
@@ -25,25 +27,24 @@ def choose_predictors(data: Dataset, targets: np.ndarray) -> dict[int, np.ndarra
     scores, owner = _scores(data.sample(CORRELATED_ROWS, rng)[1])
     candidates = sample_rows(len(everything), MAX_CANDIDATES, rng)
     sizes = np.sqrt(np.maximum((scores**2).sum(axis=0), 1))
-    theirs = np.isin(owner, candidates)
+    offered = np.isin(owner, candidates)
 
     def most_related(start: int) -> dict[int, np.ndarray]:
         columns = targets[start : start + COLUMNS_PER_TASK]
-        ours = np.isin(owner, columns)
-        links = np.abs(scores[:, ours].T @ scores[:, theirs]) / sizes[theirs] / sizes[ours, None]
-        for axis, owners in enumerate((owner[ours], owner[theirs])):
+        asked = np.isin(owner, columns)
+        links = (
+            np.abs(scores[:, asked].T @ scores[:, offered]) / sizes[offered] / sizes[asked, None]
+        )
+        for axis, owners in enumerate((owner[asked], owner[offered])):
             if len(firsts := np.unique(owners, return_index=True)[1]) < len(owners):
                 links = np.maximum.reduceat(links, firsts, axis)
         links[columns[:, None] == candidates] = -1
         least = np.partition(links, -MAX_PREDICTORS, axis=1)[:, [-MAX_PREDICTORS]]
-        return {
-            j: candidates[
-                np.concatenate([np.flatnonzero(row > bar), np.flatnonzero(row == bar)])[
-                    :MAX_PREDICTORS
-                ]
-            ]
-            for j, row, bar in zip(columns.tolist(), links, least, strict=True)
-        }
+        chosen = {}
+        for j, row, bar in zip(columns.tolist(), links, least, strict=True):
+            above_then_tied = np.append(np.flatnonzero(row > bar), np.flatnonzero(row == bar))
+            chosen[j] = candidates[above_then_tied[:MAX_PREDICTORS]]
+        return chosen
 
     starts = range(0, len(targets), COLUMNS_PER_TASK)
     parts = progress.each("Finding related columns", most_related, starts, in_threads)
@@ -51,8 +52,9 @@ def choose_predictors(data: Dataset, targets: np.ndarray) -> dict[int, np.ndarra
 
 
 def _scores(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """Centred ranks, or indicators of levels, with 0 in the gaps; and the column of each."""
-    known, n_observed = ~data.missing, np.maximum(data.n_observed, 1).astype(np.float32)
+    """Return centred ranks, or indicators of levels, with 0 where missing; and their columns."""
+    known = ~data.missing
+    n_observed = np.maximum(data.n_observed, 1).astype(np.float32)
     ranks = (2 * data.ranks - n_observed - 1) / n_observed * known
     blocks = list(ranks.T[:, :, None])
     for j in np.flatnonzero(data.n_levels > 2):

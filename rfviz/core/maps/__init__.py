@@ -1,1 +1,1 @@
-"""Pictures of the proximity: MDS, UMAP and the ordered heatmap."""
+"""Coordinates for pictures of the proximity: two kinds of MDS, and the ordered heatmap."""

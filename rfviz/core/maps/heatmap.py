@@ -1,4 +1,4 @@
-"""The proximity matrix, ordered so that groups show as squares."""
+"""The proximity matrix, ordered by average linkage so that groups show. This is rfviz's own."""
 
 from dataclasses import dataclass
 
@@ -22,16 +22,15 @@ class Heatmap:
 
 
 def ordered_heatmap(forest: Forest, labels: np.ndarray, rng: np.random.Generator) -> Heatmap:
-    """Rows by cluster, and inside each cluster next to the rows they resemble."""
+    """Order a sample of the rows by cluster, and inside each next to the rows they resemble."""
     labels = labels[forest.fitted]
     rows = sample_by_cluster(labels, MAX_HEATMAP_ROWS, rng)
     proximity = forest.proximity.among(rows)
-    merges = linkage(squareform(1 - proximity, checks=False), "average")
-    order = leaves_list(merges)
+    order = leaves_list(linkage(squareform(1 - proximity, checks=False), "average"))
     order = order[np.argsort(labels[rows][order], kind="stable")]
-    rows, proximity = rows[order], proximity[np.ix_(order, order)]
+    rows = rows[order]
+    proximity = proximity[np.ix_(order, order)]
     same = labels[rows][:, None] == labels[rows]
     within = proximity[same & ~np.eye(len(rows), dtype=bool)].mean()
-    return Heatmap(
-        forest.fitted[rows], labels[rows], proximity, float(within), float(proximity[~same].mean())
-    )
+    between = proximity[~same].mean()
+    return Heatmap(forest.fitted[rows], labels[rows], proximity, float(within), float(between))

@@ -1,7 +1,8 @@
 """The main map: multidimensional scaling of where two steps by proximity lead from each row.
 
 Most pairs of rows never share a leaf, so the proximity itself says only that they are far apart.
-Two steps also tell near groups from remote ones.
+Two steps also tell near groups from remote ones. This is rfviz's own; the scaling is SMACOF
+(de Leeuw 1977).
 """
 
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from rfviz.core.parallel import in_threads
 from rfviz.core.scaling import sample_by_cluster
 
 N_LANDMARKS = 400
-ROUNDS, PLACING_ROUNDS = 60, 12
+ROUNDS = 60  # of SMACOF for the landmarks
+PLACING_ROUNDS = 12  # and for each row among them
 ROWS_AT_ONCE = 1_000
 
 
@@ -45,13 +47,13 @@ class Landmarks:
         return cls(space, rows, points)
 
     def positions(self, coordinates: np.ndarray) -> np.ndarray:
-        """Of rows with these spectral coordinates."""
+        """Return the places on the map of rows with these spectral coordinates."""
         space = self.space
-        ours = np.sqrt(space.walk(space.fitted.coordinates[self.rows], self.rows))
+        roots = np.sqrt(space.walk(space.fitted.coordinates[self.rows], self.rows))
 
         def place(start: int) -> np.ndarray:
-            own = coordinates[start : start + ROWS_AT_ONCE]
-            distances = _hellinger(np.sqrt(space.walk(own, self.rows)), ours)
+            chances = space.walk(coordinates[start : start + ROWS_AT_ONCE], self.rows)
+            distances = _hellinger(np.sqrt(chances), roots)
             nearness = np.exp(30 * (distances.min(axis=1, keepdims=True) - distances))
             points = nearness @ self.points / nearness.sum(axis=1, keepdims=True)
             for n_axes in (2, 3):
@@ -76,11 +78,12 @@ def _hellinger(roots: np.ndarray, others: np.ndarray) -> np.ndarray:
 def _relaxed(
     distances: FloatTable, points: FloatTable, others: FloatTable, n_axes: int, n_rounds: int
 ) -> np.ndarray:
-    """Steps of SMACOF towards the `distances` from the `others`.
+    """Return the points after steps of SMACOF towards the `distances` from the `others`.
 
     With three axes only the third moves, so that the flat map is the solid one seen from above.
     """
-    result, depth = points.copy(), np.float32(n_axes == 3)
+    result = points.copy()
+    depth = np.float32(n_axes == 3)
     xs, ys, zs = others[:, 0].copy(), others[:, 1].copy(), others[:, 2] * depth
     pushes = np.empty(len(others), np.float32)
     for i in range(len(points)):

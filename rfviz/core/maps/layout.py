@@ -1,4 +1,4 @@
-"""Where the rows lie on a map."""
+"""Where the rows lie on a map, whichever method placed them. This is rfviz's own."""
 
 from dataclasses import dataclass, replace
 
@@ -19,7 +19,7 @@ class Map:
         return float(self.axis_shares[:n_axes].sum())
 
     def thinned(self, clustering: Clustering, most: int) -> "Map":
-        """With about `most` rows at most, the medoids among them."""
+        """Return a copy with about `most` rows at most, the medoids among them."""
         kept = sample_by_cluster(clustering.labels[self.rows], most, np.random.default_rng(0))
         kept = np.union1d(kept, np.flatnonzero(np.isin(self.rows, clustering.medoids)))
         return replace(self, rows=self.rows[kept], coordinates=self.coordinates[kept])

@@ -52,9 +52,12 @@ def test_the_grid_is_numpys_interpolation_to_the_last_digit(n_rows):
     fitted = np.column_stack([RNG(0).lognormal(size=n_rows).round(1), RNG(1).normal(size=n_rows)])
     values = np.vstack([fitted, 4 * RNG(2).normal(size=(500, 2)), [[1e308, -1e308]]])
     placed = SplitGrid(fitted, np.zeros(2, int), np.array([30.0, 0])).rows(values)
-    for j, bend in enumerate([30.0, 0]):
+    for j, log_scale in enumerate([30.0, 0]):
         knots = np.sort(fitted[:, j])
-        steps = np.round(log_scaled(knots, bend) * STEPS) + np.unique(knots, return_inverse=True)[1]
+        steps = (
+            np.round(log_scaled(knots, log_scale) * STEPS)
+            + np.unique(knots, return_inverse=True)[1]
+        )
         assert_array_equal(placed[:, j], np.interp(values[:, j], knots, steps).astype(np.float32))
 
 

@@ -67,9 +67,9 @@ def test_a_step_of_smacof_is_the_guttman_transform():
 def test_each_draw_takes_the_nearest_donor_of_its_stretch_that_has_the_value():
     rng = RNG(0)
     table, donors = rng.normal(size=(5, 4)), rng.normal(size=(600, 4))
-    gaps, lacking = rng.random(table.shape) < 0.4, rng.random(donors.shape) < 0.3
-    drawn = fill_doubt._drawn(table, gaps, np.zeros(4), donors.T, lacking.T, np.ones(4))
-    for gap, (i, j) in enumerate(np.argwhere(gaps)):
-        distances = ((donors - table[i]) ** 2 * ~gaps[i]).sum(axis=1) + 1e9 * lacking[:, j]
+    missing, lacking = rng.random(table.shape) < 0.4, rng.random(donors.shape) < 0.3
+    drawn = fill_doubt._drawn(table, missing, np.zeros(4), donors.T, lacking.T, np.ones(4))
+    for cell, (i, j) in enumerate(np.argwhere(missing)):
+        distances = ((donors - table[i]) ** 2 * ~missing[i]).sum(axis=1) + 1e9 * lacking[:, j]
         nearest = distances.reshape(20, 30).argmin(axis=1) + np.arange(0, 600, 30)
-        assert_allclose(drawn[:, gap], donors[nearest, j], 1e-6)
+        assert_allclose(drawn[:, cell], donors[nearest, j], 1e-6)

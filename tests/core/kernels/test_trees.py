@@ -57,11 +57,11 @@ def impurity(target):
     return len(target) - (np.bincount(target) ** 2).sum() / len(target)
 
 
-def plain_cuts(seed, table, target, rules):
+def plain_cuts(seed, table, target, params):
     """The (column, threshold) pairs that a node tries, each with the impurity it leaves."""
     deck, varies, found = list(range(table.shape[1])), False, {}
     for i in range(len(deck)):
-        if i >= rules.columns_per_split and varies:
+        if i >= params.columns_per_split and varies:
             break
         pick = i + below(seed, 2 * i, len(deck) - i)
         deck[i], deck[pick] = deck[pick], deck[i]
@@ -69,29 +69,29 @@ def plain_cuts(seed, table, target, rules):
         low, high = values.min(), values.max()
         cut = np.float32(float(low) + fraction(seed, 2 * i + 1) * float(high - low))
         left, varies = values <= (cut := cut if cut < high else low), varies or low < high
-        if min(left.sum(), (~left).sum()) >= rules.leaf_size:
+        if min(left.sum(), (~left).sum()) >= params.leaf_size:
             found[deck[i], cut] = impurity(target[left]) + impurity(target[~left])
     return found
 
 
 @pytest.mark.parametrize("kind", TARGETS)
 @pytest.mark.parametrize(
-    "rules",
+    "params",
     [
         TreeParams(120, True, 2),
         TreeParams(90, False, 7, leaf_size=4),
         TreeParams(500, False, 1, 1, 15),
     ],
 )
-def test_every_node_is_what_a_plain_recursive_builder_would_make_it(kind, rules):
+def test_every_node_is_what_a_plain_recursive_builder_would_make_it(kind, params):
     task = make_task(kind)
-    grown = grow_trees(task, rules, seeds(4))
+    grown = grow_trees(task, params, seeds(4))
     outputs = iter(grown.outputs)
 
     def check(node, seed, table, target):
-        may_split = len(target) >= rules.least_split and np.ptp(target) > 0
+        may_split = len(target) >= params.least_split and np.ptp(target) > 0
         cuts = (
-            plain_cuts(seed_at(seed, extra_trees.CUTS), table, target, rules) if may_split else {}
+            plain_cuts(seed_at(seed, extra_trees.CUTS), table, target, params) if may_split else {}
         )
         if not cuts:
             assert column[node] == -1
@@ -111,7 +111,7 @@ def test_every_node_is_what_a_plain_recursive_builder_would_make_it(kind, rules)
     for t, seed in enumerate(seeds(4)):
         column, threshold, link, order = tree_of(grown, t)
         drawn = np.repeat(np.arange(120), grown.draws[t])
-        assert len(drawn) == min(rules.n_draws, 120)
+        assert len(drawn) == min(params.n_draws, 120)
         table = reordered(task.table, order)[drawn]
         assert check(0, seed_at(seed, extra_trees.ROOT), table, task.target[drawn]) == len(column)
 
@@ -143,18 +143,19 @@ def test_a_table_of_another_width_is_refused_and_an_unknown_level_stays_in_bound
 
 @pytest.mark.parametrize("kind", TARGETS)
 def test_growing_only_some_rows_paths_gives_them_the_whole_trees_answers(kind):
-    task, rules = make_task(kind), TreeParams(100, False, 3, 2)
+    task, params = make_task(kind), TreeParams(100, False, 3, 2)
     wanted = make_task(kind, 20, seed=2).table
-    whole = grow_trees(task, rules, seeds(8))
-    assert_array_equal(predict(task, rules, wanted, seeds(8)), whole.predictions(wanted))
+    whole = grow_trees(task, params, seeds(8))
+    assert_array_equal(predict(task, params, wanted, seeds(8)), whole.predictions(wanted))
     assert (
-        extra_trees._run(task, rules, seeds(8), wanted[:1])[0].sum() < whole.trees.n_nodes.sum() / 2
+        extra_trees._run(task, params, seeds(8), wanted[:1])[0].sum()
+        < whole.trees.n_nodes.sum() / 2
     )
 
 
 def test_a_tree_is_the_same_in_any_batch():
-    task, rules = make_task("numbers"), TreeParams(120, True, 3)
-    alone, among = (grow_trees(task, rules, part) for part in (seeds(6)[4:5], seeds(6)))
+    task, params = make_task("numbers"), TreeParams(120, True, 3)
+    alone, among = (grow_trees(task, params, part) for part in (seeds(6)[4:5], seeds(6)))
     for ours, theirs in zip(tree_of(alone, 0), tree_of(among, 4), strict=True):
         assert_array_equal(ours, theirs)
 
