@@ -11,7 +11,7 @@ MIN_SHARE_OF_HIDDEN = 0.1
 
 
 def find_floor(measured: np.ndarray, limits: np.ndarray, *, common: bool) -> Floor:
-    """The highest limit in regular use; a rare, diluted sample must not flatten the column."""
+    """Return the highest limit in regular use; a rare, diluted sample must not flatten a column."""
     measured = np.sort(measured)
     known = np.sort(limits[~np.isnan(limits)])
     lowest = np.concatenate([measured[:1], known[:1]])
@@ -31,7 +31,7 @@ def find_floor(measured: np.ndarray, limits: np.ndarray, *, common: bool) -> Flo
 
 
 def apply_floor(values: np.ndarray, below: np.ndarray, floor: Floor) -> np.ndarray:
-    """`values` holds the limit, or NaN, where `below` is set."""
+    """Put stand-ins under the floor. `values` holds the limit, or NaN, where `below` is set."""
     diluted = below & (values > floor.limit)
     result = np.where(below | (values < floor.limit), floor.stand_in, values)
     # Under a rare high limit all that is known is "less": take the middle of what is less.

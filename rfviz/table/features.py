@@ -1,4 +1,4 @@
-"""Columns as a matrix of finite numbers and gaps, with what is needed to read them back."""
+"""Columns as a `Dataset` of finite numbers, with the names and units that read them back."""
 
 import re
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,25 +15,21 @@ from rfviz import text
 from rfviz.core.dataset import WHOLE_FROM, Dataset, Encoding, Floor
 from rfviz.table.censoring import apply_floor, find_floor
 from rfviz.table.reading.levels import level_finder
-from rfviz.table.table import ABOVE, BELOW, Column
+from rfviz.table.table import ABOVE, BELOW, Column, ColumnInfo
 
 MAX_DECIMALS = 6
 
 
 def without_unit(name: str, unit: str) -> str:
-    """`EC` for `EC [µS/cm]`."""
+    """Return a name without its unit: `EC` for `EC [µS/cm]`."""
     return (unit and re.sub(rf"\s*[(\[]{re.escape(unit)}[)\]]$", "", name)) or name
 
 
 @dataclass(frozen=True)
-class Variable:
-    """How one column is coded."""
+class Variable(ColumnInfo):
+    """How one column is coded. Its `levels` are those in use, in the order of their codes."""
 
-    name: str
-    title: str
-    unit: str = ""
-    levels: tuple[str, ...] = ()  # by code; empty for a number
-    ordered: bool = False
+    title: str = ""
     is_date: bool = False
     decimals: int | None = None  # None if there are more than MAX_DECIMALS
     extremes: tuple[float, float] = (0.0, 0.0)  # a little beyond all finite values
@@ -66,7 +62,7 @@ class Variable:
         return f"{self.show(value)} {self.unit}".strip()
 
     def censored_text(self, value: float) -> str | None:
-        """`<0.01` for a value that only stands in for a non-detect."""
+        """Return text such as `<0.01` for a value that only stands in for a non-detect."""
         if self.floor and value < self.floor.limit:
             return f"<{self.floor.limit:.10g}"
         if self.ceiling and -value < self.ceiling.limit:
@@ -74,7 +70,7 @@ class Variable:
         return None
 
     def show(self, value: float) -> str:
-        """A value for reading, not for export: long numbers are rounded."""
+        """Return a value as text for reading, not for export: long numbers are rounded."""
         if np.isnan(value):
             return ""
         if self.levels:
@@ -84,7 +80,7 @@ class Variable:
         return self.censored_text(value) or (f"{value:.6g}" if self.is_year else text.number(value))
 
     def exact(self, value: float) -> str:
-        """A value with all its digits, for export."""
+        """Return a value as text with all its digits, for export."""
         if self.levels or self.is_date or self.censored_text(value):
             return self.show(value)
         return repr(float(value) + 0.0).removesuffix(".0")
@@ -119,7 +115,7 @@ class Features(Dataset):
         return self.variables[j], self.values[:, j]
 
     def select(self, names: Collection[str]) -> "Features":
-        """The columns named, in their present order."""
+        """Return the columns named, in their present order."""
         wanted = set(names)
         keep = [name in wanted for name in self.names]
         return self if all(keep) else self.columns(keep)
@@ -131,7 +127,8 @@ class Features(Dataset):
 def encode(columns: Sequence[Column], rows: np.ndarray, *, common_limits: bool = True) -> Features:
     """Code `rows` of the columns."""
     values = np.empty((len(rows), len(columns)), order="F")
-    variables, merged = [], []
+    variables = []
+    merged = []
     for j, column in enumerate(columns):
         variable = _describe(column, rows, common_limits)
         values[:, j] = encode_as(variable, column, rows)
@@ -149,7 +146,7 @@ def encode(columns: Sequence[Column], rows: np.ndarray, *, common_limits: bool =
 
 
 def encode_as(variable: Variable, column: Column, rows: np.ndarray) -> np.ndarray:
-    """Code a column as `variable` says. A level that it does not know is a gap."""
+    """Code a column as `variable` says. A level that it does not know is missing."""
     if variable.levels:
         find = level_finder(variable.levels)
         code: dict[str | None, int] = {level: i for i, level in enumerate(variable.levels)}
@@ -168,20 +165,20 @@ def encode_as(variable: Variable, column: Column, rows: np.ndarray) -> np.ndarra
 
 
 def _describe(column: Column, rows: np.ndarray, common_limits: bool) -> Variable:
-    variable = Variable(column.name, column.title, column.unit, is_date=column.kind == "date")
+    info: dict[str, Any] = column.info() | {"title": column.title, "is_date": column.kind == "date"}
     values, censored = column.values[rows], column.censored[rows]
     if column.levels or _is_yes_or_no(column):
         # Coded in order of appearance, so that respelling a level cannot change a result.
         seen = pd.unique(values[~np.isnan(values)]).astype(int)
         names = column.levels or ("0", "1")
-        levels = tuple(names[i] for i in (np.sort(seen) if column.ordered else seen))
-        return replace(variable, levels=levels, ordered=column.ordered)
+        info["levels"] = tuple(names[i] for i in (np.sort(seen) if column.ordered else seen))
+        return Variable(**info)
     extremes = _extremes(values[np.isfinite(values)])
     values = _finite(values, extremes)
     measured = values[(censored == 0) & ~np.isnan(values)]
     below, above = values[censored == BELOW], values[censored == ABOVE]
-    return replace(
-        variable,
+    return Variable(
+        **info,
         decimals=decimals_of(measured),
         extremes=extremes,
         floor=find_floor(measured, below, common=common_limits) if len(below) else None,
@@ -190,7 +187,7 @@ def _describe(column: Column, rows: np.ndarray, common_limits: bool) -> Variable
 
 
 def _is_yes_or_no(column: Column) -> bool:
-    """Zeros and ones are a category in a file, so they are one in a DataFrame too."""
+    """Return whether a column is all 0 and 1: a category in a file, and so in a DataFrame too."""
     values = column.values[~column.missing]
     both = len(values) and values.min() == 0 and values.max() == 1
     return bool(both and not column.censored.any() and np.isin(values, (0, 1)).all())

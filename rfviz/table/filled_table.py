@@ -1,4 +1,4 @@
-"""The user's table with its gaps filled, in the user's own units."""
+"""The user's table with its missing values filled, in the user's own units."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ def filled_table(
     sums: Sequence[Sum],
     unfillable: Unfillable,
 ) -> Table:
-    """Return `table`, which is not adjusted, with the gaps of the `rows` in use filled.
+    """Return `table`, which is not adjusted, with the missing values of its `rows` filled.
 
     No cell with a value changes, and the filled parts of a total add up to it.
     """
@@ -40,8 +40,8 @@ def filled_table(
 
     columns = dict(table.by_name)
     for name, values in estimates.items():
-        gaps = unfillable.gaps_to_fill(table[name]) & ~np.isnan(values)
-        columns[name] = _with_gaps_filled(table[name], gaps, values[gaps], coded[name])
+        cells = unfillable.gaps_to_fill(table[name]) & ~np.isnan(values)
+        columns[name] = _with_cells_filled(table[name], cells, values[cells], coded[name])
     for name, exact in completed(table.by_name, sums, columns).items():
         if exact is not table[name]:
             values = columns[name].values
@@ -56,17 +56,17 @@ def _as_measured(values: np.ndarray, column: Column, variable: Variable) -> np.n
     return variable.encoding.snap(values.clip(known.min(), known.max()))
 
 
-def _with_gaps_filled(
-    column: Column, gaps: np.ndarray, estimates: np.ndarray, variable: Variable
+def _with_cells_filled(
+    column: Column, cells: np.ndarray, estimates: np.ndarray, variable: Variable
 ) -> Column:
-    """Return the column with `estimates`, which are coded as `variable` says, in its `gaps`."""
+    """Return the column with `estimates`, which are coded as `variable` says, in its `cells`."""
     values, censored = column.values.copy(), column.censored.copy()
     if variable.levels:
         position = {level: i for i, level in enumerate(column.levels or ("0", "1"))}
         estimates = np.array([position[level] for level in variable.levels])[estimates.astype(int)]
-    values[gaps] = estimates
+    values[cells] = estimates
     for bound, sign, side in ((variable.floor, 1, BELOW), (variable.ceiling, -1, ABOVE)):
         if bound:
-            beyond = gaps & (sign * values < bound.limit)
+            beyond = cells & (sign * values < bound.limit)
             values[beyond], censored[beyond] = sign * bound.limit, side
     return replace(column, values=values, censored=censored)

@@ -21,10 +21,10 @@ _SPREAD = 1e-3  # of the way from the stand-in to the limit: tells limits apart,
 
 @dataclass(frozen=True)
 class ReportedVariable(Variable):
+    """A column as it is shown. Its `label` is empty unless it is shown in place of the name."""
+
     limits: tuple[tuple[float, str], ...] = ()  # each stand-in with its text, such as "<0.5"
     least_measured: float = np.inf
-    label: str = ""  # what it is called, if that is not its name
-    meanings: tuple[tuple[str, str], ...] = ()  # of some of a number's values
 
     @property
     def bare_name(self) -> str:
@@ -32,7 +32,7 @@ class ReportedVariable(Variable):
 
     def show(self, value: float) -> str:
         shown = super().show(value)
-        meaning = None if self.levels else dict(self.meanings).get(shown)
+        meaning = None if self.levels else dict(self.value_labels).get(shown)
         return f"{shown} ({meaning})" if meaning else shown
 
     def censored_text(self, value: float) -> str | None:
@@ -46,7 +46,7 @@ class Reported:
     """One column in some rows."""
 
     variable: ReportedVariable
-    values: np.ndarray  # NaN for a gap
+    values: np.ndarray  # NaN for a missing value
     weights: np.ndarray | None = None
 
     @property
@@ -69,21 +69,22 @@ class Reported:
         return has_levels(self.variable, self.values)
 
     def share(self, matches: np.ndarray) -> float:
-        """Of the rows that have a value."""
+        """Return the weighted share of `matches` among the rows that have a value."""
         weights = np.where(self.missing, 0, 1 if self.weights is None else self.weights)
         return float(weights[matches].sum() / weights.sum()) if weights.any() else 0.0
 
     def quantiles(self, shares: list[float]) -> np.ndarray:
-        """As Excel's PERCENTILE, but levels and non-detects are not averaged: the lower is given.
+        """Return quantiles as Excel does, but take the lower of two levels or non-detects.
 
-        Under unequal weights, the least value that has that share of the weight at or below it.
+        Under unequal weights, each is the least value with that share of the weight at or below it.
         """
         values, weights = self.observed.values, self.observed.weights
         if not len(values):
             return np.full(len(shares), np.nan)
         if weights is not None and np.ptp(weights) > 0:
             return np.quantile(values, shares, weights=weights, method="inverted_cdf")
-        ordered, places = np.sort(values), np.round(np.multiply(shares, len(values) - 1), 9)
+        ordered = np.sort(values)
+        places = np.round(np.multiply(shares, len(values) - 1), 9)
         low, high = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
         limit = self.variable.censored_text
         whole = [
@@ -106,15 +107,15 @@ class Reported:
         return f"{self.variable.levels[level]} ({text.percent(self.share(self.values == level))})"
 
     def filled(self, coded: Variable, estimates: np.ndarray) -> "Reported":
-        """With its gaps taken from `estimates`, which are as the forests see them."""
+        """Return the column filled from `estimates`, which are coded as the forests see them."""
         values = np.where(self.missing, estimates, self.values)
         stand_ins = {words: value for value, words in self.variable.limits}
         for bound, sign in ((coded.floor, 1), (coded.ceiling, -1)):
             if bound:
                 estimate = sign * bound.stand_in
                 nearest = min(stand_ins.values()) if sign > 0 else max(stand_ins.values())
-                own = stand_ins.get(coded.show(estimate), nearest)
-                values[self.missing & (sign * estimates < bound.limit)] = own
+                beyond = self.missing & (sign * estimates < bound.limit)
+                values[beyond] = stand_ins.get(coded.show(estimate), nearest)
         return Reported(self.variable, values)
 
 
@@ -126,23 +127,24 @@ def as_reported(
     column: Column, rows: np.ndarray, weights: np.ndarray | None = None, label: str = ""
 ) -> Reported:
     variable, values = encode([column], rows, common_limits=False).column(column.name)
-    given, censored = column.values[rows], column.censored[rows]
+    censored = column.censored[rows]
     limits: list[tuple[float, str]] = []
     for bound, sign, side in ((variable.floor, 1, BELOW), (variable.ceiling, -1, ABOVE)):
         if not bound:
             continue
         cells = np.flatnonzero(censored == side)
-        sizes = np.nan_to_num(sign * given[cells], nan=-np.inf)  # a bare "ND" comes first
+        sizes = np.nan_to_num(
+            sign * column.values[rows[cells]], nan=-np.inf
+        )  # a bare "ND" comes first
         distinct, first, rank = np.unique(sizes, return_index=True, return_inverse=True)
         step = _SPREAD * (bound.limit - bound.stand_in) / len(distinct)
         stand_ins = sign * (bound.stand_in + step * np.arange(len(distinct)))
         values[cells] = stand_ins[rank]
         limits += zip(stand_ins.tolist(), column.shown(rows[cells[first]]), strict=True)
     least = float(np.fmin.reduce(values[censored == 0], initial=np.inf))
+    label = "" if label == column.name else label
+    variable = replace(variable, label=label, title=with_unit(label or column.name, column.unit))
     shown = ReportedVariable(**by_field(variable), limits=tuple(limits), least_measured=least)
-    shown = replace(shown, meanings=column.value_labels)
-    if label not in ("", column.name):
-        shown = replace(shown, label=label, title=with_unit(label, column.unit))
     return Reported(shown, values, weights)
 
 
@@ -157,7 +159,9 @@ class ReportedTable:
         labels: Labels | None = None,
     ) -> None:
         self.label = labels or Labels(table, {})
-        self._table, self._rows, self._weights = table, rows, weights
+        self._table = table
+        self._rows = rows
+        self._weights = weights
         self._columns: dict[str, Reported] = {}
 
     def __getitem__(self, name: str) -> Reported:

@@ -148,7 +148,8 @@ NAMES: dict[type, str] = {
     Quotient: "columns reference",
     Levelling: "by levels edges columns logged offsets",
     Response: "name classes levels",
-    Variable: "name title unit levels ordered is_date decimals extremes floor ceiling",
+    Variable: "name title unit levels ordered is_date decimals extremes floor ceiling "
+    "label value_labels part is_key full_name",
     Floor: "limit stand_in marks",
     ForestParams: "method n_forests n_trees reference max_features leaf_size",
     ColumnPlan: "bends=log_scales shown uniform",
