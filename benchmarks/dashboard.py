@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from rfviz.table.examples import EXAMPLES
+from rfviz.table.examples import all_examples
 from tests.browser.driving import Server, Tab, launch_chromium
 
 
@@ -36,7 +36,7 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         browser = launch_chromium(playwright)
-        for i, example in enumerate([EXAMPLES[0], *EXAMPLES]):
+        for i, example in enumerate([all_examples()[0], *all_examples()]):
             tab = Tab(browser, server.url)
             tab.click(example.title)
             tab.page.wait_for_timeout(3_000)  # the analyst reads the page

@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import MIN_ROWS
+from rfviz.fields.water import stages
+from rfviz.fields.water.choices import with_background_where
 from rfviz.fields.water.monitoring.sites import AFFECTED, BACKGROUND, CHECK
 from rfviz.table.reading import load
+from rfviz.table.selection import MIN_ROWS
 from rfviz.table.table import Source
 
 MARKS = ("upgradient", "background")
@@ -78,7 +79,7 @@ def plant(workbook: Path) -> dict[str, object]:
     marked = wells.index[wells["marked"]]
     site = analysis.get(stages.visits).site
     held_out = [
-        statuses(analysis.with_background_where({site: tuple(marked.drop(well))}))[well]
+        statuses(with_background_where(analysis, {site: tuple(marked.drop(well))}))[well]
         for well in (marked if len(marked) > 2 else ())
     ]
     return {

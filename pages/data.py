@@ -38,7 +38,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if not work.awaits_reshaping:
         if st.button("Find clusters", type="primary", icon=":material/play_arrow:"):
             ui.find_clusters()
-            st.switch_page(ui.PAGES["Clusters"].path)
+            st.switch_page(ui.page_named("Clusters").path)
         preparing.field_chooser(analysis)
     reading.sheet_chooser(table)
     st.space("stretch")

@@ -2,9 +2,10 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.analysis import stages
-from rfviz.fields.water.report import Study, findings
 from rfviz.present import tables
 from rfviz.present.figures import clusters, maps
+from rfviz.present.outputs import outputs_of
+from rfviz.present.summary import moves_finding
 from rfviz.ui.views import new_rows
 
 ui.page("New rows")
@@ -28,15 +29,14 @@ if not (readable and ui.ready(stages.assignment, stages.new_positions)):
     st.stop()
 
 assignment, positions = analysis.get(stages.assignment), analysis.get(stages.new_positions)
-study = Study(analysis, with_new_rows=True)
-if analysis.is_monitoring:
-    ui.need(stages.next_sites, stages.places)
+if (outputs := outputs_of(analysis, with_new_rows=True)).applies:
+    ui.need(*outputs.needs())
     with finding:
-        ui.answer(findings.headline(study), " ".join(findings.findings(study, in_brief=True)))
-    new_rows.next_round(study)
+        ui.headline(outputs)
+    ui.field_at_work().extension.draw_new_rows(analysis)
     finding = st.container()
 with finding:
-    ui.answer(assignment.finding, findings.moves(study))
+    ui.answer(assignment.finding, moves_finding(analysis))
     ui.caution(analysis)
     ui.listed_notes(assignment.notes)
 
@@ -73,14 +73,14 @@ with st.container(horizontal=True):
     ui.download(
         "New rows with their clusters",
         "clusters.csv",
-        lambda _: tables.to_csv(tables.assigned_rows(assignment, names)),
+        tables.assigned_csv,
         after=assignment.table.name,
         type="primary",
     )
     ui.download(
         "With probabilities and map positions",
         "details.csv",
-        lambda _: tables.to_csv(tables.assigned_details(assignment, names, positions)),
+        tables.details_csv,
         after=assignment.table.name,
     )
 ui.end_page()

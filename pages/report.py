@@ -3,14 +3,15 @@ import streamlit as st
 from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.assess import stability
-from rfviz.fields.water.report import STAGES, Study, caveats, findings
 from rfviz.present import summary
 from rfviz.present.figures import clusters
+from rfviz.present.outputs import outputs_of
 from rfviz.ui.views import report
 
 ui.page("Report")
 analysis = ui.require_forest()
-ui.need(*summary.STAGES, *(STAGES if analysis.is_monitoring else ()))
+outputs = outputs_of(analysis)
+ui.need(*summary.STAGES, *outputs.needs())
 finding = st.container()
 left, right = st.columns([3, 2], gap="large")
 
@@ -22,11 +23,11 @@ with right, st.container(border=True):
 
 result = summary.summarise(analysis)
 with finding:
-    if analysis.is_monitoring:
-        study = Study(analysis)
-        ui.answer(findings.headline(study), " ".join(findings.findings(study, in_brief=True)))
-        if caveats.questions(study):
-            ui.link("Sites", "A question on the Sites page is still open, and the report says so")
+    if outputs.applies:
+        ui.headline(outputs)
+        if outputs.questions() and (page := ui.field_at_work().extension.page):
+            still = f"A question on the {page.title} page is still open, and the report says so"
+            ui.link(page.title, still)
     else:
         ui.answer(
             f"A report and slides on {result.k} clusters of {result.noun.count(result.rows_used)}.",

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rfviz.analysis import stages
 from rfviz.analysis.assigning import Assignment
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import FieldName, Settings
+from rfviz.analysis.settings import Settings
 from rfviz.core.parallel import threads
 from rfviz.core.params import Dissimilarity, Imputer, Method, Reference
 from rfviz.present.wording.method import imputation_notes
@@ -200,7 +200,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
         self,
         n_clusters: int | None = None,
         *,
-        field: FieldName | None = "general",
+        field: str | None = "general",
         method: Method = Settings.method,
         n_forests: int = Settings.n_forests,
         n_estimators: int = Settings.n_trees,

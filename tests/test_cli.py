@@ -13,9 +13,10 @@ from numpy.testing import assert_array_equal
 from benchmarks.tables import planted
 from rfviz import RFClustering, read_table
 from rfviz.analysis import stages
-from rfviz.cli import commands, main
+from rfviz.cli import main
 from rfviz.cli.folder import RECORD, Origin, claimed
 from rfviz.errors import InputError
+from rfviz.present import files
 from tests.support import FEW_TREE_FLAGS, ROOT, analyse, groups
 
 SOME = ("clusters.csv", "map.csv", "analysis.rfviz")
@@ -182,7 +183,7 @@ def test_another_files_project_is_replaced_only_when_asked(file, frame, out, cap
 @pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (InputError("Large."), 2)])
 def test_a_run_that_stops_while_writing_leaves_the_one_before(file, out, monkeypatch, error, code):
     before = contents(out)
-    monkeypatch.setitem(commands.WRITERS, "analysis.rfviz", Mock(side_effect=error))
+    monkeypatch.setitem(files.WRITERS, "analysis.rfviz", Mock(side_effect=error))
     assert run(file, "--k", "2", "--write", *SOME) == code
     assert contents(out) == before
 
@@ -225,7 +226,7 @@ def test_a_file_saved_during_the_run_is_not_overwritten(file, out, monkeypatch):
         (out / "imputed.csv").write_text("my notes")
         return b"ours"
 
-    monkeypatch.setitem(commands.WRITERS, "imputed.csv", saving_meanwhile)
+    monkeypatch.setitem(files.WRITERS, "imputed.csv", saving_meanwhile)
     assert run(file, "--k", "3", "--write", "imputed.csv") == 2
     assert (out / "imputed.csv").read_text() == "my notes"
     assert [path.read_bytes() for path in out.glob("finished-*/imputed.csv")] == [b"ours"]

@@ -6,7 +6,8 @@ import shlex
 import pytest
 
 from rfviz.cli import main
-from rfviz.table.examples import EXAMPLES, groundwater
+from rfviz.fields.water.examples import groundwater
+from rfviz.table.examples import all_examples
 from tests.support import ROOT, customers, survey
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,7 +25,7 @@ def files(tmp_path, monkeypatch):
     long.assign(Date="2024-03-25", Units="mg/L").to_csv("results.csv", index=False)
     customers(150).to_csv("customers.csv", index=False)
     survey(150).to_csv("survey.csv", index=False)
-    EXAMPLES[-1].build().to_csv("metabolites.csv", index=False)
+    all_examples()[-1].build().to_csv("metabolites.csv", index=False)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
 from rfviz.errors import InputError
 from rfviz.present.deck import deck_pptx
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.matching import NewRows
 from tests.support import ROOT, analyse

@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_info
 
 from rfviz.analysis import memory, stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import Derived, Settings
+from rfviz.analysis.settings import Settings
 from rfviz.core.parallel import threads
 from rfviz.errors import InputError
-from rfviz.present import contents
-from rfviz.table.options import Pivot, ReadOptions, by_field
+from rfviz.present.command import command_lines, repeat_words
+from rfviz.table.options import Derived, Pivot, ReadOptions, by_field
 from rfviz.table.table import Source
 from rfviz.ui.workspace import Workspace
 from tests.support import FEW_TREES, analyse, groups, source
@@ -44,8 +44,8 @@ def work():
         first.to_excel(book, sheet_name="a", index=False)
         first.drop(columns="v0")[30:].to_excel(book, sheet_name="b", index=False)
     settings = Settings(
-        ReadOptions(kinds={"v0": "number"}),
-        {"v0": "describe"},
+        read=ReadOptions(kinds={"v0": "number"}),
+        roles={"v0": "describe"},
         leave_out={"Well": ("W1",)},
         n_clusters=3,
         **FEW_TREES,
@@ -113,7 +113,7 @@ def test_a_choice_that_comes_to_the_same_thing_or_is_hidden_does_not_act(work, c
     work.update(**change)
     assert shows(work, forest)
     assert work.analysis.peek(stages.partitions) is partitions
-    (command,) = contents.repeat_commands(work.analysis).values()
+    (command,) = command_lines(repeat_words(work.analysis)).values()
     assert "--impute-response" not in command
     assert "--dissimilarity" not in command
 
@@ -250,4 +250,4 @@ def test_a_derived_column_goes_with_all_that_rests_on_it_and_keeps_its_kind():
     assert "“both” is computed from other columns" in work.offered.error
     work.change_columns(derived=derived[1:])
     assert work.analysis.settings == Settings(**FEW_TREES)
-    assert "the derived column half, weighting by both and levelling by both" in work.notice
+    assert "the derived column half, levelling by both and weighting by both" in work.notice

@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from rfviz import RFClustering
 from rfviz.analysis import stages
 from rfviz.errors import InputError
+from rfviz.fields.water.examples import groundwater
 from rfviz.present.tables import assigned_rows
-from rfviz.table.examples import groundwater
 from rfviz.table.matching import NewRows
 from rfviz.table.options import Pivot, ReadOptions
 from tests.support import analyse, groups, source
@@ -81,9 +81,9 @@ def test_a_rows_result_does_not_depend_on_the_rows_that_arrive_with_it(fitted, n
 def test_a_value_far_outside_is_flagged_by_name_even_in_a_column_never_detected(
     fitted, new, column, value
 ):
-    flags = assigned_rows(assign(fitted, new.assign(**{column: value})), list("abc")).to_pandas()[
-        "unusual"
-    ]
+    flags = assigned_rows(
+        fitted.with_new_rows(NewRows(source(new.assign(**{column: value}))))
+    ).to_pandas()["unusual"]
     assert flags.str.contains(f"{column} is {value}", regex=False).all()
 
 
@@ -170,7 +170,7 @@ def test_an_unseen_level_is_filled_and_flagged_and_an_empty_row_gets_no_cluster(
     odd = new[:12].copy()
     odd.loc[0, "Aquifer"] = "granite"
     odd.iloc[1, 2:] = np.nan
-    rows = assigned_rows(assign(fitted, odd), list("abc")).to_pandas()
+    rows = assigned_rows(fitted.with_new_rows(NewRows(source(odd)))).to_pandas()
     assert "Aquifer is “granite” (not seen before)" in rows["unusual"][0]
     assert rows["cluster"].isna().tolist() == [False, True] + [False] * 10
     assert rows["unusual"][1] == "too few values to assign"

@@ -14,6 +14,7 @@ from rfviz.analysis.staging import STAGES
 from rfviz.core import progress
 from rfviz.core.parallel import in_threads, on_workers, threads
 from rfviz.errors import InputError
+from rfviz.present.outputs import outputs_of
 from rfviz.table.options import ReadOptions
 from tests.support import analyse, groups, source
 
@@ -49,7 +50,7 @@ def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
         stages.as_read,
         stages.field,
         stages.codes,
-        stages.shared_ions,
+        stages.compositions,
         stages.table,
         stages.sums,
         stages.computed,
@@ -65,8 +66,10 @@ def test_undoing_a_change_brings_the_results_back(analysis):
 
 
 def test_every_setting_belongs_to_a_stage_and_every_need_exists(analysis):
+    outputs_of(analysis)  # the fields' own stages come with their outputs
     declared = {name for stage in STAGES.values() for name in stage.inputs} - {"data", "rng"}
-    assert declared | {"report", "seed"} == set(analysis.choices)  # only shown; the rng's
+    passed_otherwise = {"report", "seed", *analysis.settings.field_options}
+    assert declared | passed_otherwise == set(analysis.choices)
 
 
 def test_a_stage_takes_each_setting_as_the_type_that_it_has():

@@ -4,36 +4,51 @@ import tomllib
 
 import pytest
 
+from rfviz.fields import FIELDS, GENERAL
 from rfviz.table.reading import MAX_BYTES
 from tests.support import ROOT
 
-# A module may import only from its own layer and those before it.
+# A module may import only from its own layer and those before it. A field's folder comes last.
 LAYERS = [
-    {"errors", "text", "progress", "parallel", "compiled", "eigen", "significance"},
-    {"data", "settings"},
-    {"arguments", "distributed", "fields"},
-    {"forest"},
-    {"impute"},
-    {"cluster"},
-    {"checks", "maps", "monitoring"},
-    {"explain"},
-    {"assigning"},
-    {"pipeline"},
-    {"estimators", "figures", "project"},
-    {"report"},
+    {"core"},
+    {"errors", "text", "forms"},
+    {"fields.field"},
+    {"table"},
+    {"assess"},
+    {"present.wording", "medoids"},
+    {"analysis"},
+    {"present", "estimators"},
     {"ui", "cli"},
+    {"fields"},
 ]
 LAYER_OF = {name: i for i, names in enumerate(LAYERS) for name in names}
 MODULES = [p.relative_to(ROOT) for p in (ROOT / "rfviz").rglob("*.py")]
 MODULES = [p for p in MODULES if not p.parts[1].startswith("__")]
+OUTSIDE_THE_FIELDS = [p for p in MODULES if p.parts[1] != "fields"]
+OUTSIDE_THE_FIELDS += [p.relative_to(ROOT) for p in (ROOT / "pages").glob("*.py")]
+FIELD_NAMES = [field.name for field in FIELDS if field is not GENERAL]
+MOST_CORE_LINES = 5_000
+
+
+def tree_of(path):
+    return ast.parse((ROOT / path).read_text(encoding="utf-8"))
 
 
 def imported_by(path):
-    for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8"))):
+    """Yield each import's dotted name in parts, but for those that only annotations need."""
+    tree = tree_of(path)
+    tree.body = [node for node in tree.body if not isinstance(node, ast.If)]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def layer_of(parts):
+    if parts[0] == "fields" and parts[1] not in FIELD_NAMES:
+        return LAYER_OF["fields.field"]
+    return LAYER_OF.get(".".join(parts[:2]), LAYER_OF[parts[0]])
 
 
 def test_imports_point_one_way():
@@ -42,14 +57,43 @@ def test_imports_point_one_way():
         for path in MODULES
         for name in imported_by(path)
         if name[0] == "rfviz" and name[1:] not in ([], ["__version__"])
-        if LAYER_OF[name[1]] > LAYER_OF[path.parts[1].removesuffix(".py")]
+        if layer_of(name[1:]) > layer_of(path.with_suffix("").parts[1:])
     ]
     assert upward == []
 
 
+def test_the_core_is_thin_and_works_on_arrays_alone():
+    core = [path for path in MODULES if path.parts[1] == "core"]
+    assert sum((ROOT / path).read_text("utf-8").count("\n") for path in core) <= MOST_CORE_LINES
+    imports = {".".join(name[:2]) for path in core for name in imported_by(path)}
+    assert {name for name in imports if name.split(".")[0] in ("rfviz", "re", "pyarrow")} == {
+        "rfviz.core"
+    }
+
+
+def test_nothing_outside_the_fields_names_one():
+    """A survey weight is the statistical term, and belongs to any table."""
+    named = re.compile(rf"(?i)(?<![a-z])({'|'.join(FIELD_NAMES)})(?![a-z]|_weight)")
+    found = set()
+    for path in OUTSIDE_THE_FIELDS:
+        for node in ast.walk(tree_of(path)):
+            names = [getattr(node, kind, None) for kind in ("id", "attr", "arg", "name", "module")]
+            if isinstance(node, ast.Constant) and re.fullmatch(r"[\w.:]+", str(node.value)):
+                names.append(str(node.value))
+            found |= {f"{path}: {name}" for name in names if name and named.search(name)}
+    assert found == set()
+
+
+def test_no_field_imports_another():
+    for path in (p for p in MODULES if p.parts[1] == "fields" and p.parts[2] in FIELD_NAMES):
+        others = {name[2] for name in imported_by(path) if name[:2] == ["rfviz", "fields"]}
+        assert others & set(FIELD_NAMES) <= {path.parts[2]}, path
+
+
 def test_only_the_dashboard_and_its_launcher_import_streamlit():
     users = {p.as_posix() for p in MODULES if any(n[0] == "streamlit" for n in imported_by(p))}
-    assert {path for path in users if not path.startswith("rfviz/ui/")} == {"rfviz/cli/launcher.py"}
+    dashboard = re.compile(r"rfviz/(ui/|fields/\w+/(views/|extension\.py))")
+    assert {path for path in users if not dashboard.match(path)} == {"rfviz/cli/launcher.py"}
 
 
 @pytest.mark.parametrize(

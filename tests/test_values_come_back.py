@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import open_project, save_project
-from rfviz.analysis.settings import Derived, Settings
+from rfviz.analysis.settings import Settings
 from rfviz.fields import FIELDS
 from rfviz.present.tables import clusters_csv, filled_csv
 from rfviz.present.workbook import workbook_xlsx
+from rfviz.table.options import Derived
 from rfviz.table.table import Source
 from tests.databases import records
 

@@ -23,7 +23,6 @@ from rfviz.core.parallel import threads
 from rfviz.errors import InputError
 from rfviz.present.wording.method import notes_on
 from rfviz.present.wording.refusals import refusals_in_words
-from rfviz.table.filters import Filters, matching
 from rfviz.table.matching import NewRows
 from rfviz.table.options import by_field
 from rfviz.table.reported import Reported
@@ -77,15 +76,20 @@ class Analysis:
         self.set_aside: Mapping[str, Any] = {}  # by setting, choices about columns that are gone
         self._shelf = Shelf()
         self._cells: dict[Stage[Any], Slot] = {}
-        for stage in STAGES.values():
-            if results and stage in results:
-                self._shelf.give(self._cell(stage), results[stage])
+        for stage in sorted(results or (), key=list(STAGES.values()).index):
+            self._shelf.give(self._cell(stage), (results or {})[stage])
 
     @property
     def choices(self) -> dict[str, Any]:
         """All that stages can depend on, beside the data and each other."""
-        others = ("new_rows", "merged_before", "named_before")
-        return by_field(self.settings.in_effect) | {name: getattr(self, name) for name in others}
+        others = {
+            name: getattr(self, name) for name in ("new_rows", "merged_before", "named_before")
+        }
+        return (
+            by_field(self.settings.in_effect)
+            | others
+            | {"field_options": self.settings.field_options}
+        )
 
     def _cell(self, stage: Stage[Any]) -> Slot:
         if stage not in self._cells:
@@ -160,7 +164,7 @@ class Analysis:
 
     def forget_other_versions(self) -> None:
         """Free the results that were kept only for undoing a change."""
-        self._shelf.keep_only({self._cell(stage) for stage in STAGES.values()})
+        self._shelf.keep_only({self._cell(stage) for stage in list(STAGES.values())})
 
     def with_settings(self, **changes: Any) -> "Analysis":
         """With no changes, a copy that keeps no result alive by itself."""
@@ -188,27 +192,6 @@ class Analysis:
         changed = self.with_settings(merges={**self.settings.merges, parts.fingerprint: plan})
         changed.merged_before = parts.added_to(self.merged_before)
         return changed
-
-    def with_background(self, clusters: Sequence[int]) -> "Analysis":
-        """With these of the present clusters, counted from 0, as background."""
-        clustering = self.get(stages.clustering)
-        if not all(0 <= cluster < clustering.k for cluster in clusters):
-            raise InputError(f"Only clusters 1 to {clustering.k} can be background.")
-        chosen = {clustering.fingerprint: tuple(sorted(set(clusters)))} if clusters else {}
-        return self.with_settings(background=chosen, background_where=None)
-
-    def with_background_where(self, where: Filters | None) -> "Analysis":
-        """With the samples that have these values as background. None goes by the file's marks."""
-        for name, values in (where or {}).items():
-            matching(self.get(stages.table)[name], values)  # raises, listing the values there are
-        return self.with_settings(background={}, background_where=where)
-
-    @property
-    def is_monitoring(self) -> bool:
-        """Whether there are sites and a background to report on."""
-        chosen = self.settings.background_where or any(self.settings.background.values())
-        wanted = self.get(stages.field).name == "water" or bool(chosen)
-        return wanted and any(c.kind == "number" for c in self.get(stages.in_use).columns)
 
     def annotated(
         self, field: Literal["names", "comments"], cluster: int, words: str
@@ -259,6 +242,8 @@ class Analysis:
 
     def notes(self) -> list[str]:
         """All that was decided or changed on the user's behalf, in the stages run so far."""
-        results = [self.peek(stage) for stage in STAGES.values() if stage not in NOTED_ELSEWHERE]
+        results = [
+            self.peek(stage) for stage in list(STAGES.values()) if stage not in NOTED_ELSEWHERE
+        ]
         notes = [note for result in results for note in notes_on(result)]
         return list(dict.fromkeys([*self.get(stages.table).doubts, *notes]))

@@ -3,103 +3,102 @@
 A choice that does not apply is set aside and named, and comes back when its column does.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import ROW_ORDER, Settings
-from rfviz.assess.typing.questions import can_be_asked
+from rfviz.analysis.settings import Settings
+from rfviz.analysis.staging import Stage
 from rfviz.errors import InputError
-from rfviz.fields.water.ions import SHARES, find_ions
+from rfviz.fields import FIELDS
+from rfviz.forms import forms_of
 from rfviz.table.filters import occurring
 from rfviz.table.options import BY_COLUMN, ReadOptions
-from rfviz.table.table import Table
+from rfviz.table.table import Column
 
-_ABOUT = {
-    "kinds": "the kind of",
-    "level_orders": "the order of",
-    "column_missing_codes": "the missing codes of",
-    "value_labels": "the value labels of",
-    "labels": "the label of",
-    "roles": "the role of",
-    "keep_only": "the filter on",
-    "leave_out": "the filter on",
-    "background_where": "the background named in",
-    "thresholds": "the threshold for",
-    "lower_thresholds": "the threshold for",
-    "guide": "guiding the forests by",
-    "impute_response": "guiding the filling by",
-    "weight": "weighting by",
-    "site": "the sites in",
-    "date": "the dates in",
-    "level_by": "levelling by",
-    "typing_columns": "typing by",
-}
+_FORMS = forms_of(ReadOptions) | forms_of(Settings)
 
 
+@dataclass(frozen=True)
+class _Columns:
+    """A table's columns, as the settings' forms ask about them."""
+
+    by_name: Mapping[str, Column]
+
+    def column(self, name: str) -> Column | None:
+        return self.by_name.get(name)
+
+    def occurring(self, name: str, values: Collection[str]) -> tuple[str, ...]:
+        return occurring(self.by_name[name], values)
+
+
+@dataclass
 class _SetAside:
     """The choices that no longer apply: by setting, and in words."""
 
-    def __init__(self) -> None:
-        self.choices: dict[str, Any] = {}
-        self.words: list[str] = []
+    choices: dict[str, Any] = field(default_factory=dict)
+    words: list[str] = field(default_factory=list)
 
-    def add(self, setting: str, value: Any, *words: str) -> None:
-        self.choices[setting] = _joined(self.choices.get(setting), value)
+    def add(self, name: str, value: Any, *words: str) -> None:
+        earlier = self.choices.get(name)
+        self.choices[name] = _FORMS[name].joined(earlier, value) if earlier else value
         self.words += words
 
-    def kept(self, setting: str, entries: Mapping[str, Any], applies: Callable[[str], Any]) -> Any:
-        """Return the entries, by column, that still apply."""
-        for name in (name for name in entries if not applies(name)):
-            self.add(setting, {name: entries[name]}, f"{_ABOUT[setting]} {name}")
-        return {name: value for name, value in entries.items() if applies(name)}
+    def kept(self, settings: Any, columns: Mapping[str, Column]) -> dict[str, Any]:
+        """Return the declared settings, with only what applies to these columns."""
+        changes = {}
+        for name, form in forms_of(type(settings)).items():
+            changes[name] = value = getattr(settings, name)
+            if form.about and value:
+                changes[name], gone, words = form.split(value, _Columns(columns))
+                if gone:
+                    self.add(name, gone, *words)
+        return changes
+
+    def sentence(self, start: str) -> str:
+        listed = text.listing(dict.fromkeys(self.words), 8)
+        return listed and f"{start}: {listed}."
 
 
-def _joined(earlier: Any, later: Any) -> Any:
-    """Return two values of a setting as one, in which the later prevails."""
-    if isinstance(earlier, Mapping) and later is not None:
-        return {**earlier, **later}
-    if isinstance(earlier, tuple) and later is not None:
-        return tuple(dict.fromkeys((*earlier, *later)))
-    return earlier if later is None or later is False else later
+def _restored(settings: Any, waiting: Mapping[str, Any]) -> Any:
+    """Return the settings with the choices that had been set aside."""
+    forms = forms_of(type(settings))
+    joined = {n: forms[n].joined(waiting[n], getattr(settings, n)) for n in forms if n in waiting}
+    return replace(settings, **joined)
 
 
 def reread(analysis: Analysis, options: ReadOptions) -> tuple[Analysis, str]:
     """Return the analysis under `options`, and a sentence on any choices that are set aside."""
-    settings, aside = replace(analysis.settings, read=options), _SetAside()
-    check_reading(settings)
-    waiting = dict(analysis.set_aside)
-    of_reading = {name: waiting.pop(name, {}) for name in BY_COLUMN}
+    check_reading(replace(analysis.settings, read=options))
+    aside = _SetAside()
+    waiting = analysis.set_aside
     if options.layout == analysis.settings.read.layout:
-        aside.choices |= of_reading
+        aside.choices |= {name: waiting[name] for name in BY_COLUMN if name in waiting}
     elif options != ReadOptions():
-        by_column = {n: _joined(value, getattr(options, n)) for n, value in of_reading.items()}
-        options = _options_that_apply(analysis, replace(options, **by_column), aside)
-    restored = {n: _joined(value, getattr(settings, n)) for n, value in waiting.items()}
-    changed = _with_those_that_apply(analysis, replace(settings, read=options, **restored), aside)
+        options = _options_that_apply(analysis, _restored(options, waiting), aside)
+    wanted = replace(_restored(analysis.settings, waiting), read=options)
+    changed = _with_those_that_apply(analysis, wanted, aside)
     changed.set_aside = aside.choices
-    listed = text.listing(dict.fromkeys(aside.words), 8)
-    return changed, listed and f"Set aside until their columns are back: {listed}."
+    return changed, aside.sentence("Set aside until their columns are back")
 
 
 def without_columns(analysis: Analysis, **changes: Any) -> tuple[Analysis, str]:
     """Return the analysis with fewer derived columns, and a sentence on what went with them."""
     aside = _SetAside()
     changed = _with_those_that_apply(analysis, replace(analysis.settings, **changes), aside)
-    listed = text.listing(dict.fromkeys(aside.words), 8)
-    return changed, listed and f"Removed with it: {listed}."
+    return changed, aside.sentence("Removed with it")
 
 
 def check_reading(settings: Settings) -> None:
     """Refuse a choice of how to read a column that is not read, but derived."""
-    derived = {recipe.name for recipe in settings.derived}.union(
-        SHARES if settings.ion_shares else ()
-    )
-    for setting in BY_COLUMN:
-        for name in derived.intersection(getattr(settings.read, setting)):
+    derived = {new.name for new in settings.derived}
+    derived.update(*(known.rules.added_columns(settings.field_options) for known in FIELDS))
+    for option in BY_COLUMN:
+        for name in derived.intersection(getattr(settings.read, option)):
             raise InputError(
                 f"“{name}” is computed from other columns, so it is always a number, and has no "
                 "codes or levels of its own. Change those columns instead."
@@ -108,64 +107,39 @@ def check_reading(settings: Settings) -> None:
 
 def _options_that_apply(analysis: Analysis, options: ReadOptions, aside: _SetAside) -> ReadOptions:
     present = analysis.with_settings(read=options.general).get(stages.as_read).by_name
-    by_column = {f: aside.kept(f, getattr(options, f), present.get) for f in BY_COLUMN}
-    try:
-        analysis.with_settings(read=replace(options, **by_column)).get(stages.as_read)
-    except InputError:  # a column of the same name holds something else here
-        by_column = {f: aside.kept(f, by_column[f], lambda _: False) for f in BY_COLUMN}
-    return replace(options, **by_column)
+    options = replace(options, **aside.kept(options, present))
+    with suppress(InputError):  # a column of the same name may hold something else here
+        analysis.with_settings(read=options).get(stages.as_read)
+        return options
+    return replace(options, **aside.kept(options, {}))
 
 
 def _with_those_that_apply(analysis: Analysis, wanted: Settings, aside: _SetAside) -> Analysis:
-    changes: dict[str, Any] = {"read": wanted.read, "derived": (), "ion_shares": wanted.ion_shares}
-    as_read = analysis.with_settings(read=wanted.read).get(stages.as_read)
-    if wanted.ion_shares and not find_ions(as_read.columns):
-        changes["ion_shares"] = False
-        aside.add("ion_shares", True, "clustering on the ions' shares")
-    table = analysis.with_settings(**changes).get(stages.table)
-    for recipe in wanted.derived:
-        more = changes | {"derived": (*changes["derived"], recipe)}
+    """Return the analysis with the `wanted` settings, as far as its table allows."""
+
+    def tried(name: str, value: Any, rejected: Any, words: str) -> Analysis:
+        check: Stage[Any] = stages.weights if name == "weight" else stages.table
+        more = changed.with_settings(**{name: value})
         try:
-            table, changes = analysis.with_settings(**more).get(stages.table), more
+            more.get(check)
         except InputError:
-            aside.add("derived", (recipe,), f"the derived column {recipe.name}")
-    changed = analysis.with_settings(**changes, **_choices_about(table, wanted, aside))
+            aside.add(name, rejected, words)
+            return changed
+        return more
+
+    # The settings that add columns come first, one at a time, since the others may name those.
+    adding = {n: value for n, value in wanted.field_options.items() if _FORMS[n].about}
+    defaults = {name: getattr(Settings(), name) for name in adding}
+    changed = analysis.with_settings(read=wanted.read, derived=(), **defaults)
+    changed.get(stages.as_read)
+    for name, value in adding.items():
+        changed = tried(name, value, value, _FORMS[name].about)
+    for new in wanted.derived:
+        derived = (*changed.settings.derived, new)
+        changed = tried("derived", derived, (new,), f"the derived column {new.name}")
+    changes = aside.kept(wanted, changed.get(stages.table).by_name)
+    changes |= {name: getattr(changed.settings, name) for name in (*adding, "derived")}
+    weight = changes.pop("weight")
+    changed = changed.with_settings(**changes, weight=None)
     changed.get(stages.prepared)
-    try:
-        changed.get(stages.weights)
-    except InputError:
-        changed = changed.with_settings(weight=None)
-        aside.add("weight", wanted.weight, f"{_ABOUT['weight']} {wanted.weight}")
-    return changed
-
-
-def _choices_about(table: Table, wanted: Settings, aside: _SetAside) -> dict[str, Any]:
-    """Return the settings that name columns or values, with only those that `table` has."""
-    has, changes = table.by_name.get, dict[str, Any]()
-    for setting in ("roles", "labels", "thresholds", "lower_thresholds"):
-        changes[setting] = aside.kept(setting, getattr(wanted, setting), has)
-    for setting in ("keep_only", "leave_out", "background_where"):
-        changes[setting] = {}
-        for name, values in aside.kept(setting, getattr(wanted, setting) or {}, has).items():
-            if found := occurring(table[name], values):
-                changes[setting][name] = found
-            if absent := [f"“{value}”" for value in values if value not in found]:
-                words = f"{_ABOUT[setting]} {name} for {text.listing(absent, 3)}"
-                aside.add(setting, {name: values}, words)
-    if wanted.background_where != {}:  # which says that no samples are background
-        changes["background_where"] = changes["background_where"] or None
-    for setting in ("guide", "impute_response", "weight", "site", "date", "level_by"):
-        changes[setting] = name = getattr(wanted, setting)
-        if name and name != ROW_ORDER and not has(name):
-            changes[setting] = None
-            aside.add(setting, name, f"{_ABOUT[setting]} {name}")
-    changes["typing_columns"] = tuple(
-        name for name in wanted.typing_columns if has(name) and can_be_asked(table[name])
-    )
-    for name in (n for n in wanted.typing_columns if n not in changes["typing_columns"]):
-        aside.add("typing_columns", (name,), f"{_ABOUT['typing_columns']} {name}")
-    changes["coordinates"] = wanted.coordinates
-    if not all(map(has, wanted.coordinates or ())):
-        changes["coordinates"] = None
-        aside.words.append("the coordinates")
-    return changes
+    return tried("weight", weight, weight, f"{_FORMS['weight'].about} {weight}")

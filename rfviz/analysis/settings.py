@@ -1,154 +1,377 @@
-"""Every default, range and size limit of an analysis. Limits on files are with the reader."""
+"""All that the user can choose, each declared once. `None` leaves the choice to rfviz."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from datetime import date
-from numbers import Integral
-from typing import Literal, get_args
+from dataclasses import dataclass, field, fields, make_dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from rfviz.core.params import Dissimilarity, ForestParams, Imputer, Method, Reference
 from rfviz.errors import InputError
-from rfviz.table.options import ReadOptions, Role
+from rfviz.fields import FIELDS
+from rfviz.forms import (
+    ColumnName,
+    Declared,
+    Form,
+    OneOf,
+    Pairs,
+    Present,
+    Repeated,
+    RowsWhere,
+    Several,
+    Switch,
+    Uses,
+    Whole,
+)
+from rfviz.table.options import (
+    ROW_ORDER,
+    ByName,
+    Derived,
+    Normalisation,
+    Operation,
+    ReadOptions,
+    Role,
+    RowKind,
+)
 
-FieldName = Literal["general", "water", "survey", "omics"]
-Normalisation = Literal["none", "quotient"]
-Operation = Literal["sum", "mean", "ratio"]
-RowKind = Literal["same_answer", "repeated", "incomplete"]
+# The sections of the report and deck that can be switched off, with their labels.
+SECTIONS = {
+    "map": "Map",
+    "cards": "Cluster cards",
+    "outcomes": "Described columns",
+    "overview": "What separates them",
+    "charts": "Key charts",
+    "context": "Space and time",
+    "typing": "Typing tree",
+    "heatmap": "Proximity heatmap",
+    "methods": "Methods",
+}
 
-ROW_ORDER = "(row order)"  # stands for a column, in `level_by`
-MIN_ROWS = 10
-MIN_COLUMNS = 2
+
 # Fitted rows × trees. Each costs about 20 bytes while the analysis runs.
 MAX_LEAF_ENTRIES = 120_000_000
-MAX_GUIDE_LEVELS = 50
 USUAL_MAX_K = 10
-# A row is nearly empty below this share of the columns, if a well-filled row has twice as many.
-SPARSE_ROW_SHARE = 0.3
-# A column missing in more than this share of the rows in use is described, not clustered on.
-THIN_SHARE = 2 / 3
 
-RANGES = {
-    "n_forests": ("The number of forests", 1, 100),
-    "n_trees": ("The number of trees per forest", 5, 5_000),
-    "max_features": ("The number of columns per split", 1, 100_000),
-    "leaf_size": ("The leaf size", 1, 1_000),
-    "seed": ("The seed", 0, 2**32 - 1),
-    "n_clusters": ("The number of clusters", 2, 1_000_000),
-    "max_qc_variation": ("The variation allowed among QC samples, in percent,", 0, 1_000),
-    "max_k": ("The largest number of clusters", 3, 50),
-}
-CHOICES = {
-    "field": get_args(FieldName),
-    "normalise": get_args(Normalisation),
-    "method": get_args(Method),
-    "reference": get_args(Reference),
-    "imputer": get_args(Imputer),
-    "dissimilarity": get_args(Dissimilarity),
+_ROLE_FLAGS: dict[Role, tuple[str, str]] = {
+    "ignore": ("--exclude", "leave these columns out"),
+    "describe": ("--describe", "show these columns in profiles, without clustering on them"),
+    "use": ("--use", "cluster on these columns, whatever is suggested"),
+    "id": ("--id", "name the rows by these columns"),
 }
 
 
-Section = Literal[
-    "map", "cards", "outcomes", "overview", "charts", "context", "typing", "heatmap", "methods"
-]
+class _Roles(Pairs):
+    """A flag for each role. A column that is given two has the later of `_ROLE_FLAGS`."""
+
+    def arguments(self) -> dict[str, dict[str, Any]]:
+        shared = {"nargs": "+", "action": "extend", "metavar": "COL"}
+        return {
+            flag: {**shared, "help": words, "type": lambda name, role=role: (name.strip(), role)}
+            for role, (flag, words) in _ROLE_FLAGS.items()
+        }
+
+    def parse(self, given: Any) -> Any:
+        return dict(sorted(given, key=lambda pair: list(_ROLE_FLAGS).index(pair[1])))
+
+    def spell(self, value: Any) -> Uses:
+        uses = (
+            [flag, *(n for n in value if value[n] == r)] for r, (flag, _) in _ROLE_FLAGS.items()
+        )
+        return [use for use in uses if len(use) > 1]
+
+
+class _Derivations(Repeated):
+    def parse(self, given: Any) -> Any:
+        if any(len(words) < 4 or words[1] not in get_args(Operation) for words in given):
+            needed = "a name, then sum, mean or ratio, then two or more columns"
+            raise InputError(f"{self.flag} takes {needed}.")
+        return tuple(Derived(name, operation, tuple(parts)) for name, operation, *parts in given)
+
+    def spell(self, value: Any) -> Uses:
+        return super().spell((new.name, new.operation, *new.columns) for new in value)
+
+
+class _Coordinates(Several):
+    """Two columns that go together, or none."""
+
+    joined = Form.joined
+
+    def parse(self, given: Any) -> Any:
+        if len(given) not in (0, 2):
+            raise InputError(f"{self.flag} takes an eastward and a northward column, or none.")
+        return tuple(given)
+
+    def split(self, value: Any, table: Present) -> tuple[Any, Any, list[str]]:
+        return (value, None, []) if all(map(table.column, value)) else (None, value, [self.about])
+
+
+def _can_be_asked(column: Any) -> bool:
+    from rfviz.assess.typing.questions import can_be_asked  # loads NumPy, which --help must not
+
+    return can_be_asked(column)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodSettings:
+    """How missing values are filled, the forests grown and the clusters cut."""
+
+    n_clusters: Annotated[
+        int | None,
+        Whole(
+            "--k",
+            "number of clusters; the suggested number if not given",
+            label="The number of clusters",
+            low=2,
+            high=1_000_000,
+        ),
+    ] = None
+    max_k: Annotated[
+        int | None,
+        Whole(
+            "--max-k",
+            f"most clusters to compare or suggest; without it, {USUAL_MAX_K} are compared",
+            label="The largest number of clusters",
+            low=3,
+            high=50,
+        ),
+    ] = None
+    method: Annotated[
+        Method, OneOf("--method", "clustering method", choices=get_args(Method), always=True)
+    ] = ForestParams.method
+    n_forests: Annotated[
+        int, Whole("--forests", label="The number of forests", low=1, high=100)
+    ] = ForestParams.n_forests
+    n_trees: Annotated[
+        int,
+        Whole("--trees", "per forest", label="The number of trees per forest", low=5, high=5_000),
+    ] = ForestParams.n_trees
+    reference: Annotated[
+        Reference, OneOf("--reference", "how synthetic rows are drawn", choices=get_args(Reference))
+    ] = ForestParams.reference
+    max_features: Annotated[
+        int | None,
+        Whole(
+            "--columns-per-split",
+            "the square root of the columns in use if not given",
+            label="The number of columns per split",
+            low=1,
+            high=100_000,
+        ),
+    ] = None
+    leaf_size: Annotated[
+        int, Whole("--leaf-size", "fewest rows in a leaf", label="The leaf size", low=1, high=1_000)
+    ] = ForestParams.leaf_size
+    dissimilarity: Annotated[
+        Dissimilarity,
+        OneOf(
+            "--dissimilarity",
+            "published method: sqrt(1 - q), or R's 1 - q",
+            choices=get_args(Dissimilarity),
+        ),
+    ] = "sqrt"
+    guide: Annotated[
+        str | None,
+        ColumnName(
+            "--guide", "train the forests on this known column", about="guiding the forests by"
+        ),
+    ] = None
+    imputer: Annotated[
+        Imputer | None,
+        OneOf(
+            "--imputer",
+            "how missing values are filled; missforest by default",
+            choices=get_args(Imputer),
+        ),
+    ] = None
+    impute_response: Annotated[
+        str | None,
+        ColumnName("--impute-response", "for --imputer proximity", about="guiding the filling by"),
+    ] = None
+    seed: Annotated[
+        int,
+        Whole(
+            "--seed", "it fixes the result", label="The seed", low=0, high=2**32 - 1, always=True
+        ),
+    ] = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSettings:
+    """Which rows and columns take part, and how they are prepared. `rfviz inspect` takes these."""
+
+    row_word: Annotated[
+        str, Form("--row-word", "what to call the rows, in the plural", metavar="WORD")
+    ] = ""
+    site: Annotated[
+        str | None,
+        ColumnName(
+            "--site", "names a site or person; or none", about="the sites in", may_be_none=True
+        ),
+    ] = None
+    date: Annotated[
+        str | None,
+        ColumnName("--date", "of sampling; or none", about="the dates in", may_be_none=True),
+    ] = None
+    coordinates: Annotated[
+        tuple[str, ...] | None,
+        _Coordinates(
+            "--coordinates",
+            "eastward, then northward",
+            metavar="COL",
+            nargs="*",
+            about="the coordinates",
+        ),
+    ] = None
+    normalise: Annotated[
+        Normalisation | None,
+        OneOf(
+            "--normalise",
+            "quotient divides out what raises all of a row's values",
+            choices=get_args(Normalisation),
+        ),
+    ] = None
+    level_by: Annotated[
+        str | None,
+        ColumnName(
+            "--level-by",
+            f"take out the differences by this column or by '{ROW_ORDER}'; or none",
+            about="levelling by",
+            may_be_none=True,
+            others=(ROW_ORDER,),
+        ),
+    ] = None
+    derived: Annotated[
+        tuple[Derived, ...],
+        _Derivations("--derive", "add a column", metavar=("NAME sum|mean|ratio COL", "COL")),
+    ] = ()
+    keep_codes: Annotated[bool, Switch("--keep-codes", "keep -1 or 99 as numbers")] = False
+    common_limits: Annotated[
+        bool, Switch("--separate-limits", "tell apart values under a detection limit", sets=False)
+    ] = True
+    roles: Annotated[
+        Mapping[str, Role], _Roles("--exclude", choices=get_args(Role), about="the role of")
+    ] = field(default_factory=dict)
+    labels: Annotated[
+        Mapping[str, str],
+        Pairs("--label", "what to call a column", metavar=("COL", "TEXT"), about="the label of"),
+    ] = field(default_factory=dict)
+    keep_only: Annotated[
+        ByName, RowsWhere("--keep-only", "use only these rows", about="the filter on")
+    ] = field(default_factory=dict)
+    leave_out: Annotated[
+        ByName, RowsWhere("--leave-out", "leave these rows out", about="the filter on")
+    ] = field(default_factory=dict)
+    drop_rows: Annotated[
+        tuple[RowKind, ...], Several("--drop-rows", "leave these out", choices=get_args(RowKind))
+    ] = ()
+    keep_qc_rows: Annotated[bool, Switch("--keep-qc-rows", "use QC samples and refusers")] = False
+    keep_sparse_rows: Annotated[bool, Switch("--keep-sparse-rows", "use near-empty rows")] = False
+    # Last, since it hides the function of that name.
+    field: Annotated[
+        str | None,
+        OneOf(
+            "--field",
+            "the kind of study, which sets the defaults; guessed if not given",
+            choices=tuple(known.name for known in FIELDS),
+        ),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProfileSettings:
+    """How the clusters are described."""
+
+    weight: Annotated[
+        str | None,
+        ColumnName("--weight", "sampling weights, for shares and totals", about="weighting by"),
+    ] = None
+    thresholds: Annotated[
+        Mapping[str, float],
+        Pairs(
+            "--threshold",
+            "count the rows over this",
+            metavar=("COL", "LIMIT"),
+            numeric=True,
+            about="the threshold for",
+        ),
+    ] = field(default_factory=dict)
+    lower_thresholds: Annotated[
+        Mapping[str, float],
+        Pairs(
+            "--lower-threshold",
+            "and under this, as for pH",
+            metavar=("COL", "LIMIT"),
+            numeric=True,
+            about="the threshold for",
+        ),
+    ] = field(default_factory=dict)
+    typing_columns: Annotated[
+        tuple[str, ...],
+        Several(
+            "--typing-columns",
+            "the only columns that the typing tree may use",
+            metavar="COL",
+            usable=_can_be_asked,
+            about="typing by",
+        ),
+    ] = ()
 
 
 @dataclass(frozen=True)
 class ReportOptions:
-    title: str = ""
-    summary: str = ""
-    sections: tuple[Section, ...] = tuple(name for name in get_args(Section) if name != "heatmap")
-    columns: tuple[str, ...] = ()  # to chart; the most telling ones if empty
-    single_rows: bool = False
+    title: Annotated[str, Form("--title", "of the report and deck", metavar="TITLE")] = ""
+    summary: Annotated[str, Form("--summary", "your own words, at the top", metavar="TEXT")] = ""
+    sections: Annotated[
+        tuple[str, ...], Several("--sections", nargs="*", choices=tuple(SECTIONS))
+    ] = tuple(name for name in SECTIONS if name != "heatmap")
+    columns: Annotated[tuple[str, ...], Several("--chart", "in the report", metavar="COL")] = ()
+    single_rows: Annotated[bool, Switch("--single-rows", "show single rows and IDs")] = False
 
 
 @dataclass(frozen=True)
-class Derived:
-    """A column made from others."""
+class ClusterFlags:
+    """What `rfviz run` does to the clusters once they are there. They count from 1."""
 
-    name: str
-    operation: Operation
-    columns: tuple[str, ...]
+    merge: Annotated[
+        tuple[tuple[int, ...], ...],
+        Repeated("--merge", "make these clusters one", metavar="N", type=int),
+    ] = ()
+    names: Annotated[
+        Mapping[str, str],
+        Pairs("--name", "name a cluster, by its number after merging", metavar=("N", "NAME")),
+    ] = field(default_factory=dict)
+    comments: Annotated[
+        Mapping[str, str],
+        Pairs("--note", "your own words on a cluster's card", metavar=("N", "TEXT")),
+    ] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Settings:
-    """All that the user can choose. `None` leaves the choice to rfviz, which reports it."""
+def _combined(groups: list[type]) -> Any:
+    return make_dataclass("FieldSettings", [], bases=tuple(dict.fromkeys(groups)), frozen=True)
+
+
+FIELD_TABLE_SETTINGS = _combined([known.table_settings for known in FIELDS])
+FIELD_RESULT_SETTINGS = _combined([known.result_settings for known in FIELDS])
+if TYPE_CHECKING:  # mypy then lets nobody outside a field read that field's settings
+    _OfFields = Declared
+else:
+    _OfFields = _combined([FIELD_RESULT_SETTINGS, FIELD_TABLE_SETTINGS, Declared])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ProfileSettings, _OfFields, TableSettings, MethodSettings):
+    """All the settings of an analysis, the fields' own among them."""
 
     read: ReadOptions = field(default_factory=ReadOptions)
-    roles: Mapping[str, Role] = field(default_factory=dict)  # overrides of the suggested roles
-    keep_only: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # column: its values
-    leave_out: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    keep_sparse_rows: bool = False
-    common_limits: bool = True
-
-    imputer: Imputer | None = None
-    impute_response: str | None = None
-
-    method: Method = ForestParams.method
-    n_forests: int = ForestParams.n_forests
-    n_trees: int = ForestParams.n_trees
-    reference: Reference = ForestParams.reference
-    max_features: int | None = None
-    leaf_size: int = ForestParams.leaf_size
-    guide: str | None = None
-    dissimilarity: Dissimilarity = "sqrt"
-    seed: int = 0
-
-    n_clusters: int | None = None
-    max_k: int | None = None  # without it, USUAL_MAX_K are compared and more may be suggested
+    report: ReportOptions = field(default_factory=ReportOptions)
     # These three are kept by a partition's fingerprint, with one entry per cluster.
     merges: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    comments: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-
-    labels: Mapping[str, str] = field(default_factory=dict)  # by column, in place of the file's
-    weight: str | None = None
-    thresholds: Mapping[str, float] = field(default_factory=dict)
-    report: ReportOptions = field(default_factory=ReportOptions)
+    names: ByName = field(default_factory=dict)
+    comments: ByName = field(default_factory=dict)
     # For new rows: by fitted name, the new file's name, or "" if the file at hand has none.
     matches: Mapping[str, str] = field(default_factory=dict)
 
-    typing_columns: tuple[str, ...] = ()  # all those in use if empty
-    row_word: str = ""  # in the plural
-    site: str | None = None  # for these three, "" means that there is none
-    date: str | None = None
-    level_by: str | None = None  # a batch, a date or ROW_ORDER, whose differences are taken out
-    coordinates: tuple[str, ...] | None = None  # eastward and northward; () if there are none
-    # By a partition's fingerprint, the clusters that are background, counted from 0.
-    background: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    # By column, the values that mark background. None uses a column that plainly does.
-    background_where: Mapping[str, tuple[str, ...]] | None = None
-    background_dates: tuple[str, str] = ("", "")  # the first and last, as 2024-01-31 or empty
-    site_names: Mapping[str, str] = field(default_factory=dict)  # by spelling, the site it means
-    lower_thresholds: Mapping[str, float] = field(default_factory=dict)  # as pH has
-    ion_shares: bool = False
-    keep_codes: bool = False  # such as -1 on a scale from 1 to 5
-    keep_qc_rows: bool = False  # and any others that the field leaves out
-    drop_rows: tuple[RowKind, ...] = ()
-    derived: tuple[Derived, ...] = ()
-    normalise: Normalisation | None = None
-    max_qc_variation: int | None = None  # 0 keeps every column
-    field: FieldName | None = None  # last, since it hides the function of that name
-
-    def __post_init__(self) -> None:
-        for name, (label, low, high) in RANGES.items():
-            value = getattr(self, name)
-            if self._is_set(name) and not (
-                isinstance(value, Integral) and low <= int(value) <= high
-            ):
-                raise InputError(
-                    f"{label} must be a whole number from {low:,} to {high:,}, not {value!r}."
-                )
-        for name, allowed in CHOICES.items():
-            if self._is_set(name):
-                _check_choice(name, getattr(self, name), allowed)
-        _check_dates(*self.background_dates)
-        for column, role in self.roles.items():
-            _check_choice(f"role of “{column}”", role, get_args(Role))
-
     @property
     def in_effect(self) -> "Settings":
-        """With the defaults in place of those that belong to a choice which was not made."""
+        """These settings, with the default for each that belongs to a choice which was not made."""
         applies = {
             "impute_response": self.imputer == "proximity",
             "dissimilarity": self.method == "published",
@@ -156,28 +379,12 @@ class Settings:
         }
         return replace(self, **{n: getattr(Settings, n) for n, on in applies.items() if not on})
 
-    def _is_set(self, name: str) -> bool:
-        """False only for a setting that may be left to rfviz, and is."""
-        return getattr(self, name) is not None or getattr(Settings, name) is not None
+    @property
+    def field_options(self) -> dict[str, Any]:
+        """The fields' settings that change the table."""
+        return {option.name: getattr(self, option.name) for option in fields(FIELD_TABLE_SETTINGS)}
 
 
 def most_compared(max_k: int | None) -> int:
     """Return the largest number of clusters that is scanned and resampled."""
     return max_k or USUAL_MAX_K
-
-
-def _check_dates(first: str, last: str) -> None:
-    for day in filter(None, (first, last)):
-        try:
-            is_plain = date.fromisoformat(day).isoformat() == day
-        except ValueError:
-            is_plain = False
-        if not is_plain:
-            raise InputError(f"Write the background's dates as 2024-01-31, not as “{day}”.")
-    if last and first > last:
-        raise InputError(f"The background's first date, {first}, is after its last, {last}.")
-
-
-def _check_choice(name: str, value: object, allowed: tuple[str, ...]) -> None:
-    if value not in allowed:
-        raise InputError(f"The {name} must be one of {', '.join(allowed)}, not {value!r}.")

@@ -4,10 +4,10 @@ import hashlib
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
-from functools import partial
+from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
@@ -16,60 +16,38 @@ from rfviz import __version__, text
 from rfviz.analysis import memory, stages
 from rfviz.analysis.distributed import running_on
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.project import open_project, save_project
+from rfviz.analysis.project import open_project
 from rfviz.analysis.rereading import check_reading
+from rfviz.analysis.settings import ClusterFlags
 from rfviz.cli import ENCODING_ADVICE, arguments
 from rfviz.cli.folder import Folder, Origin, claimed
 from rfviz.core import progress
 from rfviz.core.parallel import in_threads, threads
 from rfviz.errors import InputError
-from rfviz.fields.water.monitoring.background import within
-from rfviz.fields.water.monitoring.standards import read_standards
-from rfviz.fields.water.report import Study, caveats, files, findings
-from rfviz.present import tables
+from rfviz.fields import FIELDS
+from rfviz.forms import given_flags, number
+from rfviz.present import files, tables
 from rfviz.present.command import flags_for
-from rfviz.present.deck import deck_pptx
-from rfviz.present.document import report_html
-from rfviz.present.summary import summarise
+from rfviz.present.files import PROJECT
+from rfviz.present.outputs import Outputs, outputs_of
+from rfviz.present.report import report_html
+from rfviz.present.summary import moves_finding, summarise
 from rfviz.present.tables import PREPARED
-from rfviz.present.typing import preparation, table_for_sql, typing_sql
-from rfviz.present.workbook import fits_a_workbook, workbook_xlsx
+from rfviz.present.typing import preparation, table_for_sql
+from rfviz.present.workbook import fits_a_workbook
 from rfviz.table.matching import NewRows
-from rfviz.table.options import Pivot
+from rfviz.table.options import Pivot, ReadOptions
 from rfviz.table.overview import column_overview
 from rfviz.table.reading import load, read_codebook
 from rfviz.table.table import Source, Table
 
-PROJECT = "analysis.rfviz"
 ASSIGNED = ("clusters.csv", "details.csv")
 PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
 # For a large table, these are written one at a time.
 HOLDING_A_COPY = {"clusters.csv", "imputed.csv", PREPARED, "workbook.xlsx", "proximity.csv"}
 RESULTS = (*arguments.OUTPUTS, "details.csv", "moves.csv")
-
-
-def _summary_json(analysis: Analysis) -> bytes:
-    asked = caveats.questions(Study(analysis)) if analysis.is_monitoring else []
-    questions = [{"question": question.words, "flag": question.flag} for question in asked]
-    return json.dumps(summarise(analysis).as_json() | {"questions": questions}, indent=2).encode()
-
-
-WRITERS: dict[str, Callable[[Analysis], bytes]] = {
-    "clusters.csv": tables.clusters_csv,
-    "imputed.csv": tables.filled_csv,
-    PREPARED: tables.prepared_csv,
-    "summary.json": _summary_json,
-    "report.html": report_html,
-    PROJECT: save_project,
-    "deck.pptx": deck_pptx,
-    "workbook.xlsx": workbook_xlsx,
-    "map.csv": tables.map_csv,
-    "proximity.csv": tables.proximity_csv,
-    "differences.csv": tables.differences_csv,
-    "typing.sql": typing_sql,
-    **{name: partial(files.content, name) for name in files.NAMES},
-}
+USUAL_WORKBOOK_CELLS = 500_000  # a larger one is slow, and is written only when asked for
 
 
 def inspect(parsed: Namespace) -> None:
@@ -107,20 +85,25 @@ def inspect(parsed: Namespace) -> None:
 def run(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
         analysis = _open(parsed)
-        inputs = [parsed.file, *filter(None, [parsed.labels, parsed.standards])]
+        inputs = [
+            path for key, path in vars(parsed).items() if isinstance(path, Path) and key != "out"
+        ]
         folder = until_done.enter_context(claimed(parsed.out, inputs))
         table = analysis.get(stages.as_read)
-        for advice, flag in zip(_reshaping(table), ("pivot", "transpose"), strict=True):
-            if advice and getattr(parsed, flag) is not False:
+        answers = {"pivot": parsed.pivot, "transpose": analysis.settings.read.transpose}
+        for advice, flag in zip(_reshaping(table), answers, strict=True):
+            if advice and answers[flag] is not False:
                 raise InputError(f"{advice} To cluster its rows as they are, add --no-{flag}.")
-        analysis, notes = _with_standards(analysis, parsed)
-        names = parsed.write or _usual_outputs(analysis, bool(parsed.background))
+        notes = []
+        for field in FIELDS:
+            analysis, more = field.outputs(analysis).before_run(_flags(parsed, field.flags))
+            notes += more
+        names = parsed.write or _usual_outputs(analysis, parsed)
         folder.check_room_for(names)
         origin = _origin(analysis, parsed)
         if not parsed.replace:
             _check_earlier_run(folder, names, origin)
         _check_report_columns(analysis)
-        _check_background(analysis)
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.partitions)
         analysis = _write(analysis, parsed, names, folder)
@@ -136,8 +119,8 @@ def run(parsed: Namespace) -> None:
             driver.sentence,
             *([f"{driver.remedy}: add {flags_for(driver.changes)}"] if driver.remedy else []),
         )
-    if analysis.is_monitoring:
-        _print_study(Study(analysis))
+    if (outputs := outputs_of(analysis)).applies:
+        _print_findings(outputs)
     elif "typing.sql" in names:
         print(
             f"Typing: {analysis.get(stages.typing).finding(summary.noun)}.", preparation(analysis)
@@ -150,25 +133,25 @@ def run(parsed: Namespace) -> None:
         print(f"Removed from an earlier run: {text.listing(removed, 10)}.")
 
 
-def _print_study(study: Study) -> None:
-    asked = [
-        f"{question.words} To answer, add {question.flag}" for question in caveats.questions(study)
-    ]
-    doubts = [*caveats.doubts(study), *caveats.set_aside(study)]
-    lines = [*findings.findings(study), " ".join(findings.cluster_check(study)), *doubts]
-    print(
-        "", findings.headline(study), *lines, *([] if study.with_new_rows else asked), "", sep="\n"
-    )
+def _flags(parsed: Namespace, kind: type) -> Any:
+    return kind(**given_flags(parsed, kind))
+
+
+def _print_findings(outputs: Outputs) -> None:
+    questions = [] if outputs.with_new_rows else outputs.questions()
+    asked = [f"{question.words} To answer, add {question.flag}" for question in questions]
+    lines = [*outputs.findings(), " ".join(outputs.on_the_clusters()), *outputs.caveats(), *asked]
+    print("", *lines, "", sep="\n")
 
 
 def _write(analysis: Analysis, parsed: Namespace, names: list[str], folder: Folder) -> Analysis:
-    """Writing keeps one core busy, so the stability is checked meanwhile."""
+    """Write the files. That keeps one core busy, so the stability is checked meanwhile."""
     checks = [stages.resamples_at_k] if PRESENTED & set(names) else []
 
     def write(name: str) -> None:
         for check in checks if name in ("summary.json", PROJECT) else ():
             analysis.get(check)  # they hold it only if it is there, and all files must agree
-        folder.write(name, WRITERS[name](analysis))
+        folder.write(name, files.content(name, analysis))
         memory.give_back()
 
     with analysis.meanwhile(*checks), threads(analysis.n_jobs):
@@ -189,13 +172,13 @@ def _others(names: list[str]) -> list[str]:
 
 def _origin(analysis: Analysis, parsed: Namespace) -> Origin:
     assert isinstance(analysis.data, Source)
-    labelling = (parsed.merge, parsed.name, parsed.note, parsed.background)
-    choices = repr((__version__, analysis.settings, labelling)).encode()
+    flags = [_flags(parsed, kind) for kind in (ClusterFlags, *(field.flags for field in FIELDS))]
+    choices = repr((__version__, analysis.settings, flags)).encode()
     return Origin("run", analysis.data.sha256, hashlib.sha256(choices).hexdigest())
 
 
 def _check_earlier_run(folder: Folder, names: list[str], origin: Origin) -> None:
-    """Earlier results that this run does not write may stay only if they are its own."""
+    """Refuse a folder with results of another run that this one would not write again."""
     if folder.origin.source != origin.source and folder.earlier([PROJECT]):
         raise InputError(
             f"{folder.path} holds the project of another file, or of another version of this "
@@ -211,8 +194,9 @@ def _check_earlier_run(folder: Folder, names: list[str], origin: Origin) -> None
 
 
 def _check_report_columns(analysis: Analysis) -> None:
-    """Mistakes are refused before the long work."""
-    table, settings = analysis.get(stages.table), analysis.settings
+    """Refuse mistaken names of columns, before the long work."""
+    table = analysis.get(stages.table)
+    settings = analysis.settings
     limited = {**settings.thresholds, **settings.lower_thresholds}
     for name in (*settings.report.columns, *settings.typing_columns, *limited):
         if table[name].kind != "number" and name in limited:
@@ -220,62 +204,37 @@ def _check_report_columns(analysis: Analysis) -> None:
     analysis.get(stages.weights)
 
 
-def _check_background(analysis: Analysis) -> None:
-    """Refuse names and dates that pick out no sample, before the long work."""
-    settings = analysis.settings
-    if settings.site_names:
-        spelled = set(analysis.with_settings(site_names={}).get(stages.samples).site_names)
-        if unknown := [f"“{name}”" for name in settings.site_names if name not in spelled]:
-            raise InputError(f"No site is called {text.listing(unknown)}.")
-    if settings.background_where and analysis.get(stages.background_sites).dropped:
-        raise InputError(
-            "All the samples named as background are left out by a filter or as checks."
-        )
-    if (
-        any(settings.background_dates)
-        and not within(analysis.get(stages.samples), *settings.background_dates).any()
-    ):
-        raise InputError("No sample is dated within --background-dates.")
-
-
 def _merged_and_named(analysis: Analysis, parsed: Namespace) -> Analysis:
-    if parsed.merge:
-        analysis = analysis.merged([[number - 1 for number in parts] for parts in parsed.merge])
-    for number, name in parsed.name:
-        analysis = analysis.annotated("names", int(arguments.number(number, "--name")) - 1, name)
-    for number, note in parsed.note:
-        analysis = analysis.annotated("comments", int(arguments.number(number, "--note")) - 1, note)
-    if parsed.background:
-        analysis = analysis.with_background([number - 1 for number in parsed.background])
+    flags = _flags(parsed, ClusterFlags)
+    if flags.merge:
+        analysis = analysis.merged([[part - 1 for part in parts] for parts in flags.merge])
+    for cluster, name in flags.names.items():
+        analysis = analysis.annotated("names", int(number(cluster, "--name")) - 1, name)
+    for cluster, note in flags.comments.items():
+        analysis = analysis.annotated("comments", int(number(cluster, "--note")) - 1, note)
+    for field in FIELDS:
+        analysis = field.outputs(analysis).after_clustering(_flags(parsed, field.flags))
     return analysis
 
 
-def _with_standards(analysis: Analysis, parsed: Namespace) -> tuple[Analysis, list[str]]:
-    """A threshold on the command line comes before the file's."""
-    if not parsed.standards:
-        return analysis, []
-    lines = map("\t".join, read_codebook(load(parsed.standards)).rows)
-    found, own = read_standards(lines, analysis.get(stages.table).columns), analysis.settings
-    changes = {
-        "thresholds": {**found.highest, **own.thresholds},
-        "lower_thresholds": {**found.lowest, **own.lower_thresholds},
-    }
-    return analysis.with_settings(**changes), list(found.notes)
-
-
-def _usual_outputs(analysis: Analysis, has_background: bool) -> list[str]:
-    """Return those that apply; the slow ones are written only when asked for."""
-    slow = {"proximity.csv"} | (set() if fits_a_workbook(analysis, 500_000) else {"workbook.xlsx"})
-    has_sites = analysis.is_monitoring or has_background
-    moot = set(files.NAMES) - set(files.applying(analysis) if has_sites else ())
+def _usual_outputs(analysis: Analysis, parsed: Namespace) -> list[str]:
+    """Return the files that apply; the slow ones are written only when asked for."""
+    skipped = {"proximity.csv"}
+    if not fits_a_workbook(analysis, USUAL_WORKBOOK_CELLS):
+        skipped.add("workbook.xlsx")
     if not analysis.get(stages.adjustment).changed_columns:
-        moot.add(PREPARED)
-    return [name for name in arguments.OUTPUTS if name not in slow | moot]
+        skipped.add(PREPARED)
+    for field in FIELDS:
+        outputs = field.outputs(analysis)
+        applying = outputs.files() if outputs.will_apply(_flags(parsed, field.flags)) else ()
+        skipped |= set(field.files).difference(applying)
+    return [name for name in arguments.OUTPUTS if name not in skipped]
 
 
 def assign(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
-        project, new = load(parsed.project), load(parsed.file)
+        project = load(parsed.project)
+        new = load(parsed.file)
         folder = until_done.enter_context(claimed(parsed.out, [parsed.file, parsed.project]))
         folder.check_room_for(ASSIGNED)
         if folder.origin.command == "run" and (results := folder.earlier(RESULTS)):
@@ -284,22 +243,19 @@ def assign(parsed: Namespace) -> None:
                 "that, choose another --out."
             )
         analysis = open_project(project.content, _jobs(parsed))
-        overrides = arguments.read_options(parsed)
-        if given := arguments.pivot_fields(parsed):
+        flags = _flags(parsed, arguments.AssignFlags)
+        overrides = _flags(parsed, ReadOptions)
+        if given := given_flags(parsed, Pivot):
             overrides = replace(overrides, pivot=_pivot(analysis.settings.read.pivot, given))
-        analysis = _matched(analysis.with_new_rows(NewRows(new, overrides)), dict(parsed.match))
-        assignment, positions = analysis.get(stages.assignment), analysis.get(stages.new_positions)
-        named = analysis.get(stages.names)
-        folder.write(
-            "details.csv", tables.to_csv(tables.assigned_details(assignment, named, positions))
-        )
-        folder.write("clusters.csv", tables.to_csv(tables.assigned_rows(assignment, named)))
-        written = list(ASSIGNED)
-        if len(moves := analysis.get(stages.moves)):
-            folder.write("moves.csv", tables.to_csv(moves))
-            written.append("moves.csv")
-        if analysis.is_monitoring:
-            written += _write_next_round(analysis, parsed, folder)
+        analysis = _matched(analysis.with_new_rows(NewRows(new, overrides)), flags.matches)
+        if flags.single_rows:
+            analysis = analysis.with_report(single_rows=True)
+        assignment = analysis.get(stages.assignment)
+        outputs = outputs_of(analysis, with_new_rows=True)
+        written = []
+        for name, content in _assigned_files(analysis, outputs):
+            folder.write(name, content)
+            written.append(name)
         folder.publish(Origin("assign"), removing=_others(written))
     print(*assignment.notes, *_advice(assignment.table, reshaping=False), sep="\n")
     for ours, theirs in analysis.get(stages.matched).proposed.items():
@@ -310,29 +266,26 @@ def assign(parsed: Namespace) -> None:
             f"{name}: {text.count(row.rows, 'row')}, {text.percent(row.new)} (originally "
             f"{text.percent(row.original)}), {row.flagged:,} flagged as unusual"
         )
-    study = Study(analysis, with_new_rows=True)
-    print(findings.moves(study))
-    if analysis.is_monitoring:
-        _print_study(study)
+    print(moves_finding(analysis))
+    if outputs.applies:
+        _print_findings(outputs)
     print(f"Wrote {text.listing(written, 10)} to {parsed.out}.")
 
 
-def _write_next_round(analysis: Analysis, parsed: Namespace, folder: Folder) -> list[str]:
-    """Write the sites' statuses and the report as of the new rows; return the files' names."""
-    names = files.of_a_round(analysis)
-    for name in names:
-        folder.write(name, files.content(name, analysis, with_new_rows=True))
-    if parsed.single_rows:
-        analysis = analysis.with_report(single_rows=True)
-    folder.write("report.html", report_html(analysis, with_new_rows=True))
-    return [*names, "report.html"]
+def _assigned_files(analysis: Analysis, outputs: Outputs) -> Iterator[tuple[str, bytes]]:
+    yield "clusters.csv", tables.assigned_csv(analysis)
+    yield "details.csv", tables.details_csv(analysis)
+    if len(moves := analysis.get(stages.moves)):
+        yield "moves.csv", tables.to_csv(moves)
+    if outputs.applies:  # the field's own findings, as of the new rows
+        yield from ((name, outputs.file(name)) for name in outputs.files())
+        yield "report.html", report_html(analysis, with_new_rows=True)
 
 
-def _matched(analysis: Analysis, matches: dict[str, str]) -> Analysis:
-    """A saved match that no longer applies is passed over; one just typed is a mistake."""
+def _matched(analysis: Analysis, matches: Mapping[str, str]) -> Analysis:
+    """Return the analysis with the matches just typed. Unlike a saved one, each must apply."""
     wanted = {variable.name for variable in analysis.get(stages.assigner).wanted}
-    if analysis.is_monitoring:
-        wanted |= {column.name for column in analysis.get(stages.samples).columns}
+    wanted |= outputs_of(analysis).needed_columns()
     for ours, theirs in matches.items():
         if ours not in wanted:
             raise InputError(
@@ -351,13 +304,13 @@ def _jobs(parsed: Namespace) -> int:
 
 
 def _open(parsed: Namespace) -> Analysis:
-    codebook = read_codebook(load(parsed.labels)) if parsed.labels else None
-    settings = arguments.settings(
-        parsed, replace(arguments.read_options(parsed), codebook=codebook)
-    )
+    options = given_flags(parsed, ReadOptions)
+    if "codebook" in options:
+        options["codebook"] = read_codebook(load(options["codebook"]))
+    settings = arguments.settings(parsed, ReadOptions(**options))
     check_reading(settings)
     analysis = Analysis(load(parsed.file), settings, _jobs(parsed))
-    given = arguments.pivot_fields(parsed)
+    given = given_flags(parsed, Pivot)
     if not (parsed.pivot or given):
         return analysis
     suggested = None
@@ -375,7 +328,7 @@ def _pivot(start: Pivot | None, given: dict[str, Any]) -> Pivot:
 
 
 def _reshaping(table: Table) -> tuple[str, str]:
-    """Advice to pivot, and advice to transpose."""
+    """Return the advice to pivot and the advice to transpose; either may be empty."""
     pivot = table.suggested_pivot
     return (
         "This looks like a long lab export, with one row per result. Add --pivot for one row per "
@@ -389,7 +342,7 @@ def _reshaping(table: Table) -> tuple[str, str]:
 
 
 def _advice(table: Table, *, reshaping: bool = True) -> list[str]:
-    """The flags that answer the reader's questions."""
+    """Say which flags answer the reader's questions."""
     lines = list(filter(None, _reshaping(table))) if reshaping else []
     if table.guessed_encoding:
         lines.append(ENCODING_ADVICE)
@@ -403,7 +356,7 @@ def _advice(table: Table, *, reshaping: bool = True) -> list[str]:
 
 @contextmanager
 def _progress_bar() -> Iterator[None]:
-    """Shown on a terminal only."""
+    """Show the progress of the work inside the block, if there is a terminal."""
     layout = "{desc} {percentage:3.0f}% {bar} {elapsed}"
     with tqdm(total=1, bar_format=layout, file=sys.stderr, disable=None, leave=False) as bar:
 

@@ -1,42 +1,21 @@
-"""What kind of study a table is from, and what an expert in it would do first."""
+"""The fields of study that rfviz knows. Each is a folder, and a line here.
 
-from dataclasses import dataclass
+Nothing outside this package names a field. See `Field` for what one can supply.
+"""
 
-from rfviz.analysis.settings import FieldName
-from rfviz.fields.general import General
-from rfviz.fields.omics.rules import Omics
-from rfviz.fields.survey.rules import Survey
-from rfviz.fields.water.rules import Water
-from rfviz.table.table import Table
+from pkgutil import resolve_name
 
+from rfviz.fields.field import Field
+
+GENERAL = Field("general", "General", "a general table")
 # In the order in which they are tried: a wide table of trace elements is water, not omics.
-FIELDS: dict[FieldName, General] = {
-    "water": Water(),
-    "survey": Survey(),
-    "omics": Omics(),
-    "general": General(),
-}
+FIELDS: list[Field] = [
+    resolve_name("rfviz.fields.water:WATER"),
+    resolve_name("rfviz.fields.survey:SURVEY"),
+    resolve_name("rfviz.fields.omics:OMICS"),
+    GENERAL,
+]
 
 
-@dataclass(frozen=True)
-class FieldChoice:
-    name: FieldName = "general"
-    reason: str = ""  # empty if the user chose it
-
-    @property
-    def knowledge(self) -> General:
-        return FIELDS[self.name]
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        if self.name == "general":
-            return ()
-        why = f", because {self.reason}" if self.reason else ""
-        return (f"The table was treated as {self.knowledge.described_as}{why}.",)
-
-
-def choose_field(table: Table, chosen: FieldName | None) -> FieldChoice:
-    if chosen:
-        return FieldChoice(chosen)
-    found = ((name, field.recognise(table)) for name, field in FIELDS.items())
-    return next(FieldChoice(name, reason) for name, reason in found if reason)
+def field_named(name: str) -> Field:
+    return {field.name: field for field in FIELDS}[name]

@@ -1,192 +1,157 @@
-"""The report: one HTML file that needs nothing else, and prints on A4."""
+"""What sections draw on. This is the one place that keeps single rows out of a document."""
 
-import json
-from collections.abc import Iterator
-from dataclasses import replace
-from datetime import date
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from pathlib import PurePath
+from typing import Literal, TypeVar
 
+import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-from plotly.io import templates
-from plotly.offline import get_plotlyjs
 
-from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import ReportOptions
-from rfviz.assess.description import differences, markers
-from rfviz.core.maps.heatmap import MAX_HEATMAP_ROWS
-from rfviz.fields.water.report import Study, sections
-from rfviz.present import contents
-from rfviz.present.figures import heatmap, maps, profiles, style
-from rfviz.present.figures.distributions import by_group
-from rfviz.present.figures.markers import marker_heatmap
-from rfviz.present.figures.typing import diagram, outline
-from rfviz.present.summary import Summary
-from rfviz.present.typing import preparation
+from rfviz.analysis.settings import Settings
+from rfviz.analysis.staging import Stage
+from rfviz.assess.description import differences
+from rfviz.assess.description.markers import Markers
+from rfviz.forms import RowsWhere, forms_of
+from rfviz.present.outputs import Outputs, outputs_of
+from rfviz.present.summary import Summary, summarise
+from rfviz.table.filters import matching
+from rfviz.table.reported import Reported
+from rfviz.table.roles import may_name_rows
 
-WIDTH = 700  # of an A4 page's text, in CSS pixels
-_FONT = {"family": "system-ui, sans-serif", "size": 12, "color": "#333"}
-_TEMPLATES = Environment(
-    loader=PackageLoader("rfviz.present"), autoescape=True, undefined=StrictUndefined
-)
+Result = TypeVar("Result")
+Medium = Literal["page", "report", "deck", "workbook"]
+
+FEWEST_SHOWN = 3  # the typical values of a smaller cluster are in effect a single row's
 
 
-def report_html(analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
-    """Return the report. With the new rows, its sites are judged as of those."""
-    summary, options = contents.shareable(analysis), _options(analysis)
-    charts: list[dict[str, Any]] = []
-    withheld = contents.withheld(analysis)
-    commands = contents.repeat_commands(analysis, withheld)
-    study = Study(analysis, with_new_rows, options.single_rows)
+@dataclass(frozen=True, eq=False)
+class Document:
+    """An analysis as one medium may show it."""
 
-    def chart(figure: go.Figure | dict[str, Any]) -> Markup:
-        if isinstance(figure, go.Figure):
-            figure = json.loads(figure.update_layout(template=None).to_json())
-        charts.append(figure)
-        return Markup('<div class="chart" id="chart-{}" style="height:{}px"></div>').format(
-            len(charts) - 1, figure["layout"]["height"]
-        )
+    analysis: Analysis
+    medium: Medium
+    with_new_rows: bool = False
 
-    page = _TEMPLATES.get_template("report.html").render(
-        title=contents.title(analysis),
-        today=f"{date.today().day} {date.today():%B %Y}",
-        options=options,
-        summary=summary,
-        cautions=contents.cautions(analysis),
-        sections=_Sections(analysis, summary),
-        later_file=with_new_rows and analysis.get(stages.new_table).name,
-        water=sections.context(study) if analysis.is_monitoring else None,
-        methods=contents.methods(analysis, withheld),
-        commands=commands,
-        withheld=contents.WITHHELD if contents.WITHHELD in "".join(commands.values()) else "",
-        chart=chart,
-        charts=charts,
-        look={
-            "template": templates["plotly_white"].to_plotly_json(),
-            "width": WIDTH,
-            "font": _FONT,
-        },
-        colour=style.colour,
-        percent=text.percent,
-        config={**style.CONFIG, "modeBarButtons": [["resetScale2d"]]},
-        save_buttons=Markup(style.SAVE_BUTTONS),
-        plotly=Markup(get_plotlyjs()),
-    )
-    return page.encode()
-
-
-def _options(analysis: Analysis) -> ReportOptions:
-    """A report on sites gives the clusters less room, unless its sections were chosen."""
-    options = analysis.settings.report
-    if not analysis.is_monitoring or set(options.sections) != set(ReportOptions.sections):
-        return options
-    spared = set() if options.columns else {"charts"}
-    if analysis.get(stages.verdict).verdict == "none":
-        spared |= {"map", "cards", "outcomes", "overview"}
-    return replace(options, sections=tuple(s for s in options.sections if s not in spared))
-
-
-class _Sections:
-    """Built only if the template asks, so that a section left out is nowhere in the file."""
-
-    MAP_ROWS = maps.GLANCE_POINTS
-    MOST_DESCRIBED = 15
-    DIFFERENCES, MARKERS = differences.MEANING, markers.MEANING
-    MEDOIDS = maps.MEDOIDS
-    HEATMAP_ROWS = MAX_HEATMAP_ROWS
-
-    def __init__(self, analysis: Analysis, summary: Summary) -> None:
-        self.analysis, self.summary, self.names = analysis, summary, summary.names
-        self.clustering = analysis.get(stages.clustering)
-        self.single_rows = analysis.settings.report.single_rows
-        self.row_names = analysis.get(stages.row_names) if self.single_rows else None
-
-    @cached_property
-    def canvas(self) -> maps.Canvas:
-        return maps.Canvas.thinned(
-            self.analysis.get(stages.main_map), self.clustering, self.row_names
-        )
-
-    def map(self) -> go.Figure:
-        return maps.by_cluster(self.canvas, self.clustering, self.names, 420)
-
-    def heatmap(self) -> go.Figure:
-        return heatmap.heatmap(self.analysis.get(stages.heatmap), self.row_names, self.names)
-
-    def overview(self) -> go.Figure:
-        return profiles.overview(self.summary.effects, self.summary.typical, self.names)
-
-    def markers(self) -> tuple[go.Figure, pd.DataFrame] | None:
-        analysis = self.analysis
-        if not (found := analysis.get(stages.markers)) or not self._may_show_all:
-            return None
-        described = (
-            analysis.get(stages.differences).tests.index
-            if "outcomes" in analysis.settings.report.sections
-            else []
-        )
-        figure = marker_heatmap(
-            found,
-            self.clustering.labels,
-            self.names,
-            analysis.get(stages.labels),
-            list(map(analysis.column, described)),
-            self.row_names,
-        )
-        return figure, markers.in_words(found, self.names, max(3, 24 // len(self.names)))
+    def get(self, stage: Stage[Result]) -> Result:
+        return self.analysis.get(stage)
 
     @property
-    def _may_show_all(self) -> bool:
-        return self.single_rows or self.clustering.sizes.min() >= contents.FEWEST_SHOWN
+    def is_presented(self) -> bool:
+        """Whether it is for an audience, and not for the analyst's own work."""
+        return self.medium in ("report", "deck")
 
-    def described(self) -> pd.DataFrame:
-        tested = self.analysis.get(stages.differences).tests.index
-        names = tested.difference(contents.background_columns(self.analysis), sort=False)
-        return contents.shareable_differences(self.analysis, names[: self.MOST_DESCRIBED])
+    @property
+    def is_private(self) -> bool:
+        """Whether it may show no single row."""
+        return self.is_presented and not self.analysis.settings.report.single_rows
 
-    def typing(self) -> tuple[str, go.Figure, str, pd.DataFrame] | None:
-        tool = self.analysis.get(stages.typing)
-        if not tool.root.branches or self.analysis.is_monitoring:
-            return None
-        confusion = pd.DataFrame(
-            tool.confusion, self.names, [f"Typed as {i + 1}" for i in range(tool.k)]
+    def shows(self, section: str) -> bool:
+        return (
+            not (section and self.is_presented) or section in self.analysis.settings.report.sections
         )
-        about = f"{tool.about} {preparation(self.analysis)}"
-        return tool.finding(self.summary.noun), diagram(outline(tool, self.names)), about, confusion
 
-    def key_charts(self) -> Iterator[tuple[str, go.Figure, int]]:
-        """Each with its column's title and number of gaps."""
-        for name in contents.key_columns(self.analysis):
-            column = contents.shareable_column(self.analysis, name)
-            figure = by_group(column, self.clustering.labels, self.names, dots=self.single_rows)
-            yield column.variable.title, figure, int(self.analysis.column(name).missing.sum())
+    @cached_property
+    def outputs(self) -> Outputs:
+        return outputs_of(self.analysis, self.with_new_rows, named=not self.is_private)
 
-    def thresholds(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        table, limits = self.analysis.get(stages.table), self.analysis.settings.thresholds
-        # With sites, the background table and the list of sites say the same more briefly.
-        for name, counts in (
-            {} if self.analysis.is_monitoring else self.analysis.get(stages.exceedances)
-        ).items():
-            yield f"{table[name].title} over {limits[name]:,.10g}", counts.table(self.names)
+    @property
+    def default_title(self) -> str:
+        return f"{self.outputs.subject} in {PurePath(self.analysis.data.name).stem}"
 
-    def places(self) -> go.Figure | None:
-        """A dot on the ground identifies its row."""
-        names = self.analysis.get(stages.coordinates)
-        if not names or self.row_names is None or self.analysis.is_monitoring:
-            return None
-        east, north = (self.analysis.column(name) for name in names[:2])
-        return profiles.in_space(east, north, self.clustering.labels, self.names, self.row_names)
+    @property
+    def title(self) -> str:
+        return self.analysis.settings.report.title or self.default_title
 
-    def times(self) -> go.Figure | None:
-        """Where each site was sampled once, it would show where the survey went and no change."""
-        visits = self.analysis.get(stages.visits)
-        if not (visits.repeated and visits.date) or self.analysis.is_monitoring:
-            return None
-        return profiles.over_time(
-            self.analysis.column(visits.date), self.clustering.labels, self.names
+    @property
+    def names(self) -> list[str]:
+        return self.get(stages.names)
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.get(stages.clustering).labels
+
+    @property
+    def row_names(self) -> np.ndarray | None:
+        return None if self.is_private else self.get(stages.row_names)
+
+    @cached_property
+    def _hidden(self) -> np.ndarray:
+        """Per cluster, whether it is too small to be described."""
+        return (self.get(stages.clustering).sizes < FEWEST_SHOWN) & self.is_private
+
+    @cached_property
+    def summary(self) -> Summary:
+        """The summary. A page has the stability only once it is known; the others wait for it."""
+        if self.medium != "page":
+            self.get(stages.stability)
+        summary = summarise(self.analysis)
+        if self.is_presented:
+            summary = self._without_unwanted_outcomes(summary)
+        return _without_single_rows(summary, self._hidden) if self.is_private else summary
+
+    def _without_unwanted_outcomes(self, summary: Summary) -> Summary:
+        if not self.shows("outcomes"):
+            amount = summary.amount if summary.amount and not summary.amount.clear else None
+            return replace(summary, outcomes=[], alike=[], amount=amount)
+        defining = self.outputs.defining_columns()
+        labels = self.get(stages.labels).of(defining)
+        return replace(
+            summary,
+            outcomes=[outcome for outcome in summary.outcomes if outcome.column not in defining],
+            alike=[name for name in summary.alike if name not in labels],
         )
+
+    def column(self, name: str) -> Reported:
+        column = self.analysis.column(name)
+        return column.hiding(self._hidden[self.labels]) if self._hidden.any() else column
+
+    def differences(self, names: Sequence[str]) -> pd.DataFrame:
+        """Return these columns by cluster, in words."""
+        table = self.get(stages.differences).table
+        chosen = differences.Differences(table[table["column"].isin(names)])
+        words = differences.in_words(chosen, self.get(stages.reported), self.names, len(names))
+        words.iloc[:, 1 + np.flatnonzero(self._hidden)] = ""
+        return words
+
+    @property
+    def markers(self) -> Markers | None:
+        return None if self._hidden.any() else self.get(stages.markers)
+
+    @cached_property
+    def withheld(self) -> set[str]:
+        """The columns whose values may not be given, as they point to rows."""
+        if not self.is_private:
+            return set()
+        table = self.get(stages.table)
+        roles = self.get(stages.selection).roles
+
+        def points_to_rows(name: str, values: Sequence[str]) -> bool:
+            rare = any(matching(table[name], [value]).sum() < FEWEST_SHOWN for value in values)
+            return rare or roles[name] == "id" or may_name_rows(table[name])
+
+        filters = [name for name, form in forms_of(Settings).items() if isinstance(form, RowsWhere)]
+        picked = (getattr(self.analysis.settings, name) or {} for name in filters)
+        names = {name for own in picked for name in own if points_to_rows(name, own[name])}
+        return names | self.outputs.identifying_columns()
+
+
+def _without_single_rows(summary: Summary, hidden: np.ndarray) -> Summary:
+    """Return the summary without its medoids, or any figure of the `hidden` clusters."""
+    cards = [
+        replace(card, medoid="", traits=[] if hides else card.traits)
+        for card, hides in zip(summary.clusters, hidden, strict=True)
+    ]
+    if not hidden.any():
+        return replace(summary, clusters=cards)
+    typical = summary.typical.copy()
+    typical.iloc[:, np.flatnonzero(hidden)] = ""
+    masked = (
+        replace(o, values=tuple(np.where(hidden, np.nan, o.values)), shares_of_total=None)
+        for o in summary.outcomes
+    )
+    outcomes = [outcome for outcome in masked if not np.isnan(outcome.values).all()]
+    return replace(summary, clusters=cards, typical=typical, outcomes=outcomes, amount=None)

@@ -7,10 +7,16 @@ from datetime import datetime, time, timedelta
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 
+from rfviz.table.table import Column
+
 Value = str | float | bool | datetime | None
+SHEET_ROWS = 1_048_575  # Excel's, less our header
+SHEET_COLUMNS = 16_380  # and less our own columns
+SHARE = "0.0%"
 MAX_TEXT = 32_767
 _LARGEST = 1e308  # Excel keeps 15 digits, up to this
 _EPOCH, _FIRST_DAY = datetime(1970, 1, 1), datetime(1900, 3, 1)  # it miscounts the days before
@@ -45,6 +51,9 @@ class SheetWriter:
         self._book = book
         self._format = cache(lambda **look: book.add_format(look))
 
+    def named(self, name: str) -> Any:
+        return self._book.get_worksheet_by_name(name) or self._book.add_worksheet(name)
+
     def sheet(
         self,
         name: str,
@@ -53,7 +62,7 @@ class SheetWriter:
         *,
         wrap: bool = False,
     ) -> Any:
-        sheet = self._book.get_worksheet_by_name(name) or self._book.add_worksheet(name)
+        sheet = self.named(name)
         sheet.freeze_panes(1, 0)
         for j, heading in enumerate(headings):
             self.cell(sheet, 0, j, heading.title, bold=True, bg_color="#EEF2F5", bottom=1)
@@ -89,3 +98,17 @@ class SheetWriter:
             sheet.write_datetime(row, column, value, self._format(**look))
         elif value is not None and math.isfinite(value):
             sheet.write_number(row, column, value, style)
+
+
+def typed_cells(column: Column) -> list[Value]:
+    """Return the cleaned cells, each in the type that a spreadsheet has for it."""
+    cells: list[Value] = list(column.shown())
+    values, levels = column.values.tolist(), cache(typed_level)
+    for i in np.flatnonzero(~np.isnan(column.values) & (column.censored == 0)).tolist():
+        if column.kind == "number":
+            cells[i] = typed_number(values[i], str(cells[i]))
+        elif column.kind == "date":
+            cells[i] = typed_date(values[i], str(cells[i]))
+        elif column.kind == "category":
+            cells[i] = levels(cells[i])
+    return cells

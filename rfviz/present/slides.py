@@ -13,12 +13,23 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.oxml.ns import qn
 from pptx.util import Inches, Pt
 
+from rfviz.present.blocks import Bars, Table
 from rfviz.present.figures.style import INK, colour
 from rfviz.present.figures.typing import Line
 
-QUIET, OTHERS = "#5C6873", "#B8C0C8"
-MARGIN, TOP, HEIGHT, WIDTH = 0.6, 1.65, 5.35, 13.333
-TEXT_WIDTH, FULL_WIDTH = 5.5, WIDTH - 2 * MARGIN
+QUIET = "#5C6873"
+OTHERS = "#B8C0C8"
+PLAIN = "#F6F8FA"
+_ACCENT = "#0B6E8A"
+# In inches.
+WIDTH = 13.333
+MARGIN = 0.6
+TOP = 1.65
+HEIGHT = 5.35
+TEXT_WIDTH = 5.5
+FULL_WIDTH = WIDTH - 2 * MARGIN
+_RIGHT_HALF = MARGIN + TEXT_WIDTH + 0.3
+
 Run = tuple[str, str]  # (a bold line, the plain text under it); either may be empty
 
 
@@ -36,7 +47,7 @@ def _style(font: Any, size: float, shade: str, bold: bool = False) -> None:
     font.size, font.bold, font.color.rgb = Pt(size), bold, RGBColor.from_string(shade[1:])
 
 
-def new_slide(deck: Any, title: str, subtitle: str, accent: str = "#0B6E8A") -> Any:
+def new_slide(deck: Any, title: str, subtitle: str, accent: str) -> Any:
     slide = deck.slides.add_slide(deck.slide_layouts.get_by_name("Title Only"))
     heading, width = slide.shapes.title, Inches(WIDTH - 2 * MARGIN)
     heading.left, heading.top = Inches(MARGIN), Inches(0.25)
@@ -53,7 +64,7 @@ def new_slide(deck: Any, title: str, subtitle: str, accent: str = "#0B6E8A") -> 
     line.word_wrap, line.text = True, clean(subtitle)
     _style(line.paragraphs[0].font, 15 if len(subtitle) < 120 else 12, QUIET)
     band = slide.shapes.add_shape(1, 0, 0, Inches(0.2), deck.slide_height)
-    _fill(band, accent)
+    _fill(band, accent or _ACCENT)
     band.line.fill.background()
     band.shadow.inherit = False
     return slide
@@ -86,24 +97,16 @@ def paragraphs(
         _style(run.font, size, QUIET if paired and not bold else INK, bold)
 
 
-def bars(
-    slide: Any,
-    title: str,
-    categories: Sequence[str],
-    series: dict[str, list[float]],
-    colours: Sequence[str],
-    number_format: str = "0%",
-) -> None:
-    """`colours` go by series if there are several, otherwise by bar."""
-    data = CategoryChartData(number_format)
-    data.categories = [_cell(category) for category in categories]
+def bars(slide: Any, block: Bars) -> None:
+    series = block.series
+    data = CategoryChartData(block.number_format)
+    data.categories = [_cell(category) for category in block.categories]
     for name, values in series.items():
         data.add_series(name, [None if np.isnan(value) else value for value in values])
-    left = MARGIN + TEXT_WIDTH + 0.3
-    box = map(Inches, (left, TOP, WIDTH - left - MARGIN, HEIGHT))
+    box = map(Inches, (_RIGHT_HALF, TOP, WIDTH - _RIGHT_HALF - MARGIN, HEIGHT))
     chart = slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, *box, data).chart
-    _style(chart.font, 13 if len(categories) < 9 else 10, INK)
-    chart.chart_title.text_frame.text = title
+    _style(chart.font, 13 if len(block.categories) < 9 else 10, INK)
+    chart.chart_title.text_frame.text = block.title
     _style(chart.chart_title.text_frame.paragraphs[0].runs[0].font, 15, QUIET)
     chart.has_legend = len(series) > 1
     if chart.has_legend:
@@ -115,9 +118,8 @@ def bars(
     plot = chart.plots[0]
     plot.gap_width, plot.has_data_labels = 60, True
     plot.data_labels.show_value = True
-    for part, shade in zip(
-        plot.series if len(series) > 1 else plot.series[0].points, colours, strict=True
-    ):
+    coloured = plot.series if len(series) > 1 else plot.series[0].points
+    for part, shade in zip(coloured, block.colours, strict=True):
         _fill(part.format, shade)
     _keep_negative_bars_filled(plot)
 
@@ -135,14 +137,19 @@ def _fill(shape: Any, shade: str) -> None:
     shape.fill.fore_color.rgb = RGBColor.from_string(shade[1:])
 
 
-def grid(slide: Any, rows: Sequence[Sequence[str]], shades: Sequence[Sequence[str]]) -> None:
-    """A table whose first row names the clusters, and whose first column names the figures."""
-    n_columns, first = len(rows[0]), 3.6
+def grid(slide: Any, block: Table, *, beside_text: bool) -> None:
+    """Draw a table whose first row and first column name the others."""
+    rows = [list(block.frame.columns), *block.frame.astype(str).to_numpy().tolist()]
+    n_columns = len(rows[0])
+    shades = [["#FFFFFF"], *(block.shades or [[PLAIN] * n_columns] * len(block.frame))]
+    left = _RIGHT_HALF if beside_text else MARGIN
+    width = WIDTH - left - MARGIN
+    first = min(3.6, width / 3)
     size = 13 if n_columns <= 5 and len(rows) <= 11 else 11 if n_columns <= 8 else 8
-    box = map(Inches, (MARGIN, TOP, FULL_WIDTH, min(HEIGHT, 0.42 * len(rows) + 0.3)))
+    box = map(Inches, (left, TOP, width, min(HEIGHT, 0.42 * len(rows) + 0.3)))
     table = slide.shapes.add_table(len(rows), n_columns, *box).table
     for j, column in enumerate(table.columns):
-        column.width = Inches((FULL_WIDTH - first) / (n_columns - 1) if j else first)
+        column.width = Inches((width - first) / (n_columns - 1) if j else first)
     for i, row in enumerate(rows):
         for j, words in enumerate(row):
             cell, is_name = table.cell(i, j), i == 0 and j > 0
@@ -151,7 +158,8 @@ def grid(slide: Any, rows: Sequence[Sequence[str]], shades: Sequence[Sequence[st
             paragraph.alignment, run = PP_ALIGN.CENTER if j else PP_ALIGN.LEFT, paragraph.add_run()
             run.text = clean(words)
             _style(run.font, size, "#FFFFFF" if is_name else INK, bold=is_name)
-            _fill(cell, colour(j - 1) if is_name else shades[i][j])
+            heading = colour(j - 1) if block.clusters == "columns" else QUIET
+            _fill(cell, heading if is_name else shades[i][j])
 
 
 def tree(slide: Any, lines: Sequence[Line], width: float) -> None:

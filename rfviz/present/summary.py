@@ -17,6 +17,7 @@ from rfviz.assess.drivers import Drivers
 from rfviz.assess.stability import in_words, with_figure
 from rfviz.assess.typing.tool import Rule
 from rfviz.core.statistics import LEVEL
+from rfviz.present.figures.style import colour
 from rfviz.present.wording.method import made_by
 
 # What a summary needs. It includes the stability too, once that has been checked.
@@ -91,10 +92,15 @@ class Summary:
     drivers: Drivers
     amount: Outcome | None
     alike: list[str]  # the described results in which the clusters do not clearly differ
+    cautions: list[str]
 
     @property
     def names(self) -> list[str]:
         return [card.name for card in self.clusters]
+
+    @property
+    def colours(self) -> list[str]:
+        return [colour(i) for i in range(self.k)]
 
     @property
     def shares(self) -> np.ndarray:
@@ -131,6 +137,17 @@ class Summary:
             self.borders,
             self.differences,
             self.stability_sentence,
+            self.outcome_sentence,
+            self.alike_sentence,
+        ]
+        return [sentence for sentence in sentences if sentence]
+
+    @property
+    def meaning(self) -> list[str]:
+        """The sentences of the finding that say what the clusters are like."""
+        sentences = [
+            self.concentration and f"{self.concentration}.",
+            self.differences,
             self.outcome_sentence,
             self.alike_sentence,
         ]
@@ -193,16 +210,12 @@ class Summary:
         if not self.outcomes:
             return ""
         outcome = self.leading_outcomes[0]
-        low, high = int(np.nanargmin(outcome.values)), int(np.nanargmax(outcome.values))
         what = (
             f"The share with “{outcome.label}”"
             if outcome.is_rate
             else f"The mean of {outcome.label}"
         )
-        return (
-            f"{what} runs from {outcome.show(outcome.values[low])} in cluster {low + 1} to "
-            f"{outcome.show(outcome.values[high])} in cluster {high + 1}."
-        )
+        return f"{what} {runs_from(outcome)}."
 
     @property
     def alike_sentence(self) -> str:
@@ -252,6 +265,15 @@ class Summary:
             ],
             "notes": self.notes,
         }
+
+
+def runs_from(outcome: Outcome) -> str:
+    """Say in which clusters an outcome is lowest and highest."""
+    low, high = (
+        f"{outcome.show(outcome.values[i])} in cluster {i + 1}"
+        for i in (np.nanargmin(outcome.values), np.nanargmax(outcome.values))
+    )
+    return f"runs from {low} to {high}"
 
 
 def summarise(analysis: Analysis) -> Summary:
@@ -309,5 +331,27 @@ def summarise(analysis: Analysis) -> Summary:
         noun=analysis.get(stages.noun),
         drivers=analysis.get(stages.drivers),
         amount=analysis.get(stages.amount),
+        cautions=list(
+            filter(
+                None,
+                [
+                    structure.caution,
+                    *analysis.get(stages.drivers).sentences,
+                    *analysis.get(stages.filled_shares).notes,
+                ],
+            )
+        ),
         alike=reported.label.of(name for name in results if not found.tests.loc[name, "q"] < LEVEL),
     )
+
+
+def moves_finding(analysis: Analysis) -> str:
+    """Say which sites or IDs changed cluster with the new rows."""
+    moves = analysis.get(stages.moves)
+    moved = moves[moves["moved"]]
+    listed = text.listing(
+        f"{m.site} ({m.cluster_before} to {m.cluster_now})" for m in moved.itertuples()
+    )
+    seen = analysis.get(stages.site_noun).count(len(moves))
+    sentence = f"Of the {seen} seen before, {len(moved) or 'none'} changed cluster"
+    return f"{sentence}{listed and f': {listed}'}." if len(moves) else ""

@@ -59,7 +59,7 @@ def clustered_rows(analysis: Analysis) -> pa.Table:
     results = (
         pd.Series(clustering.numbers, rows, dtype="Int64"),
         pd.Series(clustering.confidence.round(3), rows),
-        _named(analysis.get(stages.names), clustering.labels, rows),
+        _named(analysis.get(stages.bare_names), clustering.labels, rows),
         pd.Series(remarks(analysis), dtype="str"),
     )
     return with_results(
@@ -68,10 +68,7 @@ def clustered_rows(analysis: Analysis) -> pa.Table:
 
 
 def _named(names: list[str], labels: np.ndarray, rows: np.ndarray) -> pd.Series:
-    """Without the number that pages put before a name."""
-    return pd.Series(
-        pd.array([name.partition(". ")[2] for name in names], dtype="str").take(labels), rows
-    )
+    return pd.Series(pd.array(names, dtype="str").take(labels), rows)
 
 
 def differences_csv(analysis: Analysis) -> bytes:
@@ -86,24 +83,31 @@ def remarks(analysis: Analysis) -> np.ndarray:
     return result
 
 
-def assigned_rows(assignment: Assignment, names: list[str], **more: pd.Series) -> pa.Table:
+def assigned_rows(analysis: Analysis, **more: pd.Series) -> pa.Table:
+    """Return every new row as given, with its cluster and why it is unusual."""
+    assignment = analysis.get(stages.assignment)
     rows = assignment.rows
     results = {
         "cluster": pd.Series(assignment.numbers, rows, dtype="Int64"),
         "confidence": pd.Series(assignment.confidence.round(3), rows),
         "unusual": pd.Series(assignment.unusual, dtype="str"),
-        "cluster_name": _named(names, assignment.labels, rows),
+        "cluster_name": _named(analysis.get(stages.bare_names), assignment.labels, rows),
         "remark": pd.Series(row_remarks(assignment), rows, dtype="str"),
     }
     return with_results(assignment.table, results | more)
 
 
-def assigned_details(assignment: Assignment, names: list[str], positions: np.ndarray) -> pa.Table:
-    """As `assigned_rows`, with each cluster's probability and the place on the MDS map."""
+def assigned_csv(analysis: Analysis) -> bytes:
+    return to_csv(assigned_rows(analysis))
+
+
+def details_csv(analysis: Analysis) -> bytes:
+    """Return the new rows with each cluster's probability and the place on the MDS map."""
+    assignment = analysis.get(stages.assignment)
     columns = {f"probability_{i + 1}": p for i, p in enumerate(assignment.probabilities.T)}
-    columns |= {f"mds_{i + 1}": axis for i, axis in enumerate(positions.T)}
+    columns |= {f"mds_{i + 1}": x for i, x in enumerate(analysis.get(stages.new_positions).T)}
     more = {name: pd.Series(values.round(4), assignment.rows) for name, values in columns.items()}
-    return assigned_rows(assignment, names, **more)
+    return to_csv(assigned_rows(analysis, **more))
 
 
 def filled_rows(analysis: Analysis) -> pa.Table:
@@ -169,7 +173,7 @@ def map_rows(analysis: Analysis) -> pd.DataFrame:
             for axis, values in enumerate(found.coordinates.T, 1):
                 result[f"{prefix}_{axis}"] = pd.Series(values.round(6), found.rows)
     labels = analysis.get(stages.clustering).labels[layout.rows]
-    return result.assign(cluster_name=_named(analysis.get(stages.names), labels, layout.rows))
+    return result.assign(cluster_name=_named(analysis.get(stages.bare_names), labels, layout.rows))
 
 
 def clusters_csv(analysis: Analysis) -> bytes:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz.errors import InputError
-from rfviz.fields.water.analytes import parse_analyte
+from rfviz.table import vocabulary
 from rfviz.table.features import Variable, encode_as, without_unit
 from rfviz.table.options import Kind, ReadOptions, by_field
 from rfviz.table.reading import read, units
@@ -64,12 +64,6 @@ def _unpunctuated(name: str) -> str:
     return re.sub(r"[^\w%#<>$€£]|_", "", kept) or name
 
 
-def _measurand(column: Variable | Column) -> str:
-    """Total iron must not stand in for dissolved iron, nor nitrate as N for nitrate."""
-    name = parse_analyte(column.name, column.unit)
-    return " ".join(name.measurand) if name.is_known else column.name
-
-
 def match_columns(
     wanted: Sequence[Variable], table: Table, chosen: Mapping[str, str], others: Sequence[str] = ()
 ) -> Matches:
@@ -93,7 +87,7 @@ def match_columns(
         lambda c: squeezed(c.name),
         lambda c: squeezed(without_unit(c.name, c.unit)),
         lambda c: _unpunctuated(without_unit(c.name, c.unit)),
-        _measurand,
+        lambda c: vocabulary.measurand(c.name, c.unit) or c.name,
     ):
         sides: dict[str, tuple[list[str], list[str]]] = {}
         for variable in wanted:
@@ -186,7 +180,7 @@ def _conform(
                 column, kind=kind, values=nothing, levels=(), censored=0 * column.censored
             )
     # A name such as arsenic_ugl has its unit too.
-    theirs, ours = (own.unit or parse_analyte(own.name).unit for own in (column, variable))
+    theirs, ours = (own.unit or vocabulary.unit_in(own.name) for own in (column, variable))
     if {theirs, ours} == {"%", ""}:
         return _as_fitted_share(column, variable, -2 if theirs else 2, remarks)
     if not theirs or not ours:

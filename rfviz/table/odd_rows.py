@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.analysis.settings import RowKind
+from rfviz.table.options import RowKind
 from rfviz.table.reading.draft import name_words
 from rfviz.table.table import Column, Table
 

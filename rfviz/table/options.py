@@ -2,33 +2,67 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+from rfviz.errors import InputError
+from rfviz.forms import (
+    ByColumn,
+    ColumnName,
+    File,
+    Form,
+    OneOf,
+    Pairs,
+    Several,
+    Switch,
+    Uses,
+    forms_of,
+)
 
 Kind = Literal["number", "category", "date", "text"]
 Role = Literal["use", "describe", "id", "ignore"]
-# What the file's layout shows a column to be: derived by the user; an analyte of a pivot; a gene or
-# protein; a fact
-# about the sample; a survey tool's record of the session; a yes-or-no option; or a list of those.
+RowKind = Literal["same_answer", "repeated", "incomplete"]
+Normalisation = Literal["none", "quotient"]
+Operation = Literal["sum", "mean", "ratio"]
+Repeats = Literal["mean", "max", "first", "last"]
+ByName = Mapping[str, tuple[str, ...]]
+# What the file's layout shows a column to be: derived by the user, a result of a pivot, a gene or
+# protein, a fact about the sample, a tool's record of a session, a yes-or-no option, or their list.
 Part = Literal["", "derived", "result", "measurement", "annotation", "paradata", "option", "list"]
+
+ROW_ORDER = "(row order)"  # stands for a column, where the rows are levelled by their order
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A column made from others."""
+
+    name: str
+    operation: Operation
+    columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Pivot:
     """How to turn one row per result into one row per sample."""
 
-    keys: tuple[str, ...]  # the columns that together name a sample
-    names: str  # the column that names the analyte
-    values: str
-    units: str | None = None
-    flags: str | None = None  # a column that marks non-detects, such as "<" or "U"
-    repeats: Literal["mean", "max", "first", "last"] = "mean"
-    limits: str | None = None  # a column of detection limits, for non-detects that give none
-    limit_units: str | None = None
-    splits: tuple[str, ...] | None = None  # columns that tell an analyte's results apart
+    keys: Annotated[tuple[str, ...], Several("--pivot-keys", "these name a sample", metavar="COL")]
+    names: Annotated[str, ColumnName("--pivot-names", "the column that names the analyte")]
+    values: Annotated[str, ColumnName("--pivot-values", "the column of results")]
+    units: Annotated[str | None, ColumnName("--pivot-units")] = None
+    flags: Annotated[str | None, ColumnName("--pivot-flags", "it marks non-detects")] = None
+    repeats: Annotated[Repeats, OneOf("--pivot-repeats", choices=get_args(Repeats))] = "mean"
+    limits: Annotated[str | None, ColumnName("--pivot-limits", "of detection")] = None
+    limit_units: Annotated[str | None, ColumnName("--pivot-limit-units", "their unit")] = None
+    splits: Annotated[
+        tuple[str, ...] | None,
+        Several(
+            "--pivot-splits", "only these keep an analyte's results apart", metavar="COL", nargs="*"
+        ),
+    ] = None
 
     @property
     def columns(self) -> set[str]:
-        """All those that it names."""
+        """The columns that it names."""
         optional = (self.units, self.flags, self.limits, self.limit_units, *(self.splits or ()))
         return {*self.keys, self.names, self.values, *filter(None, optional)}
 
@@ -52,31 +86,95 @@ class Layout(NamedTuple):
     pivot: Pivot | None
 
     def has_the_rows_of(self, other: "Layout") -> bool:
-        """Whether a row's number in the file means the same sample under both."""
+        """Return whether a row's number in the file means the same sample under both."""
         ours, theirs = ((a.sheet, a.transpose, a.pivot and a.pivot.keys) for a in (self, other))
         return ours == theirs
+
+
+class _Separator(Form):
+    def spell(self, value: Any) -> Uses:
+        return super().spell("tab" if value == "\t" else value)
+
+
+class _MissingCodes(Several):
+    def options(self) -> dict[str, Any]:
+        return {"action": "append"}
+
+    def spell(self, value: Any) -> Uses:
+        return [use for code in value for use in Form.spell(self, code)]
+
+
+class _CodebookFile(File):
+    def spell(self, value: Any) -> Uses:
+        return super().spell(value.name)
+
+
+class _ValueLabels(ByColumn):
+    def parse(self, given: Any) -> Any:
+        return {column: dict(map(self._pair, words)) for column, *words in given}
+
+    def _pair(self, word: str) -> tuple[str, str]:
+        code, _, meaning = word.partition("=")
+        if not meaning:
+            raise InputError(
+                f"{self.flag} takes a column, then pairs such as 1=Never, not “{word}”."
+            )
+        return code.strip(), meaning.strip()
+
+    def spell(self, value: Any) -> Uses:
+        return super().spell({name: [*map("=".join, v.items())] for name, v in value.items()})
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     """Overrides of the reader's decisions."""
 
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    header_row: int | None = None  # counted from 1, as in the file; 0 if there is no header
-    rows_under_header: int | None = None  # units and detection limits, not data
-    footer_rows: int | None = None
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
-    missing_codes: tuple[str, ...] = ()
-    column_missing_codes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    kinds: Mapping[str, Kind] = field(default_factory=dict)
-    level_orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    sheet: Annotated[str | None, Form("--sheet", metavar="NAME")] = None
+    encoding: Annotated[str | None, Form("--encoding", "such as cp1252", metavar="NAME")] = None
+    separator: Annotated[
+        str | None, _Separator("--separator", "or tab, space, spaces", metavar="CHAR")
+    ] = None
+    header_row: Annotated[
+        int | None, Form("--header-row", "counted from 1; 0 for none", metavar="N", type=int)
+    ] = None
+    rows_under_header: Annotated[
+        int | None, Form("--rows-under-header", "of units or limits", metavar="N", type=int)
+    ] = None
+    footer_rows: Annotated[
+        int | None, Form("--footer-rows", "of notes under the data", metavar="N", type=int)
+    ] = None
+    decimal: Annotated[
+        Literal[".", ","] | None,
+        OneOf("--decimal", "the mark: . or ,", metavar="CHAR", choices=(".", ",")),
+    ] = None
+    day_first: Annotated[
+        bool | None, Switch("--day-first", "01/02/2024 is 1 February", opposite="--month-first")
+    ] = None
+    missing_codes: Annotated[
+        tuple[str, ...], _MissingCodes("--missing-code", "as --missing-code=-1", metavar="CODE")
+    ] = ()
+    column_missing_codes: Annotated[
+        ByName,
+        ByColumn("--column-missing-code", metavar=("COL", "CODE"), about="the missing codes of"),
+    ] = field(default_factory=dict)
+    kinds: Annotated[
+        Mapping[str, Kind],
+        Pairs("--kind", ", ".join(get_args(Kind)), metavar=("COL", "KIND"), about="the kind of"),
+    ] = field(default_factory=dict)
+    level_orders: Annotated[
+        ByName, ByColumn("--order", "lowest first", metavar=("COL", "LEVEL"), about="the order of")
+    ] = field(default_factory=dict)
     pivot: Pivot | None = None
-    transpose: bool | None = None
-    codebook: Codebook | None = None
-    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column, code
+    transpose: Annotated[
+        bool | None, Switch("--transpose", "samples are in columns", opposite="--no-transpose")
+    ] = None
+    codebook: Annotated[
+        Codebook | None, _CodebookFile("--labels", "a codebook of names, labels and codes")
+    ] = None
+    value_labels: Annotated[
+        Mapping[str, Mapping[str, str]],
+        _ValueLabels("--value-labels", metavar=("COL", "CODE=TEXT"), about="the value labels of"),
+    ] = field(default_factory=dict)
 
     @property
     def layout(self) -> Layout:
@@ -85,13 +183,13 @@ class ReadOptions:
 
     @property
     def general(self) -> "ReadOptions":
-        """Without those that name columns."""
+        """These options without those that name columns."""
         return replace(self, **{name: {} for name in BY_COLUMN})  # type: ignore[arg-type]
 
 
-BY_COLUMN = ("kinds", "level_orders", "column_missing_codes", "value_labels")
+BY_COLUMN = tuple(name for name, form in forms_of(ReadOptions).items() if form.about)
 
 
 def by_field(instance: Any) -> dict[str, Any]:
-    """A dataclass's values. `vars` lacks those that a decoder left at their default."""
+    """Return a dataclass's values. `vars` lacks those that a decoder left at their default."""
     return {field.name: getattr(instance, field.name) for field in fields(instance)}

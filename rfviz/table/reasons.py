@@ -41,12 +41,9 @@ class Cause(StrEnum):
     MANY_LEVELS = auto()
     SITE = auto()
     BATCH = auto()
-    NOT_CHEMISTRY = auto()
-    NOT_AN_ANSWER = auto()
     BACKGROUND = auto()
-    UNSTEADY = auto()
-    NOT_A_SHARE = auto()
     FOLLOW_UP = auto()
+    OF_FIELD = auto()
 
 
 _WORDS = {
@@ -81,12 +78,9 @@ _WORDS = {
     Cause.MANY_LEVELS: "a level for every few rows",
     Cause.BATCH: "a batch or the order of a run",
     Cause.SITE: "names what was sampled repeatedly",
-    Cause.NOT_CHEMISTRY: "not the chemistry",
-    Cause.NOT_AN_ANSWER: "about the panel or the session, not an answer",
     Cause.BACKGROUND: "who answered, not what they think or do",
-    Cause.NOT_A_SHARE: "the ions' shares are used instead",
     Cause.FOLLOW_UP: "blank where {original}",
-    Cause.UNSTEADY: "varies by {share} among the QC samples",
+    Cause.OF_FIELD: "{detail}",
     Cause.LIST: "its options have columns of their own",
 }
 _ANSWERS = (
@@ -106,6 +100,7 @@ class Reason:
     share: float = 0.0  # of the rows that are missing, or a variation
     original: str = ""  # the column that is repeated, or the answer that explains blanks
     formula: str = ""  # by which it is repeated, unless it is simply the same
+    detail: str = ""  # a field's own reason
 
     @property
     def is_a_count(self) -> bool:
@@ -118,5 +113,6 @@ class Reason:
 
     @property
     def words(self) -> str:
-        words = _WORDS[self.cause].format(share=text.percent(self.share), original=self.original)
+        share = text.percent(self.share)
+        words = _WORDS[self.cause].format(share=share, original=self.original, detail=self.detail)
         return f"{words} ({self.formula})" if self.formula else words

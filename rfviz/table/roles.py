@@ -240,3 +240,12 @@ def may_name_rows(column: Column) -> bool:
         or column.is_key
         or len(np.unique(column.values[~column.missing])) > MOST_OUTCOME_LEVELS
     )
+
+
+def field_role(role: Role, detail: str) -> SuggestedRole:
+    """Return a role that a field suggests for a reason of its own."""
+    return SuggestedRole(role, Reason(Cause.OF_FIELD, detail=detail))
+
+
+def is_named_weight(name: str) -> bool:
+    return bool(re.search(r"weight|wg?t|^w$", name.lower()))

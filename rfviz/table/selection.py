@@ -10,13 +10,6 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.analysis.settings import (
-    MAX_GUIDE_LEVELS,
-    MIN_COLUMNS,
-    MIN_ROWS,
-    SPARSE_ROW_SHARE,
-    THIN_SHARE,
-)
 from rfviz.core.dataset import Guide
 from rfviz.errors import InputError
 from rfviz.table.filters import Filtered, Filters, filter_rows, matching
@@ -27,6 +20,13 @@ from rfviz.table.roles import MOST_MISSING, SuggestedRole
 from rfviz.table.skips import Skip
 from rfviz.table.table import Column, Table
 
+MIN_ROWS = 10
+MIN_COLUMNS = 2
+MAX_GUIDE_LEVELS = 50
+# A row is nearly empty below this share of the columns, if a well-filled row has twice as many.
+SPARSE_ROW_SHARE = 0.3
+# A column missing in more than this share of the rows in use is described, not clustered on.
+THIN_SHARE = 2 / 3
 _SHORT_LIST = 60  # characters
 _MOST_UNASKED = 0.1  # of the rows, for a column to be clustered on
 FLAT = (Cause.NEVER_DETECTED, Cause.CONSTANT)

@@ -34,16 +34,19 @@ class Visits:
         )
 
 
-def find_visits(table: Table, site: str | None, date: str | None, *, of_water: bool) -> Visits:
-    """`None` is guessed, and "" means that there is none."""
+def find_visits(table: Table, site: str | None, date: str | None, *, of_sites: bool) -> Visits:
+    """Return the columns of the site and the date. `None` is guessed, and "" means none.
+
+    In a table that is known to be `of_sites`, less evidence will do.
+    """
     date = _guess_date(table) if date is None else date and table[date].name
-    site = _guess_site(table, date, of_water) if site is None else site and table[site].name
+    site = _guess_site(table, date, of_sites) if site is None else site and table[site].name
     found = Visits(site, date, bool(site) and _rows_each(table[site]) >= _REPEATED)
     note = "No column names the sites, so each row counts as a site of its own."
     if site:
         dated = f", and the samples dated by “{date}”" if date else ""
         note = f"The {found.word} are named by “{site}”{dated}."
-    return replace(found, notes=(note,)) if of_water else found
+    return replace(found, notes=(note,)) if of_sites else found
 
 
 def _n_distinct(column: Column) -> int:
@@ -68,12 +71,12 @@ def _holds_site_codes(column: Column, table: Table, date: str) -> bool:
     return _once_a_date(column, table, date) or bool(largest * FEWEST_SITES <= table.n_rows)
 
 
-def _guess_site(table: Table, date: str, of_water: bool) -> str:
+def _guess_site(table: Table, date: str, of_sites: bool) -> str:
     def merit(column: Column) -> tuple[bool, ...] | None:
         if column.kind == "date" or column.part in ("measurement", "result", "option"):
             return None
         named = names_a_site(column.name)
-        numbered = of_water and _holds_site_codes(column, table, date)
+        numbered = of_sites and _holds_site_codes(column, table, date)
         if not (named or column.is_key or numbered) or _n_distinct(column) < 2:
             return None
         if column.missing.mean() > 0.2 or (
@@ -81,10 +84,10 @@ def _guess_site(table: Table, date: str, of_water: bool) -> str:
         ):
             return None
         repeated, many = _rows_each(column) >= _REPEATED, _n_distinct(column) >= FEWEST_SITES
-        own_visits = of_water and repeated and _once_a_date(column, table, date)
+        own_visits = of_sites and repeated and _once_a_date(column, table, date)
         # "Location: upstream or downstream" is a category. Three wells in a pivot are sites.
-        few_will_do = own_visits or (of_water and (numbered or column.is_key))
-        if not (many or few_will_do) or not (repeated or of_water):
+        few_will_do = own_visits or (of_sites and (numbered or column.is_key))
+        if not (many or few_will_do) or not (repeated or of_sites):
             return None
         return (
             own_visits,
@@ -104,3 +107,9 @@ def _guess_date(table: Table) -> str:
         c for c in table.columns if c.kind == "date" and not _NOT_THE_DAY.search(c.name.lower())
     ]
     return max(dates, key=lambda c: (c.is_key, -c.missing.sum())).name if dates else ""
+
+
+def site_key(name: str) -> str:
+    """Return one key for MW-01, mw 1 and MW1, but different ones for F1.1 and F11."""
+    parts = re.findall(r"\d+|[^\W\d_]+", name.casefold())
+    return " ".join(part.lstrip("0") or "0" for part in parts) or name

@@ -1,5 +1,6 @@
 """Streamlit pieces that the pages share."""
 
+from rfviz.ui.blocks import headline
 from rfviz.ui.frame import (
     caution,
     find_clusters,
@@ -8,7 +9,7 @@ from rfviz.ui.frame import (
     require_forest,
     require_table,
 )
-from rfviz.ui.navigation import PAGES, end_page, link
+from rfviz.ui.navigation import end_page, field_at_work, link, page_named
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import check_stability, head_start, need, on_request, ready
 from rfviz.ui.widgets import (
@@ -26,7 +27,6 @@ from rfviz.ui.widgets import (
 )
 
 __all__ = [
-    "PAGES",
     "SHARE",
     "answer",
     "caution",
@@ -34,14 +34,17 @@ __all__ = [
     "check_stability",
     "download",
     "end_page",
+    "field_at_work",
     "find_clusters",
     "head_start",
+    "headline",
     "link",
     "listed_notes",
     "need",
     "notes",
     "on_request",
     "page",
+    "page_named",
     "plain",
     "preload_charts",
     "ready",

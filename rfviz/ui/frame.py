@@ -10,7 +10,7 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.staging import Stage
 from rfviz.core import compiled
 from rfviz.present.figures.style import SAVE_BUTTONS
-from rfviz.ui.navigation import PAGES, link, start_sidebar
+from rfviz.ui.navigation import link, page_named, start_sidebar
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import is_started, need
 from rfviz.ui.widgets import chart, plain
@@ -44,7 +44,7 @@ def page(title: str) -> None:
         st.components.v2.component("rfviz_saving", js=saving)(key="saving", height=0)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(title, anchor=False, width="content")
-        st.caption(PAGES[title].question)
+        st.caption(page_named(title).question)
     notice, work = st.container(), workspace()  # always there, so that nothing below shifts
     if work.refusal:
         notice.error(plain(f"{work.refusal} Nothing was changed."))

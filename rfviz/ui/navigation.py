@@ -1,7 +1,6 @@
 """The pages in order, and the sidebar that says what is done and what is next."""
 
-from dataclasses import dataclass
-from typing import Any
+from itertools import chain
 
 import streamlit as st
 
@@ -9,65 +8,71 @@ from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import save_project
-from rfviz.analysis.staging import Stage
+from rfviz.fields import FIELDS, GENERAL, Field
 from rfviz.present.wording.method import made_by
+from rfviz.ui.extension import Page
 from rfviz.ui.session import resume, workspace
 from rfviz.ui.widgets import download, plain
 
-
-@dataclass(frozen=True)
-class Page:
-    path: str
-    question: str
-    done_with: Stage[Any]  # whose result ticks the page off
-    needs_a_look: bool = False  # other pages compute that stage too, so it is not enough
-    optional: bool = False
-
-
-PAGES = {
-    "Data": Page("pages/data.py", "What did I load, and which columns count?", stages.selection),
-    "Missing values": Page(
-        "pages/missing_values.py", "What is missing, and how well was it filled?", stages.imputation
+_UP_TO_PROFILES = (
+    Page("Data", "What did I load, and which columns count?", stages.selection, "pages/data.py"),
+    Page(
+        "Missing values",
+        "What is missing, and how well was it filled?",
+        stages.imputation,
+        "pages/missing_values.py",
     ),
-    "Forest": Page(
-        "pages/forest.py",
+    Page(
+        "Forest",
         "Did the forests learn anything, and are there enough trees?",
         stages.forest,
+        "pages/forest.py",
     ),
-    "Proximity": Page("pages/proximity.py", "Which rows resemble each other?", stages.main_map),
-    "Clusters": Page(
-        "pages/clusters.py",
+    Page("Proximity", "Which rows resemble each other?", stages.main_map, "pages/proximity.py"),
+    Page(
+        "Clusters",
         "Are there groups, how many, and do they hold?",
         stages.partitions,
+        "pages/clusters.py",
         needs_a_look=True,
     ),
-    "Profiles": Page(
-        "pages/profiles.py",
+    Page(
+        "Profiles",
         "What is each group, in the data's own units?",
         stages.rules,
+        "pages/profiles.py",
         needs_a_look=True,
     ),
-    "Sites": Page(
-        "pages/sites.py",
-        "Which wells are affected, and are they changing?",
-        stages.sites,
-        needs_a_look=True,
-    ),
-    "New rows": Page(
-        "pages/new_rows.py",
+)
+_LAST = (
+    Page(
+        "New rows",
         "Where do new samples belong, and is any unusual?",
         stages.assignment,
+        "pages/new_rows.py",
         optional=True,
     ),
-    "Report": Page("pages/report.py", "What do I hand over?", stages.stability, needs_a_look=True),
-}
+    Page("Report", "What do I hand over?", stages.stability, "pages/report.py", needs_a_look=True),
+)
+GENERAL_PAGES = (*_UP_TO_PROFILES, *_LAST)
+
+
+def field_at_work() -> Field:
+    """Return the field whose outputs apply to the analysis, or else the general one."""
+    analysis = workspace().analysis
+    return next((f for f in FIELDS if analysis and f.outputs(analysis).applies), GENERAL)
+
+
+def page_named(title: str) -> Page:
+    of_fields = (field.extension.page for field in FIELDS)
+    return next(p for p in chain(GENERAL_PAGES, of_fields) if p and p.title == title)
 
 
 def _pages() -> dict[str, Page]:
-    """A user sees only the pages of their own field."""
-    analysis = workspace().analysis
-    has_sites = st.session_state["page"] == "Sites" or (analysis and analysis.is_monitoring)
-    return {title: page for title, page in PAGES.items() if has_sites or title != "Sites"}
+    """Return the pages in order. A user sees only those of their own field."""
+    present = page_named(st.session_state["page"])
+    of_field = field_at_work().extension.page if present in GENERAL_PAGES else present
+    return {page.title: page for page in (*_UP_TO_PROFILES, of_field, *_LAST) if page}
 
 
 def start_sidebar() -> None:
@@ -87,8 +92,10 @@ def start_sidebar() -> None:
 
 
 def update_sidebar() -> None:
-    """Called again whenever a page has changed what is done."""
-    analysis, done, pages = workspace().analysis, _done(), _pages()
+    """Draw the list of pages. It is drawn again whenever a page has changed what is done."""
+    analysis = workspace().analysis
+    done = _done()
+    pages = _pages()
     last = max((i for i, title in enumerate(pages) if title in done), default=-1)
     following = next((t for t in list(pages)[last + 1 :] if not pages[t].optional), None)
     with st.session_state["sidebar"].container():
@@ -119,7 +126,7 @@ def _done() -> set[str]:
         return set()
     return {
         title
-        for title, page in PAGES.items()
+        for title, page in _pages().items()
         if work.analysis.has(page.done_with)
         and (
             not page.needs_a_look
@@ -144,20 +151,21 @@ def _about(analysis: Analysis) -> None:
 
 def link(title: str, label: str | None = None) -> None:
     st.page_link(
-        PAGES[title].path, label=label or f"Go to {title}", icon=":material/arrow_forward:"
+        page_named(title).path, label=label or f"Go to {title}", icon=":material/arrow_forward:"
     )
 
 
 def end_page() -> None:
-    """Ticks the page off, and links to the next."""
-    work, title = workspace(), st.session_state["page"]
+    """Tick the page off, and link to the next."""
+    work = workspace()
+    title = st.session_state["page"]
     assert work.analysis
-    work.view["seen", title] = work.analysis.key(PAGES[title].done_with)
+    work.view["seen", title] = work.analysis.key(page_named(title).done_with)
     update_sidebar()
     if later := list(_pages())[list(_pages()).index(title) + 1 :]:
         st.space("xsmall")
     for following in later:
-        word = "Optional" if PAGES[following].optional else "Next"
-        link(following, f"**{word}: {following}.** {PAGES[following].question}")
-        if not PAGES[following].optional:
+        word = "Optional" if page_named(following).optional else "Next"
+        link(following, f"**{word}: {following}.** {page_named(following).question}")
+        if not page_named(following).optional:
             break

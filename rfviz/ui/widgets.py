@@ -7,15 +7,15 @@ from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import RANGES, Settings
+from rfviz.analysis.settings import Settings
 from rfviz.assess.agreement import Agreement
 from rfviz.assess.description.traits import Trait
 from rfviz.errors import InputError
+from rfviz.forms import Whole, forms_of
 from rfviz.present.figures.style import toolbar
 from rfviz.table.labels import Labels
 from rfviz.table.selection import possible_responses
@@ -77,7 +77,7 @@ def listed_notes(lines: Iterable[str]) -> None:
         st.caption("\n".join(f"- {plain(line)}" for line in lines))
 
 
-def chart(figure: go.Figure, key: str, **options: Any) -> Any:
+def chart(figure: Any, key: str, **options: Any) -> Any:
     selecting = "lasso" in options.get("selection_mode", ())
     return st.plotly_chart(figure, key=key, config=toolbar(figure, selecting), **options)
 
@@ -145,8 +145,8 @@ def bound(
 
 def setting(widget: Widget, label: str, name: str, value: Any = None, **options: Any) -> Any:
     """A widget for one of the analysis's settings. `value` is shown while that is None."""
-    if name in RANGES and "options" not in options:
-        options = {"min_value": RANGES[name][1], "max_value": RANGES[name][2], **options}
+    if isinstance(form := forms_of(Settings).get(name), Whole) and "options" not in options:
+        options = {"min_value": form.low, "max_value": form.high, **options}
     current = getattr(analysis().settings, name)
 
     def save(new: Any) -> None:

@@ -7,7 +7,7 @@ import pytest
 from benchmarks import planted
 from benchmarks.artefacts import agreement, analysis_of
 from rfviz.analysis import stages
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.present.summary import summarise
 from tests.support import FEW_TREES, analyse
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from rfviz.analysis import stages
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.present.tables import clusters_csv, prepared_csv
 from rfviz.present.typing import typing_sql
 from rfviz.present.workbook import workbook_xlsx

@@ -13,7 +13,7 @@ from rfviz.assess.structure import borders
 from rfviz.assess.structure.evidence import MAX_K, Evidence
 from rfviz.assess.structure.suggestion import suggest
 from rfviz.core.cluster import density_gaps
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.present.summary import summarise
 from tests.support import analyse
 

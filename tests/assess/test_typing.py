@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 
 from rfviz.analysis import stages
-from rfviz.analysis.settings import Derived
 from rfviz.assess.typing.tool import fit_typing
 from rfviz.errors import InputError
 from rfviz.present.deck import deck_pptx
 from rfviz.present.typing import preparation
 from rfviz.table.frames import from_frame
 from rfviz.table.labels import Labels
+from rfviz.table.options import Derived
 from tests.support import analyse, converted, customers, groups, needs_office
 
 PLAN = '=it\'s "plan"'

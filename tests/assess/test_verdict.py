@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 from benchmarks.tables import planted, skewed
 from rfviz.analysis import stages
 from rfviz.assess.structure import null_tables
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from tests.support import analyse, groups
 
 

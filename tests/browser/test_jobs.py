@@ -9,7 +9,7 @@ from pptx import Presentation
 from sklearn.metrics import adjusted_rand_score
 
 from rfviz.table.examples import breast_cancer
-from rfviz.ui import PAGES
+from rfviz.ui.navigation import GENERAL_PAGES
 from tests.browser.driving import Tab
 from tests.support import HOSTILE, groups
 
@@ -196,7 +196,7 @@ def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
     tab.upload(tmp_path / "__a__.csv")
     assert "__a__.csv has 90 rows" in tab.text
     tab.click("Find clusters")
-    for title in [title for title in PAGES if title != "Sites"]:
+    for title in [page.title for page in GENERAL_PAGES]:
         tab.go(title)
         assert tab.main.locator("img, .katex, a[href*=invalid]").count() == 0
         assert tab.main.locator(".modebar-btn[data-title*=hare]").count() == 0
@@ -207,7 +207,7 @@ def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
 
 
 def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab, hold):
-    for page in [page for title, page in PAGES.items() if title not in ("Data", "Sites")]:
+    for page in GENERAL_PAGES[1:]:
         tab.visit(Path(page.path).stem)
         assert "This page needs a table" in tab.text
     tab.go("Data")

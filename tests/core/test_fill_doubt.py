@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.hard_cases import uninformed_rows
 from rfviz.analysis import stages
 from rfviz.present import tables
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.present.wording.method import ON_FILLS
 from rfviz.table.matching import NewRows
 from tests.support import analyse, groups, source
@@ -59,11 +59,12 @@ def test_rows_without_the_informative_columns_are_doubted_and_say_so(method):
 def test_new_rows_are_doubted_too_even_in_columns_that_were_complete():
     frame, _, lacking = uninformed_rows(1)
     new = NewRows(source(frame.head(200), "new.csv"))
-    placed = analyse(frame[~lacking], n_clusters=3).with_new_rows(new).get(stages.assignment)
+    analysis = analyse(frame[~lacking], n_clusters=3).with_new_rows(new)
+    placed = analysis.get(stages.assignment)
     assert np.mean(placed.confidence[lacking[:200]] > 0.9) <= 0.05
     assert placed.resting_on_fills[lacking[:200]].mean() > 0.8
     assert not placed.resting_on_fills[~lacking[:200]].any()
-    assert ON_FILLS in tables.assigned_rows(placed, list("abc"))["remark"].to_pylist()
+    assert ON_FILLS in tables.assigned_rows(analysis)["remark"].to_pylist()
     assert "rests on filled values" in placed.notes[-1]
 
 

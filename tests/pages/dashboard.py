@@ -2,7 +2,7 @@
 
 from streamlit.testing.v1 import AppTest
 
-from rfviz.ui import PAGES
+from rfviz.ui.navigation import page_named
 from rfviz.ui.workspace import Workspace
 from tests.support import ROOT
 
@@ -24,7 +24,7 @@ class Dashboard:
 
     def open(self, title, **view):
         self.work.view.update({key.replace("_", " "): value for key, value in view.items()})
-        self.app.switch_page(PAGES[title].path)
+        self.app.switch_page(page_named(title).path)
         return self.settle()
 
     def click(self, label):

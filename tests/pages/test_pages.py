@@ -12,13 +12,13 @@ import pytest
 from benchmarks import planted
 from rfviz.analysis import stages
 from rfviz.assess import stability
+from rfviz.fields.omics.examples import metabolites
 from rfviz.present.summary import summarise
-from rfviz.table.examples import metabolites
 from rfviz.table.matching import NewRows
 from rfviz.table.options import ReadOptions
 from rfviz.table.table import Source
-from rfviz.ui import PAGES
 from rfviz.ui.jobs import Job
+from rfviz.ui.navigation import GENERAL_PAGES
 from rfviz.ui.visitors import AWAY_SECONDS, KEPT_SECONDS, Visitors
 from rfviz.ui.widgets import plain
 from rfviz.ui.workspace import Workspace
@@ -33,7 +33,7 @@ def finished():
     return analysis
 
 
-@pytest.mark.parametrize("title", list(PAGES)[1:])
+@pytest.mark.parametrize("title", [*(page.title for page in GENERAL_PAGES[1:]), "Sites"])
 def test_a_page_visited_without_a_table_says_so_and_links_to_data(title):
     dashboard = Dashboard().open(title)
     assert "needs a table" in dashboard.text

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
 from rfviz.table.matching import NewRows
 from tests.fields.water.networks import PLUME, network, unmarked, wells
 from tests.pages.dashboard import Dashboard

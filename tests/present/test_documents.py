@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from dataclasses import replace
 from datetime import datetime
 from html import unescape
 from pathlib import Path
@@ -22,17 +21,19 @@ from pptx.oxml.ns import qn
 
 from rfviz import text
 from rfviz.analysis import stages
-from rfviz.analysis.carrying import Annotations
-from rfviz.analysis.settings import Derived, ReportOptions, Settings
+from rfviz.analysis.settings import ReportOptions, Settings
 from rfviz.cli import arguments, main
-from rfviz.present import contents, tables
-from rfviz.present.command import command_lines, command_words
+from rfviz.forms import given_flags
+from rfviz.present import tables
+from rfviz.present.command import command_lines, repeat_words, settings_words
 from rfviz.present.deck import deck_pptx
-from rfviz.present.document import report_html
+from rfviz.present.document import Document
+from rfviz.present.report import report_html
+from rfviz.present.sections.methods import paragraphs
 from rfviz.present.summary import summarise
 from rfviz.present.workbook import workbook_xlsx
-from rfviz.table.examples import EXAMPLES
-from rfviz.table.options import Pivot, ReadOptions
+from rfviz.table.examples import all_examples
+from rfviz.table.options import Derived, Pivot, ReadOptions
 from tests.support import HOSTILE, analyse, groups
 
 SCRIPT = "</script><script>alert(1)</script>"
@@ -134,7 +135,7 @@ def test_the_methods_say_what_was_done(analysis):
 def test_the_methods_leave_a_column_name_in_a_reason_as_it_is():
     table = groups()[0].rename(columns={"v0": "Rate your stay"})
     repeated = analyse(table.assign(double=2 * table["Rate your stay"]), n_clusters=3, max_k=3)
-    assert "double (repeats Rate your stay" in contents.methods(repeated)["Columns"]
+    assert "double (repeats Rate your stay" in paragraphs(Document(repeated, "page"))["Columns"]
 
 
 def test_single_rows_appear_only_if_asked_for(analysis):
@@ -149,12 +150,12 @@ def test_single_rows_appear_only_if_asked_for(analysis):
 def test_a_cluster_of_one_row_does_not_give_its_values_away():
     frame = groups((6, 6))[0]
     analysis = analyse(frame, n_clusters=9, method="published")
-    clustering, summary = analysis.get(stages.clustering), contents.shareable(analysis)
+    clustering, summary = analysis.get(stages.clustering), Document(analysis, "report").summary
     lone = int(clustering.sizes.argmin())
     assert summary.clusters[lone].traits == []
     assert set(summary.typical[lone]) == {""}
     assert np.isnan(
-        contents.shareable_column(analysis, "v0").values[clustering.labels == lone]
+        Document(analysis, "report").column("v0").values[clustering.labels == lone]
     ).all()
 
 
@@ -218,7 +219,7 @@ def test_the_command_repeats_the_analysis(frame, tmp_path, monkeypatch):
     assert (
         main(
             [
-                *shlex.split(next(iter(contents.repeat_commands(analysis).values())))[1:],
+                *shlex.split(next(iter(command_lines(repeat_words(analysis)).values())))[1:],
                 "--write",
                 "clusters.csv",
                 "summary.json",
@@ -259,25 +260,25 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         "codebook"
     ]
     settings = Settings(
-        read,
-        {"a": "id", "b": "use"},
-        {"c": ("x y",)},
-        {"d": ("(empty)",)},
-        True,
-        False,
-        "proximity",
-        "r",
-        "published",
-        3,
-        7,
-        "uniform",
-        2,
-        4,
-        "g",
-        "linear",
-        9,
-        5,
-        12,
+        read=read,
+        roles={"a": "id", "b": "use"},
+        keep_only={"c": ("x y",)},
+        leave_out={"d": ("(empty)",)},
+        keep_sparse_rows=True,
+        common_limits=False,
+        imputer="proximity",
+        impute_response="r",
+        method="published",
+        n_forests=3,
+        n_trees=7,
+        reference="uniform",
+        max_features=2,
+        leaf_size=4,
+        guide="g",
+        dissimilarity="linear",
+        seed=9,
+        n_clusters=5,
+        max_k=12,
         labels={"a": "-A"},
         row_word="wells",
         site="",
@@ -305,11 +306,12 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         name for name, value in vars(settings).items() if value == getattr(Settings(), name)
     }
     assert unchanged == {"merges", "names", "comments", "matches", "background"}
-    blank = Annotations((), ())
-    words = command_words("f.csv", settings, merged_into=(), written=blank, keep_long=False)
+    words = ["rfviz", "run", "f.csv", "--out", "results", *settings_words(settings)]
     line = next(iter(command_lines(words).values()))
     parsed = arguments.parser().parse_args(shlex.split(line)[1:])
-    again = replace(arguments.read_options(parsed), pivot=Pivot(**arguments.pivot_fields(parsed)))
+    again = ReadOptions(
+        **given_flags(parsed, ReadOptions), pivot=Pivot(**given_flags(parsed, Pivot))
+    )
     assert arguments.settings(parsed, again) == settings
 
 
@@ -397,10 +399,10 @@ def test_the_workbook_has_full_precision_and_real_types(frame):
 
 
 def test_the_filled_table_keeps_its_units_and_every_gap_is_accounted_for():
-    penguins = EXAMPLES[0].build()
+    penguins = all_examples()[0].build()
     units = pd.DataFrame([{"bill_length_mm": "mm", "body_mass_g": "g", "bill_depth_mm": "mm"}])
     table = pd.concat([units, penguins])[penguins.columns].rename(columns={"body_mass_g": "mass"})
-    analysis = analyse(table, roles=EXAMPLES[0].roles)
+    analysis = analyse(table, roles=all_examples()[0].roles)
     filled, account = (
         tables.filled_rows(analysis).to_pandas().fillna(""),
         analysis.get(stages.gap_account),

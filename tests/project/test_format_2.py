@@ -10,7 +10,7 @@ from rfviz.analysis import stages
 from rfviz.analysis.project import archive, migrations, schema
 from rfviz.analysis.settings import Settings
 from rfviz.present.deck import deck_pptx
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.present.tables import filled_csv
 from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.matching import NewRows

@@ -12,13 +12,13 @@ import msgspec
 import numpy as np
 import pytest
 
-from rfviz.analysis import stages
 from rfviz.analysis.project import archive, migrations, naming, open_project, save_project, schema
 from rfviz.analysis.settings import Settings
 from rfviz.assess import rivals
+from rfviz.fields.water import stages
 from rfviz.fields.water.report import Study
 from rfviz.present.deck import deck_pptx
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.present.summary import summarise
 from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.matching import NewRows
@@ -137,6 +137,8 @@ def test_ten_was_no_limit_on_the_clusters_in_format_2(saved, meant):
         "settings": {"max_k": saved},
         "imputation": {"notes": []},
         "forest": {"notes": []},
+        "suggested_roles": {},
+        "selection": {"reasons": {}},
         "clusters": {"partitions": {}},
     }
     assert migrations.migrated(content, 2)["settings"]["max_k"] == meant
@@ -148,6 +150,8 @@ def test_the_counts_of_rows_are_read_from_the_sentences_of_format_2():
         "settings": {},
         "imputation": {"notes": []},
         "forest": {"notes": []},
+        "suggested_roles": {},
+        "selection": {"reasons": {}},
         "clusters": {"partitions": {"2": {"notes": notes}}},
     }
     partition = migrations.migrated(content, 2)["clusters"]["partitions"]["2"]

@@ -13,9 +13,9 @@ from rfviz.analysis.project import open_project, save_project
 from rfviz.analysis.settings import ReportOptions
 from rfviz.cli import main
 from rfviz.errors import InputError
+from rfviz.fields.water.examples import groundwater
 from rfviz.present import tables
 from rfviz.present.summary import summarise
-from rfviz.table.examples import groundwater
 from rfviz.table.matching import NewRows
 from tests.support import FEW_TREE_FLAGS, analyse, groups, source
 

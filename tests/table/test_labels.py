@@ -11,9 +11,10 @@ from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
 from rfviz.cli import main
 from rfviz.errors import InputError
-from rfviz.present import contents, tables
+from rfviz.present import tables
+from rfviz.present.command import command_lines, repeat_words
 from rfviz.present.deck import deck_pptx
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.table.labels import MOST_LETTERS, shortened
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read, read_codebook
@@ -123,7 +124,7 @@ def test_the_repeat_command_brings_the_labels(labelled, tmp_path, monkeypatch, c
     (tmp_path / "codebook.csv").write_text(
         "\n".join(map(",".join, labelled.settings.read.codebook.rows))
     )
-    words = shlex.split(next(iter(contents.repeat_commands(labelled).values())))
+    words = shlex.split(next(iter(command_lines(repeat_words(labelled)).values())))
     assert main([*words[1:], "--write", "analysis.rfviz"]) == 0
     repeated = open_project((tmp_path / "results" / "analysis.rfviz").read_bytes())
     assert repeated.get(stages.names) == labelled.get(stages.names)

@@ -10,12 +10,16 @@ import pytest
 from rfviz import RFClustering
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
-from rfviz.analysis.settings import Derived
 from rfviz.cli import main
 from rfviz.errors import InputError
-from rfviz.present import contents, tables
-from rfviz.table.examples import breast_cancer, metabolites
+from rfviz.fields.omics.examples import metabolites
+from rfviz.present import tables
+from rfviz.present.command import command_lines, repeat_words
+from rfviz.present.document import Document
+from rfviz.present.sections.methods import paragraphs
+from rfviz.table.examples import breast_cancer
 from rfviz.table.matching import NewRows
+from rfviz.table.options import Derived
 from tests.support import analyse, groups, source
 
 
@@ -110,12 +114,12 @@ def test_new_rows_are_prepared_as_the_fitted_ones_were_after_reopening(urine):
 
 
 def test_the_preparation_is_in_the_methods_and_the_repeat_command(urine, tmp_path, monkeypatch):
-    methods = " ".join(contents.methods(urine).values())
+    methods = " ".join(paragraphs(Document(urine, "page")).values())
     for words in ("M001 divided by M002", "quotient normalisation", "go with Batch", "QC samples"):
         assert words in methods
     monkeypatch.chdir(tmp_path)
     (tmp_path / "table.csv").write_bytes(urine.data.content)
-    words = shlex.split(next(iter(contents.repeat_commands(urine).values())))
+    words = shlex.split(next(iter(command_lines(repeat_words(urine)).values())))
     assert main([*words[1:], "--write", "clusters.csv"]) == 0
     assert (tmp_path / "results" / "clusters.csv").read_bytes() == tables.clusters_csv(urine)
 

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from rfviz.text import percent
+
 Json = dict[str, Any]
 
 _FORMAT_1_CAUSES = {
@@ -92,10 +94,45 @@ def _reason(words: str, columns: Json) -> Json:
     return {"cause": "repeat", "original": original, "formula": rest[len(original) + 2 : -1]}
 
 
+_FORMAT_2_FIELD_CAUSES = {
+    "not_chemistry": "not the chemistry",
+    "not_an_answer": "about the panel or the session, not an answer",
+    "not_a_share": "the ions' shares are used instead",
+    "unsteady": "varies by {} among the QC samples",
+}
+_FORMAT_2_IONS = (
+    {"Ca": ["ca"], "Mg": ["mg"], "Na": ["na", "k"]},
+    {"HCO3": ["hco3", "co3"], "SO4": ["so4"], "Cl": ["cl"]},
+)
+
+
+def _compositions(ions: Json) -> list[Json]:
+    def terms(keys: list[str]) -> list[Json]:
+        return [
+            {"column": ions[key]["column"], "factor": ions[key]["factor"], "is_major": not i}
+            for i, key in enumerate(keys)
+            if key in ions
+        ]
+
+    note = "The major ions' shares of the cations or anions, in milliequivalents, were added."
+    return [
+        {"parts": {f"{ion} share": terms(keys) for ion, keys in side.items()}, "note": words}
+        for side, words in zip(_FORMAT_2_IONS, (note, ""), strict=True)
+    ]
+
+
 def _from_format_2(content: Json) -> None:
-    """Format 2 saved 10 for "no limit on the number of clusters", and sentences for counts."""
+    """Turn sentences into counts, the fields' own causes and ions into general ones, and the
+    `max_k` of 10 that meant no limit into none.
+    """
     content["imputation"].pop("notes")
     content["forest"].pop("notes")
+    if ions := content.pop("shared_ions", None):
+        content["compositions"] = _compositions(ions)
+    suggested = (entry["reason"] for entry in content["suggested_roles"].values())
+    for reason in (*suggested, *content["selection"]["reasons"].values()):
+        if words := _FORMAT_2_FIELD_CAUSES.get(reason["cause"]):
+            reason.update(cause="of_field", detail=words.format(percent(reason.get("share", 0))))
     for partition in content["clusters"]["partitions"].values():
         for note in partition.pop("notes", ()):
             n_rows, _, verb = note.split()[:3]  # "1,200 rows had no single nearest medoid…"

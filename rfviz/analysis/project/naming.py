@@ -3,7 +3,7 @@
 from dataclasses import fields, is_dataclass
 from functools import cache
 from types import UnionType
-from typing import Any, get_args
+from typing import Any, get_args, get_type_hints
 
 from rfviz.analysis.project.schema import NAMES
 
@@ -16,7 +16,8 @@ def _is_class(kind: Any) -> bool:
 @cache
 def saved_names(kind: Any) -> list[tuple[str, str, Any]]:
     """Return a dataclass's names in the file, each with its attribute and that one's type."""
-    types = {field.name: field.type for field in fields(kind)}
+    hints = get_type_hints(kind)
+    types = {field.name: hints[field.name] for field in fields(kind)}
     entries = NAMES[kind].split() if kind in NAMES else types
     pairs = [(entry.partition("=")[0], entry.rpartition("=")[2]) for entry in entries]
     return [(name, attribute, types[attribute]) for name, attribute in pairs]

@@ -122,7 +122,7 @@ def _with_roles_kept(saved: schema.SavedAnalysis, table: Table) -> Settings:
 def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]:
     as_read, selection = _table(saved.table, cells), saved.selection
     table = cleaned(
-        as_read, saved.codes, saved.settings.derived, saved.shared_ions, has_ticks=False
+        as_read, saved.codes, saved.settings.derived, saved.compositions, has_ticks=False
     )
     for odd in (*selection.odd, *selection.odd_kept):
         _indices(odd.rows, table.n_rows, "rows left out")

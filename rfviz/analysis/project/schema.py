@@ -26,8 +26,6 @@ from rfviz.core.forest.column_plan import ColumnPlan
 from rfviz.core.forest.mixtures import Mixtures
 from rfviz.core.maps.layout import Map
 from rfviz.core.params import ForestParams, Imputer
-from rfviz.fields import FieldChoice
-from rfviz.fields.water.ions import Ion
 from rfviz.table.features import Variable
 from rfviz.table.filters import Filtered
 from rfviz.table.odd_rows import OddRows
@@ -36,8 +34,10 @@ from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.codes import Codes
 from rfviz.table.preparation.levelling import Levelling
 from rfviz.table.preparation.quotient import Quotient
+from rfviz.table.preparation.shares import Composition, Term
 from rfviz.table.reasons import Reason
 from rfviz.table.roles import SuggestedRole
+from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Response, Selection
 from rfviz.table.sums import Sum
 from rfviz.table.table import ColumnInfo
@@ -120,7 +120,7 @@ class SavedAnalysis:
     suggestion: Suggestion
     clusters: SavedClusters
     codes: Codes = dataclasses.field(default_factory=dict)
-    shared_ions: dict[str, Ion] = dataclasses.field(default_factory=dict)
+    compositions: tuple[Composition, ...] = ()
     sums: tuple[Sum, ...] = ()
     adjustment: Adjustment = dataclasses.field(default_factory=Adjustment)
     field: FieldChoice = dataclasses.field(default_factory=FieldChoice)
@@ -138,11 +138,12 @@ NAMES: dict[type, str] = {
     "value_labels full_name",
     FieldChoice: "name reason",
     SuggestedRole: "role reason",
-    Reason: "cause share original formula",
+    Reason: "cause share original formula detail",
     Selection: "roles reasons rows n_sparse sparse_kept filtered odd odd_kept",
     Filtered: "column keep values n_left_out",
     OddRows: "cause rows column",
-    Ion: "column factor assumed",
+    Composition: "parts note",
+    Term: "column factor is_major",
     Sum: "parts total whole signed",
     Adjustment: "division levelling divided_unasked levelled_unasked",
     Quotient: "columns reference",
@@ -168,7 +169,7 @@ NAMES: dict[type, str] = {
 AS_THEY_ARE: tuple[Stage[Any], ...] = (
     stages.field,
     stages.codes,
-    stages.shared_ions,
+    stages.compositions,
     stages.sums,
     stages.adjustment,
     stages.suggested_roles,

@@ -7,5 +7,3 @@ from rfviz.analysis.stages.grouping import *
 from rfviz.analysis.stages.checking import *
 from rfviz.analysis.stages.describing import *
 from rfviz.analysis.stages.assigning import *
-from rfviz.analysis.stages.monitoring import *
-from rfviz.analysis.stages.next_round import *

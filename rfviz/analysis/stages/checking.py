@@ -21,10 +21,10 @@ from rfviz.core.forest.growing import Forest
 from rfviz.core.impute.imputation import Imputation
 from rfviz.core.methods import LabelsByK
 from rfviz.core.params import Dissimilarity
-from rfviz.fields import FieldChoice
 from rfviz.table.features import Features
 from rfviz.table.labels import Labels
 from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Selection
 from rfviz.table.table import Table
 from rfviz.table.visits import Visits
@@ -130,6 +130,6 @@ def drivers(
         adjustment,
         labels,
         has_groups=structure.verdict == "groups",
-        compares_sites=field.name == "water",
+        compares_sites=field.rules.compares_sites,
     )
     return find_drivers(scene)

@@ -8,23 +8,25 @@ import pandas as pd
 from numpy.random import Generator
 
 from rfviz.analysis.carrying import Annotations, Membership, annotations_of
-from rfviz.analysis.staging import stage
+from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.assess.description import columns
+from rfviz.assess.description.context import coordinate_columns
 from rfviz.assess.description.differences import Design, Differences, find_differences
 from rfviz.assess.description.markers import Markers, find_markers
-from rfviz.assess.description.profiles import Profiles, numbered, profile, typical_values
+from rfviz.assess.description.profiles import Profiles, profile, typical_values
 from rfviz.assess.structure.clumps import Clumps
 from rfviz.assess.typing.questions import can_be_asked
 from rfviz.assess.typing.sql import exceptions
 from rfviz.assess.typing.tool import Rule, Typing, fit_typing
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.errors import InputError
-from rfviz.fields import FieldChoice
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
 from rfviz.table.odd_rows import is_scale
+from rfviz.table.options import ByName
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.reported import ReportedTable
+from rfviz.table.rules import FieldChoice, Roles
 from rfviz.table.selection import InUse, Selection
 from rfviz.table.table import Table
 
@@ -72,16 +74,24 @@ def annotations(
     in_use: InUse,
     clustering: Clustering,
     *,
-    names: Mapping[str, tuple[str, ...]],
-    comments: Mapping[str, tuple[str, ...]],
+    names: ByName,
+    comments: ByName,
     named_before: tuple[Membership, ...],
 ) -> Annotations:
     return annotations_of(Membership.of(clustering, in_use), named_before, names, comments)
 
 
 @stage
-def names(profiles: Profiles, annotations: Annotations) -> list[str]:
-    return numbered(profiles.suggested_names, annotations.names)
+def bare_names(profiles: Profiles, annotations: Annotations) -> list[str]:
+    """Return each cluster's name: the analyst's, or else the suggested one."""
+    pairs = zip(annotations.names, profiles.suggested_names, strict=True)
+    return [chosen or suggested for chosen, suggested in pairs]
+
+
+@stage
+def names(bare_names: list[str]) -> list[str]:
+    """Return the names with the numbers that tie them to downloads and notes."""
+    return [f"{number}. {name}" for number, name in enumerate(bare_names, 1)]
 
 
 @stage
@@ -132,8 +142,8 @@ def differences(
 ) -> Differences:
     tested = [name for name in selection.testable(table) if name not in (weight, guide)]
     used = [*profiles.shaping, *filter(None, [guide])]
-    is_survey = field.name == "survey"
-    scales = [n for n in (*used, *tested) if table[n].ordered or (is_survey and is_scale(table[n]))]
+    coded = field.rules.has_coded_answers
+    scales = [n for n in (*used, *tested) if table[n].ordered or (coded and is_scale(table[n]))]
     n_rows = len(clustering.labels)
     independent = np.sort(clumps.one_each(rng)) if clumps else np.arange(n_rows)
     weights = np.ones(n_rows) if weights is None else weights
@@ -223,3 +233,10 @@ def types_by_cells(typing: Typing, adjustment: Adjustment) -> bool:
     names = typing.root.columns
     unchanged = adjustment.changed_columns.isdisjoint(names)
     return unchanged and all(exceptions(typing.table[name]) is not None for name in names)
+
+
+@stage_by_result
+def coordinates(suggested_roles: Roles, *, coordinates: tuple[str, ...] | None) -> tuple[str, ...]:
+    """Return an eastward and a northward column, or none."""
+    names = coordinate_columns(suggested_roles)[:2] if coordinates is None else coordinates
+    return tuple(names) if len(names) == 2 else ()

@@ -2,23 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from rfviz.analysis.settings import Derived, FieldName, Normalisation, RowKind, Settings
 from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.core import progress
-from rfviz.errors import InputError
-from rfviz.fields import FieldChoice, choose_field, defaults
-from rfviz.fields.water.ions import Ion, find_ions
+from rfviz.fields import FIELDS
+from rfviz.table import defaults
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
-from rfviz.table.options import ReadOptions, Role
+from rfviz.table.odd_rows import of_kind
+from rfviz.table.options import ByName, Derived, Normalisation, ReadOptions, Role, RowKind
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.cleaning import cleaned
 from rfviz.table.preparation.codes import Codes, find_codes
+from rfviz.table.preparation.shares import Composition
 from rfviz.table.reading import reader
-from rfviz.table.roles import SuggestedRole
+from rfviz.table.rules import FieldChoice, FieldOptions, Roles, choose_field
 from rfviz.table.selection import InUse, Selection, names_of_rows, select
 from rfviz.table.skips import Skip, find_skips
 from rfviz.table.sums import Sum, completed, find_sums
@@ -34,7 +35,7 @@ def as_read(*, data: Source | Table, read: ReadOptions) -> Table:
 
 
 @stage
-def field(as_read: Table, *, field: FieldName | None) -> FieldChoice:
+def field(as_read: Table, *, field: str | None) -> FieldChoice:
     return choose_field(as_read, field)
 
 
@@ -42,17 +43,13 @@ def field(as_read: Table, *, field: FieldName | None) -> FieldChoice:
 def codes(as_read: Table, field: FieldChoice, *, keep_codes: bool) -> Codes:
     if keep_codes:
         return {}
-    return find_codes(as_read, has_floors=field.knowledge.of_one_kind)
+    return find_codes(as_read, has_floors=field.rules.of_one_kind)
 
 
 @stage
-def shared_ions(as_read: Table, *, ion_shares: bool) -> dict[str, Ion]:
-    """The ions whose shares are clustered on, if they are."""
-    if not ion_shares:
-        return {}
-    if ions := find_ions(as_read.columns):
-        return ions
-    raise InputError("The ions' shares need Ca, Mg, Na, Cl, SO4, and HCO3 or alkalinity.")
+def compositions(as_read: Table, *, field_options: FieldOptions) -> tuple[Composition, ...]:
+    """Return the shares that the fields' settings add as columns."""
+    return tuple(chain(*(known.rules.compositions(as_read, field_options) for known in FIELDS)))
 
 
 @stage
@@ -60,19 +57,12 @@ def table(
     as_read: Table,
     field: FieldChoice,
     codes: Codes,
-    shared_ions: dict[str, Ion],
+    compositions: tuple[Composition, ...],
     *,
     derived: tuple[Derived, ...],
 ) -> Table:
     """Return the table with its codes read as missing, and any derived columns added."""
-    has_ticks = field.name == "survey"
-    return cleaned(
-        as_read,
-        codes,
-        derived,
-        shared_ions,
-        has_ticks=has_ticks,
-    )
+    return cleaned(as_read, codes, derived, compositions, has_ticks=field.rules.has_coded_answers)
 
 
 @stage
@@ -96,7 +86,7 @@ def labels(table: Table, *, labels: Mapping[str, str]) -> Labels:
 
 @stage_by_result
 def visits(table: Table, field: FieldChoice, *, site: str | None, date: str | None) -> Visits:
-    return find_visits(table, site, date, of_water=field.name == "water")
+    return find_visits(table, site, date, of_sites=field.rules.compares_sites)
 
 
 @stage
@@ -105,21 +95,15 @@ def suggested_roles(
     field: FieldChoice,
     visits: Visits,
     *,
-    max_qc_variation: int | None,
-    ion_shares: bool,
     coordinates: tuple[str, ...] | None,
-) -> dict[str, SuggestedRole]:
-    chosen = Settings(
-        max_qc_variation=max_qc_variation, ion_shares=ion_shares, coordinates=coordinates
-    )
-    return defaults.roles_in(field.knowledge, table, visits, chosen)
+    field_options: FieldOptions,
+) -> Roles:
+    return defaults.roles_in(field.rules, table, visits, coordinates or (), field_options)
 
 
 @stage
-def skips(
-    computed: Table, field: FieldChoice, suggested_roles: dict[str, SuggestedRole]
-) -> dict[str, Skip]:
-    if not field.knowledge.has_follow_ups:
+def skips(computed: Table, field: FieldChoice, suggested_roles: Roles) -> dict[str, Skip]:
+    if not field.rules.has_follow_ups:
         return {}
     answers = [c for c in computed.columns if suggested_roles[c.name].reason.may_be_an_answer]
     return find_skips(computed.columns, answers)
@@ -129,19 +113,19 @@ def skips(
 def selection(
     computed: Table,
     field: FieldChoice,
-    suggested_roles: dict[str, SuggestedRole],
+    suggested_roles: Roles,
     skips: dict[str, Skip],
     *,
     roles: Mapping[str, Role],
-    keep_only: Mapping[str, tuple[str, ...]],
-    leave_out: Mapping[str, tuple[str, ...]],
+    keep_only: ByName,
+    leave_out: ByName,
     keep_sparse_rows: bool,
     keep_qc_rows: bool,
     drop_rows: tuple[RowKind, ...],
 ) -> Selection:
-    by_field, by_choice = defaults.odd_rows_in(
-        field.knowledge, computed, suggested_roles, roles, drop_rows
-    )
+    used = [c for c in computed.columns if roles.get(c.name, suggested_roles[c.name].role) == "use"]
+    by_field = field.rules.odd_rows(computed, used)
+    by_choice = [of_kind(kind, used, computed.n_rows) for kind in drop_rows]
     return select(
         computed,
         suggested_roles,
@@ -159,14 +143,14 @@ def selection(
 def noun(
     table: Table, field: FieldChoice, selection: Selection, visits: Visits, *, row_word: str
 ) -> Noun:
-    return Noun(row_word.strip() or field.knowledge.row_word(table, selection.named("id"), visits))
+    return Noun(row_word.strip() or field.rules.row_word(table, selection.named("id"), visits))
 
 
 @stage
 def adjustment(
     table: Table,
     field: FieldChoice,
-    suggested_roles: dict[str, SuggestedRole],
+    suggested_roles: Roles,
     selection: Selection,
     visits: Visits,
     *,
@@ -175,12 +159,7 @@ def adjustment(
     derived: tuple[Derived, ...],
 ) -> Adjustment:
     return defaults.adjustment_in(
-        field.knowledge,
-        table,
-        suggested_roles,
-        selection,
-        visits,
-        Settings(normalise=normalise, level_by=level_by, derived=derived),
+        field.rules, table, suggested_roles, selection, visits, normalise, level_by, derived
     )
 
 
@@ -217,3 +196,9 @@ def features(in_use: InUse, *, common_limits: bool) -> Features:
 def shaping(features: Features, *, guide: str | None) -> Features:
     """Return the columns that shape the clusters: those in use, less any that guides them."""
     return features.without(guide)
+
+
+@stage
+def site_noun(visits: Visits, noun: Noun) -> Noun:
+    """Return the word for what was sampled: the sites if a column names them, or else the rows."""
+    return Noun(visits.word) if visits.site else noun

@@ -8,11 +8,11 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.errors import InputError
-from rfviz.fields.water.monitoring.standards import breaches
 from rfviz.table.reading.draft import name_words
 from rfviz.table.reading.units import CURRENCIES
 from rfviz.table.reported import Reported
 from rfviz.table.table import ABOVE, BELOW, Column
+from rfviz.table.thresholds import breaches
 
 PERCENTILES = {
     "Lowest": 0,

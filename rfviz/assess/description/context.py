@@ -22,10 +22,6 @@ def coordinate_columns(suggested: Mapping[str, SuggestedRole]) -> list[str]:
     return list(dict.fromkeys([*east[:1], *north[:1], *names]))
 
 
-def is_named_weight(name: str) -> bool:
-    return bool(re.search(r"weight|wg?t|^w$", name.lower()))
-
-
 def weight_columns(suggested: Mapping[str, SuggestedRole]) -> list[str]:
     return [name for name, role in suggested.items() if role.reason.cause is Cause.SURVEY_WEIGHT]
 

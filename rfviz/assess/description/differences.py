@@ -346,9 +346,11 @@ def verdict_of(q: float, role: str) -> str:
     return f"{'differs' if q < CLAIMED else 'may differ' if q < LEVEL else 'not clear'}, {figure}"
 
 
-MEANING = (
+OF_TESTED = (
     "Letters name the clusters that a figure is clearly above. Effect runs from 0 to 1. q is the "
-    "share of such differences that chance alone would give. Columns that formed the "
-    "clusters differ "
-    "by construction, so they are descriptive and get no test."
+    "share of such differences that chance alone would give."
+)
+MEANING = (
+    f"{OF_TESTED} Columns that formed the clusters differ by construction, so they are descriptive "
+    "and get no test."
 )

@@ -61,14 +61,6 @@ def _names(traits: list[list[Trait]], sizes: np.ndarray) -> list[str]:
     ]
 
 
-def numbered(suggested: Sequence[str], given: Sequence[str]) -> list[str]:
-    """The analyst's name where there is one. The number ties it to downloads and notes."""
-    return [
-        f"{i + 1}. {own or name}"
-        for i, (own, name) in enumerate(zip(given, suggested, strict=True))
-    ]
-
-
 def typical_values(
     shown: ReportedTable, columns: Sequence[str], labels: np.ndarray, clusters: Sequence[int]
 ) -> pd.DataFrame:

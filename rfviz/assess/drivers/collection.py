@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.analysis.settings import ROW_ORDER
 from rfviz.assess.drivers.scene import FEWEST_ROWS, Driver, Kind, Scene, indicators
 from rfviz.core.statistics import eta_squared
+from rfviz.table.options import ROW_ORDER
 from rfviz.table.reading.draft import name_words
 from rfviz.table.table import Column
 

@@ -2,23 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from rfviz.fields.general import General, words_of
+from rfviz import text
+from rfviz.errors import InputError
+from rfviz.fields.omics import geo, matrix, maxquant
+from rfviz.fields.omics.examples import EXAMPLES
 from rfviz.table.odd_rows import OddRows, marked_rows
 from rfviz.table.preparation.quotient import logarithms
+from rfviz.table.reading.exports import Exports
 from rfviz.table.reasons import Cause, Reason
-from rfviz.table.roles import SuggestedRole
+from rfviz.table.roles import SuggestedRole, field_role
+from rfviz.table.rules import FieldOptions, Roles, Rules, words_of
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
 FEWEST_MEASUREMENTS = 50
 USUAL_QC_VARIATION = 30  # percent
 _FEWEST_POOLS = 3
-_GLANCE_COLUMNS, _GLANCE_ROWS = 300, 200
+_GLANCE_COLUMNS = 300
+_GLANCE_ROWS = 200
 _ABOUT_SAMPLES = re.compile(
     r"(\w+ )?(age|bmi|weight|height|sex|gender|batch|plate|order|run|injection|class|group|label|id"
     r"|idx|index|time(point)?|day|week|year|dose|stage|grade|survival|status|replicate|qc|rin"
@@ -32,12 +38,12 @@ _QC = re.compile(
 _CONFOUNDED = 0.5  # of the variety in a class is settled by the batch
 
 
-class Omics(General):
-    title = "Omics"
-    described_as = "omics"
+class OmicsRules(Rules):
     measured = "measurement"
     has_follow_ups = False
     of_one_kind = True
+    exports = Exports([geo.head], transposes=[geo.turn, maxquant.turn, matrix.turn])
+    examples = EXAMPLES
 
     def recognise(self, table: Table) -> str:
         if any(column.part == "measurement" for column in table.columns):
@@ -56,7 +62,7 @@ class Omics(General):
             return ""
         return "it has a great many positive measurements of one kind"
 
-    def roles(self, used: Sequence[Column]) -> dict[str, SuggestedRole]:
+    def roles(self, used: Sequence[Column]) -> Roles:
         others = [
             c.name
             for c in used
@@ -70,8 +76,8 @@ class Omics(General):
     def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
         return [OddRows("qc", *marked_rows(table, _QC))]
 
-    def batch(self, table: Table, roles: Mapping[str, SuggestedRole]) -> str:
-        """Not if a class goes with it, since levelling would then remove that too."""
+    def batch(self, table: Table, roles: Roles) -> str:
+        """Return the column of batches, unless levelling by it would also remove a class."""
         about = [c for c in table.columns if roles[c.name].role == "describe"]
         batch = next((c for c in about if _BATCH.fullmatch(words_of(c))), None)
         if batch is None:
@@ -88,19 +94,34 @@ class Omics(General):
     def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
         return "samples"
 
+    def may_be_weight(self, name: str) -> bool:
+        return False
+
+    def roles_set(self, table: Table, roles: Roles, options: FieldOptions, is_own: bool) -> Roles:
+        most = options["max_qc_variation"]
+        if most and not len(pooled_rows(table)):
+            raise InputError(
+                "The variation among QC samples cannot be judged: that takes at least three rows "
+                "with “QC” or “pool” in their name or type."
+            )
+        if not (most or (most is None and is_own)):
+            return {}
+        return _imprecise(table, [c for c in table.columns if roles[c.name].role == "use"], most)
+
 
 def pooled_rows(table: Table) -> np.ndarray:
-    """The QC samples that are one material run again and again; none if there are too few."""
+    """Return the QC samples that are one material run again and again, if there are enough."""
     rows = marked_rows(table, _POOL)[0]
     return rows if len(rows) >= _FEWEST_POOLS else rows[:0]
 
 
-def unsteady(table: Table, used: Sequence[Column], most: int | None) -> dict[str, SuggestedRole]:
-    """The columns whose standard deviation in the pooled QC samples is over `most` % of their mean.
+def _imprecise(table: Table, used: Sequence[Column], most: int | None) -> Roles:
+    """Leave out the columns whose coefficient of variation in the pooled QC rows is over `most` %.
 
     Unasked, this is not done if it would take half of them: the samples are then no true pool.
     """
-    pools, numbers = pooled_rows(table), [column for column in used if column.kind == "number"]
+    pools = pooled_rows(table)
+    numbers = [column for column in used if column.kind == "number"]
     if not (len(pools) and numbers):
         return {}
     values = pd.DataFrame(np.exp(logarithms(numbers, pools)))
@@ -109,6 +130,8 @@ def unsteady(table: Table, used: Sequence[Column], most: int | None) -> dict[str
     if most is None and over.mean() > 0.5:
         return {}
     return {
-        numbers[j].name: SuggestedRole("ignore", Reason(Cause.UNSTEADY, float(variation[j])))
+        numbers[j].name: field_role(
+            "ignore", f"varies by {text.percent(variation[j])} among the QC samples"
+        )
         for j in np.flatnonzero(over)
     }

@@ -8,14 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz import text
-from rfviz.fields.general import General, words_of
 from rfviz.fields.survey import qualtrics, surveymonkey
 from rfviz.table.odd_rows import OddRows, is_scale, marked_rows
 from rfviz.table.preparation.codes import is_tick_box
+from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.grid import as_mask, trimmed
 from rfviz.table.reading.missing import MISSING_WORDS
 from rfviz.table.reasons import Cause, Reason
-from rfviz.table.roles import SuggestedRole
+from rfviz.table.roles import SuggestedRole, field_role
+from rfviz.table.rules import Roles, Rules, words_of
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
@@ -32,14 +33,19 @@ _BACKGROUND = re.compile(
     r"|how old are you"
 )
 _TEST = re.compile(r"\b(survey (preview|test)|preview|spam)\b")
+_NOT_AN_ANSWER = field_role("describe", "about the panel or the session, not an answer")
+_DEMOGRAPHIC = SuggestedRole("describe", Reason(Cause.BACKGROUND))
 _FEWEST_ANSWERS = 5  # that must remain, for who answered to be only described
 _USUAL_ENDS = (4, 5, 6, 7)  # of a numbered scale that starts at 1
 
 
-class Survey(General):
-    title = "Survey"
-    described_as = "a survey"
+class SurveyRules(Rules):
     measured = "answer"
+    has_coded_answers = True
+    exports = Exports(
+        [qualtrics.head, surveymonkey.head],
+        [(surveymonkey.TOOL, surveymonkey.columns), (qualtrics.TOOL, qualtrics.columns)],
+    )
 
     def recognise(self, table: Table) -> str:
         if table.tool in (qualtrics.TOOL, surveymonkey.TOOL):
@@ -55,28 +61,25 @@ class Survey(General):
             return ""
         return f"{text.count(worded + numbered, 'column')} are rating scales or tick boxes"
 
-    def roles(self, used: Sequence[Column]) -> dict[str, SuggestedRole]:
-        causes = {}
+    def roles(self, used: Sequence[Column]) -> Roles:
+        roles = {}
         n_numbered = sum(bool(_QUESTION.match(column.name)) for column in used)
         for column in used:
             # A scale called "Screen size" or "Income security" is a question like the others.
             rated = column.part == "option" or (column.kind == "number" and is_scale(column))
-            words, label = words_of(column), " ".join(re.findall(r"\w+", column.label.lower()))
+            words = words_of(column)
+            label = " ".join(re.findall(r"\w+", column.label.lower()))
             if _SESSION.fullmatch(words) and not (rated and " " in words) and not column.ordered:
-                causes[column.name] = Cause.NOT_AN_ANSWER
+                roles[column.name] = _NOT_AN_ANSWER
             elif (
                 (_BACKGROUND.fullmatch(words) and not (rated and " " in words))
                 or (_BACKGROUND.fullmatch(label) and not rated)
                 or (n_numbered > 0.8 * len(used) and not _QUESTION.match(column.name) and not rated)
             ):
-                causes[column.name] = Cause.BACKGROUND
-        if len(used) - len(causes) < _FEWEST_ANSWERS:
-            causes = {
-                name: cause for name, cause in causes.items() if cause is not Cause.BACKGROUND
-            }
-        if len(used) - len(causes) < 2:
-            return {}
-        return {name: SuggestedRole("describe", Reason(cause)) for name, cause in causes.items()}
+                roles[column.name] = _DEMOGRAPHIC
+        if len(used) - len(roles) < _FEWEST_ANSWERS:
+            roles = {name: role for name, role in roles.items() if role is not _DEMOGRAPHIC}
+        return roles if len(used) - len(roles) >= 2 else {}
 
     def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
         n_answered, n_refused = np.zeros((2, table.n_rows))
@@ -89,6 +92,9 @@ class Survey(General):
 
     def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
         return "responses" if visits.repeated else "respondents"
+
+    def may_be_weight(self, name: str) -> bool:
+        return True
 
 
 def _is_a_usual_scale(column: Column) -> bool:
@@ -103,7 +109,7 @@ def _is_a_usual_scale(column: Column) -> bool:
 
 
 def _refusals(column: Column) -> np.ndarray:
-    """The gaps at which the file has a code or an opt-out, unlike a question that was skipped."""
+    """Mark the missing values that are a code or an opt-out, unlike a skipped question."""
     if not column.missing.any():
         return column.missing
     cells = trimmed(column.cells)

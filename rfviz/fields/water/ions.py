@@ -1,13 +1,12 @@
 """The major ions among a table's columns, and their milliequivalents."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from rfviz.fields.water.analytes import AnalyteName, parse_analyte
+from rfviz.table.preparation.shares import Composition, Term
 from rfviz.table.reading.units import power_between
-from rfviz.table.table import BELOW, Column
+from rfviz.table.table import Column
 
 _CHARGES = {"ca": 2, "mg": 2, "na": 1, "k": 1, "hco3": 1, "co3": 2, "so4": 2, "cl": 1, "no3": 1}
 # Milligrams in a milliequivalent, by what a result is expressed as.
@@ -64,39 +63,12 @@ def _ion(name: AnalyteName, column: Column) -> Ion | None:
     return None
 
 
-def milliequivalents(
-    ions: Mapping[str, Ion], columns: Mapping[str, Column]
-) -> dict[str, np.ndarray]:
-    """A non-detect counts as none, and so does a minor ion that was not measured."""
-    result = {}
-    for key in _CHARGES:
-        column = columns.get(ions[key].column) if key in ions else None
-        values = np.full(len(next(iter(columns.values())).values), np.nan)
-        if column is not None:
-            values = (
-                np.where(column.censored == BELOW, 0, column.values.clip(0, 1e100))
-                * ions[key].factor
-            )
-        result[key] = values if key in _NEEDED else np.nan_to_num(values)
-    return result
-
-
-def shares(meq: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """In percent of the cations or of the anions, as a Piper diagram has them."""
-    result: dict[str, np.ndarray] = {}
-    for side in (CATIONS, ANIONS):
-        sums = {ion: np.sum([meq[key] for key in keys], axis=0) for ion, keys in side.items()}
-        total = np.sum(list(sums.values()), axis=0)
-        result |= {ion: 100 * own / np.where(total > 0, total, np.nan) for ion, own in sums.items()}
-    return result
-
-
-def share_columns(ions: Mapping[str, Ion], columns: Mapping[str, Column]) -> dict[str, Column]:
-    if not (ions and columns):
-        return {}
-    found, result = shares(milliequivalents(ions, columns)), {}
-    for name, ion in SHARES.items():
-        flags = np.zeros(len(found[ion]), np.int8)
-        column = Column(name, "number", None, found[ion].round(2), flags, unit="%", part="derived")
-        result[name] = replace(column, cells=column.texts())
-    return result
+def compositions(ions: Mapping[str, Ion]) -> list[Composition]:
+    """Return the cations and the anions in milliequivalents, grouped as in a Piper diagram."""
+    terms = {key: Term(ion.column, ion.factor, key in _NEEDED) for key, ion in ions.items()}
+    cations, anions = (
+        {f"{ion} share": tuple(terms[k] for k in keys if k in terms) for ion, keys in side.items()}
+        for side in (CATIONS, ANIONS)
+    )
+    note = "The major ions' shares of the cations or anions, in milliequivalents, were added."
+    return [Composition(cations, note), Composition(anions)]

@@ -1,16 +1,22 @@
 """Water and soil: cluster on the chemistry, and leave the lab's checks out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from rfviz import text
-from rfviz.fields.general import General, words_of
-from rfviz.fields.water.analytes import analyte_of
+from rfviz.errors import InputError
+from rfviz.fields.water import ions
+from rfviz.fields.water.analytes import analyte_of, parse_analyte
+from rfviz.fields.water.examples import EXAMPLES
+from rfviz.fields.water.exports import esdat, usgs, wqp
 from rfviz.table.odd_rows import OddRows, marked_rows
+from rfviz.table.preparation.shares import Composition
+from rfviz.table.reading.exports import Exports
 from rfviz.table.reasons import Cause, Reason
-from rfviz.table.roles import SuggestedRole
+from rfviz.table.roles import SuggestedRole, field_role
+from rfviz.table.rules import FieldOptions, Roles, Rules, words_of
 from rfviz.table.selection import fewest_values
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
@@ -39,7 +45,7 @@ _FEWEST_IN_A_SUITE = 6  # a field probe alone gives up to five
 
 
 def is_analyte(column: Column) -> bool:
-    """By its name, its unit or its non-detects."""
+    """Return whether a column's name, unit or non-detects show it to be an analyte."""
     return column.kind == "number" and bool(
         _CONCENTRATION.search(column.unit or column.name)
         or column.censored.any()
@@ -48,7 +54,7 @@ def is_analyte(column: Column) -> bool:
 
 
 def is_chemistry(column: Column) -> bool:
-    """A number of no known meaning is more likely a rare analyte than anything else."""
+    """Return whether a column may be an analyte, as a number of no known meaning most likely is."""
     other = _NOT_CHEMISTRY.search(words_of(column)) or _NOT_OF_CHEMISTRY.fullmatch(column.unit)
     return column.kind == "number" and (is_analyte(column) or not (other or _is_code(column)))
 
@@ -58,7 +64,7 @@ def _is_code(column: Column) -> bool:
     return not column.unit and bool(np.isin(column.values[~column.missing], range(6)).all())
 
 
-def _rarely_run(analytes: Sequence[Column]) -> dict[str, SuggestedRole]:
+def _rarely_run(analytes: Sequence[Column]) -> Roles:
     """Describe the analytes beyond the main suite, if lacking them would cost samples."""
     observed = np.column_stack([~column.missing for column in analytes])
     shares = observed[observed.any(axis=1)].mean(axis=0)
@@ -76,11 +82,12 @@ def _rarely_run(analytes: Sequence[Column]) -> dict[str, SuggestedRole]:
     }
 
 
-class Water(General):
-    title = "Water or soil"
-    described_as = "water or soil chemistry"
+class WaterRules(Rules):
     measured = "analyte"
     has_follow_ups = False
+    compares_sites = True
+    exports = Exports([usgs.head, esdat.head], [(usgs.TOOL, usgs.columns)], pivots=[wqp.pivot])
+    examples = EXAMPLES
 
     def recognise(self, table: Table) -> str:
         numbers = [c for c in table.columns if c.kind == "number" and c.part != "measurement"]
@@ -99,11 +106,11 @@ class Water(General):
             return ""
         return f"it has analytes such as {text.listing(c.label or c.name for c in analytes[:3])}"
 
-    def roles(self, used: Sequence[Column]) -> dict[str, SuggestedRole]:
+    def roles(self, used: Sequence[Column]) -> Roles:
         others = [column.name for column in used if not is_chemistry(column)]
         if len(used) - len(others) < 2:
             return {}
-        described = SuggestedRole("describe", Reason(Cause.NOT_CHEMISTRY))
+        described = field_role("describe", "not the chemistry")
         return dict.fromkeys(others, described) | _rarely_run(list(filter(is_chemistry, used)))
 
     def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
@@ -111,3 +118,29 @@ class Water(General):
 
     def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
         return "samples" if visits.repeated or visits.word == "sites" else visits.word
+
+    def may_be_weight(self, name: str) -> bool:
+        return False
+
+    def measurand(self, name: str, unit: str = "") -> str:
+        parsed = parse_analyte(name, unit)
+        return " ".join(parsed.measurand) if parsed.is_known else ""
+
+    def unit_in(self, name: str) -> str:
+        return parse_analyte(name).unit
+
+    def added_columns(self, options: FieldOptions) -> Collection[str]:
+        return ions.SHARES if options["ion_shares"] else ()
+
+    def compositions(self, table: Table, options: FieldOptions) -> list[Composition]:
+        if not options["ion_shares"]:
+            return []
+        if found := ions.find_ions(table.columns):
+            return ions.compositions(found)
+        raise InputError("The ions' shares need Ca, Mg, Na, Cl, SO4, and HCO3 or alkalinity.")
+
+    def roles_set(self, table: Table, roles: Roles, options: FieldOptions, is_own: bool) -> Roles:
+        if not options["ion_shares"]:
+            return {}
+        amounts = [n for n, role in roles.items() if role.role == "use" and n not in ions.SHARES]
+        return dict.fromkeys(amounts, field_role("describe", "the ions' shares are used instead"))

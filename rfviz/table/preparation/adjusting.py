@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from rfviz import text
-from rfviz.analysis.settings import ROW_ORDER, Normalisation
 from rfviz.errors import InputError
+from rfviz.table.options import ROW_ORDER, Normalisation
 from rfviz.table.preparation import quotient
 from rfviz.table.preparation.levelling import Levelling, fit_levelling, row_order
 from rfviz.table.table import Column, Table

@@ -1,14 +1,14 @@
 """The steps that need no roles: codes become gaps, and derived columns are added."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rfviz import text
-from rfviz.analysis.settings import Derived
 from rfviz.errors import InputError
-from rfviz.fields.water.ions import Ion, share_columns
+from rfviz.table.options import Derived
 from rfviz.table.preparation.codes import Codes, codes_doubt, codes_note, is_tick_box, without_codes
 from rfviz.table.preparation.derived import derive, derived_note
+from rfviz.table.preparation.shares import Composition, share_columns
 from rfviz.table.table import Table
 
 _TICKED = (("-1", "not ticked"), ("1", "ticked"))
@@ -18,7 +18,7 @@ def cleaned(
     table: Table,
     codes: Codes,
     derived: Sequence[Derived],
-    ions: Mapping[str, Ion],
+    compositions: Sequence[Composition],
     *,
     has_ticks: bool,
 ) -> Table:
@@ -38,10 +38,7 @@ def cleaned(
         parts = [columns.get(name) or table[name] for name in recipe.columns]
         columns[recipe.name] = derive(recipe, parts)
         notes.append(derived_note(recipe, parts))
-    if ions:
-        columns |= share_columns(ions, columns)
-        notes.append(
-            "The major ions' shares of the cations or anions, in milliequivalents, were added."
-        )
+    columns |= share_columns(compositions, columns)
+    notes += filter(None, (composition.note for composition in compositions))
     result = replace(table, columns=tuple(columns.values()), notes=(*table.notes, *notes))
     return replace(result, doubts=tuple(dict.fromkeys([*table.doubts, *codes_doubt(result)])))

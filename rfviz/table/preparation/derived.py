@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from rfviz import text
-from rfviz.analysis.settings import Derived
 from rfviz.core.scaling import significant
 from rfviz.errors import InputError
+from rfviz.table.options import Derived
 from rfviz.table.reading.units import power_between, scaled
 from rfviz.table.table import ABOVE, BELOW, Column
 

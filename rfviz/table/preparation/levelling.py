@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import special
 
-from rfviz.analysis.settings import ROW_ORDER
+from rfviz.table.options import ROW_ORDER
 from rfviz.table.preparation.quotient import with_values
 from rfviz.table.table import Column
 

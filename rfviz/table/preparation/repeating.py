@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rfviz import text
-from rfviz.analysis.settings import ROW_ORDER, Derived
-from rfviz.fields.water.ions import SHARES, Ion, share_columns
+from rfviz.table.options import ROW_ORDER, Derived
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.codes import Codes, without_codes
 from rfviz.table.preparation.derived import derive
+from rfviz.table.preparation.shares import Composition, share_columns
 from rfviz.table.sums import Sum, completed
 from rfviz.table.table import Column
 
@@ -18,13 +18,13 @@ class Preparation:
     codes: Codes
     derived: tuple[Derived, ...]
     adjustment: Adjustment
-    ions: Mapping[str, Ion]  # empty unless their shares are wanted
+    compositions: tuple[Composition, ...]
     sums: tuple[Sum, ...]
 
     def sources(self, name: str) -> list[str]:
         """The columns of a file that this one comes from: itself, unless it is derived."""
-        if self.ions and name in SHARES:
-            return [ion.column for ion in self.ions.values()]
+        if any(name in composition.parts for composition in self.compositions):
+            return [source for whole in self.compositions for source in whole.sources]
         recipe = next((recipe for recipe in self.derived if recipe.name == name), None)
         return [s for part in recipe.columns for s in self.sources(part)] if recipe else [name]
 
@@ -43,7 +43,7 @@ class Preparation:
         for recipe in self.derived:
             if all(name in columns for name in recipe.columns):
                 columns[recipe.name] = derive(recipe, [columns[name] for name in recipe.columns])
-        columns |= share_columns(self.ions, columns)
+        columns |= share_columns(self.compositions, columns)
         columns = completed(columns, self.sums)
         levelling, by, notes = self.adjustment.levelling, columns.get(self.batch_column), []
         if levelling.by and (n_unknown := int((levelling.batches(by, n_rows) < 0).sum())):

@@ -1,10 +1,10 @@
 """The layouts of particular tools. Each recogniser returns None for a file that is not its own."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass
+from itertools import chain
 
-from rfviz.fields.omics import geo, matrix, maxquant
-from rfviz.fields.survey import qualtrics, surveymonkey
-from rfviz.fields.water.exports import esdat, usgs, wqp
+from rfviz.fields import FIELDS
 from rfviz.table.options import Pivot
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.grid import Grid
@@ -12,25 +12,22 @@ from rfviz.table.reading.header_and_footer import HeaderLayout
 from rfviz.table.reading.transposing import TransposePlan
 from rfviz.table.table import Column
 
-# Where the header is, and what the rows around it hold.
-HEADS: tuple[Callable[[Grid], HeaderLayout | None], ...] = (
-    geo.head,
-    usgs.head,
-    qualtrics.head,
-    surveymonkey.head,
-    esdat.head,
-)
-# What its columns are, by their names, so also after a trip through R or SPSS.
-COLUMNS: dict[str, Callable[[Sequence[Draft]], list[Draft] | None]] = {
-    usgs.TOOL: usgs.columns,
-    surveymonkey.TOOL: surveymonkey.columns,
-    qualtrics.TOOL: qualtrics.columns,
-}
-# Which columns are samples, given the header's position and the end of the data.
-TURNS: tuple[Callable[[Grid, int, int], TransposePlan | None], ...] = (
-    geo.turn,
-    maxquant.turn,
-    matrix.turn,
-)
-# Which columns make a pivot.
-PIVOTS: tuple[Callable[[Sequence[Column]], Pivot | None], ...] = (wqp.pivot,)
+
+@dataclass(frozen=True)
+class Exports:
+    """The recognisers of one field."""
+
+    # Where the header is, and what the rows around it hold.
+    headers: Sequence[Callable[[Grid], HeaderLayout | None]] = ()
+    # With the tool's name: what its columns are, by their names, so also after a trip through R.
+    columns: Sequence[tuple[str, Callable[[Sequence[Draft]], list[Draft] | None]]] = ()
+    # Which columns are samples, given the header's position and the end of the data.
+    transposes: Sequence[Callable[[Grid, int, int], TransposePlan | None]] = ()
+    # Which columns make a pivot.
+    pivots: Sequence[Callable[[Sequence[Column]], Pivot | None]] = ()
+
+
+def known() -> Exports:
+    """Return the recognisers of all the fields."""
+    each = (astuple(field.rules.exports) for field in FIELDS)
+    return Exports(*(tuple(chain(*kind)) for kind in zip(*each, strict=True)))

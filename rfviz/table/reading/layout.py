@@ -112,7 +112,7 @@ def _unmerged(grid: Grid, remarks: Remarks, *, down: bool) -> Grid:
 
 def _recognised(grid: Grid, options: ReadOptions) -> HeaderLayout | None:
     """Return the header layout of a known tool, unless the user has set the header otherwise."""
-    layout = next(filter(None, (recognise(grid) for recognise in exports.HEADS)), None)
+    layout = next(filter(None, (recognise(grid) for recognise in exports.known().headers)), None)
     if layout is None or layout.header is None:
         return None
     same_row = options.header_row in (None, grid.file_rows[layout.header])
@@ -121,7 +121,10 @@ def _recognised(grid: Grid, options: ReadOptions) -> HeaderLayout | None:
 
 
 def find_transpose_plan(grid: Grid, header: int, end: int) -> TransposePlan | None:
-    return next(filter(None, (recognise(grid, header, end) for recognise in exports.TURNS)), None)
+    return next(
+        filter(None, (recognise(grid, header, end) for recognise in exports.known().transposes)),
+        None,
+    )
 
 
 def _n_comments_to_skip(grid: Grid) -> int:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rfviz.fields.water.analytes import analyte_of
 from rfviz.table.options import Pivot
 from rfviz.table.reading import exports
 from rfviz.table.reading.analytes import groups_of, qualifies
@@ -14,6 +13,7 @@ from rfviz.table.reading.flags import flagged_sides, holds_flags
 from rfviz.table.reading.names import name_phrase
 from rfviz.table.reading.units import is_unit
 from rfviz.table.table import BELOW, Column
+from rfviz.table.vocabulary import measurand
 
 _NAMES = (
     r"analyte|param|\bparm\b|constituent|determinand|characteristic|compound|chem(ical| name)"
@@ -31,7 +31,9 @@ _LEAST_GATHERED = 0.3  # of those results must join a sample that another has be
 
 def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
     """Return how to pivot the table, if it looks like a long export."""
-    if known := next(filter(None, (recognise(columns) for recognise in exports.PIVOTS)), None):
+    if known := next(
+        filter(None, (recognise(columns) for recognise in exports.known().pivots)), None
+    ):
         return known
     columns = [column for column in columns if not column.missing.all()]
     if len(columns) < 3 or any(column.part in ("paradata", "option") for column in columns):
@@ -114,7 +116,7 @@ def _has_digits(column: Column) -> bool:
 
 def _holds_analytes(column: Column) -> bool:
     levels = column.levels[:50]
-    return sum(map(bool, map(analyte_of, levels))) > max(len(levels) / 4, 2)
+    return sum(map(bool, map(measurand, levels))) > max(len(levels) / 4, 2)
 
 
 def _are_detection_limits(limits: Column, results: Column, flags: list[Column]) -> bool:

@@ -88,7 +88,7 @@ def read(source: Source, options: ReadOptions = _NO_OVERRIDES, like: Table | Non
 
 
 def _marked_by_tool(drafts: list[Draft]) -> tuple[list[Draft], str]:
-    for tool, recognise in exports.COLUMNS.items():
+    for tool, recognise in exports.known().columns:
         if marked := recognise(drafts):
             return marked, tool
     return drafts, ""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from rfviz.fields.water.analytes import analyte_of
 from rfviz.table.reading.dates import is_date
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.grid import Grid
@@ -14,6 +13,7 @@ from rfviz.table.reading.limits import MAX_COLUMNS, check_shape
 from rfviz.table.reading.numbers import parse_cell, parse_numbers
 from rfviz.table.reading.remarks import Remarks
 from rfviz.table.table import BELOW
+from rfviz.table.vocabulary import measurand
 from rfviz.text import count, listing
 
 _FEWEST_SAMPLES = 4  # fewer columns of results do not show a pattern
@@ -53,7 +53,7 @@ def is_lab_sheet(drafts: Sequence[Draft]) -> bool:
         return False
     headings = [draft.name.rpartition(" ") for draft in others]
     are_visits = all(site and is_date(day) for site, _, day in headings)
-    are_analytes = 2 * sum(bool(analyte_of(name)) for name in names) > len(names)
+    are_analytes = 2 * sum(bool(measurand(name)) for name in names) > len(names)
     return are_analytes or (are_visits and any(c.censored for cells in columns for c in cells))
 
 

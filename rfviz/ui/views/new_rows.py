@@ -1,7 +1,6 @@
 """Choosing the file of new rows, and matching its columns."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,17 +9,13 @@ import streamlit as st
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.errors import EncodingError
-from rfviz.fields.water.report import Study, caveats, files
-from rfviz.fields.water.views import choosing, status
 from rfviz.present.csv_text import to_csv
-from rfviz.present.document import report_html
 from rfviz.table.matching import NewRows
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import EXTENSIONS
 from rfviz.table.table import Source
 from rfviz.ui.session import workspace
 from rfviz.ui.views.data import rereading
-from rfviz.ui.views.report import with_or_without_names
 from rfviz.ui.widgets import bound, download, plain
 
 ABSENT = "(absent)"
@@ -177,18 +172,3 @@ def moves(analysis: Analysis) -> None:
             lambda _: to_csv(found),
             after=analysis.get(stages.new_table).name,
         )
-
-
-def next_round(study: Study) -> None:
-    """The sites' statuses as of the new rows, with the same report and tables as the first."""
-    analysis, after = study.analysis, study.analysis.get(stages.new_table).name
-    for doubt in caveats.doubts(study):
-        st.warning(plain(doubt))
-    status.view(study)
-    with st.container(horizontal=True):
-        build = partial(report_html, with_new_rows=True)
-        with st.container(width=300):
-            with_or_without_names(
-                analysis, "Report with these results", "report.html", build, after, type="primary"
-            )
-        choosing.downloads(study, files.of_a_round(analysis), after)

@@ -8,27 +8,19 @@ import streamlit as st
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import Section
-from rfviz.fields.water.report import Study
-from rfviz.present import contents, tables
+from rfviz.analysis.settings import SECTIONS
+from rfviz.present import tables
+from rfviz.present.command import command_lines, repeat_words
 from rfviz.present.deck import deck_pptx
-from rfviz.present.document import report_html
+from rfviz.present.document import Document
+from rfviz.present.outputs import outputs_of
+from rfviz.present.report import report_html
+from rfviz.present.sections import methods
 from rfviz.present.workbook import fits_a_workbook, workbook_xlsx
+from rfviz.table.table import Source
+from rfviz.ui.blocks import show_blocks
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import Widget, bound, command, download, plain, sample_note, switch
-
-SECTIONS: dict[Section, str] = {
-    "map": "Map",
-    "cards": "Cluster cards",
-    "outcomes": "Described columns",
-    "overview": "What separates them",
-    "charts": "Key charts",
-    "context": "Space and time",
-    "typing": "Typing tree",
-    "heatmap": "Proximity heatmap",
-    "methods": "Methods",
-}
-
 
 _REPORT, _SLIDES = "Report (HTML; prints to PDF)", "Slides (PowerPoint)"
 
@@ -46,7 +38,8 @@ def _option(analysis: Analysis, widget: Widget, label: str, name: str, **more: A
 
 def options(analysis: Analysis) -> None:
     option = partial(_option, analysis)
-    option(st.text_input, "Title", "title", placeholder=contents.title(analysis), max_chars=120)
+    usual = Document(analysis, "page").default_title
+    option(st.text_input, "Title", "title", placeholder=usual, max_chars=120)
     option(
         st.text_area,
         "Your summary",
@@ -54,11 +47,8 @@ def options(analysis: Analysis) -> None:
         placeholder="Optional: what this means, and what to do.",
     )
     with st.expander("Sections and charts", key="report sections open"):
-        if analysis.is_monitoring:
-            st.caption(
-                "Until you change these, a report on sites leaves out the key charts, and the "
-                "clusters' map and profiles if there is no structure."
-            )
+        if note := outputs_of(analysis).sections_note:
+            st.caption(note)
         option(
             st.pills,
             "Sections",
@@ -88,12 +78,12 @@ def with_or_without_names(
     after: str = "",
     **look: Any,
 ) -> None:
-    """Offer a document on sites, and ask at that moment whether it may name them."""
+    """Offer a document, and ask at that moment whether it may name what it is about."""
 
     def built(named: bool, present: Analysis) -> bytes:
         return build(present.with_report(single_rows=named))
 
-    many = plain(Study(analysis).noun.many)
+    many = plain(outputs_of(analysis).things_to_name())
     with st.popover(label, icon=":material/download:", width="stretch", **look):
         st.markdown(f"May its readers see the names of the {many}? A regulator needs them.")
         for words, named in (("Yes, name them", True), ("No, number them", False)):
@@ -103,7 +93,7 @@ def with_or_without_names(
 def downloads(analysis: Analysis) -> None:
     offer = partial(download, width="stretch")
     st.markdown("**To present**")
-    if analysis.is_monitoring:
+    if outputs_of(analysis).things_to_name():
         with_or_without_names(analysis, _REPORT, "report.html", report_html, type="primary")
         with_or_without_names(analysis, _SLIDES, "deck.pptx", deck_pptx)
     else:
@@ -135,12 +125,11 @@ def downloads(analysis: Analysis) -> None:
 
 def repeating(analysis: Analysis) -> None:
     with st.expander("Methods, and the command that repeats this analysis"):
-        for heading, paragraph in contents.methods(analysis).items():
-            st.markdown(f"**{heading}.** {plain(paragraph)}")
-        commands = contents.repeat_commands(analysis)
+        show_blocks(methods.steps(Document(analysis, "page")))
+        commands = command_lines(repeat_words(analysis))
         shells = switch("shell", list(commands)) if len(commands) > 1 else next(iter(commands))
         command(commands[shells], "copy the command")
-        if source := contents.source_file(analysis):
+        if isinstance(source := analysis.data, Source):
             content = partial(bytes, source.content)
             st.download_button(
                 "The file that was analysed", content, source.name, on_click="ignore"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
 
 MEDIANS = {
     "Boron (mg/L)": 0.1,

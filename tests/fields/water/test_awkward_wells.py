@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
 from rfviz.fields.water.report import Study, files, findings
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.table.matching import NewRows
 from tests.fields.water.networks import (
     ARSENIC,
@@ -53,7 +53,7 @@ def test_the_plume_is_never_background(name, is_marked):
             analysis, with_new_rows=with_new_rows
         )
         for file in files.TABLES:
-            assert files.content(file, analysis, with_new_rows=with_new_rows).count(b",") > 5
+            assert files.content(file, Study(analysis, with_new_rows)).count(b",") > 5
 
 
 def test_dates_that_leave_no_background_give_no_all_clear():

@@ -11,12 +11,13 @@ import pandas as pd
 import pytest
 from pptx import Presentation
 
-from rfviz.analysis import stages
 from rfviz.analysis.settings import ReportOptions
 from rfviz.cli import main
+from rfviz.fields.water import stages
+from rfviz.fields.water.choices import with_background_where
 from rfviz.fields.water.report import Study, caveats, findings
 from rfviz.present.deck import deck_pptx
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.matching import NewRows
 from tests.fields.water.networks import BORON, PLUME, network, wells, with_status
@@ -43,7 +44,7 @@ def test_the_report_opens_with_the_grid_and_has_each_affected_wells_series(plant
     page, _ = body(plant)
     parts = ["3 of the 10 wells are affected", 'class="grid"', "through time", "Background limits"]
     assert sorted(parts, key=page.index) == parts
-    assert sorted(re.findall(r'<h3 class="site">(\w+)', page)) == ["D1", "D2", "D3"]
+    assert sorted(re.findall(r"<h3>([A-Z]\d)</h3>", page)) == ["D1", "D2", "D3"]
     latest = FIRST[FIRST["Well"] == "D1"][BORON].iloc[-1]
     assert f'color: white">{latest:g} ▲</td>' in page.partition(">D1</td>")[2].partition("</tr>")[0]
     sheets = openpyxl.load_workbook(io.BytesIO(workbook_xlsx(plant)), read_only=True).sheetnames
@@ -64,7 +65,7 @@ def test_without_names_the_wells_are_numbered_and_nothing_else_is_lost():
     frame.loc[0, "Well"], frame.loc[1, BORON] = "SECRET U1", 50
     frame.loc[frame["Well"] == "SECRET-C1", "Well"] = ["SECRET C1"] + ["SECRET-C1"] * 9
     named = analyse(frame, n_clusters=2, site_names={"SECRET C1": "SECRET-C1"}, report=NAMED)
-    named = named.with_background_where({"Well": ("SECRET-U1", "SECRET-U2")})
+    named = with_background_where(named, {"Well": ("SECRET-U1", "SECRET-U2")})
     numbered = named.with_settings(report=ReportOptions())
     (page, charts), (full, _) = body(numbered), body(named)
     slides = Presentation(io.BytesIO(deck_pptx(numbered))).slides

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
 from rfviz.fields.water.report import Study, caveats
 from tests.fields.water.networks import (
     ARSENIC,

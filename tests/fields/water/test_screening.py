@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
 from rfviz.fields.water.report import Study, caveats, files, tables
-from rfviz.present.document import report_html
+from rfviz.present.report import report_html
 from tests.fields.water.networks import (
     ARSENIC,
     BORON,
@@ -94,7 +94,7 @@ def test_over_background_means_over_the_limit_that_is_shown():
     frame.loc[frame["Well"] == "D2", SULFATE] = 900
     analysis = analyse(frame)
     assert baseline(analysis, SULFATE).limits.utl == 890
-    over = pd.read_csv(io.BytesIO(files.content("exceedances.csv", analysis)))
+    over = pd.read_csv(io.BytesIO(files.content("exceedances.csv", Study(analysis))))
     assert (over["value"] > over["limit"]).all() and set(over["which_limit"]) == {"background UTL"}
     assert set(over["site"][over["analyte"] == SULFATE]) == {"D2"}
 

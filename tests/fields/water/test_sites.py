@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
 from rfviz.cli import main
+from rfviz.fields.water import stages
+from rfviz.fields.water.choices import with_background
+from rfviz.fields.water.examples import monitoring
 from rfviz.fields.water.figures.piper import diamond
 from rfviz.fields.water.report import Study, findings
-from rfviz.table.examples import monitoring
 from rfviz.table.matching import NewRows
 from tests.support import FEW_TREE_FLAGS, analyse, source
 
@@ -76,7 +77,7 @@ def test_every_result_counts_and_what_is_unknown_is_said():
 
 
 def test_a_background_over_a_standard_is_said_and_a_chosen_one_is_saved(landfill):
-    chosen = landfill.with_background([0]).with_settings(thresholds={"SO4 (mg/L)": 45})
+    chosen = with_background(landfill, [0]).with_settings(thresholds={"SO4 (mg/L)": 45})
     own = FITTED["SO4 (mg/L)"].astype(float)[chosen.get(stages.clustering).labels == 0]
     sentences = " ".join(findings.findings(Study(open_project(save_project(chosen)))))
     assert f"SO4 in {(own > 45).mean():.0%} of its samples" in sentences

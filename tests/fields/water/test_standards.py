@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rfviz.analysis import stages
 from rfviz.errors import InputError
+from rfviz.fields.water import stages
 from rfviz.fields.water.analytes import parse_analyte
 from rfviz.fields.water.ions import find_ions
 from rfviz.fields.water.monitoring.standards import as_lines, read_standards

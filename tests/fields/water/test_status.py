@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 from benchmarks import wells as benchmark
-from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import open_project, save_project
 from rfviz.analysis.rereading import reread
 from rfviz.analysis.settings import Settings
 from rfviz.errors import InputError
+from rfviz.fields.water import stages
+from rfviz.fields.water.choices import with_background, with_background_where
 from rfviz.fields.water.monitoring.contrast import beyond_chance
 from rfviz.fields.water.report import Study, caveats, findings, grid
 from rfviz.table.reading import load
@@ -160,7 +161,7 @@ def test_in_a_varied_survey_twice_the_limit_or_many_analytes_over_it_need_a_chec
 
 def test_a_background_that_is_loaded_or_pools_two_plants_is_doubted():
     assert not caveats.doubts(Study(analyse(SMALL_PLUME)))
-    loaded = analyse(SMALL_PLUME).with_background_where({"Well": ("D1", "D2")})
+    loaded = with_background_where(analyse(SMALL_PLUME), {"Well": ("D1", "D2")})
     assert "background's level: Boron at 12" in caveats.doubts(Study(loaded))[0]
     plants = np.where(SMALL_PLUME["Well"].str[1].astype(int) % 2, "North", "South")
     assert "Each “Plant” has" in caveats.doubts(Study(analyse(SMALL_PLUME.assign(Plant=plants))))[0]
@@ -209,20 +210,20 @@ def test_marks_that_are_excluded_unclear_or_disputed_are_not_used(change, settin
 
 
 def test_the_clusters_find_a_wrongly_named_well_and_those_that_could_join():
-    analysis = analyse(SMALL_PLUME, n_clusters=2).with_background_where(
-        {"Well": ("U1", "U2", "U3", "D1")}
+    analysis = with_background_where(
+        analyse(SMALL_PLUME, n_clusters=2), {"Well": ("U1", "U2", "U3", "D1")}
     )
     said = " ".join(findings.cluster_check(Study(analysis)))
     assert "with 3 of 4 background wells" in said and "with other water: D1." in said
     assert "C3" in said.partition("could join it")[2] and "D2" not in said
     assert not with_status(analysis, "background") & PLUME_WELLS
     assert "D1" in with_status(analysis, "check") and "None" not in headline(analysis)
-    agreeing = " ".join(findings.cluster_check(Study(analysis.with_background_where(None))))
+    agreeing = " ".join(findings.cluster_check(Study(with_background_where(analysis, None))))
     assert "agree at 10 of those 10" in agreeing
 
 
 def test_named_wells_survive_other_forests_k_and_roles_and_being_saved():
-    named = analyse(unmarked(SMALL_PLUME)).with_background_where({"Well": ("U1", "C2")})
+    named = with_background_where(analyse(unmarked(SMALL_PLUME)), {"Well": ("U1", "C2")})
     changed = open_project(
         save_project(named.with_settings(seed=3, n_clusters=4, roles={IRON: "ignore"}))
     )
@@ -232,8 +233,8 @@ def test_named_wells_survive_other_forests_k_and_roles_and_being_saved():
 def test_a_choice_that_no_longer_applies_is_said_to_be_dropped():
     analysis = analyse(unmarked(SMALL_PLUME), n_clusters=2)
     by_cluster, named = (
-        analysis.with_background([0]),
-        analysis.with_background_where({"Well": ("U1",)}),
+        with_background(analysis, [0]),
+        with_background_where(analysis, {"Well": ("U1",)}),
     )
     assert "as chosen by the analyst" in findings.background(Study(by_cluster))
     for changed in (
@@ -249,7 +250,7 @@ def test_a_choice_that_no_longer_applies_is_said_to_be_dropped():
 
 def test_a_name_that_no_row_has_is_refused():
     with pytest.raises(InputError, match="No row has “U9” in “Well”"):
-        analyse(SMALL_PLUME).with_background_where({"Well": ("U9",)})
+        with_background_where(analyse(SMALL_PLUME), {"Well": ("U9",)})
 
 
 def test_a_range_of_dates_limits_the_background():

@@ -12,8 +12,9 @@ from rfviz.fields.water.monitoring.choice import Choice
 from rfviz.fields.water.monitoring.contrast import Levels, is_two_sided
 from rfviz.fields.water.monitoring.limits import FEWEST_VALUES, Limits, upper_limits
 from rfviz.fields.water.monitoring.samples import Samples
-from rfviz.fields.water.monitoring.standards import Standards, breaches
+from rfviz.fields.water.monitoring.standards import Standards
 from rfviz.table.table import ABOVE, BELOW, Column
+from rfviz.table.thresholds import breaches
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,30 +1,14 @@
-"""A later round of samples: joined to the earlier ones, and which sites changed cluster."""
+"""A later round of samples, joined to the earlier ones."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from rfviz.fields.water.monitoring.samples import Samples
-from rfviz.fields.water.monitoring.site_names import site_key
 from rfviz.table.reading.units import power_between, scaled
 from rfviz.table.table import Column, number_texts
-
-
-def moves(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
-    """Return each recurring site's latest cluster in both tables, those that moved first.
-
-    Each table has the columns `site` and `cluster`, in order of time.
-    """
-    before, now = (
-        rows.assign(key=rows["site"].map(site_key)).drop_duplicates("key", keep="last")
-        for rows in (before, now)
-    )
-    both = now.drop(columns="site").merge(before, on="key", suffixes=("_now", "_before"))
-    both["moved"] = both["cluster_before"] != both["cluster_now"]
-    columns = ["site", "cluster_before", "cluster_now", "moved"]
-    return both[columns].sort_values("moved", ascending=False, kind="stable")
+from rfviz.table.visits import site_key
 
 
 def followed_by(

@@ -1,6 +1,5 @@
 """What the sites are called, and which names may be spellings of one site."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -9,13 +8,7 @@ import pandas as pd
 from rfviz.table.reading.analytes import groups_of
 from rfviz.table.selection import names_of_rows
 from rfviz.table.table import Table
-from rfviz.table.visits import Visits
-
-
-def site_key(name: str) -> str:
-    """Return one key for MW-01, mw 1 and MW1, but different ones for F1.1 and F11."""
-    parts = re.findall(r"\d+|[^\W\d_]+", name.casefold())
-    return " ".join(part.lstrip("0") or "0" for part in parts) or name
+from rfviz.table.visits import Visits, site_key
 
 
 def look_alikes(names: Iterable[str], settled: Mapping[str, str]) -> list[list[str]]:

@@ -13,7 +13,7 @@ from rfviz.table.features import without_unit
 from rfviz.table.reading.numbers import parse_cell
 from rfviz.table.reading.remarks import Remarks
 from rfviz.table.reading.units import bare, is_unit, power_between, scaled, unit_in_name
-from rfviz.table.table import ABOVE, BELOW, Column, Table
+from rfviz.table.table import Column, Table
 
 _NUMBER = r"\d[\d.,]*\d(?:e-?\d+)?|\d(?:e-?\d+)?|\.\d+"
 _LIMIT = re.compile(
@@ -28,7 +28,6 @@ _UNIT_WITH_BASIS = re.compile(
 )
 _ASIDE = re.compile(r"^(\(.*?\)|(at |@ ?)\d+ ?°?C)[\s,;]*")  # such as a source, after the unit
 _SEPARATORS = " \t,;"
-_ROUNDING = 1e-14  # a spreadsheet's 0.30000000000000004 is not over 0.3
 # These limits, in mg/L, are set as nitrogen and often quoted without saying so.
 _QUOTED_AS_NITROGEN = {("no3", 10), ("no3", 11.3), ("no2", 1)}
 _Limits = tuple[float, float]  # the highest and the lowest allowed value; NaN where there is none
@@ -196,13 +195,3 @@ def _converted(standard: _Standard, column: Column, remarks: Remarks) -> _Limits
         change = f"{standard.highest:g} as {source.upper()} is {highest:g} as {target.upper()}"
         remarks.note("The basis was converted: {}.", f"{change} in {name}".replace("CACO", "CaCO"))
     return highest, lowest
-
-
-def breaches(
-    column: Column, rows: np.ndarray | slice, highest: float, lowest: float = np.nan
-) -> np.ndarray:
-    """Mark the results outside a standard. A non-detect under a higher limit is not counted."""
-    values, censored = column.values[rows], column.censored[rows]
-    values = np.where(np.isclose(values, highest, _ROUNDING, 0), highest, values)
-    over = np.where(censored == ABOVE, values >= highest, (censored != BELOW) & (values > highest))
-    return over | ((censored != ABOVE) & (values < lowest))

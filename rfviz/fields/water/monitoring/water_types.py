@@ -1,7 +1,6 @@
 """Each sample's water type, and the charge balance that shows whether its analysis adds up."""
 
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 from rfviz import text
 from rfviz.fields.water import ions
 from rfviz.fields.water.monitoring.samples import Samples
+from rfviz.table.preparation.shares import Term
 
 DOUBTFUL = 10  # percent of charge balance error
 
@@ -38,12 +38,16 @@ def find_water_types(samples: Samples) -> WaterTypes | None:
     """Return the water types, or None if no sample has all the major ions."""
     if not (major := ions.find_ions(samples.analytes)):
         return None
-    meq = ions.milliequivalents(major, {column.name: column for column in samples.analytes})
-    shares = pd.DataFrame(ions.shares(meq)).dropna()
+    columns = {column.name: column for column in samples.analytes}
+    positive, negative = ions.compositions(major)
+    percentages = positive.percentages(columns) | negative.percentages(columns)
+    shares = pd.DataFrame(percentages).rename(columns=ions.SHARES).dropna()
     if shares.empty:
         return None
-    cations = sum(meq[key][shares.index] for key in chain(*ions.CATIONS.values()))
-    anions = sum(meq[key][shares.index] for key in chain(*ions.ANIONS.values(), ["no3"]))
+    cations, anions = (sum(side.amounts(columns).values()) for side in (positive, negative))
+    if nitrate := major.get("no3"):
+        anions += Term(nitrate.column, nitrate.factor, is_major=False).amounts(columns)
+    cations, anions = (np.asarray(total)[shares.index] for total in (cations, anions))
     cation, anion = (
         shares[list(side)].idxmax(axis=1).where(shares[list(side)].max(axis=1) > 50, "mixed")
         for side in (ions.CATIONS, ions.ANIONS)

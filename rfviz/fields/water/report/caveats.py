@@ -1,19 +1,20 @@
 """What a study of sites set aside, what it asks the analyst, and how it was done."""
 
 import re
-from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
 from rfviz import text
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
+from rfviz.fields.water.choices import settings_of
 from rfviz.fields.water.monitoring import limits, screening, trends
 from rfviz.fields.water.monitoring.choice import grouping
 from rfviz.fields.water.monitoring.samples import MOST_ANALYTES
 from rfviz.fields.water.monitoring.site_names import look_alikes
 from rfviz.fields.water.report import findings
 from rfviz.fields.water.report.study import Study
+from rfviz.present.outputs import Question
 from rfviz.table.table import date_texts
 
 _UNUSED_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|blad) ?\d+", re.I)
@@ -63,12 +64,6 @@ _TRENDS_METHOD = (
 )
 
 
-@dataclass(frozen=True)
-class Question:
-    words: str  # with what is assumed meanwhile
-    flag: str  # that answers it
-
-
 def status_meaning(study: Study) -> str:
     product = f" {_PRODUCT_STATUS}" if study.sites.samples.product else ""
     return f"{STATUS}{f' {PROVISIONAL_STATUS}' if study.is_provisional else ''}{product}"
@@ -90,7 +85,7 @@ def methods(study: Study) -> dict[str, list[str]]:
 def similar_names(study: Study) -> list[list[str]]:
     names = study.analysis.get(stages.samples).site_names
     has_sites = study.analysis.get(stages.visits).repeated
-    return look_alikes(names, study.analysis.settings.site_names) if has_sites else []
+    return look_alikes(names, settings_of(study.analysis).site_names) if has_sites else []
 
 
 def background_question(study: Study) -> str:

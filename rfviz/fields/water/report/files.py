@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from rfviz.analysis import stages
-from rfviz.analysis.pipeline import Analysis
 from rfviz.errors import InputError
+from rfviz.fields.water import WATER, stages
 from rfviz.fields.water.monitoring import exceedances, places
 from rfviz.fields.water.report import tables
 from rfviz.fields.water.report.study import Study
@@ -18,12 +17,10 @@ TABLES: dict[str, Callable[[Study], pd.DataFrame]] = {
     "exceedances.csv": lambda study: exceedances.exceedances(study.sites, study.is_new),
     "trends.csv": lambda study: study.sites.trends,
 }
-NAMES = (*TABLES, "sites.geojson")
-OF_A_ROUND = ("sites.csv", "exceedances.csv", "trends.csv")
+_OF_A_ROUND = ("sites.csv", "exceedances.csv", "trends.csv")
 
 
-def content(name: str, analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
-    study = Study(analysis, with_new_rows)
+def content(name: str, study: Study) -> bytes:
     if name in TABLES:
         return to_csv(TABLES[name](study))
     if not (study.places and study.places.in_degrees):
@@ -31,16 +28,13 @@ def content(name: str, analysis: Analysis, *, with_new_rows: bool = False) -> by
     return places.geojson(study.places, study.sites.table)
 
 
-def applying(analysis: Analysis) -> list[str]:
-    """Return the names of those that the table has the dates and coordinates for."""
-    visits, found = analysis.get(stages.visits), analysis.get(stages.places)
+def applying(study: Study) -> list[str]:
+    """Return the files that the table has columns for; with new rows, those that change."""
+    visits = study.analysis.get(stages.visits)
+    placed = study.analysis.get(stages.places)
     wanted = {
         "trends.csv": visits.repeated and visits.date,
-        "sites.geojson": found and found.in_degrees,
+        "sites.geojson": placed and placed.in_degrees,
     }
-    return [name for name in NAMES if wanted.get(name, True)]
-
-
-def of_a_round(analysis: Analysis) -> list[str]:
-    """Return the names of those that apply, and that new results change."""
-    return [name for name in applying(analysis) if name in OF_A_ROUND]
+    names = [name for name in WATER.files if wanted.get(name, True)]
+    return [name for name in names if name in _OF_A_ROUND or not study.with_new_rows]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
 from rfviz.fields.water.monitoring.sites import AFFECTED, CHECK, TOO_LITTLE
 from rfviz.fields.water.monitoring.trends import TREND_LEVEL
 from rfviz.fields.water.report.study import Study
@@ -260,19 +260,4 @@ def subdivision(study: Study) -> str:
     return (
         f"Other numbers of clusters {'only subdivide' if holds else 'move the line between'} "
         f"background and the rest: the samples that stay on their side are {listed}."
-    )
-
-
-def moves(study: Study) -> str:
-    """Say which sites or IDs changed cluster with the new rows."""
-    found = study.analysis.get(stages.moves)
-    moved = found[found["moved"]]
-    listed = text.listing(
-        f"{m.site} ({m.cluster_before} to {m.cluster_now})" for m in moved.itertuples()
-    )
-    return (
-        f"Of the {study.noun.count(len(found))} seen before, {len(moved) or 'none'} changed "
-        f"cluster{': ' if listed else ''}{listed}."
-        if len(found)
-        else ""
     )

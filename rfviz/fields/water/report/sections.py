@@ -1,20 +1,26 @@
-"""The report's sections for a regulator."""
+"""The sections of a study of sites, which a regulator reads before the clusters."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
 from rfviz.fields.water.figures import series, sites
 from rfviz.fields.water.figures.piper import piper
 from rfviz.fields.water.monitoring.sites import AFFECTED
-from rfviz.fields.water.report import caveats, findings, grid, tables
+from rfviz.fields.water.report import caveats, files, findings, grid, tables
 from rfviz.fields.water.report.study import Study
+from rfviz.present.blocks import Bars, Block, Chart, Part, Table, Text, quiet
 
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
+)
 MOST_LISTED = 200  # sites, or trends
-_GRID_COLUMNS, _SERIES_A_SITE = 9, 3  # that fit across a page
+_GRID_COLUMNS = 9  # that fit across a page
+_SERIES_A_SITE = 3
 
 
 @dataclass(frozen=True)
@@ -26,39 +32,65 @@ class GridBlock:
     rows: list[tuple[str, str, str, list[tuple[str, str]]]]  # name, status, month, styled cells
 
 
-def context(study: Study) -> dict[str, Any]:
-    """Return all that water.html shows."""
-    whole, names = grid.grid(study, MOST_LISTED), study.analysis.get(stages.names)
-    typed = study.typed_samples
+def report(study: Study) -> Iterator[Part]:
+    doubts = [*caveats.doubts(study), *(question.words for question in caveats.questions(study))]
+    blocks = [Text(lead=findings.headline(study))]
+    blocks += [Text(sentence, look="bullet") for sentence in findings.findings(study)]
+    yield Part("", [*blocks, *(Text(doubt, look="doubt") for doubt in doubts)], look="finding")
+    for section in (
+        _latest_results,
+        _statuses,
+        _histories,
+        _limits,
+        trends,
+        _water_types,
+        _clusters,
+    ):
+        yield from section(study)
+
+
+def slide(study: Study) -> Iterator[Part]:
+    first, *rest = [*findings.findings(study), *caveats.doubts(study)]
+    counts = {status: n for status in sites.STATUS_LOOKS if (n := study.sites.count(status))}
+    title = study.noun.many.capitalize()
+    colours = [sites.STATUS_LOOKS[status][0] for status in counts]
+    bars = Bars(title, list(counts), {title: list(counts.values())}, colours, "0")
+    file = study.analysis.get(stages.table).name
+    yield Part(findings.headline(study), [Text(lead=first), *map(Text, rest), bars], file)
+
+
+def sheets(study: Study) -> Iterator[Part]:
+    names = [name for name in files.applying(study) if name in files.TABLES]
+    frames = {name.removesuffix(".csv").capitalize(): files.TABLES[name](study) for name in names}
+    for title, frame in (frames | {"Water types": study.typed_samples}).items():
+        if frame is not None and len(frame):
+            yield Part(title, [Table(frame)])
+
+
+def _latest_results(study: Study) -> Iterator[Part]:
+    whole = grid.grid(study, MOST_LISTED)
+    many = study.noun.many
     n_shown = max(int(whole.marked.any().sum()), min(_GRID_COLUMNS, len(whole.columns)))
-    shown = np.argsort(~whole.marked.any().to_numpy(), kind="stable")
-    return {
-        "study": study,
-        "most_listed": MOST_LISTED,
-        "headline": findings.headline(study),
-        "findings": findings.findings(study),
-        "doubts": [*caveats.doubts(study), *(q.words for q in caveats.questions(study))],
-        "blocks": list(_blocks(study, whole, shown[:n_shown].tolist())),
-        "key": whole.key,
-        "unmarked": [study.sites.label(whole.columns[j].name) for j in shown[n_shown:]],
-        "legend": grid.legend(study),
-        "has_standards": bool(study.sites.standards.columns),
-        "reasons": tables.reasons(study, 40),
-        "product": tables.free_product(study),
-        "status_meaning": caveats.status_meaning(study),
-        "map": study.places and sites.by_status(study.places, study.sites, study.names),
-        "series": list(_series(study)),
-        "background": findings.background(study),
-        "limits": tables.background_in_words(study),
-        "limits_meaning": caveats.limits_meaning(study),
-        "set_aside": caveats.set_aside(study),
-        "trends": tables.trends_in_words(study),
-        "trend_finding": findings.trends(study),
-        "check": [*findings.cluster_check(study), findings.subdivision(study)],
-        "history": sites.history(study.sites, study.names, names) if study.has_history else None,
-        "piper": None if typed is None else piper(typed, names),
-        "doubtful": None if typed is None else tables.doubtful_analyses(study),
-    }
+    order = np.argsort(~whole.marked.any().to_numpy(), kind="stable").tolist()
+    blocks = _blocks(study, whole, order[:n_shown])
+    table = _TEMPLATES.get_template("grid.html").render(
+        blocks=blocks, legend=grid.legend(study), key=whole.key, noun=study.noun
+    )
+    unmarked = ", ".join(study.sites.label(whole.columns[j].name) for j in order[n_shown:])
+    cut = f"The {MOST_LISTED} most urgent {many} are shown; the table of {many} has them all."
+    numbered = f"The {many} are numbered in the order of the file; these are not their own numbers."
+    about = quiet(
+        "A colour goes by the last three results, so the latest alone may be under the limit.",
+        "An empty cell was not measured.",
+        unmarked and f"Not shown, since nothing in them is marked at these {many}: {unmarked}.",
+        cut if len(study.names) > MOST_LISTED else "",
+        "" if study.named else numbered,
+    )
+    background = "provisional background" if study.is_provisional else "background"
+    standards = " and the standards" if study.sites.standards.columns else ""
+    yield Part(
+        f"Latest results against {background}{standards}", [Markup(table), about], look="loose"
+    )
 
 
 def _blocks(study: Study, whole: grid.Grid, shown: list[int]) -> Iterator[GridBlock]:
@@ -86,9 +118,84 @@ def _blocks(study: Study, whole: grid.Grid, shown: list[int]) -> Iterator[GridBl
         )
 
 
-def _series(study: Study) -> Iterator[tuple[str, dict[str, Any]]]:
+def _statuses(study: Study) -> Iterator[Part]:
+    reasons: list[Block] = [
+        quiet(caveats.status_meaning(study)),
+        Table(tables.reasons(study, 40), look="reasons"),
+    ]
+    yield Part(f"Why each {study.noun.one} has its status", reasons, look="loose")
+    if len(product := tables.free_product(study)):
+        yield Part(
+            "", [Text("Free product", look="heading"), Table(product, MOST_LISTED)], look="loose"
+        )
+    if study.places:
+        chart = Chart(sites.by_status(study.places, study.sites, study.names))
+        yield Part("Where they are", [chart, quiet("A name that would cover another is left off.")])
+
+
+def _histories(study: Study) -> Iterator[Part]:
     """Yield each affected site with the charts of what is most raised there."""
+    has_standards = bool(study.sites.standards.columns)
+    standard = ", and the dotted red one the standard, where that is near"
+    about = quiet(
+        "What is most raised at each.",
+        f"The dashed grey line is the background limit{standard if has_standards else ''}.",
+        "An open triangle is a non-detect, at its limit.",
+    )
+    title = f"The affected {study.noun.many} through time"
     table = study.sites.table
-    for site in table.index[(table["status"] == AFFECTED) & (table["samples"] > 1)][:MOST_LISTED]:
+    affected = table.index[(table["status"] == AFFECTED) & (table["samples"] > 1)]
+    for i, site in enumerate(affected[:MOST_LISTED]):
         panels = [study.panel(site, column) for column in study.most_telling(site)[:_SERIES_A_SITE]]
-        yield study.names[site], series.side_by_side(panels, _SERIES_A_SITE)
+        heading = Text(study.names[site], look="heading")
+        chart = Chart(series.side_by_side(panels, _SERIES_A_SITE))
+        yield Part("", [heading, chart]) if i else Part(title, [about, heading, chart])
+
+
+def _limits(study: Study) -> Iterator[Part]:
+    about = quiet(findings.background(study), caveats.limits_meaning(study))
+    table = Table(tables.background_in_words(study), look="limits-table")
+    title = "Provisional background limits" if study.is_provisional else "Background limits"
+    yield Part(title, [about, table, *map(quiet, caveats.set_aside(study))], look="loose")
+
+
+def trends(study: Study) -> Iterator[Part]:
+    if len(table := tables.trends_in_words(study)):
+        meaning = "p is the chance of so steady a change in a series that has no trend."
+        about = quiet(findings.trends(study), meaning)
+        yield Part("Trends", [about, Table(table, MOST_LISTED)], look="loose")
+
+
+def _water_types(study: Study) -> Iterator[Part]:
+    if not study.water_types or study.typed_samples is None:
+        return
+    about = quiet(
+        "A Piper diagram: each sample's shares of the cations (left) and anions (right), and both",
+        "together. A type is named for the ions that make up over half.",
+    )
+    chart = Chart(piper(study.typed_samples, study.analysis.get(stages.names)))
+    yield Part("Water types", [Text(study.water_types.finding), chart, about])
+    if len(doubtful := tables.doubtful_analyses(study)):
+        yield Part(
+            "", [Text("Doubtful analyses", look="heading"), Table(doubtful, 25)], look="loose"
+        )
+
+
+def _clusters(study: Study) -> Iterator[Part]:
+    check = [*findings.cluster_check(study), findings.subdivision(study)]
+    opening = Text(" ".join(["The samples were also clustered by their chemistry alone.", *check]))
+    yield Part("Do the clusters agree?", [opening, *clusters_over_time(study)])
+    earlier = ", from the earlier samples" if study.with_new_rows else ""
+    yield Part(f"What the clusters are{earlier}", [], look="loose")
+
+
+def clusters_over_time(study: Study) -> list[Chart | Text]:
+    if not study.has_history:
+        return []
+    is_cut = len(study.names) > sites.MOST_HISTORIES
+    about = quiet(
+        "Each square is a sample, in the colour of its cluster.",
+        f"The most urgent {study.noun.many} come first.",
+        f"Only {sites.MOST_HISTORIES} are shown." if is_cut else "",
+    )
+    return [Chart(sites.history(study.sites, study.names, study.analysis.get(stages.names))), about]

@@ -8,16 +8,14 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
+from rfviz.fields.water import stages
 from rfviz.fields.water.figures.series import Panel
 from rfviz.fields.water.monitoring.background import Baseline
 from rfviz.fields.water.monitoring.places import Places
 from rfviz.fields.water.monitoring.sites import Sites
 from rfviz.fields.water.monitoring.water_types import WaterTypes, find_water_types
 from rfviz.table.table import Column, with_unit
-
-STAGES = (stages.background, stages.trends, stages.sites, stages.places)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +30,7 @@ class Study:
 
     @cached_property
     def noun(self) -> text.Noun:
-        visits = self.analysis.get(stages.visits)
-        return text.Noun(visits.word) if visits.site else self.analysis.get(stages.noun)
+        return self.analysis.get(stages.site_noun)
 
     @cached_property
     def names(self) -> np.ndarray:

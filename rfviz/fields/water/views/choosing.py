@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.errors import InputError
+from rfviz.fields.water import stages
+from rfviz.fields.water.choices import lines_in, settings_of, with_background, with_background_where
 from rfviz.fields.water.monitoring.choice import loads
 from rfviz.fields.water.monitoring.standards import Standards, as_lines, read_standards
 from rfviz.fields.water.report import Study, caveats, files
 from rfviz.table.filters import filter_values
-from rfviz.table.reading import read_codebook
 from rfviz.table.table import Source
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, download, plain, remembered, switch
@@ -43,7 +43,7 @@ def name_sites(study: Study, sites: Iterable[int]) -> None:
     rows = samples.rows[np.isin(samples.sites, list(sites))]
     values = tuple(dict.fromkeys(study.analysis.get(stages.table)[column].shown(rows)))
     where = {column: tuple(filter(None, values))} if any(values) else None
-    workspace().change(lambda analysis: analysis.with_background_where(where))
+    workspace().change(lambda analysis: with_background_where(analysis, where))
 
 
 def _named(study: Study) -> list[int]:
@@ -102,7 +102,7 @@ def questions(study: Study) -> None:
             )
             for label, meant in (("Yes, join them", [names[0]] * len(names)), ("No", names)):
                 answers = {
-                    **study.analysis.settings.site_names,
+                    **settings_of(study.analysis).site_names,
                     **dict(zip(names, meant, strict=True)),
                 }
                 st.button(
@@ -121,13 +121,15 @@ def controls(study: Study) -> None:
     with st.popover(label, key="standards open"), st.container(width=400):
         _standards(study.analysis)
     with st.popover("Download"):
-        downloads(study, files.applying(study.analysis))
+        downloads(study)
 
 
-def downloads(study: Study, names: Iterable[str], after: str = "") -> None:
-    for name in names:
-        build = partial(files.content, name, with_new_rows=study.with_new_rows)
-        download(_DOWNLOADS[name], name, build, after=after)
+def downloads(study: Study, after: str = "") -> None:
+    def build(name: str, analysis: Analysis) -> bytes:
+        return files.content(name, Study(analysis, study.with_new_rows))
+
+    for name in files.applying(study):
+        download(_DOWNLOADS[name], name, partial(build, name), after=after)
 
 
 def _background(study: Study) -> None:
@@ -160,7 +162,7 @@ def _by_column(study: Study) -> None:
         f"background values {name}",
         list(where.get(name, ())),
         lambda new: workspace().change(
-            lambda a: a.with_background_where({name: tuple(new)} if new else {})
+            lambda a: with_background_where(a, {name: tuple(new)} if new else {})
         ),
         options=list(dict.fromkeys([*filter_values(table[name]), *where.get(name, ())])),
     )
@@ -173,7 +175,7 @@ def _by_cluster(study: Study) -> None:
         "Clusters that are background, for as long as they stay the same",
         f"background {study.analysis.get(stages.clustering).fingerprint}",
         list(study.sites.background.choice.clusters),
-        lambda new: workspace().change(lambda a: a.with_background(new)),
+        lambda new: workspace().change(lambda a: with_background(a, new)),
         options=range(len(names)),
         format_func=lambda i: plain(names[i]),
         selection_mode="multi",
@@ -183,13 +185,13 @@ def _by_cluster(study: Study) -> None:
 
 def _dates(analysis: Analysis) -> None:
     def save(end: int, day: date | None) -> None:
-        dates = list(analysis.settings.background_dates)
+        dates = list(settings_of(analysis).background_dates)
         dates[end] = day.isoformat() if day else ""
         workspace().update(background_dates=tuple(dates))
 
     labels = ("Only its samples from", "Up to")
     for end, (place, day) in enumerate(
-        zip(st.columns(2), analysis.settings.background_dates, strict=True)
+        zip(st.columns(2), settings_of(analysis).background_dates, strict=True)
     ):
         bound(
             partial(place.date_input, value=None),
@@ -206,7 +208,7 @@ def _dates(analysis: Analysis) -> None:
 def _standards(analysis: Analysis) -> None:
     table, work = analysis.get(stages.table), workspace()
 
-    def save(lines: Callable[[], list[str]]) -> None:
+    def save(lines: Callable[[], Iterable[str]]) -> None:
         try:
             given = list(filter(str.strip, lines()))
             found = read_standards(given, table.columns) if given else Standards()
@@ -223,9 +225,7 @@ def _standards(analysis: Analysis) -> None:
 
     def uploaded() -> None:
         if file := st.session_state["standards file"]:
-            save(
-                lambda: list(map("\t".join, read_codebook(Source(file.name, file.getvalue())).rows))
-            )
+            save(lambda: lines_in(Source(file.name, file.getvalue())))
 
     present = as_lines(table, analysis.get(stages.standards))
     st.session_state["standards"] = work.view.get("standards typed", "\n".join(present))

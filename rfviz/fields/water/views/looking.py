@@ -5,12 +5,15 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
+from rfviz.fields.water.choices import settings_of
 from rfviz.fields.water.figures import series
 from rfviz.fields.water.figures import sites as figures
 from rfviz.fields.water.figures.piper import piper
-from rfviz.fields.water.report import Study, caveats, findings, tables
+from rfviz.fields.water.report import Study, caveats, findings, sections, tables
 from rfviz.fields.water.views import choosing, status
+from rfviz.present.blocks import Part, Text
+from rfviz.ui.blocks import show, show_blocks
 from rfviz.ui.frame import find_clusters
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import chart, notes, plain, remembered
@@ -32,17 +35,9 @@ def available(study: Study) -> dict[str, View]:
 def _history(study: Study) -> None:
     st.markdown(plain(" ".join(findings.cluster_check(study))))
     choosing.joining(study, np.flatnonzero(findings.could_join(study)))
-    if not study.has_history:
-        return
-    chart(figures.history(study.sites, study.names, study.analysis.get(stages.names)), "history")
-    is_cut = len(study.names) > figures.MOST_HISTORIES
-    cut = f" The {figures.MOST_HISTORIES} most urgent are shown." if is_cut else ""
-    st.caption(f"Each square is a sample, in the colour of its cluster.{cut}")
-    st.subheader("Trends", anchor=False)
-    st.markdown(findings.trends(study))
-    if len(trends := tables.trends_in_words(study)):
-        st.dataframe(trends, hide_index=True, width="content")
-        st.caption("p is the chance of so steady a change in a series that has no trend.")
+    show_blocks(sections.clusters_over_time(study), "history")
+    if study.has_history:
+        show(list(sections.trends(study)) or [Part("Trends", [Text(findings.trends(study))])])
 
 
 def _map(study: Study) -> None:
@@ -108,7 +103,7 @@ def _water_types(study: Study) -> None:
         chart(piper(table, analysis.get(stages.names)), "piper")
     with right:
         st.markdown(plain(types.finding))
-        on = analysis.settings.ion_shares
+        on = settings_of(analysis).ion_shares
         st.button(
             "Cluster on the amounts again" if on else "Cluster on the ions' shares",
             on_click=cluster_on,

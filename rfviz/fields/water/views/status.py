@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from rfviz.analysis import stages
+from rfviz.fields.water import stages
 from rfviz.fields.water.figures import series
 from rfviz.fields.water.monitoring.sites import AFFECTED, BACKGROUND, CHECK, TOO_LITTLE
 from rfviz.fields.water.report import Study, caveats, grid

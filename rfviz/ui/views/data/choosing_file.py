@@ -4,7 +4,7 @@ import streamlit as st
 
 from rfviz.analysis.project import save_project
 from rfviz.analysis.settings import Settings
-from rfviz.table.examples import EXAMPLES
+from rfviz.table.examples import all_examples
 from rfviz.table.reading import EXTENSIONS
 from rfviz.table.table import Source, Table
 from rfviz.ui.history import History
@@ -28,7 +28,9 @@ def chooser() -> None:
         on_change=uploaded,
     )
     st.markdown("Or try an example:")
-    for column, example in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES, strict=True):
+    for column, example in zip(
+        st.columns(len(all_examples()), border=True), all_examples(), strict=True
+    ):
         column.button(
             example.title,
             width="stretch",

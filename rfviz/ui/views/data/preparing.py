@@ -7,9 +7,9 @@ import streamlit as st
 from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import ROW_ORDER, Derived, Operation
-from rfviz.fields import FIELDS
-from rfviz.fields.omics import rules as omics
+from rfviz.fields import FIELDS, field_named
+from rfviz.present.outputs import outputs_of
+from rfviz.table.options import ROW_ORDER, Derived, Operation
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, plain, remembered, setting
 
@@ -17,7 +17,7 @@ MAX_LISTED_COLUMNS = 2_000
 
 
 def plan(analysis: Analysis) -> str:
-    measured = analysis.get(stages.field).knowledge.measured
+    measured = analysis.get(stages.field).rules.measured
     label, noun = analysis.get(stages.labels), analysis.get(stages.noun)
     return analysis.get(stages.selection).plan(label, noun, measured)
 
@@ -28,8 +28,8 @@ def field_chooser(analysis: Analysis) -> None:
         "Kind of study",
         "field",
         analysis.get(stages.field).name,
-        options=list(FIELDS),
-        format_func=lambda name: f"Study: {FIELDS[name].title}",
+        options=[field.name for field in FIELDS],
+        format_func=lambda name: f"Study: {field_named(name).title}",
         label_visibility="collapsed",
         width=190,
     )
@@ -105,7 +105,7 @@ def _study(analysis: Analysis) -> None:
     )
     if dates := [column.name for column in table.columns if column.kind == "date"]:
         _column_setting(analysis, "Sampling date", "date", visits.date, dates)
-    if analysis.is_monitoring or analysis.get(stages.coordinates):
+    if outputs_of(analysis).applies or analysis.get(stages.coordinates):
         bound(
             st.multiselect,
             "Coordinates: eastward, then northward",
@@ -138,16 +138,8 @@ def _values(analysis: Analysis) -> None:
         [ROW_ORDER, *analysis.get(stages.selection).named("describe")],
         help="Gives every batch, site or stretch of time the same mean in each column.",
     )
-    if len(omics.pooled_rows(analysis.get(stages.table))):
-        usual = omics.USUAL_QC_VARIATION if analysis.get(stages.field).name == "omics" else 0
-        setting(
-            st.number_input,
-            "Most variation among QC samples (%)",
-            "max_qc_variation",
-            usual,
-            step=5,
-            help="Columns that vary more are not measured well enough to use. 0 keeps them all.",
-        )
+    for field in FIELDS:
+        field.extension.draw_preparation(analysis)
 
 
 def _derived(analysis: Analysis) -> None:

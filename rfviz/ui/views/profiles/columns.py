@@ -9,6 +9,7 @@ from rfviz.assess.description import differences as found_differences
 from rfviz.assess.description.profiles import compare
 from rfviz.present import tables
 from rfviz.present.figures.distributions import MAX_DOTS, by_group
+from rfviz.present.sections.columns import BOXES
 from rfviz.present.summary import Summary
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, chart, download, plain, remembered
@@ -115,11 +116,7 @@ def any_column(analysis: Analysis, summary: Summary) -> None:
         st.caption(plain(in_full))
     chart(by_group(column, labels, summary.names), "distribution")
     if not column.has_levels:
-        st.caption(
-            "A box spans the middle half, with a line at the median; whiskers run from the 5th "
-            "to the 95th percentile. Dots are rows, at most "
-            f"{MAX_DOTS} of a cluster."
-        )
+        st.caption(f"{BOXES} Dots are rows, at most {MAX_DOTS} of a cluster.")
     st.dataframe(columns.percentiles_in_words(column, labels, summary.names), width="content")
     found = columns.outcomes(column, labels, k)
     if found and (found[0].is_rate or found[0].shares_of_total):

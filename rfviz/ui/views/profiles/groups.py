@@ -6,13 +6,14 @@ import streamlit as st
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.assess.description import context, markers
-from rfviz.present.figures import profiles as figures
-from rfviz.present.figures.markers import marker_heatmap
-from rfviz.present.figures.style import colour
+from rfviz.assess.description import context
+from rfviz.present.document import Document
+from rfviz.present.sections import columns
+from rfviz.present.sections.clusters import card_part
 from rfviz.present.summary import Card, Summary
+from rfviz.ui.blocks import show, show_blocks
 from rfviz.ui.session import workspace
-from rfviz.ui.widgets import bound, chart, plain, trait_list
+from rfviz.ui.widgets import bound, plain
 
 CARDS_PER_ROW = 3
 
@@ -25,55 +26,19 @@ def overview(analysis: Analysis, summary: Summary) -> None:
             with column.container(border=True, height="stretch", gap="xsmall"):
                 _card(analysis, summary, card)
 
-    if found := analysis.get(stages.markers):
-        _markers(analysis, summary, found)
-    else:
-        st.subheader("What separates the clusters", anchor=False)
-        chart(figures.overview(summary.effects, summary.typical, summary.names), "overview")
-        n_shown, n_columns = len(summary.effects), len(summary.separating)
-        cut = (
-            f" The {n_shown} most separating of {n_columns:,} columns."
-            if n_shown < n_columns
-            else ""
-        )
-        st.caption(
-            "Medians and commonest levels, from observed values. Orange is higher or more "
-            f"characteristic than in the others; blue is lower.{cut}"
-        )
-    if not analysis.is_monitoring:  # the Sites page has its own map and history
-        _space_and_time(analysis, summary)
-
-
-def _markers(analysis: Analysis, summary: Summary, found: markers.Markers) -> None:
-    st.subheader("Markers of each cluster", anchor=False)
-    described = [analysis.column(name) for name in analysis.get(stages.differences).tests.index]
-    labels, label = analysis.get(stages.clustering).labels, analysis.get(stages.labels)
-    chart(
-        marker_heatmap(
-            found, labels, summary.names, label, described, analysis.get(stages.row_names)
-        ),
-        "markers",
-    )
-    st.dataframe(
-        markers.in_words(found, summary.names, markers.MOST_LISTED),
-        hide_index=True,
-        width="content",
-    )
-    st.caption(markers.MEANING)
+    document = Document(analysis, "page")
+    show(columns.overview(document))
+    if not document.outputs.applies:  # the field's own page has those
+        show(columns.space_and_time(document))
 
 
 def _card(analysis: Analysis, summary: Summary, card: Card) -> None:
-    look = f"border-left: 6px solid {colour(card.number - 1)}; padding-left: 10px; font-weight: 600"
-    st.html(f'<div style="{look}">{html.escape(card.name)}</div>')
-    stability = "" if card.stability is None else f" · {card.stability_text}"
-    st.caption(plain(f"{card.size_text}{stability} · most central: {card.medoid}"))
-    if card.comment:
-        st.text(card.comment)
-    trait_list(card.traits, "No column sets this cluster apart.")
-    for label, sentence in summary.outcomes_of(card):
-        st.markdown(f"**{plain(label)}** {plain(sentence)}.")
-    if card.rule:
-        st.markdown(f"**Rule:** {plain(card.rule.words)}. :gray[{plain(card.rule.record)}]")
+    part = card_part(summary, card)
+    look = f"border-left: 6px solid {part.accent}; padding-left: 10px; font-weight: 600"
+    st.html(f'<div style="{look}">{html.escape(part.title)}</div>')
+    st.caption(plain(part.subtitle))
+    show_blocks(part.blocks)
+
     # Not a popover: Escape would close it and discard what had been typed.
     fingerprint, i, work = analysis.get(stages.clustering).fingerprint, card.number - 1, workspace()
     with st.expander("Rename or annotate", icon=":material/edit:", type="compact"):
@@ -96,25 +61,13 @@ def _card(analysis: Analysis, summary: Summary, card: Card) -> None:
         )
 
 
-def _space_and_time(analysis: Analysis, summary: Summary) -> None:
-    labels, row_names = analysis.get(stages.clustering).labels, analysis.get(stages.row_names)
-    if places := analysis.get(stages.coordinates):
-        east, north = map(analysis.column, places)
-        chart(figures.in_space(east, north, labels, summary.names, row_names), "space")
-    # Where each site was sampled once, a chart over time would show only where the survey went.
-    if (visits := analysis.get(stages.visits)).repeated and visits.date:
-        chart(figures.over_time(analysis.column(visits.date), labels, summary.names), "time")
-
-
 def weight_control(analysis: Analysis) -> None:
     """Offered where a described column could be a weight."""
     table, selection = analysis.get(stages.table), analysis.get(stages.selection)
     likely = context.weight_columns(analysis.get(stages.suggested_roles))
     described = [name for name in selection.outcomes(table) if table[name].kind == "number"]
     current = analysis.settings.weight or ""
-    if analysis.get(stages.field).name != "survey":
-        is_general = analysis.get(stages.field).name == "general"
-        described = [name for name in described if is_general and context.is_named_weight(name)]
+    described = list(filter(analysis.get(stages.field).rules.may_be_weight, described))
     if len(options := list(dict.fromkeys(["", *likely, *described, current]))) > 1:
         bound(
             st.selectbox,

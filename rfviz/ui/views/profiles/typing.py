@@ -1,33 +1,32 @@
 """The Profiles page's typing tool."""
 
-import pandas as pd
 import streamlit as st
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.assess.typing.questions import can_be_asked
+from rfviz.present.blocks import Text
+from rfviz.present.document import Document
 from rfviz.present.figures import typing as figures
+from rfviz.present.sections.typing import confusion, tree_part
 from rfviz.present.summary import Summary
 from rfviz.present.tables import PREPARED, prepared_csv
-from rfviz.present.typing import preparation, table_for_sql, typing_sql
+from rfviz.present.typing import table_for_sql, typing_sql
+from rfviz.ui.blocks import show_blocks
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import ready
-from rfviz.ui.widgets import bound, chart, download, plain
+from rfviz.ui.widgets import bound, chart, download
 
 
 def tool(analysis: Analysis, summary: Summary) -> None:
-    typing, table, own = (
-        analysis.get(stages.typing),
-        analysis.get(stages.table),
-        analysis.settings.typing_columns,
-    )
+    document = Document(analysis, "page")
+    typing = analysis.get(stages.typing)
+    table = analysis.get(stages.table)
+    own = analysis.settings.typing_columns
     left, right = st.columns([3, 2], gap="large")
     with left:
-        st.markdown(
-            f"**{plain(typing.finding(summary.noun))}.** Start at the top, and follow the answers."
-        )
-        chart(figures.diagram(figures.outline(typing, summary.names)), "tree")
-        st.caption(plain(f"{typing.about} {preparation(analysis)}"))
+        part = tree_part(document)
+        show_blocks([Text(lead=f"{part.title}."), *part.blocks], "tree")
     with right:
         usable = [n for n in analysis.get(stages.profiles).effects.index if can_be_asked(table[n])]
         bound(
@@ -42,13 +41,8 @@ def tool(analysis: Analysis, summary: Summary) -> None:
         )
         if typing.root.branches and ready(stages.typing_curve):
             chart(figures.by_columns(analysis.get(stages.typing_curve)), "typing curve")
-        numbers = [str(i + 1) for i in range(summary.k)]
         st.dataframe(
-            pd.DataFrame(
-                typing.confusion,
-                [f"Cluster {n}" for n in numbers],
-                [f"Typed as {n}" for n in numbers],
-            )
+            confusion(document).frame.assign(Cluster=range(1, summary.k + 1)), hide_index=True
         )
         with st.container(horizontal=True):
             download("As SQL", "typing.sql", typing_sql)

@@ -1,0 +1,54 @@
+"""Which sites or IDs recur among new rows, and whether they changed cluster."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rfviz.table.matching import same_columns
+from rfviz.table.table import Table
+from rfviz.table.visits import Visits, find_visits, site_key
+
+
+@dataclass(frozen=True, eq=False)
+class Recurrence:
+    """The columns that name a site or a row in the two tables; empty where there is none."""
+
+    fitted: str
+    new: str
+    days: np.ndarray  # of the new rows; NaN if they have no date
+
+
+def find_recurrence(visits: Visits, ids: list[str], new: Table) -> Recurrence:
+    names = list(filter(None, [visits.site, *ids]))
+    same = same_columns([*names, visits.date], new)
+    guessed = find_visits(new, None, same.get(visits.date), of_sites=True)
+    is_dated = guessed.date and new[guessed.date].kind == "date"
+    days = new[guessed.date].values if is_dated else np.full(new.n_rows, np.nan)
+    fitted = next((name for name in names if name in same), visits.site)
+    return Recurrence(fitted, same.get(fitted, guessed.site if fitted else ""), days)
+
+
+def visits_in_order(
+    table: Table, name: str, rows: np.ndarray, clusters: np.ndarray, days: np.ndarray
+) -> pd.DataFrame:
+    """Return the `site` and `cluster` of those `rows` that the column names, in order of time."""
+    sites = table[name].shown(rows) if name else [""] * len(rows)
+    order = np.argsort(np.nan_to_num(days[rows]), kind="stable")
+    frame = pd.DataFrame({"site": sites, "cluster": clusters}).iloc[order]
+    return frame[frame["site"] != ""]
+
+
+def find_moves(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
+    """Return each recurring site's latest cluster in both tables, those that moved first.
+
+    Each table has the columns `site` and `cluster`, in order of time.
+    """
+    before, now = (
+        rows.assign(key=rows["site"].map(site_key)).drop_duplicates("key", keep="last")
+        for rows in (before, now)
+    )
+    both = now.drop(columns="site").merge(before, on="key", suffixes=("_now", "_before"))
+    both["moved"] = both["cluster_before"] != both["cluster_now"]
+    columns = ["site", "cluster_before", "cluster_now", "moved"]
+    return both[columns].sort_values("moved", ascending=False, kind="stable")

@@ -1,0 +1,152 @@
+"""The clusters one by one: on the map, side by side, and each on a card."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from rfviz import text
+from rfviz.analysis import stages
+from rfviz.assess.typing.questions import Binned, can_be_asked
+from rfviz.assess.typing.tool import TYPED_ROWS, telling_question
+from rfviz.core.scaling import sample_by_cluster
+from rfviz.present.blocks import Bars, Block, Chart, Part, Table, Text, quiet
+from rfviz.present.document import Document
+from rfviz.present.figures import maps
+from rfviz.present.figures.style import colour
+from rfviz.present.sections.registry import section
+from rfviz.present.slides import OTHERS, PLAIN
+from rfviz.present.summary import Card, Summary
+
+MAX_SIDE_BY_SIDE = 12  # clusters
+N_COMPARED = 11  # figures, on that slide
+_STANDS_OUT = 0.3  # an effect
+_HIGHER = "#FBE0C0"
+_LOWER = "#D2E4F4"
+
+
+@section("map", "report")
+def map_of_rows(document: Document) -> Iterator[Part]:
+    clustering = document.get(stages.clustering)
+    canvas = maps.Canvas.thinned(document.get(stages.main_map), clustering, document.row_names)
+    sampled = "A sample of the rows is drawn." if len(document.labels) > maps.GLANCE_POINTS else ""
+    how = "The map is drawn by multidimensional scaling (MDS)."
+    chart = Chart(maps.by_cluster(canvas, clustering, document.names, 420))
+    title = f"Map of the {document.summary.noun.many}"
+    yield Part(title, [chart, quiet(canvas.about, sampled, maps.MEDOIDS, how)])
+
+
+@section("overview", "deck")
+def side_by_side(document: Document) -> Iterator[Part]:
+    summary = document.summary
+    if summary.k > MAX_SIDE_BY_SIDE:
+        return
+    figures = {f"Share of {summary.noun.many}": list(map(text.percent, summary.shares))}
+    if (amount := summary.amount) and amount.shares_of_total:
+        figures[f"Share of {amount.label}"] = list(map(text.percent, amount.shares_of_total))
+    for outcome in summary.leading_outcomes[:2]:
+        label = outcome.label + ("" if outcome.is_rate else ", mean")
+        figures[label] = list(map(outcome.show, outcome.values))
+    rows = [[title, *cells] for title, cells in figures.items()]
+    shades = [["#FFFFFF"] * len(row) for row in rows]
+    shaping = document.get(stages.profiles).shaping[: len(summary.typical)]
+    chosen = [name for name in telling_columns(document) if name in shaping]
+    for position in sorted(map(shaping.index, chosen[: N_COMPARED - len(figures)])):
+        rows.append([summary.typical.index[position], *summary.typical.iloc[position]])
+        effects = summary.effects.iloc[position]
+        sides = [effects > _STANDS_OUT, effects < -_STANDS_OUT]
+        shades.append([PLAIN, *np.select(sides, [_HIGHER, _LOWER], PLAIN)])
+    table = Table(
+        pd.DataFrame(rows, columns=["", *summary.names]), clusters="columns", shades=shades
+    )
+    about = (
+        "Medians or commonest answers. Orange is higher or more usual than in the others; blue "
+        f"is lower. {summary.weighting}"
+    )
+    yield Part(summary.differences, [table], about)
+
+
+def telling_columns(document: Document) -> list[str]:
+    """Return the columns in use, each cluster's leading traits first, so that all have a mark."""
+    profiles = document.get(stages.profiles)
+    leading = [traits[i].column for i in range(2) for traits in profiles.traits if len(traits) > i]
+    return list(dict.fromkeys([*leading, *profiles.shaping]))
+
+
+@section("cards", "report")
+def cards(document: Document) -> Iterator[Part]:
+    yield Part("The clusters", [], look="loose")
+    yield from (card_part(document.summary, card) for card in document.summary.clusters)
+
+
+def card_part(summary: Summary, card: Card) -> Part:
+    stability = "" if card.stability is None else card.stability_text
+    facts = (card.size_text, stability, card.medoid and f"most central: {card.medoid}")
+    rule = [Text(f"{card.rule.words}.", "Rule:", card.rule.record)] if card.rule else []
+    blocks = [*_description(summary, card), *rule]
+    return Part(card.name, blocks, " · ".join(filter(None, facts)), colour(card.number - 1), "card")
+
+
+def _description(summary: Summary, card: Card) -> list[Text]:
+    traits = [Text(lead=trait.label, aside=trait.detail, look="bullet") for trait in card.traits]
+    outcomes = [Text(f"{sentence}.", label) for label, sentence in summary.outcomes_of(card)]
+    comment = [Text(card.comment, look="typed")] if card.comment else []
+    return [
+        *comment,
+        *(traits + outcomes or [Text("Too few, or too little difference, to describe.")]),
+    ]
+
+
+@section("cards", "deck")
+def card_slides(document: Document) -> Iterator[Part]:
+    summary = document.summary
+    many = summary.noun.many
+    for i, card in enumerate(summary.clusters):
+        shares = [
+            f"{text.percent(card.share)} of {many}",
+            summary.brings(i),
+            summary.weight and "weighted",
+        ]
+        facts = [
+            summary.noun.count(card.size),
+            f"{card.stability_text} when resampled",
+            card.medoid and f"most typical: {card.medoid}",
+            summary.weight and f"weighted by {summary.weight}",
+        ]
+        blocks: list[Block] = [*_description(summary, card)]
+        if traits := _traits_as_shares(document, card):
+            inside, outside = map(list, zip(*traits.values(), strict=True))
+            series = {"This cluster": inside, f"Other {many}": outside}
+            blocks.append(
+                Bars(f"Share of {many} where…", list(traits), series, [colour(i), OTHERS])
+            )
+        title = f"{card.name} ({', '.join(filter(None, shares))})"
+        yield Part(title, blocks, " · ".join(filter(None, facts)), colour(i))
+
+
+def _traits_as_shares(document: Document, card: Card) -> dict[str, tuple[float, float]]:
+    """Return a yes-or-no form of each trait, with its share inside the cluster and outside it.
+
+    Traits in different units then fit one chart.
+    """
+    rows = document.get(stages.selection).rows
+    tool = document.get(stages.typing)
+    members = document.labels == card.number - 1
+    sample = sample_by_cluster(document.labels, TYPED_ROWS, np.random.default_rng(0))
+    result = {}
+    for trait in card.traits:
+        column = tool.table[trait.column]
+        shown = document.analysis.column(trait.column)
+        if trait.level is not None and shown.variable.is_nominal:
+            words = trait.label
+            matches = shown.values == trait.level
+        elif can_be_asked(column) and (
+            asked := telling_question(Binned.of(column, rows[sample]), members[sample])
+        ):
+            words = tool.words(*asked)
+            matches = asked[0].asked_of(column, rows) == asked[1]
+        else:
+            continue
+        inside, outside = (shown.of(side).share(matches[side]) for side in (members, ~members))
+        result[words] = inside, outside
+    return result

@@ -1,0 +1,140 @@
+"""The columns by cluster: the described ones, those that separate most, and space and time."""
+
+from collections.abc import Iterator
+
+from rfviz.analysis import stages
+from rfviz.assess.description import differences, markers
+from rfviz.present.blocks import Bars, Chart, Part, Table, Text, quiet
+from rfviz.present.document import Document
+from rfviz.present.figures import profiles
+from rfviz.present.figures.distributions import by_group
+from rfviz.present.figures.markers import marker_heatmap
+from rfviz.present.sections.clusters import telling_columns
+from rfviz.present.sections.registry import section
+from rfviz.present.summary import runs_from
+
+MAX_DESCRIBED = 15  # columns in the report
+MAX_OUTCOME_SLIDES = 3
+MAX_DIFFERENCES = 20_000  # rows in the workbook
+MAX_KEY_COLUMNS = 4
+BOXES = (
+    "A box spans the middle half of a cluster's values, with a line at the median; whiskers run "
+    "from the 5th to the 95th percentile."
+)
+
+
+@section("outcomes", "report")
+def described(document: Document) -> Iterator[Part]:
+    tested = document.get(stages.differences).tests.index
+    names = tested.difference(document.outputs.defining_columns(), sort=False)
+    if len(table := document.differences(list(names[:MAX_DESCRIBED]))):
+        weight = document.summary.weight
+        weighted = f"Figures are weighted by {weight}." if weight else ""
+        about = quiet("These did not shape the clusters.", weighted, differences.OF_TESTED)
+        yield Part("Described columns", [about, Table(table, 60, "figures")], look="loose")
+
+
+@section("outcomes", "deck")
+def outcome_slides(document: Document) -> Iterator[Part]:
+    summary = document.summary
+    for outcome in summary.leading_outcomes[:MAX_OUTCOME_SLIDES]:
+        what = f"“{outcome.label}”" if outcome.is_rate else f"Mean {outcome.label}"
+        about = quiet(
+            "This column did not shape the clusters, and differs by more than chance explains.",
+            f"Weighted by {summary.weight}." if summary.weight else "",
+            f"Missing for {summary.noun.count(outcome.n_missing)}." if outcome.n_missing else "",
+        )
+        lines = [Text(outcome.sentence(i), name) for i, name in enumerate(summary.names)]
+        heading = "Share of the cluster" if outcome.is_rate else "Mean"
+        values = [
+            v if outcome.is_rate else float(outcome.show(v).replace(",", "") or "nan")
+            for v in outcome.values
+        ]
+        form = "0%" if outcome.is_rate else "General"
+        bars = Bars(heading, summary.names, {heading: values}, summary.colours, form)
+        yield Part(f"{what} {runs_from(outcome)}", [*lines, bars], about.words)
+
+
+@section("", "workbook")
+def difference_sheets(document: Document) -> Iterator[Part]:
+    yield Part("Differences", [Table(document.get(stages.differences).table.head(MAX_DIFFERENCES))])
+    if document.markers:
+        yield Part("Markers", [Table(document.markers.table)])
+
+
+@section("overview", "report")
+def overview(document: Document) -> Iterator[Part]:
+    """Show the markers of a wide table, or else each cluster's typical values."""
+    summary = document.summary
+    if not document.markers:
+        about = (
+            "Each cell gives the cluster's median, or its commonest level, from observed values. "
+            "Orange is higher or more characteristic than in the other rows; blue is lower."
+        )
+        n_shown = len(summary.effects)
+        order = "The most separating column is first."
+        if n_shown < len(summary.separating):
+            order = (
+                f"These are the {n_shown} most separating of {len(summary.separating):,} columns."
+            )
+        chart = Chart(profiles.overview(summary.effects, summary.typical, summary.names))
+        yield Part("What separates the clusters", [chart, quiet(about, order)])
+        return
+    tested = document.get(stages.differences).tests.index if document.shows("outcomes") else []
+    strips = list(map(document.column, tested))
+    label = document.get(stages.labels)
+    figure = marker_heatmap(
+        document.markers, document.labels, summary.names, label, strips, document.row_names
+    )
+    about = (
+        f"Each column of the picture is one of the {summary.noun.many}, and each row a marker, "
+        "shaded by its rank among them."
+    )
+    yield Part("Markers of each cluster", [Chart(figure), quiet(about)])
+    most = markers.MOST_LISTED if document.medium == "page" else max(3, 24 // summary.k)
+    yield Part(
+        "", [Table(markers.in_words(document.markers, summary.names, most)), quiet(markers.MEANING)]
+    )
+
+
+@section("charts", "report")
+def key_charts(document: Document) -> Iterator[Part]:
+    ranked = document.get(stages.profiles).effects.index
+    chosen = [name for name in document.analysis.settings.report.columns if name in ranked]
+    for i, name in enumerate(chosen or telling_columns(document)[:MAX_KEY_COLUMNS]):
+        column = document.column(name)
+        n_missing = int(document.analysis.column(name).missing.sum())
+        heading = Text(
+            column.variable.title,
+            aside=f"{n_missing:,} missing" if n_missing else "",
+            look="heading",
+        )
+        chart = Chart(
+            by_group(column, document.labels, document.names, dots=not document.is_private)
+        )
+        yield (
+            Part("", [heading, chart]) if i else Part("Key columns", [quiet(BOXES), heading, chart])
+        )
+
+
+@section("charts", "report")
+def thresholds(document: Document) -> Iterator[Part]:
+    limits = document.analysis.settings.thresholds
+    for name, counts in document.get(stages.exceedances).items():
+        title = f"{document.get(stages.table)[name].title} over {limits[name]:,.10g}"
+        yield Part(
+            "", [Text(title, look="heading"), Table.by_cluster(counts.table(document.names))]
+        )
+
+
+@section("context", "report")
+def space_and_time(document: Document) -> Iterator[Part]:
+    # A dot on the ground identifies its row.
+    if (places := document.get(stages.coordinates)) and document.row_names is not None:
+        east, north = map(document.analysis.column, places)
+        figure = profiles.in_space(east, north, document.labels, document.names, document.row_names)
+        yield Part("In space", [Chart(figure)])
+    # Where each site was sampled once, a chart over time would show only where the survey went.
+    if (visits := document.get(stages.visits)).repeated and visits.date:
+        dates = document.analysis.column(visits.date)
+        yield Part("Over time", [Chart(profiles.over_time(dates, document.labels, document.names))])

@@ -1,0 +1,109 @@
+"""What kind of study a table is from, and what an expert in it would do first."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rfviz.fields import FIELDS, GENERAL, field_named
+from rfviz.table.examples import Example
+from rfviz.table.odd_rows import OddRows
+from rfviz.table.preparation.shares import Composition
+from rfviz.table.reading.draft import name_words
+from rfviz.table.reading.exports import Exports
+from rfviz.table.roles import SuggestedRole, is_named_weight
+from rfviz.table.table import Column, Table
+from rfviz.table.visits import Visits
+
+FieldOptions = Mapping[str, Any]  # the `table_settings` of all the fields, by name
+Roles = dict[str, SuggestedRole]
+
+_WHO = re.compile(r"\b(customer|client|patient|student|employee|household|member|user|store)")
+
+
+def words_of(column: Column) -> str:
+    return " ".join(name_words(column.name))
+
+
+class Rules:
+    """For any table, such as one of customers. A field overrides what it knows better."""
+
+    measured = "column"  # the word for what is clustered on
+    of_one_kind = False  # whether those are all the same kind of measurement
+    has_follow_ups = True  # whether a blank may be a question that did not apply
+    has_coded_answers = False  # whether small whole numbers are rating scales and tick boxes
+    compares_sites = False  # whether the rows are samples of sites, whose differences are the point
+
+    def recognise(self, table: Table) -> str:
+        """Say why the table is of this field, to follow "because"; or return "" if it is not."""
+        return ""
+
+    def roles(self, used: Sequence[Column]) -> Roles:
+        """Return other roles for those of the columns that this field would not cluster on."""
+        return {}
+
+    def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
+        """Return the rows that are left out unless the analyst keeps them."""
+        return []
+
+    def batch(self, table: Table, roles: Roles) -> str:
+        """Return the column whose differences are taken out unasked, if they are clear."""
+        return ""
+
+    def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
+        """Return what to call the rows, in the plural."""
+        found = _WHO.search(" ".join(words_of(table[name]) for name in ids))
+        return f"{found[1]}s" if found and not visits.repeated else "rows"
+
+    def may_be_weight(self, name: str) -> bool:
+        """Return whether to offer a described number of this name as a sampling weight."""
+        return is_named_weight(name)
+
+    # The rest is asked of every field, whichever the table is taken for.
+
+    exports = Exports()
+    examples: tuple[Example, ...] = ()
+
+    def measurand(self, name: str, unit: str = "") -> str:
+        """Return one key for all the spellings of a quantity that the field knows, or else ""."""
+        return ""
+
+    def unit_in(self, name: str) -> str:
+        """Return the unit that a name such as arsenic_ugl holds, or else ""."""
+        return ""
+
+    def added_columns(self, options: FieldOptions) -> Collection[str]:
+        """Return the names of the columns that `compositions` will add."""
+        return ()
+
+    def compositions(self, table: Table, options: FieldOptions) -> list[Composition]:
+        """Return the shares that the field's settings add as columns."""
+        return []
+
+    def roles_set(self, table: Table, roles: Roles, options: FieldOptions, is_own: bool) -> Roles:
+        """Return the changes that the field's settings make to the `roles`."""
+        return {}
+
+
+@dataclass(frozen=True)
+class FieldChoice:
+    name: str = GENERAL.name
+    reason: str = ""  # empty if the user chose it
+
+    @property
+    def rules(self) -> Rules:
+        return field_named(self.name).rules
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        why = f", because {self.reason}" if self.reason else ""
+        sentence = f"The table was treated as {field_named(self.name).described_as}{why}."
+        return () if self.name == GENERAL.name else (sentence,)
+
+
+def choose_field(table: Table, chosen: str | None) -> FieldChoice:
+    """Return the chosen field, or else the first that recognises the table."""
+    if chosen:
+        return FieldChoice(chosen)
+    reasons = (FieldChoice(field.name, field.rules.recognise(table)) for field in FIELDS)
+    return next((choice for choice in reasons if choice.reason), FieldChoice())
