@@ -7,12 +7,12 @@ and what becomes of it when a column that it names is gone.
 import argparse
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from functools import cache
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Annotated, Any, Literal, Protocol, get_args, get_origin
 
-from rfviz import text
 from rfviz.errors import InputError
 
 NONE = "none"  # on the command line, for no column
@@ -39,15 +39,17 @@ class Form:
     _: KW_ONLY
     metavar: str | tuple[str, ...] | None = None
     type: Callable[[str], Any] = str
+    choices: tuple[str, ...] = ()  # by default, the words of a Literal in the setting's type
     about: str = ""  # how to speak of it when it is set aside, as in "weighting by" a column
     always: bool = False  # whether the repeat command gives even its default
 
     def arguments(self) -> dict[str, dict[str, Any]]:
         """Return argparse's options, by flag."""
-        return {self.flag: {"metavar": self.metavar, "help": self.help, **self.options()}}
+        metavar = self.metavar or (None if self.choices else "N" if self.type is int else "COL")
+        return {self.flag: {"metavar": metavar, "help": self.help, **self.options()}}
 
     def options(self) -> dict[str, Any]:
-        return {"type": self.type}
+        return {"type": self.type, "choices": self.choices or None}
 
     def parse(self, given: Any) -> Any:
         """Return the setting's value, from what argparse gathered."""
@@ -59,6 +61,8 @@ class Form:
 
     def check(self, name: str, value: Any) -> None:
         """Refuse a value that the setting cannot have."""
+        if self.choices and value not in self.choices:
+            raise InputError(f"The {name} must be one of {', '.join(self.choices)}, not {value!r}.")
 
     def split(self, value: Any, table: Present) -> tuple[Any, Any, list[str]]:
         """Return what applies to the table, what is set aside, and the latter in words."""
@@ -73,32 +77,22 @@ class Form:
         return value
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Whole(Form):
-    """A whole number within a range."""
+    """A whole number within a range. Its `help` names it, and `unset` says what None means."""
 
-    label: str
-    low: int
-    high: int
+    low: int = 0
+    high: int = 0
+    unset: str = ""
 
     def options(self) -> dict[str, Any]:
-        return {"type": int, "metavar": "N"}
+        words = f"{self.help}; if not given, {self.unset}" if self.unset else self.help
+        return {"type": int, "metavar": "N", "help": words}
 
     def check(self, name: str, value: Any) -> None:
         if not (isinstance(value, Integral) and self.low <= int(value) <= self.high):
             allowed = f"a whole number from {self.low:,} to {self.high:,}"
-            raise InputError(f"{self.label} must be {allowed}, not {value!r}.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class OneOf(Form):
-    choices: tuple[str, ...]
-
-    def options(self) -> dict[str, Any]:
-        return {"choices": self.choices}
-
-    def check(self, name: str, value: Any) -> None:
-        check_choice(name, value, self.choices)
+            raise InputError(f"The {self.help} must be {allowed}, not {value!r}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,9 +126,6 @@ class ColumnName(Form):
     may_be_none: bool = False  # then "" says that there is no such column
     others: tuple[str, ...] = ()
 
-    def options(self) -> dict[str, Any]:
-        return {"metavar": "COL"}
-
     def parse(self, given: Any) -> Any:
         return "" if self.may_be_none and given == NONE else given
 
@@ -152,14 +143,17 @@ class Several(Form):
     """A flag that takes several words. With `about`, they are columns, which must be `usable`."""
 
     nargs: str | int = "+"
-    choices: tuple[str, ...] | None = None
     usable: Callable[[Any], bool] = bool
     # Stripped, so that a word which starts with a dash can be given with a space before it.
     type: Callable[[str], Any] = str.strip
 
     def options(self) -> dict[str, Any]:
         action = "extend" if self.nargs == "+" else "store"
-        return {"nargs": self.nargs, "action": action, "type": self.type, "choices": self.choices}
+        return {**super().options(), "nargs": self.nargs, "action": action}
+
+    def check(self, name: str, value: Any) -> None:
+        for word in value if self.choices else ():
+            super().check(name, word)
 
     def parse(self, given: Any) -> Any:
         return tuple(given)
@@ -204,8 +198,8 @@ class Pairs(Repeated):
         return [[self.flag, key, key if item == "" else item] for key, item in value.items()]
 
     def check(self, name: str, value: Any) -> None:
-        for key, item in value.items() if self.choices else ():
-            check_choice(f"{self.about.removeprefix('the ')} “{key}”", item, self.choices or ())
+        for key, item in value.items():
+            Form.check(self, f"{self.about.removeprefix('the ')} “{key}”", item)
 
     def split(self, value: Any, table: Present) -> tuple[Any, Any, list[str]]:
         gone = {name: item for name, item in value.items() if not table.column(name)}
@@ -221,6 +215,7 @@ class ByColumn(Pairs):
     """Several words for each of some columns."""
 
     nargs: str | int = "+"
+    metavar: str | tuple[str, ...] | None = ("COL", "VALUE")
 
     def parse(self, given: Any) -> Any:
         result: dict[str, tuple[str, ...]] = {}
@@ -235,13 +230,12 @@ class ByColumn(Pairs):
         return [[self.flag, column, *values] for column, values in value.items() if values]
 
 
-@dataclass(frozen=True, kw_only=True)
 class RowsWhere(ByColumn):
     """The rows that have given values in given columns."""
 
-    metavar: str | tuple[str, ...] | None = ("COL", "VALUE")
-
     def split(self, value: Any, table: Present) -> tuple[Any, Any, list[str]]:
+        from rfviz import text  # loads NumPy, which --help must not
+
         present, aside, words = super().split(value, table)
         kept = {name: table.occurring(name, values) for name, values in present.items()}
         for name, values in present.items():
@@ -266,8 +260,26 @@ class Declared:
 
 def forms_of(kind: Any) -> dict[str, Form]:
     """Return the form of each of a dataclass's settings that has one."""
-    declared = (field for field in fields(kind) if hasattr(field.type, "__metadata__"))
-    return {field.name: field.type.__metadata__[0] for field in declared}  # type: ignore[union-attr]
+    return _forms_of(kind)
+
+
+@cache  # every change of a setting checks them all
+def _forms_of(kind: Any) -> dict[str, Form]:
+    annotated = {
+        field.name: get_args(field.type)
+        for field in fields(kind)
+        if get_origin(field.type) is Annotated
+    }
+    return {
+        name: replace(form, choices=form.choices or _words_of(inner))
+        for name, (inner, form) in annotated.items()
+    }
+
+
+def _words_of(kind: Any) -> tuple[str, ...]:
+    if get_origin(kind) is Literal:
+        return get_args(kind)
+    return tuple(word for inner in get_args(kind) for word in _words_of(inner))
 
 
 def add_flags(add: Callable[..., Any], kind: Any, skipped: Collection[str] = ()) -> None:
@@ -294,11 +306,6 @@ def command_words(settings: Any, defaults: Any, *, in_full: bool = True) -> Iter
             for flag, *words in form.spell(value):
                 yield flag
                 yield from (f" {w}" if str(w).startswith("-") else str(w) for w in words)
-
-
-def check_choice(name: str, value: object, allowed: Collection[str]) -> None:
-    if value not in allowed:
-        raise InputError(f"The {name} must be one of {', '.join(allowed)}, not {value!r}.")
 
 
 def number(word: str, flag: str) -> float:

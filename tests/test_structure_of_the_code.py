@@ -1,5 +1,7 @@
 import ast
 import re
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -116,3 +118,10 @@ def test_no_stage_is_asked_for_by_name_and_no_dataclass_through_vars():
     sources = [*(ROOT / path for path in MODULES), *(ROOT / "pages").glob("*.py")]
     pattern = re.compile(r"analysis\.(get|peek|has)\([\"']|\bvars\((?!parsed\))")
     assert [path.name for path in sources if pattern.search(path.read_text("utf-8"))] == []
+
+
+def test_the_help_does_not_wait_for_numpy():
+    code = "import sys; from rfviz.cli.arguments import parser; parser(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert "rfviz.fields.water.settings" in loaded
+    assert "numpy" not in loaded

@@ -11,7 +11,6 @@ from rfviz.forms import (
     ColumnName,
     Declared,
     Form,
-    OneOf,
     Pairs,
     Present,
     Repeated,
@@ -114,58 +113,39 @@ class MethodSettings:
     """How missing values are filled, the forests grown and the clusters cut."""
 
     n_clusters: Annotated[
-        int | None,
-        Whole(
-            "--k",
-            "number of clusters; the suggested number if not given",
-            label="The number of clusters",
-            low=2,
-            high=1_000_000,
-        ),
+        int | None, Whole("--k", "number of clusters", 2, 1_000_000, "the suggested one")
     ] = None
     max_k: Annotated[
         int | None,
-        Whole(
-            "--max-k",
-            f"most clusters to compare or suggest; without it, {USUAL_MAX_K} are compared",
-            label="The largest number of clusters",
-            low=3,
-            high=50,
-        ),
+        Whole("--max-k", "largest number of clusters", 3, 50, f"{USUAL_MAX_K} are compared"),
     ] = None
-    method: Annotated[
-        Method, OneOf("--method", "clustering method", choices=get_args(Method), always=True)
-    ] = ForestParams.method
-    n_forests: Annotated[
-        int, Whole("--forests", label="The number of forests", low=1, high=100)
-    ] = ForestParams.n_forests
-    n_trees: Annotated[
-        int,
-        Whole("--trees", "per forest", label="The number of trees per forest", low=5, high=5_000),
-    ] = ForestParams.n_trees
-    reference: Annotated[
-        Reference, OneOf("--reference", "how synthetic rows are drawn", choices=get_args(Reference))
-    ] = ForestParams.reference
+    method: Annotated[Method, Form("--method", "clustering method", always=True)] = (
+        ForestParams.method
+    )
+    n_forests: Annotated[int, Whole("--forests", "number of forests", 1, 100)] = (
+        ForestParams.n_forests
+    )
+    n_trees: Annotated[int, Whole("--trees", "number of trees per forest", 5, 5_000)] = (
+        ForestParams.n_trees
+    )
+    reference: Annotated[Reference, Form("--reference", "how synthetic rows are drawn")] = (
+        ForestParams.reference
+    )
     max_features: Annotated[
         int | None,
         Whole(
             "--columns-per-split",
-            "the square root of the columns in use if not given",
-            label="The number of columns per split",
-            low=1,
-            high=100_000,
+            "number of columns per split",
+            1,
+            100_000,
+            "the square root of those in use",
         ),
     ] = None
-    leaf_size: Annotated[
-        int, Whole("--leaf-size", "fewest rows in a leaf", label="The leaf size", low=1, high=1_000)
-    ] = ForestParams.leaf_size
+    leaf_size: Annotated[int, Whole("--leaf-size", "leaf size in rows", 1, 1_000)] = (
+        ForestParams.leaf_size
+    )
     dissimilarity: Annotated[
-        Dissimilarity,
-        OneOf(
-            "--dissimilarity",
-            "published method: sqrt(1 - q), or R's 1 - q",
-            choices=get_args(Dissimilarity),
-        ),
+        Dissimilarity, Form("--dissimilarity", "published method: sqrt(1 - q), or R's 1 - q")
     ] = "sqrt"
     guide: Annotated[
         str | None,
@@ -174,23 +154,17 @@ class MethodSettings:
         ),
     ] = None
     imputer: Annotated[
-        Imputer | None,
-        OneOf(
-            "--imputer",
-            "how missing values are filled; missforest by default",
-            choices=get_args(Imputer),
-        ),
+        Imputer | None, Form("--imputer", "how missing values are filled; missforest if not given")
     ] = None
     impute_response: Annotated[
         str | None,
-        ColumnName("--impute-response", "for --imputer proximity", about="guiding the filling by"),
-    ] = None
-    seed: Annotated[
-        int,
-        Whole(
-            "--seed", "it fixes the result", label="The seed", low=0, high=2**32 - 1, always=True
+        ColumnName(
+            "--impute-response",
+            "known column for --imputer proximity",
+            about="guiding the filling by",
         ),
-    ] = 0
+    ] = None
+    seed: Annotated[int, Whole("--seed", "seed", 0, 2**32 - 1, always=True)] = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -203,30 +177,30 @@ class TableSettings:
     site: Annotated[
         str | None,
         ColumnName(
-            "--site", "names a site or person; or none", about="the sites in", may_be_none=True
+            "--site",
+            "the column that names a site or person, or none",
+            about="the sites in",
+            may_be_none=True,
         ),
     ] = None
     date: Annotated[
         str | None,
-        ColumnName("--date", "of sampling; or none", about="the dates in", may_be_none=True),
+        ColumnName(
+            "--date",
+            "the column of sampling dates, or none",
+            about="the dates in",
+            may_be_none=True,
+        ),
     ] = None
     coordinates: Annotated[
         tuple[str, ...] | None,
         _Coordinates(
-            "--coordinates",
-            "eastward, then northward",
-            metavar="COL",
-            nargs="*",
-            about="the coordinates",
+            "--coordinates", "eastward, then northward", nargs="*", about="the coordinates"
         ),
     ] = None
     normalise: Annotated[
         Normalisation | None,
-        OneOf(
-            "--normalise",
-            "quotient divides out what raises all of a row's values",
-            choices=get_args(Normalisation),
-        ),
+        Form("--normalise", "quotient divides out what raises all of a row's values"),
     ] = None
     level_by: Annotated[
         str | None,
@@ -240,15 +214,19 @@ class TableSettings:
     ] = None
     derived: Annotated[
         tuple[Derived, ...],
-        _Derivations("--derive", "add a column", metavar=("NAME sum|mean|ratio COL", "COL")),
+        _Derivations(
+            "--derive", "add a column made from others", metavar=("NAME sum|mean|ratio COL", "COL")
+        ),
     ] = ()
-    keep_codes: Annotated[bool, Switch("--keep-codes", "keep -1 or 99 as numbers")] = False
+    keep_codes: Annotated[
+        bool, Switch("--keep-codes", "keep codes such as -1 or 99 as numbers")
+    ] = False
     common_limits: Annotated[
         bool, Switch("--separate-limits", "tell apart values under a detection limit", sets=False)
     ] = True
-    roles: Annotated[
-        Mapping[str, Role], _Roles("--exclude", choices=get_args(Role), about="the role of")
-    ] = field(default_factory=dict)
+    roles: Annotated[Mapping[str, Role], _Roles("--exclude", about="the role of")] = field(
+        default_factory=dict
+    )
     labels: Annotated[
         Mapping[str, str],
         Pairs("--label", "what to call a column", metavar=("COL", "TEXT"), about="the label of"),
@@ -259,15 +237,17 @@ class TableSettings:
     leave_out: Annotated[
         ByName, RowsWhere("--leave-out", "leave these rows out", about="the filter on")
     ] = field(default_factory=dict)
-    drop_rows: Annotated[
-        tuple[RowKind, ...], Several("--drop-rows", "leave these out", choices=get_args(RowKind))
-    ] = ()
-    keep_qc_rows: Annotated[bool, Switch("--keep-qc-rows", "use QC samples and refusers")] = False
-    keep_sparse_rows: Annotated[bool, Switch("--keep-sparse-rows", "use near-empty rows")] = False
+    drop_rows: Annotated[tuple[RowKind, ...], Several("--drop-rows", "leave these out")] = ()
+    keep_qc_rows: Annotated[
+        bool, Switch("--keep-qc-rows", "use blanks, QC samples and refusers too")
+    ] = False
+    keep_sparse_rows: Annotated[
+        bool, Switch("--keep-sparse-rows", "use rows with almost no values too")
+    ] = False
     # Last, since it hides the function of that name.
     field: Annotated[
         str | None,
-        OneOf(
+        Form(
             "--field",
             "the kind of study, which sets the defaults; guessed if not given",
             choices=tuple(known.name for known in FIELDS),
@@ -308,7 +288,6 @@ class ProfileSettings:
         Several(
             "--typing-columns",
             "the only columns that the typing tree may use",
-            metavar="COL",
             usable=_can_be_asked,
             about="typing by",
         ),
@@ -318,12 +297,16 @@ class ProfileSettings:
 @dataclass(frozen=True)
 class ReportOptions:
     title: Annotated[str, Form("--title", "of the report and deck", metavar="TITLE")] = ""
-    summary: Annotated[str, Form("--summary", "your own words, at the top", metavar="TEXT")] = ""
+    summary: Annotated[
+        str, Form("--summary", "your own words, at the top of the report", metavar="TEXT")
+    ] = ""
     sections: Annotated[
         tuple[str, ...], Several("--sections", nargs="*", choices=tuple(SECTIONS))
     ] = tuple(name for name in SECTIONS if name != "heatmap")
-    columns: Annotated[tuple[str, ...], Several("--chart", "in the report", metavar="COL")] = ()
-    single_rows: Annotated[bool, Switch("--single-rows", "show single rows and IDs")] = False
+    columns: Annotated[tuple[str, ...], Several("--chart", "columns to chart in the report")] = ()
+    single_rows: Annotated[
+        bool, Switch("--single-rows", "let the report and deck show single rows and IDs")
+    ] = False
 
 
 @dataclass(frozen=True)
@@ -331,8 +314,7 @@ class ClusterFlags:
     """What `rfviz run` does to the clusters once they are there. They count from 1."""
 
     merge: Annotated[
-        tuple[tuple[int, ...], ...],
-        Repeated("--merge", "make these clusters one", metavar="N", type=int),
+        tuple[tuple[int, ...], ...], Repeated("--merge", "make these clusters one", type=int)
     ] = ()
     names: Annotated[
         Mapping[str, str],

@@ -36,7 +36,7 @@ class AssignFlags:
     matches: Annotated[
         Mapping[str, str], Pairs("--match", "a renamed column", metavar=("FITTED", "NEW"))
     ] = field(default_factory=dict)
-    single_rows: Annotated[bool, Switch("--single-rows", "show names in the report")] = False
+    single_rows: Annotated[bool, Switch("--single-rows", "name the sites in the report")] = False
 
 
 def parser() -> argparse.ArgumentParser:
@@ -94,7 +94,11 @@ def _add_reading(command: argparse.ArgumentParser, *skipped: str) -> None:
 def _add_table(command: argparse.ArgumentParser) -> None:
     _add_reading(command)
     add = command.add_argument_group("columns, rows and preparation").add_argument
-    add("--pivot", action=argparse.BooleanOptionalAction, help="one row per sample, not per result")
+    add(
+        "--pivot",
+        action=argparse.BooleanOptionalAction,
+        help="make a lab export one row per sample",
+    )
     add_flags(add, declared.TableSettings)
     add_flags(add, declared.FIELD_TABLE_SETTINGS)
 

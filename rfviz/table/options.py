@@ -10,7 +10,6 @@ from rfviz.forms import (
     ColumnName,
     File,
     Form,
-    OneOf,
     Pairs,
     Several,
     Switch,
@@ -45,18 +44,22 @@ class Derived:
 class Pivot:
     """How to turn one row per result into one row per sample."""
 
-    keys: Annotated[tuple[str, ...], Several("--pivot-keys", "these name a sample", metavar="COL")]
+    keys: Annotated[tuple[str, ...], Several("--pivot-keys", "the columns that name a sample")]
     names: Annotated[str, ColumnName("--pivot-names", "the column that names the analyte")]
     values: Annotated[str, ColumnName("--pivot-values", "the column of results")]
     units: Annotated[str | None, ColumnName("--pivot-units")] = None
-    flags: Annotated[str | None, ColumnName("--pivot-flags", "it marks non-detects")] = None
-    repeats: Annotated[Repeats, OneOf("--pivot-repeats", choices=get_args(Repeats))] = "mean"
-    limits: Annotated[str | None, ColumnName("--pivot-limits", "of detection")] = None
+    flags: Annotated[
+        str | None, ColumnName("--pivot-flags", "the column that marks non-detects")
+    ] = None
+    repeats: Annotated[Repeats, Form("--pivot-repeats")] = "mean"
+    limits: Annotated[
+        str | None, ColumnName("--pivot-limits", "the column of detection limits")
+    ] = None
     limit_units: Annotated[str | None, ColumnName("--pivot-limit-units", "their unit")] = None
     splits: Annotated[
         tuple[str, ...] | None,
         Several(
-            "--pivot-splits", "only these keep an analyte's results apart", metavar="COL", nargs="*"
+            "--pivot-splits", "keep an analyte's results apart by these columns only", nargs="*"
         ),
     ] = None
 
@@ -135,17 +138,16 @@ class ReadOptions:
         str | None, _Separator("--separator", "or tab, space, spaces", metavar="CHAR")
     ] = None
     header_row: Annotated[
-        int | None, Form("--header-row", "counted from 1; 0 for none", metavar="N", type=int)
+        int | None, Form("--header-row", "row with the column names; 0 for none", type=int)
     ] = None
     rows_under_header: Annotated[
-        int | None, Form("--rows-under-header", "of units or limits", metavar="N", type=int)
+        int | None, Form("--rows-under-header", "rows of units or detection limits", type=int)
     ] = None
     footer_rows: Annotated[
-        int | None, Form("--footer-rows", "of notes under the data", metavar="N", type=int)
+        int | None, Form("--footer-rows", "rows of notes under the data", type=int)
     ] = None
     decimal: Annotated[
-        Literal[".", ","] | None,
-        OneOf("--decimal", "the mark: . or ,", metavar="CHAR", choices=(".", ",")),
+        Literal[".", ","] | None, Form("--decimal", "decimal mark: . or ,", metavar="CHAR")
     ] = None
     day_first: Annotated[
         bool | None, Switch("--day-first", "01/02/2024 is 1 February", opposite="--month-first")
@@ -155,14 +157,22 @@ class ReadOptions:
     ] = ()
     column_missing_codes: Annotated[
         ByName,
-        ByColumn("--column-missing-code", metavar=("COL", "CODE"), about="the missing codes of"),
+        ByColumn(
+            "--column-missing-code", "missing codes for one column", about="the missing codes of"
+        ),
     ] = field(default_factory=dict)
     kinds: Annotated[
         Mapping[str, Kind],
         Pairs("--kind", ", ".join(get_args(Kind)), metavar=("COL", "KIND"), about="the kind of"),
     ] = field(default_factory=dict)
     level_orders: Annotated[
-        ByName, ByColumn("--order", "lowest first", metavar=("COL", "LEVEL"), about="the order of")
+        ByName,
+        ByColumn(
+            "--order",
+            "a category's levels, lowest first",
+            metavar=("COL", "LEVEL"),
+            about="the order of",
+        ),
     ] = field(default_factory=dict)
     pivot: Pivot | None = None
     transpose: Annotated[

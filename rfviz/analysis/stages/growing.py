@@ -23,9 +23,14 @@ def guide(table: Table, *, guide: str | None) -> Column | None:
 
 
 @stage
+def guide_response(in_use: InUse, guide: Column | None) -> Response | None:
+    return response(guide, in_use.rows, "the forests") if guide else None
+
+
+@stage
 def forest_params(
     in_use: InUse,
-    guide: Column | None,
+    guide_response: Response | None,
     *,
     method: Method,
     n_forests: int,
@@ -36,17 +41,11 @@ def forest_params(
 ) -> ForestParams:
     """Return how to grow the forests. A table too small or too large is refused before filling."""
     params = ForestParams(method, n_forests, n_trees, reference, max_features, leaf_size)
-    columns = [column.name for column in in_use.columns if not guide or column.name != guide.name]
+    guide = guide_response.name if guide_response else None
+    columns = [column.name for column in in_use.columns if column.name != guide]
     check_size(len(in_use.rows), columns)
     costs.check_memory(len(in_use.rows), len(columns), params)
-    if guide:
-        response(guide, in_use.rows, "the forests")
     return params
-
-
-@stage
-def guide_response(in_use: InUse, guide: Column | None) -> Response | None:
-    return response(guide, in_use.rows, "the forests") if guide else None
 
 
 @stage

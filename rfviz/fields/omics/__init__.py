@@ -11,13 +11,7 @@ from rfviz.forms import Whole
 class OmicsSettings:
     max_qc_variation: Annotated[
         int | None,
-        Whole(
-            "--max-qc-variation",
-            "drop columns over this % in the QC rows; 0 keeps all",
-            label="The variation allowed among QC samples, in percent,",
-            low=0,
-            high=1_000,
-        ),
+        Whole("--max-qc-variation", "most variation in the QC rows (in %; 0 for any)", 0, 1_000),
     ] = None
 
 

@@ -98,8 +98,7 @@ class SiteSettings:
 @dataclass(frozen=True, kw_only=True)
 class SiteFlags:
     background: Annotated[
-        tuple[int, ...],
-        Several("--background", "these clusters are background", metavar="N", type=int),
+        tuple[int, ...], Several("--background", "these clusters are background", type=int)
     ] = ()
     standards: Annotated[
         Path | None, File("--standards", "many thresholds: a name, limit and unit a row")
