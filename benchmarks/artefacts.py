@@ -49,8 +49,8 @@ def trial(field: str, plant: planted.Plant | None, seed: int) -> dict[str, objec
     if plant and not by_default:
         named = [driver for driver in found if driver.kind == planted.ARTEFACTS[plant][1]]
         result |= {"otherwise named": bool(named), "remedied": False}
-        if named and named[0].remedy:
-            remedied = analysis.with_settings(**named[0].applied_to(analysis.settings))
+        if named and named[0].changes:
+            remedied = analysis.with_remedy(named[0])
             result["remedied"] = agreement(remedied, study.truth) >= RECOVERED
     return result
 

@@ -61,7 +61,7 @@ def shuffled_guide(seed: int) -> Figures:
     analysis = analysed(frame, seed, guide="guide", n_clusters=3)
     return {
         "ARI with it": adjusted_rand_score(guide, analysis.get(stages.clustering).labels),
-        "says so": "cannot be predicted" in analysis.get(stages.verdict).sentence,
+        "says so": analysis.get(stages.verdict).basis == "unpredictable_guide",
     }
 
 

@@ -2,6 +2,7 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.analysis import stages
+from rfviz.present.wording import drivers, number_of_clusters, verdict
 from rfviz.ui.views.clusters import checking, choosing
 
 VIEWS = {
@@ -21,17 +22,17 @@ noun = analysis.get(stages.noun)
 slider, reason = st.columns([3, 2], gap="large", vertical_alignment="center")
 if len(ks := analysis.offered_ks) > 1:
     ui.setting(slider.select_slider, "Number of clusters", "n_clusters", suggestion.k, options=ks)
-reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(noun.put_in(suggestion.in_words))}")
-if suggestion.alternatives:
-    reason.caption("  \n".join(ui.plain(noun.put_in(line)) for line in suggestion.alternatives))
+why = number_of_clusters.reason(suggestion, noun)
+reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(why)}")
+if alternatives := number_of_clusters.alternatives(suggestion, noun):
+    reason.caption("  \n".join(map(ui.plain, alternatives)))
 
 ui.need(stages.clustering, stages.verdict, stages.names, stages.filled_shares, stages.drivers)
-verdict = analysis.get(stages.verdict)
+structure = analysis.get(stages.verdict)
 with finding:
-    ui.answer(verdict.sentence)
-    st.caption(
-        ui.plain(f"{verdict.evidence} {verdict.borders} {analysis.get(stages.drivers).all_clear}")
-    )
+    ui.answer(verdict.sentence(structure, noun))
+    evidence = f"{verdict.evidence(structure, noun)} {verdict.borders(structure)}"
+    st.caption(ui.plain(f"{evidence} {drivers.all_clear(analysis.get(stages.drivers))}"))
     checking.drivers(analysis)
 with st.container(horizontal=True, vertical_alignment="center", gap="large"):
     view, waiting = ui.switch("clusters view", list(VIEWS)), st.container()

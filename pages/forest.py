@@ -2,7 +2,7 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.analysis import stages
-from rfviz.present.wording.method import forest_notes
+from rfviz.present.wording.method import forest_finding, forest_notes
 from rfviz.ui.views import forest as forest_views
 
 ui.page("Forest")
@@ -21,7 +21,7 @@ if not ui.on_request("Grow the forests", stages.forest, stages.diagnostics):
 
 forest, diagnostics = analysis.get(stages.forest), analysis.get(stages.diagnostics)
 with finding:
-    ui.answer(*diagnostics.finding(forest))
+    ui.answer(*forest_finding(diagnostics, forest))
 
 views = forest_views.available(forest)
 views[ui.switch("forest view", list(views))](forest, diagnostics)

@@ -2,10 +2,10 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.analysis import stages
-from rfviz.assess import stability
 from rfviz.present import summary
 from rfviz.present.figures import clusters
 from rfviz.present.outputs import outputs_of
+from rfviz.present.wording import stability
 from rfviz.ui.views import report
 
 ui.page("Report")

@@ -86,7 +86,3 @@ class Noun:
 
     def count(self, number: int) -> str:
         return count(number, self.one, self.many)
-
-    def put_in(self, sentence: str) -> str:
-        """For a sentence of our own that speaks of rows, and quotes nothing of the user's."""
-        return re.sub(r"\brow(s?)\b", lambda found: self.many if found[1] else self.one, sentence)

@@ -13,6 +13,7 @@ from rfviz.core.cluster.fill_doubt import FillDoubt
 from rfviz.core.cluster.space import Placement, Space
 from rfviz.core.impute.imputation import Imputation
 from rfviz.errors import InputError, UnmatchedError
+from rfviz.present.wording.doubts import range_seen
 from rfviz.present.wording.method import IMPUTER_NAMES, remark_notes
 from rfviz.table.features import Features, Variable, encode
 from rfviz.table.matching import Matches, NewValues, conformed, encode_new, match_columns
@@ -260,7 +261,7 @@ class Assigner:
                 # "Less than" a high limit is no evidence of a high value.
                 is_limit = column.censored[rows[i]] == BELOW
                 if not (is_limit and values[i, j] > self.fences.seen[1, labels[i], j]):
-                    usual = self.fences.in_words(variable, labels[i], j)
+                    usual = range_seen(self.fences, variable, labels[i], j)
                     reasons[i].append(f"{variable.name} is {shown} ({usual})")
         for j, strange in new.unseen.items():
             hit = np.flatnonzero(strange[rows])

@@ -17,6 +17,7 @@ from rfviz.analysis import costs, memory, stages
 from rfviz.analysis.carrying import Membership, merge_plan
 from rfviz.analysis.settings import Settings, most_compared
 from rfviz.analysis.staging import STAGES, Lazy, Shelf, Slot, Stage
+from rfviz.assess.drivers import Driver
 from rfviz.assess.scan import scanned_ks
 from rfviz.core import progress
 from rfviz.core.parallel import threads
@@ -174,6 +175,12 @@ class Analysis:
 
     def with_report(self, **changes: Any) -> "Analysis":
         return self.with_settings(report=replace(self.settings.report, **changes))
+
+    def with_remedy(self, driver: Driver) -> "Analysis":
+        """Return a copy with the driver's changes added to the roles and rows chosen already."""
+        roles = {**self.settings.roles, **driver.changes.get("roles", {})}
+        dropped = dict.fromkeys([*self.settings.drop_rows, *driver.changes.get("drop_rows", ())])
+        return self.with_settings(**{**driver.changes, "roles": roles, "drop_rows": tuple(dropped)})
 
     def with_new_rows(self, new_rows: NewRows) -> "Analysis":
         """A copy whose assignment is of these rows. That the last file lacked a column is moot."""

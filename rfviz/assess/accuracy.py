@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfviz import text
 from rfviz.core.impute.baseline import fill_typical
 from rfviz.core.impute.imputation import Imputation
 from rfviz.core.published import impute
@@ -30,16 +29,11 @@ class ColumnAccuracy:
         """The share of the median's or mode's error that was avoided."""
         return 1 - self.error / self.baseline_error if self.baseline_error else 0.0
 
-    def show(self, error: float) -> str:
-        if self.variable.levels:
-            return f"{text.percent(error)} wrong"
-        return f"± {text.number(float(f'{error:.3g}'))} {self.variable.unit}".strip()
-
 
 def measure(
     imputation: Imputation[Features], rng: np.random.Generator
 ) -> dict[str, ColumnAccuracy]:
-    """For each incomplete column with enough values to hide some."""
+    """Return the accuracy of each incomplete column that has enough values to hide some."""
     incomplete = np.flatnonzero(imputation.observed.missing.any(axis=0))
     rows = sample_rows(len(imputation.values), TESTED_ROWS, rng)
     known = imputation.observed.rows(rows)
@@ -50,7 +44,8 @@ def measure(
             n_hidden = int(np.ceil(HIDDEN_SHARE * len(observed)))
             hidden[rng.choice(observed, n_hidden, replace=False), j] = True
     present = known.n_observed > 0
-    known, hidden = known.columns(present), hidden[:, present]
+    known = known.columns(present)
+    hidden = hidden[:, present]
 
     masked = replace(known, values=np.where(hidden, np.nan, known.values))
     guide = imputation.guide and imputation.guide.of_rows(rows)
@@ -60,7 +55,8 @@ def measure(
     baseline = fill_typical(masked)
     result = {}
     for j in np.flatnonzero(hidden.any(axis=0)):
-        variable, cells = known.variables[j], (hidden[:, j], j)
+        variable = known.variables[j]
+        cells = (hidden[:, j], j)
         true = known.values[cells]
         errors = [_error(variable, true, guess[cells]) for guess in (estimated, baseline)]
         result[variable.name] = ColumnAccuracy(variable, true, estimated[cells], *errors)
@@ -72,13 +68,3 @@ def _error(variable: Variable, true: np.ndarray, guess: np.ndarray) -> float:
         return float(np.mean(true != guess))
     size = float(Standardiser.of(np.concatenate([true, guess])).magnitude)
     return float(np.sqrt(np.mean((true / size - guess / size) ** 2))) * size
-
-
-def in_words(accuracy: dict[str, ColumnAccuracy]) -> str:
-    """The typical column's error beside the median's or mode's."""
-    gain = float(np.median([column.gain for column in accuracy.values()]))
-    return (
-        "On known values hidden as a test, the typical column's error was "
-        f"{text.percent(abs(gain))} {'lower' if gain >= 0 else 'higher'} than with the median or "
-        "mode."
-    )

@@ -13,8 +13,8 @@ from rfviz.core.statistics import cross_table
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
-    counts: np.ndarray  # (our clusters, their groups), theirs ordered to face ours
-    groups: list[str]
+    counts: np.ndarray  # (clusters, other groups), those ordered to face the clusters
+    groups: list[str]  # their names, if they have any
     adjusted_rand: float
     n_different: int  # rows off the best one-to-one matching of groups
 
@@ -22,22 +22,20 @@ class Agreement:
     def share_same(self) -> float:
         return 1 - self.n_different / int(self.counts.sum())
 
-    @property
-    def in_words(self) -> str:
-        bands = ((0.9, "the same"), (0.7, "much the same"), (0.4, "partly the same"))
-        return next((words for least, words in bands if self.adjusted_rand >= least), "different")
+
+def merged_like(other: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Merge the `other` clusters as the analyst would: each into the one that holds most of it."""
+    return cross_table(labels, other).argmax(axis=0)[other]
 
 
-def merged_like(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
-    """Merge their clusters as the analyst would: each into our cluster that holds most of it."""
-    return cross_table(ours, theirs).argmax(axis=0)[theirs]
-
-
-def agreement(ours: np.ndarray, theirs: np.ndarray, k: int, names: Sequence[str] = ()) -> Agreement:
-    counts = cross_table(ours, theirs, k)
+def agreement(
+    labels: np.ndarray, other: np.ndarray, k: int, names: Sequence[str] = ()
+) -> Agreement:
+    """Compare `k` clusters with another grouping, whose groups may have `names`."""
+    counts = cross_table(labels, other, k)
     matched = counts[linear_sum_assignment(counts, maximize=True)].sum()
     order = matching_order(counts)
     order = order[counts.sum(axis=0)[order] > 0]
-    groups = [names[j] if names else f"Group {i + 1}" for i, j in enumerate(order)]
-    score = float(late_import("sklearn.metrics").adjusted_rand_score(ours, theirs))
-    return Agreement(counts[:, order], groups, score, int(len(ours) - matched))
+    groups = [names[j] for j in order] if names else []
+    score = float(late_import("sklearn.metrics").adjusted_rand_score(labels, other))
+    return Agreement(counts[:, order], groups, score, int(len(labels) - matched))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rfviz import text
 from rfviz.core import progress
 from rfviz.core.forest.batches import forest_batches
 from rfviz.core.forest.growing import Forest
@@ -13,10 +12,11 @@ from rfviz.core.forest.proximity import Proximity
 from rfviz.core.forest.task import FittedTrees, Task
 from rfviz.core.parallel import in_threads
 from rfviz.core.scaling import sample_rows
+from rfviz.core.statistics import cross_table
 from rfviz.table.selection import Response
 
 SETTLING_ROWS = 400
-SETTLED = 0.95
+SETTLED = 0.95  # correlation between two runs, from which there are enough trees
 IMPORTANCE_FORESTS = 5
 IMPORTANCE_TREES = 40
 IMPORTANCE_ROWS = 300
@@ -36,40 +36,22 @@ class Diagnostics:
     def settled(self) -> bool:
         return bool(self.settling.iloc[-1] >= SETTLED)
 
-    def finding(self, forest: Forest) -> tuple[str, str]:
-        """The answer, and the figures behind it."""
-        learned = "a pattern" if self.learned else "little or nothing"
-        enough = "enough" if self.settled else "too few for a repeatable result"
-        errors = (
-            f"they get {text.percent(self.oob_error)} wrong, against "
-            f"{text.percent(self.chance_error)} for guessing."
-        )
-        if self.guide:
-            why = f"Predicting {self.guide}, {errors}"
-        else:
-            meaning = (
-                " So the columns are related; that alone does not show groups."
-                if self.learned
-                else ""
-            )
-            why = f"Telling your rows from made-up ones, {errors}{meaning}"
-        if not self.learned and forest.params.leaf_size > 1:
-            why += f" The leaf size of {forest.params.leaf_size:,} may be the cause."
-        return f"The forests learned {learned}, and {len(forest.trees):,} trees are {enough}.", why
-
 
 def diagnose(
     forest: Forest, names: list[str], guide: Response | None, rng: np.random.Generator
 ) -> Diagnostics:
-    error, chance, confusion = float(forest.oob_curves[:, -1].mean()), 0.5, None
     if guide:
         counts = confusion_counts(forest)
         confusion = pd.DataFrame(counts, guide.levels, guide.levels)
         error, chance = guide_errors(counts)
+    else:
+        confusion = None
+        error = float(forest.oob_curves[:, -1].mean())
+        chance = 0.5
     return Diagnostics(
         error,
         chance,
-        learned(error, chance, len(forest.fitted) * (1 if guide else 2)),
+        beats_chance(error, chance, len(forest.fitted) * (1 if guide else 2)),
         settling(forest, rng),
         importance(forest, names, rng),
         guide.name if guide else None,
@@ -77,51 +59,51 @@ def diagnose(
     )
 
 
-def learned(error: float, chance: float, n_rows: int) -> bool:
-    """Better than guessing by a tenth, and by more than so many rows allow by luck."""
+def beats_chance(error: float, chance: float, n_rows: int) -> bool:
+    """Return whether an error is under guessing's by a tenth, and by two standard errors."""
     return bool(error < min(0.9 * chance, chance - 2 * np.sqrt(chance * (1 - chance) / n_rows)))
 
 
 def guide_errors(counts: np.ndarray) -> tuple[float, float]:
-    """The shares of the rows that the out-of-bag vote, and the commonest class, get wrong."""
+    """Return the error rates of the out-of-bag vote, and of always naming the commonest class."""
     return 1 - np.trace(counts) / counts.sum(), 1 - counts.sum(axis=1).max() / counts.sum()
 
 
 def confusion_counts(forest: Forest) -> np.ndarray:
     """Count a guided forest's rows by true level and out-of-bag vote."""
     assert forest.guide
-    classes, voted = forest.guide.classes, forest.oob_votes.any(axis=1)
-    counts = np.zeros((forest.guide.n_classes,) * 2, dtype=int)
+    classes = forest.guide.classes
+    voted = forest.oob_votes.any(axis=1)
     votes = np.unique(classes)[forest.oob_votes[voted].argmax(axis=1)]
-    np.add.at(counts, (classes[voted], votes), 1)
-    return counts
+    return cross_table(classes[voted], votes, forest.guide.n_classes, forest.guide.n_classes)
 
 
 def settling(forest: Forest, rng: np.random.Generator) -> pd.Series:
-    """Compare one half of the trees with the other, at growing sizes.
+    """Return the correlation between the proximities of two halves of the trees, as they grow.
 
     The last point, for all the trees, follows from the halves by the Spearman-Brown formula.
     """
-    proximity, half = forest.proximity, forest.proximity.n_trees // 2
+    proximity = forest.proximity
+    half = proximity.n_trees // 2
     leaves = proximity.leaves[sample_rows(proximity.n_rows, SETTLING_ROWS, rng)]
     # The last trees see mixtures. Each half needs its share of them, or the two never agree.
     trees = np.roll(np.arange(proximity.n_trees), -(forest.oob_curves.size // 2))
     runs = [rng.permutation(trees[:half]), rng.permutation(trees[half:])]
     pairs = np.triu_indices(len(leaves), 1)
 
-    def agreement(n_trees: int) -> float:
+    def correlation(n_trees: int) -> float:
         first, second = (Proximity(leaves[:, run[:n_trees]]).dense()[pairs] for run in runs)
         if first.std() == 0 or second.std() == 0:
             return 0.0
         return max(0.0, float(np.corrcoef(first, second)[0, 1]))
 
     sizes = np.unique(np.geomspace(min(5, half), half, 8).round().astype(int)).tolist()
-    values = progress.each("Checking that the proximities settle", agreement, sizes)
+    values = progress.each("Checking that the proximities settle", correlation, sizes)
     return pd.Series([*values, 2 * values[-1] / (1 + values[-1])], [*sizes, proximity.n_trees])
 
 
 def importance(forest: Forest, names: list[str], rng: np.random.Generator) -> pd.DataFrame:
-    """The rise in a tree's error on rows it did not draw, when one column is shuffled.
+    """Return the permutation importance: the rise in out-of-bag error when a column is shuffled.
 
     Unlike impurity, this gives nothing for splits that only fit noise, however many levels offer
     them. It uses trees of its own, because the forests do not keep their synthetic rows.
@@ -136,13 +118,10 @@ def importance(forest: Forest, names: list[str], rng: np.random.Generator) -> pd
             for t in range(len(grown.trees))
         ]
 
-    rises = np.vstack(
-        progress.each("Ranking the columns", one_forest, rng.spawn(IMPORTANCE_FORESTS), in_threads)
-    )
-    result = pd.DataFrame(
-        {"mean": rises.mean(axis=0), "standard_error": rises.std(axis=0) / np.sqrt(len(rises))},
-        index=names,
-    )
+    streams = rng.spawn(IMPORTANCE_FORESTS)
+    rises = np.vstack(progress.each("Ranking the columns", one_forest, streams, in_threads))
+    errors = rises.std(axis=0) / np.sqrt(len(rises))
+    result = pd.DataFrame({"mean": rises.mean(axis=0), "standard_error": errors}, index=names)
     return result.sort_values("mean", ascending=False, kind="stable")
 
 
@@ -150,7 +129,8 @@ def _error_rises(task: Task, grown: FittedTrees, tree: int, rng: np.random.Gener
     progress.report("Ranking the columns")
     held_out = rng.permutation(np.flatnonzero(grown.draws[tree] == 0))[:IMPORTANCE_ROWS]
     rows = np.asfortranarray(task.table[held_out])  # as they are routed
-    classes, rises = task.target[held_out], np.zeros(len(task.shown))
+    classes = task.target[held_out]
+    rises = np.zeros(len(task.shown))
 
     def n_wrong() -> int:
         return int((grown.predictions(rows, range(tree, tree + 1)) != classes).sum())

@@ -20,25 +20,15 @@ from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity, ForestParams, Me
 from rfviz.core.published import impute
 from rfviz.core.scaling import sample_rows, standard_scores
 from rfviz.core.statistics import gower
-from rfviz.present.wording.method import IMPUTER_NAMES
 from rfviz.table.features import Features
 from rfviz.table.reported import Reported
 
 Rival = Literal["seed", "refined", "published", "median", "proximity", "k_means", "gower"]
-DESCRIPTIONS: dict[Rival, str] = {
-    "seed": "Another seed",
-    "refined": "The refined method",
-    "published": "The published method",
-    "median": f"Gaps filled with {IMPUTER_NAMES['median']}",
-    "proximity": f"Gaps filled with {IMPUTER_NAMES['proximity']}",
-    "k_means": "k-means",
-    "gower": "Gower distance and PAM",
-}
 MAX_ONE_HOT_LEVELS = 100  # rarer levels share the all-zero code
 
 
 def k_means(features: Dataset, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
-    """On standardised numbers and one-hot categories."""
+    """Return the labels of k-means on standardised numbers and one-hot categories."""
     columns = []
     for values, n_levels in zip(features.values.T, features.n_levels, strict=True):
         if n_levels:
@@ -46,7 +36,8 @@ def k_means(features: Dataset, ks: Sequence[int], rng: np.random.Generator) -> L
             columns.append(values[:, None] == commonest)
         else:
             columns.append(standard_scores(values))
-    points, seed = np.column_stack(columns).astype(float), int(rng.integers(2**31))
+    points = np.column_stack(columns).astype(float)
+    seed = int(rng.integers(2**31))
     model = late_import("sklearn.cluster").KMeans
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of duplicate rows
         return {k: model(k, n_init=10, random_state=seed).fit_predict(points) for k in ks}
@@ -54,7 +45,8 @@ def k_means(features: Dataset, ks: Sequence[int], rng: np.random.Generator) -> L
 
 def gower_pam(features: Dataset, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:
     sample = features.values[sample_rows(len(features.values), MAX_PAIRWISE_ROWS, rng)]
-    distances, result = gower(sample, sample, features), {}
+    distances = gower(sample, sample, features)
+    result = {}
     for k in (k for k in ks if k < len(np.unique(sample, axis=0))):
         medoids = sample[pam.find_medoids(distances, k)]
         result[k] = gower(features.values, medoids, features).argmin(axis=1)
@@ -69,7 +61,8 @@ def try_rivals(
     ks: Sequence[int],
     rng: np.random.Generator,
 ) -> dict[Rival, LabelsByK]:
-    features, params = forest.data, forest.params
+    features = forest.data
+    params = forest.params
 
     def regrown(features: Dataset, params: ForestParams) -> LabelsByK:
         return labels_by_k(grow(features, params, rng, forest.guide), dissimilarity, ks)
@@ -82,9 +75,8 @@ def try_rivals(
     observed = shaping.rows(forest.fitted)
     observed = observed.columns(observed.n_observed > 0)
     if observed.missing.any():
-        imputer: Literal["proximity", "median"] = (
-            "proximity" if imputation.imputer == "median" else "median"
-        )
+        imputer: Literal["proximity", "median"]
+        imputer = "proximity" if imputation.imputer == "median" else "median"
         plans[imputer] = lambda: regrown(impute(observed, imputer, imputation.seed).filled, params)
     plans["k_means"] = lambda: k_means(features, ks, rng)
     plans["gower"] = lambda: gower_pam(features, ks, rng)
@@ -92,19 +84,19 @@ def try_rivals(
     return dict(zip(plans, results, strict=True))
 
 
-def compare(others: dict[Rival, LabelsByK], clustering: Clustering) -> dict[str, Agreement]:
-    """By a description of what was changed."""
-    ours, n_parts = clustering.fitted_labels, clustering.n_parts
+def compare(rivals: dict[Rival, LabelsByK], clustering: Clustering) -> dict[Rival, Agreement]:
+    """Compare the clusters with each rival that was tried with as many."""
+    labels = clustering.fitted_labels
     result = {}
-    for rival, labels in others.items():
-        if (theirs := labels.get(n_parts)) is not None:
-            theirs = merged_like(theirs, ours) if clustering.k < n_parts else theirs
-            result[DESCRIPTIONS[rival]] = agreement(ours, theirs, clustering.k)
+    for rival, by_k in rivals.items():
+        if (other := by_k.get(clustering.n_parts)) is not None:
+            other = merged_like(other, labels) if clustering.k < clustering.n_parts else other
+            result[rival] = agreement(labels, other, clustering.k)
     return result
 
 
 def against_column(column: Reported, clustering: Clustering) -> Agreement:
-    """Over the rows that have a value."""
+    """Compare the clusters with a column's levels, over the rows that have a value."""
     levels, codes = np.unique(column.observed.values, return_inverse=True)
     names = [column.variable.show(level) for level in levels]
     return agreement(clustering.labels[~column.missing], codes, clustering.k, names)

@@ -33,11 +33,6 @@ class Fences:
     def outside(self, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return (values < self.allowed[0, labels]) | (values > self.allowed[1, labels])
 
-    def in_words(self, variable: Variable, cluster: int, column: int) -> str:
-        low, high = map(variable.show, self.seen[:, cluster, column])
-        whose = "the original rows" if self.pooled[cluster, column] else "its cluster"
-        return f"{whose} always had {low}" if low == high else f"{whose} ran from {low} to {high}"
-
 
 @dataclass(frozen=True, eq=False)
 class _Extent:

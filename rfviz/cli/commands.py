@@ -34,6 +34,7 @@ from rfviz.present.report import report_html
 from rfviz.present.summary import moves_finding, summarise
 from rfviz.present.tables import PREPARED
 from rfviz.present.typing import preparation, table_for_sql
+from rfviz.present.wording import drivers, typing
 from rfviz.present.workbook import fits_a_workbook
 from rfviz.table.matching import NewRows
 from rfviz.table.options import Pivot, ReadOptions
@@ -114,17 +115,14 @@ def run(parsed: Namespace) -> None:
         is_addition = folder.origin == origin and not parsed.replace
         removed = folder.publish(origin, removing=[] if is_addition else _others(names))
     print(*notes, *summary.notes, *_advice(table, reshaping=False), "", *summary.finding, sep="\n")
-    for driver in summary.drivers.found:
-        print(
-            driver.sentence,
-            *([f"{driver.remedy}: add {flags_for(driver.changes)}"] if driver.remedy else []),
-        )
+    for driver, sentence in summary.drivers:
+        remedy = drivers.remedy(driver)
+        print(sentence, *([f"{remedy}: add {flags_for(driver.changes)}"] if remedy else []))
     if (outputs := outputs_of(analysis)).applies:
         _print_findings(outputs)
     elif "typing.sql" in names:
-        print(
-            f"Typing: {analysis.get(stages.typing).finding(summary.noun)}.", preparation(analysis)
-        )
+        finding = typing.finding(analysis.get(stages.typing), summary.noun)
+        print(f"Typing: {finding}.", preparation(analysis))
     print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")
     print(f"Wrote {text.listing(names, 20)} to {parsed.out}.")
     if PROJECT in names:

@@ -18,6 +18,7 @@ from rfviz.assess.description.markers import Markers
 from rfviz.forms import RowsWhere, forms_of
 from rfviz.present.outputs import Outputs, outputs_of
 from rfviz.present.summary import Summary, summarise
+from rfviz.present.wording.differences import difference_table
 from rfviz.table.filters import matching
 from rfviz.table.reported import Reported
 from rfviz.table.roles import may_name_rows
@@ -113,7 +114,7 @@ class Document:
         """Return these columns by cluster, in words."""
         table = self.get(stages.differences).table
         chosen = differences.Differences(table[table["column"].isin(names)])
-        words = differences.in_words(chosen, self.get(stages.reported), self.names, len(names))
+        words = difference_table(chosen, self.get(stages.reported), self.names, len(names))
         words.iloc[:, 1 + np.flatnonzero(self._hidden)] = ""
         return words
 

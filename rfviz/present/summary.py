@@ -12,13 +12,15 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.staging import Stage
 from rfviz.assess.description.columns import Outcome
-from rfviz.assess.description.traits import Trait
-from rfviz.assess.drivers import Drivers
-from rfviz.assess.stability import in_words, with_figure
+from rfviz.assess.drivers import Driver
+from rfviz.assess.stability import in_words
 from rfviz.assess.typing.tool import Rule
 from rfviz.core.statistics import LEVEL
 from rfviz.present.figures.style import colour
+from rfviz.present.wording import drivers, outcomes, verdict
 from rfviz.present.wording.method import made_by
+from rfviz.present.wording.stability import with_figure
+from rfviz.present.wording.traits import TraitText, describe
 
 # What a summary needs. It includes the stability too, once that has been checked.
 STAGES: tuple[Stage[Any], ...] = (
@@ -48,7 +50,7 @@ class Card:
     stability: float | None
     filled_share: float
     medoid: str
-    traits: list[Trait]
+    traits: list[TraitText]
     rule: Rule | None
     noun: text.Noun
     is_weighted: bool
@@ -89,7 +91,7 @@ class Summary:
     notes: list[str]
     field: str
     noun: text.Noun
-    drivers: Drivers
+    drivers: list[tuple[Driver, str]]  # each with its sentence
     amount: Outcome | None
     alike: list[str]  # the described results in which the clusters do not clearly differ
     cautions: list[str]
@@ -215,7 +217,7 @@ class Summary:
             if outcome.is_rate
             else f"The mean of {outcome.label}"
         )
-        return f"{what} {runs_from(outcome)}."
+        return f"{what} {outcomes.runs_from(outcome)}."
 
     @property
     def alike_sentence(self) -> str:
@@ -250,7 +252,7 @@ class Summary:
             rival = best.setdefault(outcome.column, outcome)
             if outcome.values[i] - outcome.overall > rival.values[i] - rival.overall:
                 best[outcome.column] = outcome
-        return [(outcome.label, outcome.sentence(i)) for outcome in best.values()][:most]
+        return [(outcome.label, outcomes.sentence(outcome, i)) for outcome in best.values()][:most]
 
     def as_json(self) -> dict[str, Any]:
         plain = ("file", "rows", "rows_used", "method", "k", "suggested_k", "verdict", "weight")
@@ -258,22 +260,13 @@ class Summary:
             **{name: getattr(self, name) for name in plain},
             "field": self.field,
             "finding": self.finding,
-            "drivers": [{"kind": d.kind, "sentence": d.sentence} for d in self.drivers.found],
+            "drivers": [{"kind": d.kind, "sentence": words} for d, words in self.drivers],
             "clusters": [
                 {k: v for k, v in asdict(card).items() if k not in ("noun", "is_weighted")}
                 for card in self.clusters
             ],
             "notes": self.notes,
         }
-
-
-def runs_from(outcome: Outcome) -> str:
-    """Say in which clusters an outcome is lowest and highest."""
-    low, high = (
-        f"{outcome.show(outcome.values[i])} in cluster {i + 1}"
-        for i in (np.nanargmin(outcome.values), np.nanargmax(outcome.values))
-    )
-    return f"runs from {low} to {high}"
 
 
 def summarise(analysis: Analysis) -> Summary:
@@ -295,7 +288,7 @@ def summarise(analysis: Analysis) -> Summary:
             stability=None if stability is None else float(stability[i]),
             filled_share=float(analysis.get(stages.filled_shares).shares[i]),
             medoid=str(analysis.get(stages.row_names)[clustering.medoids[i]]),
-            traits=profiles.traits[i],
+            traits=list(map(describe, profiles.traits[i])),
             rule=analysis.get(stages.rules)[i],
             noun=analysis.get(stages.noun),
             is_weighted=bool(settings.weight),
@@ -308,6 +301,9 @@ def summarise(analysis: Analysis) -> Summary:
     results = found.tests.index.intersection(
         analysis.get(stages.selection).outcomes(analysis.get(stages.table))
     )
+    followed = analysis.get(stages.drivers).found
+    warnings = [drivers.sentence(driver, reported.label) for driver in followed]
+    cautions = [verdict.caution(structure), *warnings, *analysis.get(stages.filled_shares).notes]
     return Summary(
         file=analysis.get(stages.table).name,
         rows=analysis.get(stages.table).n_rows,
@@ -317,8 +313,8 @@ def summarise(analysis: Analysis) -> Summary:
         k=clustering.k,
         suggested_k=suggestion.k,
         verdict=structure.verdict,
-        verdict_sentence=structure.sentence,
-        borders=structure.borders,
+        verdict_sentence=verdict.sentence(structure, analysis.get(stages.noun)),
+        borders=verdict.borders(structure),
         other_ks=list(suggestion.others) if suggestion.close else [],
         weight=settings.weight,
         clusters=cards,
@@ -329,18 +325,9 @@ def summarise(analysis: Analysis) -> Summary:
         notes=analysis.notes(),
         field=analysis.get(stages.field).name,
         noun=analysis.get(stages.noun),
-        drivers=analysis.get(stages.drivers),
+        drivers=list(zip(followed, warnings, strict=True)),
         amount=analysis.get(stages.amount),
-        cautions=list(
-            filter(
-                None,
-                [
-                    structure.caution,
-                    *analysis.get(stages.drivers).sentences,
-                    *analysis.get(stages.filled_shares).notes,
-                ],
-            )
-        ),
+        cautions=list(filter(None, cautions)),
         alike=reported.label.of(name for name in results if not found.tests.loc[name, "q"] < LEVEL),
     )
 

@@ -12,11 +12,11 @@ from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.assess.typing.questions import Question
-from rfviz.assess.typing.sql import Sql
 from rfviz.assess.typing.tree import Node
 from rfviz.present import tables
 from rfviz.present.csv_text import defused
 from rfviz.present.sheets import typed_level
+from rfviz.present.sql import Sql
 from rfviz.table.reading.formats import content_of
 from rfviz.table.table import ABOVE, BELOW, Column, Source, Table
 

@@ -10,6 +10,7 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.staging import Stage
 from rfviz.core import compiled
 from rfviz.present.figures.style import SAVE_BUTTONS
+from rfviz.present.wording import verdict
 from rfviz.ui.navigation import link, page_named, start_sidebar
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import is_started, need
@@ -62,7 +63,7 @@ def preload_charts() -> None:
 
 def caution(analysis: Analysis) -> None:
     """Every page after the verdict repeats it, unless it is that there are groups."""
-    if sentence := analysis.get(stages.verdict).caution:
+    if sentence := verdict.caution(analysis.get(stages.verdict)):
         st.markdown(f":orange[:material/info:] {plain(sentence)}")
 
 

@@ -17,6 +17,8 @@ from rfviz.assess.description.traits import Trait
 from rfviz.errors import InputError
 from rfviz.forms import Whole, forms_of
 from rfviz.present.figures.style import toolbar
+from rfviz.present.wording.stability import group_names
+from rfviz.present.wording.traits import describe
 from rfviz.table.labels import Labels
 from rfviz.table.selection import possible_responses
 from rfviz.ui.session import analysis, workspace
@@ -90,11 +92,13 @@ def command(line: str, key: str) -> None:
 
 
 def cross_table(found: Agreement, names: list[str]) -> None:
-    st.dataframe(pd.DataFrame(found.counts, names, found.groups), width="content")
+    st.dataframe(pd.DataFrame(found.counts, names, group_names(found)), width="content")
 
 
 def trait_list(traits: Iterable[Trait], otherwise: str) -> None:
-    lines = [f"- **{plain(t.label)}** :gray[{plain(f'({t.detail})')}]" for t in traits]
+    lines = [
+        f"- **{plain(t.label)}** :gray[{plain(f'({t.detail})')}]" for t in map(describe, traits)
+    ]
     st.markdown("\n".join(lines) or otherwise)
 
 

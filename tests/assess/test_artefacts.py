@@ -9,6 +9,8 @@ from benchmarks.artefacts import agreement, analysis_of
 from rfviz.analysis import stages
 from rfviz.present.report import report_html
 from rfviz.present.summary import summarise
+from rfviz.present.wording import drivers as driver_words
+from rfviz.present.wording import verdict as verdict_words
 from tests.support import FEW_TREES, analyse
 
 BY_DEFAULT = [
@@ -45,7 +47,7 @@ def test_a_clean_table_has_its_field_and_no_driver(field):
     analysis, truth = planted_in(field)
     drivers = analysis.get(stages.drivers)
     assert (analysis.get(stages.field).name, drivers.found) == (field, ())
-    assert "the date" in drivers.all_clear and agreement(analysis, truth) > 0.8
+    assert "the date" in driver_words.all_clear(drivers) and agreement(analysis, truth) > 0.8
 
 
 @pytest.mark.parametrize(("plant", "field"), BY_DEFAULT)
@@ -66,8 +68,10 @@ def test_otherwise_the_driver_is_named_and_its_remedy_works(plant, field):
     (driver,) = [
         d for d in analysis.get(stages.drivers).found if d.kind == planted.ARTEFACTS[plant][1]
     ]
-    assert agreement(analysis, truth) < 0.85 and not analysis.get(stages.drivers).all_clear
-    assert agreement(analysis.with_settings(**driver.applied_to(analysis.settings)), truth) > 0.85
+    assert agreement(analysis, truth) < 0.85 and not driver_words.all_clear(
+        analysis.get(stages.drivers)
+    )
+    assert agreement(analysis.with_remedy(driver), truth) > 0.85
 
 
 def test_a_driver_is_in_the_summary_and_opens_the_report():
@@ -93,7 +97,7 @@ def wells(n_affected, seed):
 def test_wells_of_one_population_are_no_groups_however_often_they_are_sampled(seed):
     analysis = analyse(wells(0, seed))
     assert analysis.get(stages.verdict).verdict != "groups"
-    assert "24 wells" in analysis.get(stages.verdict).evidence
+    assert "24 wells" in verdict_words.evidence(analysis.get(stages.verdict))
     by_rows = analysis.with_settings(site="", roles={"Well": "describe"})
     assert by_rows.get(stages.structure).verdict == "groups"
 
@@ -114,6 +118,9 @@ def test_a_category_and_its_yes_or_no_summary_are_one_fact_even_if_a_third_colum
     event = rng.choice(["none", "none", "mild", "fatal"], 240)
     frame = pd.DataFrame(rng.normal(size=(240, 6)).round(2)).add_prefix("x")
     frame = frame.assign(event=event, any_event=event != "none", alive=event != "fatal")
-    (driver,) = analyse(frame, n_clusters=3).get(stages.drivers).found
-    assert "one fact that 2 columns repeat" in driver.sentence
-    assert driver.remedy == "Cluster without them"
+    analysis = analyse(frame, n_clusters=3)
+    (driver,) = analysis.get(stages.drivers).found
+    assert "one fact that 2 columns repeat" in driver_words.sentence(
+        driver, analysis.get(stages.labels)
+    )
+    assert driver_words.remedy(driver) == "Cluster without them"

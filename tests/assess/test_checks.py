@@ -14,6 +14,7 @@ from rfviz.assess.stability import Resample, in_words, stability
 from rfviz.core.cluster.space import as_probabilities, matching_order
 from rfviz.core.statistics import cross_table, gower
 from rfviz.errors import InputError
+from rfviz.present.wording import drivers
 from tests.support import analyse, features, groups
 
 every_method = pytest.mark.parametrize("method", ["refined", "published"])
@@ -131,13 +132,7 @@ def test_gower_by_hand():
 def test_every_other_choice_agrees_on_clear_groups():
     analysis = analyse(groups(gaps=0.02)[0], n_clusters=3, max_k=3)
     found = rivals.compare(analysis.get(stages.rivals), analysis.get(stages.clustering))
-    assert list(found) == [
-        "Another seed",
-        "The published method",
-        "Gaps filled with the median or mode",
-        "k-means",
-        "Gower distance and PAM",
-    ]
+    assert list(found) == ["seed", "published", "median", "k_means", "gower"]
     assert min(a.adjusted_rand for a in found.values()) > 0.85
 
 
@@ -147,5 +142,6 @@ def test_a_cluster_of_filled_in_rows_is_said_to_reflect_what_was_missing():
     analysis = analyse(frame, n_clusters=2, imputer="median")
     filled = analysis.get(stages.filled_shares)
     assert filled.shares.max() > 0.6
-    assert "may mostly reflect what was missing" in analysis.get(stages.drivers).sentences[0]
+    sentence = drivers.sentence(analysis.get(stages.drivers).found[0], analysis.get(stages.labels))
+    assert "may mostly reflect what was missing" in sentence
     assert analyse(groups(gaps=0.1)[0], n_clusters=3).get(stages.drivers).found == ()

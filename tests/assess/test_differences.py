@@ -95,7 +95,7 @@ def test_only_a_real_difference_is_claimed_and_only_an_amount_has_a_total():
 
 def test_no_two_clusters_get_the_same_suggested_name():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "b"])
-    names = analyse(frame, n_clusters=12).get(stages.profiles).suggested_names
+    names = analyse(frame, n_clusters=12).get(stages.suggested_names)
     assert len(set(names)) == 12
 
 

@@ -15,6 +15,7 @@ from rfviz.assess.structure.suggestion import suggest
 from rfviz.core.cluster import density_gaps
 from rfviz.present.report import report_html
 from rfviz.present.summary import summarise
+from rfviz.present.wording import number_of_clusters, verdict
 from tests.support import analyse
 
 RNG = np.random.default_rng
@@ -71,11 +72,13 @@ def test_the_verdict_says_which_borders_are_cuts():
     frame, truth = planted([300, 60], 4, seed=0)
     analysis = analyse(frame, n_clusters=3)
     halves = np.unique(analysis.get(stages.clustering).numbers[truth == 0])
-    assert analysis.get(stages.verdict).borders == (
+    assert verdict.borders(analysis.get(stages.verdict)) == (
         f"Clusters {halves[0]} and {halves[1]} are cuts through one continuum. "
         "The other borders are real gaps."
     )
-    assert "Every border" in analysis.with_settings(n_clusters=2).get(stages.verdict).borders
+    assert "Every border" in verdict.borders(
+        analysis.with_settings(n_clusters=2).get(stages.verdict)
+    )
 
 
 def test_clusters_that_do_not_follow_the_gaps_are_not_called_groups():
@@ -87,7 +90,7 @@ def test_clusters_that_do_not_follow_the_gaps_are_not_called_groups():
     assert followed.get(stages.verdict).verdict == "groups"
     assert adjusted_rand_score(np.arange(400) % 2, followed.get(stages.clustering).labels) > 0.95
     found = followed.with_settings(method="published").get(stages.verdict)
-    assert (found.verdict, "do not follow" in found.sentence) == ("continuum", True)
+    assert (found.verdict, "do not follow" in verdict.sentence(found)) == ("continuum", True)
 
 
 @pytest.mark.parametrize("method", ["refined", "published"])
@@ -99,7 +102,7 @@ def test_a_guide_is_recovered_only_as_far_as_it_can_be_predicted(method, shuffle
     analysis = analyse(frame, guide="known", n_clusters=3, method=method)
     agreement = adjusted_rand_score(guide, analysis.get(stages.clustering).labels)
     assert agreement < 0.05 if shuffled else agreement > 0.9
-    assert ("cannot be predicted" in analysis.get(stages.verdict).caution) == shuffled
+    assert ("cannot be predicted" in verdict.caution(analysis.get(stages.verdict))) == shuffled
     assert b"real gaps parted" not in report_html(analysis)
 
 
@@ -116,4 +119,5 @@ def test_a_near_tie_is_a_close_call_with_a_reason_for_each_number():
     tied = measured(*[[0.01, 0.02]] * 3, *[[0.01, 0.65]] * 3)
     found = suggest(tied, borders.Islands(1, 1, 5), 10, lambda _: True)
     assert (found.close, {found.k, *found.others}) == (True, {2, 3, 5})
-    assert all(str(k) in reason for k, reason in found.others.items())
+    lines = zip(found.others, number_of_clusters.alternatives(found), strict=True)
+    assert all(line.count(str(k)) == 2 for k, line in lines)

@@ -8,6 +8,8 @@ from rfviz.assess.description import columns, context, one_row, traits
 from rfviz.assess.description.profiles import compare
 from rfviz.errors import InputError
 from rfviz.present.summary import summarise
+from rfviz.present.wording import doubts, outcomes
+from rfviz.present.wording.traits import describe
 from rfviz.table.frames import from_frame
 from tests.support import analyse, features, groups, reported
 
@@ -33,7 +35,7 @@ def test_effects_by_hand():
 def test_traits_are_in_words_and_original_units():
     found = {
         t.column: f"{t.label} ({t.detail})"
-        for t in traits.contrast(features(TABLE), reported(TABLE), [0, 1, 2, 3], 4)
+        for t in map(describe, traits.contrast(features(TABLE), reported(TABLE), [0, 1, 2, 3], 4))
     }
     assert found["Iron (mg/L)"] == "high Iron (median 7.5 mg/L; others 3)"
     assert found["plan"] == "plan: a (75%; others 0%)"
@@ -43,12 +45,12 @@ def test_traits_are_in_words_and_original_units():
 def test_a_fact_repeated_in_several_columns_is_said_once():
     table = TABLE.assign(again=TABLE["plan"].replace({"a": "x", "c": "b"}))
     assert "again" not in [
-        t.column for t in traits.contrast(features(table), reported(table), [0, 1, 2, 3], 4)
+        t.variable.name for t in traits.contrast(features(table), reported(table), [0, 1, 2, 3], 4)
     ]
 
 
 def test_percentiles_use_observed_values_and_count_the_rest():
-    table = columns.percentiles_in_words(reported(TABLE)["Iron (mg/L)"], LABELS, [0, 1])
+    table = outcomes.percentile_table(reported(TABLE)["Iron (mg/L)"], LABELS, [0, 1])
     assert table.loc[1, ["Observed", "Missing", "Lowest", "Median", "Highest"]].tolist() == [
         3,
         1,
@@ -61,7 +63,7 @@ def test_percentiles_use_observed_values_and_count_the_rest():
 
 def test_a_non_detect_under_a_limit_above_the_threshold_is_not_counted_either_way():
     counts = columns.exceedances(from_frame(TABLE)["As"], np.arange(8), LABELS, 2, 10)
-    assert counts.table(["a", "b"]).to_dict("list") == {
+    assert outcomes.exceedance_table(counts, ["a", "b"]).to_dict("list") == {
         "Over": [0, 1],
         "Observed": [4, 4],
         "Share over": ["0%", "25%"],
@@ -80,7 +82,7 @@ def test_rates_and_shares_of_the_total_with_and_without_weights():
     halves = np.arange(40) // 20
     heavy = np.repeat([2.0, 1.0], 20)
     (spend,) = columns.outcomes(reported(amounts)["spend"], halves, 2)
-    assert spend.sentence(0) == "mean 10.5, against 20.5 overall; holds 26% of the total"
+    assert outcomes.sentence(spend, 0) == "mean 10.5, against 20.5 overall; holds 26% of the total"
     (spend,) = columns.outcomes(reported(amounts, heavy)["spend"], halves, 2)
     assert_allclose(spend.shares_of_total, [420 / 1030, 610 / 1030])
     assert columns.outcomes(reported(amounts)["depth"], halves, 2)[0].shares_of_total is None
@@ -105,7 +107,7 @@ def test_one_rows_neighbours_and_the_value_that_points_elsewhere():
     frame.loc[0, "v2"] = frame.loc[other_row, "v2"]
     analysis = analyse(frame, n_clusters=3)
     labels = analysis.get(stages.clustering).labels
-    readings = one_row.evidence(
+    readings = doubts.row_evidence(
         analysis.get(stages.features), analysis.get(stages.reported), labels, 0, labels[other_row]
     ).set_index("column")["reading"]
     assert readings["v2"] == "points to the other"

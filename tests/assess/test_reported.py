@@ -6,8 +6,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rfviz.analysis import stages
-from rfviz.assess.description import columns, one_row, traits
+from rfviz.assess.description import traits
 from rfviz.present.figures.distributions import by_group
+from rfviz.present.wording import doubts, outcomes
+from rfviz.present.wording.traits import describe
 from tests.support import analyse, features, groups, reported
 
 TWO_LIMITS = pd.DataFrame(
@@ -49,7 +51,7 @@ def test_each_cell_is_shown_as_reported_under_two_limits():
     dots = by_group(column, (~LOW).astype(int), ["a", "b"]).data[1]
     assert set(dots.text) == {"&lt;1", "&lt;6", "1.5"}
     assert dots.marker.symbol.count("circle-open") == 16
-    row = columns.percentiles_in_words(column, (~LOW).astype(int), ["a", "b"]).loc["a"]
+    row = outcomes.percentile_table(column, (~LOW).astype(int), ["a", "b"]).loc["a"]
     assert row[["Non-detects", "Lowest", "Median", "Highest"]].tolist() == [16, "<1", "1.5", "1.5"]
     assert len(set(features(TWO_LIMITS).values[LOW, 0])) == 1
 
@@ -58,8 +60,8 @@ def test_no_sentence_calls_a_detection_undetected():
     frame = pd.DataFrame({"x": ["1.5"] * 24 + ["<6"] * 46 + [str(10 + i) for i in range(20)]})
     members = np.arange(90) < 40
     (trait,) = traits.contrast(features(frame), reported(frame), list(range(40)), 4)
-    assert trait.detail == "at least 6 in 0%; others 40%"
-    evidence = one_row.evidence(features(frame), reported(frame), (~members).astype(int), 0, 1)
+    assert describe(trait).detail == "at least 6 in 0%; others 40%"
+    evidence = doubts.row_evidence(features(frame), reported(frame), (~members).astype(int), 0, 1)
     assert evidence.loc[0, ["value", "own"]].tolist() == ["1.5", "<6 to 1.5"]
 
 

@@ -14,6 +14,8 @@ from rfviz.analysis import stages
 from rfviz.assess import stability
 from rfviz.fields.omics.examples import metabolites
 from rfviz.present.summary import summarise
+from rfviz.present.wording.stability import MEANING
+from rfviz.present.wording.typing import record
 from rfviz.table.matching import NewRows
 from rfviz.table.options import ReadOptions
 from rfviz.table.table import Source
@@ -201,7 +203,7 @@ def test_the_profiles_page_shows_the_summarys_numbers_and_renames():
     dashboard = Dashboard(analysis).open("Profiles")
     for card in summarise(dashboard.work.analysis).clusters:
         assert f"{card.size_text} · {card.stability_text}" in dashboard.text
-        assert card.rule.record in dashboard.text
+        assert record(card.rule) in dashboard.text
     dashboard.app.text_input[1].set_value("Affected")
     dashboard.settle().open("Report")
     assert "--name 2 Affected" in dashboard.app.code[0].value
@@ -368,7 +370,7 @@ def test_stability_appears_beside_the_clusters_without_being_asked_for(k):
     for overlap in analysis.peek(stages.stability):
         assert f"{stability.in_words(overlap)} ({overlap:.2f})" in charts
     assert "Least stable cluster" in charts
-    assert stability.MEANING in dashboard.text
+    assert MEANING in dashboard.text
 
 
 def test_a_garbled_file_is_read_by_picking_the_header_that_looks_right():

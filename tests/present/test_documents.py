@@ -31,6 +31,7 @@ from rfviz.present.document import Document
 from rfviz.present.report import report_html
 from rfviz.present.sections.methods import paragraphs
 from rfviz.present.summary import summarise
+from rfviz.present.wording.typing import record
 from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.examples import all_examples
 from rfviz.table.options import Derived, Pivot, ReadOptions
@@ -100,7 +101,7 @@ def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
             card.stability_text,
         ]
         facts += [trait.detail for trait in card.traits]
-        assert card.rule.record in page
+        assert record(card.rule) in page
         assert f"{text.percent(churn)}, against" in words_on(deck[5])
         for fact in facts:
             assert fact in page

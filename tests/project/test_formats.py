@@ -14,12 +14,13 @@ import pytest
 
 from rfviz.analysis.project import archive, migrations, naming, open_project, save_project, schema
 from rfviz.analysis.settings import Settings
-from rfviz.assess import rivals
 from rfviz.fields.water import stages
 from rfviz.fields.water.report import Study
 from rfviz.present.deck import deck_pptx
 from rfviz.present.report import report_html
 from rfviz.present.summary import summarise
+from rfviz.present.wording import verdict
+from rfviz.present.wording.stability import RIVALS
 from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.matching import NewRows
 from rfviz.table.options import by_field
@@ -37,6 +38,17 @@ def as_far_as(present, saved):
         if saved.get(name):
             present = present | {name: as_far_as(present[name], saved[name])}
     return {name: present[name] for name in saved}
+
+
+def bare_format_2():
+    return {
+        "imputation": {"notes": []},
+        "forest": {"notes": []},
+        "suggested_roles": {},
+        "selection": {"reasons": {}},
+        "structure": {"verdict": "none", "sentence": "", "evidence": "The columns look unrelated"},
+        "suggestion": {"k": 2, "reason": "No number is the true one", "gaps": {}},
+    }
 
 
 def opened(name, resaved=False):
@@ -73,9 +85,10 @@ def test_it_has_every_setting_reason_and_result(name, resaved):
     assert selection.row_notes() == expected["row_notes"]
     assert all(map(analysis.has, schema.OPTIONAL))
     assert analysis.get(stages.names) == expected["names"]
-    assert analysis.get(stages.structure).sentence == expected["verdict"]
+    assert verdict.sentence(analysis.get(stages.structure)) == expected["verdict"]
     assert analysis.get(stages.stability) == pytest.approx(expected["stability"], abs=1e-4)
-    assert [rivals.DESCRIPTIONS[r] for r in analysis.get(stages.rivals)] == expected["rivals"]
+    rivals = [name.replace("Gaps", "Missing values") for name in expected["rivals"]]
+    assert [RIVALS[rival] for rival in analysis.get(stages.rivals)] == rivals
 
 
 @pytest.mark.parametrize("name", WITH_EVERYTHING)
@@ -135,10 +148,7 @@ def test_no_saved_field_is_dropped_on_opening(name):
 def test_ten_was_no_limit_on_the_clusters_in_format_2(saved, meant):
     content = {
         "settings": {"max_k": saved},
-        "imputation": {"notes": []},
-        "forest": {"notes": []},
-        "suggested_roles": {},
-        "selection": {"reasons": {}},
+        **bare_format_2(),
         "clusters": {"partitions": {}},
     }
     assert migrations.migrated(content, 2)["settings"]["max_k"] == meant
@@ -148,10 +158,7 @@ def test_the_counts_of_rows_are_read_from_the_sentences_of_format_2():
     notes = ["1,200 rows had no single nearest medoid", "1 row could not be", "2 rows met no other"]
     content = {
         "settings": {},
-        "imputation": {"notes": []},
-        "forest": {"notes": []},
-        "suggested_roles": {},
-        "selection": {"reasons": {}},
+        **bare_format_2(),
         "clusters": {"partitions": {"2": {"notes": notes}}},
     }
     partition = migrations.migrated(content, 2)["clusters"]["partitions"]["2"]

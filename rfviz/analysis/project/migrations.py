@@ -5,11 +5,9 @@ A step works on plain JSON and spells out the old format itself: the code it cam
 
 import re
 from collections.abc import Callable
-from typing import Any
 
+from rfviz.analysis.project.old_sentences import Json, share, structure_facts, suggestion_facts
 from rfviz.text import percent
-
-Json = dict[str, Any]
 
 _FORMAT_1_CAUSES = {
     "": "ordinary",
@@ -72,11 +70,7 @@ def _from_format_1(content: Json) -> None:
     if settings["imputer"] is None and content["imputation"]["imputer"] == "proximity":
         response = content["imputation"]["response"]
         settings.update(imputer="proximity", impute_response=response and response["name"])
-    content["mds"]["name"], structure = "Classical MDS", content["structure"]
-    structure["sentence"] = structure["sentence"].replace("useful ", "")
-    structure["valley"] = 2.5 * structure["evidence"].startswith(
-        "The values of"
-    )  # a column's peaks
+    content["mds"]["name"] = "Classical MDS"
     if content.get("rivals"):
         content["rivals"] = {_FORMAT_1_RIVALS[name]: v for name, v in content["rivals"].items()}
 
@@ -84,9 +78,9 @@ def _from_format_1(content: Json) -> None:
 def _reason(words: str, columns: Json) -> Json:
     if words in _FORMAT_1_CAUSES:
         return {"cause": _FORMAT_1_CAUSES[words]}
-    if missing := re.fullmatch(r"missing in (over )?([\d.]+)% of (the rows in use|rows)", words):
-        cause = "mostly_missing" if missing[3] == "rows" else "mostly_missing_in_use"
-        return {"cause": cause, "share": 0.9995 if missing[1] else float(missing[2]) / 100}
+    if missing := re.fullmatch(r"missing in (.+)% of (the rows in use|rows)", words):
+        cause = "mostly_missing" if missing[2] == "rows" else "mostly_missing_in_use"
+        return {"cause": cause, "share": share(missing[1])}
     # "repeats EC (0.64 × EC)", where a name may have brackets of its own.
     rest = words.removeprefix("repeats ")
     ends = [len(rest), *(bracket.start() for bracket in re.finditer(r" \(", rest))]
@@ -122,9 +116,11 @@ def _compositions(ions: Json) -> list[Json]:
 
 
 def _from_format_2(content: Json) -> None:
-    """Turn sentences into counts, the fields' own causes and ions into general ones, and the
+    """Turn sentences into facts, the fields' own causes and ions into general ones, and the
     `max_k` of 10 that meant no limit into none.
     """
+    content["structure"] = structure_facts(content["structure"])
+    content["suggestion"] = suggestion_facts(content["suggestion"])
     content["imputation"].pop("notes")
     content["forest"].pop("notes")
     if ions := content.pop("shared_ions", None):

@@ -160,8 +160,9 @@ NAMES: dict[type, str] = {
     Cells: "loadings centres reach",
     LinearClassifier: "slopes offsets allowed",
     Map: "name rows coordinates axis_shares",
-    Structure: "verdict sentence evidence valley close unpredictable borders",
-    Suggestion: "k reason gaps others close",
+    Structure: "verdict basis close least_gap separation n_groups column errors n_judged "
+    "is_sampled sites touching too_small misses_groups",
+    Suggestion: "k reason eigengaps others close peaks",
     Resample: "rows labels",
 }
 

@@ -1,5 +1,7 @@
 """Whether the clusters hold."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
@@ -8,11 +10,11 @@ from rfviz.analysis.settings import most_compared
 from rfviz.analysis.staging import Lazy, stage, stage_with_stream
 from rfviz.assess import doubts
 from rfviz.assess.agreement import Agreement, agreement
-from rfviz.assess.drivers import Drivers, Scene, find_drivers
+from rfviz.assess.drivers import ConfounderInputs, Drivers, find_drivers
 from rfviz.assess.rivals import Rival, try_rivals
 from rfviz.assess.scan import Scan
 from rfviz.assess.stability import Resample, by_k, of_clustering, resample
-from rfviz.assess.structure.clumps import Clumps
+from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.assess.structure.suggestion import Suggestion
 from rfviz.assess.structure.verdict import Structure
 from rfviz.core.cluster.clustering import Clustering
@@ -21,8 +23,8 @@ from rfviz.core.forest.growing import Forest
 from rfviz.core.impute.imputation import Imputation
 from rfviz.core.methods import LabelsByK
 from rfviz.core.params import Dissimilarity
+from rfviz.present.wording.doubts import uncertain_sizes
 from rfviz.table.features import Features
-from rfviz.table.labels import Labels
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Selection
@@ -45,21 +47,21 @@ def direct(partitions: PartitionsByK, clustering: Clustering) -> Agreement:
 @stage
 def resamples(
     forest: Forest,
-    clumps: Clumps | None,
+    site_groups: SiteGroups | None,
     *,
     dissimilarity: Dissimilarity,
     max_k: int | None,
     rng: Generator,
 ) -> list[Resample]:
     ks = range(2, most_compared(max_k) + 1)
-    return resample(forest, dissimilarity, ks, rng, clumps)
+    return resample(forest, dissimilarity, ks, rng, site_groups)
 
 
 @stage_with_stream("resamples")
 def resamples_at_k(
     resamples: Lazy[list[Resample]],
     forest: Forest,
-    clumps: Clumps | None,
+    site_groups: SiteGroups | None,
     suggestion: Lazy[Suggestion],
     *,
     n_clusters: int | None,
@@ -72,7 +74,7 @@ def resamples_at_k(
     if k <= most_compared(max_k) and resamples.is_ready():
         known = resamples.get()
         return [Resample(one.rows, {k: one.labels[k]} if k in one.labels else {}) for one in known]
-    return resample(forest, dissimilarity, [k], rng, clumps)
+    return resample(forest, dissimilarity, [k], rng, site_groups)
 
 
 @stage
@@ -104,9 +106,16 @@ def doubtful_rows(forest: Forest, clustering: Clustering, *, rng: Generator) -> 
     return doubts.doubtful_rows(forest, clustering, rng)
 
 
+@dataclass(frozen=True, eq=False)
+class FilledShares:
+    shares: np.ndarray  # (k,) of each cluster's cells
+    notes: tuple[str, ...]
+
+
 @stage
-def filled_shares(shaping: Features, clustering: Clustering) -> doubts.FilledShares:
-    return doubts.filled_shares(shaping, clustering)
+def filled_shares(shaping: Features, clustering: Clustering) -> FilledShares:
+    shares = np.bincount(clustering.labels, shaping.missing.mean(axis=1)) / clustering.sizes
+    return FilledShares(shares, uncertain_sizes(clustering))
 
 
 @stage
@@ -118,18 +127,16 @@ def drivers(
     structure: Structure,
     visits: Visits,
     adjustment: Adjustment,
-    labels: Labels,
     field: FieldChoice,
 ) -> Drivers:
-    scene = Scene(
+    inputs = ConfounderInputs(
         prepared,
         selection,
         shaping,
         clustering.labels,
         visits,
         adjustment,
-        labels,
         has_groups=structure.verdict == "groups",
         compares_sites=field.rules.compares_sites,
     )
-    return find_drivers(scene)
+    return find_drivers(inputs)

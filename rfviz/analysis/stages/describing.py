@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from rfviz import text
 from rfviz.analysis.carrying import Annotations, Membership, annotations_of
 from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.assess.description import columns
@@ -14,12 +15,12 @@ from rfviz.assess.description.context import coordinate_columns
 from rfviz.assess.description.differences import Design, Differences, find_differences
 from rfviz.assess.description.markers import Markers, find_markers
 from rfviz.assess.description.profiles import Profiles, profile, typical_values
-from rfviz.assess.structure.clumps import Clumps
-from rfviz.assess.typing.questions import can_be_asked
-from rfviz.assess.typing.sql import exceptions
+from rfviz.assess.structure.site_groups import SiteGroups
+from rfviz.assess.typing.questions import can_be_asked, irregular_cells
 from rfviz.assess.typing.tool import Rule, Typing, fit_typing
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.errors import InputError
+from rfviz.present.wording.traits import suggest_names
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
 from rfviz.table.odd_rows import is_scale
@@ -35,7 +36,17 @@ MAX_TABLE_COLUMNS = 20
 
 @stage
 def weights(table: Table, selection: Selection, *, weight: str | None) -> np.ndarray | None:
-    return columns.survey_weights(table[weight], selection.rows) if weight else None
+    """Return the survey weights of the rows in use, as shares of the greatest."""
+    if not weight:
+        return None
+    values = table[weight].values[selection.rows]
+    bad = ~(np.isfinite(values) & (values >= 0))
+    if table[weight].kind != "number" or bad.any() or not values.any():
+        where = f"; {text.count(bad.sum(), 'row')} lack one" if bad.any() else ""
+        raise InputError(
+            f"As a weight, “{weight}” needs a number of 0 or more in every row{where}."
+        )
+    return values / values.max()
 
 
 @stage
@@ -82,9 +93,14 @@ def annotations(
 
 
 @stage
-def bare_names(profiles: Profiles, annotations: Annotations) -> list[str]:
+def suggested_names(profiles: Profiles, clustering: Clustering) -> list[str]:
+    return suggest_names(profiles.traits, clustering.sizes)
+
+
+@stage
+def bare_names(suggested_names: list[str], annotations: Annotations) -> list[str]:
     """Return each cluster's name: the analyst's, or else the suggested one."""
-    pairs = zip(annotations.names, profiles.suggested_names, strict=True)
+    pairs = zip(annotations.names, suggested_names, strict=True)
     return [chosen or suggested for chosen, suggested in pairs]
 
 
@@ -132,7 +148,7 @@ def differences(
     compared: Features,
     reported: ReportedTable,
     weights: np.ndarray | None,
-    clumps: Clumps | None,
+    site_groups: SiteGroups | None,
     profiles: Profiles,
     clustering: Clustering,
     *,
@@ -145,7 +161,7 @@ def differences(
     coded = field.rules.has_coded_answers
     scales = [n for n in (*used, *tested) if table[n].ordered or (coded and is_scale(table[n]))]
     n_rows = len(clustering.labels)
-    independent = np.sort(clumps.one_each(rng)) if clumps else np.arange(n_rows)
+    independent = np.sort(site_groups.one_each(rng)) if site_groups else np.arange(n_rows)
     weights = np.ones(n_rows) if weights is None else weights
     design = Design(clustering.labels, clustering.k, weights, independent)
     return find_differences(compared, reported, used, tested, scales, design)
@@ -232,7 +248,7 @@ def types_by_cells(typing: Typing, adjustment: Adjustment) -> bool:
     """Return whether the tree's questions can be answered from the cells as they were given."""
     names = typing.root.columns
     unchanged = adjustment.changed_columns.isdisjoint(names)
-    return unchanged and all(exceptions(typing.table[name]) is not None for name in names)
+    return unchanged and all(irregular_cells(typing.table[name]) is not None for name in names)
 
 
 @stage_by_result

@@ -13,8 +13,8 @@ from rfviz.analysis.settings import most_compared
 from rfviz.analysis.staging import Lazy, stage, stage_with_stream
 from rfviz.assess.scan import Scan, scan_partitions, scanned_ks
 from rfviz.assess.structure.borders import Borders, Islands
-from rfviz.assess.structure.clumps import Clumps, find_clumps
 from rfviz.assess.structure.evidence import Evidence, gather
+from rfviz.assess.structure.site_groups import SiteGroups, find_site_groups
 from rfviz.assess.structure.suggestion import Suggestion, suggest, suggest_guided
 from rfviz.assess.structure.verdict import Structure, guided, judge, of_clusters
 from rfviz.core.cluster.clustering import Clustering, cluster, merge, recentred
@@ -33,18 +33,19 @@ from rfviz.table.features import Features
 from rfviz.table.selection import InUse, check_size
 from rfviz.table.table import Column
 from rfviz.table.visits import Visits
-from rfviz.text import Noun
 
 
 @stage
-def clumps(in_use: InUse, features: Features, repeated_site: Column | None) -> Clumps | None:
-    return find_clumps(repeated_site, in_use.rows, features)
+def site_groups(
+    in_use: InUse, features: Features, repeated_site: Column | None
+) -> SiteGroups | None:
+    return find_site_groups(repeated_site, in_use.rows, features)
 
 
 @stage
-def evidence(features: Features, clumps: Clumps | None, *, rng: Generator) -> Evidence:
+def evidence(features: Features, site_groups: SiteGroups | None, *, rng: Generator) -> Evidence:
     check_size(len(features.values), features.names)
-    return gather(features, rng, clumps)
+    return gather(features, site_groups, rng)
 
 
 @stage_with_stream("ladder")  # its first name, so that a seed keeps its results
@@ -71,15 +72,15 @@ def main_map(landmarks: Landmarks) -> Map:
 
 
 @stage
-def borders(spectral: RefinedSpace, clumps: Clumps | None) -> Borders:
-    return Borders(spectral, clumps)
+def borders(spectral: RefinedSpace, site_groups: SiteGroups | None) -> Borders:
+    return Borders(spectral, site_groups)
 
 
 @stage
 def islands(
-    forest: Forest, spectral: RefinedSpace, clumps: Clumps | None, *, rng: Generator
+    forest: Forest, spectral: RefinedSpace, site_groups: SiteGroups | None, *, rng: Generator
 ) -> Islands:
-    return Islands.among_sites(forest, clumps, rng) if clumps else Islands.of(spectral)
+    return Islands.among_sites(forest, site_groups, rng) if site_groups else Islands.of(spectral)
 
 
 @stage
@@ -88,13 +89,13 @@ def structure(
     forest: Forest,
     guide: Column | None,
     islands: Lazy[Islands],
-    clumps: Clumps | None,
+    site_groups: SiteGroups | None,
     repeated_site: Column | None,
 ) -> Structure:
     """Return the verdict on the table, whatever the clusters."""
     if guide:
         return guided(forest, guide.name)
-    sites = Visits(repeated_site.name).word if repeated_site and clumps else ""
+    sites = Visits(repeated_site.name).word if repeated_site and site_groups else ""
     return judge(evidence.get(), islands.get(), sites)
 
 
@@ -114,7 +115,7 @@ def suggestion(
 
     @cache
     def all_gaps(k: int) -> bool:
-        return all(len(body) == 1 for body in borders.get().bodies(partitions[k].labels))
+        return all(len(part) == 1 for part in borders.get().touching(partitions[k].labels))
 
     found = islands.get()
     if max_k:
@@ -185,13 +186,11 @@ def clustering(
 
 
 @stage
-def verdict(
-    structure: Structure, borders: Lazy[Borders], clustering: Clustering, noun: Noun
-) -> Structure:
+def verdict(structure: Structure, borders: Lazy[Borders], clustering: Clustering) -> Structure:
     """Return the verdict as it bears on the clusters on screen."""
     if structure.verdict == "groups":
-        structure = of_clusters(structure, borders.get(), clustering.fitted_labels)
-    return structure.speaking_of(noun)
+        return of_clusters(structure, borders.get(), clustering.fitted_labels)
+    return structure
 
 
 @stage

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rfviz import text
-from rfviz.errors import InputError
+from rfviz.core.statistics import cross_table
 from rfviz.table.reading.draft import name_words
 from rfviz.table.reading.units import CURRENCIES
 from rfviz.table.reported import Reported
@@ -38,12 +37,11 @@ MAX_OUTCOME_LEVELS = 4
 def level_totals(
     column: Reported, labels: np.ndarray, k: int, most: int
 ) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The commonest levels, then the rest as one, with (k, n_levels) rows and their weight."""
-    variable, values, observed = column.variable, column.values, ~column.missing
-    distinct, codes = np.unique(values[observed], return_inverse=True)
-    cells = labels[observed] * len(distinct) + codes
+    """Return the commonest levels, then the rest as one, with (k, n_levels) rows and weights."""
+    variable = column.variable
+    distinct, codes = np.unique(column.observed.values, return_inverse=True)
     counts, totals = (
-        np.bincount(cells, weights, k * len(distinct)).reshape(k, -1)
+        cross_table(labels[~column.missing], codes, k, len(distinct), weights)
         for weights in (None, column.observed.weights)
     )
     order = np.argsort(-totals.sum(axis=0), kind="stable")
@@ -59,48 +57,33 @@ def level_totals(
 
 
 def shares_of(totals: np.ndarray, axis: int) -> np.ndarray:
-    """NaN where there is nothing to take a share of."""
+    """Return shares of the sums along an axis, or NaN where a sum is 0."""
     whole = totals.sum(axis=axis, keepdims=True)
     return totals / np.where(whole == 0, np.nan, whole)
 
 
 def percentiles(column: Reported, labels: np.ndarray, k: int) -> pd.DataFrame:
-    """A row per cluster: counts, then for an ordered column its PERCENTILES, coded."""
-    rows, floor = [], column.variable.floor
-    for own in (column.of(labels == i) for i in range(k)):
-        row = {"Observed": len(own.observed.values), "Missing": int(own.missing.sum())}
-        if floor:
-            row["Non-detects"] = int((own.values < floor.limit).sum())
+    """Return a row per cluster: counts, then for an ordered column its PERCENTILES, coded."""
+    rows = []
+    for part in (column.of(labels == i) for i in range(k)):
+        row = {"Observed": len(part.observed.values), "Missing": int(part.missing.sum())}
+        if floor := column.variable.floor:
+            row["Non-detects"] = int((part.values < floor.limit).sum())
         if not column.variable.is_nominal:
-            row |= dict(zip(PERCENTILES, own.quantiles(list(PERCENTILES.values())), strict=True))
+            row |= dict(zip(PERCENTILES, part.quantiles(list(PERCENTILES.values())), strict=True))
         rows.append(row)
     return pd.DataFrame(rows)
 
 
-def percentiles_in_words(column: Reported, labels: np.ndarray, names: list[str]) -> pd.DataFrame:
-    table = percentiles(column, labels, len(names)).set_axis(names)
-    marks = table.columns.intersection(list(PERCENTILES))
-    return table.assign(**{mark: table[mark].map(column.variable.show) for mark in marks})
-
-
 @dataclass(frozen=True, eq=False)
 class Exceedances:
-    """Per cluster."""
+    """Per cluster, the rows beyond a column's thresholds."""
 
     over: np.ndarray
     under: np.ndarray | None  # the lower threshold, if there is one
     observed: np.ndarray
     shares: np.ndarray  # weighted, if a weight is set
     unknown: np.ndarray  # given only as a limit that lies on the wrong side of the threshold
-
-    def table(self, names: list[str]) -> pd.DataFrame:
-        shares = ["" if np.isnan(share) else text.percent(share) for share in self.shares]
-        cells = {"Over": self.over, "Observed": self.observed, "Share over": shares}
-        if self.under is not None:
-            cells["Under the lower threshold"] = self.under
-        return pd.DataFrame(
-            cells | ({"Cannot tell": self.unknown} if self.unknown.any() else {}), names
-        )
 
 
 def exceedances(
@@ -112,10 +95,12 @@ def exceedances(
     weights: np.ndarray | None = None,
     lowest: float = np.nan,
 ) -> Exceedances:
-    """From the values as reported. A non-detect under a higher limit could be either."""
-    values, censored, observed = column.values[rows], column.censored[rows], ~column.missing[rows]
+    """Count from the values as reported. A non-detect under a higher limit could be either."""
+    censored = column.censored[rows]
+    observed = ~column.missing[rows]
     over = breaches(column, rows, threshold)
-    unknown = ((censored == BELOW) & ~(values <= threshold)) | ((censored == ABOVE) & ~over)
+    is_under = column.values[rows] <= threshold
+    unknown = ((censored == BELOW) & ~is_under) | ((censored == ABOVE) & ~over)
     mass = np.ones(len(rows)) if weights is None else weights
     totals = np.array([np.bincount(labels, mass * part, k) for part in (over, observed & ~over)])
     n_over, n_observed, n_unknown = (
@@ -125,17 +110,6 @@ def exceedances(
     if not np.isnan(lowest):
         n_under = np.bincount(labels[breaches(column, rows, np.inf, lowest)], minlength=k)
     return Exceedances(n_over, n_under, n_observed, shares_of(totals, 0)[0], n_unknown)
-
-
-def survey_weights(column: Column, rows: np.ndarray) -> np.ndarray:
-    weights = column.values[rows]
-    bad = ~(np.isfinite(weights) & (weights >= 0))
-    if column.kind != "number" or bad.any() or not weights.any():
-        where = f"; {text.count(bad.sum(), 'row')} lack one" if bad.any() else ""
-        raise InputError(
-            f"As a weight, “{column.name}” needs a number of 0 or more in every row{where}."
-        )
-    return weights / weights.max()
 
 
 @dataclass(frozen=True)
@@ -153,101 +127,66 @@ class Outcome:
     is_year: bool = False
     clear: tuple[bool, ...] = ()  # whether each cluster clearly differs from another
 
-    def show(self, value: float) -> str:
-        if np.isnan(value):
-            return ""
-        return text.percent(value) if self.is_rate else text.rounded(value, self.is_year)
-
-    def sentence(self, cluster: int) -> str:
-        own = f"{'' if self.is_rate else 'mean '}{self.show(self.values[cluster])}"
-        result = f"{own}, against {self.show(self.overall)} overall"
-        if self.shares_of_total:
-            whole = "them all" if self.is_rate else "the total"
-            result += f"; holds {text.percent(self.shares_of_total[cluster])} of {whole}"
-        return "no values" if np.isnan(self.values[cluster]) else result
-
 
 def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
-    """Nothing for dates, or for columns with non-detects, whose mean is unknown."""
-    variable, values, weights, observed = (
-        column.variable,
-        column.values,
-        column.weights,
-        ~column.missing,
-    )
-    if variable.is_date or variable.floor or variable.ceiling or not observed.any():
+    """Return a column's rates or its mean. Dates have none; with non-detects it is unknown."""
+    variable = column.variable
+    if variable.is_date or variable.floor or variable.ceiling or column.missing.all():
         return []
-    n_missing = int((~observed).sum())
-    if variable.levels or set(np.unique(values[observed])) <= {0, 1}:
-        names, _, totals = level_totals(column, labels, k, MAX_OUTCOME_LEVELS + 1)
-        rates, shares = shares_of(totals, 1), shares_of(totals, 0)
-        overall = totals.sum(axis=0) / totals.sum()
-        # Of two levels, "yes" or else the rarer is the event; its rate implies the other's.
-        said_yes = [j for j, name in enumerate(names) if name.lower() in ("yes", "true", "1")]
-        picked = (said_yes or [int(overall.argmin())]) if len(names) == 2 else range(len(names))
-        return [
-            Outcome(
-                variable.name,
-                f"{variable.bare_name}: {names[j]}",
-                True,
-                tuple(rates[:, j].tolist()),
-                float(overall[j]),
-                tuple(shares[:, j].tolist()),
-                n_missing,
-                names[j] if variable.levels else "",
-            )
-            for j in picked
-        ]
-    mass = (np.ones(len(values)) if weights is None else weights)[observed]
-    size = np.abs(values[observed]).max() or 1.0
-    sums = np.bincount(labels[observed], mass * (values[observed] / size), k)
-    counts = np.bincount(labels[observed], mass, k)
-    means = sums / np.where(counts, counts, np.nan) * size
-    of_total = tuple(shares_of(sums, 0).tolist()) if adds_up(column) and sums.any() else None
-    mean = float(sums.sum() / counts.sum() * size) if counts.any() else np.nan
+    if variable.levels or np.isin(column.observed.values, (0, 1)).all():
+        return _rates(column, labels, k)
+    labels = labels[~column.missing]
+    values = column.observed.values
+    weights = np.ones(len(values)) if column.weights is None else column.observed.weights
+    size = np.abs(values).max() or 1.0  # keeps the sums finite
+    sums = np.bincount(labels, weights * (values / size), k)
+    counts = np.bincount(labels, weights, k)
+    has_total = adds_up(column) and sums.any()
+    mean = Outcome(
+        variable.name,
+        variable.title,
+        is_rate=False,
+        values=tuple((sums / np.where(counts, counts, np.nan) * size).tolist()),
+        overall=float(sums.sum() / counts.sum() * size) if counts.any() else np.nan,
+        shares_of_total=tuple(shares_of(sums, 0).tolist()) if has_total else None,
+        n_missing=int(column.missing.sum()),
+        is_year=variable.is_year,
+    )
+    return [mean]
+
+
+def _rates(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
+    names, _, totals = level_totals(column, labels, k, MAX_OUTCOME_LEVELS + 1)
+    overall = totals.sum(axis=0) / totals.sum()
+    # Of two levels, "yes" or else the rarer is the event; its rate implies the other's.
+    said_yes = [j for j, name in enumerate(names) if name.lower() in ("yes", "true", "1")]
+    picked = (said_yes or [int(overall.argmin())]) if len(names) == 2 else range(len(names))
     return [
         Outcome(
-            variable.name,
-            variable.title,
-            False,
-            tuple(means.tolist()),
-            mean,
-            of_total,
-            n_missing,
-            is_year=variable.is_year,
+            column.variable.name,
+            f"{column.variable.bare_name}: {names[j]}",
+            is_rate=True,
+            values=tuple(shares_of(totals, 1)[:, j].tolist()),
+            overall=float(overall[j]),
+            shares_of_total=tuple(shares_of(totals, 0)[:, j].tolist()),
+            n_missing=int(column.missing.sum()),
+            level=names[j] if column.variable.levels else "",
         )
+        for j in picked
     ]
 
 
 def adds_up(column: Reported) -> bool:
-    """Whether a total of it means something, as of spend, and not of age or depth."""
+    """Return whether a total of the column means something, as of spend, and not of age."""
     variable = column.variable
-    if (
-        variable.levels
-        or variable.is_date
-        or variable.encoding.stand_ins
-        or (column.values < 0).any()
-    ):
+    if variable.is_date or variable.encoding.stand_ins or "/" in variable.unit:
         return False
-    is_money = re.fullmatch(CURRENCIES, variable.unit) and not _NO_AMOUNT.search(
-        variable.name.lower()
+    is_amount = names_an_amount(variable.name, variable.label) or (
+        re.fullmatch(CURRENCIES, variable.unit) and not _NO_AMOUNT.search(variable.name.lower())
     )
-    is_amount = is_money or names_an_amount(variable.name, variable.label)
-    return bool(is_amount and "/" not in variable.unit and not column.has_levels)
+    return bool(is_amount and not column.has_levels and not (column.values < 0).any())
 
 
 def names_an_amount(name: str, label: str) -> bool:
     words = " ".join(name_words(f"{name} {label}"))
     return bool(_AMOUNT.search(words) and not _NO_AMOUNT.search(words))
-
-
-def outcome_table(found: list[Outcome], names: list[str], row_shares: np.ndarray) -> pd.DataFrame:
-    """Text, a row per cluster."""
-    table = {"Share of rows": [text.percent(share) for share in row_shares]}
-    for outcome in found:
-        heading = outcome.label if outcome.is_rate else f"{outcome.label}, mean"
-        table[heading] = [outcome.show(value) for value in outcome.values]
-        if outcome.shares_of_total and (len(found) == 1 or not outcome.is_rate):
-            shares = [text.percent(share) for share in outcome.shares_of_total]
-            table[f"Share of all {outcome.label}"] = shares
-    return pd.DataFrame(table, index=names)

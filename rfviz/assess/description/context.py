@@ -15,7 +15,7 @@ MAX_PERIODS = 60
 
 
 def coordinate_columns(suggested: Mapping[str, SuggestedRole]) -> list[str]:
-    """An eastward and a northward one first, if their names tell."""
+    """Return the coordinates: an eastward and a northward one first, if their names tell."""
     names = [name for name, role in suggested.items() if role.reason.cause is Cause.COORDINATE]
     east = [name for name in names if _EASTWARD.search(name)]
     north = [name for name in names if name not in east]
@@ -27,12 +27,10 @@ def weight_columns(suggested: Mapping[str, SuggestedRole]) -> list[str]:
 
 
 def counts_over_time(days: np.ndarray, labels: np.ndarray, k: int) -> tuple[str, pd.DataFrame]:
-    """The finest calendar period that gives few enough bars, and (periods, k) counts of rows."""
+    """Return the finest calendar period that gives few enough bars, and (periods, k) counts."""
     known = ~np.isnan(days)
     span = np.ptp(days[known])
-    periods = (("day", "D", 1), ("week", "W", 7), ("month", "M", 30), ("quarter", "Q", 91))
-    name, code = next(
-        ((n, c) for n, c, size in periods if span / size < MAX_PERIODS), ("year", "Y")
-    )
-    starts = pd.DatetimeIndex(timestamps(days[known])).to_period(code).start_time
+    periods = {"day": 1, "week": 7, "month": 30, "quarter": 91}
+    name = next((name for name, size in periods.items() if span / size < MAX_PERIODS), "year")
+    starts = pd.DatetimeIndex(timestamps(days[known])).to_period(name[0].upper()).start_time
     return name, pd.crosstab(starts, labels[known]).reindex(columns=range(k), fill_value=0)

@@ -1,13 +1,11 @@
-"""Each cluster's traits, and a name suggested by them."""
+"""Each cluster's traits and typical values."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from rfviz.assess.description.differences import letter
 from rfviz.assess.description.traits import Trait, effects, strongest
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.table.features import Features
@@ -15,7 +13,6 @@ from rfviz.table.reported import ReportedTable
 
 N_TRAITS = 4
 MAX_COMPARED = 200
-NAME_LENGTH = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +20,6 @@ class Profiles:
     traits: list[list[Trait]]  # per cluster, among the columns that shaped the clusters
     effects: pd.DataFrame  # all profiled columns × clusters, the most separating first
     shaping: list[str]  # the columns that shaped the clusters, in that order
-    suggested_names: list[str]
 
 
 def profile(
@@ -37,34 +33,13 @@ def profile(
     ]
     order = np.argsort(-(effect**2).mean(axis=1).round(9), kind="stable")
     ordered = pd.DataFrame(effect, index=compared.names).iloc[order]
-    return Profiles(
-        traits, ordered, ordered.index[shaped[order]].tolist(), _names(traits, clustering.sizes)
-    )
-
-
-def _names(traits: list[list[Trait]], sizes: np.ndarray) -> list[str]:
-    """One trait, or two if they are short; more only to tell two clusters apart."""
-
-    def name(i: int, length: int) -> str:
-        joined = ", ".join(trait.label for trait in traits[i][:length]) or "nothing distinctive"
-        worded = not (traits[i] and traits[i][0].is_level)
-        return "Outlier" if sizes[i] == 1 else joined[0].upper() + joined[1:] if worded else joined
-
-    lengths = [2 if len(name(i, 2)) <= NAME_LENGTH else 1 for i in range(len(traits))]
-    for _ in range(N_TRAITS - 1):
-        counts = Counter(name(i, n) for i, n in enumerate(lengths))
-        lengths = [n + (counts[name(i, n)] > 1) for i, n in enumerate(lengths)]
-    names = [name(i, n) for i, n in enumerate(lengths)]
-    return [
-        f"{own} ({letter(names[:i].count(own))})" if names.count(own) > 1 else own
-        for i, own in enumerate(names)
-    ]
+    return Profiles(traits, ordered, ordered.index[shaped[order]].tolist())
 
 
 def typical_values(
     shown: ReportedTable, columns: Sequence[str], labels: np.ndarray, clusters: Sequence[int]
 ) -> pd.DataFrame:
-    """(columns, clusters) text: the median, or the commonest level with its share."""
+    """Return (columns, clusters) text: the median, or the commonest level with its share."""
     cells = [[shown[name].of(labels == i).typical for i in clusters] for name in columns]
     return pd.DataFrame(cells, index=list(columns), columns=range(len(clusters)))
 
@@ -72,7 +47,7 @@ def typical_values(
 def compare(
     compared: Features, shown: ReportedTable, labels: np.ndarray, first: int, second: int
 ) -> pd.DataFrame:
-    """Two clusters' typical values and their difference, greatest first."""
+    """Return two clusters' typical values and their difference, greatest first."""
     pair = np.select([labels == first, labels == second], [0, 1], -1)
     both = compared.rows(pair >= 0)
     difference = pd.Series(np.abs(effects(both, pair[pair >= 0], 2)).max(axis=1), both.names)

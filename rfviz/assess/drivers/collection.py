@@ -5,9 +5,15 @@ import re
 import numpy as np
 import pandas as pd
 
-from rfviz import text
-from rfviz.assess.drivers.scene import FEWEST_ROWS, Driver, Kind, Scene, indicators
-from rfviz.core.statistics import eta_squared
+from rfviz.assess.drivers.inputs import (
+    FEWEST_ROWS,
+    MOST_LEVELS,
+    ConfounderInputs,
+    Driver,
+    Kind,
+    level_scores,
+)
+from rfviz.core.statistics import cross_table, eta_squared
 from rfviz.table.options import ROW_ORDER
 from rfviz.table.reading.draft import name_words
 from rfviz.table.table import Column
@@ -20,134 +26,102 @@ _BATCH = re.compile(
 _PLACE = re.compile(r"(site|station|hospital|clinic)( (id|name|code))?")
 _FOLLOWS = 0.6  # of the variance, beyond chance
 _ONE_CLUSTER_EACH = 0.8
-_MOST_STRETCHES = 12
 _FEW_SITES = 2
 
 
-def _score(scene: Scene, values: np.ndarray, *, in_order: bool) -> float:
-    """How well the column tells some cluster, or the clusters tell the column."""
+def _follows(inputs: ConfounderInputs, values: np.ndarray, *, in_order: bool) -> bool:
+    """Return whether the values predict some cluster well, or the clusters predict the values."""
     known = ~np.isnan(values)
-    values, members = values[known], scene.members[known]
-    n_distinct, n_stretches = (
-        len(np.unique(values)),
-        min(_MOST_STRETCHES, len(values) // FEWEST_ROWS),
-    )
+    values = values[known]
+    n_distinct = len(np.unique(values))
+    n_stretches = min(MOST_LEVELS, len(values) // FEWEST_ROWS)
     if n_distinct < 2 or n_stretches < 2 or (not in_order and 2 * n_distinct > len(values)):
-        return 0.0
+        return False
     ranks = pd.Series(values).rank().to_numpy()
-    groups = (
-        np.ceil(ranks * n_stretches / len(ranks))
-        if in_order and n_distinct > n_stretches
-        else values
-    )
+    is_binned = in_order and n_distinct > n_stretches
+    groups = np.ceil(ranks * n_stretches / len(ranks)) if is_binned else values
+    members = inputs.members[known]
     sizes = members.sum(axis=0)
     large = (sizes >= max(FEWEST_ROWS, 0.03 * len(values))) & (sizes < len(values))
     of_clusters = eta_squared(members[:, large].astype(float), groups).max(initial=0)
-    told = ranks[:, None] if in_order else indicators(values, _MOST_STRETCHES)
-    return max(float(of_clusters), float(eta_squared(told, scene.labels[known]).mean()))
+    scores = ranks[:, None] if in_order else level_scores(values)
+    return max(of_clusters, eta_squared(scores, inputs.labels[known]).mean()) >= _FOLLOWS
 
 
-def _follows(scene: Scene, column: Column) -> bool:
-    return _score(scene, column.values[scene.rows], in_order=not column.levels) >= _FOLLOWS
+def _follows_column(inputs: ConfounderInputs, column: Column) -> bool:
+    return _follows(inputs, column.values[inputs.rows], in_order=not column.levels)
 
 
-def _driver(scene: Scene, kind: Kind, name: str, sentence: str) -> Driver:
-    if scene.selection.roles.get(name) == "use":
-        changes = scene.without([name])
-        return Driver(kind, sentence, "Cluster without it" if changes else "", changes)
-    has_numbers = any(not variable.levels for variable in scene.features.variables)
-    if not has_numbers or name == scene.adjustment.levelling.by:
-        return Driver(kind, sentence)
-    return Driver(kind, sentence, "Take those differences out", {"level_by": name})
+def _driver(inputs: ConfounderInputs, kind: Kind, name: str, count: int = 0) -> Driver:
+    """Return a driver whose remedy is to stop clustering on the column, or else to level by it."""
+    has_numbers = any(not variable.levels for variable in inputs.features.variables)
+    can_level = has_numbers and name != inputs.adjustment.levelling.by
+    if kind == "site" and inputs.compares_sites:
+        changes = {}
+    elif inputs.selection.roles.get(name) == "use":
+        changes = inputs.without([name])
+    else:
+        changes = {"level_by": name} if can_level else {}
+    return Driver(kind, changes, (name,), count=count)
 
 
-def _named(scene: Scene, matches: re.Pattern[str]) -> list[Column]:
-    """Of the columns in use only the categories: a number called "Order value" is a measurement."""
-    roles = scene.selection.roles
-    about = [c for c in scene.table.columns if c.levels or roles[c.name] in ("describe", "id")]
+def _named(inputs: ConfounderInputs, pattern: re.Pattern[str]) -> list[Column]:
+    """Return the columns so named. A number in use, such as "Order value", is a measurement."""
+    roles = inputs.selection.roles
+    about = [c for c in inputs.table.columns if c.levels or roles[c.name] in ("describe", "id")]
     about = [c for c in about if c.kind != "date" and c.part != "option" and not c.ordered]
-    return [
-        c
-        for c in about
-        if roles[c.name] != "ignore" and matches.fullmatch(" ".join(name_words(c.name)))
-    ]
+    about = [c for c in about if roles[c.name] != "ignore"]
+    return [c for c in about if pattern.fullmatch(" ".join(name_words(c.name)))]
 
 
-def batch(scene: Scene) -> list[Driver] | None:
-    handled = []
-    if scene.adjustment.levelled_unasked:
-        name = scene.label(scene.adjustment.levelling.by)
-        sentence = (
-            f"The measurements differed from batch to batch ({name}). That was taken out first."
-        )
-        handled = [Driver("batch", sentence, "Leave it in", {"level_by": ""}, is_handled=True)]
-    candidates = _named(scene, _BATCH)
+def batch(inputs: ConfounderInputs) -> list[Driver] | None:
+    if not (candidates := _named(inputs, _BATCH)):
+        return None
     for column in candidates:
-        if _follows(scene, column):
-            sentence = (
-                f"The clusters follow {scene.label(column.name)}, so they may reflect the batch: "
-                "how the rows were collected or measured, and not what they are."
-            )
-            return [_driver(scene, "batch", column.name, sentence)]
-    return handled if candidates else None
+        if _follows_column(inputs, column):
+            return [_driver(inputs, "batch", column.name)]
+    handled = Driver("batch", {"level_by": ""}, (inputs.adjustment.levelling.by,), is_handled=True)
+    return [handled] if inputs.adjustment.levelled_unasked else []
 
 
-def date(scene: Scene) -> list[Driver] | None:
-    dates = [
-        c
-        for c in scene.table.columns
-        if c.kind == "date" and scene.selection.roles[c.name] == "describe"
-    ]
-    for column in sorted(dates, key=lambda c: c.name != scene.visits.date):
-        if _follows(scene, column):
-            sentence = (
-                f"The clusters follow the date ({scene.label(column.name)}): either things "
-                "changed, or the way of measuring them did."
-            )
-            return [_driver(scene, "date", column.name, sentence)]
+def date(inputs: ConfounderInputs) -> list[Driver] | None:
+    roles = inputs.selection.roles
+    dates = [c for c in inputs.table.columns if c.kind == "date" and roles[c.name] == "describe"]
+    for column in sorted(dates, key=lambda c: c.name != inputs.visits.date):
+        if _follows_column(inputs, column):
+            return [_driver(inputs, "date", column.name)]
     return [] if dates else None
 
 
-def order(scene: Scene) -> list[Driver] | None:
-    if scene.visits.repeated:
+def order(inputs: ConfounderInputs) -> list[Driver] | None:
+    if inputs.visits.repeated:
         return None  # a file is sorted by site or by date, and those have their own tests
-    positions = scene.rows.astype(float)
-    if _score(scene, positions, in_order=True) < _FOLLOWS:
+    if not _follows(inputs, inputs.rows.astype(float), in_order=True):
         return []
-    for column in scene.table.columns:
-        if 1 < len(column.levels) <= _MOST_STRETCHES and not column.missing[scene.rows].any():
-            n_changes = np.count_nonzero(np.diff(column.values[scene.rows]))
-            if n_changes < 2 * len(column.levels) and _follows(scene, column):
+    for column in inputs.table.columns:
+        if 1 < len(column.levels) <= MOST_LEVELS and not column.missing[inputs.rows].any():
+            n_changes = np.count_nonzero(np.diff(column.values[inputs.rows]))
+            if n_changes < 2 * len(column.levels) and _follows_column(inputs, column):
                 return None  # the file is sorted by a class, which explains it
-    sentence = (
-        "The clusters follow the order of the rows in the file. That is harmless if the file is "
-        "sorted by what you are looking for; otherwise something drifted, or files were joined."
-    )
-    return [_driver(scene, "row_order", ROW_ORDER, sentence)]
+    return [_driver(inputs, "row_order", ROW_ORDER)]
 
 
-def site(scene: Scene) -> list[Driver] | None:
-    """Real groups of sites also keep each site together, but they hold many sites."""
-    few = _named(scene, _PLACE)
-    column = scene.table[scene.visits.site] if scene.visits.repeated else next(iter(few), None)
-    if column is None:
+def site(inputs: ConfounderInputs) -> list[Driver] | None:
+    """Find clusters that are single sites. Real groups keep sites together too, but hold many."""
+    places = _named(inputs, _PLACE)
+    if not (inputs.visits.repeated or places):
         return None
-    sites = pd.factorize(column.values[scene.rows])[0]
-    if 2 * (sites.max() + 1) > len(sites):
+    column = inputs.table[inputs.visits.site] if inputs.visits.repeated else places[0]
+    sites = pd.factorize(column.values[inputs.rows])[0]
+    n_sites = int(sites.max()) + 1
+    if 2 * n_sites > len(sites):
         return None
-    large = scene.members[:, scene.members.sum(axis=0) >= FEWEST_ROWS]
-    if not large.shape[1] or eta_squared(large.astype(float), sites).mean() < _ONE_CLUSTER_EACH:
+    large = inputs.sizes >= FEWEST_ROWS
+    members = inputs.members[:, large].astype(float)
+    if not large.any() or eta_squared(members, sites).mean() < _ONE_CLUSTER_EACH:
         return []
-    counts = np.sort(
-        [np.bincount(sites[m] + 1, minlength=sites.max() + 2) for m in large.T], axis=1
-    )
+    counts = np.sort(cross_table(inputs.labels, sites + 1, len(large))[large], axis=1)
     of_few = counts[:, -_FEW_SITES:].sum(axis=1) >= 0.9 * counts.sum(axis=1)
-    if scene.has_groups and of_few.mean() < 0.5:
+    if inputs.has_groups and of_few.mean() < 0.5:
         return []
-    sentence = (
-        f"The clusters follow the site ({scene.label(column.name)}): the samples of each resemble "
-        f"one another, so the evidence is {text.count(sites.max() + 1, 'site')} and no more."
-    )
-    if scene.compares_sites:
-        return [Driver("site", sentence)]
-    return [_driver(scene, "site", column.name, sentence)]
+    return [_driver(inputs, "site", column.name, n_sites)]

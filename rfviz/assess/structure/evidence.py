@@ -9,7 +9,7 @@ import numpy as np
 from scipy import linalg
 
 from rfviz.assess.structure import null_tables
-from rfviz.assess.structure.clumps import Clumps
+from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.core import progress
 from rfviz.core.eigen import leading_of
 from rfviz.core.forest.column_plan import best_log_scale, link_scores, plan_scaled
@@ -62,11 +62,11 @@ class _Screened:
     uniform: np.ndarray  # share of each column's synthetic values that are drawn evenly
 
 
-def gather(observed: Features, rng: np.random.Generator, clumps: Clumps | None = None) -> Evidence:
-    """Measure the structure of a table. With `clumps`, that is done on one row of each site."""
-    drawn = _drawn_rows(len(observed.values), clumps, rng)
+def gather(observed: Features, sites: SiteGroups | None, rng: np.random.Generator) -> Evidence:
+    """Measure the structure of a table. With `sites`, that is done on one row of each site."""
+    drawn = _drawn_rows(len(observed.values), sites, rng)
     sample = observed.rows(drawn)
-    sites = clumps and clumps.of(drawn)
+    sites = sites and sites.of(drawn)
     n_independent = sites.count if sites else len(drawn)
     head = sample.values[:JUDGED_ROWS]
     varying = rng.permutation(np.flatnonzero(np.fmax.reduce(head) > np.fmin.reduce(head)))
@@ -86,11 +86,11 @@ def gather(observed: Features, rng: np.random.Generator, clumps: Clumps | None =
     return Evidence(costs[0], costs[1], splits[0], splits[1], shared, n_judged)
 
 
-def _drawn_rows(n_rows: int, clumps: Clumps | None, rng: np.random.Generator) -> np.ndarray:
+def _drawn_rows(n_rows: int, sites: SiteGroups | None, rng: np.random.Generator) -> np.ndarray:
     """Return rows in random order, but with one row of each site before any second one."""
     order = rng.permutation(n_rows)
-    if clumps:
-        firsts = clumps.one_each(rng)
+    if sites:
+        firsts = sites.one_each(rng)
         order = np.concatenate([firsts, order[~np.isin(order, firsts)]])
     return order[:SCREENED_ROWS]
 
@@ -115,7 +115,7 @@ def _screen(scaled: np.ndarray, n_levels: np.ndarray, rng: np.random.Generator) 
 
 
 def _samples_then_nulls(
-    screened: _Screened, sites: Clumps | None, rng: np.random.Generator
+    screened: _Screened, sites: SiteGroups | None, rng: np.random.Generator
 ) -> list[np.ndarray]:
     """Return the cut costs and the splits: of samples of the rows, and then of null tables."""
     root = null_tables.latent_root(screened.values, rng)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -12,8 +13,22 @@ from rfviz.assess.structure.evidence import MAX_K, Evidence
 from rfviz.core.cluster.refined import spectrum
 from rfviz.core.forest.growing import Forest
 
-GAP_FLOOR = 0.3  # added to every cost, so that two costs near zero count as equal
-WIDE_GAP = 0.2
+Reason = Literal[
+    "gaps",
+    "gaps_or_more",  # the count stops at the most clusters allowed
+    "faint_gaps",
+    "plain_gaps",
+    "wide_eigengap",
+    "widest_eigengap",
+    "some_trials",  # it has the widest eigengap on some samples or standards
+    "bimodal",
+    "segments",  # there are no groups, and it has the widest eigengap of the small numbers
+    "guide",
+    "peaks",  # of one column; only in projects of release 0.1
+]
+
+EIGENVALUE_FLOOR = 0.3  # added to every cost, so that two costs near zero count as equal
+WIDE_EIGENGAP = 0.2
 MOST_SEGMENTS = 5  # without groups no k is right, and a few segments are more use than many
 MOST_OFFERED = 3
 
@@ -21,94 +36,78 @@ MOST_OFFERED = 3
 @dataclass(frozen=True)
 class Suggestion:
     k: int
-    reason: str
-    gaps: dict[int, float]  # by k
-    others: dict[int, str] = field(default_factory=dict)  # by k, its reason
+    reason: Reason
+    eigengaps: dict[int, float]  # by k
+    others: dict[int, Reason] = field(default_factory=dict)  # by k, its reason
     close: bool = False  # whether another seed could well have suggested another
-
-    @property
-    def alternatives(self) -> list[str]:
-        return [f"Also worth a look: {k}. {reason}" for k, reason in self.others.items()]
-
-    @property
-    def in_words(self) -> str:
-        return self.reason + (" This is a close call." if self.close else "")
+    peaks: tuple[str, int] = ("", 0)  # for that reason: the column, and how many it has
 
 
-def _gaps(costs: np.ndarray) -> dict[int, float]:
-    steps = np.diff(np.log(costs + GAP_FLOOR).mean(axis=0))[1:]
+def _eigengaps(costs: np.ndarray) -> dict[int, float]:
+    steps = np.diff(np.log(costs + EIGENVALUE_FLOOR).mean(axis=0))[1:]
     return dict(enumerate(steps.tolist(), 2))
 
 
-def _widest(gaps: dict[int, float], most: int) -> int:
-    return max((k for k in gaps if k <= most), key=gaps.__getitem__, default=2)
+def _widest(eigengaps: dict[int, float], most: int) -> int:
+    return max((k for k in eigengaps if k <= most), key=eigengaps.__getitem__, default=2)
 
 
-def _last_wide(gaps: dict[int, float], most: int, leniency: float) -> int:
-    """A small group opens a narrower gap than the large ones before it."""
-    widest = _widest(gaps, most)
-    least = max(WIDE_GAP, gaps[widest] / 2) / leniency
-    return max((k for k, gap in gaps.items() if k <= most and gap >= least), default=widest)
+def _last_wide(eigengaps: dict[int, float], most: int, leniency: float) -> int:
+    """Return the last k with a wide eigengap. A small group's is narrower than the large ones'."""
+    widest = _widest(eigengaps, most)
+    least = max(WIDE_EIGENGAP, eigengaps[widest] / 2) / leniency
+    return max((k for k in eigengaps if k <= most and eigengaps[k] >= least), default=widest)
 
 
 def suggest(
     evidence: Evidence, islands: Islands, most: int, all_gaps: Callable[[int], bool]
 ) -> Suggestion:
-    """`all_gaps` says whether every border is a gap, with so many clusters.
+    """Suggest a number of clusters. `all_gaps` says whether every border is a gap with so many.
 
     Gaps in the values are proof, so their count may exceed `most`. The forests also see groups in
     categories, but they halve a long group readily, so beside gaps they need gaps of their own.
     """
-    margin, split = verdict.separation(evidence)[1], verdict.split(evidence)
+    margin = verdict.separation(evidence)[1]
+    bimodality = verdict.bimodality(evidence)
 
     def by_forests(costs: np.ndarray, leniency: float = 1) -> int:
         if margin * leniency >= 1:
-            return _last_wide(_gaps(costs), most, leniency)
-        return _widest(_gaps(costs), min(most, MOST_SEGMENTS))
+            return _last_wide(_eigengaps(costs), most, leniency)
+        return _widest(_eigengaps(costs), min(most, MOST_SEGMENTS))
 
     def chosen(costs: np.ndarray, n_islands: int, leniency: float = 1) -> int:
-        cleanest, separate = by_forests(costs, leniency), margin * leniency >= 1
+        cleanest = by_forests(costs, leniency)
+        separate = margin * leniency >= 1
         if n_islands > 1 and not (separate and cleanest > n_islands and all_gaps(cleanest)):
             return n_islands
-        return 2 if split * leniency >= 1 and not separate else cleanest
+        return 2 if bimodality * leniency >= 1 and not separate else cleanest
 
-    costs, count = evidence.cut_costs, islands.count
-    k, cleanest = chosen(costs, count), by_forests(costs)
+    costs = evidence.cut_costs
+    k = chosen(costs, islands.count)
+    cleanest = by_forests(costs)
+    is_wide = margin >= 1 and _eigengaps(costs)[cleanest] >= WIDE_EIGENGAP
     # What it would be on one sample, or with each standard a little higher or lower.
-    trials = Counter(
-        [
-            *(chosen(one[None], count) for one in costs),
-            *(chosen(costs, other) for other in (islands.fewest, islands.most)),
-            *(chosen(costs, count, leniency) for leniency in (1 / verdict.CLOSE, verdict.CLOSE)),
-        ]
-    )
-    rivals = [n for n, _ in trials.most_common()]
+    trials = Counter(chosen(one[None], islands.count) for one in costs)
+    trials.update(chosen(costs, count) for count in (islands.fewest, islands.most))
+    trials.update(chosen(costs, islands.count, x) for x in (1 / verdict.CLOSE, verdict.CLOSE))
 
-    wide = margin >= 1 and _gaps(costs)[cleanest] >= WIDE_GAP
-
-    def reason(n: int) -> str:
-        if n == count:
-            return (
-                f"Real gaps part the rows into {n} "
-                f"groups{' or more' if n == most != MAX_K else ''}."
-            )
+    def reason(n: int) -> Reason:
+        if n == islands.count:
+            return "gaps_or_more" if n == most != MAX_K else "gaps"
         if n in (islands.fewest, islands.most):
-            which = "If faint gaps count too" if n > count else "If only the plainest gaps count"
-            return f"{which}, there are {n} groups."
-        if n == cleanest and wide:
-            return f"After {n} clusters, the rows are much harder to cut once more."
-        if n == k != cleanest:
-            return "Along a main trend, the rows fall into two."
-        if n == k and max(margin, split) < 1:
-            return f"No number is the true one here. Among the small ones, {n} cuts most cleanly."
-        return f"The forests cut most cleanly into {n}{' in some trials' if n != cleanest else ''}."
+            return "faint_gaps" if n > islands.count else "plain_gaps"
+        if n != cleanest:
+            return "bimodal" if n == k else "some_trials"
+        if is_wide:
+            return "wide_eigengap"
+        return "segments" if n == k and max(margin, bimodality) < 1 else "widest_eigengap"
 
-    offered = [n for n in dict.fromkeys([k, *rivals, *[cleanest] * wide, count]) if n > 1]
+    candidates = [k, *dict(trials.most_common()), *[cleanest] * is_wide, islands.count]
+    offered = [n for n in dict.fromkeys(candidates) if n > 1]
     others = {n: reason(n) for n in offered[1:MOST_OFFERED]}
-    return Suggestion(k, reason(k), _gaps(evidence.cut_costs), others, set(rivals) != {k})
+    return Suggestion(k, reason(k), _eigengaps(costs), others, close=set(trials) != {k})
 
 
 def suggest_guided(forest: Forest, most: int) -> Suggestion:
-    gaps = _gaps(np.maximum(1 - spectrum(forest.proximity, MAX_K + 1)[0], 0)[None])
-    k = _widest(gaps, most)
-    return Suggestion(k, f"The guided forests cut most cleanly into {k}.", gaps)
+    eigengaps = _eigengaps(np.maximum(1 - spectrum(forest.proximity, MAX_K + 1)[0], 0)[None])
+    return Suggestion(_widest(eigengaps, most), "guide", eigengaps)

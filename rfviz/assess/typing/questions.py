@@ -4,10 +4,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from rfviz.table.reading.grid import as_mask
+from rfviz.table.reading.numbers import PLAIN
 from rfviz.table.table import ABOVE, BELOW, Column
 
 MOST_BINS = 32
+CENSORED = {"<": -np.inf, ">": np.inf}  # what a cell that starts so compares as
+_MOST_SPELLED_OUT = 40  # cells that are no plain numbers
 _LONGEST_LEVEL = 200  # characters: a spreadsheet's formula takes no longer text
 
 
@@ -26,7 +32,7 @@ class Question:
         return values < self.cut if self.relation == "under" else values >= self.cut
 
     def in_words(self, column: Column, label: str, answer: bool = True) -> str:
-        """`label` is the column's, without its unit."""
+        """Return an answer as a condition. `label` is the column's, without its unit."""
         if self.relation == "in":
             yes = [level for level in column.levels if level in self.levels]
             no = [level for level in column.levels if level not in self.levels]
@@ -38,9 +44,7 @@ class Question:
             return f"{label} is {'not ' if negated else ''}{listed}"
         under = (self.relation == "under") == answer
         measured = np.where(column.censored, np.nan, column.values)
-        points = np.unique(
-            measured[(measured < self.cut) if under else (measured >= self.cut)][:5_000]
-        )
+        points = np.unique(measured[measured < self.cut if under else measured >= self.cut][:5_000])
         if (column.censored == BELOW).any() and not (measured < self.cut).any():
             return f"{label} is {'not ' if under else ''}detected"
         if len(points) == 1 and not column.censored.any():
@@ -54,6 +58,32 @@ def comparable(column: Column, rows: np.ndarray) -> np.ndarray:
     """Return the values to compare with a cut. A non-detect is under any, whatever its limit."""
     censored = column.censored[rows]
     return np.select([censored == BELOW, censored == ABOVE], [-np.inf, np.inf], column.values[rows])
+
+
+def irregular_cells(column: Column) -> dict[str, float] | None:
+    """Return the value of each cell that does not read as it, with NaN for a missing one.
+
+    None means that the cells alone do not give the values, or that there are too many to list.
+    """
+    if column.part == "option":  # only its ticks are asked about
+        return {}
+    encoded = pc.utf8_trim(column.cells, " ").fill_null("").dictionary_encode()
+    cells = encoded.dictionary
+    positions = encoded.indices.to_numpy()
+    by_row = comparable(column, np.arange(len(positions)))
+    values = np.empty(len(cells))
+    values[positions] = by_row
+    if not np.array_equal(values[positions], by_row, equal_nan=True):
+        return None
+    is_plain = as_mask(pc.match_substring_regex(cells, PLAIN))
+    literal = np.full(len(cells), np.nan)
+    literal[is_plain] = pc.replace_substring(cells.filter(is_plain), ",", ".").cast(pa.float64())
+    for sign, value in CENSORED.items():
+        literal[as_mask(pc.starts_with(cells, sign))] = value
+    odd = np.flatnonzero(literal != values)
+    found = dict(zip(cells.take(odd).to_pylist(), values[odd].tolist(), strict=True))
+    blank = found.pop("", np.nan)
+    return found if np.isnan(blank) and (column.levels or len(found) <= _MOST_SPELLED_OUT) else None
 
 
 def can_be_asked(column: Column) -> bool:

@@ -17,6 +17,8 @@ from rfviz.present.figures.style import colour
 from rfviz.present.sections.registry import section
 from rfviz.present.slides import OTHERS, PLAIN
 from rfviz.present.summary import Card, Summary
+from rfviz.present.wording.outcomes import show
+from rfviz.present.wording.typing import record
 
 MAX_SIDE_BY_SIDE = 12  # clusters
 N_COMPARED = 11  # figures, on that slide
@@ -46,7 +48,7 @@ def side_by_side(document: Document) -> Iterator[Part]:
         figures[f"Share of {amount.label}"] = list(map(text.percent, amount.shares_of_total))
     for outcome in summary.leading_outcomes[:2]:
         label = outcome.label + ("" if outcome.is_rate else ", mean")
-        figures[label] = list(map(outcome.show, outcome.values))
+        figures[label] = [show(outcome, value) for value in outcome.values]
     rows = [[title, *cells] for title, cells in figures.items()]
     shades = [["#FFFFFF"] * len(row) for row in rows]
     shaping = document.get(stages.profiles).shaping[: len(summary.typical)]
@@ -69,8 +71,8 @@ def side_by_side(document: Document) -> Iterator[Part]:
 def telling_columns(document: Document) -> list[str]:
     """Return the columns in use, each cluster's leading traits first, so that all have a mark."""
     profiles = document.get(stages.profiles)
-    leading = [traits[i].column for i in range(2) for traits in profiles.traits if len(traits) > i]
-    return list(dict.fromkeys([*leading, *profiles.shaping]))
+    leading = [traits[i] for i in range(2) for traits in profiles.traits if len(traits) > i]
+    return list(dict.fromkeys([*(trait.variable.name for trait in leading), *profiles.shaping]))
 
 
 @section("cards", "report")
@@ -82,7 +84,7 @@ def cards(document: Document) -> Iterator[Part]:
 def card_part(summary: Summary, card: Card) -> Part:
     stability = "" if card.stability is None else card.stability_text
     facts = (card.size_text, stability, card.medoid and f"most central: {card.medoid}")
-    rule = [Text(f"{card.rule.words}.", "Rule:", card.rule.record)] if card.rule else []
+    rule = [Text(f"{card.rule.words}.", "Rule:", record(card.rule))] if card.rule else []
     blocks = [*_description(summary, card), *rule]
     return Part(card.name, blocks, " · ".join(filter(None, facts)), colour(card.number - 1), "card")
 

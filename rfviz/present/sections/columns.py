@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rfviz.analysis import stages
-from rfviz.assess.description import differences, markers
+from rfviz.assess.description import markers
 from rfviz.present.blocks import Bars, Chart, Part, Table, Text, quiet
 from rfviz.present.document import Document
 from rfviz.present.figures import profiles
@@ -11,7 +11,8 @@ from rfviz.present.figures.distributions import by_group
 from rfviz.present.figures.markers import marker_heatmap
 from rfviz.present.sections.clusters import telling_columns
 from rfviz.present.sections.registry import section
-from rfviz.present.summary import runs_from
+from rfviz.present.wording.differences import OF_MARKERS, OF_TESTED, marker_table
+from rfviz.present.wording.outcomes import exceedance_table, runs_from, sentence, show
 
 MAX_DESCRIBED = 15  # columns in the report
 MAX_OUTCOME_SLIDES = 3
@@ -30,7 +31,7 @@ def described(document: Document) -> Iterator[Part]:
     if len(table := document.differences(list(names[:MAX_DESCRIBED]))):
         weight = document.summary.weight
         weighted = f"Figures are weighted by {weight}." if weight else ""
-        about = quiet("These did not shape the clusters.", weighted, differences.OF_TESTED)
+        about = quiet("These did not shape the clusters.", weighted, OF_TESTED)
         yield Part("Described columns", [about, Table(table, 60, "figures")], look="loose")
 
 
@@ -44,10 +45,10 @@ def outcome_slides(document: Document) -> Iterator[Part]:
             f"Weighted by {summary.weight}." if summary.weight else "",
             f"Missing for {summary.noun.count(outcome.n_missing)}." if outcome.n_missing else "",
         )
-        lines = [Text(outcome.sentence(i), name) for i, name in enumerate(summary.names)]
+        lines = [Text(sentence(outcome, i), name) for i, name in enumerate(summary.names)]
         heading = "Share of the cluster" if outcome.is_rate else "Mean"
         values = [
-            v if outcome.is_rate else float(outcome.show(v).replace(",", "") or "nan")
+            v if outcome.is_rate else float(show(outcome, v).replace(",", "") or "nan")
             for v in outcome.values
         ]
         form = "0%" if outcome.is_rate else "General"
@@ -92,9 +93,7 @@ def overview(document: Document) -> Iterator[Part]:
     )
     yield Part("Markers of each cluster", [Chart(figure), quiet(about)])
     most = markers.MOST_LISTED if document.medium == "page" else max(3, 24 // summary.k)
-    yield Part(
-        "", [Table(markers.in_words(document.markers, summary.names, most)), quiet(markers.MEANING)]
-    )
+    yield Part("", [Table(marker_table(document.markers, summary.names, most)), quiet(OF_MARKERS)])
 
 
 @section("charts", "report")
@@ -123,7 +122,11 @@ def thresholds(document: Document) -> Iterator[Part]:
     for name, counts in document.get(stages.exceedances).items():
         title = f"{document.get(stages.table)[name].title} over {limits[name]:,.10g}"
         yield Part(
-            "", [Text(title, look="heading"), Table.by_cluster(counts.table(document.names))]
+            "",
+            [
+                Text(title, look="heading"),
+                Table.by_cluster(exceedance_table(counts, document.names)),
+            ],
         )
 
 

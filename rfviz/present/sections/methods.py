@@ -17,6 +17,7 @@ from rfviz.present.figures.heatmap import heatmap
 from rfviz.present.sections.registry import section
 from rfviz.present.sections.worksheets import COLUMN
 from rfviz.present.sheets import Heading
+from rfviz.present.wording import drivers, number_of_clusters, verdict
 from rfviz.present.wording.method import clustering_notes, forest_notes
 from rfviz.table.reasons import Cause
 from rfviz.table.table import Source
@@ -137,7 +138,7 @@ def paragraphs(document: Document) -> dict[str, str]:
         f"{name} {version(name)}" for name in ("scikit-learn", "numpy", "scipy", "pandas")
     )
     subsets = f"{len(document.get(stages.resamples_at_k)[0].rows):,} rows"
-    if document.get(stages.clumps):
+    if document.get(stages.site_groups):
         subsets = f"{stability.ROW_SHARE:.0%} of the {document.get(stages.visits).word}"
     paragraphs = {
         "File": [
@@ -186,14 +187,14 @@ def paragraphs(document: Document) -> dict[str, str]:
                 polished=POLISHED * bool(reassignment),
             ),
             f"The suggested number was {document.get(stages.suggestion).k}.",
-            document.get(stages.suggestion).in_words,
-            *document.get(stages.suggestion).alternatives,
+            number_of_clusters.reason(document.get(stages.suggestion)),
+            *number_of_clusters.alternatives(document.get(stages.suggestion)),
             *clustering_notes(document.get(stages.clustering)),
         ],
         "Verdict": [
-            document.get(stages.verdict).evidence,
-            document.get(stages.verdict).borders,
-            document.get(stages.drivers).all_clear,
+            verdict.evidence(document.get(stages.verdict), document.get(stages.noun)),
+            verdict.borders(document.get(stages.verdict)),
+            drivers.all_clear(document.get(stages.drivers)),
         ],
         "Stability": [
             f"The forests were regrown on {stability.N_RESAMPLES} random subsets of "
@@ -207,7 +208,7 @@ def paragraphs(document: Document) -> dict[str, str]:
             f"q = {differences.CLAIMED}. Letters mark pairs that differ at 5%, after Bonferroni's "
             "adjustment.",
             "The tests and intervals allow for the weights." if settings.weight else "",
-            "The tests use one sample of each site." if document.get(stages.clumps) else "",
+            "The tests use one sample of each site." if document.get(stages.site_groups) else "",
         ]
         * bool(len(document.get(stages.differences).tests)),
         "Software": [f"rfviz {__version__}, Python {platform.python_version()}, {libraries}."],

@@ -12,6 +12,7 @@ from rfviz.present.document import Document
 from rfviz.present.figures.style import colour
 from rfviz.present.sections.registry import section
 from rfviz.present.sheets import MAX_TEXT, SHARE, Heading, SheetWriter
+from rfviz.present.wording.drivers import all_clear
 
 
 @section("", "report")
@@ -19,7 +20,7 @@ def finding(document: Document) -> Iterator[Part]:
     summary = document.summary
     verdict, *rest = summary.finding
     blocks = [Text(lead=verdict), Text(" ".join(rest)), *map(Text, summary.cautions)]
-    yield Part("", [*blocks, quiet(summary.drivers.all_clear)], look="finding")
+    yield Part("", [*blocks, quiet(all_clear(document.get(stages.drivers)))], look="finding")
     figures = {
         summary.noun.many.capitalize(): [f"{card.size:,}" for card in summary.clusters],
         "Share": [text.percent(card.share) for card in summary.clusters],

@@ -15,6 +15,7 @@ from rfviz.present.figures.typing import outline
 from rfviz.present.sections.registry import section
 from rfviz.present.sheets import Heading, SheetWriter, typed_cells
 from rfviz.present.typing import formula, preparation
+from rfviz.present.wording import typing as wording
 
 MAX_TYPED = 20_000  # rows
 MAX_FORMULA = 7_500  # characters: Excel takes 8,192
@@ -23,9 +24,10 @@ START = "Start at the top, and follow the answers."
 
 def tree_part(document: Document) -> Part:
     tool = document.get(stages.typing)
-    about = quiet(START, tool.about, preparation(document.analysis))
+    about = quiet(START, wording.about(tool), preparation(document.analysis))
     return Part(
-        tool.finding(document.get(stages.noun)), [Tree(outline(tool, document.names)), about]
+        wording.finding(tool, document.get(stages.noun)),
+        [Tree(outline(tool, document.names)), about],
     )
 
 
@@ -54,11 +56,13 @@ def tree_slide(document: Document) -> Iterator[Part]:
     ]
     notes = [
         Text(", ".join(placed), "Placed right"),
-        Text(tool.about, "How to read that"),
+        Text(wording.about(tool), "How to read that"),
         Text(preparation(document.analysis), "Before using it"),
     ]
     yield Part(
-        tool.finding(document.summary.noun), [Tree(outline(tool, document.names)), *notes], START
+        wording.finding(tool, document.summary.noun),
+        [Tree(outline(tool, document.names)), *notes],
+        START,
     )
 
 
@@ -86,7 +90,7 @@ def _sheet(document: Document, template: str, writer: SheetWriter, name: str) ->
         for i, value in enumerate(typed_cells(column.take(rows)), 1):
             writer.cell(sheet, i, j, value)
     notes = [
-        f"{tool.finding(document.get(stages.noun))}. {tool.about}",
+        f"{wording.finding(tool, document.get(stages.noun))}. {wording.about(tool)}",
         "Type or paste other rows under the headings, and fill column A down.",
         preparation(document.analysis),
         *document.names,

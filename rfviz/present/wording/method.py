@@ -3,11 +3,14 @@
 import numpy as np
 
 from rfviz import text
+from rfviz.assess.accuracy import ColumnAccuracy
+from rfviz.assess.diagnostics import Diagnostics
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.space import Partition, Placement
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.task import DRAWS_PER_TREE
 from rfviz.core.params import Imputer
+from rfviz.present.wording import numbers
 
 IMPUTER_NAMES: dict[Imputer, str] = {
     "missforest": "missForest",
@@ -38,6 +41,38 @@ def imputation_notes(imputer: Imputer, n_filled: np.ndarray, guide: str | None =
     cells = text.count(int(n_filled.sum()), "gap")
     columns = text.count(int(np.count_nonzero(n_filled)), "column")
     return [f"Filled {cells} in {columns} with {IMPUTER_NAMES[imputer]}{_guided_by(guide)}."]
+
+
+def filling_error(column: ColumnAccuracy, error: float) -> str:
+    if column.variable.levels:
+        return f"{text.percent(error)} wrong"
+    return f"± {text.number(float(f'{error:.3g}'))} {column.variable.unit}".strip()
+
+
+def filling_accuracy(accuracy: dict[str, ColumnAccuracy]) -> str:
+    gain = float(np.median([column.gain for column in accuracy.values()]))
+    than = f"{text.percent(abs(gain))} {'lower' if gain >= 0 else 'higher'} than"
+    return (
+        f"On known values hidden as a test, the typical column's error was {than} with the median "
+        "or mode."
+    )
+
+
+def forest_finding(diagnostics: Diagnostics, forest: Forest) -> tuple[str, str]:
+    """Say whether the forests learned anything and have enough trees, and give the figures."""
+    learned = "a pattern" if diagnostics.learned else "little or nothing"
+    enough = "enough" if diagnostics.settled else "too few for a repeatable result"
+    guide = diagnostics.guide
+    why = (
+        f"{f'Predicting {guide}' if guide else 'Telling your rows from made-up ones'}, they get "
+        f"{text.percent(diagnostics.oob_error)} wrong, against "
+        f"{text.percent(diagnostics.chance_error)} for guessing."
+    )
+    if diagnostics.learned and not guide:
+        why += " So the columns are related; that alone does not show groups."
+    if not diagnostics.learned and forest.params.leaf_size > 1:
+        why += f" The leaf size of {forest.params.leaf_size:,} may be the cause."
+    return f"The forests learned {learned}, and {len(forest.trees):,} trees are {enough}.", why
 
 
 def made_by(forest: Forest, guide: str | None) -> str:
@@ -84,18 +119,15 @@ def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
     notes = _partition_notes(clustering.partition)
     for i, parts in enumerate(clustering.parts_of_each):
         if len(parts) > 1:
-            listed = text.listing(str(part + 1) for part in parts)
-            notes.append(
-                f"Cluster {i + 1} was made by merging {listed} of {clustering.n_parts} clusters."
-            )
+            merged = f"{numbers(parts)} of {clustering.n_parts} clusters"
+            notes.append(f"Cluster {i + 1} was made by merging {merged}.")
     if clustering.carried and clustering.k < clustering.n_parts:
         notes.append("Your merges were carried over, as the clusters are nearly the same.")
     if len(lone := np.flatnonzero(clustering.sizes == 1)):
-        numbers = text.listing(str(i + 1) for i in lone)
         notes.append(
-            f"Cluster {numbers} is a single row: an outlier, not a segment."
+            f"Cluster {numbers(lone)} is a single row: an outlier, not a segment."
             if len(lone) == 1
-            else f"Clusters {numbers} are single rows: outliers, not segments."
+            else f"Clusters {numbers(lone)} are single rows: outliers, not segments."
         )
     return (*notes, *remark_notes(clustering))
 

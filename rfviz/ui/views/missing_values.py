@@ -6,9 +6,9 @@ import streamlit as st
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.assess import accuracy
 from rfviz.core.params import DEFAULT_IMPUTER, Imputer
 from rfviz.present.figures import missing as figures
+from rfviz.present.wording.method import filling_accuracy, filling_error
 from rfviz.table import missingness
 from rfviz.ui.waiting import is_started, on_request, ready
 from rfviz.ui.widgets import SHARE, chart, known_column, labels, plain, remembered, setting
@@ -34,7 +34,7 @@ def filling(analysis: Analysis) -> bool:
     if not ready(stages.imputation, stages.accuracy):
         return False
     imputation, tested = analysis.get(stages.imputation), analysis.get(stages.accuracy)
-    compared = [accuracy.in_words(tested)] if tested and imputation.imputer != "median" else []
+    compared = [filling_accuracy(tested)] if tested and imputation.imputer != "median" else []
     st.markdown(plain(" ".join([*analysis.get(stages.filling).by_the_imputer, *compared])))
     return True
 
@@ -89,8 +89,8 @@ def _errors(analysis: Analysis) -> None:
             "Column": labels()(name),
             "Gaps": to_fill[name],
             "Values tested": len(column.true),
-            "Error": column.show(column.error),
-            "Error of the median or mode": column.show(column.baseline_error),
+            "Error": filling_error(column, column.error),
+            "Error of the median or mode": filling_error(column, column.baseline_error),
             "Error avoided": round(column.gain, 2),
         }
         for name, column in analysis.get(stages.accuracy).items()

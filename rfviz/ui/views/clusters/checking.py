@@ -5,11 +5,14 @@ import streamlit as st
 from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.assess import doubts, rivals, stability
+from rfviz.assess import rivals, stability
 from rfviz.assess.drivers import Driver
 from rfviz.present import tables
 from rfviz.present.figures import clusters as figures
 from rfviz.present.figures import maps
+from rfviz.present.wording import drivers as driver_words
+from rfviz.present.wording.doubts import doubtful_table
+from rfviz.present.wording.stability import RIVALS, likeness
 from rfviz.table.selection import possible_responses
 from rfviz.ui.frame import find_clusters
 from rfviz.ui.session import workspace
@@ -70,7 +73,7 @@ def doubtful(analysis: Analysis) -> None:
             else ""
         )
     )
-    if (table := doubts.listed(found, clustering, row_names, names)).empty:
+    if (table := doubtful_table(found, clustering, row_names, names)).empty:
         return
     left, right = st.columns([2, 3], gap="medium")
     with left:
@@ -135,14 +138,15 @@ def _other_choices(analysis: Analysis) -> None:
     )
     if not on_request("Try other choices", stages.rivals):
         return
-    found = rivals.compare(analysis.get(stages.rivals), analysis.get(stages.clustering))
+    compared = rivals.compare(analysis.get(stages.rivals), analysis.get(stages.clustering))
+    found = {RIVALS[rival]: agreement for rival, agreement in compared.items()}
     if not found:
         st.markdown("No other choice was tried with this many clusters.")
         return
     lines = [
         {
             "Choice": name,
-            "Clusters are": agreement.in_words,
+            "Clusters are": likeness(agreement),
             "Rows placed alike": text.percent(agreement.share_same),
             "Agreement": f"{agreement.adjusted_rand:.2f}",
         }
@@ -161,14 +165,13 @@ def drivers(analysis: Analysis) -> None:
 
     def remedy(driver: Driver) -> None:
         work = workspace()
-        work.change(lambda a: a.with_settings(**driver.applied_to(a.settings)))
+        work.change(lambda a: a.with_remedy(driver))
         work.reset_editor()
         find_clusters()
 
     for driver in analysis.get(stages.drivers).found:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(f":orange[:material/info:] {plain(driver.sentence)}", width="stretch")
-            if driver.remedy:
-                st.button(
-                    driver.remedy, key=f"remedy {driver.kind}", on_click=remedy, args=(driver,)
-                )
+            sentence = driver_words.sentence(driver, analysis.get(stages.labels))
+            st.markdown(f":orange[:material/info:] {plain(sentence)}", width="stretch")
+            if button := driver_words.remedy(driver):
+                st.button(button, key=f"remedy {driver.kind}", on_click=remedy, args=(driver,))

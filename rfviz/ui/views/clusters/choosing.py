@@ -8,9 +8,10 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import USUAL_MAX_K, most_compared
 from rfviz.analysis.staging import Stage
-from rfviz.assess import stability
+from rfviz.assess.stability import STABLE
 from rfviz.core.maps.layout import Map
 from rfviz.present.figures import choosing_k, clusters, maps
+from rfviz.present.wording import stability
 from rfviz.present.wording.method import clustering_notes, forest_notes
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import ready
@@ -102,7 +103,7 @@ def choosing(analysis: Analysis) -> None:
     chart(choosing_k.small_maps(chosen_map(analysis), fitted, scan.labels), "small maps")
     gap, silhouette, holds = st.columns(3, gap="medium")
     with gap:
-        gaps = pd.Series(analysis.get(stages.suggestion).gaps)
+        gaps = pd.Series(analysis.get(stages.suggestion).eigengaps)
         chart(choosing_k.over_k(gaps, "Eigenvalue gap", k), "gap")
         st.caption(
             "**Eigenvalue gap:** how much harder the rows are to cut once more. A peak marks a "
@@ -136,7 +137,7 @@ def choosing(analysis: Analysis) -> None:
                 chart(figure, "stability by k")
         st.caption(
             "**Stability:** how much of the weakest cluster is found again on part of the rows. "
-            f"From {stability.STABLE} it is stable."
+            f"From {STABLE} it is stable."
         )
     with st.expander("How they split", key="splitting open", on_change="rerun") as splitting:
         if splitting.open:

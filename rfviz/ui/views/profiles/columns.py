@@ -5,12 +5,13 @@ import streamlit as st
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.assess.description import columns
-from rfviz.assess.description import differences as found_differences
 from rfviz.assess.description.profiles import compare
 from rfviz.present import tables
 from rfviz.present.figures.distributions import MAX_DOTS, by_group
 from rfviz.present.sections.columns import BOXES
 from rfviz.present.summary import Summary
+from rfviz.present.wording.differences import MEANING, difference_table
+from rfviz.present.wording.outcomes import exceedance_table, outcome_table, percentile_table
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import bound, chart, download, plain, remembered
 
@@ -43,7 +44,7 @@ def differences(analysis: Analysis, summary: Summary) -> None:
     if len(pair) == 2:
         _two_clusters(analysis, summary, *pair)
         return
-    table = found_differences.in_words(
+    table = difference_table(
         found, analysis.get(stages.reported), names, MOST_SHOWN, intervals=intervals
     )
     first = min(FIRST_WIDTH, LETTER_WIDTH * (int(table["Column"].str.len().max()) + 3))
@@ -68,7 +69,7 @@ def differences(analysis: Analysis, summary: Summary) -> None:
         if found.table["column"].nunique() > MOST_SHOWN
         else ""
     )
-    st.caption(f"{found_differences.MEANING} Click a heading to sort.{cut}")
+    st.caption(f"{MEANING} Click a heading to sort.{cut}")
 
 
 def _two_clusters(analysis: Analysis, summary: Summary, first: int, second: int) -> None:
@@ -117,10 +118,10 @@ def any_column(analysis: Analysis, summary: Summary) -> None:
     chart(by_group(column, labels, summary.names), "distribution")
     if not column.has_levels:
         st.caption(f"{BOXES} Dots are rows, at most {MAX_DOTS} of a cluster.")
-    st.dataframe(columns.percentiles_in_words(column, labels, summary.names), width="content")
+    st.dataframe(percentile_table(column, labels, summary.names), width="content")
     found = columns.outcomes(column, labels, k)
     if found and (found[0].is_rate or found[0].shares_of_total):
-        st.dataframe(columns.outcome_table(found, summary.names, summary.shares), width="content")
+        st.dataframe(outcome_table(found, summary.names, summary.shares), width="content")
     if table[name].kind == "number":
         _threshold(analysis, name, summary.names)
 
@@ -145,7 +146,7 @@ def _threshold(analysis: Analysis, name: str, names: list[str]) -> None:
     )
     if limit is not None:
         counts = analysis.get(stages.exceedances)[name]
-        st.dataframe(counts.table(names), width="content")
+        st.dataframe(exceedance_table(counts, names), width="content")
         if counts.unknown.any():
             st.caption(
                 "“Cannot tell” counts results given only as a limit that lies on the wrong side "

@@ -49,7 +49,7 @@ def _card(analysis: Analysis, summary: Summary, card: Card) -> None:
             f"name {fingerprint} {i}",
             own,
             lambda new: work.change(lambda a: a.annotated("names", i, new)),
-            placeholder=analysis.get(stages.profiles).suggested_names[i],
+            placeholder=analysis.get(stages.suggested_names)[i],
             max_chars=60,
         )
         bound(

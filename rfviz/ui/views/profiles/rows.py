@@ -12,6 +12,7 @@ from rfviz.assess.description import one_row, traits
 from rfviz.present import tables
 from rfviz.present.figures import maps
 from rfviz.present.summary import Summary
+from rfviz.present.wording.doubts import row_evidence
 from rfviz.ui.session import workspace
 from rfviz.ui.widgets import (
     SHARE,
@@ -129,7 +130,7 @@ def _why(analysis: Analysis, summary: Summary, row: int) -> None:
             f"{summary.names[i]} ({text.percent(clustering.probabilities[row, i])})"
         ),
     )
-    evidence = one_row.evidence(
+    evidence = row_evidence(
         analysis.get(stages.features),
         analysis.get(stages.reported),
         clustering.labels,

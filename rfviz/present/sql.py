@@ -5,50 +5,21 @@ import sys
 from collections.abc import Callable, Mapping
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from rfviz.assess.typing.questions import Question, comparable
+from rfviz.assess.typing.questions import CENSORED, Question, irregular_cells
 from rfviz.assess.typing.tree import Node
-from rfviz.table.reading.grid import as_mask
-from rfviz.table.reading.numbers import PLAIN
 from rfviz.table.table import ABOVE, BELOW, Column
 
-_MOST_SPELLED_OUT = 40  # cells that are no plain numbers
-_SIGNS = {"<": -np.inf, ">": np.inf}
 # What a database makes of these when it takes a column for a truth value.
 _TRUTHS = {"true": ("yes", "y", "true", "t"), "false": ("no", "n", "false", "f")}
-
-
-def exceptions(column: Column) -> dict[str, float] | None:
-    """Return the value of each cell that does not read as it, with NaN for a missing one.
-
-    None means that the cells alone do not give the values, or that there are too many to list.
-    """
-    if column.part == "option":  # only its ticks are asked about
-        return {}
-    encoded = pc.utf8_trim(column.cells, " ").fill_null("").dictionary_encode()
-    cells, positions = encoded.dictionary, encoded.indices.to_numpy()
-    by_row, values = comparable(column, np.arange(len(positions))), np.empty(len(cells))
-    values[positions] = by_row
-    if not np.array_equal(values[positions], by_row, equal_nan=True):
-        return None
-    is_plain = as_mask(pc.match_substring_regex(cells, PLAIN))
-    literal = np.full(len(cells), np.nan)
-    literal[is_plain] = pc.replace_substring(cells.filter(is_plain), ",", ".").cast(pa.float64())
-    for sign, value in _SIGNS.items():
-        literal[as_mask(pc.starts_with(cells, sign))] = value
-    odd = np.flatnonzero(literal != values)
-    found = dict(zip(cells.take(odd).to_pylist(), values[odd].tolist(), strict=True))
-    blank = found.pop("", np.nan)
-    return found if np.isnan(blank) and (column.levels or len(found) <= _MOST_SPELLED_OUT) else None
 
 
 class Sql:
     """Writes a tree's questions about the columns of a file."""
 
     def __init__(self, by_heading: Mapping[str, Column], as_written: Callable[[str], str]) -> None:
-        """`as_written` gives another spelling that a cell may have there."""
+        """Take the columns by heading. `as_written` gives another spelling of a cell there."""
         self._columns = {column.name: column for column in by_heading.values()}
         self._headings = {column.name: heading for heading, column in by_heading.items()}
         self._as_written = as_written
@@ -65,7 +36,7 @@ class Sql:
         return self._case(root, 0, guards)
 
     def _guard(self, name: str) -> str:
-        """SQLite takes an unknown "name" for the text 'name'. A bad ESCAPE then stops it."""
+        """Return a WHEN that fails on an absent column, whose name SQLite would take for text."""
         cell = self._text(name)
         failure = f"{cell} LIKE '' ESCAPE ({cell} || '..')"
         is_absent = f"{cell} = {_quoted(self._headings[name])}"
@@ -73,7 +44,8 @@ class Sql:
 
     def _case(self, node: Node, depth: int, guards: list[str]) -> str:
         """Return a run of noes as one CASE with several WHENs."""
-        lines, indent = ["CASE", *guards], "\n" + "  " * (depth + 1)
+        lines = ["CASE", *guards]
+        indent = "\n" + "  " * (depth + 1)
         while node.question:
             yes = node.branches[0]
             result = self._case(yes, depth + 1, []) if yes.question else str(yes.cluster + 1)
@@ -103,14 +75,15 @@ class Sql:
         return f"TRIM(CAST({identifier} AS VARCHAR(4000)))"
 
     def _number(self, column: Column) -> str:
-        cell, odd = self._text(column.name), exceptions(column)
+        cell = self._text(column.name)
+        odd = irregular_cells(column)
         assert odd is not None
         cases = [
             f"WHEN {self._is_one_of(column.name, {text, *_aliases(text)})} THEN {_literal(value)}"
             for text, value in odd.items()
         ]
         cases += [
-            f"WHEN {cell} LIKE '{sign}%' THEN {_literal(_SIGNS[sign])}"
+            f"WHEN {cell} LIKE '{sign}%' THEN {_literal(CENSORED[sign])}"
             for sign, side in (("<", BELOW), (">", ABOVE))
             if (column.censored == side).any()
         ]

@@ -19,15 +19,15 @@ _GLANCE_COLUMNS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Clumps:
+class SiteGroups:
     sites: np.ndarray  # per row, counted from 0; a row without a site is one of its own
 
     @property
     def count(self) -> int:
         return len(np.unique(self.sites))
 
-    def of(self, rows: np.ndarray) -> "Clumps":
-        return Clumps(self.sites[rows])
+    def of(self, rows: np.ndarray) -> "SiteGroups":
+        return SiteGroups(self.sites[rows])
 
     def one_each(self, rng: np.random.Generator) -> np.ndarray:
         """Return a random row of every site, in random order."""
@@ -40,17 +40,19 @@ class Clumps:
         return np.flatnonzero(np.isin(self.sites, sites[: round(share * len(sites))]))
 
 
-def find_clumps(site: Column | None, rows: np.ndarray, features: Features) -> Clumps | None:
+def find_site_groups(
+    site: Column | None, rows: np.ndarray, features: Features
+) -> SiteGroups | None:
     """Return the rows' sites, or None if a site's rows are no more alike than any others."""
     if site is None or not features.variables:
         return None
     codes = pd.factorize(site.values[rows])[0]
-    clumps = Clumps(np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes))
-    if not FEWEST_SITES <= clumps.count < len(rows):
+    groups = SiteGroups(np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes))
+    if not FEWEST_SITES <= groups.count < len(rows):
         return None
     glance = spread_rows(len(rows), _GLANCE_ROWS)
     scores = normal_scores(features.values[glance, :_GLANCE_COLUMNS])
-    shares = eta_squared(scores, clumps.sites[glance])[scores.any(axis=0)]
+    shares = eta_squared(scores, groups.sites[glance])[scores.any(axis=0)]
     # The scores' variance is 1 over n rows, and not over n - 1.
     within = (1 - shares) * len(glance) / (len(glance) - 1)
-    return clumps if len(within) and (1 - within).mean() >= _ALIKE else None
+    return groups if len(within) and (1 - within).mean() >= _ALIKE else None

@@ -1,0 +1,79 @@
+"""Doubtful and unusual rows, and why one row is in its cluster."""
+
+import numpy as np
+import pandas as pd
+
+from rfviz import text
+from rfviz.assess.description import one_row
+from rfviz.assess.doubts import DoubtfulRows
+from rfviz.assess.unusual import Fences
+from rfviz.core.cluster.clustering import Clustering
+from rfviz.table.features import Features, Variable
+from rfviz.table.reported import Reported, ReportedTable
+
+UNCERTAIN_FROM = 0.15  # of a cluster's rows rest on filled values
+_READINGS: dict[one_row.Reading, str] = {
+    "": "",
+    "missing": "missing, so filled in",
+    "own": "pulls it to its cluster",
+    "other": "points to the other",
+    "rare": "unusual for its cluster",
+}
+
+
+def uncertain_sizes(clustering: Clustering) -> tuple[str, ...]:
+    resting = np.bincount(clustering.labels, clustering.resting_on_fills) / clustering.sizes
+    return tuple(
+        f"{text.percent(resting[i]).capitalize()} of cluster {i + 1} is there on filled "
+        "values, so its size is uncertain."
+        for i in np.flatnonzero(resting >= UNCERTAIN_FROM)
+    )
+
+
+def doubtful_table(
+    doubts: DoubtfulRows, clustering: Clustering, row_names: np.ndarray, names: list[str]
+) -> pd.DataFrame:
+    """List the doubtful rows: outliers first, then the least confident."""
+    on_fills = clustering.resting_on_fills
+    rows = np.flatnonzero(doubts.borderline | doubts.outlying | on_fills)
+    remoteness = np.where(doubts.outlying, doubts.outlier_scores, 0)
+    rows = rows[np.lexsort((clustering.confidence[rows], -remoteness[rows]))]
+    causes = [doubts.outlying[rows], on_fills[rows]]
+    table = {
+        "Row": row_names[rows],
+        "Why": np.select(causes, ["outlier", "filled values"], "borderline"),
+        "Cluster": np.take(names, clustering.labels[rows]),
+        "Confidence": clustering.confidence[rows].round(2),
+        "Next likeliest": np.take(names, doubts.runner_up[rows]),
+        "Outlier score": np.where(remoteness, remoteness, np.nan)[rows].round(1),
+    }
+    return pd.DataFrame(table).dropna(axis=1, how="all")
+
+
+def row_evidence(
+    features: Features, shown: ReportedTable, labels: np.ndarray, row: int, other: int
+) -> pd.DataFrame:
+    """Return the row's values beside its own cluster's and cluster `other`'s."""
+    sides = [labels == labels[row], labels == other]
+    sides[0][row] = False
+    lines = []
+    for name, reading in one_row.readings(features, row, sides).items():
+        column = shown[name]
+        value = column.variable.show(column.values[row])
+        usual = (_usual(column.of(rows)) for rows in sides)
+        lines.append((column.variable.title, value, *usual, _READINGS[reading]))
+    return pd.DataFrame(lines, columns=["column", "value", "own", "other", "reading"])
+
+
+def _usual(column: Reported) -> str:
+    if column.variable.is_nominal:
+        return column.typical
+    low, high = map(column.variable.show, column.quantiles([0.05, 0.95]))
+    return low if low == high else f"{low} to {high}"
+
+
+def range_seen(fences: Fences, variable: Variable, cluster: int, column: int) -> str:
+    """Say which range a new row's value is far outside."""
+    low, high = map(variable.show, fences.seen[:, cluster, column])
+    whose = "the original rows" if fences.pooled[cluster, column] else "its cluster"
+    return f"{whose} always had {low}" if low == high else f"{whose} ran from {low} to {high}"

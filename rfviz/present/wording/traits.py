@@ -1,0 +1,78 @@
+"""What sets a cluster apart, and the names that this suggests."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfviz import text
+from rfviz.assess.description.differences import letter
+from rfviz.assess.description.profiles import N_TRAITS
+from rfviz.assess.description.traits import Trait
+
+NAME_LENGTH = 32
+
+
+@dataclass(frozen=True)
+class TraitText:
+    """A trait in words, under its names in summary.json."""
+
+    column: str
+    effect: float
+    label: str  # "high chloride"
+    own: str  # "median 250 mg/L"
+    others: str  # "28"
+    is_level: bool  # then the label starts with the column's name, whose case matters
+    level: float | None = None  # the one that the figures are shares of
+
+    @property
+    def detail(self) -> str:
+        return f"{self.own}; others {self.others}"
+
+
+def describe(trait: Trait) -> TraitText:
+    variable = trait.variable
+    name = variable.bare_name
+    own, others = text.percent(trait.inside), text.percent(trait.outside)
+    match trait.figure:
+        case "equal":
+            label = f"{name}: {variable.show(trait.value)}"
+            return TraitText(variable.name, trait.effect, label, own, others, True, trait.value)
+        case "median":
+            own = f"median {variable.show_with_unit(trait.inside)}"
+            others = variable.show(trait.outside)
+        case "detected":
+            own = f"detected in {own}"
+        case "at least" | "at most":
+            own = f"{trait.figure} {variable.show_with_unit(trait.value)} in {own}"
+        case "above" | "below":
+            own = f"{trait.figure} {variable.show(trait.value)} in {own}"
+    word = (("earlier", "later") if variable.is_date else ("low", "high"))[trait.effect > 0]
+    # A worded scale says it best in its own words.
+    is_worded = bool(variable.levels) and variable.show(trait.median).lower() != word
+    if is_worded:
+        word = variable.show(trait.median) if trait.figure == "median" else f"{word}er"
+    name_first = is_worded or name.count(" ") > 2 or name.endswith(("?", "…"))
+    label = f"{name}: {word}" if name_first else f"{word} {name}"
+    return TraitText(variable.name, trait.effect, label, own, others, name_first)
+
+
+def suggest_names(by_cluster: list[list[Trait]], sizes: np.ndarray) -> list[str]:
+    """Name each cluster by one trait, or two if they are short; by more to tell two apart."""
+    traits = [list(map(describe, cluster)) for cluster in by_cluster]
+
+    def name(i: int, length: int) -> str:
+        joined = ", ".join(trait.label for trait in traits[i][:length]) or "nothing distinctive"
+        if not (traits[i] and traits[i][0].is_level):
+            joined = joined[0].upper() + joined[1:]
+        return "Outlier" if sizes[i] == 1 else joined
+
+    lengths = [2 if len(name(i, 2)) <= NAME_LENGTH else 1 for i in range(len(traits))]
+    for _ in range(N_TRAITS - 1):
+        counts = Counter(name(i, n) for i, n in enumerate(lengths))
+        lengths = [n + (counts[name(i, n)] > 1) for i, n in enumerate(lengths)]
+    names = [name(i, n) for i, n in enumerate(lengths)]
+    return [
+        f"{words} ({letter(names[:i].count(words))})" if names.count(words) > 1 else words
+        for i, words in enumerate(names)
+    ]
