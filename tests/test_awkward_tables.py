@@ -15,6 +15,8 @@ from rfviz.present.summary import summarise
 from rfviz.present.tables import clustered_rows, filled_rows, to_csv
 from rfviz.present.wording.method import clustering_notes
 from rfviz.table.options import ReadOptions
+from rfviz.table.reading import read
+from rfviz.table.table import Source
 from tests.support import HOSTILE, analyse, groups
 
 every_method = pytest.mark.parametrize("method", ["refined", "published"])
@@ -218,3 +220,10 @@ def test_a_long_table_never_builds_a_matrix_of_all_its_rows(method, monkeypatch)
     assert max(sizes) <= 600
     assert adjusted_rand_score(truth, analysis.get(stages.clustering).labels) > 0.98
     assert any("a random 300 of the 4,000 rows" in note for note in analysis.notes())
+
+
+@pytest.mark.parametrize("name", ["Arsenic （mg/L）", "Arsenic［mg/L］"])
+def test_a_unit_in_full_width_brackets_is_read(name):
+    table = read(Source("wells.csv", f"Well,{name}\nA,0.5\nB,20 µg/L\nC,0.7\n".encode()))
+    assert table[name].unit == "mg/L"
+    assert_array_equal(table[name].values, [0.5, 0.02, 0.7])

@@ -22,6 +22,7 @@ _UNIT = re.compile(
     re.I,
 )
 _ELEMENT = re.compile(r"(?!Pa|Hz|Bq|L$)[A-Z][a-z]?")  # Mg, Cl, S; and the G of 4G
+_PLAIN_BRACKETS = str.maketrans("（）［］", "()[]")  # full-width, as typed in Chinese or Japanese
 
 _POWERS = {"k": 3, "h": 2, "": 0, "d": -1, "c": -2, "m": -3, "u": -6, "n": -9, "p": -12}
 _MULTIPLE = r"([khdcmunp]?)(mol|eq|bq|pa|wh?|j|hz|ci|bar|g|l|m[23]?|s|v)"
@@ -56,7 +57,7 @@ def is_unit(text: str) -> bool:
 
 def unit_in_name(name: str) -> str:
     """Return the unit of a header such as "EC [µS/cm]"."""
-    ending = re.search(r"[(\[][^()\[\]]+[)\]]$", name)
+    ending = re.search(r"[(\[][^()\[\]]+[)\]]$", name.translate(_PLAIN_BRACKETS))
     return bare(ending[0]) if ending and is_unit(ending[0]) else ""
 
 
