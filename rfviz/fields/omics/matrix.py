@@ -30,7 +30,7 @@ _ABOUT_FEATURES = re.compile(
 _LABELS = re.compile(r"(hugo |hgnc |external )?((gene|metabolite|compound) ?)?(symbol|name)s?")
 _FEWEST_SAMPLES = 4  # with fewer samples or features, the checks below would pass by chance
 _FEWEST_FEATURES = 10
-_PREVIEW_ROWS = 60  # rows
+_PREVIEW_ROWS = 60
 _MOST_SPREAD = 10  # between the samples' typical values: more, and they are different quantities
 _ALIKE = 0.6  # rank correlation: a gene that is abundant in one sample is so in the others
 

@@ -21,10 +21,10 @@ _PARADATA = re.compile(
 def head(grid: Grid) -> HeaderLayout | None:
     if len(grid) < 3:
         return None
-    questions, options = grid.row(0), grid.row(1)
+    questions, options, answers = map(grid.row, range(3))
     has_id = letters(questions[0]) == "respondentid" and not options[0] and "" in questions[:-1]
     n_plain = sum(option in _NO_OPTION for option in options)
-    if not (has_id or (n_plain and not set(_NO_OPTION) & set(grid.row(2)) and questions[0])):
+    if not (has_id or (n_plain and not set(_NO_OPTION) & set(answers) and questions[0])):
         return None
     names = []
     question = ""
@@ -33,9 +33,8 @@ def head(grid: Grid) -> HeaderLayout | None:
         names.append(
             f"{question}{OPTION_SEPARATOR}{option}" if option not in ("", *_NO_OPTION) else cell
         )
-    return HeaderLayout(
-        0, 2, names, tool=TOOL, note="Columns are named for their question and option."
-    )
+    note = "Columns are named for their question and option."
+    return HeaderLayout(0, 2, names, tool=TOOL, note=note)
 
 
 def columns(drafts: Sequence[Draft]) -> list[Draft] | None:

@@ -1,6 +1,8 @@
-"""From drafts to columns: each one's kind and values."""
+"""From drafts to columns: each one's kind and values, under the table's conventions."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,13 +10,13 @@ import pyarrow.compute as pc
 
 from rfviz.table.options import Kind, ReadOptions
 from rfviz.table.reading import levels, units
-from rfviz.table.reading.conventions import Conventions
+from rfviz.table.reading.dates import Dates
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.grid import factorize, trimmed
 from rfviz.table.reading.kinds import ParsedColumn, classify, is_text
 from rfviz.table.reading.missing import suspected_codes
 from rfviz.table.reading.missing_codes import coded_cells
-from rfviz.table.reading.numbers import FOOTNOTE, Numbers, parse_cell
+from rfviz.table.reading.numbers import COMMA, FOOTNOTE, MARKS, POINT, Numbers, parse_cell
 from rfviz.table.reading.remarks import Remarks, quoted
 from rfviz.table.reading.scales import MOST_POINTS, opts_out, scale_order
 from rfviz.table.table import BELOW, Column, Table, number_texts
@@ -36,7 +38,7 @@ def interpret(
     A few new rows may not show a scale, so they take their scales from the table they are `like`.
     """
     parsed = classify(drafts, options, remarks, like)
-    conventions = Conventions(parsed, options, remarks)
+    conventions = _Conventions(parsed, options, remarks)
     measures = [column for column in parsed if column.kind in ("number", "date")]
     missing_words = {word for column in measures for word in column.missing_words()}
     if missing_words:
@@ -44,21 +46,91 @@ def interpret(
     columns = []
     for column in parsed:
         draft = column.draft
+        numbers = column.numbers
         if column.kind == "number":
-            conventions.resolve_numbers(draft, column.numbers)
-            if column.numbers.ambiguous.any():
-                column.numbers.ambiguous[:] = False
+            conventions.resolve_numbers(draft, numbers)
+            if numbers.ambiguous.any():  # now that they have a value, it may be a missing code
+                numbers.ambiguous[:] = False
                 texts = trimmed(draft.cells)
-                column.set_missing(coded_cells(draft, texts, column.numbers, options, remarks))
-            columns.append(_number_column(draft, column.numbers, file_rows, remarks))
+                column.set_missing(coded_cells(draft, texts, numbers, options, remarks))
+            columns.append(_number_column(draft, numbers, file_rows, remarks))
         elif column.dates:
             days = conventions.resolve_dates(draft, column.dates)
-            days[column.numbers.missing] = np.nan
-            odd = _odd_cells(draft, np.isnan(days) & ~column.numbers.missing, file_rows, remarks)
+            days[numbers.missing] = np.nan
+            odd = _odd_cells(draft, np.isnan(days) & ~numbers.missing, numbers, file_rows, remarks)
             columns.append(_column(draft, "date", days, odd_cells=odd))
         else:
             columns.append(_level_column(column, options, like, "NA" in missing_words, remarks))
-    return columns, conventions.decided()
+    return columns, conventions.decided
+
+
+class _Conventions:
+    """The decimal mark and the order of day and month, for cells that do not show their own.
+
+    The user's choice decides, else the rest of the column, else the whole table.
+    """
+
+    def __init__(
+        self, columns: Sequence[ParsedColumn], options: ReadOptions, remarks: Remarks
+    ) -> None:
+        self._options = options
+        self._remarks = remarks
+        numbers = [column.numbers for column in columns if column.kind == "number"]
+        dates = [column.dates for column in columns if column.dates]
+        self._marks = Counter(mark for column in numbers for mark in column.shown_marks())
+        self._orders = Counter(order for column in dates for order in column.shown_orders())
+        if options.decimal:
+            self._decimal = MARKS[options.decimal]
+        elif self._marks:
+            self._decimal = COMMA if self._marks[COMMA] > self._marks[POINT] else POINT
+        else:  # spreadsheets write semicolons where the comma is taken for decimals
+            commas = any((column.marks == COMMA).any() for column in numbers)
+            self._decimal = COMMA if commas and options.separator == ";" else POINT
+        self._day_first = options.day_first
+        if self._day_first is None and (self._orders or any(d.ambiguous.any() for d in dates)):
+            self._day_first = self._orders[True] >= self._orders[False]
+        self.decided = replace(
+            options, decimal="," if self._decimal == COMMA else ".", day_first=self._day_first
+        )
+
+    def resolve_numbers(self, draft: Draft, numbers: Numbers) -> None:
+        shown = numbers.shown_marks()
+        if COMMA in shown:
+            self._remarks.note("Decimal commas were read in {}.", draft.name)
+        if not numbers.ambiguous.any():
+            return
+        if self._options.decimal:
+            numbers.resolve(self._decimal)
+            return
+        decimal = next(iter(shown)) if len(shown) == 1 else self._decimal
+        if len(shown) < 2:  # where people typed both marks, a lone one is a decimal mark
+            numbers.resolve(decimal)
+        # 1.234 is plain enough in a comma-separated file, and as a limit.
+        plain = (numbers.marks == POINT) & (decimal == POINT)
+        if not self._marks and self._options.separator != ",":
+            plain &= numbers.censored != 0
+        unsure = numbers.ambiguous & ~plain
+        if unsure.any() and len(shown or self._marks) != 1:
+            value = numbers.values[unsure][0]
+            self._remarks.doubt(
+                "A mark could be a decimal or a thousands separator: {}. "
+                "If that is wrong, set the decimal mark.",
+                f"{draft.first_quoted(unsure)} in {draft.name} was read as {value:g}",
+            )
+        elif (numbers.ambiguous & (numbers.marks != decimal)).any():
+            self._remarks.note("Thousands separators were taken out in {}.", draft.name)
+
+    def resolve_dates(self, draft: Draft, dates: Dates) -> np.ndarray:
+        shown = dates.shown_orders() or ({True} if dates.with_points else set())
+        chosen = self._options.day_first is not None
+        day_first = next(iter(shown)) if len(shown) == 1 and not chosen else self._day_first
+        if not chosen and dates.ambiguous.any() and len(shown or self._orders) != 1:
+            self._remarks.doubt(
+                f"Dates could be day first or month first, and were read "
+                f"{'day' if day_first else 'month'} first: {{}}. If that is wrong, set the order.",
+                f"{draft.first_quoted(dates.ambiguous)} in {draft.name}",
+            )
+        return dates.resolve(bool(day_first))
 
 
 def _column(draft: Draft, kind: Kind, values: np.ndarray, **details: Any) -> Column:
@@ -69,19 +141,15 @@ def _column(draft: Draft, kind: Kind, values: np.ndarray, **details: Any) -> Col
 
 
 def _odd_cells(
-    draft: Draft, unread: np.ndarray, file_rows: np.ndarray, remarks: Remarks
+    draft: Draft, unread: np.ndarray, numbers: Numbers, file_rows: np.ndarray, remarks: Remarks
 ) -> tuple[tuple[int, str], ...]:
-    if odd := _listed_cells(draft, unread, file_rows):
-        row, text = odd[0]
-        remarks.note(ODD_NOTE, f"{len(odd):,} in {draft.name} ({quoted(text)} in row {row})")
-    return odd
-
-
-def _listed_cells(
-    draft: Draft, mask: np.ndarray, file_rows: np.ndarray
-) -> tuple[tuple[int, str], ...]:
-    cells = draft.cells.filter(mask).to_pylist() if mask.any() else []
-    return tuple(zip(file_rows[mask].tolist(), cells, strict=True))
+    """Return the row and text of each cell that is `unread`, or gives only a rough amount."""
+    if unread.any():
+        example = f"{draft.first_quoted(unread)} in row {file_rows[unread][0]}"
+        remarks.note(ODD_NOTE, f"{unread.sum():,} in {draft.name} ({example})")
+    odd = unread | (numbers.approximate & numbers.readable)
+    cells = draft.cells.filter(odd).to_pylist() if odd.any() else []
+    return tuple(zip(file_rows[odd].tolist(), cells, strict=True))
 
 
 def _number_column(
@@ -95,8 +163,8 @@ def _number_column(
             "Marks after the numbers, such as J, e or *, were taken off in {}.", draft.name
         )
     if (rough := numbers.approximate & numbers.readable).any():
-        example = quoted(draft.cells[int(rough.argmax())].as_py())
-        remarks.note("Rough amounts count as their middle: {}.", f"{example} in {draft.name}")
+        example = f"{draft.first_quoted(rough)} in {draft.name}"
+        remarks.note("Rough amounts count as their middle: {}.", example)
 
     bare = (censored == BELOW) & np.isnan(values)
     if bare.any() and (limit := parse_cell(draft.limit)).value > 0:
@@ -115,8 +183,7 @@ def _number_column(
     if censored.any():
         values[censored != 0] = units.without_float_noise(values[censored != 0])
         remarks.note(CENSORED_NOTE, draft.name)
-    odd = _odd_cells(draft, numbers.unread, file_rows, remarks)
-    odd = tuple(sorted(odd + _listed_cells(draft, rough, file_rows)))
+    odd = _odd_cells(draft, numbers.unread, numbers, file_rows, remarks)
     codes = suspected_codes(values[censored == 0])
     return _column(
         draft, "number", values, censored=censored, unit=unit, odd_cells=odd, suspected_codes=codes
@@ -198,7 +265,7 @@ def _level_column(
                 "Levels that differ only in case or spacing were merged in {}.", draft.name
             )
     final = levels.sort_levels(texts, order or draft.levels)
-    scale = _scale(draft, kind, final, options, like, remarks)
+    scale = _scale(draft, final, options, like, remarks)
     if scale is not None:
         if outside := [level for level in final if level not in scale]:
             remarks.note("Answers outside a scale were read as missing: {}.", *map(quoted, outside))
@@ -226,19 +293,14 @@ def _level_codes(column: ParsedColumn, declared: bool) -> tuple[np.ndarray, list
 
 
 def _scale(
-    draft: Draft,
-    kind: Kind,
-    present: list[str],
-    options: ReadOptions,
-    like: Table | None,
-    remarks: Remarks,
+    draft: Draft, present: list[str], options: ReadOptions, like: Table | None, remarks: Remarks
 ) -> list[str] | None:
     """Return the levels on a scale, if the user, the fitted table or the words give one."""
     name = draft.name
     if order := options.level_orders.get(name):
         scale = [level for level in present if level in order or not opts_out(level)]
         levels.check_order(name, order, scale, remarks)
-        if kind == "category":
+        if options.kinds.get(name) != "text":
             return scale
     if like and name in like.by_name:
         return list(_matched_answers(present, like[name].levels)) if like[name].ordered else None

@@ -39,6 +39,10 @@ class Draft(ColumnInfo):
         """The name by which a column of new rows is matched to a fitted one."""
         return squeezed(self.name)
 
+    def first_quoted(self, mask: np.ndarray) -> str:
+        """Return the first of these cells in quotation marks, as an example for a remark."""
+        return quoted(self.cells[int(mask.argmax())].as_py())
+
     def take(self, rows: np.ndarray) -> "Draft":
         arrays = {name: getattr(self, name) for name in ("cells", "stored", "censored", "gaps")}
         return replace(self, **{n: a.take(rows) for n, a in arrays.items() if a is not None})

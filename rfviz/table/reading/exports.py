@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from itertools import chain
+from typing import TypeVar
 
 from rfviz.fields import FIELDS
 from rfviz.table.options import Pivot
@@ -11,6 +12,8 @@ from rfviz.table.reading.grid import Grid
 from rfviz.table.reading.header_and_footer import HeaderLayout
 from rfviz.table.reading.transposing import TransposePlan
 from rfviz.table.table import Column
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,8 @@ def known() -> Exports:
     """Return the recognisers of all the fields."""
     each = (astuple(field.rules.exports) for field in FIELDS)
     return Exports(*(tuple(chain(*kind)) for kind in zip(*each, strict=True)))
+
+
+def first_answer(recognisers: Sequence[Callable[..., T | None]], *arguments: object) -> T | None:
+    """Return the answer of the first recogniser that knows the file."""
+    return next(filter(None, (recognise(*arguments) for recognise in recognisers)), None)

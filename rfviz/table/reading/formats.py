@@ -14,8 +14,9 @@ from rfviz.table.options import Codebook, ReadOptions
 from rfviz.table.reading.codebook import MOST_CELLS, as_codebook
 from rfviz.table.reading.delimited import read_text
 from rfviz.table.reading.draft import Draft
+from rfviz.table.reading.exports import first_answer, known
 from rfviz.table.reading.grid import Grid
-from rfviz.table.reading.layout import RawTable, find_table, find_transpose_plan
+from rfviz.table.reading.layout import RawTable, find_table
 from rfviz.table.reading.limits import MAX_BYTES, check_bytes
 from rfviz.table.reading.remarks import Remarks
 from rfviz.table.reading.typed_formats import read_typed
@@ -104,10 +105,9 @@ def _typed(file_format: str, content: bytes, options: ReadOptions, remarks: Rema
     drafts = drafts if filled.all() else [draft.take(rows) for draft in drafts]
     samples_in_columns = False
     if file_format == "Parquet" and len(drafts) < len(rows):
-        preview = _as_sheet(
-            [draft.take(np.arange(min(len(rows), _PREVIEW_ROWS))) for draft in drafts]
-        )
-        samples_in_columns = bool(find_transpose_plan(preview, 0, len(preview)))
+        top = np.arange(min(len(rows), _PREVIEW_ROWS))
+        preview = _as_sheet([draft.take(top) for draft in drafts])
+        samples_in_columns = bool(first_answer(known().transposes, preview, 0, len(preview)))
     return RawTable(drafts, rows + 1, decided, samples_in_columns=samples_in_columns)
 
 

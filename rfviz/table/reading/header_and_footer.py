@@ -83,7 +83,7 @@ def _first_full_row(rows: RowTypes, top: range) -> int:
 
 
 def _over_the_data(rows: RowTypes, first: int) -> int | None:
-    """Return the row above the `first` of data that names most columns, or `first` if of years."""
+    """Return the row above the data that names most columns, unless the `first` is the header."""
     fewest = max(min(2, rows.width), rows.width / 3)
     above = [row for row in range(first) if rows.filled[row] >= fewest]
     named = [row for row in above if not rows.is_units(row)] or above
@@ -114,15 +114,17 @@ def count_footer(rows: RowTypes, start: int, options: ReadOptions) -> int:
 
 
 def _count_under(rows: RowTypes, start: int, end: int) -> int:
+    """Return how many rows of units, limits and labels lie between the header and the data."""
     under_units = False
-    for row in range(start, min(start + _MOST_ROWS_UNDER, end - 1)):
+    candidates = range(start, min(start + _MOST_ROWS_UNDER, end - 1))
+    for row in candidates:
         if rows.is_units(row):
             under_units = True
         elif rows.is_limits(row, under_units):
             under_units = False  # so that samples without names are not taken for more limits
         elif not rows.is_about_columns(row):
             return row - start
-    return max(min(_MOST_ROWS_UNDER, end - 1 - start), 0)
+    return len(candidates)
 
 
 def guess_header_layout(

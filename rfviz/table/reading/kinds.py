@@ -186,7 +186,7 @@ def _mostly_numbers(column: ParsedColumn, texts: pa.Array) -> bool:
 
 def _is_scale(values: np.ndarray) -> bool:
     """Return whether these are a few whole numbers, among which "3+" would be an answer too."""
-    return bool((values == np.floor(values)).all()) and len(np.unique(values)) <= 11
+    return bool((values == np.floor(values)).all()) and len(np.unique(values)) <= _LONGEST_SCALE + 1
 
 
 def _are_codes(texts: pa.Array, numbers: Numbers) -> bool:

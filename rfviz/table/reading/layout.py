@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from rfviz.errors import InputError
 from rfviz.table.options import Codebook, ReadOptions
-from rfviz.table.reading import exports
 from rfviz.table.reading.codebook import CodebookEntry
 from rfviz.table.reading.draft import Draft
+from rfviz.table.reading.exports import first_answer, known
 from rfviz.table.reading.grid import Grid, as_mask, trimmed
 from rfviz.table.reading.header_and_footer import (
     HeaderLayout,
@@ -24,7 +24,7 @@ from rfviz.table.reading.limits import check_shape
 from rfviz.table.reading.names import tidy_name
 from rfviz.table.reading.remarks import Remarks, quoted
 from rfviz.table.reading.row_types import RowTypes
-from rfviz.table.reading.transposing import TransposePlan, is_lab_sheet, transposed_drafts
+from rfviz.table.reading.transposing import is_lab_sheet, transposed_drafts
 from rfviz.text import count
 
 _FEW_COMMENTS = 5  # these are left to the guesses, since a header and its units may be among them
@@ -64,7 +64,8 @@ def find_table(grid: Grid, options: ReadOptions, remarks: Remarks) -> RawTable:
         grid = _with_row_names_aligned(grid, header, end)
     if options.transpose:
         grid = _unmerged(grid, remarks, down=False)
-    plan = None if header is None or start >= end else find_transpose_plan(grid, header, end)
+    has_body = header is not None and start < end
+    plan = first_answer(known().transposes, grid, header, end) if has_body else None
     if plan and options.transpose and not options.rows_under_header:
         drafts = transposed_drafts(grid, top, plan, remarks)
         return RawTable(drafts, np.array(list(plan.samples)) + 1, options, plan.tool)
@@ -112,19 +113,12 @@ def _unmerged(grid: Grid, remarks: Remarks, *, down: bool) -> Grid:
 
 def _recognised(grid: Grid, options: ReadOptions) -> HeaderLayout | None:
     """Return the header layout of a known tool, unless the user has set the header otherwise."""
-    layout = next(filter(None, (recognise(grid) for recognise in exports.known().headers)), None)
+    layout = first_answer(known().headers, grid)
     if layout is None or layout.header is None:
         return None
     same_row = options.header_row in (None, grid.file_rows[layout.header])
     same_depth = options.rows_under_header in (None, layout.start - layout.header - 1)
     return layout if same_row and same_depth else None
-
-
-def find_transpose_plan(grid: Grid, header: int, end: int) -> TransposePlan | None:
-    return next(
-        filter(None, (recognise(grid, header, end) for recognise in exports.known().transposes)),
-        None,
-    )
 
 
 def _n_comments_to_skip(grid: Grid) -> int:

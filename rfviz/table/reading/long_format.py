@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from rfviz.table.options import Pivot
-from rfviz.table.reading import exports
 from rfviz.table.reading.analytes import groups_of, qualifies
 from rfviz.table.reading.draft import names_a_site
+from rfviz.table.reading.exports import first_answer, known
 from rfviz.table.reading.flags import flagged_sides, holds_flags
 from rfviz.table.reading.names import name_phrase
 from rfviz.table.reading.units import is_unit
@@ -31,10 +31,8 @@ _LEAST_GATHERED = 0.3  # of those results must join a sample that another has be
 
 def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
     """Return how to pivot the table, if it looks like a long export."""
-    if known := next(
-        filter(None, (recognise(columns) for recognise in exports.known().pivots)), None
-    ):
-        return known
+    if pivot := first_answer(known().pivots, columns):
+        return pivot
     columns = [column for column in columns if not column.missing.all()]
     if len(columns) < 3 or any(column.part in ("paradata", "option") for column in columns):
         return None
@@ -97,11 +95,12 @@ def _named(column: Column, pattern: str) -> bool:
     return bool(re.search(pattern, name_phrase(column.name)))
 
 
-def _merit_as_names(column: Column) -> tuple[bool, int, float]:
+def _merit_as_names(column: Column) -> tuple[bool, int, int]:
     """Rank an analyte's name above its code, and above the group that it belongs to."""
-    letters = sum(map(str.isalpha, "".join(column.levels))) / len(column.levels)
-    worded = letters > sum(map(len, column.levels)) / len(column.levels) / 2
-    return worded and "://" not in column.levels[0], len(column.levels), letters
+    text = "".join(column.levels)
+    n_letters = sum(map(str.isalpha, text))
+    worded = 2 * n_letters > len(text) and "://" not in column.levels[0]
+    return worded, len(column.levels), n_letters
 
 
 def _merit_as_results(column: Column) -> tuple[bool, bool, int, int]:
@@ -145,9 +144,9 @@ def _determines(names: Column, units: Column) -> bool:
 
 def _varies(column: Column, keys: list[Column]) -> bool:
     """Return whether the column has two values within some sample."""
-    known = ~column.missing
-    samples = groups_of([key.values[known] for key in keys])
-    return bool(groups_of([samples, column.values[known]]).max() > samples.max())
+    filled = ~column.missing
+    samples = groups_of([key.values[filled] for key in keys])
+    return bool(groups_of([samples, column.values[filled]]).max() > samples.max())
 
 
 def _sample_keys(

@@ -55,9 +55,8 @@ def point_out_unused_codes(options: ReadOptions, fitted: ReadOptions, remarks: R
     optional = {*fitted.missing_codes, *chain(*fitted.column_missing_codes.values())}
     by_column = [(None, options.missing_codes), *options.column_missing_codes.items()]
     for column, codes in by_column:
-        for code in (
-            part for typed in codes if typed not in optional for part in split_codes(typed)
-        ):
+        required = [code for code in codes if code not in optional]
+        for code in chain.from_iterable(map(split_codes, required)):
             if (column, code) not in remarks.found_codes:
                 remarks.doubt(
                     "No cell holds the missing code {}. Check its spelling, and put a semicolon "

@@ -8,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rfviz.errors import InputError
 from rfviz.table.options import Part, Pivot
 from rfviz.table.reading.analytes import AnalyteSplitter, groups_of
 from rfviz.table.reading.draft import Draft
@@ -31,16 +30,6 @@ _REPEATS = {
     "first": "the first was kept",
     "last": "the last was kept",
 }
-
-
-def check_pivot(pivot: Pivot) -> None:
-    parts = (*pivot.keys, pivot.names, pivot.values)
-    if not pivot.keys or len(set(parts)) < len(parts):
-        raise InputError(
-            "A pivot needs different columns for the sample, the analyte's name and the result."
-        )
-    if pivot.repeats not in _REPEATS:
-        raise InputError(f"Repeated results can be combined by {', '.join(_REPEATS)}.")
 
 
 def pivot_table(
@@ -253,6 +242,5 @@ def with_units_apart(drafts: list[Draft], pivot: Pivot) -> tuple[list[Draft], Pi
         bare[rows] = [cell.replace(unit, "") for cell in bare[rows]]
     added = Draft(f"{results.name} (its unit)", pa.array(units, pa.string()), kind="category")
     numbers = replace(results, cells=pa.array(bare, pa.string()))
-    return [numbers if d is results else d for d in drafts] + [added], replace(
-        pivot, units=added.name
-    )
+    drafts = [numbers if draft is results else draft for draft in drafts]
+    return [*drafts, added], replace(pivot, units=added.name)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from rfviz.errors import EncodingError, InputError
-from rfviz.table.options import BY_COLUMN, Kind, ReadOptions
+from rfviz.table.options import BY_COLUMN, Kind, ReadOptions, Repeats
 from rfviz.table.reading import exports
 from rfviz.table.reading.choices import with_option_columns
 from rfviz.table.reading.codebook import Labeller
@@ -18,7 +18,7 @@ from rfviz.table.reading.long_format import suggest_pivot
 from rfviz.table.reading.missing_codes import point_out_unused_codes
 from rfviz.table.reading.names import squeezed
 from rfviz.table.reading.numbers import parse_cell
-from rfviz.table.reading.pivot import check_pivot, pivot_table, with_units_apart
+from rfviz.table.reading.pivot import pivot_table, with_units_apart
 from rfviz.table.reading.remarks import Remarks, quoted
 from rfviz.table.table import Source, Table
 
@@ -52,8 +52,14 @@ def read(source: Source, options: ReadOptions = _NO_OVERRIDES, like: Table | Non
     remarks = Remarks()
     raw = read_raw_table(source, options, remarks, like.decided.sheet if like else None)
     options = raw.options
-    drafts, tool = _marked_by_tool(with_unique_names(raw.drafts, remarks))
-    if tool := raw.tool or tool:
+    drafts = with_unique_names(raw.drafts, remarks)
+    tool = raw.tool
+    for name, recognise in exports.known().columns:
+        if marked := recognise(drafts):
+            drafts = marked
+            tool = tool or name
+            break
+    if tool:
         remarks.note(f"The layout is {tool}'s.")
     table = Table(source.name, (), raw.file_rows, options, raw.sheets, tool=tool)
     table = replace(table, suggested_transpose=raw.samples_in_columns)
@@ -85,13 +91,6 @@ def read(source: Source, options: ReadOptions = _NO_OVERRIDES, like: Table | Non
         _point_out_encoding(table, remarks)
         table = replace(table, guessed_encoding=True)
     return replace(table, notes=remarks.notes, doubts=remarks.doubts)
-
-
-def _marked_by_tool(drafts: list[Draft]) -> tuple[list[Draft], str]:
-    for tool, recognise in exports.known().columns:
-        if marked := recognise(drafts):
-            return marked, tool
-    return drafts, ""
 
 
 def _unpivoted(
@@ -153,5 +152,11 @@ def _check_options(options: ReadOptions) -> None:
         if kind not in get_args(Kind):
             kinds = ", ".join(get_args(Kind))
             raise InputError(f"{quoted(name)} cannot be of kind “{kind}”. The kinds are {kinds}.")
-    if options.pivot:
-        check_pivot(options.pivot)
+    if pivot := options.pivot:
+        parts = (*pivot.keys, pivot.names, pivot.values)
+        if not pivot.keys or len(set(parts)) < len(parts):
+            raise InputError(
+                "A pivot needs different columns for the sample, the analyte's name and the result."
+            )
+        if pivot.repeats not in get_args(Repeats):
+            raise InputError(f"Repeated results can be combined by {', '.join(get_args(Repeats))}.")

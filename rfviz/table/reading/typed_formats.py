@@ -5,7 +5,6 @@ import io
 import re
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -24,8 +23,6 @@ from rfviz.table.reading.limits import check_shape, check_unpacked
 from rfviz.table.reading.names import code_text, tidy_name
 from rfviz.table.reading.remarks import Remarks, quoted
 from rfviz.table.table import number_texts
-
-_read_spss: Any = partial(pyreadstat.read_sav, user_missing=True)
 
 
 def draft_of(name: str, series: pd.Series) -> Draft:
@@ -133,8 +130,8 @@ def _spss_or_stata(
     kind: str, content: bytes, encoding: str | None, remarks: Remarks
 ) -> tuple[list[Draft], str | None]:
     def read(**how: Any) -> Any:
-        reader = _read_spss if kind == "SPSS" else pyreadstat.read_dta
-        return reader(io.BytesIO(content), encoding=encoding, **how)
+        reader: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
+        return reader(io.BytesIO(content), encoding=encoding, user_missing=kind == "SPSS", **how)
 
     _, metadata = read(metadataonly=True)
     check_shape(metadata.number_rows or 0, metadata.number_columns)

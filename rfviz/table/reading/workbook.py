@@ -57,22 +57,19 @@ def read_workbook(
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the Rust library is not an Exception
-        raise _explain(error, content) from error
+        is_encrypted = "EncryptedPackage".encode("utf-16-le") in content
+        if is_encrypted or isinstance(error, calamine.PasswordError):
+            message = "The workbook is password-protected. Save a copy without the password."
+            raise InputError(message) from error
+        if "limit exceeded" in str(error):
+            raise _too_wide("The sheet") from error
+        raise InputError(
+            "The file is damaged, or is an archive or a document rather than a workbook. "
+            "Open it in a spreadsheet program and save the table again."
+        ) from error
     of_many = f", one of {len(names)}" if len(names) > 1 else ""
     remarks.note(f"Read the sheet “{sheet.name}”{of_many}.")
     return grid, replace(options, sheet=sheet.name), names, others
-
-
-def _explain(error: BaseException, content: bytes) -> InputError:
-    is_encrypted = "EncryptedPackage".encode("utf-16-le") in content
-    if is_encrypted or isinstance(error, calamine.PasswordError):
-        return InputError("The workbook is password-protected. Save a copy without the password.")
-    if "limit exceeded" in str(error):
-        return _too_wide("The sheet")
-    return InputError(
-        "The file is damaged, or is an archive or a document rather than a workbook. "
-        "Open it in a spreadsheet program and save the table again."
-    )
 
 
 def _too_wide(sheet: str) -> InputError:
@@ -161,7 +158,7 @@ def _grid(sheet: CalamineSheet) -> Grid:
 def _as_shown(sheet: CalamineSheet, content: bytes, remarks: Remarks) -> Grid:
     """Return the sheet's grid, with what its formats, formulas and merged cells say."""
     grid = _grid(sheet)
-    details = details_of(content, sheet.name)
+    percentages, uncalculated, hidden_rows = details_of(content, sheet.name)
     assert grid.stored is not None and sheet.start
     corner = np.array([0, sheet.start[1]])  # the library skips empty columns at the left
 
@@ -169,22 +166,22 @@ def _as_shown(sheet: CalamineSheet, content: bytes, remarks: Remarks) -> Grid:
         cells = np.array(positions, int).reshape(-1, 2) - corner
         return tuple(cells[((cells >= 0) & (cells < grid.places.shape)).all(axis=1)].T)
 
-    if details.uncalculated:
-        grid.places[inside(details.uncalculated)] = 0
+    if uncalculated:
+        grid.places[inside(uncalculated)] = 0
         remarks.doubt(
             "Formulas that were never calculated have no value, and were read as missing: {}. To "
             "have their values, open the workbook in Excel and save it.",
-            *(xl_rowcol_to_cell(*position) for position in details.uncalculated),
+            *(xl_rowcol_to_cell(*position) for position in uncalculated),
         )
     shares = np.zeros(len(grid.stored), bool)
-    shares[grid.places[inside(details.percentages)]] = True
+    shares[grid.places[inside(percentages)]] = True
     if (shares := shares & np.isfinite(grid.stored)).any():
         remarks.note("Cells in a percent format were read as they are shown, so 50% is 50.")
         shown = [f"{Decimal(repr(x)).scaleb(2):f}" for x in grid.stored[shares].tolist()]
         grid.stored[shares] = np.array(shown, float)
         texts = pc.binary_join_element_wise(pa.array(shown), "%", "")
         grid = replace(grid, cells=pc.replace_with_mask(grid.cells, shares, texts))
-    if n_hidden := int(grid.places[np.isin(grid.file_rows, details.hidden_rows)].any(axis=1).sum()):
+    if n_hidden := int(grid.places[np.isin(grid.file_rows, hidden_rows)].any(axis=1).sum()):
         remarks.doubt(
             f"The sheet has {count(n_hidden, 'hidden row')}, as a filter leaves. Hidden rows were "
             "read like the others; if they do not belong, filter them out here too."

@@ -7,7 +7,6 @@ lays a sheet out as a full rectangle, so that one stray cell far from the table 
 import io
 import re
 import zipfile
-from dataclasses import dataclass, field
 from functools import cache
 from xml.etree import ElementTree
 
@@ -25,23 +24,19 @@ _LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # a % among these is only printed
 Position = tuple[int, int]  # row and column, counted from 0
 
 
-@dataclass(frozen=True)
-class SheetDetails:
-    percentages: list[Position] = field(default_factory=list)  # shown as a hundred times the value
-    uncalculated: list[Position] = field(default_factory=list)  # formulas without a result
-    hidden_rows: list[int] = field(default_factory=list)  # counted from 1
+def details_of(content: bytes, sheet: str) -> tuple[list[Position], list[Position], list[int]]:
+    """Return the cells in a percent format, the formulas without a result, and the hidden rows.
 
-
-def details_of(content: bytes, sheet: str) -> SheetDetails:
-    """Return the details of a sheet. They are empty for other kinds of workbook."""
+    Those rows are counted from 1. All three are empty for other kinds of workbook.
+    """
     if not (found := _find_sheet(content, sheet)):
-        return SheetDetails()
+        return [], [], []
     archive, path = found
     xml = archive.read(path)
     styles = b"|".join(_percent_styles(archive))
     is_stale = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
     styled = re.findall(_PLACED_CELL + rb'[^>]*?\bs="(?:%s)"' % styles, xml) if styles else []
-    return SheetDetails(
+    return (
         [_position(*cell) for cell in styled],
         _uncalculated(xml, is_stale) if re.search(rb"f[ >]", xml) else [],
         list(map(int, _HIDDEN_ROW.findall(xml))) if b"hidden=" in xml else [],
