@@ -1,16 +1,22 @@
 """The general suggestions for roles and adjustments, with what the field knows on top."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from rfviz.errors import InputError
 from rfviz.fields import FIELDS
 from rfviz.table.options import Derived, Normalisation
-from rfviz.table.preparation.adjusting import Adjustment, fit_division, with_levelling
+from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.preparation.levelling import batch_column, fit_levelling
+from rfviz.table.preparation.quotient import Quotient, fit_quotient
 from rfviz.table.reasons import Cause, Reason
 from rfviz.table.roles import SuggestedRole, suggest_roles
 from rfviz.table.rules import FieldOptions, Roles, Rules
 from rfviz.table.selection import Selection
 from rfviz.table.table import Table
 from rfviz.table.visits import Visits
+
+_CLEAR_BATCHES = 0.2  # of the columns differ between them, where chance would give 0.001
 
 
 def roles_in(
@@ -41,12 +47,26 @@ def adjustment_in(
     derived: Sequence[Derived],
 ) -> Adjustment:
     """Fit the normalising and levelling that were asked for, or that the field does unasked."""
+    rows = selection.rows
     used = [table[name] for name in selection.named("use")]
     ratios = {new.name for new in derived if new.operation == "ratio"}
     amounts = [column for column in used if column.name not in ratios]  # a ratio has no dilution
-    division = fit_division(amounts, selection.rows, normalise, of_one_kind=rules.of_one_kind)
+    division = Quotient()
+    # Unasked only for measurements of one kind: elsewhere the level is often the finding.
+    if normalise == "quotient" or (normalise is None and rules.of_one_kind):
+        division = fit_quotient(amounts, rows, asked=bool(normalise), of_one_kind=rules.of_one_kind)
+    adjustment = Adjustment(division, divided_unasked=bool(division.columns) and not normalise)
+
     asked = level_by is not None
     if not (by := level_by if asked else rules.batch(table, suggested)):
-        return division
-    is_site = by == visits.site
-    return with_levelling(division, table, used, selection.rows, by, asked=asked, is_site=is_site)
+        return adjustment
+    numbers = {c.name: c for c in used if c.kind == "number" and c.name != by}
+    batches = batch_column(table, by)
+    if numbers and not batches.missing[rows].all():
+        divided = list(adjustment.applied(numbers, None).values())
+        levelling, differing = fit_levelling(batches, divided, rows, is_site=by == visits.site)
+        if asked or differing >= _CLEAR_BATCHES:
+            return replace(adjustment, levelling=levelling, levelled_unasked=not asked)
+    elif asked:
+        raise InputError(f"Levelling by “{by}” needs values in it, and numbers in use.")
+    return adjustment

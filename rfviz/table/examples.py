@@ -1,7 +1,7 @@
 """Tables to try rfviz on, from installed packages or from the fields."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ class Example:
     description: str
     file_name: str
     build: Callable[[], pd.DataFrame]
-    roles: dict[str, Role]  # the known answer is described, never clustered on
+    roles: dict[str, Role] = field(default_factory=dict)  # so a known answer is not clustered on
 
     def source(self) -> Source:
         return Source(self.file_name, self.build().to_csv(index=False).encode())
@@ -54,4 +54,4 @@ _REAL = (
 
 
 def all_examples() -> list[Example]:
-    return [*_REAL, *(example for field in FIELDS for example in field.rules.examples)]
+    return [*_REAL, *(example for known in FIELDS for example in known.rules.examples)]

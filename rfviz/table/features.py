@@ -20,11 +20,6 @@ from rfviz.table.table import ABOVE, BELOW, Column, ColumnInfo
 MAX_DECIMALS = 6
 
 
-def without_unit(name: str, unit: str) -> str:
-    """Return a name without its unit: `EC` for `EC [µS/cm]`."""
-    return (unit and re.sub(rf"\s*[(\[]{re.escape(unit)}[)\]]$", "", name)) or name
-
-
 @dataclass(frozen=True)
 class Variable(ColumnInfo):
     """How one column is coded. Its `levels` are those in use, in the order of their codes."""
@@ -44,19 +39,17 @@ class Variable(ColumnInfo):
     def is_year(self) -> bool:
         named = re.search(r"(?i)year|yr\b|jahr|ann[ée]e|año", self.name)
         earliest, latest = (1_000, 3_000) if named else (1_850, 2_080)
-        return (
-            self.decimals == 0
-            and not self.unit
-            and earliest < self.extremes[0] < self.extremes[1] < latest
-        )
-
-    @property
-    def bare_name(self) -> str:
-        return without_unit(self.name, self.unit)
+        low, high = self.extremes
+        return self.decimals == 0 and not self.unit and earliest < low < high < latest
 
     @property
     def encoding(self) -> Encoding:
         return Encoding(len(self.levels), self.ordered, self.decimals, self.floor, self.ceiling)
+
+    @property
+    def bounds(self) -> list[tuple[int, Floor]]:
+        """The floor with a sign of 1 and the ceiling with -1. Their cells are censored `-sign`."""
+        return [(sign, bound) for sign, bound in ((1, self.floor), (-1, self.ceiling)) if bound]
 
     def show_with_unit(self, value: float) -> str:
         return f"{self.show(value)} {self.unit}".strip()
@@ -125,7 +118,7 @@ class Features(Dataset):
 
 
 def encode(columns: Sequence[Column], rows: np.ndarray, *, common_limits: bool = True) -> Features:
-    """Code `rows` of the columns."""
+    """Return these rows of the columns as numbers, with how each column was coded."""
     values = np.empty((len(rows), len(columns)), order="F")
     variables = []
     merged = []
@@ -133,16 +126,15 @@ def encode(columns: Sequence[Column], rows: np.ndarray, *, common_limits: bool =
         variable = _describe(column, rows, common_limits)
         values[:, j] = encode_as(variable, column, rows)
         variables.append(variable)
-        measured = column.values[rows][column.censored[rows] == 0]
-        for bound, sign in ((variable.floor, 1), (variable.ceiling, -1)):
-            if bound and (n_hidden := int((sign * measured < bound.limit).sum())):
+        for sign, bound in variable.bounds:
+            if n_hidden := int((sign * column.exact_values(rows) < bound.limit).sum()):
                 shown = variable.show(sign * bound.stand_in)
                 merged.append(f"{text.count(n_hidden, 'value')} of {column.name} as {shown}")
-    notes = (
+    note = (
         "So that detection limits cannot form clusters, the forests see "
-        f"{text.listing(merged, most=12)}. Profiles show the values as reported.",
+        f"{text.listing(merged, most=12)}. Profiles show the values as reported."
     )
-    return Features.of(variables, values, notes if merged else ())
+    return Features.of(variables, values, (note,) if merged else ())
 
 
 def encode_as(variable: Variable, column: Column, rows: np.ndarray) -> np.ndarray:
@@ -153,20 +145,21 @@ def encode_as(variable: Variable, column: Column, rows: np.ndarray) -> np.ndarra
         _, first, inverse = np.unique(column.values[rows], return_index=True, return_inverse=True)
         codes = [code.get(find(level), np.nan) for level in column.shown(rows[first])]
         return np.array(codes, dtype=float)[inverse]
-    values, censored = _finite(column.values[rows], variable.extremes), column.censored[rows]
-    sides = ((1, BELOW, variable.floor), (-1, ABOVE, variable.ceiling))
-    for (sign, side, bound), extreme in zip(sides, variable.extremes, strict=True):
+    values = _finite(column.values[rows], variable.extremes)
+    low, high = variable.extremes
+    for sign, bound, extreme in ((1, variable.floor, low), (-1, variable.ceiling, high)):
+        beyond = column.censored[rows] == -sign
         if bound:
-            values = sign * apply_floor(sign * values, censored == side, bound)
-        elif (first := censored == side).any():  # the first such cells, in new rows
+            values = sign * apply_floor(sign * values, beyond, bound)
+        elif beyond.any():  # new rows have the column's first such cells
             halfway = values - sign * np.minimum(np.abs(values), np.abs(values - extreme)) / 2
-            values = np.where(first, np.nan_to_num(halfway, nan=extreme), values)
+            values = np.where(beyond, np.nan_to_num(halfway, nan=extreme), values)
     return values
 
 
 def _describe(column: Column, rows: np.ndarray, common_limits: bool) -> Variable:
     info: dict[str, Any] = column.info() | {"title": column.title, "is_date": column.kind == "date"}
-    values, censored = column.values[rows], column.censored[rows]
+    values = column.values[rows]
     if column.levels or _is_yes_or_no(column):
         # Coded in order of appearance, so that respelling a level cannot change a result.
         seen = pd.unique(values[~np.isnan(values)]).astype(int)
@@ -175,8 +168,8 @@ def _describe(column: Column, rows: np.ndarray, common_limits: bool) -> Variable
         return Variable(**info)
     extremes = _extremes(values[np.isfinite(values)])
     values = _finite(values, extremes)
-    measured = values[(censored == 0) & ~np.isnan(values)]
-    below, above = values[censored == BELOW], values[censored == ABOVE]
+    measured = values[column.exact[rows]]
+    below, above = (values[column.censored[rows] == side] for side in (BELOW, ABOVE))
     return Variable(
         **info,
         decimals=decimals_of(measured),
@@ -188,7 +181,7 @@ def _describe(column: Column, rows: np.ndarray, common_limits: bool) -> Variable
 
 def _is_yes_or_no(column: Column) -> bool:
     """Return whether a column is all 0 and 1: a category in a file, and so in a DataFrame too."""
-    values = column.values[~column.missing]
+    values = column.observed
     both = len(values) and values.min() == 0 and values.max() == 1
     return bool(both and not column.censored.any() and np.isin(values, (0, 1)).all())
 

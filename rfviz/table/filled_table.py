@@ -9,7 +9,7 @@ from rfviz.core.impute.imputation import Imputation
 from rfviz.table.features import Features, Variable, encode
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.sums import Sum, completed
-from rfviz.table.table import ABOVE, BELOW, Column, Table
+from rfviz.table.table import Column, Table
 from rfviz.table.unfillable import Unfillable
 
 
@@ -25,7 +25,7 @@ def filled_table(
 
     No cell with a value changes, and the filled parts of a total add up to it.
     """
-    coded = dict(zip(imputation.observed.names, imputation.observed.variables, strict=True))
+    coded = {variable.name: variable for variable in imputation.observed.variables}
     estimates = {}
     for j in np.flatnonzero(imputation.observed.missing.any(axis=0)):
         name = imputation.observed.names[j]
@@ -60,13 +60,14 @@ def _with_cells_filled(
     column: Column, cells: np.ndarray, estimates: np.ndarray, variable: Variable
 ) -> Column:
     """Return the column with `estimates`, which are coded as `variable` says, in its `cells`."""
-    values, censored = column.values.copy(), column.censored.copy()
+    values = column.values.copy()
+    censored = column.censored.copy()
     if variable.levels:
         position = {level: i for i, level in enumerate(column.levels or ("0", "1"))}
         estimates = np.array([position[level] for level in variable.levels])[estimates.astype(int)]
     values[cells] = estimates
-    for bound, sign, side in ((variable.floor, 1, BELOW), (variable.ceiling, -1, ABOVE)):
-        if bound:
-            beyond = cells & (sign * values < bound.limit)
-            values[beyond], censored[beyond] = sign * bound.limit, side
+    for sign, bound in variable.bounds:
+        beyond = cells & (sign * values < bound.limit)
+        values[beyond] = sign * bound.limit
+        censored[beyond] = -sign
     return replace(column, values=values, censored=censored)

@@ -11,7 +11,7 @@ from rfviz.table.reading.levels import level_finder
 from rfviz.table.table import Column, Table
 
 Filters = Mapping[str, tuple[str, ...]]
-EMPTY = "(empty)"  # stands for a gap among a filter's values
+EMPTY = "(empty)"  # stands for a missing value among a filter's values
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Filtered:
 
 
 def filter_values(column: Column) -> np.ndarray:
-    """Each row's value as a filter names it."""
-    shown = np.array(column.shown(np.arange(len(column.values))), dtype=object)
+    """Return each row's value as a filter names it."""
+    shown = np.array(column.shown(), dtype=object)
     return np.where(shown == "", EMPTY, shown)
 
 
@@ -45,6 +45,7 @@ def occurring(column: Column, values: Iterable[str]) -> tuple[str, ...]:
 def filter_rows(
     table: Table, keep_only: Filters, leave_out: Filters
 ) -> tuple[np.ndarray, tuple[Filtered, ...]]:
+    """Return a mask of the rows that pass every filter, and what each filter did."""
     kept = np.ones(table.n_rows, dtype=bool)
     done = []
     for filters, keep in ((keep_only, True), (leave_out, False)):
@@ -58,7 +59,8 @@ def filter_rows(
 def matching(column: Column, values: Iterable[str]) -> np.ndarray:
     shown = filter_values(column)
     present = dict.fromkeys(shown)
-    find, wanted = level_finder(present), set()
+    find = level_finder(present)
+    wanted = set()
     for value in values:
         if (level := find(value)) is None:
             raise InputError(

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from rfviz.table.features import without_unit
 from rfviz.table.reading.units import unit_in_name
-from rfviz.table.table import Table
+from rfviz.table.table import Table, without_unit
 
 MOST_LETTERS = 48
 _INSTRUCTION = re.compile(
@@ -37,11 +36,11 @@ class Labels:
         self._edited = {name for name, label in edits.items() if label}
 
     def __call__(self, name: str) -> str:
-        """Short enough for an axis, and different for every column."""
+        """Return a label that is short enough for an axis, and different for every column."""
         return self._short.get(name, name)
 
     def bare(self, name: str) -> str:
-        """Without its unit, for lists."""
+        """Return the label without its unit, for lists."""
         column = self._table.by_name.get(name)  # a later file may have brought it
         return without_unit(self(name), column.unit if column else unit_in_name(name))
 
@@ -49,37 +48,31 @@ class Labels:
         return [self(name) for name in names]
 
     def with_name(self, name: str) -> str:
-        """For lists to choose from, and for the methods, where the file's name matters too."""
-        return (
-            f"{self(name)} ({name})" if self.given.get(name) and self(name) != name else self(name)
-        )
+        """Return the label with the file's name for the column, where that matters too."""
+        label = self(name)
+        return f"{label} ({name})" if self.given.get(name) and label != name else label
 
     @cached_property
     def _short(self) -> dict[str, str]:
         texts = {n: label or n for n, label in self.given.items() if label or len(n) > MOST_LETTERS}
         typed = {n: t for n, t in texts.items() if n in self._edited and len(t) <= MOST_LETTERS}
-        units = {name: self._table[name].unit for name in texts}
-        short = shortened(
-            {n: without_unit(t, units[n]) for n, t in texts.items() if n not in typed}
-        )
-        times = Counter((short | typed).get(name, name) for name in self.given)
-        numbers = {name: i for i, name in enumerate(self.given, 1)}
-        return {
-            name: words
-            if times[words] == 1
-            else f"{words} ({name if len(name) < 20 else f'column {numbers[name]}'})"
-            for name, words in (short | typed).items()
-        }
+        bare = {n: without_unit(t, self._table[n].unit) for n, t in texts.items() if n not in typed}
+        short = shortened(bare) | typed
+        times = Counter(short.get(name, name) for name in self.given)
+        for number, name in enumerate(self.given, 1):
+            if name in short and times[short[name]] > 1:
+                short[name] += f" ({name if len(name) < 20 else f'column {number}'})"
+        return short
 
 
 def shortened(texts: Mapping[str, str]) -> dict[str, str]:
-    """The items of one question go by their own words, with the question's if they need them."""
+    """Shorten labels. A question's items keep its words only if they need them."""
     parts = {name: _parts(text) for name, text in texts.items()}
     by_question: dict[str, list[str]] = {}
     for question, item in parts.values():
         by_question.setdefault(question, []).append(item)
     items = Counter(item for _, item in parts.values())
-    shared = {question: _shared_start(own) for question, own in by_question.items()}
+    shared = {question: _shared_start(group) for question, group in by_question.items()}
     result = {}
     for name, (question, item) in parts.items():
         is_statement = items[item] == 1 and item.count(" ") > 2 and len(question) > MOST_LETTERS / 2
@@ -88,34 +81,32 @@ def shortened(texts: Mapping[str, str]) -> dict[str, str]:
         elif is_statement:
             result[name] = _cut(item, MOST_LETTERS)
         else:
-            own = (
-                item.removeprefix(shared[question]) if len(question + item) > MOST_LETTERS else item
-            )
-            own = _cut(own, max(MOST_LETTERS // 2, MOST_LETTERS - len(question)))
-            result[name] = f"{_cut(question, MOST_LETTERS - len(own)).rstrip('?')}: {own}"
+            if len(question + item) > MOST_LETTERS:
+                item = item.removeprefix(shared[question])
+            item = _cut(item, max(MOST_LETTERS // 2, MOST_LETTERS - len(question)))
+            result[name] = f"{_cut(question, MOST_LETTERS - len(item)).rstrip('?')}: {item}"
     return result
 
 
 def _parts(text: str) -> tuple[str, str]:
-    """The question and, if it has several, the item."""
+    """Split a label into the question and, if that has several, the item."""
     text = " ".join(_INSTRUCTION.sub(" ", html.unescape(text)).split()) or text
     if text.isupper() and " " in text:  # as old statistics packages wrote them
         text = text.capitalize()
-    found = _ITEM.fullmatch(text)
-    question, item = (found[1], found[2].removeprefix("- ")) if found else (text, "")
+    match = _ITEM.fullmatch(text)
+    question, item = (match[1], match[2].removeprefix("- ")) if match else (text, "")
     return question.rstrip(" .:") or question, item.rstrip(".")
 
 
 def _shared_start(items: list[str]) -> str:
-    """Such as "Star Wars: " before each film."""
+    """Return the prefix that all the items have, such as "Star Wars: " before each film."""
     start = "".join(items[0].partition(": ")[:2])
-    return (
-        start if len(items) > 1 and all(i.startswith(start) and i != start for i in items) else ""
-    )
+    is_shared = len(items) > 1 and all(item.startswith(start) and item != start for item in items)
+    return start if is_shared else ""
 
 
 def _cut(text: str, most: int) -> str:
-    """Words that carry little go first. A "not" never does."""
+    """Shorten to `most` letters. Words that carry little go first, and a "not" never does."""
     for needless in (_LEAD_IN, _FILLER):
         if len(text) > most and (rest := needless.sub("", text)) not in ("", text):
             text = rest[0].upper() + rest[1:]

@@ -5,24 +5,26 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from rfviz.errors import InputError
 from rfviz.table import vocabulary
-from rfviz.table.features import Variable, encode_as, without_unit
+from rfviz.table.features import Variable, encode_as
 from rfviz.table.options import Kind, ReadOptions, by_field
 from rfviz.table.reading import read, units
 from rfviz.table.reading.columns import interpret
-from rfviz.table.reading.draft import Draft, squeezed
-from rfviz.table.reading.levels import level_finder, level_key
+from rfviz.table.reading.draft import Draft
+from rfviz.table.reading.levels import level_finder
+from rfviz.table.reading.names import level_key, squeezed
 from rfviz.table.reading.remarks import Remarks
 from rfviz.table.table import Column, Source, Table
 from rfviz.text import letters
 
-SIMILAR = 0.75
-MAX_COMPARED_PAIRS = 250_000
+_SIMILAR = 0.75  # by difflib's ratio, for a match to be proposed
+_MOST_PAIRS = 250_000
 
 
 @dataclass(frozen=True)
@@ -34,24 +36,24 @@ class NewRows:
 
 
 def same_columns(names: Iterable[str], table: Table) -> dict[str, str]:
-    """Those of `names` that the table has, whatever their case or spacing, with its spelling."""
+    """Map the names that the table has, in any case or spacing, to its spelling of them."""
     present = {squeezed(name): name for name in table.by_name}
     return {name: present[squeezed(name)] for name in names if squeezed(name) in present}
 
 
 def read_like(new: NewRows, stored: ReadOptions, fitted: Table) -> Table:
-    """With the stored choices, as far as they apply, and the new file's own on top."""
-    given = {k: v for k, v in by_field(new.read).items() if v != getattr(ReadOptions(), k)}
+    """Read a file with the stored choices, as far as they apply, and its own on top."""
+    overrides = {k: v for k, v in by_field(new.read).items() if v != getattr(ReadOptions(), k)}
     # The reader takes these from the fitted table itself, where the new file allows.
     general = replace(stored.general, sheet=None, pivot=None, codebook=None)
     codes = (*stored.missing_codes, *new.read.missing_codes)
     like = replace(fitted, decided=replace(fitted.decided, sheet=stored.sheet))
-    return read(new.source, replace(replace(general, **given), missing_codes=codes), like)
+    return read(new.source, replace(replace(general, **overrides), missing_codes=codes), like)
 
 
 @dataclass(frozen=True)
 class Matches:
-    """All by the fitted column's name."""
+    """The new file's columns, by the name of the fitted column."""
 
     found: dict[str, str]
     proposed: dict[str, str]  # not used until the user confirms
@@ -59,7 +61,7 @@ class Matches:
 
 
 def _unpunctuated(name: str) -> str:
-    """Q1.1 is not Q11, and "Sales %" is not "Sales"."""
+    """Drop the punctuation, but keep Q1.1 from Q11, and "Sales %" from "Sales"."""
     kept = re.sub(r"(?<=\d)[\W_]+(?=\d)", "#", name.casefold())
     return re.sub(r"[^\w%#<>$€£]|_", "", kept) or name
 
@@ -67,63 +69,55 @@ def _unpunctuated(name: str) -> str:
 def match_columns(
     wanted: Sequence[Variable], table: Table, chosen: Mapping[str, str], others: Sequence[str] = ()
 ) -> Matches:
-    """`chosen` are the user's own matches; `others` are fitted columns that are not needed.
+    """Find the wanted columns in a table, by ever looser spellings of their names.
 
-    A match may have been made for another file, or for a column that is no longer wanted.
+    `chosen` are the user's matches, which may have been made for another file or for a column that
+    is no longer wanted. `others` are fitted columns that are not needed.
     """
     names = {variable.name for variable in wanted}
     present = {"": "", **same_columns(chosen.values(), table), **{n: n for n in table.by_name}}
-    chosen = {
-        ours: present[new] for ours, new in chosen.items() if ours in names and new in present
-    }
-    found = {ours: new for ours, new in chosen.items() if new}
+    chosen = {old: present[new] for old, new in chosen.items() if old in names and new in present}
+    found = {old: new for old, new in chosen.items() if new}
     for new, times in Counter(found.values()).items():
         if times > 1:
-            both = " and ".join(f"“{ours}”" for ours in found if found[ours] == new)
+            both = " and ".join(f"“{old}”" for old in found if found[old] == new)
             raise InputError(f"The new file's “{new}” cannot be both {both}. Match it to one.")
+    absent = [variable for variable in wanted if variable.name not in chosen]
     spare = [c for c in table.columns if c.name not in found.values() and c.name not in others]
     for spelling in (
         lambda c: c.name,
         lambda c: squeezed(c.name),
-        lambda c: squeezed(without_unit(c.name, c.unit)),
-        lambda c: _unpunctuated(without_unit(c.name, c.unit)),
+        lambda c: squeezed(c.bare_name),
+        lambda c: _unpunctuated(c.bare_name),
         lambda c: vocabulary.measurand(c.name, c.unit) or c.name,
     ):
         sides: dict[str, tuple[list[str], list[str]]] = {}
-        for variable in wanted:
-            if variable.name not in found and variable.name not in chosen:
-                sides.setdefault(spelling(variable), ([], []))[0].append(variable.name)
+        for variable in absent:
+            sides.setdefault(spelling(variable), ([], []))[0].append(variable.name)
         for column in spare:
             sides.setdefault(spelling(column), ([], []))[1].append(column.name)
-        found |= {
-            ours[0]: theirs[0] for ours, theirs in sides.values() if len(ours) == len(theirs) == 1
-        }
+        found |= {old[0]: new[0] for old, new in sides.values() if len(old) == len(new) == 1}
         taken = set(found.values())
         spare = [column for column in spare if column.name not in taken]
-    absent = [v for v in wanted if v.name not in found and v.name not in chosen]
+        absent = [variable for variable in absent if variable.name not in found]
     return Matches(found, _propose(absent, spare), frozenset(chosen))
 
 
 def _propose(absent: Sequence[Variable], spare: Sequence[Column]) -> dict[str, str]:
-    if len(absent) * len(spare) > MAX_COMPARED_PAIRS:
+    if len(absent) * len(spare) > _MOST_PAIRS:
         return {}
-    ours_bare = {v.name: letters(v.bare_name) for v in absent}
-    theirs_bare = {c.name: letters(without_unit(c.name, c.unit)) for c in spare}
-    pairs = [
-        (SequenceMatcher(None, ours_bare[ours], theirs_bare[theirs]).ratio(), ours, theirs)
-        for ours in ours_bare
-        for theirs in theirs_bare
-    ]
+    sides = ([(c.name, letters(c.bare_name)) for c in side] for side in (absent, spare))
+    pairs = [(SequenceMatcher(None, a, b).ratio(), x, y) for (x, a), (y, b) in product(*sides)]
     proposed: dict[str, str] = {}
-    for ratio, ours, theirs in sorted(pairs, reverse=True):
-        if ratio >= SIMILAR and ours not in proposed and theirs not in proposed.values():
-            proposed[ours] = theirs
+    for ratio, old, new in sorted(pairs, reverse=True):
+        if ratio >= _SIMILAR and old not in proposed and new not in proposed.values():
+            proposed[old] = new
     return proposed
 
 
 @dataclass(frozen=True, eq=False)
 class NewValues:
-    values: np.ndarray  # (n_rows, n_wanted) coded as the fitted rows are; NaN for a gap
+    values: np.ndarray  # (n_rows, n_wanted) coded as the fitted rows are; NaN if missing
     columns: dict[int, Column]  # by position among the wanted, in the fitted units
     unseen: dict[int, np.ndarray]  # the rows whose level the analysis has not seen
 
@@ -131,8 +125,9 @@ class NewValues:
 def conformed(
     wanted: Sequence[Variable], table: Table, matches: Matches
 ) -> tuple[dict[str, Column], list[str]]:
-    """The new table's columns under their fitted names, kinds and units; and what that took."""
-    columns, remarks = {}, Remarks()
+    """Return the new columns with their fitted names, kinds and units, and notes on the changes."""
+    columns = {}
+    remarks = Remarks()
     for variable in wanted:
         if (name := matches.found.get(variable.name)) is None:
             continue
@@ -146,10 +141,12 @@ def conformed(
 
 def encode_new(watched: Sequence[Variable], named: Mapping[str, Column], n_rows: int) -> NewValues:
     values = np.full((n_rows, len(watched)), np.nan)
-    columns, unseen = {}, {}
+    columns = {}
+    unseen = {}
     for j, variable in enumerate(watched):
         if column := named.get(variable.name):
-            columns[j], values[:, j] = column, encode_as(variable, column, np.arange(n_rows))
+            columns[j] = column
+            values[:, j] = encode_as(variable, column, np.arange(n_rows))
             if (strange := np.isnan(values[:, j]) & ~column.missing).any():
                 unseen[j] = strange
     return NewValues(values, columns, unseen)
@@ -158,7 +155,7 @@ def encode_new(watched: Sequence[Variable], named: Mapping[str, Column], n_rows:
 def _conform(
     column: Column, variable: Variable, table: Table, confirmed: bool, remarks: Remarks
 ) -> Column | None:
-    """In the fitted kind and unit; None if its unit cannot be trusted."""
+    """Return the column in the fitted kind and unit, or None if its unit cannot be trusted."""
     if variable.levels and column.kind == "number":  # codes, such as 1.0 or 01, read as numbers
         return _as_levels(column, variable)
     if len(set(map(level_key, variable.levels))) < len(variable.levels):
@@ -175,18 +172,15 @@ def _conform(
             (column,), _ = interpret([draft], table.file_rows, options, remarks)
         except InputError:  # no cell fits, as when the only new well was "dry"
             remarks.note(f"Read as gaps, because no cell is a {kind}: {{}}.", column.name)
-            nothing = np.full(table.n_rows, np.nan)
-            return replace(
-                column, kind=kind, values=nothing, levels=(), censored=0 * column.censored
-            )
+            return _recast(column, kind, np.full(table.n_rows, np.nan))
     # A name such as arsenic_ugl has its unit too.
-    theirs, ours = (own.unit or vocabulary.unit_in(own.name) for own in (column, variable))
-    if {theirs, ours} == {"%", ""}:
-        return _as_fitted_share(column, variable, -2 if theirs else 2, remarks)
-    if not theirs or not ours:
+    unit, fitted_unit = (c.unit or vocabulary.unit_in(c.name) for c in (column, variable))
+    if {unit, fitted_unit} == {"%", ""}:
+        return _as_fitted_share(column, variable, -2 if unit else 2, remarks)
+    if not unit or not fitted_unit:
         return column
-    values = units.converted(column.values, theirs, ours)
-    change = f"{variable.name} from {theirs} to {ours}"
+    values = units.converted(column.values, unit, fitted_unit)
+    change = f"{variable.name} from {unit} to {fitted_unit}"
     if values is None and not confirmed:
         remarks.note(
             "Not used, because the unit cannot be converted; match the column yourself to take "
@@ -197,7 +191,7 @@ def _conform(
     if values is None:
         remarks.note("As you matched them, numbers were taken without converting: {}.", change)
         return column
-    if units.power_between(theirs, ours) != 0:
+    if units.power_between(unit, fitted_unit) != 0:
         remarks.note("Units were converted: {}.", change)
     return replace(column, values=values)
 
@@ -216,11 +210,12 @@ def _as_fitted_share(column: Column, variable: Variable, power: int, remarks: Re
 def _as_levels(column: Column, variable: Variable) -> Column:
     numbers = pd.to_numeric(pd.Series(variable.levels), errors="coerce")
     spelled = dict(zip(numbers, variable.levels, strict=True))
-    find, given = level_finder(variable.levels), column.cells.fill_null("").to_pylist()
-    cells = zip(given, column.values, column.shown(), strict=True)
+    find = level_finder(variable.levels)
+    cells = zip(column.cells.fill_null("").to_pylist(), column.values, column.shown(), strict=True)
     answers = [find(cell) or (spelled.get(x, shown) if shown else None) for cell, x, shown in cells]
     codes, levels = pd.factorize(pd.Series(answers))
-    values = np.where(codes < 0, np.nan, codes)
-    return replace(
-        column, kind="category", values=values, levels=tuple(levels), censored=0 * column.censored
-    )
+    return _recast(column, "category", np.where(codes < 0, np.nan, codes), tuple(levels))
+
+
+def _recast(column: Column, kind: Kind, values: np.ndarray, levels: tuple[str, ...] = ()) -> Column:
+    return replace(column, kind=kind, values=values, levels=levels, censored=0 * column.censored)

@@ -1,4 +1,4 @@
-"""Where the gaps and non-detects are."""
+"""Where the missing values and non-detects are, and what becomes of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +13,13 @@ from rfviz.table.sums import Sum
 from rfviz.table.table import Column, Table
 from rfviz.table.unfillable import Unfillable
 
-PRESENT, GAP, NON_DETECT = 0, 1, 2
+PRESENT, MISSING, NON_DETECT = range(3)
 MAX_PATTERN_ROWS = 600
 MAX_PATTERN_COLUMNS = 60
 MAX_PAIRED_COLUMNS = 25
 LEFT_EMPTY = ["in_other_rows", "in_other_columns"]
 NOT_MISSING = ["unasked", "worded"]
-_GAPS = ["to_fill", "computed", *LEFT_EMPTY]
+_MISSING_KINDS = ["to_fill", "computed", *LEFT_EMPTY]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,9 @@ class GapAccount:
 
     n_rows: int
     n_rows_left_out: int
-    columns: pd.DataFrame  # by name, counts of _GAPS, NOT_MISSING, "estimated" and "limits"
+    columns: (
+        pd.DataFrame
+    )  # by name, counts of _MISSING_KINDS, NOT_MISSING, "estimated" and "limits"
     sums: Sequence[Sum]
     limit: str  # a cell that is known only by a limit
 
@@ -40,7 +42,7 @@ class GapAccount:
 
     @property
     def n_gaps(self) -> int:
-        return self.total(*_GAPS)
+        return self.total(*_MISSING_KINDS)
 
     @property
     def n_to_fill(self) -> int:
@@ -48,19 +50,19 @@ class GapAccount:
 
     @property
     def affected(self) -> pd.DataFrame:
-        """The columns with such cells: by gaps to fill, other blanks, and limits."""
+        """The columns with such cells, sorted by values to fill, other blanks, and limits."""
         counts = self.columns.drop(columns="estimated")
-        blanks = counts[[*_GAPS, *NOT_MISSING]].sum(axis=1)
+        blanks = counts[[*_MISSING_KINDS, *NOT_MISSING]].sum(axis=1)
         order = np.lexsort((-counts["limits"], -blanks, -counts["to_fill"]))
-        return counts.iloc[order].loc[lambda own: own.any(axis=1)]
+        return counts.iloc[order].loc[lambda frame: frame.any(axis=1)]
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """On the cells that the imputer does not fill, if there are any."""
+        """Notes on the cells that the imputer does not fill, if there are any."""
         notes = []
         if n := self.total("computed"):
-            used = [own for own in self.sums if self.columns["computed"][list(own.columns)].any()]
-            because = "; ".join(own.in_words for own in used[:3])
+            used = [s for s in self.sums if self.columns["computed"][list(s.columns)].any()]
+            because = "; ".join(s.in_words for s in used[:3])
             notes.append(f"Computed {text.count(n, 'missing value')}, since {because}.")
         if self.total(*LEFT_EMPTY):
             notes.append(self._left_empty)
@@ -92,8 +94,8 @@ class GapAccount:
 
     @property
     def finding(self) -> tuple[str, str]:
-        """A sentence on the gaps; then on those that stay, and on any limits."""
-        n_incomplete = int(self.columns[_GAPS].any(axis=1).sum())
+        """A sentence on the missing values; then one on those that stay, and on any limits."""
+        n_incomplete = int(self.columns[_MISSING_KINDS].any(axis=1).sum())
         share = text.percent(self.n_gaps / (self.n_rows * len(self.columns))).capitalize()
         gaps = (
             f"{share} of the table's values are missing: {text.count(self.n_gaps, 'gap')} in "
@@ -111,20 +113,23 @@ class GapAccount:
 def account_for_gaps(
     table: Table, computed: Table, sums: Sequence[Sum], selection: Selection, unfillable: Unfillable
 ) -> GapAccount:
-    """`computed` is the table with the values that the `sums` fix."""
-    counts, rows = [], selection.rows
+    """Count the cells without a value. `computed` also has the values that the `sums` fix."""
+    counts = []
+    rows = selection.rows
     for column, known in zip(table.columns, computed.columns, strict=True):
-        gaps, used = unfillable.gaps_to_fill(known), selection.roles[column.name] == "use"
-        n_gaps, n_to_fill = int(gaps.sum()), used * int(gaps[rows].sum())
+        used = selection.roles[column.name] == "use"
+        fillable = unfillable.gaps_to_fill(known)
+        n_missing = int(fillable.sum())
+        n_to_fill = used * int(fillable[rows].sum())
         n_unasked = np.count_nonzero(unfillable.unasked.get(column.name, False))
         counts.append(
             {
                 "to_fill": n_to_fill,
-                "computed": int(unfillable.gaps_to_fill(column).sum()) - n_gaps,
-                "in_other_rows": used * (n_gaps - n_to_fill),
-                "in_other_columns": (not used) * n_gaps,
+                "computed": int(unfillable.gaps_to_fill(column).sum()) - n_missing,
+                "in_other_rows": used * (n_missing - n_to_fill),
+                "in_other_columns": (not used) * n_missing,
                 "unasked": n_unasked,
-                "worded": int(known.missing.sum()) - n_gaps - n_unasked,
+                "worded": int(known.missing.sum()) - n_missing - n_unasked,
                 "estimated": used * int(known.missing[rows].sum()) - n_to_fill,
                 "limits": np.count_nonzero(column.censored),
             }
@@ -136,37 +141,33 @@ def account_for_gaps(
 
 @dataclass(frozen=True, eq=False)
 class Missingness:
-    """Among the rows and columns in use."""
+    """The pattern of missing values among the rows and columns in use."""
 
     n_columns: int
     row_gaps: np.ndarray  # (n_rows,) counts
-    pattern: pd.DataFrame  # PRESENT, GAP or NON_DETECT; similar rows together
+    pattern: pd.DataFrame  # PRESENT, MISSING or NON_DETECT; similar rows together
     together: pd.DataFrame  # of the rows missing either of two columns, the share missing both
 
 
 def summarise(
     columns: Sequence[Column], rows: np.ndarray, row_names: np.ndarray, labels: Labels
 ) -> Missingness:
-    states = np.column_stack(
-        [
-            np.int8(GAP) * c.missing[rows] + np.int8(NON_DETECT) * (c.censored[rows] != 0)
-            for c in columns
-        ]
-    )
-    names = np.array([column.name for column in columns], dtype=object)
-    gaps, titles = states == GAP, np.array(labels.of(names), dtype=object)
-    n_gaps = gaps.sum(axis=0)
-    order = np.lexsort((-(states == NON_DETECT).sum(axis=0), -n_gaps))
+    missing = np.column_stack([column.missing[rows] for column in columns])
+    censored = np.column_stack([column.censored[rows] != 0 for column in columns])
+    titles = np.array([labels(column.name) for column in columns], dtype=object)
+    order = np.lexsort((-censored.sum(axis=0), -missing.sum(axis=0)))
 
     shown = order[:MAX_PATTERN_COLUMNS]
-    by_pattern = np.lexsort(~gaps[:, shown[::-1]].T)
+    by_pattern = np.lexsort(~missing[:, shown[::-1]].T)
     steps = np.linspace(0, len(rows) - 1, min(len(rows), MAX_PATTERN_ROWS)).round().astype(int)
     picked = by_pattern[steps]
-    pattern = pd.DataFrame(states[np.ix_(picked, shown)], row_names[picked], titles[shown])
+    cells = np.ix_(picked, shown)
+    states = (MISSING * missing[cells] + NON_DETECT * censored[cells]).astype(np.int8)
+    pattern = pd.DataFrame(states, row_names[picked], titles[shown])
 
-    paired = order[: min(np.count_nonzero(n_gaps), MAX_PAIRED_COLUMNS)]
-    indicator = gaps[:, paired].astype(np.float32)
+    paired = order[: min(missing.any(axis=0).sum(), MAX_PAIRED_COLUMNS)]
+    indicator = missing[:, paired].astype(np.float32)
     both = indicator.T @ indicator
     either = np.add.outer(both.diagonal(), both.diagonal()) - both
     together = pd.DataFrame(both / either, titles[paired], titles[paired])
-    return Missingness(len(names), gaps.sum(axis=1), pattern, together)
+    return Missingness(len(columns), missing.sum(axis=1), pattern, together)

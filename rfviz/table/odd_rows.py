@@ -10,7 +10,7 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.table.options import RowKind
-from rfviz.table.reading.draft import name_words
+from rfviz.table.reading.names import name_phrase
 from rfviz.table.table import Column, Table
 
 RowCause = Literal["qc", "refused", "preview", "same_answer", "repeated", "incomplete"]
@@ -24,9 +24,9 @@ _WORDS: dict[RowCause, tuple[str, str]] = {
     "incomplete": ("many values missing", "with over a quarter of the values missing"),
 }
 FEWEST_ITEMS = 6  # on which the same answer is no coincidence
-_SAME = 0.9
-INCOMPLETE = 0.25
-_LONGEST_SCALE = 11
+_SAME = 0.9  # of the answers
+INCOMPLETE = 0.25  # of the values are missing
+LONGEST_SCALE = 11  # points
 _NAMES_ROWS = re.compile(
     r"\b(sample|type|class|group|id|identifier|name|label|well|location|site|station|code|qc|qa"
     r"|category|kind|purpose|role|description|diagnosis|status|file|column 1)"
@@ -49,21 +49,20 @@ class OddRows:
 
 
 def marked_rows(table: Table, marks: re.Pattern[str], in_types: str = "") -> tuple[np.ndarray, str]:
-    """The rows with these words in a name or a type, and the columns that say so.
+    """Return the rows with these words in a name or a type, and the columns that say so.
 
     `in_types` are abbreviations that count only in a column of sample types.
     """
-    found, names = np.zeros(table.n_rows, bool), []
-    for column in table.columns:
-        if not column.levels:
-            continue
-        name = " ".join(name_words(column.name))
+    found = np.zeros(table.n_rows, bool)
+    names = []
+    for column in (column for column in table.columns if column.levels):
+        name = name_phrase(column.name)
         if not (column.is_key or column is table.columns[0] or _NAMES_ROWS.search(name)):
             continue
         short = in_types if re.search(r"sample type|\bq[ac]\b", name) else ""
         if marks.fullmatch(name) or name == "is qc":
             short += "|1|y|yes|true"
-        words = (" ".join(name_words(level)) for level in column.levels)
+        words = map(name_phrase, column.levels)
         marked = [bool(marks.search(w) or (w and re.fullmatch(short, w))) for w in words]
         rows = np.isin(column.values, np.flatnonzero(marked))
         if (rows & ~found).any() and rows.mean() < 0.5:  # otherwise it is what the study is of
@@ -73,24 +72,24 @@ def marked_rows(table: Table, marks: re.Pattern[str], in_types: str = "") -> tup
 
 
 def is_scale(column: Column) -> bool:
-    """Of at least three points, worded or numbered."""
+    """Return whether a column is a rating scale of at least three points, worded or numbered."""
     if column.kind != "number":
         return column.ordered and len(column.levels) > 2
     if column.unit or not column.may_be_whole:
         return False
-    points = np.unique(column.values[~column.missing][:5_000])
+    points = np.unique(column.observed[:5_000])
     points = points[(points >= 0) & (points < 77)]  # without the codes
-    return len(points) > 2 and points[-1] < _LONGEST_SCALE and bool((points % 1 == 0).all())
+    return len(points) > 2 and points[-1] < LONGEST_SCALE and bool((points % 1 == 0).all())
 
 
 def same_answer(used: Sequence[Column]) -> np.ndarray | None:
-    """Per row, whether one box was ticked all the way down the scales."""
+    """Mark the rows with one box ticked all down the scales; None if the scales are too few."""
     scales = [column for column in used if is_scale(column)]
     if len(scales) < FEWEST_ITEMS:
         return None
     answers = np.column_stack([column.values for column in scales])
     n_given = (~np.isnan(answers)).sum(axis=1)
-    commonest = np.max([(answers == point).sum(axis=1) for point in range(_LONGEST_SCALE)], axis=0)
+    commonest = np.max([(answers == point).sum(axis=1) for point in range(LONGEST_SCALE)], axis=0)
     return (n_given >= FEWEST_ITEMS) & (commonest >= _SAME * n_given)
 
 

@@ -14,10 +14,11 @@ PREVIEW_COLUMNS = 200
 
 
 def column_overview(table: Table, selection: Selection, labels: Labels) -> pd.DataFrame:
+    shortened = {name: labels(name) for name in table.by_name if labels(name) != name}
     return pd.DataFrame(
         {
             "name": column.name,
-            "label": labels.given[column.name] or _if_other(labels(column.name), column.name),
+            "label": labels.given[column.name] or shortened.get(column.name, ""),
             "kind": column.kind,
             "ordered": column.ordered,
             "role": selection.roles[column.name],
@@ -31,10 +32,6 @@ def column_overview(table: Table, selection: Selection, labels: Labels) -> pd.Da
     )
 
 
-def _if_other(label: str, name: str) -> str:
-    return "" if label == name else label
-
-
 def _examples(column: Column) -> str:
     if column.ordered:
         return " < ".join(column.levels[:12])
@@ -44,7 +41,7 @@ def _examples(column: Column) -> str:
 
 
 def _tidy(column: Column, rows: np.ndarray) -> list[str]:
-    """A spreadsheet's formulas leave tails such as 67.12200000000001."""
+    """Return the cells without the tails that a spreadsheet leaves, as in 67.12200000000001."""
     shown = column.shown(rows)
     if column.kind != "number":
         return shown
@@ -52,7 +49,7 @@ def _tidy(column: Column, rows: np.ndarray) -> list[str]:
 
 
 def preview(table: Table) -> pd.DataFrame:
-    """Cleaned cells as text, indexed by their row in the file."""
+    """Return the first cleaned cells as text, indexed by their row in the file."""
     rows = np.arange(min(table.n_rows, PREVIEW_ROWS))
     cells = {column.name: _tidy(column, rows) for column in table.columns[:PREVIEW_COLUMNS]}
     return pd.DataFrame(cells, index=table.file_rows[rows])
@@ -60,5 +57,5 @@ def preview(table: Table) -> pd.DataFrame:
 
 def odd_cells(table: Table) -> pd.DataFrame:
     """Return the cells that give no exact value of their column's kind."""
-    found = [(c.name, row, cell) for c in table.columns for row, cell in c.odd_cells]
-    return pd.DataFrame(found, columns=["Column", "Row in the file", "Cell"])
+    cells = [(c.name, row, cell) for c in table.columns for row, cell in c.odd_cells]
+    return pd.DataFrame(cells, columns=["Column", "Row in the file", "Cell"])

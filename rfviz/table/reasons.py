@@ -1,88 +1,59 @@
 """Why a column has its role. Code decides by the cause; the words are only for reading."""
 
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import StrEnum
 
 from rfviz import text
 
 
 class Cause(StrEnum):
-    """Saved in projects by these names, in lower case."""
+    """Each has the name that projects save it under, and a template for its words."""
 
-    ORDINARY = auto()
-    CHOSEN = auto()
-    EMPTY = auto()
-    EMPTY_IN_USE = auto()
-    MOSTLY_MISSING = auto()
-    MOSTLY_MISSING_IN_USE = auto()
-    NEVER_DETECTED = auto()
-    CONSTANT = auto()
-    ROW_NUMBER = auto()
-    ALL_DIFFERENT = auto()
-    SAMPLE_KEY = auto()
-    SHARED_ID = auto()
-    COORDINATE = auto()
-    DATE = auto()
-    TIME_OF_DAY = auto()
-    TIMESTAMP = auto()
-    FREE_TEXT = auto()
-    RARELY_SHARED = auto()
-    CODE = auto()
-    FLAGS = auto()
-    SURVEY_WEIGHT = auto()
-    OUTCOME = auto()
-    REPEAT = auto()
-    BANDS = auto()
-    ANNOTATION = auto()
-    PARADATA = auto()
-    LIST = auto()
-    SERIAL = auto()
-    NESTED = auto()
-    MANY_LEVELS = auto()
-    SITE = auto()
-    BATCH = auto()
-    BACKGROUND = auto()
-    FOLLOW_UP = auto()
-    OF_FIELD = auto()
+    template: str
+
+    def __new__(cls, saved_as: str, template: str) -> "Cause":
+        cause = str.__new__(cls, saved_as)
+        cause._value_ = saved_as
+        cause.template = template
+        return cause
+
+    ORDINARY = "ordinary", ""
+    CHOSEN = "chosen", "your choice"
+    EMPTY = "empty", "empty"
+    EMPTY_IN_USE = "empty_in_use", "empty in the rows in use"
+    MOSTLY_MISSING = "mostly_missing", "missing in {share} of rows"
+    MOSTLY_MISSING_IN_USE = "mostly_missing_in_use", "missing in {share} of the rows in use"
+    NEVER_DETECTED = "never_detected", "never detected"
+    CONSTANT = "constant", "the same value in every row that has one"
+    ROW_NUMBER = "row_number", "a row number"
+    ALL_DIFFERENT = "all_different", "a different value in almost every row"
+    SAMPLE_KEY = "sample_key", "names the sample"
+    SHARED_ID = "shared_id", "an ID that several rows share"
+    COORDINATE = "coordinate", "a coordinate"
+    DATE = "date", "a date"
+    TIME_OF_DAY = "time_of_day", "a time of day"
+    TIMESTAMP = "timestamp", "a timestamp"
+    FREE_TEXT = "free_text", "free text"
+    RARELY_SHARED = "rarely_shared", "few rows share a value"
+    CODE = "code", "a code, not a measurement"
+    FLAGS = "flags", "flags on another column's results"
+    SURVEY_WEIGHT = "survey_weight", "a survey weight"
+    OUTCOME = "outcome", "named like an outcome"
+    REPEAT = "repeat", "repeats {original}"
+    BANDS = "bands", "only bands of {original}"
+    ANNOTATION = "annotation", "about the sample, not measured in it"
+    PARADATA = "paradata", "about the session, not an answer"
+    LIST = "list", "its options have columns of their own"
+    SERIAL = "serial", "a serial number"
+    NESTED = "nested", "one hierarchy with {original}"
+    MANY_LEVELS = "many_levels", "a level for every few rows"
+    SITE = "site", "names what was sampled repeatedly"
+    BATCH = "batch", "a batch or the order of a run"
+    BACKGROUND = "background", "who answered, not what they think or do"
+    FOLLOW_UP = "follow_up", "blank where {original}"
+    OF_FIELD = "of_field", "{detail}"
 
 
-_WORDS = {
-    Cause.ORDINARY: "",
-    Cause.CHOSEN: "your choice",
-    Cause.EMPTY: "empty",
-    Cause.EMPTY_IN_USE: "empty in the rows in use",
-    Cause.MOSTLY_MISSING: "missing in {share} of rows",
-    Cause.MOSTLY_MISSING_IN_USE: "missing in {share} of the rows in use",
-    Cause.NEVER_DETECTED: "never detected",
-    Cause.CONSTANT: "the same value in every row that has one",
-    Cause.ROW_NUMBER: "a row number",
-    Cause.ALL_DIFFERENT: "a different value in almost every row",
-    Cause.SAMPLE_KEY: "names the sample",
-    Cause.SHARED_ID: "an ID that several rows share",
-    Cause.COORDINATE: "a coordinate",
-    Cause.DATE: "a date",
-    Cause.TIME_OF_DAY: "a time of day",
-    Cause.TIMESTAMP: "a timestamp",
-    Cause.FREE_TEXT: "free text",
-    Cause.RARELY_SHARED: "few rows share a value",
-    Cause.CODE: "a code, not a measurement",
-    Cause.FLAGS: "flags on another column's results",
-    Cause.SURVEY_WEIGHT: "a survey weight",
-    Cause.OUTCOME: "named like an outcome",
-    Cause.REPEAT: "repeats {original}",
-    Cause.BANDS: "only bands of {original}",
-    Cause.ANNOTATION: "about the sample, not measured in it",
-    Cause.PARADATA: "about the session, not an answer",
-    Cause.SERIAL: "a serial number",
-    Cause.NESTED: "one hierarchy with {original}",
-    Cause.MANY_LEVELS: "a level for every few rows",
-    Cause.BATCH: "a batch or the order of a run",
-    Cause.SITE: "names what was sampled repeatedly",
-    Cause.BACKGROUND: "who answered, not what they think or do",
-    Cause.FOLLOW_UP: "blank where {original}",
-    Cause.OF_FIELD: "{detail}",
-    Cause.LIST: "its options have columns of their own",
-}
 _ANSWERS = (
     Cause.ORDINARY,
     Cause.BACKGROUND,
@@ -114,5 +85,8 @@ class Reason:
     @property
     def words(self) -> str:
         share = text.percent(self.share)
-        words = _WORDS[self.cause].format(share=share, original=self.original, detail=self.detail)
+        words = self.cause.template.format(share=share, original=self.original, detail=self.detail)
         return f"{words} ({self.formula})" if self.formula else words
+
+
+Reasons = dict[str, Reason]  # by column

@@ -13,7 +13,7 @@ from rfviz import text
 from rfviz.table.features import Variable, encode
 from rfviz.table.labels import Labels
 from rfviz.table.options import by_field
-from rfviz.table.table import ABOVE, BELOW, Column, Table, with_unit
+from rfviz.table.table import Column, Table, with_unit
 
 FEW_VALUES = 7  # a number with no more values than this is treated like a category
 _SPREAD = 1e-3  # of the way from the stand-in to the limit: tells limits apart, unseen on a chart
@@ -78,7 +78,8 @@ class Reported:
 
         Under unequal weights, each is the least value with that share of the weight at or below it.
         """
-        values, weights = self.observed.values, self.observed.weights
+        values = self.observed.values
+        weights = self.observed.weights
         if not len(values):
             return np.full(len(shares), np.nan)
         if weights is not None and np.ptp(weights) > 0:
@@ -110,12 +111,10 @@ class Reported:
         """Return the column filled from `estimates`, which are coded as the forests see them."""
         values = np.where(self.missing, estimates, self.values)
         stand_ins = {words: value for value, words in self.variable.limits}
-        for bound, sign in ((coded.floor, 1), (coded.ceiling, -1)):
-            if bound:
-                estimate = sign * bound.stand_in
-                nearest = min(stand_ins.values()) if sign > 0 else max(stand_ins.values())
-                beyond = self.missing & (sign * estimates < bound.limit)
-                values[beyond] = stand_ins.get(coded.show(estimate), nearest)
+        for sign, bound in coded.bounds:
+            outermost = min(stand_ins.values()) if sign > 0 else max(stand_ins.values())
+            beyond = self.missing & (sign * estimates < bound.limit)
+            values[beyond] = stand_ins.get(coded.show(sign * bound.stand_in), outermost)
         return Reported(self.variable, values)
 
 
@@ -123,25 +122,19 @@ def has_levels(variable: Variable, values: np.ndarray) -> bool:
     return bool(variable.levels) or len(np.unique(values[~np.isnan(values)])) <= FEW_VALUES
 
 
-def as_reported(
-    column: Column, rows: np.ndarray, weights: np.ndarray | None = None, label: str = ""
-) -> Reported:
+def _report(column: Column, rows: np.ndarray, weights: np.ndarray | None, label: str) -> Reported:
+    """Code a column so that each of its limits has a stand-in of its own."""
     variable, values = encode([column], rows, common_limits=False).column(column.name)
-    censored = column.censored[rows]
     limits: list[tuple[float, str]] = []
-    for bound, sign, side in ((variable.floor, 1, BELOW), (variable.ceiling, -1, ABOVE)):
-        if not bound:
-            continue
-        cells = np.flatnonzero(censored == side)
-        sizes = np.nan_to_num(
-            sign * column.values[rows[cells]], nan=-np.inf
-        )  # a bare "ND" comes first
+    for sign, bound in variable.bounds:
+        cells = np.flatnonzero(column.censored[rows] == -sign)
+        sizes = np.nan_to_num(sign * column.values[rows[cells]], nan=-np.inf)  # a bare "ND" first
         distinct, first, rank = np.unique(sizes, return_index=True, return_inverse=True)
         step = _SPREAD * (bound.limit - bound.stand_in) / len(distinct)
         stand_ins = sign * (bound.stand_in + step * np.arange(len(distinct)))
         values[cells] = stand_ins[rank]
         limits += zip(stand_ins.tolist(), column.shown(rows[cells[first]]), strict=True)
-    least = float(np.fmin.reduce(values[censored == 0], initial=np.inf))
+    least = float(np.fmin.reduce(values[column.censored[rows] == 0], initial=np.inf))
     label = "" if label == column.name else label
     variable = replace(variable, label=label, title=with_unit(label or column.name, column.unit))
     shown = ReportedVariable(**by_field(variable), limits=tuple(limits), least_measured=least)
@@ -166,7 +159,6 @@ class ReportedTable:
 
     def __getitem__(self, name: str) -> Reported:
         if name not in self._columns:
-            self._columns[name] = as_reported(
-                self._table[name], self._rows, self._weights, self.label(name)
-            )
+            column = self._table[name]
+            self._columns[name] = _report(column, self._rows, self._weights, self.label(name))
         return self._columns[name]

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rfviz.table import bookkeeping
-from rfviz.table.bands import find_bands
 from rfviz.table.options import Role
-from rfviz.table.reading.draft import name_words
 from rfviz.table.reading.flags import holds_flags
 from rfviz.table.reading.kinds import is_prose
+from rfviz.table.reading.names import name_phrase
 from rfviz.table.reasons import Cause, Reason
-from rfviz.table.repeats import find_repeats
+from rfviz.table.redundancy import find_bands, find_nested, find_repeats, has_many_levels
 from rfviz.table.table import BELOW, Column, Table
 
 MOST_MISSING = 0.9
@@ -35,7 +33,9 @@ _OUTCOME = re.compile(
 )
 _LATITUDE = re.compile(r"\blat(itu\w+)?\b")
 _LONGITUDE = re.compile(r"\b(lon|lng|longitu[dt]e?)\b")
-_AXIS, _COORDINATE = r"([xyz]|east|north|gps|map|grid)", r"coord(inate)?s?"
+_LONG = re.compile(rf"{_LONGITUDE.pattern}|^(dec )?long\b|\blong$")  # only beside a latitude
+_AXIS = r"([xyz]|east|north|gps|map|grid)"
+_COORDINATE = r"coord(inate)?s?"
 _PROJECTED = re.compile(
     r"\b(easting|northing|utm\w?|rechtswert|hochwert)\b"
     rf"|\b({_AXIS} ?{_COORDINATE}|{_COORDINATE} ?[xyz])\b|^{_COORDINATE}( [en12])?$"
@@ -48,6 +48,14 @@ _NAMED_WEIGHT = re.compile(
 _MAYBE_WEIGHT = re.compile(
     rf"^((final|sample|person|household|hh|case|pop\w*) ?)?{_WEIGHT}( ?(final|w|wave))?( \d+)?$"
 )
+_SERIAL_NAME = re.compile(r"(s|sl|sr|ser|serial|seq|row|rec) ?(no|n|nr|num|number)|serial|idx")
+_CODE_NAME = re.compile(r"(\b|geo|pin|area|bar)code\b|\b(cd|fips|huc|geoid|zip|postcode)\b")
+_BATCH_NAME = re.compile(r"(\w+ )?batch( (id|no|number|code))?|plate (id|no)|(run|injection) order")
+_SURE_FROM = 30  # rows: fewer can count up by chance, as sorted ages do
+_COUNTING = 0.7  # of the steps from one row to the next are +1
+_DENSE = 1.5  # the range of distinct whole numbers, over their count
+_FEW_CODES = 7  # so few small ones are more likely a category, such as 1 and 2 for sex
+_LONG_CODE = 10_000_000  # eight digits
 
 
 @dataclass(frozen=True)
@@ -72,8 +80,8 @@ _ABOUT_ROWS = {
 
 
 def suggest_roles(table: Table) -> dict[str, SuggestedRole]:
-    """A role for every column, by name."""
-    words = {column.name: " ".join(name_words(column.name)) for column in table.columns}
+    """Return a role for every column, by name. The first rule that applies decides."""
+    words = {column.name: name_phrase(column.name) for column in table.columns}
     coordinates = _coordinates(table, words)
     roles = {}
     for position, column in enumerate(table.columns):
@@ -86,24 +94,18 @@ def suggest_roles(table: Table) -> dict[str, SuggestedRole]:
             or (_as("describe", Cause.COORDINATE) if column.name in coordinates else None)
             or _context(column, name)
             or _ABOUT_ROWS.get(column.part)
-            or _filing(column, name)
+            or _serial_or_code(column, name)
             or _outcome(column, name)
             or _as("use", Cause.ORDINARY)
         )
-    used = [column for column in table.columns if roles[column.name].role == "use"]
-    used = [column for column in used if column.part not in ("option", "derived")]  # chosen
-    for name, reason in find_repeats(used).items():
-        roles[name] = SuggestedRole("describe", reason)
+    used = [c for c in table.columns if c.part not in ("option", "derived")]  # those were chosen
     # A village described for its many levels still makes a hierarchy of its district.
-    filed = [
-        c for c in table.columns if roles[c.name].reason.cause in (Cause.MANY_LEVELS, Cause.CODE)
-    ]
-    for name, reason in bookkeeping.find_nested(
-        [c for c in used if roles[c.name].role == "use"] + filed
-    ).items():
-        roles[name] = SuggestedRole("describe", reason)
-    for name, reason in find_bands([c for c in used if roles[c.name].role == "use"]).items():
-        roles[name] = SuggestedRole("describe", reason)
+    filing = (Cause.MANY_LEVELS, Cause.CODE)
+    filed = [column for column in table.columns if roles[column.name].reason.cause in filing]
+    for find, others in ((find_repeats, []), (find_nested, filed), (find_bands, [])):
+        used = [column for column in used if roles[column.name].role == "use"]
+        for name, reason in find(used + others).items():
+            roles[name] = SuggestedRole("describe", reason)
     return roles
 
 
@@ -111,7 +113,8 @@ def _uninformative(column: Column) -> SuggestedRole | None:
     filled = ~column.missing
     if not filled.any():
         return _as("ignore", Cause.EMPTY)
-    values, censored = column.values[filled], column.censored[filled]
+    values = column.values[filled]
+    censored = column.censored[filled]
     if (censored == BELOW).all():
         return _as("ignore", Cause.NEVER_DETECTED)
     if (censored == censored[0]).all() and not (values > np.fmin.reduce(values)).any():
@@ -130,7 +133,7 @@ def _time_of_day(column: Column) -> SuggestedRole | None:
 def _identifier(column: Column, name: str, position: int) -> SuggestedRole | None:
     if column.kind == "date" or column.censored.any() or column.part in ("annotation", "result"):
         return None
-    values = column.values[~column.missing]
+    values = column.observed
     is_number = column.kind == "number"
     named = bool(_ID.search(name)) or column.is_key
     if is_number and not column.is_key and (column.unit or (values != np.floor(values)).any()):
@@ -158,35 +161,28 @@ def _counts_up(values: np.ndarray) -> bool:
 
 
 def _coordinates(table: Table, words: dict[str, str]) -> set[str]:
-    """Names alone mislead (x, y, long, lat for latency), so the values must fit too."""
+    """Return the coordinates. Names mislead (x, long, lat for latency), so values must fit too."""
     numbers = [c for c in table.columns if c.kind == "number" and not c.missing.all()]
-
-    def sizes(column: Column) -> np.ndarray:
-        return np.abs(column.values[~column.missing])
-
-    found = {c.name for c in numbers if _PROJECTED.search(words[c.name])}
+    names = {c.name for c in numbers if _PROJECTED.search(words[c.name])}
     latitudes = [c for c in numbers if _LATITUDE.search(words[c.name])]
-    longitude = (
-        re.compile(rf"{_LONGITUDE.pattern}|^(dec )?long\b|\blong$") if latitudes else _LONGITUDE
-    )
+    longitude = _LONG if latitudes else _LONGITUDE
     longitudes = [c for c in numbers if longitude.search(words[c.name])]
-    found |= {c.name for c in longitudes if (sizes(c) <= 360).mean() > 0.5}
-    found |= {
-        c.name
-        for c in latitudes
-        if (sizes(c) <= 90).mean() > 0.5 and (longitudes or "latitu" in words[c.name])
-    }
-    if found:  # the same place again, in degrees, minutes and seconds run together
-        found |= {c.name for c in (*latitudes, *longitudes) if np.median(sizes(c)) > 1e4}
+    names |= {c.name for c in longitudes if (abs(c.observed) <= 360).mean() > 0.5}
+    likely = [c for c in latitudes if longitudes or "latitu" in words[c.name]]
+    names |= {c.name for c in likely if (abs(c.observed) <= 90).mean() > 0.5}
+    if names:  # the same place again, in degrees, minutes and seconds run together
+        names |= {c.name for c in (*latitudes, *longitudes) if np.median(abs(c.observed)) > 1e4}
     # Metres on a map grid are large numbers that vary little.
     axes = [c for c in numbers if words[c.name] in ("x", "y", "x m", "y m", "east", "north")]
-    if len(axes) == 2 and all(sizes(c).min() > max(1e4, sizes(c).max() / 3) for c in axes):
-        found |= {c.name for c in axes}
-    return found
+    if len(axes) == 2 and all(
+        abs(c.observed).min() > max(1e4, abs(c.observed).max() / 3) for c in axes
+    ):
+        names |= {c.name for c in axes}
+    return names
 
 
 def _context(column: Column, name: str) -> SuggestedRole | None:
-    """Columns that say when, where or how a row was collected."""
+    """Describe a column that says when, where or how a row was collected."""
     if column.kind == "date":
         return _as("describe", Cause.DATE)
     if column.kind == "text":
@@ -212,34 +208,63 @@ def _context(column: Column, name: str) -> SuggestedRole | None:
     return None
 
 
-def _filing(column: Column, name: str) -> SuggestedRole | None:
-    values = bookkeeping.whole_numbers(column)
-    if values is not None and bookkeeping.is_serial(values, name):
+def _serial_or_code(column: Column, name: str) -> SuggestedRole | None:
+    values = _whole_numbers(column)
+    if values is not None and _is_serial(values, name):
         return _as("describe" if len(np.unique(values)) < len(values) else "id", Cause.SERIAL)
-    if bookkeeping.BATCH_NAME.fullmatch(name):
+    if _BATCH_NAME.fullmatch(name):
         return _as("describe", Cause.BATCH)
-    if bookkeeping.is_code(column, values, name):
+    if _is_code(column, values, name):
         return _as("describe", Cause.CODE)
-    return _as("describe", Cause.MANY_LEVELS) if bookkeeping.has_many_levels(column) else None
+    return _as("describe", Cause.MANY_LEVELS) if has_many_levels(column) else None
+
+
+def _whole_numbers(column: Column) -> np.ndarray | None:
+    """Return the column's values, if they are all whole and it has no unit."""
+    if not column.may_be_whole or column.unit or column.part:
+        return None
+    values = column.observed
+    is_whole = (np.abs(values) < 2**53).all() and (values == np.floor(values)).all()
+    return values if is_whole and not column.censored.any() else None
+
+
+def _is_serial(values: np.ndarray, name: str) -> bool:
+    """Return whether the values count rows, even with some absent, re-sorted or restarting."""
+    named = bool(_SERIAL_NAME.fullmatch(name))
+    if len(values) < 8 or not (named or len(values) >= _SURE_FROM or values[0] in (0, 1)):
+        return False
+    if (np.diff(values) == 1).mean() >= _COUNTING and np.ptp(values) > _FEW_CODES:
+        return True
+    if not named and (len(values) < _SURE_FROM or np.ptp(values) > _DENSE * len(values)):
+        steps = np.diff(values)  # sorted by a measurement, a table has ties or uneven steps
+        return bool(len(values) >= _SURE_FROM and (steps > 0).all() and np.median(steps) <= 3)
+    return bool(len(np.unique(values)) >= (0.5 if named else 0.98) * len(values))
+
+
+def _is_code(column: Column, values: np.ndarray | None, name: str) -> bool:
+    if values is None:
+        return bool(_CODE_NAME.search(name)) and len(column.levels) > _FEW_CODES
+    if _CODE_NAME.search(name):
+        return bool(values.max() >= 100 or len(np.unique(values)) > _FEW_CODES)
+    if values.min() < _LONG_CODE or len(f"{values.min():.0f}") != len(f"{values.max():.0f}"):
+        return False
+    # The digits of a code are fields, so its values lie in tight clumps, far apart.
+    steps = np.diff(np.unique(values))
+    return len(steps) > 1 and bool(np.median(steps) < steps.mean() / 20)
 
 
 def _outcome(column: Column, name: str) -> SuggestedRole | None:
-    """Clusters formed on an outcome would differ in it whatever the other columns say."""
-    if not _OUTCOME.fullmatch(name) or column.unit:
-        return None
-    few = len(np.unique(column.values[~column.missing])) <= MOST_OUTCOME_LEVELS
-    return _as("describe", Cause.OUTCOME) if few else None
+    """Describe an outcome, since clusters formed on it would differ in it whatever else holds."""
+    named = _OUTCOME.fullmatch(name) and not column.unit
+    is_outcome = named and len(np.unique(column.observed)) <= MOST_OUTCOME_LEVELS
+    return _as("describe", Cause.OUTCOME) if is_outcome else None
 
 
 def may_name_rows(column: Column) -> bool:
-    """Whether a value could point to one sample, site or person, whatever the column's role."""
-    words = " ".join(name_words(column.name))
+    """Return whether a value could point to one sample, site or person, whatever the role."""
+    words = name_phrase(column.name)
     named = _ID.search(words) or _MAYBE_ID.search(words) or _NAME.search(words)
-    return bool(
-        named
-        or column.is_key
-        or len(np.unique(column.values[~column.missing])) > MOST_OUTCOME_LEVELS
-    )
+    return bool(named or column.is_key or len(np.unique(column.observed)) > MOST_OUTCOME_LEVELS)
 
 
 def field_role(role: Role, detail: str) -> SuggestedRole:

@@ -15,7 +15,7 @@ from rfviz.errors import InputError
 from rfviz.table.filters import Filtered, Filters, filter_rows, matching
 from rfviz.table.odd_rows import OddRows
 from rfviz.table.options import Layout, Role
-from rfviz.table.reasons import Cause, Reason
+from rfviz.table.reasons import Cause, Reason, Reasons
 from rfviz.table.roles import MOST_MISSING, SuggestedRole
 from rfviz.table.skips import Skip
 from rfviz.table.table import Column, Table
@@ -30,12 +30,14 @@ THIN_SHARE = 2 / 3
 _SHORT_LIST = 60  # characters
 _MOST_UNASKED = 0.1  # of the rows, for a column to be clustered on
 FLAT = (Cause.NEVER_DETECTED, Cause.CONSTANT)
+_IDENTIFYING = (Cause.SERIAL, Cause.SITE, Cause.SHARED_ID, Cause.SAMPLE_KEY, Cause.CODE)
+_INCIDENTAL = (Cause.SURVEY_WEIGHT, Cause.COORDINATE, Cause.TIMESTAMP)
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     roles: dict[str, Role]
-    reasons: dict[str, Reason]
+    reasons: Reasons
     rows: np.ndarray  # positions in the table of the rows in use
     n_sparse: int  # nearly empty rows, whether or not they are kept
     sparse_kept: bool
@@ -44,7 +46,7 @@ class Selection:
     odd_kept: tuple[OddRows, ...] = ()  # the field would have left these out
 
     def row_notes(self, withheld: Collection[str] = ()) -> list[str]:
-        """The values of filters on the `withheld` columns are not given."""
+        """Say which rows were left out, without the values of filters on `withheld` columns."""
         notes = [done.in_words(withheld=done.column in withheld) for done in self.filtered]
         notes += [f"Left out {odd.in_words}." for odd in self.odd]
         if self.n_sparse and not self.sparse_kept:
@@ -60,7 +62,7 @@ class Selection:
         return self.row_notes() + ([f"Not used to form clusters: {unused}."] if unused else [])
 
     def plan(self, label: Callable[[str], str], noun: text.Noun, measured: str) -> str:
-        """What will be clustered on, and what only described."""
+        """Say what will be clustered on, and what only described."""
 
         def some(names: list[str], word: str) -> str:
             listed = text.listing(map(label, names[:20]), 20)
@@ -68,23 +70,21 @@ class Selection:
                 return listed
             return f"{text.count(len(names), word)}, such as {text.listing(map(label, names[:2]))}"
 
-        used, described = self.named("use"), self.named("describe")
-        sentence = (
-            f"{noun.count(len(self.rows))} will be clustered on "
-            f"{some(used, measured) or 'nothing'}."
-        )
-        return sentence + (f" Only described: {some(described, 'column')}." if described else "")
+        used = some(self.named("use"), measured) or "nothing"
+        described = some(self.named("describe"), "column")
+        sentence = f"{noun.count(len(self.rows))} will be clustered on {used}."
+        return sentence + (f" Only described: {described}." if self.named("describe") else "")
 
     @property
     def gap_notes(self) -> list[str]:
-        """What was left out, or set aside, for its gaps."""
+        """Notes on what was left out, or set aside, for its missing values."""
         thin = self._listed(self.because(Cause.MOSTLY_MISSING, Cause.MOSTLY_MISSING_IN_USE), 4)
         too_thin = [f"Too incomplete to cluster on: {thin}."] if thin else []
         return [*self.row_notes(), *too_thin, *self.follow_up_notes]
 
     @property
     def follow_up_notes(self) -> list[str]:
-        """On the columns that were not asked of everyone, for the first few causes."""
+        """Notes on the columns that were not asked of everyone, for the first few causes."""
         by_cause: dict[str, list[str]] = {}
         for name in self.because(Cause.FOLLOW_UP):
             by_cause.setdefault(self.reasons[name].words, []).append(name)
@@ -99,34 +99,18 @@ class Selection:
         return text.listing((f"{name} ({self.reasons[name].words})" for name in names), most)
 
     def outcomes(self, table: Table) -> list[str]:
-        """Described as results in their own right, unlike dates, coordinates and repeats."""
+        """Return the described columns that are results, unlike dates, coordinates and repeats."""
         chosen = self.because(Cause.CHOSEN, Cause.OUTCOME, Cause.BACKGROUND, Cause.ANNOTATION)
         return [n for n in chosen if self.roles[n] == "describe" and table[n].kind != "text"]
 
     def testable(self, table: Table) -> list[str]:
-        """The described columns whose differences between clusters could mean something."""
-        moot = set(
-            self.because(
-                Cause.SURVEY_WEIGHT,
-                Cause.SERIAL,
-                Cause.REPEAT,
-                Cause.BANDS,
-                Cause.SITE,
-                Cause.SHARED_ID,
-                Cause.SAMPLE_KEY,
-                Cause.CODE,
-                Cause.COORDINATE,
-                Cause.TIMESTAMP,
-            )
-        )
-        return [
-            n
-            for n in self.named("describe")
-            if n not in moot and table[n].kind in ("number", "category")
-        ]
+        """Return the described columns whose differences between clusters could mean something."""
+        moot = set(self.because(*_IDENTIFYING, *_INCIDENTAL, Cause.REPEAT, Cause.BANDS))
+        names = [name for name in self.named("describe") if name not in moot]
+        return [name for name in names if table[name].kind in ("number", "category")]
 
     def counted(self, table: Table) -> np.ndarray:
-        """The rows whose results count: also those with too few values to be clustered."""
+        """Return the rows whose results count, also those with too few values to be clustered."""
         kept = np.ones(table.n_rows, dtype=bool)
         for odd in self.odd:
             kept[odd.rows] &= odd.cause == "incomplete"
@@ -135,7 +119,7 @@ class Selection:
         return np.flatnonzero(kept)
 
     def why_left_out(self, table: Table) -> np.ndarray:
-        """For every row of the table, in words; empty for a row in use."""
+        """Return the reason in words for every row of the table, or "" for a row in use."""
         why = np.full(table.n_rows, "left out: almost no values", dtype=object)
         for odd in self.odd:
             why[odd.rows] = f"left out: {odd.remark}"
@@ -189,48 +173,48 @@ def select(
     keep_only: Filters,
     leave_out: Filters,
     keep_sparse_rows: bool,
-    odd: Sequence[OddRows] = (),
-    odd_kept: Sequence[OddRows] = (),
+    odd: Sequence[OddRows],
+    odd_kept: Sequence[OddRows],
 ) -> Selection:
     """Apply the user's roles and filters over the suggested ones."""
     final = {name: suggestion.role for name, suggestion in suggested.items()}
     reasons = {name: suggestion.reason for name, suggestion in suggested.items()}
     for name, role in roles.items():
-        differs, cause = final[table[name].name] != role, reasons[name].cause
+        cause = reasons[table[name].name].cause
         # Choosing what was suggested still makes an outcome of a column, or stops watching it.
         outcome = role == "describe" and cause not in (Cause.COORDINATE, Cause.SURVEY_WEIGHT)
-        if differs or outcome or cause in FLAT:
-            final[name], reasons[name] = role, Reason(Cause.CHOSEN)
+        if final[name] != role or outcome or cause in FLAT:
+            final[name] = role
+            reasons[name] = Reason(Cause.CHOSEN)
 
     filtered, filters = filter_rows(table, keep_only, leave_out)
     if not filtered.any():
         raise InputError("The row filters leave no rows. Remove one of them.")
     odd, odd_kept = (
-        [replace(o, rows=o.rows[filtered[o.rows]]) for o in kind if filtered[o.rows].any()]
+        tuple(replace(o, rows=o.rows[filtered[o.rows]]) for o in kind if filtered[o.rows].any())
         for kind in (odd, odd_kept)
     )
-    for found_odd in odd:
-        filtered[found_odd.rows] = False
+    for group in odd:
+        filtered[group.rows] = False
     if not filtered.any():
         raise InputError(f"No rows are left without the {odd[-1].in_words}.")
 
-    # Setting a column aside changes which rows are nearly empty, and so the other columns' gaps.
-    set_aside: dict[str, Reason] = {}
+    # Setting a column aside changes which rows are nearly empty, and so what the others lack.
+    set_aside: Reasons = {}
     while True:
         used = [c for c in table.columns if final[c.name] == "use" and c.name not in set_aside]
         sparse = _nearly_empty(used, filtered)
         kept = filtered if keep_sparse_rows else filtered & ~sparse
-        found = _follow_ups(used, kept, roles, skips) or {
-            name: Reason(Cause.MOSTLY_MISSING_IN_USE) for name in _mostly_missing(used, kept, roles)
-        }
-        if not found:
+        more = _follow_ups(used, kept, roles, skips) or _mostly_missing(used, kept, roles)
+        if not more:
             break
-        set_aside |= found
+        set_aside |= more
 
-    for column in table.columns:
-        name, share = column.name, float(column.missing[kept].mean())
+    for name, column in table.by_name.items():
+        share = float(column.missing[kept].mean())
         if share == 1 and final[name] in ("use", "describe"):
-            final[name], reasons[name] = "ignore", Reason(Cause.EMPTY_IN_USE)
+            final[name] = "ignore"
+            reasons[name] = Reason(Cause.EMPTY_IN_USE)
         elif name in set_aside:
             final[name] = "describe"
             reasons[name] = replace(set_aside[name], share=share)
@@ -238,74 +222,59 @@ def select(
         if reasons[name].cause is Cause.MOSTLY_MISSING and skip.rows.mean() > THIN_SHARE:
             reasons[name] = Reason(Cause.FOLLOW_UP, original=skip.where)
     rows = np.flatnonzero(kept)
-    return Selection(
-        final,
-        reasons,
-        rows,
-        int(sparse.sum()),
-        keep_sparse_rows,
-        filters,
-        tuple(odd),
-        tuple(odd_kept),
-    )
+    n_sparse = int(sparse.sum())
+    return Selection(final, reasons, rows, n_sparse, keep_sparse_rows, filters, odd, odd_kept)
 
 
 def _follow_ups(
     used: list[Column], kept: np.ndarray, chosen: Collection[str], skips: Mapping[str, Skip]
-) -> dict[str, Reason]:
+) -> Reasons:
     """Return the columns that many were not asked: any value would make those rows alike."""
     names = [column.name for column in used if column.name in skips and column.name not in chosen]
-    found = {
+    reasons = {
         name: Reason(Cause.FOLLOW_UP, original=skips[name].where)
         for name in names
         if skips[name].rows[kept].mean() > _MOST_UNASKED
     }
     # Where each person gets only a part of the questions, there is nothing else to go by.
-    return found if len(used) - len(found) >= max(MIN_COLUMNS, len(used) / 3) else {}
+    return reasons if len(used) - len(reasons) >= max(MIN_COLUMNS, len(used) / 3) else {}
 
 
-def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str]) -> set[str]:
-    """Their filled values would only echo the other columns, and pass for evidence."""
+def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str]) -> Reasons:
+    """Return the columns whose filled values would only echo the others, and pass for evidence."""
     shares = {column.name: column.missing[kept].mean() for column in used}
-    if empty := {name for name, share in shares.items() if share == 1}:
-        return empty
-    thin = {name for name, share in shares.items() if share > THIN_SHARE and name not in chosen}
     n_full = sum(share < 1 - THIN_SHARE for share in shares.values())
-    if n_full < max(MIN_COLUMNS, len(used) / 2):
-        # Gaps are the rule here, as where each person gets a part of the questions.
-        return {name for name in thin if shares[name] > MOST_MISSING}
-    return thin
+    # Missing values may be the rule, as where each person gets a part of the questions.
+    most = MOST_MISSING if n_full < max(MIN_COLUMNS, len(used) / 2) else THIN_SHARE
+    empty = [name for name, share in shares.items() if share == 1]
+    thin = [name for name, share in shares.items() if share > most and name not in chosen]
+    return dict.fromkeys(empty or thin, Reason(Cause.MOSTLY_MISSING_IN_USE))
 
 
-def names_of_rows(
-    table: Table, id_columns: list[str], rows: np.ndarray, *, keys_first: bool = True
-) -> np.ndarray:
-    """What to call each of `rows`: its ID or a pivot's keys, or else its row in the file."""
+def names_of_rows(table: Table, id_columns: list[str], rows: np.ndarray) -> np.ndarray:
+    """Return what to call each row: its ID or a pivot's keys, or else its row in the file."""
     keys = [column.name for column in table.columns if column.is_key]
     labels = [name for name in id_columns if table[name].kind != "number"]  # not row numbers
-    id_columns = keys if keys_first and len(keys) > 2 else labels or id_columns or keys
+    id_columns = keys if len(keys) > 2 else labels or id_columns or keys
     ids = [table[name].shown(rows) for name in id_columns[:2]]
-    names = (
-        " · ".join(filter(None, dict.fromkeys(parts)))
-        for parts in zip(*ids, [""] * len(rows), strict=True)
-    )
-    numbers = table.file_rows[rows]
-    return np.array([a or f"Row {b}" for a, b in zip(names, numbers, strict=True)], dtype=object)
+    names = [
+        " · ".join(filter(None, dict.fromkeys(parts))) or f"Row {number}"
+        for number, *parts in zip(table.file_rows[rows], *ids, strict=True)
+    ]
+    return np.array(names, dtype=object)
 
 
 def _nearly_empty(used: list[Column], kept: np.ndarray) -> np.ndarray:
-    """Judged against well-filled rows, so that a survey's skipped blocks do not count."""
+    """Mark the rows with few values beside well-filled ones, so skipped blocks do not count."""
     if not used:
         return np.zeros_like(kept)
-    observed = np.zeros(len(kept), dtype=int)
-    for column in used:
-        observed += ~column.missing
+    observed = np.sum([~column.missing for column in used], axis=0)
     sparse = kept & (observed < fewest_values(observed[kept], len(used)))
     return sparse & observed[kept].any()  # if all are empty, it is the columns that are at fault
 
 
 def fewest_values(observed: np.ndarray, n_columns: int) -> int:
-    """That a row needs, given how many each row has."""
+    """Return the fewest observed values that a row needs, given how many each row has."""
     well_filled = np.quantile(observed, 0.9)
     return max(1, min(int(well_filled // 2) + 1, math.ceil(SPARSE_ROW_SHARE * n_columns)))
 
@@ -343,11 +312,10 @@ class Response:
 
 
 def response(column: Column, rows: np.ndarray, guided: str) -> Response:
-    """`guided` says, in a refusal, what the column was to guide."""
-    gaps = np.isnan(column.values[rows])
-    if gaps.any():
+    """Return a column as classes. `guided` says, in a refusal, what it was to guide."""
+    if n_missing := np.isnan(column.values[rows]).sum():
         raise InputError(
-            f"“{column.name}” has no value in {text.count(gaps.sum(), 'row')}, so it cannot "
+            f"“{column.name}” has no value in {text.count(n_missing, 'row')}, so it cannot "
             f"guide {guided}. Choose a complete column or none, or filter those rows out."
         )
     _, first, classes = np.unique(column.values[rows], return_index=True, return_inverse=True)
@@ -360,12 +328,12 @@ def response(column: Column, rows: np.ndarray, guided: str) -> Response:
 
 
 def possible_responses(table: Table, selection: Selection, *, complete: bool = True) -> list[str]:
-    """Categories, and numbers with few enough values to be codes."""
+    """Return the categories, and the numbers with few enough values to be codes."""
     names = []
     for name in selection.named("use", "describe"):
         values = table[name].values[selection.rows]
         most = MAX_GUIDE_LEVELS if table[name].levels else 10
-        gaps = np.isnan(values)
-        if not (complete and gaps.any()) and 2 <= len(pd.unique(values[~gaps])) <= most:
+        missing = np.isnan(values)
+        if not (complete and missing.any()) and 2 <= len(pd.unique(values[~missing])) <= most:
             names.append(name)
     return names

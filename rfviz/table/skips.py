@@ -13,11 +13,12 @@ from rfviz.table.table import Column
 
 _NONE_OF_THESE = re.compile(r"\b(none|nothing|neither|no one)\b", re.I)
 _MOST_ANSWERS = 12  # of a question that decides whether another is asked
-_MOST_COLUMNS, _MOST_ROWS = 1_000, 10_000
+_MOST_COLUMNS = 1_000
+_MOST_ROWS = 10_000
 _FEWEST_BLANKS = 5
 _COMMON_ZERO = 0.01  # of the rows; a rarer 0 is only the low end of an amount
 _STRAY = 0.05  # of the usual rate of answering: on paper, a few answer what they should skip
-_LUCK = 1e-3  # the most chance that any question explains any column's blanks by accident
+_FALSE_POSITIVE_RATE = 1e-3  # that any question explains any column's blanks by accident
 _FEWEST_PERIODS = 4  # so many numbers that run upwards through the file count time, or batches
 
 
@@ -29,24 +30,6 @@ class Skip:
     where: str  # chiefly which rows those are, in words
 
 
-@dataclass(frozen=True, eq=False)
-class _Rule:
-    """The answers to a question after which another is skipped."""
-
-    question: Column
-    answers: np.ndarray
-
-    @property
-    def rows(self) -> np.ndarray:
-        return np.isin(self.question.values, self.answers)
-
-    @property
-    def in_words(self) -> str:
-        firsts = [int((self.question.values == answer).argmax()) for answer in self.answers[:3]]
-        more = " and so on" if len(self.answers) > 3 else ""
-        return f"{self.question.name} is {' or '.join(self.question.shown(firsts))}{more}"
-
-
 def find_skips(columns: Sequence[Column], deciding: Sequence[Column]) -> dict[str, Skip]:
     """Return, for each column whose blanks follow from answers in `deciding`, where they do."""
     skips = _unticked_lists(columns)
@@ -55,18 +38,24 @@ def find_skips(columns: Sequence[Column], deciding: Sequence[Column]) -> dict[st
         return skips
     rows = spread_rows(len(blank[0].values), _MOST_ROWS)
     answered = np.array([~column.missing[rows] for column in blank], np.float32)
-    rules: dict[Column, list[_Rule]] = {}
+    rules: dict[Column, list[tuple[Column, np.ndarray]]] = {}  # a question, and its answers
     for question in deciding:
         answers = _answers(question, rows)
         skipping, log_chance = _skipping_answers(answered, question.values[rows, None] == answers)
         n_tried = 2 ** len(answers) * len(blank) * len(deciding)
-        for i in np.flatnonzero(log_chance < np.log(_LUCK / n_tried)):
-            rules.setdefault(blank[i], []).append(_Rule(question, answers[skipping[i]]))
-    for column, own in rules.items():
-        skipped = [rule.rows & column.missing for rule in own]
-        chief = own[int(np.argmax(np.sum(skipped, axis=1)))]
-        skips.setdefault(column.name, Skip(np.any(skipped, axis=0), chief.in_words))
+        for i in np.flatnonzero(log_chance < np.log(_FALSE_POSITIVE_RATE / n_tried)):
+            rules.setdefault(blank[i], []).append((question, answers[skipping[i]]))
+    for column, causes in rules.items():
+        skipped = [np.isin(q.values, answers) & column.missing for q, answers in causes]
+        chief = causes[int(np.argmax(np.sum(skipped, axis=1)))]
+        skips.setdefault(column.name, Skip(np.any(skipped, axis=0), _in_words(*chief)))
     return skips
+
+
+def _in_words(question: Column, answers: np.ndarray) -> str:
+    firsts = [int((question.values == answer).argmax()) for answer in answers[:3]]
+    more = " and so on" if len(answers) > 3 else ""
+    return f"{question.name} is {' or '.join(question.shown(firsts))}{more}"
 
 
 def _answers(column: Column, rows: np.ndarray) -> np.ndarray:
@@ -85,11 +74,13 @@ def _skipping_answers(answered: np.ndarray, gave: np.ndarray) -> tuple[np.ndarra
     `answered` is (n_columns, n_rows), and `gave` (n_rows, n_answers). Return a mask of those
     answers for each column, and the log of the hypergeometric chance.
     """
-    n_rows, n_answered = len(gave), answered.sum(axis=1).astype(float)
+    n_rows = len(gave)
+    n_answered = answered.sum(axis=1).astype(float)
     both = answered @ gave.astype(np.float32)  # counts, which are exact in any order
     n_gave = gave.sum(axis=0)
     skipping = both <= _STRAY * np.outer(n_answered / n_rows, n_gave)
-    n_skipping, n_stray = (skipping * n_gave).sum(axis=1), (skipping * both).sum(axis=1)
+    n_skipping = (skipping * n_gave).sum(axis=1)
+    n_stray = (skipping * both).sum(axis=1)
     n_asked = n_rows - n_skipping
     ways = _log_choices(n_skipping, n_stray) + _log_choices(n_asked, n_answered - n_stray)
     # Fewer strays are each less likely still, so this bounds the tail.
@@ -101,7 +92,7 @@ def _log_choices(n: np.ndarray | int, k: np.ndarray) -> np.ndarray:
 
 
 def _unticked_lists(columns: Sequence[Column]) -> dict[str, Skip]:
-    """Where a multiple choice offers no “none of these”, a blank may be that answer."""
+    """Return the blanks of multiple choices that offer no “none of these”: they may mean it."""
     skips: dict[str, Skip] = {}
     for question in (column for column in columns if column.part == "list"):
         options = option_columns(question.name, columns)

@@ -10,7 +10,8 @@ from rfviz.core.scaling import spread_rows
 from rfviz.table.features import decimals_of
 from rfviz.table.table import Column
 
-_MOST_COLUMNS, _MOST_ROWS = 300, 5_000
+_MOST_COLUMNS = 300
+_MOST_ROWS = 5_000
 _FEWEST_ROWS = 10  # in which a sum can be checked, beyond one for each of its parts
 _EXPLAINED = 1e-2  # of a column's variance may be left, for it to be tried as a sum
 _AGREEING = 0.98  # of the rows: people mistype totals
@@ -46,14 +47,15 @@ def find_sums(columns: Sequence[Column]) -> tuple[Sum, ...]:
     rows = spread_rows(len(numbers[0].values), _MOST_ROWS)
     values = np.column_stack([column.values[rows] for column in numbers])
     values[np.abs(values) > _LARGEST] = np.nan
-    names, found = np.array([column.name for column in numbers], object), dict[Sum, None]()
+    names = np.array([column.name for column in numbers], object)
+    sums = []
     # A blank part often stands for nothing, and then few rows are complete.
     for table, kept in (_complete_block(values), (np.nan_to_num(values), np.arange(len(names)))):
         for signs in _relations(table):
-            own, members = _as_sum(names[kept], signs, table), np.flatnonzero(signs)
-            if own and _is_general(values, kept[members], signs[members]):
-                found[own] = None
-    return tuple(own for own in found if incomplete.intersection(own.columns))
+            relation = _as_sum(names[kept], signs, table)
+            if relation and _is_general(values, kept[signs != 0], signs[signs != 0]):
+                sums.append(relation)
+    return tuple(s for s in dict.fromkeys(sums) if incomplete.intersection(s.columns))
 
 
 def _is_general(values: np.ndarray, members: np.ndarray, signs: np.ndarray) -> bool:
@@ -83,12 +85,13 @@ def _relations(table: np.ndarray) -> Iterator[np.ndarray]:
     if not table.size:
         return
     centred = table - table.mean(axis=0)
-    swept, basis = centred.T @ centred, np.zeros(table.shape[1], bool)
+    swept = centred.T @ centred
+    basis = np.zeros(table.shape[1], bool)
     variances = swept.diagonal().copy()
     for j in np.argsort(np.abs(table).mean(axis=0), kind="stable"):
-        pivot, weights = swept[j, j], swept[:, j] * basis
-        if pivot <= _EXPLAINED * variances[j] and np.abs(np.rint(weights)).max() == 1:
-            signs = np.rint(weights)
+        pivot = swept[j, j]
+        signs = np.rint(swept[:, j] * basis)
+        if pivot <= _EXPLAINED * variances[j] and np.abs(signs).max() == 1:
             signs[j] = -1
             if _holds(table[:, signs != 0], signs[signs != 0]):
                 yield signs
@@ -96,7 +99,8 @@ def _relations(table: np.ndarray) -> Iterator[np.ndarray]:
         if pivot > 1e-9 * variances[j]:
             row = swept[j] / pivot
             swept -= np.outer(swept[:, j], row)
-            swept[j], basis[j] = row, True
+            swept[j] = row
+            basis[j] = True
 
 
 def _holds(table: np.ndarray, signs: np.ndarray) -> bool:
@@ -115,7 +119,8 @@ def _tolerance(table: np.ndarray) -> float:
 def _as_sum(names: np.ndarray, signs: np.ndarray, table: np.ndarray) -> Sum | None:
     if (signs > 0).sum() < (signs < 0).sum():
         signs = -signs
-    parts, totals = tuple(names[signs > 0]), names[signs < 0]
+    parts = tuple(names[signs > 0])
+    totals = names[signs < 0]
     constant = np.median((table * signs).sum(axis=1))
     if len(parts) > 1 and len(totals) <= 1:
         for whole in (0,) if len(totals) else _WHOLES:
@@ -133,17 +138,17 @@ def completed(
 
     Where several parts are missing, they share the remainder in proportion to any `estimates`.
     """
-    result, guesses = dict(columns), estimates or columns
-    present = [own for own in sums if all(name in columns for name in own.columns)]
+    result = dict(columns)
+    present = [s for s in sums if all(name in columns for name in s.columns)]
     # A value that one sum fixes may complete another.
-    for own in present * min(len(present), 2):
-        parts = np.array([_exact(result[name]) for name in own.parts])
-        total = _exact(result[own.total]) if own.total else np.full(parts.shape[1], own.whole)
-        places = decimals_of(np.append(parts[~np.isnan(parts)], total[~np.isnan(total)]))
-        guessed = np.array([guesses[name].values for name in own.parts])
+    for sum_ in present * min(len(present), 2):
+        parts = np.array([_exact(result[name]) for name in sum_.parts])
+        total = _exact(result[sum_.total]) if sum_.total else np.full(parts.shape[1], sum_.whole)
+        places = decimals_of(np.append(parts, total))
+        guessed = np.array([(estimates or columns)[name].values for name in sum_.parts])
         with np.errstate(all="ignore"):
-            solved = _solved(parts, total, guessed, 12 if places is None else places, own.signed)
-        for name, values in zip(own.columns, solved, strict=False):
+            solved = _solved(parts, total, guessed, 12 if places is None else places, sum_.signed)
+        for name, values in zip(sum_.columns, solved, strict=False):
             column = result[name]
             fixed = column.missing & np.isfinite(values)
             result[name] = replace(column, values=np.where(fixed, values + 0.0, column.values))

@@ -55,6 +55,10 @@ class ColumnInfo:
         """The name with its unit, for axes and headings."""
         return with_unit(self.name, self.unit)
 
+    @property
+    def bare_name(self) -> str:
+        return without_unit(self.name, self.unit)
+
     def info(self) -> dict[str, Any]:
         """Return the fields of `ColumnInfo`, as keywords for another form of this column."""
         return {name: getattr(self, name) for name in _INFO_FIELDS}
@@ -88,6 +92,15 @@ class Column(ColumnInfo):
     def exact(self) -> np.ndarray:
         """Mask of the cells that have a value and are not censored."""
         return ~np.isnan(self.values) & (self.censored == 0)
+
+    @property
+    def observed(self) -> np.ndarray:
+        """The values that are not missing."""
+        return self.values[~self.missing]
+
+    def exact_values(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Return the values of these rows, with NaN for a censored cell."""
+        return np.where(self.censored[rows], np.nan, self.values[rows])
 
     @property
     def may_be_whole(self) -> bool:
@@ -186,6 +199,11 @@ class Table:
 def with_unit(name: str, unit: str) -> str:
     named = not unit or re.search(rf"[\W_]{re.escape(unit)}\W*$", name)
     return name if named else f"{name} ({unit})"
+
+
+def without_unit(name: str, unit: str) -> str:
+    """Return a name without its unit: `EC` for `EC [µS/cm]`."""
+    return (unit and re.sub(rf"\s*[(\[]{re.escape(unit)}[)\]]$", "", name)) or name
 
 
 def number_texts(values: np.ndarray) -> pa.Array:

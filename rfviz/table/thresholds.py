@@ -11,7 +11,8 @@ def breaches(
     column: Column, rows: np.ndarray | slice, highest: float, lowest: float = np.nan
 ) -> np.ndarray:
     """Mark the results outside the limits. A non-detect under a higher limit is not counted."""
-    values, censored = column.values[rows], column.censored[rows]
+    values = column.values[rows]
     values = np.where(np.isclose(values, highest, _ROUNDING, 0), highest, values)
+    censored = column.censored[rows]
     over = np.where(censored == ABOVE, values >= highest, (censored != BELOW) & (values > highest))
     return over | ((censored != ABOVE) & (values < lowest))

@@ -103,7 +103,8 @@ def test_a_decimal_is_a_number_whatever_the_text_beside_it():
 
 
 def test_levels_kept_apart_stay_distinct_when_coded_and_as_missing_codes():
-    cells, order = ["aa", "Aa", "AA"] * 4, {"x": ("aa", "Aa", "AA")}
+    cells = ["aa", "Aa", "AA"] * 4
+    order = {"x": ("aa", "Aa", "AA")}
     for table in (
         table_of(cells, level_orders=order),
         from_frame(pd.DataFrame({"x": pd.Categorical(cells)})),

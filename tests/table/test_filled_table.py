@@ -25,7 +25,8 @@ def filled(analysis):
 
 def drivers(share_without=0.45):
     """Groups that have nothing to do with driving, and the rows of those who do not drive."""
-    (frame, truth), rng = groups((80, 70, 50), n_columns=4), np.random.default_rng(1)
+    frame, truth = groups((80, 70, 50), n_columns=4)
+    rng = np.random.default_rng(1)
     without = rng.random(200) < share_without
     frame = frame.drop(columns="kind").assign(
         drives=np.where(without, "no", "yes"),
@@ -155,7 +156,8 @@ def test_proximity_imputation_does_not_keep_its_first_guess():
 
 def test_the_estimator_fills_no_cell_that_says_something():
     frame = groups()[0].astype(object)
-    frame.loc[0, "v0"], frame.loc[1, "v0"] = "dry", None
+    frame.loc[0, "v0"] = "dry"
+    frame.loc[1, "v0"] = None
     result = MissForest(random_state=0).fit_transform(frame)
     assert result.loc[0, "v0"] == "dry"
     assert 15 < result.loc[1, "v0"] < 40

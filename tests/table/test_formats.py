@@ -202,7 +202,8 @@ def test_damaged_bytes_end_in_a_table_or_a_message(ending, tmp_path):
     FRAME.to_parquet(tmp_path / "a.parquet")
     (tmp_path / "a.csv").write_text('id;day;x\n;;mg/L\n"a";1.2.2024;<0,5\nb;3.4.2024;1.234,5\n')
     (tmp_path / "a.xlsx").write_bytes(workbook(lab=LAB).content)
-    whole, generator = (tmp_path / f"a.{ending}").read_bytes(), random.Random(0)
+    whole = (tmp_path / f"a.{ending}").read_bytes()
+    generator = random.Random(0)
     for _ in range(60):
         content = bytearray(whole[: generator.choice([None, generator.randrange(1, len(whole))])])
         for _ in range(generator.randrange(4)):

@@ -90,7 +90,8 @@ def test_new_rows_are_parsed_once(monkeypatch):
     fitted = table_of(
         portal(), pivot=table_of(portal()).suggested_pivot, column_missing_codes={"Lead": ("2",)}
     )
-    calls, parse = [], formats.read_text
+    calls = []
+    parse = formats.read_text
     monkeypatch.setattr(formats, "read_text", lambda *a: calls.append(a) or parse(*a))
     table = read_like(NewRows(text_file(portal(NEWER))), fitted.decided, fitted)
     assert (len(calls), table["Lead"].shown()[:4]) == (1, ["<2", "<2", "", "3"])
@@ -170,7 +171,8 @@ def rdb(n_comments):
 @pytest.mark.parametrize("n_comments", [0, 1200])
 def test_an_rdb_file_loses_its_comments_and_formats_and_keeps_their_meaning(n_comments):
     table = read(Source("qw.gz", gzip.compress(rdb(n_comments).encode())))
-    nitrate, roles = table["p00618"], suggest_roles(table)
+    nitrate = table["p00618"]
+    roles = suggest_roles(table)
     assert (table.n_rows, table["acy_cd"].levels, table["p00400"].shown()[3]) == (
         9,
         ("F", "U"),

@@ -215,7 +215,8 @@ def test_formulas_that_were_never_calculated_are_missing_but_a_calculated_zero_i
 
 
 def test_a_formula_saved_without_a_result_is_named():
-    book, content = openpyxl.Workbook(), io.BytesIO()
+    book = openpyxl.Workbook()
+    content = io.BytesIO()
     for row in [["a", "b"], [1.5, "=A2*2"], *([i, i * i] for i in range(12))]:
         book.active.append(row)
     book.save(content)

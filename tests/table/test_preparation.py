@@ -83,7 +83,8 @@ def urine():
 
 def test_quotients_are_those_of_the_plain_definition():
     analysis = analyse(metabolites())
-    names, rows = analysis.get(stages.selection).named("use"), analysis.get(stages.selection).rows
+    names = analysis.get(stages.selection).named("use")
+    rows = analysis.get(stages.selection).rows
     raw = np.log(metabolites()[names].iloc[rows])
     expected = np.exp(raw.sub((raw - raw.median()).median(axis=1), axis=0))
     assert analysis.get(stages.features).values == pytest.approx(expected.to_numpy(), rel=1e-5)
@@ -105,7 +106,8 @@ def test_a_row_without_a_cluster_says_why(urine):
 
 
 def test_new_rows_are_prepared_as_the_fitted_ones_were_after_reopening(urine):
-    frame, reopened = metabolites(), open_project(save_project(urine))
+    frame = metabolites()
+    reopened = open_project(save_project(urine))
     diluted = frame.assign(**frame.filter(regex=r"^M\d") / 8).rename(columns=str.lower).head(30)
     assignment = reopened.with_new_rows(NewRows(source(diluted))).get(stages.assignment)
     n = len(assignment.rows)

@@ -20,7 +20,8 @@ ROWS = [["well", "Cl"], ["A", 1.5], ["B", "<0.5"], ["C", 7.0]]
 
 
 def xls(_):
-    book, file = xlwt.Workbook(), io.BytesIO()
+    book = xlwt.Workbook()
+    file = io.BytesIO()
     sheet = book.add_sheet("Data")
     for i, row in enumerate(ROWS):
         for j, cell in enumerate(row):
@@ -30,7 +31,8 @@ def xls(_):
 
 
 def xlsm(_):
-    book, file = openpyxl.Workbook(), io.BytesIO()
+    book = openpyxl.Workbook()
+    file = io.BytesIO()
     for row in ROWS:
         book.active.append(row)
     book.vba_archive = zipfile.ZipFile(io.BytesIO(), "w")  # makes it a workbook with macros
@@ -65,7 +67,8 @@ def xlsb(_):
     for i, row in enumerate(ROWS):
         sheet += record(0, struct.pack("<I", i) + bytes(13))
         for j, cell in enumerate(row):
-            is_text, place = isinstance(cell, str), struct.pack("<II", j, 0)
+            is_text = isinstance(cell, str)
+            place = struct.pack("<II", j, 0)
             sheet += (
                 record(6, place + words(cell))
                 if is_text

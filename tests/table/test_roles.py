@@ -100,7 +100,8 @@ def test_what_only_files_the_rows_is_not_clustered_on(name, values):
 
 def test_classes_that_are_only_bands_of_a_number_are_described():
     rng = np.random.default_rng(0)
-    fluoride, ph = rng.lognormal(0, 0.7, 200).round(2), rng.normal(7.4, 0.7, 200).round(1)
+    fluoride = rng.lognormal(0, 0.7, 200).round(2)
+    ph = rng.normal(7.4, 0.7, 200).round(1)
     rock = rng.integers(2, size=200)
     frame = pd.DataFrame(
         {

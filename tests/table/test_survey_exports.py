@@ -163,7 +163,8 @@ def test_surveymonkey_has_a_yes_or_no_column_for_each_box():
 
 
 def test_new_rows_have_the_fitted_boxes_whatever_was_ticked():
-    fitted, lines = table_of(MONKEY), MONKEY.splitlines()
+    fitted = table_of(MONKEY)
+    lines = MONKEY.splitlines()
     new = Source("new.csv", "\n".join([*lines[:2], lines[-1]]).encode())
     table = read_like(NewRows(new), ReadOptions(), fitted)
     assert [table[f"Pets? - {pet}"].shown() for pet in ("Cat", "Dog")] == [["Yes"], ["No"]]

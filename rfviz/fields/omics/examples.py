@@ -6,11 +6,9 @@ import pandas as pd
 from rfviz.table.examples import Example
 
 
-def metabolites(
-    n_samples: int = 120, n_pools: int = 12, n_columns: int = 150, seed: int = 3
-) -> pd.DataFrame:
-    """A simulated urine study with three subtypes, under a dilution that outweighs them."""
-    rng = np.random.default_rng(seed)
+def metabolites(n_samples: int = 120, n_pools: int = 12, n_columns: int = 150) -> pd.DataFrame:
+    """Simulate a urine study with three subtypes, under a dilution that outweighs them."""
+    rng = np.random.default_rng(3)
     subtype = rng.choice(3, n_samples, p=[0.45, 0.33, 0.22])
     shifts = rng.choice([-1.0, 0, 1.0], (3, n_columns), p=[0.06, 0.88, 0.06])
     logs = shifts[subtype] + rng.normal(0, 0.3, (n_samples, n_columns))
@@ -27,7 +25,7 @@ def metabolites(
         "Age": pd.Series(rng.integers(35, 80, n_samples), dtype="Int64"),
     }
     study = pd.concat([pd.DataFrame(about, study.index), study], axis=1).sample(
-        frac=1, random_state=seed
+        frac=1, random_state=3
     )
     study.insert(1, "Batch", [f"B{1 + 3 * i // len(study)}" for i in range(len(study))])
     return study
@@ -39,6 +37,5 @@ EXAMPLES = (
         "120 simulated samples of 150 metabolites in three subtypes, with dilution and QC runs.",
         "metabolites_simulated.csv",
         metabolites,
-        {},
     ),
 )

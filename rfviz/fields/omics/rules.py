@@ -14,17 +14,19 @@ from rfviz.fields.omics.examples import EXAMPLES
 from rfviz.table.odd_rows import OddRows, marked_rows
 from rfviz.table.preparation.quotient import logarithms
 from rfviz.table.reading.exports import Exports
+from rfviz.table.reading.names import name_phrase
 from rfviz.table.reasons import Cause, Reason
+from rfviz.table.redundancy import prediction_errors
 from rfviz.table.roles import SuggestedRole, field_role
-from rfviz.table.rules import FieldOptions, Roles, Rules, words_of
+from rfviz.table.rules import FieldOptions, Roles, Rules
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
 FEWEST_MEASUREMENTS = 50
 USUAL_QC_VARIATION = 30  # percent
 _FEWEST_POOLS = 3
-_GLANCE_COLUMNS = 300
-_GLANCE_ROWS = 200
+_SAMPLE_COLUMNS = 300
+_SAMPLE_ROWS = 200
 _ABOUT_SAMPLES = re.compile(
     r"(\w+ )?(age|bmi|weight|height|sex|gender|batch|plate|order|run|injection|class|group|label|id"
     r"|idx|index|time(point)?|day|week|year|dose|stage|grade|survival|status|replicate|qc|rin"
@@ -35,7 +37,7 @@ _POOL = re.compile(r"\b(qc|ltr|pool(ed)?|quality control)\b")
 _QC = re.compile(
     rf"{_POOL.pattern}|\b(blanks?|solvent|std|standards?|calibra\w+)\b(?! (care|diet))"
 )
-_CONFOUNDED = 0.5  # of the variety in a class is settled by the batch
+_CONFOUNDED = 0.5  # of the errors in guessing a class remain, given the batch
 
 
 class OmicsRules(Rules):
@@ -53,11 +55,10 @@ class OmicsRules(Rules):
             return ""
         unit, n_alike = Counter(column.unit for column in numbers).most_common(1)[0]
         alike = [column for column in numbers if column.unit == unit]
-        glance = np.column_stack(
-            [c.values[:_GLANCE_ROWS] for c in alike[:: n_alike // _GLANCE_COLUMNS + 1]]
-        )
-        n_distinct = (np.diff(np.sort(glance, axis=0), axis=0) > 0).sum(axis=0)
-        share = ((n_distinct > min(20, len(glance) / 3)) & ~(glance < 0).any(axis=0)).mean()
+        step = n_alike // _SAMPLE_COLUMNS + 1
+        sample = np.column_stack([column.values[:_SAMPLE_ROWS] for column in alike[::step]])
+        n_distinct = (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0)
+        share = ((n_distinct > min(20, len(sample) / 3)) & ~(sample < 0).any(axis=0)).mean()
         if share * n_alike < max(FEWEST_MEASUREMENTS, 0.7 * len(numbers)):
             return ""
         return "it has a great many positive measurements of one kind"
@@ -67,7 +68,7 @@ class OmicsRules(Rules):
             c.name
             for c in used
             if c.part not in ("measurement", "derived")
-            and (c.kind != "number" or _ABOUT_SAMPLES.fullmatch(words_of(c)))
+            and (c.kind != "number" or _ABOUT_SAMPLES.fullmatch(name_phrase(c.name)))
         ]
         if len(used) - len(others) < 2:
             return {}
@@ -79,15 +80,14 @@ class OmicsRules(Rules):
     def batch(self, table: Table, roles: Roles) -> str:
         """Return the column of batches, unless levelling by it would also remove a class."""
         about = [c for c in table.columns if roles[c.name].role == "describe"]
-        batch = next((c for c in about if _BATCH.fullmatch(words_of(c))), None)
+        batch = next((c for c in about if _BATCH.fullmatch(name_phrase(c.name))), None)
         if batch is None:
             return ""
         real = np.setdiff1d(np.arange(table.n_rows), marked_rows(table, _QC)[0])
         for column in about:
-            if 1 < len(column.levels) <= 12 and not _BATCH.fullmatch(words_of(column)):
-                counts = pd.crosstab(batch.values[real], column.values[real]).to_numpy()
-                variety = counts.sum() - counts.sum(axis=0).max(initial=0)
-                if counts.sum() - counts.max(axis=1, initial=0).sum() < _CONFOUNDED * variety:
+            if 1 < len(column.levels) <= 12 and not _BATCH.fullmatch(name_phrase(column.name)):
+                blind, informed = prediction_errors(batch.values[real], column.values[real])
+                if informed < _CONFOUNDED * blind:
                     return ""
         return batch.name
 
@@ -129,9 +129,6 @@ def _imprecise(table: Table, used: Sequence[Column], most: int | None) -> Roles:
     over = variation > (most or USUAL_QC_VARIATION) / 100
     if most is None and over.mean() > 0.5:
         return {}
-    return {
-        numbers[j].name: field_role(
-            "ignore", f"varies by {text.percent(variation[j])} among the QC samples"
-        )
-        for j in np.flatnonzero(over)
-    }
+    shares = {numbers[j].name: text.percent(variation[j]) for j in np.flatnonzero(over)}
+    words = "varies by {} among the QC samples"
+    return {name: field_role("ignore", words.format(share)) for name, share in shares.items()}

@@ -14,9 +14,10 @@ from rfviz.table.preparation.codes import is_tick_box
 from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.grid import as_mask, trimmed
 from rfviz.table.reading.missing import MISSING_WORDS
+from rfviz.table.reading.names import name_phrase
 from rfviz.table.reasons import Cause, Reason
 from rfviz.table.roles import SuggestedRole, field_role
-from rfviz.table.rules import Roles, Rules, words_of
+from rfviz.table.rules import Roles, Rules
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
@@ -67,7 +68,7 @@ class SurveyRules(Rules):
         for column in used:
             # A scale called "Screen size" or "Income security" is a question like the others.
             rated = column.part == "option" or (column.kind == "number" and is_scale(column))
-            words = words_of(column)
+            words = name_phrase(column.name)
             label = " ".join(re.findall(r"\w+", column.label.lower()))
             if _SESSION.fullmatch(words) and not (rated and " " in words) and not column.ordered:
                 roles[column.name] = _NOT_AN_ANSWER
@@ -101,11 +102,7 @@ def _is_a_usual_scale(column: Column) -> bool:
     if not is_scale(column):
         return False
     points = column.values[(column.values >= 0) & (column.values < 8)]
-    return (
-        points.min(initial=8) == 1
-        and points.max() in _USUAL_ENDS
-        and not (column.values == 10).any()
-    )
+    return points.min(initial=8) == 1 and points.max() in _USUAL_ENDS and 10 not in column.values
 
 
 def _refusals(column: Column) -> np.ndarray:

@@ -20,8 +20,12 @@ _ANALYTES = {
 }
 
 
+def _as_reported(levels: np.ndarray, limit: float | None) -> list[str]:
+    return [f"<{limit:g}" if limit and x < limit else f"{float(f'{x:.3g}'):g}" for x in levels]
+
+
 def groundwater(n_wells: int = 240, n_affected: int = 36, seed: int = 7) -> pd.DataFrame:
-    """A simulated survey in which landfill leachate reaches a minority of wells."""
+    """Simulate a survey in which landfill leachate reaches a minority of wells."""
     rng = np.random.default_rng(seed)
     affected = rng.permutation(n_wells) < n_affected
     dose = affected * rng.uniform(0.75, 1.25, n_wells)
@@ -35,8 +39,7 @@ def groundwater(n_wells: int = 240, n_affected: int = 36, seed: int = 7) -> pd.D
     )
     for name, (median, spread, loading, factor, limit) in _ANALYTES.items():
         levels = median * factor**dose * np.exp(rng.normal(loading * salinity, spread))
-        cells = [f"<{limit:g}" if limit and x < limit else f"{float(f'{x:.3g}'):g}" for x in levels]
-        survey[name] = pd.Series(cells).mask(rng.random(n_wells) < 0.04)
+        survey[name] = pd.Series(_as_reported(levels, limit)).mask(rng.random(n_wells) < 0.04)
     # Trace elements are a separate, dearer test, so they go missing together.
     survey.loc[rng.random(n_wells) < 0.12, ["Boron (µg/L)", "Arsenic (µg/L)"]] = None
     return survey.assign(**{"True status": np.where(affected, "affected", "background")})
@@ -58,9 +61,10 @@ _MONITORED = {
 
 
 def monitoring(n_wells: int = 48, n_rounds: int = 12, seed: int = 2) -> pd.DataFrame:
-    """A simulated landfill's wells, each quarter, while the leachate moves east. No real place."""
+    """Simulate a landfill's wells, each quarter, while the leachate moves east. No real place."""
     rng = np.random.default_rng(seed)
-    east, north = rng.uniform(-500, 900, n_wells), rng.normal(0, 330, n_wells)
+    east = rng.uniform(-500, 900, n_wells)
+    north = rng.normal(0, 330, n_wells)
     well, visit = np.divmod(np.arange(n_wells * n_rounds), n_rounds)
     reached = (east[well] > 0) & (east[well] < 330 + 35 * visit) & (np.abs(north[well]) < 190)
     strength = reached * rng.uniform(0.4, 1, n_wells)[well] * (0.7 + 0.04 * visit)
@@ -70,37 +74,24 @@ def monitoring(n_wells: int = 48, n_rounds: int = 12, seed: int = 2) -> pd.DataF
         for name, (median, spread, added, _) in _MONITORED.items()
     }
     levels["NO3"] *= np.where(reached, 0.03, 1)
-    weights = {
-        "Ca": 20.04,
-        "Mg": 12.15,
-        "Na": 22.99,
-        "K": 39.1,
-        "Cl": -35.45,
-        "SO4": -48.03,
-        "NO3": -62,
-    }
-    balance = sum(levels[name] / weight for name, weight in weights.items())
+    cations = {"Ca": 20.04, "Mg": 12.15, "Na": 22.99, "K": 39.1}  # mg in a milliequivalent
+    anions = {"Cl": -35.45, "SO4": -48.03, "NO3": -62}
+    balance = sum(levels[name] / weight for name, weight in (cations | anions).items())
     levels["HCO3"] = 61.02 * np.maximum(balance, 1) * rng.lognormal(0, 0.07, len(well))
+    dates = pd.Timestamp("2022-02-15") + pd.to_timedelta(91 * visit, "D")
+    ph = rng.normal(7.3, 0.12, n_wells)[well] + rng.normal(0, 0.08, len(well)) - 0.6 * strength
     frame = pd.DataFrame(
         {
             "Well": [f"MW-{i + 1:02d}" for i in well],
-            "Date": (pd.Timestamp("2022-02-15") + pd.to_timedelta(91 * visit, "D")).strftime(
-                "%Y-%m-%d"
-            ),
+            "Date": dates.strftime("%Y-%m-%d"),
             "Longitude": (-30 + east[well] / 78_600).round(5),
             "Latitude": (45 + north[well] / 111_200).round(5),
-            "pH": (
-                rng.normal(7.3, 0.12, n_wells)[well]
-                + rng.normal(0, 0.08, len(well))
-                - 0.6 * strength
-            ).round(2),
+            "pH": ph.round(2),
         }
     )
     for name, values in levels.items():
         limit = _MONITORED[name][3] if name in _MONITORED else None
-        frame[f"{name} (mg/L)"] = [
-            f"<{limit:g}" if limit and x < limit else f"{float(f'{x:.3g}'):g}" for x in values
-        ]
+        frame[f"{name} (mg/L)"] = _as_reported(values, limit)
     return frame
 
 
@@ -118,6 +109,5 @@ EXAMPLES = (
         "major ions.",
         "landfill_simulated.csv",
         monitoring,
-        {},
     ),
 )

@@ -49,16 +49,16 @@ def find_ions(columns: Iterable[Column]) -> dict[str, Ion]:
 
 
 def _ion(name: AnalyteName, column: Column) -> Ion | None:
-    """Return None if the column's unit is no concentration, as that of `Na (%)` is not."""
+    """Return the ion in a column, or None if its unit is no concentration, as in `Na (%)`."""
     weight = EQUIVALENT_WEIGHTS[name.expressed_as]
     assumed = ["as CaCO₃"] if name.substance == "alkalinity" and not name.basis else []
     if "%" in column.name:
         return None
     if not name.unit:
         return Ion(column.name, 1 / weight, " ".join(["in mg/L", *assumed]))
-    unit, charge = name.unit.replace("/kg", "/L"), _CHARGES.get(name.substance, 1)
+    charge = _CHARGES.get(name.substance, 1)
     for usual, factor in (("mg/l", 1 / weight), ("meq/l", 1.0), ("mmol/l", float(charge))):
-        if (power := power_between(unit, usual)) is not None:
+        if (power := power_between(name.unit.replace("/kg", "/L"), usual)) is not None:
             return Ion(column.name, factor * 10.0**power, " ".join(assumed * (usual == "mg/l")))
     return None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from rfviz.fields.water.exports import esdat, usgs, wqp
 from rfviz.table.odd_rows import OddRows, marked_rows
 from rfviz.table.preparation.shares import Composition
 from rfviz.table.reading.exports import Exports
+from rfviz.table.reading.names import name_phrase
 from rfviz.table.reasons import Cause, Reason
 from rfviz.table.roles import SuggestedRole, field_role
-from rfviz.table.rules import FieldOptions, Roles, Rules, words_of
+from rfviz.table.rules import FieldOptions, Roles, Rules
 from rfviz.table.selection import fewest_values
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
@@ -55,31 +57,30 @@ def is_analyte(column: Column) -> bool:
 
 def is_chemistry(column: Column) -> bool:
     """Return whether a column may be an analyte, as a number of no known meaning most likely is."""
-    other = _NOT_CHEMISTRY.search(words_of(column)) or _NOT_OF_CHEMISTRY.fullmatch(column.unit)
+    other = _NOT_CHEMISTRY.search(name_phrase(column.name)) or _NOT_OF_CHEMISTRY.fullmatch(
+        column.unit
+    )
     return column.kind == "number" and (is_analyte(column) or not (other or _is_code(column)))
 
 
 def _is_code(column: Column) -> bool:
     """Return whether it has no unit and only a few small whole numbers, as an aquifer's has."""
-    return not column.unit and bool(np.isin(column.values[~column.missing], range(6)).all())
+    return not column.unit and bool(np.isin(column.observed, range(6)).all())
 
 
 def _rarely_run(analytes: Sequence[Column]) -> Roles:
     """Describe the analytes beyond the main suite, if lacking them would cost samples."""
     observed = np.column_stack([~column.missing for column in analytes])
     shares = observed[observed.any(axis=1)].mean(axis=0)
-    in_suite, counts = shares >= _MAIN_SUITE, observed.sum(axis=1)
+    in_suite = shares >= _MAIN_SUITE
+    counts = observed.sum(axis=1)
     has_suite = observed[:, in_suite].sum(axis=1) > in_suite.sum() / 2
     lost = has_suite & (counts < fewest_values(counts, len(analytes)))
     if in_suite.sum() < _FEWEST_IN_A_SUITE or lost.mean() < 1 - _MAIN_SUITE:
         return {}
-    return {
-        column.name: SuggestedRole(
-            "describe", Reason(Cause.MOSTLY_MISSING, float(column.missing.mean()))
-        )
-        for column, is_run in zip(analytes, observed[lost].mean(axis=0) > 0.5, strict=True)
-        if not is_run
-    }
+    rare = compress(analytes, observed[lost].mean(axis=0) <= 0.5)
+    reasons = {c.name: Reason(Cause.MOSTLY_MISSING, float(c.missing.mean())) for c in rare}
+    return {name: SuggestedRole("describe", reason) for name, reason in reasons.items()}
 
 
 class WaterRules(Rules):

@@ -1,4 +1,4 @@
-"""The steps that need no roles: codes become gaps, and derived columns are added."""
+"""The steps that need no roles: codes become missing values, and derived columns are added."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,9 +22,9 @@ def cleaned(
     *,
     has_ticks: bool,
 ) -> Table:
-    columns, notes = dict(table.by_name), codes_note(codes)
-    for name, own in codes.items():
-        columns[name] = without_codes(table[name], own)
+    """Return the table with its codes read as missing, and any derived columns added."""
+    columns = table.by_name | {name: without_codes(table[name], codes[name]) for name in codes}
+    notes = codes_note(codes)
     if ticks := [c for c in table.columns if has_ticks and not c.value_labels and is_tick_box(c)]:
         columns |= {column.name: replace(column, value_labels=_TICKED) for column in ticks}
         notes.append(

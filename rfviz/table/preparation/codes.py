@@ -1,20 +1,21 @@
 """Codes such as -1 and 99 that are clearly no values of their column."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from rfviz import text
+from rfviz.table.odd_rows import LONGEST_SCALE
 from rfviz.table.reading.missing import FAR, heaps, is_spelled_as_code
 from rfviz.table.table import Column, Table
 
 Codes = dict[str, tuple[float, ...]]  # by column
-_LONGEST_SCALE = 11  # points
 _NEVER_CODED = ("measurement", "paradata")
-_OUTSIDE, _VERY_FAR = 0.5, 10  # from a column's other values, in lengths of their range
-_SHARED, _LARGE = 3, 1_000  # columns that share a heap; a size that few real heaps have
+_OUTSIDE = 0.5  # from a column's other values, in lengths of their range
+_VERY_FAR = 10  # likewise
+_SHARED = 3  # columns that share a heap
+_LARGE = 1_000  # a size that few real heaps have
 _DEEPEST_FLOOR = 50  # of a logarithm
 _SENTINELS = (-99, -999, -9999, -99999, -32768, -99.9, -999.9, -99.99, -999.99)
 
@@ -28,7 +29,7 @@ def find_codes(table: Table, *, has_floors: bool = False) -> Codes:
     if not any(column.suspected_codes for column in columns):
         return {}
     heaped = {column.name: heaps(_measured(column)) for column in columns}
-    times = Counter(code for own in heaped.values() for code, gap in own.items() if gap > FAR)
+    times = Counter(code for heap in heaped.values() for code in heap if heap[code] > FAR)
     sure = {
         code
         for column in columns
@@ -36,16 +37,15 @@ def find_codes(table: Table, *, has_floors: bool = False) -> Codes:
         if distance > FAR and _is_no_amount(code, distance, times[code], column)
         if not (has_floors and abs(code) < _DEEPEST_FLOOR)
     }
-    found = {}
+    by_column = {}
     for column in columns:
-        own = heaped[column.name]
-        far = [code for code, distance in own.items() if code in sure and distance > _OUTSIDE]
+        far = [code for code in sure if heaped[column.name].get(code, 0) > _OUTSIDE]
         first = float(column.values[0])
         if first in {*sure, *_SENTINELS} and (column.values == first).all():
             far.append(first)  # an instrument that never worked
         if codes := {*far, *_outside(column)}:
-            found[column.name] = tuple(sorted(codes))
-    return found
+            by_column[column.name] = tuple(sorted(codes))
+    return by_column
 
 
 def _is_no_amount(code: float, distance: float, n_columns: int, column: Column) -> bool:
@@ -56,18 +56,20 @@ def _is_no_amount(code: float, distance: float, n_columns: int, column: Column) 
 
 
 def _measured(column: Column) -> np.ndarray:
-    return column.values[np.isfinite(column.values) & (column.censored == 0)]
+    return column.values[np.isfinite(column.exact_values())]
 
 
 def _outside(column: Column) -> tuple[float, ...]:
+    """Return the suspected codes that lie off the column's scale, or are well-known sentinels."""
     if not column.suspected_codes:
         return ()
     suspects = [float(code) for code in column.suspected_codes]
     others = np.setdiff1d(_measured(column), suspects)
     if 9 in suspects and others[-1] == 8 and others[-2] < 7:  # 8 is "don't know", 9 "refused"
-        suspects, others = [*suspects, 8], others[:-1]
+        suspects.append(8)
+        others = others[:-1]
     whole = (others % 1 == 0).all() and not column.unit
-    is_scale = whole and others[0] >= 0 and others[-1] < _LONGEST_SCALE
+    is_scale = whole and others[0] >= 0 and others[-1] < LONGEST_SCALE
     if not is_scale:  # -1 may be a loss or a frost, and 999 an income
         return tuple(code for code in suspects if code in _SENTINELS and others[0] > code / 2)
     # Nine children are possible, but not on a scale that starts at 1 and has stopped.
@@ -81,25 +83,25 @@ def without_codes(column: Column, codes: tuple[float, ...]) -> Column:
 
 
 def is_tick_box(column: Column) -> bool:
-    """With only -1 and 1, the -1 is no refusal."""
+    """Return whether a column has only -1 and 1, where the -1 is no refusal."""
     if column.kind != "number" or abs(np.nan_to_num(column.values[0], nan=1)) != 1:
         return False
-    return np.array_equal(np.unique(column.values[~column.missing]), (-1, 1))
+    return np.array_equal(np.unique(column.observed), (-1, 1))
 
 
-def codes_note(codes: Mapping[str, tuple[float, ...]]) -> list[str]:
-    listed = text.listing(dict.fromkeys(f"{code:.12g}" for own in codes.values() for code in own))
+def codes_note(codes: Codes) -> list[str]:
+    listed = text.listing(dict.fromkeys(f"{code:.12g}" for name in codes for code in codes[name]))
     where = text.listing(codes) if len(codes) <= 3 else text.count(len(codes), "column")
     return [f"Read as gaps, being codes outside the range: {listed} in {where}."] if codes else []
 
 
 def codes_doubt(table: Table) -> list[str]:
-    """On the numbers that only look like codes."""
+    """Return a doubt on the numbers that only look like codes, if there are any."""
     by_codes: dict[str, list[str]] = {}
     for column in table.columns:
         if column.suspected_codes:
             by_codes.setdefault("/".join(column.suspected_codes), []).append(column.name)
-    found = [f"{codes} in {text.listing(names, 4)}" for codes, names in by_codes.items()]
-    listed = "; ".join(found[:4]) + ("; and others" if len(found) > 4 else "")
+    places = [f"{codes} in {text.listing(names, 4)}" for codes, names in by_codes.items()]
+    listed = "; ".join(places[:4]) + ("; and others" if len(places) > 4 else "")
     start = "Some numbers look like codes for “missing”, and count as numbers until you say so"
-    return [f"{start}: {listed}."] if found else []
+    return [f"{start}: {listed}."] if places else []

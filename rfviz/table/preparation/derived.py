@@ -1,4 +1,4 @@
-"""Sums, means and ratios of other columns, with their gaps and non-detects carried through."""
+"""Sums, means and ratios of other columns, with missing values and non-detects carried through."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,23 +22,20 @@ def derive(recipe: Derived, parts: Sequence[Column]) -> Column:
     if None in powers and recipe.operation != "ratio":
         listed = text.listing(dict.fromkeys(part.unit for part in parts if part.unit))
         raise InputError(f"“{recipe.name}” cannot add up columns that are in {listed}.")
-    values = np.array(
-        [scaled(p.values, power or 0) for p, power in zip(parts, powers, strict=True)]
-    )
+    values = np.array([scaled(p.values, n or 0) for p, n in zip(parts, powers, strict=True)])
     sides = np.array([part.censored for part in parts])
     with np.errstate(all="ignore"):
         if recipe.operation == "ratio":
-            result, censored, unit = *_ratio(values, sides), ""
+            result, censored = _ratio(values, sides)
+            unit = ""
         else:
             result, censored = _sum(values, sides)
             result /= len(parts) if recipe.operation == "mean" else 1
-    gaps = np.any([part.missing for part in parts], axis=0)
-    result = np.where(gaps | np.isinf(result), np.nan, significant(result, _DIGITS))
-    censored = np.where(gaps, 0, censored).astype(np.int8)
-    column = Column(
-        recipe.name, "number", parts[0].cells, result, censored, unit=unit, part="derived"
-    )
-    return replace(column, cells=column.texts())
+    missing = np.any([part.missing for part in parts], axis=0)
+    result = np.where(missing | np.isinf(result), np.nan, significant(result, _DIGITS))
+    censored = np.where(missing, 0, censored).astype(np.int8)
+    column = Column(recipe.name, "number", parts[0].cells, result, censored)
+    return replace(column, cells=column.texts(), unit=unit, part="derived")
 
 
 def _check(recipe: Derived, parts: Sequence[Column]) -> None:
@@ -51,7 +48,7 @@ def _check(recipe: Derived, parts: Sequence[Column]) -> None:
 
 
 def _sum(values: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of what was detected, as labs report a total. With nothing detected, under all the limits."""
+    """Add up what was detected, as labs do. With nothing detected, it is under all the limits."""
     none_detected = (sides == BELOW).all(axis=0)
     detected = np.where(sides == BELOW, 0, values).sum(axis=0)
     censored = np.where(none_detected, BELOW, ABOVE * (sides == ABOVE).any(axis=0))
@@ -59,7 +56,7 @@ def _sum(values: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def _ratio(values: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A limit over a value is a limit. A limit over another on the same side says nothing."""
+    """Divide. A limit over a value is a limit, and over another on the same side says nothing."""
     unknown = ((sides[0] == sides[1]) & (sides[0] != 0)) | (values[1] == 0)
     unknown |= (sides != 0).any(axis=0) & (values < 0).any(axis=0)
     censored = np.sign(sides[0] - sides[1]) * ~unknown
@@ -67,16 +64,10 @@ def _ratio(values: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def derived_note(recipe: Derived, parts: Sequence[Column]) -> str:
-    listed = text.listing(recipe.columns, 8)
-    what = (
-        "{} divided by {}".format(*recipe.columns)
-        if recipe.operation == "ratio"
-        else f"the {recipe.operation} of {listed}"
-    )
-    limits = ""
-    if any(part.censored.any() for part in parts):
-        limits = " Non-detects add nothing, and if all are non-detects, so is it."
-        if recipe.operation == "ratio":
-            limits = " With one non-detect it is a limit, and with two it is a gap."
-    gaps = " It is a gap where one of them is." if any(p.missing.any() for p in parts) else ""
-    return f"{recipe.name} is {what}.{gaps}{limits}"
+    what = f"the {recipe.operation} of {text.listing(recipe.columns, 8)}"
+    limits = " Non-detects add nothing, and if all are non-detects, so is it."
+    if recipe.operation == "ratio":
+        what = "{} divided by {}".format(*recipe.columns)
+        limits = " With one non-detect it is a limit, and with two it is a gap."
+    missing = " It is a gap where one of them is." if any(p.missing.any() for p in parts) else ""
+    return f"{recipe.name} is {what}.{missing}{limits * any(p.censored.any() for p in parts)}"

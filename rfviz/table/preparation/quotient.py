@@ -7,16 +7,19 @@ row.
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
 from rfviz.core.scaling import significant
+from rfviz.errors import InputError
 from rfviz.table.table import Column
 
 FEWEST_COLUMNS = 3
 FOLLOWS = 0.3  # correlation with the rows' level, on logarithms
-NEARLY_ALL = 0.8
-_DIGITS, _LIMIT_DIGITS = 6, 3
+NEARLY_ALL = 0.8  # of the columns follow it
+_DIGITS = 6  # significant ones
+_LIMIT_DIGITS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +28,12 @@ class Quotient:
     reference: np.ndarray = field(default_factory=lambda: np.empty(0))  # logarithms of the medians
 
     def applied(self, columns: Mapping[str, Column]) -> dict[str, Column]:
-        """Those of its columns that are among `columns`, divided."""
-        own = [columns[name] for name in self.columns if name in columns]
-        if not own:
+        """Return those of its columns that are among `columns`, divided."""
+        present = [columns[name] for name in self.columns if name in columns]
+        if not present:
             return {}
-        values = np.column_stack([column.values for column in own])
-        return with_values(own, values / self.divisors(columns)[:, None])
+        values = np.column_stack([column.values for column in present])
+        return with_values(present, values / self.divisors(columns)[:, None])
 
     def divisors(self, columns: Mapping[str, Column]) -> np.ndarray:
         """Return each row's median ratio to the median row."""
@@ -40,38 +43,57 @@ class Quotient:
 
 
 def with_values(columns: Sequence[Column], values: np.ndarray) -> dict[str, Column]:
-    """A non-detect's limit has changed with its row's values."""
+    """Return the columns with new values, rounded. A non-detect's limit changes with its row."""
     values = significant(values, _DIGITS)
     limits = np.column_stack([column.censored for column in columns]) != 0
     values[limits] = significant(values[limits], _LIMIT_DIGITS)
     rows = np.ascontiguousarray(values.T)
-    return {c.name: replace(c, values=own) for c, own in zip(columns, rows, strict=True)}
+    return {c.name: replace(c, values=row) for c, row in zip(columns, rows, strict=True)}
 
 
-def is_amount(column: Column, rows: np.ndarray) -> bool:
+def _is_amount(column: Column, rows: np.ndarray) -> bool:
     values = column.values[rows]
     return column.kind == "number" and not (values < 0).any() and bool((values > 0).any())
 
 
 def logarithms(columns: Sequence[Column], rows: np.ndarray | slice) -> np.ndarray:
-    """(n_rows, n_columns) of the positive measured values; NaN for the others."""
-    values = np.column_stack([column.values[rows] for column in columns])
-    measured = np.column_stack([column.censored[rows] for column in columns]) == 0
-    return np.log(np.where(measured & (values > 0) & np.isfinite(values), values, np.nan))
+    """Return (n_rows, n_columns) logarithms of the positive exact values, and NaN for others."""
+    values = np.column_stack([column.exact_values(rows) for column in columns])
+    return np.log(np.where((values > 0) & np.isfinite(values), values, np.nan))
 
 
 def _median(values: np.ndarray, axis: int) -> np.ndarray:
-    """NumPy's own is ten times slower where there are gaps."""
-    ordered, counts = np.sort(values, axis), (~np.isnan(values)).sum(axis, keepdims=True)
-    middle = (
-        np.take_along_axis(ordered, np.maximum(i, 0), axis)
-        for i in ((counts - 1) // 2, counts // 2)
-    )
-    return (next(middle) + next(middle)).squeeze(axis) / 2
+    """Return the median of the values that are not NaN. NumPy's own is ten times slower."""
+    counts = (~np.isnan(values)).sum(axis, keepdims=True)
+    middle = np.concatenate([np.maximum(counts - 1, 0) // 2, counts // 2], axis)
+    return np.take_along_axis(np.sort(values, axis), middle, axis).sum(axis) / 2
 
 
-def fit_quotient(amounts: Sequence[Column], rows: np.ndarray) -> tuple[Quotient, np.ndarray]:
-    """And how closely each column follows the rows' level."""
+def fit_quotient(
+    used: Sequence[Column], rows: np.ndarray, *, asked: bool, of_one_kind: bool
+) -> Quotient:
+    """Fit the division. Unless it was `asked` for, nearly every column must follow the level."""
+    amounts = [column for column in used if _is_amount(column, rows)]
+    if len(amounts) < FEWEST_COLUMNS:
+        if not asked:
+            return Quotient()
+        raise InputError(
+            f"Quotient normalisation needs at least {FEWEST_COLUMNS} columns in use whose values "
+            "are never negative."
+        )
+    quotient, correlations = _fit(amounts, rows)
+    share_following = (correlations > FOLLOWS).mean()
+    if not asked and (share_following < NEARLY_ALL or 2 * len(amounts) < len(used)):
+        return Quotient()
+    # Dividing pH or an age by the level would put the level into it.
+    kept = list(compress(amounts, correlations > FOLLOWS / 2))
+    if not of_one_kind and share_following > 0.5 and FEWEST_COLUMNS <= len(kept) < len(amounts):
+        return _fit(kept, rows)[0]
+    return quotient
+
+
+def _fit(amounts: Sequence[Column], rows: np.ndarray) -> tuple[Quotient, np.ndarray]:
+    """Return the division, and each column's correlation with the rows' level."""
     logs = logarithms(amounts, rows)
     reference = _median(logs, 0)
     levels = np.nan_to_num(_median(logs - reference, 1))

@@ -22,7 +22,7 @@ class Preparation:
     sums: tuple[Sum, ...]
 
     def sources(self, name: str) -> list[str]:
-        """The columns of a file that this one comes from: itself, unless it is derived."""
+        """Return the columns of a file that this one comes from: itself, unless it is derived."""
         if any(name in composition.parts for composition in self.compositions):
             return [source for whole in self.compositions for source in whole.sources]
         recipe = next((recipe for recipe in self.derived if recipe.name == name), None)
@@ -34,18 +34,19 @@ class Preparation:
         return "" if by == ROW_ORDER else by
 
     def applied(
-        self, given: Mapping[str, Column], n_rows: int
+        self, raw: Mapping[str, Column], n_rows: int
     ) -> tuple[dict[str, Column], list[str]]:
-        """And notes on what could not be done."""
-        columns = {
-            n: without_codes(c, self.codes[n]) if n in self.codes else c for n, c in given.items()
-        }
+        """Return the prepared columns, and notes on what could not be done."""
+        coded = [name for name in self.codes if name in raw]
+        columns = {**raw, **{n: without_codes(raw[n], self.codes[n]) for n in coded}}
         for recipe in self.derived:
             if all(name in columns for name in recipe.columns):
                 columns[recipe.name] = derive(recipe, [columns[name] for name in recipe.columns])
         columns |= share_columns(self.compositions, columns)
         columns = completed(columns, self.sums)
-        levelling, by, notes = self.adjustment.levelling, columns.get(self.batch_column), []
+        levelling = self.adjustment.levelling
+        by = columns.get(self.batch_column)
+        notes = []
         if levelling.by and (n_unknown := int((levelling.batches(by, n_rows) < 0).sum())):
             notes.append(
                 f"{text.count(n_unknown, 'row')} could not be levelled by {levelling.by}, having "

@@ -9,11 +9,10 @@ import numpy as np
 from rfviz.errors import InputError
 from rfviz.fields.water.analytes import AnalyteName, parse_analyte
 from rfviz.fields.water.ions import EQUIVALENT_WEIGHTS, analyte_in
-from rfviz.table.features import without_unit
 from rfviz.table.reading.numbers import parse_cell
 from rfviz.table.reading.remarks import Remarks
 from rfviz.table.reading.units import bare, is_unit, power_between, scaled, unit_in_name
-from rfviz.table.table import Column, Table
+from rfviz.table.table import Column, Table, without_unit
 
 _NUMBER = r"\d[\d.,]*\d(?:e-?\d+)?|\d(?:e-?\d+)?|\.\d+"
 _LIMIT = re.compile(
