@@ -1,16 +1,17 @@
-"""The clusters that other reasonable choices would have given, for the fitted rows."""
+"""How far the clusters agree with a known column, and with what other choices would give."""
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
-from rfviz.assess.agreement import Agreement, agreement, merged_like
 from rfviz.core import progress
 from rfviz.core.cluster import pam
 from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.cluster.space import matching_order
 from rfviz.core.dataset import Dataset
 from rfviz.core.forest.growing import Forest
 from rfviz.core.impute.imputation import Imputation
@@ -19,12 +20,42 @@ from rfviz.core.parallel import late_import
 from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity, ForestParams, Method
 from rfviz.core.published import impute
 from rfviz.core.scaling import sample_rows, standard_scores
-from rfviz.core.statistics import gower
+from rfviz.core.statistics import cross_table, gower
 from rfviz.table.features import Features
 from rfviz.table.reported import Reported
 
 Rival = Literal["seed", "refined", "published", "median", "proximity", "k_means", "gower"]
 MAX_ONE_HOT_LEVELS = 100  # rarer levels share the all-zero code
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    counts: np.ndarray  # (clusters, other groups), those ordered to face the clusters
+    groups: list[str]  # their names, if they have any
+    adjusted_rand: float
+    n_different: int  # rows off the best one-to-one matching of groups
+
+    @property
+    def share_same(self) -> float:
+        return 1 - self.n_different / int(self.counts.sum())
+
+
+def merged_like(other: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Merge the `other` clusters as the analyst would: each into the one that holds most of it."""
+    return cross_table(labels, other).argmax(axis=0)[other]
+
+
+def agreement(
+    labels: np.ndarray, other: np.ndarray, k: int, names: Sequence[str] = ()
+) -> Agreement:
+    """Compare `k` clusters with another grouping, whose groups may have `names`."""
+    counts = cross_table(labels, other, k)
+    matched = counts[linear_sum_assignment(counts, maximize=True)].sum()
+    order = matching_order(counts)
+    order = order[counts.sum(axis=0)[order] > 0]
+    groups = [names[j] for j in order] if names else []
+    score = float(late_import("sklearn.metrics").adjusted_rand_score(labels, other))
+    return Agreement(counts[:, order], groups, score, int(len(labels) - matched))
 
 
 def k_means(features: Dataset, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:

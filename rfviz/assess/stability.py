@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
-from rfviz.assess.agreement import merged_like
+from rfviz.assess.rivals import merged_like
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.core import progress
-from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.forest.growing import Forest
 from rfviz.core.methods import LabelsByK, labels_by_k, regrow
 from rfviz.core.parallel import in_threads
@@ -57,7 +55,7 @@ def resample(
     return progress.each("Checking the stability", one, rng.spawn(N_RESAMPLES), in_threads)
 
 
-def stability(
+def mean_jaccard(
     resamples: list[Resample], parts: np.ndarray, merged_into: np.ndarray | None = None
 ) -> np.ndarray:
     """Return each cluster's mean Jaccard overlap with its best counterpart; 0 if never drawn.
@@ -77,15 +75,6 @@ def stability(
         totals += jaccard(both).max(axis=1)
         counts += both.any(axis=1)
     return totals / np.maximum(counts, 1)
-
-
-def of_clustering(resamples: list[Resample], clustering: Clustering) -> np.ndarray:
-    return stability(resamples, clustering.partition.labels, clustering.merged_into)
-
-
-def by_k(resamples: list[Resample], labels: LabelsByK) -> pd.Series:
-    """Return the least stable cluster's overlap, for each k."""
-    return pd.Series({k: stability(resamples, parts).min() for k, parts in labels.items()})
 
 
 def in_words(overlap: float) -> Literal["stable", "uncertain", "unstable"]:

@@ -12,8 +12,8 @@ import streamlit as st
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
-from rfviz.assess.agreement import Agreement
-from rfviz.assess.description.traits import Trait
+from rfviz.assess.description.profiles import Trait
+from rfviz.assess.rivals import Agreement
 from rfviz.errors import InputError
 from rfviz.forms import Whole, forms_of
 from rfviz.present.figures.style import toolbar

@@ -9,8 +9,8 @@ from sklearn.metrics import adjusted_rand_score
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
 from rfviz.assess import rivals
-from rfviz.assess.agreement import agreement
-from rfviz.assess.stability import Resample, in_words, stability
+from rfviz.assess.rivals import agreement
+from rfviz.assess.stability import Resample, in_words, mean_jaccard
 from rfviz.core.cluster.space import as_probabilities, matching_order
 from rfviz.core.statistics import cross_table, gower
 from rfviz.errors import InputError
@@ -68,7 +68,7 @@ def test_stability_by_hand():
     ours = np.array([0, 0, 0, 0, 1, 1, 1])
     same = Resample(np.arange(6), {2: np.array([1, 1, 1, 1, 0, 0])})
     moved = Resample(np.arange(1, 7), {2: np.array([0, 0, 1, 1, 1, 1])})
-    assert_allclose(stability([same, moved], ours), [(1 + 2 / 3) / 2, (1 + 3 / 4) / 2])
+    assert_allclose(mean_jaccard([same, moved], ours), [(1 + 2 / 3) / 2, (1 + 3 / 4) / 2])
     assert [in_words(x) for x in (0.75, 0.6, 0.59)] == ["stable", "uncertain", "unstable"]
 
 

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rfviz.analysis import stages
-from rfviz.assess.description import columns, context, one_row, traits
+from rfviz.assess.description import columns, context, one_row, profiles
 from rfviz.assess.description.profiles import compare
 from rfviz.errors import InputError
 from rfviz.present.summary import summarise
@@ -28,14 +28,14 @@ TABLE = pd.DataFrame(
 def test_effects_by_hand():
     # Of the 12 pairs of iron values, the first cluster's is higher in 10.
     assert_allclose(
-        traits.effects(features(TABLE), LABELS, 2)[:2], [[8 / 12, -8 / 12], [0.75, 0.5]]
+        profiles.effects(features(TABLE), LABELS, 2)[:2], [[8 / 12, -8 / 12], [0.75, 0.5]]
     )
 
 
 def test_traits_are_in_words_and_original_units():
     found = {
         t.column: f"{t.label} ({t.detail})"
-        for t in map(describe, traits.contrast(features(TABLE), reported(TABLE), [0, 1, 2, 3], 4))
+        for t in map(describe, profiles.contrast(features(TABLE), reported(TABLE), [0, 1, 2, 3], 4))
     }
     assert found["Iron (mg/L)"] == "high Iron (median 7.5 mg/L; others 3)"
     assert found["plan"] == "plan: a (75%; others 0%)"
@@ -45,7 +45,8 @@ def test_traits_are_in_words_and_original_units():
 def test_a_fact_repeated_in_several_columns_is_said_once():
     table = TABLE.assign(again=TABLE["plan"].replace({"a": "x", "c": "b"}))
     assert "again" not in [
-        t.variable.name for t in traits.contrast(features(table), reported(table), [0, 1, 2, 3], 4)
+        t.variable.name
+        for t in profiles.contrast(features(table), reported(table), [0, 1, 2, 3], 4)
     ]
 
 

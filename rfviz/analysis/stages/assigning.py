@@ -7,7 +7,7 @@ import pandas as pd
 
 from rfviz.analysis.assigning import Assigner, Assignment
 from rfviz.analysis.staging import stage
-from rfviz.assess.description.traits import effects
+from rfviz.assess.description.profiles import effects
 from rfviz.assess.moves import Recurrence, find_moves, find_recurrence, visits_in_order
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering

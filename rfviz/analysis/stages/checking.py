@@ -9,11 +9,10 @@ from numpy.random import Generator
 from rfviz.analysis.settings import most_compared
 from rfviz.analysis.staging import Lazy, stage, stage_with_stream
 from rfviz.assess import doubts
-from rfviz.assess.agreement import Agreement, agreement
 from rfviz.assess.drivers import ConfounderInputs, Drivers, find_drivers
-from rfviz.assess.rivals import Rival, try_rivals
+from rfviz.assess.rivals import Agreement, Rival, agreement, try_rivals
 from rfviz.assess.scan import Scan
-from rfviz.assess.stability import Resample, by_k, of_clustering, resample
+from rfviz.assess.stability import Resample, mean_jaccard, resample
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.assess.structure.suggestion import Suggestion
 from rfviz.assess.structure.verdict import Structure
@@ -79,12 +78,13 @@ def resamples_at_k(
 
 @stage
 def stability(resamples_at_k: list[Resample], clustering: Clustering) -> np.ndarray:
-    return of_clustering(resamples_at_k, clustering)
+    return mean_jaccard(resamples_at_k, clustering.partition.labels, clustering.merged_into)
 
 
 @stage
 def stability_by_k(resamples: list[Resample], scan: Scan) -> pd.Series:
-    return by_k(resamples, scan.labels)
+    """Return the least stable cluster's overlap, for each k."""
+    return pd.Series({k: mean_jaccard(resamples, parts).min() for k, parts in scan.labels.items()})
 
 
 @stage

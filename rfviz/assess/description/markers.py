@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rfviz.assess.description.traits import MIN_EFFECT
+from rfviz.assess.description.profiles import MIN_EFFECT
 from rfviz.core.scaling import sample_by_cluster
 from rfviz.core.statistics import normal_scores
 from rfviz.table.features import Features, Variable

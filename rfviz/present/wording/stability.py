@@ -1,7 +1,6 @@
 """Whether the clusters come back: on part of the rows, and under other choices."""
 
-from rfviz.assess.agreement import Agreement
-from rfviz.assess.rivals import Rival
+from rfviz.assess.rivals import Agreement, Rival
 from rfviz.assess.stability import in_words
 from rfviz.present.wording.method import IMPUTER_NAMES
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from rfviz import text
 from rfviz.assess.description.differences import letter
-from rfviz.assess.description.profiles import N_TRAITS
-from rfviz.assess.description.traits import Trait
+from rfviz.assess.description.profiles import N_TRAITS, Trait
 
 NAME_LENGTH = 32
 

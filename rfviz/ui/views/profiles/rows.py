@@ -8,7 +8,7 @@ import streamlit as st
 from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.assess.description import one_row, traits
+from rfviz.assess.description import one_row, profiles
 from rfviz.present import tables
 from rfviz.present.figures import maps
 from rfviz.present.summary import Summary
@@ -161,7 +161,7 @@ def _why(analysis: Analysis, summary: Summary, row: int) -> None:
 def _several(analysis: Analysis, rows: list[int]) -> None:
     clustering = analysis.get(stages.clustering)
     st.subheader(f"{text.count(len(rows), 'row')} selected", anchor=False)
-    found = traits.contrast(analysis.get(stages.compared), analysis.get(stages.reported), rows, 8)
+    found = profiles.contrast(analysis.get(stages.compared), analysis.get(stages.reported), rows, 8)
     trait_list(found, "No column sets them apart.")
     st.dataframe(
         {
