@@ -7,8 +7,8 @@ from rfviz.ui.views import missing_values
 
 ui.page("Missing values")
 analysis = ui.require_table()
-ui.need(stages.missingness, stages.gap_account, stages.features)
-account = analysis.get(stages.gap_account)
+ui.need(stages.missingness, stages.missing_summary, stages.features)
+account = analysis.get(stages.missing_summary)
 ui.answer(*account.finding)
 
 filled = False
@@ -24,6 +24,6 @@ if views := missing_values.available(analysis, filled=filled):
     with st.container():
         views[view](analysis)
 
-ui.notes([*analysis.get(stages.selection).gap_notes, *analysis.get(stages.features).notes])
+ui.notes([*analysis.get(stages.selection).missing_notes, *analysis.get(stages.features).notes])
 missing_values.settings(analysis)
 ui.end_page()

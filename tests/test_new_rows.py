@@ -96,7 +96,7 @@ def test_a_value_far_above_an_upper_limit_is_flagged(new):
 
 def test_a_remark_in_place_of_a_number_is_a_gap_even_in_a_batch_of_one(fitted, new):
     alone = assign(fitted, new[:1].assign(pH="dry"))
-    assert "Read as gaps, because no cell is a number: pH." in alone.notes
+    assert "Read as missing, because no cell is a number: pH." in alone.notes
     assert_allclose(alone.probabilities, assign(fitted, new[:1].assign(pH=np.nan)).probabilities)
 
 

@@ -17,9 +17,9 @@ from rfviz.present.wording.doubts import range_seen
 from rfviz.present.wording.method import IMPUTER_NAMES, remark_notes
 from rfviz.table.features import Features, Variable, encode
 from rfviz.table.matching import Matches, NewValues, conformed, encode_new, match_columns
-from rfviz.table.odd_rows import OddRows
-from rfviz.table.preparation.repeating import Preparation
+from rfviz.table.preparation.steps import Preparation
 from rfviz.table.selection import fewest_values
+from rfviz.table.suspect_rows import SuspectRows
 from rfviz.table.table import BELOW, Table
 
 MOST_UNMATCHED = 0.25  # of all that separates the clusters
@@ -148,7 +148,7 @@ class Assigner:
                 "mark it as absent."
             )
 
-    def assign(self, table: Table, matches: Matches, odd: Sequence[OddRows] = ()) -> Assignment:
+    def assign(self, table: Table, matches: Matches, odd: Sequence[SuspectRows] = ()) -> Assignment:
         """The `odd` rows get no cluster."""
         columns, matched = conformed(self.wanted, table, matches)
         columns, unprepared = self.preparation.applied(columns, table.n_rows)
@@ -178,9 +178,9 @@ class Assigner:
             return Assignment(
                 rows, empty, table, rows, values[rows][:, shapes], unusual, mismatches, tuple(notes)
             )
-        if n_gaps := int(np.isnan(values[rows][:, shapes]).sum()):
+        if n_missing := int(np.isnan(values[rows][:, shapes]).sum()):
             notes.append(
-                f"Filled {text.count(n_gaps, 'gap')} with "
+                f"Filled {text.count(n_missing, 'gap')} with "
                 f"{IMPUTER_NAMES[self.imputation.imputer]}, learned from the original rows."
             )
         filled = self.imputation.fill(values[rows])[:, shapes]

@@ -35,7 +35,7 @@ NOTED_ELSEWHERE = (
     stages.as_read,
     stages.computed,
     stages.prepared,
-    stages.gap_account,
+    stages.missing_summary,
     stages.filled,
     stages.parts,
     stages.merged,

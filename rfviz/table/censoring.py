@@ -1,13 +1,15 @@
-"""Numbers that stand in for non-detects, so that they rank beyond their limit."""
+"""Non-detects: numbers that stand in for them, and how they compare with a threshold."""
 
 import numpy as np
 
 from rfviz.core.dataset import Floor
+from rfviz.table.table import ABOVE, BELOW, Column
 
 # A limit becomes the column's own if at least this many cells were reported under it or a higher
 # one, and they number at least this share of the measured values that it would hide.
 MIN_CELLS = 3
 MIN_SHARE_OF_HIDDEN = 0.1
+_ROUNDING = 1e-14  # a spreadsheet's 0.30000000000000004 is not over 0.3
 
 
 def find_floor(measured: np.ndarray, limits: np.ndarray, *, common: bool) -> Floor:
@@ -38,3 +40,14 @@ def apply_floor(values: np.ndarray, below: np.ndarray, floor: Floor) -> np.ndarr
     n_less = np.searchsorted(floor.marks, values[diluted])
     result[diluted] = np.take(floor.marks, (n_less - 1) // 2)
     return result
+
+
+def breaches(
+    column: Column, rows: np.ndarray | slice, highest: float, lowest: float = np.nan
+) -> np.ndarray:
+    """Mark the results outside the limits. A non-detect under a higher limit is not counted."""
+    values = column.values[rows]
+    values = np.where(np.isclose(values, highest, _ROUNDING, 0), highest, values)
+    censored = column.censored[rows]
+    over = np.where(censored == ABOVE, values >= highest, (censored != BELOW) & (values > highest))
+    return over | ((censored != ABOVE) & (values < lowest))

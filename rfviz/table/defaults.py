@@ -7,7 +7,7 @@ from rfviz.errors import InputError
 from rfviz.fields import FIELDS
 from rfviz.table.options import Derived, Normalisation
 from rfviz.table.preparation.adjusting import Adjustment
-from rfviz.table.preparation.levelling import batch_column, fit_levelling
+from rfviz.table.preparation.batch_correction import batch_column, fit_batch_correction
 from rfviz.table.preparation.quotient import Quotient, fit_quotient
 from rfviz.table.reasons import Cause, Reason
 from rfviz.table.roles import SuggestedRole, suggest_roles
@@ -64,7 +64,9 @@ def adjustment_in(
     batches = batch_column(table, by)
     if numbers and not batches.missing[rows].all():
         divided = list(adjustment.applied(numbers, None).values())
-        levelling, differing = fit_levelling(batches, divided, rows, is_site=by == visits.site)
+        levelling, differing = fit_batch_correction(
+            batches, divided, rows, is_site=by == visits.site
+        )
         if asked or differing >= _CLEAR_BATCHES:
             return replace(adjustment, levelling=levelling, levelled_unasked=not asked)
     elif asked:

@@ -40,7 +40,7 @@ def filled_table(
 
     columns = dict(table.by_name)
     for name, values in estimates.items():
-        cells = unfillable.gaps_to_fill(table[name]) & ~np.isnan(values)
+        cells = unfillable.fillable(table[name]) & ~np.isnan(values)
         columns[name] = _with_cells_filled(table[name], cells, values[cells], coded[name])
     for name, exact in completed(table.by_name, sums, columns).items():
         if exact is not table[name]:

@@ -1,16 +1,16 @@
 """Keeping or leaving out rows by their values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from rfviz import text
 from rfviz.errors import InputError
+from rfviz.table.options import ByName
 from rfviz.table.reading.levels import level_finder
 from rfviz.table.table import Column, Table
 
-Filters = Mapping[str, tuple[str, ...]]
 EMPTY = "(empty)"  # stands for a missing value among a filter's values
 
 
@@ -43,7 +43,7 @@ def occurring(column: Column, values: Iterable[str]) -> tuple[str, ...]:
 
 
 def filter_rows(
-    table: Table, keep_only: Filters, leave_out: Filters
+    table: Table, keep_only: ByName, leave_out: ByName
 ) -> tuple[np.ndarray, tuple[Filtered, ...]]:
     """Return a mask of the rows that pass every filter, and what each filter did."""
     kept = np.ones(table.n_rows, dtype=bool)

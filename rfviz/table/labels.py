@@ -32,7 +32,7 @@ class Labels:
 
     def __init__(self, table: Table, edits: Mapping[str, str]) -> None:
         self._table = table
-        self.given = {c.name: edits.get(c.name, c.label) for c in table.columns}
+        self.in_full = {c.name: edits.get(c.name, c.label) for c in table.columns}
         self._edited = {name for name, label in edits.items() if label}
 
     def __call__(self, name: str) -> str:
@@ -50,16 +50,18 @@ class Labels:
     def with_name(self, name: str) -> str:
         """Return the label with the file's name for the column, where that matters too."""
         label = self(name)
-        return f"{label} ({name})" if self.given.get(name) and label != name else label
+        return f"{label} ({name})" if self.in_full.get(name) and label != name else label
 
     @cached_property
     def _short(self) -> dict[str, str]:
-        texts = {n: label or n for n, label in self.given.items() if label or len(n) > MOST_LETTERS}
+        texts = {
+            n: label or n for n, label in self.in_full.items() if label or len(n) > MOST_LETTERS
+        }
         typed = {n: t for n, t in texts.items() if n in self._edited and len(t) <= MOST_LETTERS}
         bare = {n: without_unit(t, self._table[n].unit) for n, t in texts.items() if n not in typed}
         short = shortened(bare) | typed
-        times = Counter(short.get(name, name) for name in self.given)
-        for number, name in enumerate(self.given, 1):
+        times = Counter(short.get(name, name) for name in self.in_full)
+        for number, name in enumerate(self.in_full, 1):
             if name in short and times[short[name]] > 1:
                 short[name] += f" ({name if len(name) < 20 else f'column {number}'})"
         return short

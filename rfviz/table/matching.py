@@ -160,18 +160,18 @@ def _conform(
         return _as_levels(column, variable)
     if len(set(map(level_key, variable.levels))) < len(variable.levels):
         # Levels such as Aa and AA were kept apart, and the reader has just merged them.
-        draft = Draft(column.name, column.cells, gaps=column.missing, kind="category")
+        draft = Draft(column.name, column.cells, missing=column.missing, kind="category")
         return interpret([draft], table.file_rows, ReadOptions(), remarks)[0][0]
     if variable.levels:
         return column
     kind: Kind = "date" if variable.is_date else "number"
     if column.kind != kind:  # a few rows can look like another kind
-        draft = Draft(column.name, column.cells, gaps=column.missing, unit=column.unit)
+        draft = Draft(column.name, column.cells, missing=column.missing, unit=column.unit)
         options = ReadOptions(kinds={column.name: kind})
         try:
             (column,), _ = interpret([draft], table.file_rows, options, remarks)
         except InputError:  # no cell fits, as when the only new well was "dry"
-            remarks.note(f"Read as gaps, because no cell is a {kind}: {{}}.", column.name)
+            remarks.note(f"Read as missing, because no cell is a {kind}: {{}}.", column.name)
             return _recast(column, kind, np.full(table.n_rows, np.nan))
     # A name such as arsenic_ugl has its unit too.
     unit, fitted_unit = (c.unit or vocabulary.unit_in(c.name) for c in (column, variable))

@@ -23,7 +23,7 @@ _MISSING_KINDS = ["to_fill", "computed", *LEFT_EMPTY]
 
 
 @dataclass(frozen=True, eq=False)
-class GapAccount:
+class MissingSummary:
     """Every cell of the table that has no plain value, by what becomes of it."""
 
     n_rows: int
@@ -41,7 +41,7 @@ class GapAccount:
         return text.listing(self.columns.index[self.columns[kind] > 0], 4)
 
     @property
-    def n_gaps(self) -> int:
+    def n_missing(self) -> int:
         return self.total(*_MISSING_KINDS)
 
     @property
@@ -89,43 +89,47 @@ class GapAccount:
             rows = text.count(self.n_rows_left_out, "row")
             parts.append(f"{n:,}{' more' * len(parts)} in the {rows} left out")
         n_filled = self.total("to_fill", "computed")
-        start = f"Filling covers {n_filled:,} of the {self.n_gaps:,} gaps. The rest stay"
-        return f"{start if n_filled else 'All the gaps stay'} empty: {text.listing(parts)}."
+        start = (
+            f"Filling covers {n_filled:,} of the {self.n_missing:,} missing values. The rest stay"
+        )
+        return (
+            f"{start if n_filled else 'All the missing values stay'} empty: {text.listing(parts)}."
+        )
 
     @property
     def finding(self) -> tuple[str, str]:
         """A sentence on the missing values; then one on those that stay, and on any limits."""
         n_incomplete = int(self.columns[_MISSING_KINDS].any(axis=1).sum())
-        share = text.percent(self.n_gaps / (self.n_rows * len(self.columns))).capitalize()
-        gaps = (
-            f"{share} of the table's values are missing: {text.count(self.n_gaps, 'gap')} in "
+        share = text.percent(self.n_missing / (self.n_rows * len(self.columns))).capitalize()
+        headline = (
+            f"{share} of the table's values are missing: {self.n_missing:,} in "
             f"{text.count(n_incomplete, 'column')}."
         )
         more = list(self.notes)
         if n := self.total("limits"):
             more.append(
                 f"{text.count(n, 'value')}, such as “{self.limit}”, {'is' if n == 1 else 'are'} "
-                "known only by a limit. These are not gaps, and are never filled."
+                "known only by a limit. These are not missing, and are never filled."
             )
-        return gaps if self.n_gaps else "Nothing is missing.", " ".join(more)
+        return headline if self.n_missing else "Nothing is missing.", " ".join(more)
 
 
-def account_for_gaps(
+def count_missing(
     table: Table, computed: Table, sums: Sequence[Sum], selection: Selection, unfillable: Unfillable
-) -> GapAccount:
+) -> MissingSummary:
     """Count the cells without a value. `computed` also has the values that the `sums` fix."""
     counts = []
     rows = selection.rows
     for column, known in zip(table.columns, computed.columns, strict=True):
         used = selection.roles[column.name] == "use"
-        fillable = unfillable.gaps_to_fill(known)
+        fillable = unfillable.fillable(known)
         n_missing = int(fillable.sum())
         n_to_fill = used * int(fillable[rows].sum())
         n_unasked = np.count_nonzero(unfillable.unasked.get(column.name, False))
         counts.append(
             {
                 "to_fill": n_to_fill,
-                "computed": int(unfillable.gaps_to_fill(column).sum()) - n_missing,
+                "computed": int(unfillable.fillable(column).sum()) - n_missing,
                 "in_other_rows": used * (n_missing - n_to_fill),
                 "in_other_columns": (not used) * n_missing,
                 "unasked": n_unasked,
@@ -136,7 +140,9 @@ def account_for_gaps(
         )
     limits = (c.shown([int((c.censored != 0).argmax())]) for c in table.columns if c.censored.any())
     columns = pd.DataFrame(counts, list(table.by_name))
-    return GapAccount(table.n_rows, table.n_rows - len(rows), columns, sums, next(limits, [""])[0])
+    return MissingSummary(
+        table.n_rows, table.n_rows - len(rows), columns, sums, next(limits, [""])[0]
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +150,7 @@ class Missingness:
     """The pattern of missing values among the rows and columns in use."""
 
     n_columns: int
-    row_gaps: np.ndarray  # (n_rows,) counts
+    n_missing_by_row: np.ndarray  # (n_rows,) counts
     pattern: pd.DataFrame  # PRESENT, MISSING or NON_DETECT; similar rows together
     together: pd.DataFrame  # of the rows missing either of two columns, the share missing both
 

@@ -18,7 +18,7 @@ def column_overview(table: Table, selection: Selection, labels: Labels) -> pd.Da
     return pd.DataFrame(
         {
             "name": column.name,
-            "label": labels.given[column.name] or shortened.get(column.name, ""),
+            "label": labels.in_full[column.name] or shortened.get(column.name, ""),
             "kind": column.kind,
             "ordered": column.ordered,
             "role": selection.roles[column.name],

@@ -270,7 +270,3 @@ def may_name_rows(column: Column) -> bool:
 def field_role(role: Role, detail: str) -> SuggestedRole:
     """Return a role that a field suggests for a reason of its own."""
     return SuggestedRole(role, Reason(Cause.OF_FIELD, detail=detail))
-
-
-def is_named_weight(name: str) -> bool:
-    return bool(re.search(r"weight|wg?t|^w$", name.lower()))

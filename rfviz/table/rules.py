@@ -7,11 +7,11 @@ from typing import Any
 
 from rfviz.fields import FIELDS, GENERAL, field_named
 from rfviz.table.examples import Example
-from rfviz.table.odd_rows import OddRows
 from rfviz.table.preparation.shares import Composition
-from rfviz.table.reading.draft import name_words
 from rfviz.table.reading.exports import Exports
-from rfviz.table.roles import SuggestedRole, is_named_weight
+from rfviz.table.reading.names import name_phrase
+from rfviz.table.roles import SuggestedRole
+from rfviz.table.suspect_rows import SuspectRows
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
@@ -19,10 +19,6 @@ FieldOptions = Mapping[str, Any]  # the `table_settings` of all the fields, by n
 Roles = dict[str, SuggestedRole]
 
 _WHO = re.compile(r"\b(customer|client|patient|student|employee|household|member|user|store)")
-
-
-def words_of(column: Column) -> str:
-    return " ".join(name_words(column.name))
 
 
 class Rules:
@@ -42,7 +38,7 @@ class Rules:
         """Return other roles for those of the columns that this field would not cluster on."""
         return {}
 
-    def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
+    def suspect_rows(self, table: Table, used: Sequence[Column]) -> list[SuspectRows]:
         """Return the rows that are left out unless the analyst keeps them."""
         return []
 
@@ -52,12 +48,12 @@ class Rules:
 
     def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
         """Return what to call the rows, in the plural."""
-        found = _WHO.search(" ".join(words_of(table[name]) for name in ids))
+        found = _WHO.search(" ".join(name_phrase(name) for name in ids))
         return f"{found[1]}s" if found and not visits.repeated else "rows"
 
     def may_be_weight(self, name: str) -> bool:
         """Return whether to offer a described number of this name as a sampling weight."""
-        return is_named_weight(name)
+        return bool(re.search(r"weight|wg?t|^w$", name.lower()))
 
     # The rest is asked of every field, whichever the table is taken for.
 

@@ -12,13 +12,13 @@ import pandas as pd
 from rfviz import text
 from rfviz.core.dataset import Guide
 from rfviz.errors import InputError
-from rfviz.table.filters import Filtered, Filters, filter_rows, matching
-from rfviz.table.odd_rows import OddRows
-from rfviz.table.options import Layout, Role
+from rfviz.table.filters import Filtered, filter_rows, matching
+from rfviz.table.options import ByName, Layout, Role
 from rfviz.table.reasons import Cause, Reason, Reasons
 from rfviz.table.roles import MOST_MISSING, SuggestedRole
-from rfviz.table.skips import Skip
+from rfviz.table.suspect_rows import SuspectRows
 from rfviz.table.table import Column, Table
+from rfviz.table.unfillable import Skip
 
 MIN_ROWS = 10
 MIN_COLUMNS = 2
@@ -42,13 +42,13 @@ class Selection:
     n_sparse: int  # nearly empty rows, whether or not they are kept
     sparse_kept: bool
     filtered: tuple[Filtered, ...]
-    odd: tuple[OddRows, ...] = ()  # left out
-    odd_kept: tuple[OddRows, ...] = ()  # the field would have left these out
+    suspect: tuple[SuspectRows, ...] = ()  # left out
+    suspect_kept: tuple[SuspectRows, ...] = ()  # the field would have left these out
 
     def row_notes(self, withheld: Collection[str] = ()) -> list[str]:
         """Say which rows were left out, without the values of filters on `withheld` columns."""
         notes = [done.in_words(withheld=done.column in withheld) for done in self.filtered]
-        notes += [f"Left out {odd.in_words}." for odd in self.odd]
+        notes += [f"Left out {group.in_words}." for group in self.suspect]
         if self.n_sparse and not self.sparse_kept:
             notes.append(
                 f"Left out {text.count(self.n_sparse, 'row')} with almost no values in the "
@@ -76,7 +76,7 @@ class Selection:
         return sentence + (f" Only described: {described}." if self.named("describe") else "")
 
     @property
-    def gap_notes(self) -> list[str]:
+    def missing_notes(self) -> list[str]:
         """Notes on what was left out, or set aside, for its missing values."""
         thin = self._listed(self.because(Cause.MOSTLY_MISSING, Cause.MOSTLY_MISSING_IN_USE), 4)
         too_thin = [f"Too incomplete to cluster on: {thin}."] if thin else []
@@ -112,8 +112,8 @@ class Selection:
     def counted(self, table: Table) -> np.ndarray:
         """Return the rows whose results count, also those with too few values to be clustered."""
         kept = np.ones(table.n_rows, dtype=bool)
-        for odd in self.odd:
-            kept[odd.rows] &= odd.cause == "incomplete"
+        for group in self.suspect:
+            kept[group.rows] &= group.cause == "incomplete"
         for done in self.filtered:
             kept &= matching(table[done.column], done.values) == done.keep
         return np.flatnonzero(kept)
@@ -121,8 +121,8 @@ class Selection:
     def why_left_out(self, table: Table) -> np.ndarray:
         """Return the reason in words for every row of the table, or "" for a row in use."""
         why = np.full(table.n_rows, "left out: almost no values", dtype=object)
-        for odd in self.odd:
-            why[odd.rows] = f"left out: {odd.remark}"
+        for group in self.suspect:
+            why[group.rows] = f"left out: {group.remark}"
         for done in self.filtered:
             dropped = matching(table[done.column], done.values) != done.keep
             why[dropped] = f"left out: the filter on {done.column}"
@@ -151,7 +151,7 @@ class InUse:
         return cls(columns, selection.rows, table.file_rows[selection.rows], table.decided.layout)
 
     @cached_property
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         return any(column.missing[self.rows].any() for column in self.columns)
 
     @cached_property
@@ -170,11 +170,11 @@ def select(
     *,
     skips: Mapping[str, Skip],
     roles: Mapping[str, Role],
-    keep_only: Filters,
-    leave_out: Filters,
+    keep_only: ByName,
+    leave_out: ByName,
     keep_sparse_rows: bool,
-    odd: Sequence[OddRows],
-    odd_kept: Sequence[OddRows],
+    suspect: Sequence[SuspectRows],
+    suspect_kept: Sequence[SuspectRows],
 ) -> Selection:
     """Apply the user's roles and filters over the suggested ones."""
     final = {name: suggestion.role for name, suggestion in suggested.items()}
@@ -190,14 +190,14 @@ def select(
     filtered, filters = filter_rows(table, keep_only, leave_out)
     if not filtered.any():
         raise InputError("The row filters leave no rows. Remove one of them.")
-    odd, odd_kept = (
+    suspect, suspect_kept = (
         tuple(replace(o, rows=o.rows[filtered[o.rows]]) for o in kind if filtered[o.rows].any())
-        for kind in (odd, odd_kept)
+        for kind in (suspect, suspect_kept)
     )
-    for group in odd:
+    for group in suspect:
         filtered[group.rows] = False
     if not filtered.any():
-        raise InputError(f"No rows are left without the {odd[-1].in_words}.")
+        raise InputError(f"No rows are left without the {suspect[-1].in_words}.")
 
     # Setting a column aside changes which rows are nearly empty, and so what the others lack.
     set_aside: Reasons = {}
@@ -223,7 +223,9 @@ def select(
             reasons[name] = Reason(Cause.FOLLOW_UP, original=skip.where)
     rows = np.flatnonzero(kept)
     n_sparse = int(sparse.sum())
-    return Selection(final, reasons, rows, n_sparse, keep_sparse_rows, filters, odd, odd_kept)
+    return Selection(
+        final, reasons, rows, n_sparse, keep_sparse_rows, filters, suspect, suspect_kept
+    )
 
 
 def _follow_ups(

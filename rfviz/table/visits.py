@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfviz.table.reading.analytes import groups_of
+from rfviz.table.reading.analyte_splitting import groups_of
 from rfviz.table.reading.draft import PEOPLE, names_a_site
 from rfviz.table.reading.names import name_phrase
 from rfviz.table.table import Column, Table

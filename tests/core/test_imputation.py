@@ -145,10 +145,10 @@ def test_missingness_by_hand():
     frame.loc[0:3, "v1"] = np.nan
     frame.loc[2:4, "v3"] = np.nan
     frame["v4"] = frame["v4"].astype(object).mask(frame.index < 2, "<1")
-    missing, account = (analyse(frame).get(s) for s in (stages.missingness, stages.gap_account))
+    missing, account = (analyse(frame).get(s) for s in (stages.missingness, stages.missing_summary))
     assert missing.together.index.tolist() == ["v1", "v3"]
-    assert account.finding[0] == "6% of the table's values are missing: 7 gaps in 2 columns."
+    assert account.finding[0] == "6% of the table's values are missing: 7 in 2 columns."
     assert account.finding[1].startswith("2 values, such as “<1”, are known only by a limit.")
     assert missing.together.loc["v1", "v3"] == pytest.approx(2 / 5)
-    assert missing.row_gaps[2] == 2
+    assert missing.n_missing_by_row[2] == 2
     assert missing.pattern["v1"].tolist() == [1] * 4 + [0] * 16

@@ -93,7 +93,7 @@ def test_the_sidebar_ticks_a_result_only_once_it_was_looked_at(finished):
 def test_the_missing_values_page_names_a_column_set_aside_for_its_gaps():
     frame = groups()[0]
     shown = Dashboard(analyse(frame.assign(v1=frame["v1"][:18]))).open("Missing values").text
-    assert "All the gaps stay empty: 72 in 1 column not clustered on (v1)." in shown
+    assert "All the missing values stay empty: 72 in 1 column not clustered on (v1)." in shown
     assert "v1 (missing in 80% of the rows in use)" in shown
 
 
@@ -324,10 +324,10 @@ def test_an_unknown_id_explains_no_row(finished):
 
 
 def test_a_comparison_with_a_column_says_how_many_rows_it_leaves_out(finished):
-    n_gaps = finished.column("kind").missing.sum()
+    n_missing = finished.column("kind").missing.sum()
     shown = Dashboard(finished).open("Clusters", clusters_view="Against a known column").text
-    assert f"of the {90 - n_gaps} rows that have a value" in shown
-    assert f"leaves out {n_gaps} rows with a gap" in shown
+    assert f"of the {90 - n_missing} rows that have a value" in shown
+    assert f"leaves out {n_missing} rows with a gap" in shown
 
 
 def test_after_a_merge_the_marked_silhouette_is_that_of_the_merged_clusters(finished):

@@ -121,10 +121,10 @@ def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
 
 def test_the_methods_say_what_was_done(analysis):
     page = visible(report_html(analysis))
-    n_gaps = analysis.get(stages.features).missing.sum()
+    n_missing = analysis.get(stages.features).missing.sum()
     for fact in (
         analysis.data.sha256,
-        f"Filled {n_gaps} gaps",
+        f"Filled {n_missing} gaps",
         "2 random forests of 60 trees",
         "seed 0",
         "churn (the analyst's choice)",
@@ -406,13 +406,14 @@ def test_the_filled_table_keeps_its_units_and_every_gap_is_accounted_for():
     analysis = analyse(table, roles=all_examples()[0].roles)
     filled, account = (
         tables.filled_rows(analysis).to_pandas().fillna(""),
-        analysis.get(stages.gap_account),
+        analysis.get(stages.missing_summary),
     )
     assert {"mass (g)", "bill_length_mm"} <= set(filled)
-    assert (filled == "").sum(axis=None) == account.n_gaps - account.n_to_fill == 10
+    assert (filled == "").sum(axis=None) == account.n_missing - account.n_to_fill == 10
     assert account.finding == (
-        "0.7% of the table's values are missing: 19 gaps in 5 columns.",
-        "Filling covers 9 of the 19 gaps. The rest stay empty: 10 in the 2 rows left out.",
+        "0.7% of the table's values are missing: 19 in 5 columns.",
+        "Filling covers 9 of the 19 missing values. The rest stay empty: "
+        "10 in the 2 rows left out.",
     )
 
 

@@ -45,7 +45,7 @@ def test_a_question_that_was_not_asked_stays_blank_and_forms_no_clusters():
     assert adjusted_rand_score(truth, analysis.get(stages.clustering).labels) == 1
     note = analysis.get(stages.selection).follow_up_notes[0]
     assert "blank where drives is no: cars, fuel and mileage" in note
-    assert analysis.get(stages.gap_account).finding[0] == "Nothing is missing."
+    assert analysis.get(stages.missing_summary).finding[0] == "Nothing is missing."
 
 
 @pytest.mark.parametrize(("share", "roles"), [(0.07, {}), (0.45, dict.fromkeys(FOLLOW_UPS, "use"))])
@@ -54,7 +54,7 @@ def test_a_follow_up_in_use_is_filled_only_for_those_who_were_asked(share, roles
     frame.loc[np.flatnonzero(~without)[:4], "mileage"] = np.nan
     analysis = analyse(frame, roles=roles)
     assert filled(analysis)["mileage"].isna().tolist() == without.tolist()
-    account = analysis.get(stages.gap_account)
+    account = analysis.get(stages.missing_summary)
     assert (account.n_to_fill, account.total("estimated")) == (4, 3 * without.sum())
     assert analysis.get(stages.filling).notes[0] == "Filled 4 gaps in 1 column with missForest."
 
@@ -121,7 +121,7 @@ def test_what_a_total_and_its_parts_fix_is_computed_and_the_rest_adds_up(roles):
     result = filled(analysis)
     pd.testing.assert_frame_equal(result[:20], shops()[:20])
     np.testing.assert_allclose(result[PARTS].sum(axis=1), result["total"])
-    assert "Computed 20 missing values, since" in analysis.get(stages.gap_account).notes[0]
+    assert "Computed 20 missing values, since" in analysis.get(stages.missing_summary).notes[0]
     reopened = open_project(save_project(analysis))
     assert filled_csv(reopened) == filled_csv(analysis)
     again = reopened.with_new_rows(NewRows(analysis.data)).get(stages.assignment)

@@ -142,7 +142,7 @@ def test_qc_is_no_province_and_a_duplicate_is_no_sample():
     frame = groups()[0].drop(columns="kind").set_axis(["Ca", "Mg", "Cl", "SO4", "NO3"], axis=1)
     names = [f"MW-{i}" for i in range(87)] + ["MW-3 DUP", "Trip Blank", "Blank Creek 2"]
     frame = frame.assign(Sample=names, Province=["QC", "ON", "ON"] * 30)
-    (odd,) = analyse(frame).get(stages.selection).odd
+    (odd,) = analyse(frame).get(stages.selection).suspect
     assert odd.rows.tolist() == [87, 88]
 
 

@@ -36,7 +36,7 @@ from rfviz.core.params import MAX_FITTED_ROWS, MAX_PAIRWISE_ROWS
 from rfviz.errors import InputError
 from rfviz.table.features import Features
 from rfviz.table.options import by_field
-from rfviz.table.preparation.cleaning import cleaned
+from rfviz.table.preparation.steps import cleaned
 from rfviz.table.reading.limits import check_shape
 from rfviz.table.sums import completed
 from rfviz.table.table import Column, Source, Table
@@ -124,7 +124,7 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
     table = cleaned(
         as_read, saved.codes, saved.settings.derived, saved.compositions, has_ticks=False
     )
-    for odd in (*selection.odd, *selection.odd_kept):
+    for odd in (*selection.suspect, *selection.suspect_kept):
         _indices(odd.rows, table.n_rows, "rows left out")
     _indices(selection.rows, table.n_rows, "rows in use")
     names = [

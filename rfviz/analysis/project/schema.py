@@ -28,11 +28,10 @@ from rfviz.core.maps.layout import Map
 from rfviz.core.params import ForestParams, Imputer
 from rfviz.table.features import Variable
 from rfviz.table.filters import Filtered
-from rfviz.table.odd_rows import OddRows
 from rfviz.table.options import Kind, Pivot, ReadOptions
 from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.preparation.batch_correction import BatchCorrection
 from rfviz.table.preparation.codes import Codes
-from rfviz.table.preparation.levelling import Levelling
 from rfviz.table.preparation.quotient import Quotient
 from rfviz.table.preparation.shares import Composition, Term
 from rfviz.table.reasons import Reason
@@ -40,6 +39,7 @@ from rfviz.table.roles import SuggestedRole
 from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Response, Selection
 from rfviz.table.sums import Sum
+from rfviz.table.suspect_rows import SuspectRows
 from rfviz.table.table import ColumnInfo
 
 
@@ -139,15 +139,15 @@ NAMES: dict[type, str] = {
     FieldChoice: "name reason",
     SuggestedRole: "role reason",
     Reason: "cause share original formula detail",
-    Selection: "roles reasons rows n_sparse sparse_kept filtered odd odd_kept",
+    Selection: "roles reasons rows n_sparse sparse_kept filtered odd=suspect odd_kept=suspect_kept",
     Filtered: "column keep values n_left_out",
-    OddRows: "cause rows column",
+    SuspectRows: "cause rows column",
     Composition: "parts note",
     Term: "column factor is_major",
     Sum: "parts total whole signed",
     Adjustment: "division levelling divided_unasked levelled_unasked",
     Quotient: "columns reference",
-    Levelling: "by levels edges columns logged offsets",
+    BatchCorrection: "by levels edges columns logged offsets",
     Response: "name classes levels",
     Variable: "name title unit levels ordered is_date decimals extremes floor ceiling "
     "label value_labels part is_key full_name",

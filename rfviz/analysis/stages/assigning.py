@@ -21,8 +21,8 @@ from rfviz.table.matching import Matches, NewRows, read_like
 from rfviz.table.options import Derived, ReadOptions
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.codes import Codes
-from rfviz.table.preparation.repeating import Preparation
 from rfviz.table.preparation.shares import Composition
+from rfviz.table.preparation.steps import Preparation
 from rfviz.table.rules import FieldChoice, Roles
 from rfviz.table.selection import FLAT, Selection
 from rfviz.table.sums import Sum
@@ -91,7 +91,7 @@ def assignment(
         assigner.check_key_columns(
             new_table, matched, dict(zip(features.names, sizes, strict=True))
         )
-    odd = [] if keep_qc_rows else field.rules.odd_rows(new_table, [])
+    odd = [] if keep_qc_rows else field.rules.suspect_rows(new_table, [])
     return assigner.assign(new_table, matched, odd)
 
 

@@ -23,12 +23,12 @@ from rfviz.errors import InputError
 from rfviz.present.wording.traits import suggest_names
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
-from rfviz.table.odd_rows import is_scale
 from rfviz.table.options import ByName
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.reported import ReportedTable
 from rfviz.table.rules import FieldChoice, Roles
 from rfviz.table.selection import InUse, Selection
+from rfviz.table.suspect_rows import is_scale
 from rfviz.table.table import Table
 
 MAX_TABLE_COLUMNS = 20

@@ -16,13 +16,12 @@ from rfviz.present.wording.method import imputation_notes
 from rfviz.table.features import Features
 from rfviz.table.filled_table import filled_table
 from rfviz.table.labels import Labels
-from rfviz.table.missingness import GapAccount, Missingness, account_for_gaps, summarise
+from rfviz.table.missingness import Missingness, MissingSummary, count_missing, summarise
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.selection import InUse, Response, Selection, check_size, response
-from rfviz.table.skips import Skip
 from rfviz.table.sums import Sum
 from rfviz.table.table import Column, Table
-from rfviz.table.unfillable import Unfillable
+from rfviz.table.unfillable import Skip, Unfillable
 
 
 @stage
@@ -31,14 +30,14 @@ def unfillable(table: Table, skips: dict[str, Skip]) -> Unfillable:
 
 
 @stage
-def gap_account(
+def missing_summary(
     table: Table,
     computed: Table,
     sums: tuple[Sum, ...],
     selection: Selection,
     unfillable: Unfillable,
-) -> GapAccount:
-    return account_for_gaps(table, computed, sums, selection, unfillable)
+) -> MissingSummary:
+    return count_missing(table, computed, sums, selection, unfillable)
 
 
 @stage
@@ -53,7 +52,7 @@ def filling_plan(
 ) -> tuple[Imputer, Column | None]:
     """Return the imputer, and its response if any value is missing."""
     column = table[impute_response] if impute_response else None
-    return imputer or DEFAULT_IMPUTER, column if in_use.has_gaps else None
+    return imputer or DEFAULT_IMPUTER, column if in_use.has_missing else None
 
 
 @stage
@@ -88,11 +87,13 @@ class Filling:
 
 @stage
 def filling(
-    imputation: Imputation[Features], filling_response: Response | None, gap_account: GapAccount
+    imputation: Imputation[Features],
+    filling_response: Response | None,
+    missing_summary: MissingSummary,
 ) -> Filling:
-    counts = gap_account.columns["to_fill"].to_numpy()
+    counts = missing_summary.columns["to_fill"].to_numpy()
     guide = filling_response.name if filling_response else None
-    return Filling(imputation_notes(imputation.imputer, counts, guide), gap_account.notes)
+    return Filling(imputation_notes(imputation.imputer, counts, guide), missing_summary.notes)
 
 
 @stage

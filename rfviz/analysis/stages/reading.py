@@ -12,18 +12,18 @@ from rfviz.fields import FIELDS
 from rfviz.table import defaults
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
-from rfviz.table.odd_rows import of_kind
 from rfviz.table.options import ByName, Derived, Normalisation, ReadOptions, Role, RowKind
 from rfviz.table.preparation.adjusting import Adjustment
-from rfviz.table.preparation.cleaning import cleaned
 from rfviz.table.preparation.codes import Codes, find_codes
 from rfviz.table.preparation.shares import Composition
+from rfviz.table.preparation.steps import cleaned
 from rfviz.table.reading import reader
 from rfviz.table.rules import FieldChoice, FieldOptions, Roles, choose_field
 from rfviz.table.selection import InUse, Selection, names_of_rows, select
-from rfviz.table.skips import Skip, find_skips
 from rfviz.table.sums import Sum, completed, find_sums
+from rfviz.table.suspect_rows import find_suspect_rows
 from rfviz.table.table import Column, Source, Table
+from rfviz.table.unfillable import Skip, find_skips
 from rfviz.table.visits import Visits, find_visits
 from rfviz.text import Noun
 
@@ -124,8 +124,8 @@ def selection(
     drop_rows: tuple[RowKind, ...],
 ) -> Selection:
     used = [c for c in computed.columns if roles.get(c.name, suggested_roles[c.name].role) == "use"]
-    by_field = field.rules.odd_rows(computed, used)
-    by_choice = [of_kind(kind, used, computed.n_rows) for kind in drop_rows]
+    by_field = field.rules.suspect_rows(computed, used)
+    by_choice = [find_suspect_rows(kind, used) for kind in drop_rows]
     return select(
         computed,
         suggested_roles,
@@ -134,8 +134,8 @@ def selection(
         keep_only=keep_only,
         leave_out=leave_out,
         keep_sparse_rows=keep_sparse_rows,
-        odd=by_choice if keep_qc_rows else by_field + by_choice,
-        odd_kept=by_field if keep_qc_rows else [],
+        suspect=by_choice if keep_qc_rows else by_field + by_choice,
+        suspect_kept=by_field if keep_qc_rows else [],
     )
 
 

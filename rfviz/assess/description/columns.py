@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rfviz.core.statistics import cross_table
-from rfviz.table.reading.draft import name_words
+from rfviz.table.censoring import breaches
+from rfviz.table.reading.names import name_words
 from rfviz.table.reading.units import CURRENCIES
 from rfviz.table.reported import Reported
 from rfviz.table.table import ABOVE, BELOW, Column
-from rfviz.table.thresholds import breaches
 
 PERCENTILES = {
     "Lowest": 0,

@@ -15,7 +15,7 @@ from rfviz.assess.drivers.inputs import (
 )
 from rfviz.core.statistics import cross_table, eta_squared
 from rfviz.table.options import ROW_ORDER
-from rfviz.table.reading.draft import name_words
+from rfviz.table.reading.names import name_words
 from rfviz.table.table import Column
 
 _BATCH = re.compile(

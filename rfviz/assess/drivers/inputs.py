@@ -10,9 +10,9 @@ import numpy as np
 from rfviz.core.scaling import sample_by_cluster, spread_rows
 from rfviz.core.statistics import indicators, level_indicators, normal_scores
 from rfviz.table.features import Features
-from rfviz.table.odd_rows import same_answer
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.selection import Selection
+from rfviz.table.suspect_rows import same_answer
 from rfviz.table.table import Table
 from rfviz.table.visits import Visits
 

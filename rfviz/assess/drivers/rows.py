@@ -6,7 +6,7 @@ import numpy as np
 
 from rfviz.assess.drivers.inputs import FEWEST_ROWS, ConfounderInputs, Driver
 from rfviz.core.statistics import eta_squared
-from rfviz.table.odd_rows import INCOMPLETE
+from rfviz.table.suspect_rows import INCOMPLETE
 
 _MARKING = 0.6  # more of a cluster's rows lack a column than of the others
 _MOSTLY = 0.6

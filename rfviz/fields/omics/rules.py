@@ -11,7 +11,6 @@ from rfviz import text
 from rfviz.errors import InputError
 from rfviz.fields.omics import geo, matrix, maxquant
 from rfviz.fields.omics.examples import EXAMPLES
-from rfviz.table.odd_rows import OddRows, marked_rows
 from rfviz.table.preparation.quotient import logarithms
 from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.names import name_phrase
@@ -19,6 +18,7 @@ from rfviz.table.reasons import Cause, Reason
 from rfviz.table.redundancy import prediction_errors
 from rfviz.table.roles import SuggestedRole, field_role
 from rfviz.table.rules import FieldOptions, Roles, Rules
+from rfviz.table.suspect_rows import SuspectRows, marked_rows
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
@@ -74,8 +74,8 @@ class OmicsRules(Rules):
             return {}
         return dict.fromkeys(others, SuggestedRole("describe", Reason(Cause.ANNOTATION)))
 
-    def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
-        return [OddRows("qc", *marked_rows(table, _QC))]
+    def suspect_rows(self, table: Table, used: Sequence[Column]) -> list[SuspectRows]:
+        return [SuspectRows("qc", *marked_rows(table, _QC))]
 
     def batch(self, table: Table, roles: Roles) -> str:
         """Return the column of batches, unless levelling by it would also remove a class."""

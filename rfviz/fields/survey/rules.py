@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from rfviz import text
 from rfviz.fields.survey import qualtrics, surveymonkey
-from rfviz.table.odd_rows import OddRows, is_scale, marked_rows
 from rfviz.table.preparation.codes import is_tick_box
 from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.grid import as_mask, trimmed
@@ -18,6 +17,7 @@ from rfviz.table.reading.names import name_phrase
 from rfviz.table.reasons import Cause, Reason
 from rfviz.table.roles import SuggestedRole, field_role
 from rfviz.table.rules import Roles, Rules
+from rfviz.table.suspect_rows import SuspectRows, is_scale, marked_rows
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
@@ -82,14 +82,14 @@ class SurveyRules(Rules):
             roles = {name: role for name, role in roles.items() if role is not _DEMOGRAPHIC}
         return roles if len(used) - len(roles) >= 2 else {}
 
-    def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
+    def suspect_rows(self, table: Table, used: Sequence[Column]) -> list[SuspectRows]:
         n_answered, n_refused = np.zeros((2, table.n_rows))
         for column in used:
             if column.part != "option" and not is_tick_box(column):
                 n_answered += ~column.missing
                 n_refused += _refusals(column)
         refused = np.flatnonzero((n_refused >= n_answered) & (n_refused >= _FEWEST_ANSWERS))
-        return [OddRows("preview", *marked_rows(table, _TEST)), OddRows("refused", refused)]
+        return [SuspectRows("preview", *marked_rows(table, _TEST)), SuspectRows("refused", refused)]
 
     def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
         return "responses" if visits.repeated else "respondents"

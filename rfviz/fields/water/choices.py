@@ -9,7 +9,7 @@ from rfviz.errors import InputError
 from rfviz.fields.water import stages
 from rfviz.fields.water.monitoring.background import within
 from rfviz.fields.water.settings import ChemistrySettings, SiteSettings
-from rfviz.table.filters import Filters, matching
+from rfviz.table.filters import ByName, matching
 from rfviz.table.reading import read_codebook
 from rfviz.table.table import Source
 
@@ -32,7 +32,7 @@ def with_background(analysis: Analysis, clusters: Sequence[int]) -> Analysis:
     return analysis.with_settings(background=chosen, background_where=None)
 
 
-def with_background_where(analysis: Analysis, where: Filters | None) -> Analysis:
+def with_background_where(analysis: Analysis, where: ByName | None) -> Analysis:
     """Return the analysis with these samples as background. None goes by the file's marks."""
     for name, values in (where or {}).items():
         matching(analysis.get(stages.table)[name], values)  # raises, listing the values there are

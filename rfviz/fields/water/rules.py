@@ -12,7 +12,6 @@ from rfviz.fields.water import ions
 from rfviz.fields.water.analytes import analyte_of, parse_analyte
 from rfviz.fields.water.examples import EXAMPLES
 from rfviz.fields.water.exports import esdat, usgs, wqp
-from rfviz.table.odd_rows import OddRows, marked_rows
 from rfviz.table.preparation.shares import Composition
 from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.names import name_phrase
@@ -20,6 +19,7 @@ from rfviz.table.reasons import Cause, Reason
 from rfviz.table.roles import SuggestedRole, field_role
 from rfviz.table.rules import FieldOptions, Roles, Rules
 from rfviz.table.selection import fewest_values
+from rfviz.table.suspect_rows import SuspectRows, marked_rows
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
@@ -114,8 +114,8 @@ class WaterRules(Rules):
         described = field_role("describe", "not the chemistry")
         return dict.fromkeys(others, described) | _rarely_run(list(filter(is_chemistry, used)))
 
-    def odd_rows(self, table: Table, used: Sequence[Column]) -> list[OddRows]:
-        return [OddRows("qc", *marked_rows(table, _QC, _QC_TYPES))]
+    def suspect_rows(self, table: Table, used: Sequence[Column]) -> list[SuspectRows]:
+        return [SuspectRows("qc", *marked_rows(table, _QC, _QC_TYPES))]
 
     def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
         return "samples" if visits.repeated or visits.word == "sites" else visits.word

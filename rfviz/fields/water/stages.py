@@ -219,7 +219,7 @@ def next_samples(
     keep_qc_rows: bool,
 ) -> Samples:
     """Return the earlier samples and the new ones, with every analyte, clustered on or not."""
-    checks = [] if keep_qc_rows else field.rules.odd_rows(new_table, [])
+    checks = [] if keep_qc_rows else field.rules.suspect_rows(new_table, [])
     rows = later_rows(new_table, selection.filtered, checks)
     spelled = new_table[recurrence.new].shown(rows) if recurrence.new else [""] * len(rows)
     numbered = zip(spelled, new_table.file_rows[rows], strict=True)

@@ -9,14 +9,14 @@ from rfviz.present.figures import style
 from rfviz.present.figures.distributions import by_group
 from rfviz.table.features import Features
 from rfviz.table.labels import Labels
-from rfviz.table.missingness import LEFT_EMPTY, NOT_MISSING, GapAccount, Missingness
+from rfviz.table.missingness import LEFT_EMPTY, NOT_MISSING, Missingness, MissingSummary
 from rfviz.table.reported import Reported
 
 MAX_BARS = 18  # with their axis, they fit the first screen
 _MAX_LABELLED = 15  # bars that have room for their own number and tick
 
 
-def by_column(account: GapAccount, labels: Labels) -> go.Figure:
+def by_column(account: MissingSummary, labels: Labels) -> go.Figure:
     columns = account.affected.head(MAX_BARS)
     kinds = (
         ("Missing, to fill", columns["to_fill"], style.MAIN),
@@ -40,7 +40,7 @@ def by_column(account: GapAccount, labels: Labels) -> go.Figure:
 
 
 def by_row(missing: Missingness) -> go.Figure:
-    counts = np.bincount(missing.row_gaps)
+    counts = np.bincount(missing.n_missing_by_row)
     bar = go.Bar(
         x=np.arange(len(counts)) / missing.n_columns,
         y=counts,

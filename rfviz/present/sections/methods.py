@@ -51,7 +51,7 @@ def proximities(document: Document) -> Iterator[Part]:
 def last_sheets(document: Document) -> Iterator[Part]:
     # The rows keep the file's names, so this says which is which.
     labels = document.get(stages.labels)
-    if rows := [(n, labels(n), full or n) for n, full in labels.given.items() if labels(n) != n]:
+    if rows := [(n, labels(n), full or n) for n, full in labels.in_full.items() if labels(n) != n]:
         headings = [COLUMN, Heading("Shown as", 50), Heading("In full", 100)]
         yield Part("Labels", [Worksheet.of(headings, rows)])
     lines = list(paragraphs(document).items())

@@ -8,7 +8,7 @@ import numpy as np
 
 from rfviz import text
 from rfviz.table.options import ROW_ORDER
-from rfviz.table.preparation.levelling import Levelling, batch_column
+from rfviz.table.preparation.batch_correction import BatchCorrection, batch_column
 from rfviz.table.preparation.quotient import Quotient
 from rfviz.table.table import Column, Table
 
@@ -16,7 +16,7 @@ from rfviz.table.table import Column, Table
 @dataclass(frozen=True, eq=False)
 class Adjustment:
     division: Quotient = field(default_factory=Quotient)
-    levelling: Levelling = field(default_factory=Levelling)
+    levelling: BatchCorrection = field(default_factory=BatchCorrection)
     divided_unasked: bool = False
     levelled_unasked: bool = False
 

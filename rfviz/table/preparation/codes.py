@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from rfviz import text
-from rfviz.table.odd_rows import LONGEST_SCALE
 from rfviz.table.reading.missing import FAR, heaps, is_spelled_as_code
+from rfviz.table.suspect_rows import LONGEST_SCALE
 from rfviz.table.table import Column, Table
 
 Codes = dict[str, tuple[float, ...]]  # by column
@@ -92,7 +92,9 @@ def is_tick_box(column: Column) -> bool:
 def codes_note(codes: Codes) -> list[str]:
     listed = text.listing(dict.fromkeys(f"{code:.12g}" for name in codes for code in codes[name]))
     where = text.listing(codes) if len(codes) <= 3 else text.count(len(codes), "column")
-    return [f"Read as gaps, being codes outside the range: {listed} in {where}."] if codes else []
+    return (
+        [f"Read as missing, being codes outside the range: {listed} in {where}."] if codes else []
+    )
 
 
 def codes_doubt(table: Table) -> list[str]:

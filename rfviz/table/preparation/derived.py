@@ -68,6 +68,6 @@ def derived_note(recipe: Derived, parts: Sequence[Column]) -> str:
     limits = " Non-detects add nothing, and if all are non-detects, so is it."
     if recipe.operation == "ratio":
         what = "{} divided by {}".format(*recipe.columns)
-        limits = " With one non-detect it is a limit, and with two it is a gap."
-    missing = " It is a gap where one of them is." if any(p.missing.any() for p in parts) else ""
+        limits = " With one non-detect it is a limit, and with two it is missing."
+    missing = " It is missing where one of them is." if any(p.missing.any() for p in parts) else ""
     return f"{recipe.name} is {what}.{missing}{limits * any(p.censored.any() for p in parts)}"

@@ -111,7 +111,7 @@ def _decoded(draft: Draft, stays_number: bool, remarks: Remarks) -> Draft:
     if not draft.value_labels or draft.part == "option":
         return draft
     meanings = {code: words or code for code, words in draft.value_labels}
-    missing = np.zeros(len(draft.cells), bool) if draft.gaps is None else draft.gaps
+    missing = np.zeros(len(draft.cells), bool) if draft.missing is None else draft.missing
     rows, texts = factorize(trimmed(draft.cells))
     codes = list(map(code_text, texts))
     used = {codes[i] for i in np.unique(rows[~missing]) if i >= 0}
@@ -128,7 +128,7 @@ def _decoded(draft: Draft, stays_number: bool, remarks: Remarks) -> Draft:
         listed = (f"{code} ({quoted(meanings[code])}) in {draft.name}" for code in opt_outs)
         remarks.note("Codes that are outside their scale were read as missing: {}.", *listed)
     if not is_worded:
-        return replace(draft, gaps=missing, ordered=False)
+        return replace(draft, missing=missing, ordered=False)
     remarks.note("Value labels stand in for the codes in {}.", draft.name)
     worded = pa.array(map(meanings.get, codes), pa.string()).take(pa.array(rows, mask=rows < 0))
     levels = by_words or (answers if ordered else dict.fromkeys(map(meanings.__getitem__, present)))
@@ -137,7 +137,7 @@ def _decoded(draft: Draft, stays_number: bool, remarks: Remarks) -> Draft:
         worded=worded,
         # A statistics package shows the labels, and nobody has seen its codes.
         cells=pc.coalesce(worded, draft.cells) if draft.shows_labels else draft.cells,
-        gaps=missing,
+        missing=missing,
         kind="category",
         levels=tuple(levels),
         ordered=ordered,

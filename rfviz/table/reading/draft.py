@@ -27,7 +27,7 @@ class Draft(ColumnInfo):
     cells: pa.Array  # (n_rows,) text as given, null where empty
     stored: np.ndarray | None = None  # (n_rows,) numbers stored as such, NaN elsewhere
     censored: np.ndarray | None = None  # (n_rows,) which of `stored` are limits
-    gaps: np.ndarray | None = None  # (n_rows,) cells that hold the file's own missing codes
+    missing: np.ndarray | None = None  # (n_rows,) cells that hold the file's own missing codes
     kind: Kind | None = None
     limit: str = ""  # the column's cell in a detection-limit row
     worded: pa.Array | None = None  # `cells` with labels in place of codes, if all have one
@@ -44,7 +44,7 @@ class Draft(ColumnInfo):
         return quoted(self.cells[int(mask.argmax())].as_py())
 
     def take(self, rows: np.ndarray) -> "Draft":
-        arrays = {name: getattr(self, name) for name in ("cells", "stored", "censored", "gaps")}
+        arrays = {name: getattr(self, name) for name in ("cells", "stored", "censored", "missing")}
         return replace(self, **{n: a.take(rows) for n, a in arrays.items() if a is not None})
 
 

@@ -112,8 +112,8 @@ def _classify(
     wanted = wanted or ("category" if options.level_orders.get(draft.name) else None)
     column = ParsedColumn(draft, numbers, np.zeros(len(texts), bool), wanted or draft.kind)
     column.set_missing(coded_cells(draft, texts, numbers, options, remarks))
-    if draft.gaps is not None:
-        column.set_missing(draft.gaps)
+    if draft.missing is not None:
+        column.set_missing(draft.missing)
     _keep_letters_on_a_scale(draft, texts, numbers)
     if column.kind in (None, "number"):
         if read_as_hours(draft.name, texts, numbers, bool(wanted), remarks):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rfviz.table.options import Pivot
-from rfviz.table.reading.analytes import groups_of, qualifies
+from rfviz.table.reading.analyte_splitting import groups_of, qualifies
 from rfviz.table.reading.draft import names_a_site
 from rfviz.table.reading.exports import first_answer, known
 from rfviz.table.reading.flags import flagged_sides, holds_flags

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz.table.options import Part, Pivot
-from rfviz.table.reading.analytes import AnalyteSplitter, groups_of
+from rfviz.table.reading.analyte_splitting import AnalyteSplitter, groups_of
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.flags import flagged_sides, holds_flags
 from rfviz.table.reading.grid import trimmed

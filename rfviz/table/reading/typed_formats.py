@@ -156,7 +156,7 @@ def _spss_or_stata(
         drafts.append(
             replace(
                 draft,
-                gaps=missing,
+                missing=missing,
                 label=tidy_name(metadata.column_names_to_labels.get(name) or ""),
                 value_labels=tuple((code_text(c), tidy_name(words)) for c, words in labels.items()),
                 shows_labels=True,

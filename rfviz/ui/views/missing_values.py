@@ -44,7 +44,7 @@ def _imputer(analysis: Analysis) -> Imputer:
 
 
 def available(analysis: Analysis, *, filled: bool) -> dict[str, Callable[[Analysis], None]]:
-    account, missing = analysis.get(stages.gap_account), analysis.get(stages.missingness)
+    account, missing = analysis.get(stages.missing_summary), analysis.get(stages.missingness)
     views = {
         "By column": (_by_column, len(account.affected)),
         "By row": (_by_row, account.n_to_fill),
@@ -56,7 +56,7 @@ def available(analysis: Analysis, *, filled: bool) -> dict[str, Callable[[Analys
 
 
 def _by_column(analysis: Analysis) -> None:
-    account = analysis.get(stages.gap_account)
+    account = analysis.get(stages.missing_summary)
     chart(figures.by_column(account, labels()), "by column")
     if len(account.affected) > figures.MAX_BARS:
         st.caption(f"The first {figures.MAX_BARS} of {len(account.affected):,} columns.")
@@ -83,7 +83,7 @@ def _together(analysis: Analysis) -> None:
 
 
 def _errors(analysis: Analysis) -> None:
-    to_fill = analysis.get(stages.gap_account).columns["to_fill"]
+    to_fill = analysis.get(stages.missing_summary).columns["to_fill"]
     lines = [
         {
             "Column": labels()(name),
@@ -106,7 +106,7 @@ def _errors(analysis: Analysis) -> None:
 
 
 def _filled_and_observed(analysis: Analysis) -> None:
-    affected, tested = analysis.get(stages.gap_account).affected, analysis.get(stages.accuracy)
+    affected, tested = analysis.get(stages.missing_summary).affected, analysis.get(stages.accuracy)
     names = affected.index[affected["to_fill"] > 0].tolist()
     name = remembered(
         st.selectbox,
@@ -119,7 +119,7 @@ def _filled_and_observed(analysis: Analysis) -> None:
     )
     left, right = st.columns(2)
     column, imputation = analysis.get(stages.computed)[name], analysis.get(stages.imputation)
-    gaps = analysis.get(stages.unfillable).gaps_to_fill(column)[analysis.get(stages.in_use).rows]
+    gaps = analysis.get(stages.unfillable).fillable(column)[analysis.get(stages.in_use).rows]
     with left:
         chart(figures.filled_beside_observed(imputation, analysis.column(name), gaps), "filled")
         st.caption("Filled values usually vary less than observed ones.")
@@ -137,8 +137,8 @@ def _convergence(analysis: Analysis) -> None:
 
 
 def settings(analysis: Analysis) -> None:
-    has_gaps = analysis.get(stages.gap_account).n_to_fill
-    fills = has_gaps or analysis.settings.imputer  # a chosen imputer also fills new rows
+    has_missing = analysis.get(stages.missing_summary).n_to_fill
+    fills = has_missing or analysis.settings.imputer  # a chosen imputer also fills new rows
     has_limits = analysis.get(stages.features).notes or not analysis.settings.common_limits
     if not (fills or has_limits):
         return
@@ -153,7 +153,7 @@ def settings(analysis: Analysis) -> None:
                 format_func=lambda name: IMPUTERS[name][0],
                 captions=[about for _, about in IMPUTERS.values()],
             )
-            if imputer == "proximity" and has_gaps:
+            if imputer == "proximity" and has_missing:
                 known_column(
                     "Guided by a known column", "impute_response", {"imputer": imputer}, width=320
                 )

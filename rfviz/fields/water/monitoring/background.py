@@ -13,8 +13,8 @@ from rfviz.fields.water.monitoring.contrast import Levels, is_two_sided
 from rfviz.fields.water.monitoring.limits import FEWEST_VALUES, Limits, upper_limits
 from rfviz.fields.water.monitoring.samples import Samples
 from rfviz.fields.water.monitoring.standards import Standards
+from rfviz.table.censoring import breaches
 from rfviz.table.table import ABOVE, BELOW, Column
-from rfviz.table.thresholds import breaches
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rfviz.fields.water.monitoring.contrast import RECENT_VISITS, Levels
 from rfviz.fields.water.monitoring.samples import Samples
-from rfviz.table.filters import Filters, matching
+from rfviz.table.filters import ByName, matching
 from rfviz.table.table import Column, Table
 from rfviz.text import letters
 
@@ -32,7 +32,7 @@ class Choice:
     source: Literal["named", "marked", "clusters", "proposed"]
     samples: np.ndarray  # per sample, whether it is background
     sites: np.ndarray  # per site, whether its latest sample is
-    where: Filters = field(default_factory=dict)  # if named or marked
+    where: ByName = field(default_factory=dict)  # if named or marked
     clusters: tuple[int, ...] = ()
     dropped: Literal["", "named", "clusters"] = ""  # an earlier choice that no longer applies
 
@@ -47,7 +47,7 @@ class Choice:
 
 
 def by_values(
-    table: Table, samples: Samples, where: Filters, source: Literal["named", "marked"]
+    table: Table, samples: Samples, where: ByName, source: Literal["named", "marked"]
 ) -> Choice:
     """Choose the samples with any of these values. A site's own value holds for all of it."""
     chosen = np.zeros(len(samples.rows), bool)
@@ -66,9 +66,9 @@ def by_clusters(samples: Samples, labels: np.ndarray, clusters: tuple[int, ...])
     return Choice("clusters", chosen, chosen[last] & (last >= 0), clusters=clusters)
 
 
-def plain_marks(columns: Iterable[Column], samples: Samples) -> Filters:
+def plain_marks(columns: Iterable[Column], samples: Samples) -> ByName:
     """Return the column that plainly marks background, with its marks; nothing if in doubt."""
-    by_sites: dict[bytes, Filters] = {}
+    by_sites: dict[bytes, ByName] = {}
     for column in columns:
         if (marks := _marks(column)) and _belongs_to_sites(column, samples):
             marked = np.unique(samples.sites[matching(column, marks)[samples.rows]])

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rfviz.fields.water.monitoring.sites import Sites
+from rfviz.table.censoring import breaches
 from rfviz.table.table import ABOVE, Column
-from rfviz.table.thresholds import breaches
 
 COLUMNS = ["site", "analyte", "date", "value", "limit", "which_limit", "unit", "remark"]
 

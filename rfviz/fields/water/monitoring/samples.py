@@ -11,10 +11,10 @@ import pandas as pd
 from rfviz.fields.water.ions import SHARES
 from rfviz.fields.water.rules import is_analyte, is_chemistry
 from rfviz.table.filters import Filtered, matching, occurring
-from rfviz.table.odd_rows import OddRows
 from rfviz.table.reasons import Cause
 from rfviz.table.roles import SuggestedRole
 from rfviz.table.selection import Selection
+from rfviz.table.suspect_rows import SuspectRows
 from rfviz.table.table import BELOW, Column, Table, date_texts
 
 _PRODUCT = re.compile(r"\b[ld]?napl\b|free[ _](product|phase)|product[ _]thickness|\bpsh\b", re.I)
@@ -115,7 +115,9 @@ class Samples:
         return f"of {first}" if first == last else f"from {first} to {last}"
 
 
-def later_rows(new: Table, filters: Iterable[Filtered], checks: Iterable[OddRows]) -> np.ndarray:
+def later_rows(
+    new: Table, filters: Iterable[Filtered], checks: Iterable[SuspectRows]
+) -> np.ndarray:
     """Return the new rows that count: not the lab's checks, nor what the first filters left out."""
     kept = np.ones(new.n_rows, bool)
     for odd in checks:

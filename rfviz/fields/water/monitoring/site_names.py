@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from rfviz.table.reading.analytes import groups_of
+from rfviz.table.reading.analyte_splitting import groups_of
 from rfviz.table.selection import names_of_rows
 from rfviz.table.table import Table
 from rfviz.table.visits import Visits, site_key

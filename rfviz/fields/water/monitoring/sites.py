@@ -17,8 +17,8 @@ from rfviz.fields.water.monitoring.evidence import Evidence
 from rfviz.fields.water.monitoring.samples import Samples
 from rfviz.fields.water.monitoring.screening import UnitJump
 from rfviz.fields.water.monitoring.standards import Standards
+from rfviz.table.censoring import breaches
 from rfviz.table.table import BELOW
-from rfviz.table.thresholds import breaches
 
 AFFECTED = "affected"
 CHECK = "check"

@@ -118,10 +118,10 @@ def known_column(analysis: Analysis) -> None:
     found = rivals.against_column(column, analysis.get(stages.clustering))
     shaped = selection.roles[name] == "use" or name == analysis.settings.guide
     caveat = f"{name} shaped the clusters, so agreement with it is no evidence." if shaped else ""
-    rows, n_gaps = "rows", int(column.missing.sum())
-    if n_gaps:
+    rows, n_missing = "rows", int(column.missing.sum())
+    if n_missing:
         rows = f"{len(column.observed.values):,} rows that have a value"
-        caveat = f"This leaves out {text.count(n_gaps, 'row')} with a gap. {caveat}"
+        caveat = f"This leaves out {text.count(n_missing, 'row')} with a gap. {caveat}"
     st.markdown(
         f"**{text.percent(found.share_same).capitalize()}** of the {rows} are grouped alike. "
         f"Agreement **{found.adjusted_rand:.2f}**. {plain(caveat)}"

@@ -42,7 +42,7 @@ def undoing(analysis: Analysis) -> None:
     if analysis.get(stages.codes):
         offers["Keep the codes as numbers"] = {"keep_codes": True}
     if n_odd := sum(
-        len(o.rows) for o in selection.odd if o.cause not in analysis.settings.drop_rows
+        len(o.rows) for o in selection.suspect if o.cause not in analysis.settings.drop_rows
     ):
         offers[f"Use the {text.count(n_odd, 'row')} left out"] = {"keep_qc_rows": True}
     if adjustment.divided_unasked:

@@ -247,10 +247,12 @@ def row_controls(analysis: Analysis) -> None:
             "cluster.",
         )
     selection, dropped = analysis.get(stages.selection), analysis.settings.drop_rows
-    if by_field := [o for o in (*selection.odd, *selection.odd_kept) if o.cause not in dropped]:
+    if by_field := [
+        o for o in (*selection.suspect, *selection.suspect_kept) if o.cause not in dropped
+    ]:
         listed = text.listing(odd.in_words for odd in by_field)
         setting(st.toggle, plain(f"Also cluster the {listed}"), "keep_qc_rows")
-    for odd in (odd for odd in selection.odd if odd.cause in dropped):
+    for odd in (odd for odd in selection.suspect if odd.cause in dropped):
         others = tuple(kind for kind in dropped if kind != odd.cause)
         st.button(
             f"Bring back the {odd.in_words}", on_click=work.update, kwargs={"drop_rows": others}

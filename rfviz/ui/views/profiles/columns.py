@@ -110,7 +110,7 @@ def any_column(analysis: Analysis, summary: Summary) -> None:
     )
     column = analysis.column(name)
     labels, k = clustering.labels, clustering.k
-    if (in_full := analysis.get(stages.labels).given[name] or name) not in (
+    if (in_full := analysis.get(stages.labels).in_full[name] or name) not in (
         column.variable.bare_name,
         column.variable.title,
     ):

@@ -34,7 +34,7 @@ _NAMES_ROWS = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class OddRows:
+class SuspectRows:
     cause: RowCause
     rows: np.ndarray  # positions in the table
     column: str = ""  # that shows it
@@ -93,13 +93,14 @@ def same_answer(used: Sequence[Column]) -> np.ndarray | None:
     return (n_given >= FEWEST_ITEMS) & (commonest >= _SAME * n_given)
 
 
-def of_kind(kind: RowKind, used: Sequence[Column], n_rows: int) -> OddRows:
-    found: np.ndarray | None = np.zeros(n_rows, bool)
+def find_suspect_rows(kind: RowKind, used: Sequence[Column]) -> SuspectRows:
+    """Return the rows of a kind that the user has asked to drop."""
+    mask = None
     if kind == "same_answer":
-        found = same_answer(used)
+        mask = same_answer(used)
     elif used and kind == "repeated":
         cells = np.column_stack([array for c in used for array in (c.values, c.censored)])
-        found = pd.DataFrame(cells).duplicated().to_numpy()
+        mask = pd.DataFrame(cells).duplicated().to_numpy()
     elif used:
-        found = np.mean([column.missing for column in used], axis=0) > INCOMPLETE
-    return OddRows(kind, np.flatnonzero([] if found is None else found))
+        mask = np.mean([column.missing for column in used], axis=0) > INCOMPLETE
+    return SuspectRows(kind, np.flatnonzero([] if mask is None else mask))

@@ -1,4 +1,4 @@
-"""Taking out what batches, sites, dates or the order of the rows do to the measurements."""
+"""Batch correction by mean-centring. Users call it levelling, by any column or the row order."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ def _empty() -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Levelling:
+class BatchCorrection:
     """Each batch's mean is moved to the overall one; on logarithms, where a column is positive."""
 
     by: str = ""
@@ -67,9 +67,9 @@ def batch_column(table: Table, name: str) -> Column:
     return Column(ROW_ORDER, "number", None, table.file_rows.astype(float), uncensored)
 
 
-def fit_levelling(
+def fit_batch_correction(
     by: Column, numbers: Sequence[Column], rows: np.ndarray, *, is_site: bool
-) -> tuple[Levelling, float]:
+) -> tuple[BatchCorrection, float]:
     """Fit batch offsets; return them and the share of columns with a batch effect."""
     values = np.column_stack([column.exact_values(rows) for column in numbers])
     values[np.abs(values) > 1e100] = np.nan
@@ -79,9 +79,9 @@ def fit_levelling(
         known = ~np.isnan(values)
         values = np.nan_to_num(values - np.nanmean(values, axis=0))
     if by.levels or is_site or _FEWEST_ROWS * len(np.unique(by.values[rows])) <= len(rows):
-        start = Levelling(by.name, tuple(filter(None, dict.fromkeys(by.shown(rows)))))
+        start = BatchCorrection(by.name, tuple(filter(None, dict.fromkeys(by.shown(rows)))))
     else:
-        start = Levelling(by.name, edges=_steps(by.values[rows], values[:, :_MOST_COLUMNS]))
+        start = BatchCorrection(by.name, edges=_steps(by.values[rows], values[:, :_MOST_COLUMNS]))
     batches = start.batches(by, len(by.values))[rows]
     members = [batches == i for i in range(len(start.levels) or len(start.edges) + 1)]
     counts = np.array([known[m].sum(axis=0) for m in members])
