@@ -9,7 +9,8 @@ from rfviz.errors import InputError
 from rfviz.fields.water import stages
 from rfviz.fields.water.monitoring.background import within
 from rfviz.fields.water.settings import ChemistrySettings, SiteSettings
-from rfviz.table.filters import ByName, matching
+from rfviz.table.filters import matching
+from rfviz.table.options import ByName
 from rfviz.table.reading import read_codebook
 from rfviz.table.table import Source
 

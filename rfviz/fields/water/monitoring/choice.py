@@ -10,7 +10,8 @@ import pandas as pd
 
 from rfviz.fields.water.monitoring.contrast import RECENT_VISITS, Levels
 from rfviz.fields.water.monitoring.samples import Samples
-from rfviz.table.filters import ByName, matching
+from rfviz.table.filters import matching
+from rfviz.table.options import ByName
 from rfviz.table.table import Column, Table
 from rfviz.text import letters
 
