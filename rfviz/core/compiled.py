@@ -68,7 +68,7 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
         if not (started and started[0].done()):
             wait([start()], LOADING_SECONDS)
             while wait(started, 0.2).not_done:
-                progress.interject(PREPARING)
+                progress.report(progress.Interjection(PREPARING))
         return started[0].result()(*map(operator.call, converters, arguments))
 
     _starters.append(start)

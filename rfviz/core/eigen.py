@@ -48,7 +48,8 @@ def _block_lanczos(
     projected = np.zeros((n_steps * count,) * 2)  # the matrix, within the basis
     block = np.linalg.qr(np.random.default_rng(0).normal(size=(size, count)))[0]
     for i in progress.track(step, range(n_steps), n_steps):
-        new, known = slice(i * count, (i + 1) * count), slice((i + 1) * count)
+        new = slice(i * count, (i + 1) * count)
+        known = slice((i + 1) * count)
         basis[new] = block.T
         image = times(block).astype(float)
         along = basis[known] @ image

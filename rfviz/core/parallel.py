@@ -97,7 +97,7 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
     if n_threads == 1 or len(first) < 2:
         yield from map(function, chain(first, rest))
         return
-    listener = progress.present_listener()
+    listener = progress.current.get()
     stopped = threading.Event()
 
     def listen(step: str, share: float) -> None:

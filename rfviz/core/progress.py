@@ -10,44 +10,36 @@ Result = TypeVar("Result")
 Listener = Callable[[str, float], None]  # (what is being done, share of it done); may raise
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # works as `map` does
 
-_listener: ContextVar[Listener] = ContextVar("listener", default=lambda step, share: None)
+current: ContextVar[Listener] = ContextVar("listener", default=lambda step, share: None)
 
 
-class _Interjection(str):
+class Interjection(str):
     """A step that is shown as itself, whatever larger step it is part of."""
 
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
     """Send the progress of the work inside the block to `listener`."""
-    token = _listener.set(listener)
+    token = current.set(listener)
     try:
         yield
     finally:
-        _listener.reset(token)
-
-
-def present_listener() -> Listener:
-    return _listener.get()
+        current.reset(token)
 
 
 def report(step: str, share: float = 0.0) -> None:
-    _listener.get()(step, share)
-
-
-def interject(step: str) -> None:
-    report(_Interjection(step))
+    current.get()(step, share)
 
 
 def each(
     step: str, function: Callable[[Item], Result], items: Sequence[Item], mapper: Mapper = map
 ) -> list[Result]:
     """Apply `function` to each item. Progress from inside it counts as part of this step."""
-    outer = _listener.get()
+    outer = current.get()
     results: list[Result] = []
 
     def as_this_step(inner: str, _share: float) -> None:
-        outer(inner if isinstance(inner, _Interjection) else step, len(results) / len(items))
+        outer(inner if isinstance(inner, Interjection) else step, len(results) / len(items))
 
     def announced(item: Item) -> Result:
         report(step)

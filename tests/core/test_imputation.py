@@ -5,7 +5,7 @@ from numpy.testing import assert_array_equal
 
 from rfviz.analysis import stages
 from rfviz.core.impute import missforest
-from rfviz.core.impute.predictors import MAX_PREDICTORS, choose_predictors
+from rfviz.core.impute.missforest import MAX_PREDICTORS, choose_predictors
 from rfviz.core.parallel import threads
 from rfviz.core.published import impute
 from rfviz.present.wording.method import imputation_notes

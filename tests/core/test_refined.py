@@ -6,8 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import noisy, planted, skewed
 from rfviz.analysis import stages
-from rfviz.core.cluster.pieces import joins
-from rfviz.core.cluster.refined import spectrum
+from rfviz.core.cluster.refined import joins, spectrum
 from rfviz.core.eigen import leading
 from rfviz.core.forest.column_plan import best_log_scale, plan_columns
 from rfviz.core.forest.proximity import Proximity

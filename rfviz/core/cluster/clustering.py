@@ -25,7 +25,7 @@ class Clustering(Placement):
 
     @classmethod
     def of(cls, placement: Placement, partition: Partition, forest: Forest) -> "Clustering":
-        """Return the unmerged clusters. No medoid of a refined one's pieces need be central."""
+        """Return the unmerged clusters. A refined one's medoid is its most central row."""
         published = forest.params.method == "published"
         centres = partition.medoids if published else _most_central(forest, partition.members)
         unmerged = np.arange(len(centres))

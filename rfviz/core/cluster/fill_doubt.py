@@ -58,9 +58,9 @@ class FillDoubt:
             fell = shift[np.arange(len(rows)), placed.labels[rows]] < 0
             rows = rows[fell]
             labels = placed.labels[rows]
-            before, after = probabilities[rows], probabilities[rows] + shift[fell]
-            own = np.arange(len(rows)), labels
-            on_fills[rows] = after[own] < RESTS_BELOW * before[own]
+            after = probabilities[rows] + shift[fell]
+            confidence = after[np.arange(len(rows)), labels]
+            on_fills[rows] = confidence < RESTS_BELOW * probabilities[rows, labels]
             probabilities[rows] = as_probabilities(after, labels)
 
         starts = range(0, len(incomplete), size)
@@ -71,7 +71,7 @@ class FillDoubt:
         """Return the (n_rows, k) mean change in the probabilities. Each draw has its own trees."""
         forest = self.forest
         table = np.asfortranarray(table)
-        draws = _drawn(table, missing, forest.data.n_levels, *self._donors)
+        draws = _drawn(table, missing, missing.sum(), forest.data.n_levels, *self._donors)
         n_trees = forest.oob_curves.size  # those that see the columns
         each = min(TREES_PER_DRAW, n_trees)
         firsts = np.linspace(0, n_trees - each, N_DRAWS, dtype=int)
@@ -99,17 +99,15 @@ def _shares(sums: np.ndarray) -> np.ndarray:
 def _drawn(
     table: FloatTable,
     missing: ByteTable,
+    n_cells: int,
     n_levels: Longs,
     donors: FloatTable,
     lacking: ByteTable,
     weights: Floats,
 ) -> np.ndarray:
-    """Return (N_DRAWS, n_missing) values. A draw takes the nearest of its stretch of the donors."""
+    """Return (N_DRAWS, n_cells) values. A draw takes the nearest of its stretch of the donors."""
     n_donors = donors.shape[1]
-    n_cells = cell = 0
-    for i in range(len(missing)):
-        for j in range(len(weights)):
-            n_cells += missing[i, j] > 0
+    cell = 0
     result = np.empty((N_DRAWS, n_cells), np.float32)
     distances = np.empty(n_donors, np.float32)
     stretch = max(n_donors // N_DRAWS, min(n_donors // 3, FEWEST_CANDIDATES))
@@ -129,7 +127,8 @@ def _drawn(
                 result[draw, cell] = table[i, j]
                 while n_seen < stretch or (least == np.inf and n_seen < n_donors):
                     if distances[d] < least and not lacking[j, d]:
-                        least, result[draw, cell] = distances[d], donors[j, d]
+                        least = distances[d]
+                        result[draw, cell] = donors[j, d]
                     d = d + 1 if d + 1 < n_donors else 0
                     n_seen += 1
             cell += missing[i, j] > 0

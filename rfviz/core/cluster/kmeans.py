@@ -44,7 +44,8 @@ def _lloyd(
     sums = np.zeros((k, len(axes)))
     totals = np.zeros(k)  # of the weights
     sizes = np.zeros(k, np.int64)
-    least, distances = np.empty(n_rows, np.float32), np.empty(n_rows, np.float32)
+    least = np.empty(n_rows, np.float32)
+    distances = np.empty(n_rows, np.float32)
     cost = 0.0
     for _ in range(MAX_ROUNDS):
         earlier = (labels if labels[0] >= 0 else start).copy()

@@ -1,6 +1,6 @@
 """Partitioning around medoids (Kaufman and Rousseeuw 1987): BUILD, then the best SWAP each round.
 
-The rule for ties is rfviz's own.
+The swaps are priced as in FastPAM1 (Schubert and Rousseeuw 2019). The rule for ties is rfviz's own.
 """
 
 from collections.abc import Callable, Iterable
@@ -98,7 +98,8 @@ def _changes(
     for i in range(len(matrix)):
         costs = matrix[i, start:stop]
         if_gone = changes[slots[i]]
-        nearest, fallback = first[i], second[i]
+        nearest = first[i]
+        fallback = second[i]
         for j in range(len(costs)):
             staying = min(costs[j], nearest)
             shared[j] += staying - nearest

@@ -12,7 +12,6 @@ from scipy.spatial.distance import cdist
 from rfviz.core.cluster import pam
 from rfviz.core.cluster.density_gaps import CLEAR, FEWEST_ROWS, Cells, DensityGaps
 from rfviz.core.cluster.kmeans import consensus, kmeans
-from rfviz.core.cluster.pieces import joins, medoids_of
 from rfviz.core.cluster.reassignment import (
     LinearClassifier,
     Reassignment,
@@ -20,9 +19,10 @@ from rfviz.core.cluster.reassignment import (
     nearest_centre,
 )
 from rfviz.core.cluster.space import Partition, Placement, as_probabilities, matching_order
+from rfviz.core.compiled import Floats, FloatTable, kernel
 from rfviz.core.eigen import leading
 from rfviz.core.forest.growing import Forest
-from rfviz.core.forest.proximity import Proximity, row_by_row
+from rfviz.core.forest.proximity import Proximity, digests, row_by_row
 from rfviz.core.parallel import in_threads
 from rfviz.core.statistics import cross_table, gower, indicators
 
@@ -30,6 +30,8 @@ N_VECTORS = 30
 ROWS_AT_ONCE = 50_000
 PIECE_COUNTS = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, N_VECTORS)  # shared by all k, to save work
 MOST_PIECES_EACH = 5  # per cluster
+PAM_ROWS = 1_000
+FULL_SIZE = 5  # a cluster with fewer rows earns only part of its retention
 
 
 def spectrum(proximity: Proximity, count: int = N_VECTORS) -> tuple[np.ndarray, np.ndarray]:
@@ -155,8 +157,12 @@ class RefinedSpace:
         return retention, cut, owners, rule.renumbered(order)
 
     def _cut(self, n_pieces: int) -> Cut:
+        """Run PAM for so many pieces, on as many axes; for fewer if too few rows are distinct."""
         if n_pieces not in self._cuts:
-            medoids = medoids_of(self.fitted.coordinates[:, :n_pieces], n_pieces)
+            points = self.fitted.coordinates[:, :n_pieces]
+            rows, counts = _pam_sample(points, max(PAM_ROWS, n_pieces))
+            costs = _costs(points[rows].T, counts)
+            medoids = rows[pam.find_medoids(costs, min(n_pieces, len(rows)))]
             pieces = self._nearest(self.fitted, medoids)
             fewest = 1 if n_pieces in PIECE_COUNTS else n_pieces  # others serve only their own k
             self._cuts[n_pieces] = Cut(medoids, pieces, self._joins(pieces, fewest))
@@ -173,7 +179,8 @@ class RefinedSpace:
         candidates[~points.any(axis=1)] = True
         if (tied := candidates.sum(axis=1) > 1).any():
             data = self.forest.data
-            rows, others = located.values[tied], data.values[medoids]
+            rows = located.values[tied]
+            others = data.values[medoids]
             # Gower's distance cannot see a small difference in a column with a vast range.
             for distance in (gower(rows, others, data), cdist(rows, others, "hamming")):
                 candidates[tied] = pam.narrow(candidates[tied], -distance)
@@ -219,3 +226,58 @@ class RefinedSpace:
 
 def _means(sums: np.ndarray) -> np.ndarray:
     return sums[:, 1:] / np.maximum(sums[:, :1], 1e-12)
+
+
+def _pam_sample(points: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return up to `most` distinct rows in random order, and how often each was met on the way."""
+    order = np.random.default_rng(0).permutation(len(points))
+    keys = digests((points[order] + 0).view(np.uint32))  # adding zero makes -0 and 0 the same
+    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
+    taken = np.sort(first)[:most]
+    met = kind if len(taken) == len(first) else kind[: taken[-1] + 1]
+    return order[taken], np.bincount(met)[kind[taken]]
+
+
+@kernel
+def _costs(axes: FloatTable, counts: Floats) -> np.ndarray:
+    """Return squared distances between points, given axis by axis, times the first one's count."""
+    costs = np.zeros((len(counts), len(counts)), np.float32)
+    for i in range(len(counts)):
+        for axis in range(len(axes)):
+            place = axes[axis, i]
+            for j in range(len(counts)):
+                costs[i, j] += (axes[axis, j] - place) * (axes[axis, j] - place)
+        for j in range(len(counts)):
+            costs[i, j] *= counts[i]
+    return costs
+
+
+def joins(sizes: np.ndarray, flow: np.ndarray, fewest: int) -> dict[int, tuple[float, np.ndarray]]:
+    """Join pieces two at a time. Return, by k, the mean retention and each piece's cluster.
+
+    A cluster's retention is the share of its rows' proximity that goes to its own rows.
+    """
+
+    def retention(inside: np.ndarray, total: np.ndarray, size: np.ndarray) -> np.ndarray:
+        return inside / total * np.minimum(size / FULL_SIZE, 1)
+
+    pair = np.add.outer
+    clusters = np.arange(len(sizes))
+    result = {}
+    for n_clusters in range(len(sizes), fewest - 1, -1):
+        members = np.eye(n_clusters)[clusters]
+        size = sizes @ members
+        between = members.T @ flow @ members
+        inside = between.diagonal()
+        total = between.sum(axis=1)
+        apart = retention(inside, total, size)
+        result[n_clusters] = float(apart.mean()), clusters
+        together = retention(
+            pair(inside, inside) + 2 * between, pair(total, total), pair(size, size)
+        )
+        gain = together - pair(apart, apart)
+        np.fill_diagonal(gain, -np.inf)
+        kept, absorbed = divmod(int(gain.round(9).argmax()), n_clusters)
+        clusters = np.where(clusters == absorbed, kept, clusters)
+        clusters -= clusters > absorbed
+    return result

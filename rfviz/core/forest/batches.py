@@ -9,7 +9,7 @@ import numpy as np
 from rfviz.core.forest.best_split import grow_best_split
 from rfviz.core.forest.extra_trees import grow_trees
 from rfviz.core.forest.splitmix import seeds_from
-from rfviz.core.forest.task import FittedTrees, Task, TreeParams
+from rfviz.core.forest.task import DRAWS_PER_TREE, FittedTrees, Task, TreeParams
 from rfviz.core.parallel import in_threads, on_workers
 from rfviz.core.params import ForestParams
 from rfviz.core.progress import Mapper
@@ -47,13 +47,16 @@ def forest_batches(
 
     All are tested on the rows of the first task. Any others share its real rows, the first half.
     """
+    published = params.method == "published"
+    size = BEST_SPLIT_TREES_PER_BATCH if published else EXTRA_TREES_PER_BATCH
     routed = None
     for task, n_trees in tasks:
         n_shared = len(task.table) if routed is None else len(task.table) // 2
         routed = np.asfortranarray(task.table) if routed is None else routed
-        tree_params = TreeParams.of(params, task)
-        seeds = rng.spawn(n_trees) if tree_params.best_split else seeds_from(rng, n_trees)
-        size = BEST_SPLIT_TREES_PER_BATCH if tree_params.best_split else EXTRA_TREES_PER_BATCH
+        n_draws = len(task.table) if published else min(len(task.table), DRAWS_PER_TREE)
+        per_split = params.max_features or 1
+        tree_params = TreeParams(n_draws, True, per_split, params.leaf_size, best_split=published)
+        seeds = rng.spawn(n_trees) if published else seeds_from(rng, n_trees)
         for i in range(0, n_trees, size):
             yield TreeBatch(task, tree_params, seeds[i : i + size], routed, n_shared)
 

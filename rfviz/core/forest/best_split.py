@@ -17,9 +17,7 @@ def grow_best_split(
 ) -> FittedTrees:
     """Grow one tree per generator, each on a bootstrap draw of the rows."""
     trees, outputs, draws = zip(*(_one_tree(task, params, rng) for rng in rngs), strict=True)
-    return FittedTrees(
-        Trees.joined(trees), np.concatenate(outputs), np.array(draws, dtype=np.uint8)
-    )
+    return FittedTrees(Trees.joined(trees), np.concatenate(outputs), np.array(draws, np.uint8))
 
 
 def _one_tree(

@@ -82,7 +82,8 @@ def _grow(
 ) -> tuple[np.ndarray, Nodes, np.ndarray, np.ndarray, np.ndarray]:
     n_trees = len(seeds)
     room = 2 * n_draws * n_trees
-    column, link = np.empty(room, np.int32), np.empty(room, np.int32)
+    column = np.empty(room, np.int32)
+    link = np.empty(room, np.int32)
     nodes = Nodes(column, np.empty(room, np.float32), link, np.empty(room, np.float64))
     n_nodes = np.empty(n_trees, np.int32)
     orders = np.empty((n_trees, level_starts[-1]), np.int32)
@@ -178,7 +179,8 @@ def _grow_tree(
     per_split, leaf_size, least_split = params
     n_draws = len(sample.classes)
     n_places = len(sample.block)
-    places, spare = np.empty(n_places, np.uint32), np.empty(n_places, np.uint32)
+    places = np.empty(n_places, np.uint32)
+    spare = np.empty(n_places, np.uint32)
     for i in range(n_places):
         places[i] = i
     buffers = new_buffers(sample)
@@ -199,7 +201,8 @@ def _grow_tree(
             )
         if best < 0:
             output = _commonest(seed_at(seed, TIES), sample, members) if has_classes else mean
-            nodes.column[node], nodes.threshold[node] = -1, 0
+            nodes.column[node] = -1
+            nodes.threshold[node] = 0
             nodes.link[node] = n_leaves
             nodes.output[node] = output
             for place in wanted:
@@ -209,7 +212,8 @@ def _grow_tree(
             values = sample.block[:, best]
             cut = buffers.cuts[best]
             no_order = nodes.link[:0]  # the block holds ranks already
-            nodes.column[node], nodes.threshold[node] = sample.columns[best], cut
+            nodes.column[node] = sample.columns[best]
+            nodes.threshold[node] = cut
             middle = start + partition(members, spare, values, no_order, cut)
             between = first_wanted + partition(wanted, spare, values, no_order, cut)
             waiting.append((seed_at(seed, RIGHT), node, middle, stop, between, last_wanted))
@@ -238,6 +242,7 @@ def _commonest(seed: int, sample: Sample, members: np.ndarray) -> int:
         stop = end_of_class(sample, members, start)
         votes = stop - start + fraction(seed, stop)
         if votes > most:
-            best, most = sample.classes[members[start]], votes
+            best = sample.classes[members[start]]
+            most = votes
         start = stop
     return best

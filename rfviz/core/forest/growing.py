@@ -14,7 +14,7 @@ from rfviz.core.errors import LeafSizeError
 from rfviz.core.forest.batches import TreeBatch, forest_batches, mapper_for
 from rfviz.core.forest.column_plan import ColumnPlan, plain_plan, plan_columns
 from rfviz.core.forest.grid import SplitGrid
-from rfviz.core.forest.mixtures import MIXTURES_PER_TREE, Mixtures, principal_loadings
+from rfviz.core.forest.mixtures import MIXTURES_PER_TREE, Mixtures, principal_loadings, project
 from rfviz.core.forest.out_of_bag import tally
 from rfviz.core.forest.proximity import Proximity
 from rfviz.core.forest.task import Task
@@ -85,7 +85,7 @@ class TrainingData:
 
     def components(self, table: np.ndarray) -> np.ndarray:
         """Return the principal components of rows on the grid."""
-        return self.mixtures.components(table, self.data.n_levels)
+        return project(table, self.data.n_levels, self.mixtures.loadings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +121,7 @@ def leaves_in(
     trees: Trees, mixtures: Mixtures, table: np.ndarray, n_levels: np.ndarray
 ) -> np.ndarray:
     """Return the (n_rows, n_trees) leaves of rows on the grid, in trees that may see mixtures."""
-    mixed = mixtures.mixed(mixtures.components(table, n_levels))
-    return trees.leaves(np.vstack([table.T, mixed.T]).T).T
+    return trees.leaves(np.vstack([table.T, mixtures.mixed(table, n_levels).T]).T).T
 
 
 def fit_trees(training: TrainingData, batches: Iterable[TreeBatch], n_tested: int) -> Forest:
@@ -177,7 +176,7 @@ def _on_mixtures(
     training: TrainingData, sizes: list[int], rng: np.random.Generator
 ) -> Iterator[TreeBatch]:
     """Yield the batches for sets of so many trees, each set with mixtures of its own."""
-    mixed = training.mixtures.mixed(training.components(training.table))
+    mixed = training.mixtures.mixed(training.table, training.data.n_levels)
     params = replace(training.params, max_features=MIXTURES_PER_SPLIT)
     plan = plain_plan(MIXTURES_PER_TREE)
     for start, n_trees in zip(range(0, mixed.shape[1], MIXTURES_PER_TREE), sizes, strict=True):

@@ -29,12 +29,10 @@ class Mixtures:
     loadings: np.ndarray = field(default_factory=_nothing)  # see `principal_loadings`
     blends: np.ndarray = field(default_factory=_nothing)  # (leading components, n_mixtures)
 
-    def components(self, table: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
-        return project(table, n_levels, self.loadings)
-
-    def mixed(self, components: np.ndarray) -> np.ndarray:
-        n_mixed = len(self.blends)
-        return project(components[:, :n_mixed], np.zeros(n_mixed, int), self.blends)
+    def mixed(self, table: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
+        """Return the (n_rows, n_mixtures) mixtures of rows on the grid."""
+        leading = project(table, n_levels, self.loadings)[:, : len(self.blends)]
+        return project(leading, np.zeros(len(self.blends), int), self.blends)
 
     def blended(self, n_sets: int, rng: np.random.Generator) -> "Mixtures":
         """Return a copy with fresh mixtures for so many sets of trees."""
@@ -84,9 +82,11 @@ def _projected(table: FloatTable, n_levels: Longs, loadings: FloatTable) -> np.n
     for i in range(len(table)):
         first = 0
         for j in range(len(n_levels)):
-            term, amount = first, table[i, j]
+            term = first
+            amount = table[i, j]
             if n_levels[j]:
-                term, amount = first + max(0, min(int(amount), n_levels[j] - 1)), np.float32(1)
+                term += max(0, min(int(amount), n_levels[j] - 1))
+                amount = np.float32(1)
             for c in range(loadings.shape[1]):
                 result[i, c] += amount * loadings[term, c]
             first += max(n_levels[j], 1)

@@ -1,6 +1,6 @@
-"""Proximity (Breiman 2001): the share of trees in which two rows reach the same leaf.
+"""Breiman's proximity: the share of trees in which two rows reach the same leaf.
 
-The dissimilarity that follows from it is Shi and Horvath's (2006).
+It and the dissimilarity that follows from it are as in Shi and Horvath (2006).
 """
 
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class Proximity:
         return np.ascontiguousarray(self.leaves.T)
 
     def times(self, vectors: np.ndarray, leaves: np.ndarray | None = None) -> np.ndarray:
-        """Return Q times `vectors`; with `leaves`, those other rows' proximities to ours are Q."""
+        """Return Q times `vectors`. Given other rows' `leaves`, Q is their proximity to ours."""
         fitted = self._by_tree
         queried = fitted if leaves is None else np.ascontiguousarray(leaves.T)
         table = vectors.reshape(self.n_rows, -1)
@@ -91,7 +91,8 @@ class Proximity:
         def fill(start: int) -> None:
             stop = start + ROWS_PER_STRIP
             strip = _shares_met(leaves[start:stop], leaves[start:])
-            result[start:stop, start:], result[start:, start:stop] = strip, strip.T
+            result[start:stop, start:] = strip
+            result[start:, start:stop] = strip.T
 
         progress.each("Comparing rows", fill, range(0, len(rows), ROWS_PER_STRIP), in_threads)
         return result

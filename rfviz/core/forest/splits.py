@@ -42,7 +42,8 @@ class SplitBuffers(NamedTuple):
 @helper
 def new_buffers(sample: Sample) -> SplitBuffers:
     n_columns = len(sample.columns)
-    deck, picks = np.empty(n_columns, np.uint32), np.empty(n_columns, np.uint32)
+    deck = np.empty(n_columns, np.uint32)
+    picks = np.empty(n_columns, np.uint32)
     for c in range(n_columns):
         deck[c] = c
     f = np.zeros((5, sample.block.shape[1]), np.float32)
@@ -67,7 +68,8 @@ def best_cut(
     _find_ranges(sample.block, members, w)
     n_tried = _draw_cuts(seed, per_split, w)
     totals = _sum_left(sample, members, mean, w)
-    best, best_gain = -1, -1.0
+    best = -1
+    best_gain = -1.0
     for i in range(n_tried - 1, -1, -1):
         c = w.deck[i]
         swap(w.deck, i, w.picks[i])  # back, so that the next node finds the deck as this one did
@@ -75,7 +77,8 @@ def best_cut(
         share = n_left / len(members)
         gain = (w.squares[c] - 2 * share * w.products[c] + share**2 * totals) / (n_left * n_right)
         if (min(n_left, n_right) >= leaf_size) & (gain > best_gain):
-            best, best_gain = c, gain
+            best = c
+            best_gain = gain
     return best
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from rfviz.core.forest.column_plan import ColumnPlan
 from rfviz.core.forest.trees import Trees
-from rfviz.core.params import ForestParams
 
 DRAWS_PER_TREE = 2_000  # at most, in the refined method
 CELLS_PER_BLOCK = 200_000  # of synthetic rows drawn at once
@@ -69,12 +68,6 @@ class TreeParams:
     least_split: int = 2  # a node with fewer draws is a leaf
     most_columns: int = 500  # that one tree sees
     best_split: bool = False  # as published: a whole bootstrap, and every column and cut
-
-    @classmethod
-    def of(cls, params: ForestParams, task: Task) -> "TreeParams":
-        published = params.method == "published"
-        n_draws = len(task.table) if published else min(len(task.table), DRAWS_PER_TREE)
-        return cls(n_draws, True, params.max_features or 1, params.leaf_size, best_split=published)
 
 
 @dataclass(frozen=True, eq=False)

@@ -122,7 +122,8 @@ def _route(
     """Send all the rows down together; singly, the processor guesses half their turns wrong."""
     n_rows = columns.shape[1]
     leaves = np.empty((len(roots), n_rows), np.uint16)
-    rows, spare = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
+    rows = np.empty(n_rows, np.uint32)
+    spare = np.empty(n_rows, np.uint32)
     for t in range(len(roots)):
         for i in range(n_rows):
             rows[i] = i

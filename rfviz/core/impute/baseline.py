@@ -10,22 +10,19 @@ import numpy as np
 from rfviz.core.dataset import Dataset
 
 
-def typical_values(data: Dataset) -> np.ndarray:
-    """Return, per column, the median of a number or the mode of a category."""
+def fill_typical(data: Dataset, new: np.ndarray | None = None) -> np.ndarray:
+    """Fill the data, or else `new` rows, with its median of a number or mode of a category."""
     counts = data.n_observed
     ordered = np.sort(data.values, axis=0)  # missing values come last
     low, high = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
-    result = np.where(low == high, low, low / 2 + high / 2)
+    typical = np.where(low == high, low, low / 2 + high / 2)
     for j, encoding in enumerate(data.encodings):
         if encoding.n_levels:
-            result[j] = np.bincount(ordered[: counts[j], j].astype(int)).argmax()
+            typical[j] = np.bincount(ordered[: counts[j], j].astype(int)).argmax()
         elif low[j] != high[j]:
-            result[j] = encoding.snap(result[[j]])[0]
-    return result
-
-
-def fill_typical(data: Dataset) -> np.ndarray:
-    return np.where(data.missing, typical_values(data), data.values)
+            typical[j] = encoding.snap(typical[[j]])[0]
+    values = data.values if new is None else new
+    return np.where(np.isnan(values), typical, values)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Proximity imputation (Breiman): fill a missing value from the rows that a forest puts nearby.
+"""Proximity imputation (Breiman 2003), as in R's `rfImpute`: fill a value from the nearby rows.
 
 Hiding each column from the trees that fill it is rfviz's own.
 """
@@ -11,7 +11,7 @@ from rfviz.core import progress
 from rfviz.core.dataset import Dataset, Guide
 from rfviz.core.forest.column_plan import log_scales_of
 from rfviz.core.forest.growing import Forest, TrainingData, grow_guided, grow_refined
-from rfviz.core.impute.baseline import Change, change, fill_typical, typical_values
+from rfviz.core.impute.baseline import Change, change, fill_typical
 from rfviz.core.params import ForestParams
 from rfviz.core.scaling import from_log_scaled, log_scaled
 from rfviz.core.statistics import indicators
@@ -43,7 +43,7 @@ def fill_new_rows(
     """Fill `new` from forests on the fitted rows alone, so that no new row affects another."""
     missing = np.isnan(new)
     forests = [(fold, _forest(data, filled, fold, seed, guide)) for fold in _folds(data, missing)]
-    result = np.where(missing, typical_values(data), new)
+    result = fill_typical(data, new)
     for fold, (forest, predictors) in forests * N_ROUNDS:
         _refill(forest, predictors, data, missing & fold, result)
     return result

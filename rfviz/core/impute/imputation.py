@@ -8,7 +8,7 @@ import numpy as np
 
 from rfviz.core.dataset import Dataset, Guide
 from rfviz.core.impute import by_proximity, missforest
-from rfviz.core.impute.baseline import Change, typical_values
+from rfviz.core.impute.baseline import Change, fill_typical
 from rfviz.core.params import Imputer
 
 Data = TypeVar("Data", bound=Dataset)
@@ -47,7 +47,7 @@ class Imputation(Generic[Data]):
             return missforest.fill_new_rows(data, self.values, new, self.seed)
         if self.imputer == "proximity":
             return by_proximity.fill_new_rows(data, self.values, new, self.seed, self.guide)
-        return np.where(np.isnan(new), typical_values(data), new)
+        return fill_typical(data, new)
 
 
 def _fingerprint(row: np.ndarray) -> bytes:

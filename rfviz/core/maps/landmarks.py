@@ -20,6 +20,7 @@ from rfviz.core.scaling import sample_by_cluster
 N_LANDMARKS = 400
 ROUNDS = 60  # of SMACOF for the landmarks
 PLACING_ROUNDS = 12  # and for each row among them
+SHARPNESS = 30  # of the weights by which a row starts among its nearest landmarks
 ROWS_AT_ONCE = 1_000
 
 
@@ -54,7 +55,7 @@ class Landmarks:
         def place(start: int) -> np.ndarray:
             chances = space.walk(coordinates[start : start + ROWS_AT_ONCE], self.rows)
             distances = _hellinger(np.sqrt(chances), roots)
-            nearness = np.exp(30 * (distances.min(axis=1, keepdims=True) - distances))
+            nearness = np.exp(SHARPNESS * (distances.min(axis=1, keepdims=True) - distances))
             points = nearness @ self.points / nearness.sum(axis=1, keepdims=True)
             for n_axes in (2, 3):
                 points = _relaxed(distances, points, self.points, n_axes, PLACING_ROUNDS)

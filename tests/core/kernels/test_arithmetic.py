@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from rfviz.core.cluster import pam, pieces
+from rfviz.core.cluster import pam, refined
 from rfviz.core.forest.extra_trees import grow_trees
 from rfviz.core.forest.grid import STEPS, SplitGrid
 from rfviz.core.forest.out_of_bag import tally
@@ -64,7 +64,7 @@ def test_the_grid_is_numpys_interpolation_to_the_last_digit(n_rows):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_pams_totals_and_changes_for_weighted_rows(dtype):
     points, counts = RNG(0).normal(size=(25, 3)), RNG(1).integers(1, 5, 25)
-    matrix, medoids = pieces._costs(points.T, counts).astype(dtype), [2, 11, 20]
+    matrix, medoids = refined._costs(points.T, counts).astype(dtype), [2, 11, 20]
     assert_allclose(matrix, cdist(points, points, "sqeuclidean") * counts[:, None], rtol=1e-4)
 
     def total(medoids):

@@ -68,7 +68,9 @@ def test_each_draw_takes_the_nearest_donor_of_its_stretch_that_has_the_value():
     rng = RNG(0)
     table, donors = rng.normal(size=(5, 4)), rng.normal(size=(600, 4))
     missing, lacking = rng.random(table.shape) < 0.4, rng.random(donors.shape) < 0.3
-    drawn = fill_doubt._drawn(table, missing, np.zeros(4), donors.T, lacking.T, np.ones(4))
+    drawn = fill_doubt._drawn(
+        table, missing, missing.sum(), np.zeros(4), donors.T, lacking.T, np.ones(4)
+    )
     for cell, (i, j) in enumerate(np.argwhere(missing)):
         distances = ((donors - table[i]) ** 2 * ~missing[i]).sum(axis=1) + 1e9 * lacking[:, j]
         nearest = distances.reshape(20, 30).argmin(axis=1) + np.arange(0, 600, 30)
