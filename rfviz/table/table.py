@@ -203,7 +203,7 @@ def with_unit(name: str, unit: str) -> str:
 
 def without_unit(name: str, unit: str) -> str:
     """Return a name without its unit: `EC` for `EC [µS/cm]`."""
-    return (unit and re.sub(rf"\s*[(\[]{re.escape(unit)}[)\]]$", "", name)) or name
+    return (unit and re.sub(rf"\s*[(\[（［]{re.escape(unit)}[)\]）］]$", "", name)) or name
 
 
 def number_texts(values: np.ndarray) -> pa.Array:

@@ -18,7 +18,7 @@ from rfviz.present.report import report_html
 from rfviz.table.labels import MOST_LETTERS, shortened
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read, read_codebook
-from rfviz.table.table import Source
+from rfviz.table.table import Source, without_unit
 from tests.support import analyse, groups, source
 
 DATA = pd.DataFrame({"Q1": [1, 2, 3, 9] * 3, "Q2": [1, 2, 2] * 4, "age": range(30, 66, 3)})
@@ -128,3 +128,8 @@ def test_the_repeat_command_brings_the_labels(labelled, tmp_path, monkeypatch, c
     assert main([*words[1:], "--write", "analysis.rfviz"]) == 0
     repeated = open_project((tmp_path / "results" / "analysis.rfviz").read_bytes())
     assert repeated.get(stages.names) == labelled.get(stages.names)
+
+
+@pytest.mark.parametrize("name", ["Arsenic (mg/L)", "Arsenic [mg/L]", "Arsenic （mg/L）"])
+def test_a_name_loses_its_unit_in_any_brackets(name):
+    assert without_unit(name, "mg/L") == "Arsenic"
