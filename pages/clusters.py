@@ -3,20 +3,21 @@ import streamlit as st
 from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.present.wording import drivers, number_of_clusters, verdict
-from rfviz.ui.views.clusters import checking, choosing
+from rfviz.ui.views import clusters
 
 VIEWS = {
-    "Choose the number": choosing.choosing,
-    "Merge": choosing.merging,
-    "Do they hold?": checking.holding,
-    "Doubtful rows": checking.doubtful,
-    "Against a known column": checking.known_column,
+    "Choose the number": clusters.choosing,
+    "Merge": clusters.merging,
+    "Do they hold?": clusters.holding,
+    "Doubtful rows": clusters.doubtful,
+    "Against a known column": clusters.known_column,
 }
 
 ui.page("Clusters")
 analysis = ui.require_forest()
 ui.need(stages.main_map, stages.suggestion, stages.row_names)
-suggestion, finding = analysis.get(stages.suggestion), st.container()
+suggestion = analysis.get(stages.suggestion)
+finding = st.container()
 
 noun = analysis.get(stages.noun)
 slider, reason = st.columns([3, 2], gap="large", vertical_alignment="center")
@@ -32,10 +33,11 @@ structure = analysis.get(stages.verdict)
 with finding:
     ui.answer(verdict.sentence(structure, noun))
     evidence = f"{verdict.evidence(structure, noun)} {verdict.borders(structure)}"
-    st.caption(ui.plain(f"{evidence} {drivers.all_clear(analysis.get(stages.drivers))}"))
-    checking.drivers(analysis)
-with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-    view, waiting = ui.switch("clusters view", list(VIEWS)), st.container()
+    ui.notes(evidence, drivers.all_clear(analysis.get(stages.drivers)))
+    clusters.drivers(analysis)
+with ui.bar(gap="large"):
+    view = ui.switch("clusters view", VIEWS)
+    waiting = st.container()
 with st.container():
     VIEWS[view](analysis)
 ui.end_page()

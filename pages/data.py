@@ -2,21 +2,21 @@ import streamlit as st
 
 from rfviz import text, ui
 from rfviz.analysis import stages
-from rfviz.ui.views.data import choosing_file, preparing, reading, shaping
+from rfviz.ui.views.data import preparing, reading, shaping
 
 ui.page("Data")
 work = ui.workspace()
 with st.container():
-    choosing_file.settle_offer()
+    reading.settle_offer()
 analysis = work.analysis
 
 if analysis is None:
     ui.answer(
         "Find the groups in a table.",
-        "One row per sample or customer, one column per measurement or answer. Gaps, text and "
-        "non-detects are fine. Your file is not sent anywhere else.",
+        "One row per sample or customer, one column per measurement or answer. Missing values, "
+        "text and non-detects are fine. Your file is not sent anywhere else.",
     )
-    choosing_file.chooser()
+    reading.chooser()
     ui.preload_charts()
     st.stop()
 
@@ -34,7 +34,7 @@ else:
 with st.container():
     reading.doubts(analysis)
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with ui.bar():
     if not work.awaits_reshaping:
         if st.button("Find clusters", type="primary", icon=":material/play_arrow:"):
             ui.find_clusters()
@@ -42,10 +42,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
         preparing.field_chooser(analysis)
     reading.sheet_chooser(table)
     st.space("stretch")
-    choosing_file.other_files(table)
+    reading.other_files(table)
 
 views = ["Preview"] if work.awaits_reshaping else ["Columns", "Preview", "Rows", "Prepare"]
-controls = st.container(horizontal=True, vertical_alignment="center")
+controls = ui.bar()
 with controls:
     view = ui.switch("data view", [*views, "Change how it is read"])
 if view == "Columns":

@@ -19,11 +19,11 @@ if not ui.on_request("Grow the forests", stages.forest, stages.diagnostics):
         )
     st.stop()
 
-forest, diagnostics = analysis.get(stages.forest), analysis.get(stages.diagnostics)
+forest = analysis.get(stages.forest)
 with finding:
-    ui.answer(*forest_finding(diagnostics, forest))
+    ui.answer(*forest_finding(analysis.get(stages.diagnostics), forest))
 
-views = forest_views.available(forest)
-views[ui.switch("forest view", list(views))](forest, diagnostics)
-ui.notes([*analysis.get(stages.filling).by_the_imputer, *forest_notes(forest)])
+views = forest_views.available(analysis)
+views[ui.switch("forest view", views)](analysis)
+ui.notes(*analysis.get(stages.filling).by_the_imputer, *forest_notes(forest))
 ui.end_page()

@@ -17,13 +17,13 @@ if account.n_to_fill:
         filled = missing_values.filling(analysis)
 
 if views := missing_values.available(analysis, filled=filled):
-    with st.container(horizontal=True, vertical_alignment="center"):
-        view = ui.switch("missing view", list(views))
+    with ui.bar():
+        view = ui.switch("missing view", views)
         if filled or (account.total("computed") and not account.n_to_fill):
             ui.download("Filled table", "filled.csv", tables.filled_csv)
     with st.container():
         views[view](analysis)
 
-ui.notes([*analysis.get(stages.selection).missing_notes, *analysis.get(stages.features).notes])
+ui.notes(*analysis.get(stages.selection).missing_notes, *analysis.get(stages.features).notes)
 missing_values.settings(analysis)
 ui.end_page()

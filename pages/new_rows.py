@@ -11,8 +11,10 @@ from rfviz.ui.views import new_rows
 ui.page("New rows")
 analysis = ui.require_forest()
 ui.need(stages.verdict, stages.clustering, stages.names, stages.main_map, stages.assigner)
-clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
-finding, choosing = st.container(), st.container()
+clustering = analysis.get(stages.clustering)
+names = analysis.get(stages.names)
+finding = st.container()
+choosing = st.container()
 
 readable = analysis.new_rows is not None and ui.ready(stages.new_table, stages.matched)
 with choosing:
@@ -28,7 +30,8 @@ if not (readable and ui.ready(stages.assignment, stages.new_positions)):
     ui.end_page()
     st.stop()
 
-assignment, positions = analysis.get(stages.assignment), analysis.get(stages.new_positions)
+assignment = analysis.get(stages.assignment)
+positions = analysis.get(stages.new_positions)
 if (outputs := outputs_of(analysis, with_new_rows=True)).applies:
     ui.need(*outputs.needs())
     with finding:
@@ -55,9 +58,8 @@ new_rows.moves(analysis)
 
 listing = tables.assigned_listing(assignment, new_names, names)
 shares = dict.fromkeys(listing.select_dtypes("number"), ui.SHARE)
-st.dataframe(
+ui.table(
     listing,
-    hide_index=True,
     placeholder="",
     column_config={
         **shares,

@@ -3,14 +3,14 @@ import streamlit as st
 from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.present import summary, tables
-from rfviz.ui.views.profiles import columns, groups, rows, typing
+from rfviz.ui.views import profiles
 
 VIEWS = {
-    "Overview": groups.overview,
-    "Differences": columns.differences,
-    "Any column": columns.any_column,
-    "Typing tool": typing.tool,
-    "One row": rows.picked,
+    "Overview": profiles.overview,
+    "Differences": profiles.differences,
+    "Any column": profiles.any_column,
+    "Typing tool": profiles.typing_tool,
+    "One row": profiles.single_rows,
 }
 
 ui.page("Profiles")
@@ -19,13 +19,13 @@ ui.need(*summary.STAGES, stages.main_map, stages.exceedances)
 result = summary.summarise(analysis)
 ui.answer(result.differences, result.concentration and f"{result.concentration}.")
 ui.caution(analysis)
-ui.notes(filter(None, [*analysis.get(stages.annotations).notes, result.weighting]))
+ui.notes(*analysis.get(stages.annotations).notes, result.weighting)
 waiting = st.container()
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    view = ui.switch("profiles view", list(VIEWS))
+with ui.bar():
+    view = ui.switch("profiles view", VIEWS)
     st.space("stretch")
-    groups.weight_control(analysis)
+    profiles.weight_control(analysis)
     ui.download("Rows with their clusters", "clusters.csv", tables.clusters_csv)
 with st.container():
     VIEWS[view](analysis, result)

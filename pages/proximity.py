@@ -24,9 +24,10 @@ ui.need(
     stages.main_map,
     stages.row_names,
 )
-clustering, names = analysis.get(stages.clustering), analysis.get(stages.names)
-label = analysis.get(stages.labels).with_name
-heatmap, row_names = analysis.get(stages.heatmap), analysis.get(stages.row_names)
+clustering = analysis.get(stages.clustering)
+names = analysis.get(stages.names)
+heatmap = analysis.get(stages.heatmap)
+row_names = analysis.get(stages.row_names)
 
 ui.answer(
     f"Rows of one cluster have a proximity of {text.percent(heatmap.within)} on average; rows of "
@@ -35,7 +36,7 @@ ui.answer(
 )
 ui.caution(analysis)
 
-controls = st.container(horizontal=True, vertical_alignment="center")
+controls = ui.bar()
 with controls:
     view = ui.switch("proximity view", ["Heatmap", "MDS map", "Classical MDS", "UMAP"])
 if view == "Heatmap":
@@ -47,21 +48,14 @@ if view == "Heatmap":
         "Each row against every other, in the order of the coloured strip. Dark squares on the "
         "diagonal are groups of rows that resemble each other. "
         + ("Dissimilarity is the opposite of proximity. " if kind else "")
-        + ui.sample_note(heatmap.rows, clustering.labels)
+        + ui.sample_note(heatmap.rows)
     )
 else:
     with controls:
         n_axes = {"2-D": 2, "3-D": 3}[ui.switch("map axes", ["2-D", "3-D"])]
-        colour = ui.remembered(
-            st.selectbox,
-            "Colour by",
-            "map colour",
-            "",
-            options=["", *analysis.get(stages.table).by_name],
-            format_func=lambda name: f"Colour by {label(name) or 'cluster'}",
-            label_visibility="collapsed",
-            width=300,
-        )
+        columns = ui.titled(["", *analysis.get(stages.table).by_name], "cluster")
+        titles = {name: f"Colour by {title}" for name, title in columns.items()}
+        colour = ui.pick("Colour by", "map colour", titles, label_visibility="collapsed", width=300)
     umap = stages.umap_2d if n_axes == 2 else stages.umap_3d
     stage = {"MDS map": stages.main_map, "Classical MDS": stages.mds, "UMAP": umap}[view]
     if ui.ready(stage):
@@ -72,6 +66,6 @@ else:
         else:
             ui.chart(figures.by_cluster(canvas, clustering, names), "map")
         about = ABOUT[view].format(share=text.percent(layout.share(n_axes)))
-        sampled = ui.sample_note(layout.rows, clustering.labels)
+        sampled = ui.sample_note(layout.rows)
         st.caption(f"{canvas.about} {'' if colour else figures.MEDOIDS} {about} {sampled}")
 ui.end_page()

@@ -38,7 +38,7 @@ with left:
     remarks = [f"{card.size_text} · {card.stability_text}" for card in result.clusters]
     ui.chart(clusters.sizes(result.shares, result.names, remarks), "sizes")
     carried = analysis.get(stages.annotations).notes
-    ui.notes(filter(None, [result.weighting, stability.MEANING, *carried]))
+    ui.notes(result.weighting, stability.MEANING, *carried)
     report.options(analysis)
 
 if checked:

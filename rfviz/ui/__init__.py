@@ -1,6 +1,7 @@
-"""Streamlit pieces that the pages share."""
+"""Streamlit pieces that the pages and their views share."""
 
-from rfviz.ui.blocks import headline
+# ruff: noqa: F401
+from rfviz.ui.blocks import headline, show, show_blocks
 from rfviz.ui.frame import (
     caution,
     find_clusters,
@@ -11,48 +12,5 @@ from rfviz.ui.frame import (
 )
 from rfviz.ui.navigation import end_page, field_at_work, link, page_named
 from rfviz.ui.session import workspace
-from rfviz.ui.waiting import check_stability, head_start, need, on_request, ready
-from rfviz.ui.widgets import (
-    SHARE,
-    answer,
-    chart,
-    download,
-    listed_notes,
-    notes,
-    plain,
-    remembered,
-    sample_note,
-    setting,
-    switch,
-)
-
-__all__ = [
-    "SHARE",
-    "answer",
-    "caution",
-    "chart",
-    "check_stability",
-    "download",
-    "end_page",
-    "field_at_work",
-    "find_clusters",
-    "head_start",
-    "headline",
-    "link",
-    "listed_notes",
-    "need",
-    "notes",
-    "on_request",
-    "page",
-    "page_named",
-    "plain",
-    "preload_charts",
-    "ready",
-    "remembered",
-    "require_forest",
-    "require_table",
-    "sample_note",
-    "setting",
-    "switch",
-    "workspace",
-]
+from rfviz.ui.waiting import check_stability, head_start, is_started, need, on_request, ready
+from rfviz.ui.widgets import *  # noqa: F403

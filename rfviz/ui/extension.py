@@ -18,7 +18,7 @@ class Page:
 
 
 class Extension:
-    """This class adds nothing; a field overrides what it needs."""
+    """A field's page and widgets. By default there are none."""
 
     page: Page | None = None  # it follows Profiles, wherever the field's outputs apply
 

@@ -1,27 +1,18 @@
 """How every page starts: its heading, and its guards against being visited too early."""
 
-from typing import Any
-
 import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.staging import Stage
 from rfviz.core import compiled
 from rfviz.present.figures.style import SAVE_BUTTONS
 from rfviz.present.wording import verdict
 from rfviz.ui.navigation import link, page_named, start_sidebar
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import is_started, need
-from rfviz.ui.widgets import chart, plain
+from rfviz.ui.widgets import bar, chart, flag, plain
 
-_TO_CLUSTERS: tuple[Stage[Any], ...] = (
-    stages.forest,
-    stages.main_map,
-    stages.suggestion,
-    stages.verdict,
-)
 # What the theme cannot set. Captions explain the terms, and Streamlit's are too faint for that.
 _STYLE = """<style>
 [data-testid=stCaptionContainer] { opacity: 0.78 }
@@ -33,7 +24,7 @@ _STYLE = """<style>
 
 
 def page(title: str) -> None:
-    """Starts every page: a deep link does not run app.py first."""
+    """Start a page. Every page must, as a deep link does not run app.py first."""
     st.set_page_config(f"{title} · rfviz", "🌲", layout="wide", initial_sidebar_state=240)
     st.html(_STYLE)
     compiled.prepare()  # `streamlit run` has no earlier moment for it
@@ -46,7 +37,8 @@ def page(title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(title, anchor=False, width="content")
         st.caption(page_named(title).question)
-    notice, work = st.container(), workspace()  # always there, so that nothing below shifts
+    work = workspace()
+    notice = st.container()  # always there, so that nothing below shifts
     if work.refusal:
         notice.error(plain(f"{work.refusal} Nothing was changed."))
         work.refusal = None
@@ -56,19 +48,19 @@ def page(title: str) -> None:
 
 
 def preload_charts() -> None:
-    """The browser takes seconds to load Plotly, so let it do so while the analyst is reading."""
+    """Have the browser load Plotly, which takes seconds, while the analyst is reading."""
     with st.sidebar.container(key="preload"):
         chart(go.Figure(go.Scatter(x=[0], y=[0]), {"height": 10}), "preloaded")
 
 
 def caution(analysis: Analysis) -> None:
-    """Every page after the verdict repeats it, unless it is that there are groups."""
+    """Repeat the verdict on a later page, unless it is that there are groups."""
     if sentence := verdict.caution(analysis.get(stages.verdict)):
-        st.markdown(f":orange[:material/info:] {plain(sentence)}")
+        flag(sentence)
 
 
 def find_clusters() -> None:
-    workspace().start(*_TO_CLUSTERS)
+    workspace().start(stages.forest, stages.main_map, stages.suggestion, stages.verdict)
 
 
 def require_table() -> Analysis:
@@ -88,7 +80,7 @@ def require_forest() -> Analysis:
     analysis = require_table()
     if not is_started(stages.forest):
         st.info("This page needs forests, and none have been grown for the present settings.")
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with bar():
             st.button("Grow them now", type="primary", on_click=find_clusters)
             link("Forest", "Choose the settings on the Forest page")
         st.stop()

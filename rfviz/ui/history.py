@@ -14,7 +14,7 @@ MAX_STEPS = 100
 
 @dataclass(eq=False)
 class History:
-    """Earlier versions hold only their settings: the analysis decides which results stay."""
+    """An analysis and its earlier versions, which hold settings and keep no result alive."""
 
     present: Analysis
     started_as: Settings
@@ -38,11 +38,11 @@ class History:
         self.present = analysis
 
     def last_read_with(self, option: str, value: object) -> Analysis | None:
-        """As it was left under that one of the `Layout`'s options, and the same earlier ones."""
+        """Return the analysis as last left with this `Layout` option, and the same earlier ones."""
         now = self.present.get(stages.table).decided.layout
         wanted = (*now[: Layout._fields.index(option)], value)
-        found = [a for layout, a in self.by_layout.items() if layout[: len(wanted)] == wanted]
-        return found[-1].with_settings() if found and now[: len(wanted)] != wanted else None
+        versions = [a for layout, a in self.by_layout.items() if layout[: len(wanted)] == wanted]
+        return versions[-1].with_settings() if versions and now[: len(wanted)] != wanted else None
 
     @property
     def was_worked_on(self) -> bool:

@@ -17,15 +17,17 @@ ABANDONED_AFTER_SECONDS = 60
 
 
 class _Stopped(BaseException):
-    """Not an Exception, so that nothing on the way can take it for a failure."""
+    """A cancellation. It is no Exception, so that nothing can take it for a failure."""
 
 
 class Job:
     def __init__(
         self, analysis: Analysis, stages: tuple[Stage[Any], ...], is_watched: Callable[[], bool]
     ) -> None:
-        self.analysis, self.stages = analysis, stages
-        self.step, self.share = "Starting", 0.0
+        self.analysis = analysis
+        self.stages = stages
+        self.step = "Starting"
+        self.share = 0.0
         self.error: str | None = None
         self.refusal: InputError | None = None
         self.stopped = False
@@ -40,18 +42,15 @@ class Job:
 
     @property
     def seconds_left(self) -> float | None:
-        """In the present step, once enough of it is done to tell."""
+        """The time left in the present step, once enough of it is done to tell."""
         elapsed = time.monotonic() - self._step_started
-        return (
-            elapsed * (1 - self.share) / self.share if elapsed > 1.5 and self.share > 0.02 else None
-        )
+        can_tell = elapsed > 1.5 and self.share > 0.02
+        return elapsed * (1 - self.share) / self.share if can_tell else None
 
     def serves(self, analysis: Analysis, stage: Stage[Any]) -> bool:
-        """Whether this job's result for `stage` is the one that `analysis` needs."""
-        same_table = analysis.data is self.analysis.data
-        return (
-            same_table and stage in self.stages and analysis.key(stage) == self.analysis.key(stage)
-        )
+        """Return whether this job's result for `stage` is the one that `analysis` needs."""
+        is_ours = analysis.data is self.analysis.data and stage in self.stages
+        return is_ours and analysis.key(stage) == self.analysis.key(stage)
 
     def is_of_use_to(self, analysis: Analysis) -> bool:
         pending = [stage for stage in self.stages if not self.analysis.has(stage)]
@@ -61,7 +60,7 @@ class Job:
         self.stopped = True
 
     def wait_for(self, stages: list[Stage[Any]], seconds: float) -> None:
-        """Until the job is that old, so that a long one holds up only the first redraw."""
+        """Wait until the job is at most that old, so that it holds up only the first redraw."""
         deadline = self._started + seconds
         while self.running and time.monotonic() < deadline:
             if all(map(self.analysis.has, stages)):
@@ -77,7 +76,8 @@ class Job:
             raise _Stopped
         if step != self.step or share < self.share:
             self._step_started = now
-        self.step, self.share = step, share
+        self.step = step
+        self.share = share
 
     def _run(self) -> None:
         try:
@@ -87,7 +87,8 @@ class Job:
         except _Stopped:
             pass
         except InputError as error:
-            self.error, self.refusal = str(error), error.with_traceback(None)
+            self.error = str(error)
+            self.refusal = error.with_traceback(None)
         except MemoryError:
             self.error = "The computer ran out of memory. Use fewer trees, rows or columns."
         except Exception:

@@ -1,6 +1,8 @@
 """The pages in order, and the sidebar that says what is done and what is next."""
 
+from functools import partial
 from itertools import chain
+from typing import Any
 
 import streamlit as st
 
@@ -8,51 +10,36 @@ from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import save_project
+from rfviz.analysis.staging import Stage
 from rfviz.fields import FIELDS, GENERAL, Field
 from rfviz.present.wording.method import made_by
+from rfviz.ui import session
 from rfviz.ui.extension import Page
 from rfviz.ui.session import resume, workspace
-from rfviz.ui.widgets import download, plain
+from rfviz.ui.widgets import download, plain, quiet_button
 
+
+def _page(title: str, question: str, done_with: Stage[Any], **more: bool) -> Page:
+    return Page(title, question, done_with, f"pages/{title.lower().replace(' ', '_')}.py", **more)
+
+
+_result_page = partial(_page, needs_a_look=True)
 _UP_TO_PROFILES = (
-    Page("Data", "What did I load, and which columns count?", stages.selection, "pages/data.py"),
-    Page(
-        "Missing values",
-        "What is missing, and how well was it filled?",
-        stages.imputation,
-        "pages/missing_values.py",
-    ),
-    Page(
-        "Forest",
-        "Did the forests learn anything, and are there enough trees?",
-        stages.forest,
-        "pages/forest.py",
-    ),
-    Page("Proximity", "Which rows resemble each other?", stages.main_map, "pages/proximity.py"),
-    Page(
-        "Clusters",
-        "Are there groups, how many, and do they hold?",
-        stages.partitions,
-        "pages/clusters.py",
-        needs_a_look=True,
-    ),
-    Page(
-        "Profiles",
-        "What is each group, in the data's own units?",
-        stages.rules,
-        "pages/profiles.py",
-        needs_a_look=True,
-    ),
+    _page("Data", "What did I load, and which columns count?", stages.selection),
+    _page("Missing values", "What is missing, and how well was it filled?", stages.imputation),
+    _page("Forest", "Did the forests learn anything, and are there enough trees?", stages.forest),
+    _page("Proximity", "Which rows resemble each other?", stages.main_map),
+    _result_page("Clusters", "Are there groups, how many, and do they hold?", stages.partitions),
+    _result_page("Profiles", "What is each group, in the data's own units?", stages.rules),
 )
 _LAST = (
-    Page(
+    _page(
         "New rows",
         "Where do new samples belong, and is any unusual?",
         stages.assignment,
-        "pages/new_rows.py",
         optional=True,
     ),
-    Page("Report", "What do I hand over?", stages.stability, "pages/report.py", needs_a_look=True),
+    _result_page("Report", "What do I hand over?", stages.stability),
 )
 GENERAL_PAGES = (*_UP_TO_PROFILES, *_LAST)
 
@@ -68,85 +55,65 @@ def page_named(title: str) -> Page:
     return next(p for p in chain(GENERAL_PAGES, of_fields) if p and p.title == title)
 
 
-def _pages() -> dict[str, Page]:
+def _pages() -> list[Page]:
     """Return the pages in order. A user sees only those of their own field."""
     present = page_named(st.session_state["page"])
     of_field = field_at_work().extension.page if present in GENERAL_PAGES else present
-    return {page.title: page for page in (*_UP_TO_PROFILES, of_field, *_LAST) if page}
+    return [page for page in (*_UP_TO_PROFILES, of_field, *_LAST) if page]
 
 
 def start_sidebar() -> None:
     with st.sidebar:
         st.markdown("## rfviz", anchors=False)
-        st.session_state["sidebar"], st.session_state["save slot"] = st.empty(), st.container()
+        st.session_state["sidebar"] = st.empty()
+        st.session_state["save slot"] = st.container()
         resume()
-        if (history := workspace().history) and history.steps:
-            st.button(
-                "Undo the last change",
-                type="tertiary",
-                icon=":material/undo:",
-                help="Its results come back with it.",
-                on_click=workspace().undo,
-            )
+        work = workspace()
+        if work.history and work.history.steps:
+            about = "Its results come back with it."
+            quiet_button("Undo the last change", "undo", work.undo, help=about)
     update_sidebar()
 
 
 def update_sidebar() -> None:
     """Draw the list of pages. It is drawn again whenever a page has changed what is done."""
     analysis = workspace().analysis
-    done = _done()
     pages = _pages()
-    last = max((i for i, title in enumerate(pages) if title in done), default=-1)
-    following = next((t for t in list(pages)[last + 1 :] if not pages[t].optional), None)
+    done = list(filter(_is_done, pages))
+    later = pages[pages.index(done[-1]) + 1 :] if done else pages
+    following = next((page for page in later if not page.optional), None)
     with st.session_state["sidebar"].container():
-        for title, page in pages.items():
-            badge = title == following and title != st.session_state["page"]
-            st.page_link(
-                page.path,
-                label=f"{title} :blue-badge[next]" if badge else title,
-                icon=f":material/{'check' if title in done else 'radio_button_unchecked'}:",
-                width="stretch",
-            )
+        for page in pages:
+            is_next = page == following and page.title != st.session_state["page"]
+            label = f"{page.title} :blue-badge[next]" if is_next else page.title
+            icon = "check" if page in done else "radio_button_unchecked"
+            st.page_link(page.path, label=label, icon=f":material/{icon}:", width="stretch")
         if analysis:
             _about(analysis)
     # A button can be drawn only once in a run. Saving computes whatever is left.
-    if (
-        analysis
-        and analysis.has(stages.forest)
-        and (slot := st.session_state.pop("save slot", None))
-    ):
-        with slot:
+    if analysis and analysis.has(stages.forest) and "save slot" in st.session_state:
+        with st.session_state.pop("save slot"):
             download("Save analysis", "analysis.rfviz", save_project, width="stretch")
             st.caption("It contains all your rows.")
 
 
-def _done() -> set[str]:
+def _is_done(page: Page) -> bool:
     work = workspace()
-    if work.analysis is None or work.awaits_reshaping:
-        return set()
-    return {
-        title
-        for title, page in _pages().items()
-        if work.analysis.has(page.done_with)
-        and (
-            not page.needs_a_look
-            or work.view.get(("seen", title)) == work.analysis.key(page.done_with)
-        )
-    }
+    if not work.analysis or work.awaits_reshaping or not work.analysis.has(page.done_with):
+        return False
+    was_seen = work.view.get(("seen", page.title)) == work.analysis.key(page.done_with)
+    return was_seen or not page.needs_a_look
 
 
 def _about(analysis: Analysis) -> None:
-    selection, forest = analysis.get(stages.selection), analysis.peek(stages.forest)
-    rows, columns = len(selection.rows), len(selection.named("use"))
+    selection = analysis.get(stages.selection)
+    rows = analysis.get(stages.noun).count(len(selection.rows))
+    lines = [f"{rows} × {text.count(len(selection.named('use')), 'column')}"]
+    if forest := analysis.peek(stages.forest):
+        lines.append(made_by(forest, analysis.settings.guide))
     with st.container(gap=None):
         st.markdown(f"**{plain(analysis.data.name)}**", wrap=False)
-        lines = [
-            f"{plain(analysis.get(stages.noun).count(rows))} × {text.count(columns, 'column')}"
-        ]
-        lines += (
-            [plain(made_by(forest, analysis.settings.guide).removesuffix("."))] if forest else []
-        )
-        st.caption("  \n".join(lines))
+        st.caption("  \n".join(map(plain, lines)))
 
 
 def link(title: str, label: str | None = None) -> None:
@@ -157,15 +124,13 @@ def link(title: str, label: str | None = None) -> None:
 
 def end_page() -> None:
     """Tick the page off, and link to the next."""
-    work = workspace()
-    title = st.session_state["page"]
-    assert work.analysis
-    work.view["seen", title] = work.analysis.key(page_named(title).done_with)
+    present = page_named(st.session_state["page"])
+    workspace().view["seen", present.title] = session.analysis().key(present.done_with)
     update_sidebar()
-    if later := list(_pages())[list(_pages()).index(title) + 1 :]:
+    if later := _pages()[_pages().index(present) + 1 :]:
         st.space("xsmall")
-    for following in later:
-        word = "Optional" if page_named(following).optional else "Next"
-        link(following, f"**{word}: {following}.** {page_named(following).question}")
-        if not page_named(following).optional:
+    for page in later:
+        word = "Optional" if page.optional else "Next"
+        link(page.title, f"**{word}: {page.title}.** {page.question}")
+        if not page.optional:
             break

@@ -1,4 +1,4 @@
-"""Finds the workspace of the visitor whose page is being drawn."""
+"""The workspace of the visitor whose page is being drawn."""
 
 import threading
 from asyncio import Future
@@ -32,17 +32,17 @@ def _visitors() -> Visitors:
 
 
 def _connection() -> tuple[Callable[[], bool], Callable[[], None]]:
-    """Whether this session's tab is still there, and how to end the session from any thread."""
+    """Return a test that this session's tab is still there, and a thread-safe way to end it."""
     context = get_script_run_ctx()
     if not (context and runtime.exists()):
         return lambda: True, lambda: None
-    server, session_id = runtime.get_instance(), context.session_id
+    server = runtime.get_instance()
 
     def close() -> None:
         loop = cast("Future[None]", server.stopped).get_loop()
-        loop.call_soon_threadsafe(server.close_session, session_id)
+        loop.call_soon_threadsafe(server.close_session, context.session_id)
 
-    return lambda: server.is_active_session(session_id), close
+    return lambda: server.is_active_session(context.session_id), close
 
 
 def workspace() -> Workspace:
@@ -54,7 +54,7 @@ def workspace() -> Workspace:
 
 
 def resume() -> None:
-    """After a reload, take over what this tab was working on."""
+    """Take over what this tab was working on before a reload."""
     work = workspace()
 
     def take_over() -> None:
@@ -74,7 +74,7 @@ def resume() -> None:
 
 
 def analysis() -> Analysis:
-    """For code that runs only once a page's guard has passed."""
+    """Return the present analysis. A page's guard must have passed."""
     current = workspace().analysis
     assert current
     return current

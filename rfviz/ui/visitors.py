@@ -40,38 +40,31 @@ class Visitors:
         return secret
 
     def reclaim(self, secret: str) -> Workspace | None:
-        """A duplicated tab knows the secret too, so a tab that is still open keeps its own."""
+        """Return the workspace under this secret. If its tab is open, that tab keeps it too."""
         with self._lock:
             visit = self._visits.get(secret)
-            if visit and not visit.is_connected():
+            if visit and not visit.is_connected():  # a duplicated tab knows the secret too
                 self._close(secret)
         return visit.workspace if visit else None
 
     def sweep(self, now: float) -> None:
         """Free what has been abandoned for too long, or by too many."""
         with self._lock:
-            gone, held = [], 0
+            gone = {}
             for secret, visit in self._visits.items():
                 if visit.is_connected():
                     visit.last_seen = now
                 else:
-                    gone.append(secret)
-            gone.sort(
-                key=lambda s: (
-                    self._visits[s].workspace.analysis is not None,
-                    self._visits[s].last_seen,
-                ),
-                reverse=True,
-            )
-            for rank, secret in enumerate(gone):
+                    gone[secret] = (visit.workspace.analysis is not None, visit.last_seen)
+            held = 0
+            for rank, secret in enumerate(sorted(gone, key=gone.__getitem__, reverse=True)):
                 visit = self._visits[secret]
                 if (age := now - visit.last_seen) <= AWAY_SECONDS:
                     continue
                 visit.workspace.shed()
                 held += visit.workspace.bytes_held
-                if age > KEPT_SECONDS or (
-                    rank and (rank >= MAX_ABANDONED or held > ABANDONED_BYTES)
-                ):
+                is_crowded = rank >= MAX_ABANDONED or (rank > 0 and held > ABANDONED_BYTES)
+                if age > KEPT_SECONDS or is_crowded:
                     self._close(secret)
 
     def _close(self, secret: str) -> None:

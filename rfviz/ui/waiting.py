@@ -19,7 +19,7 @@ HEAD_START_CELLS = 2_000_000  # on a larger table it would slow the page that is
 
 
 def head_start(stage: Stage[Any]) -> None:
-    """Quick work that a later page is sure to need, done while the analyst is reading."""
+    """Start quick work that a later page is sure to need, while the analyst is reading."""
     used = analysis().get(stages.in_use)
     if not is_started(stage) and len(used.rows) * len(used.columns) <= HEAD_START_CELLS:
         workspace().start(stage)
@@ -36,7 +36,7 @@ def is_started(stage: Stage[Any]) -> bool:
 
 
 def check_stability(slot: DeltaGenerator) -> None:
-    """Unasked, at the end of a page, so that the clusters come first and are then drawn again."""
+    """Compute the stability and redraw. It ends a page, so that the clusters come first."""
     if analysis().known_stability is None or not analysis().has(stages.resamples):
         with slot:
             if ready(stages.resamples, stages.stability):
@@ -44,7 +44,7 @@ def check_stability(slot: DeltaGenerator) -> None:
 
 
 def on_request(label: str, *wanted: Stage[Any]) -> bool:
-    """Like `ready`, for work that starts only when the user asks."""
+    """Return whether the stages are computed. Until they are started, offer a button for it."""
     if is_started(wanted[0]):
         return ready(*wanted)
     st.button(label, type="primary", on_click=workspace().start, args=wanted)
@@ -52,8 +52,10 @@ def on_request(label: str, *wanted: Stage[Any]) -> bool:
 
 
 def ready(*wanted: Stage[Any]) -> bool:
-    """Whether the stages are computed. If not, starts them and shows their progress."""
-    work, current, slot = workspace(), analysis(), st.empty()
+    """Return whether the stages are computed. If not, start them and show their progress."""
+    work = workspace()
+    current = analysis()
+    slot = st.empty()
     while pending := [stage for stage in wanted if not current.has(stage)]:
         if not work.job_for(pending[0]):
             work.start(*pending)

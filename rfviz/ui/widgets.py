@@ -2,28 +2,28 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
-from rfviz.assess.description.profiles import Trait
-from rfviz.assess.rivals import Agreement
 from rfviz.errors import InputError
 from rfviz.forms import Whole, forms_of
 from rfviz.present.figures.style import toolbar
-from rfviz.present.wording.stability import group_names
-from rfviz.present.wording.traits import describe
-from rfviz.table.labels import Labels
 from rfviz.table.selection import possible_responses
+from rfviz.table.table import Source
 from rfviz.ui.session import analysis, workspace
 
 Widget = Callable[..., Any]
+Build = Callable[[Analysis], bytes]
+Save = Callable[[Any], object]
 # A click on a download also hands in what was being typed, which arrives a moment later.
 TYPING_SECONDS = 0.4
 # Round to two places first: Streamlit cuts the rest off.
@@ -53,25 +53,31 @@ export default function ({ data, parentElement }) {
 
 
 def plain(text: object) -> str:
-    """Users' text for anywhere that Streamlit renders Markdown."""
+    """Escape users' text for anywhere that Streamlit renders Markdown."""
     joined = _REWRITTEN.sub("\\1\u2060", " ".join(str(text).split()))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
 
 
-def labels() -> Labels:
-    return analysis().get(stages.labels)
-
-
 def answer(sentence: str, more: str = "") -> None:
-    """The page's finding. Both parts are escaped here."""
+    """Give the page's finding. Both parts are escaped here."""
     st.markdown(f"#### {plain(sentence)}", anchors=False)
     if more:
         st.markdown(plain(more))
 
 
-def notes(lines: Iterable[str]) -> None:
-    if lines := list(lines):
-        st.caption(plain(" ".join(lines)))
+def notes(*sentences: str) -> None:
+    """Give those sentences that are not empty as one caption."""
+    if any(sentences):
+        st.caption(plain(" ".join(sentences)))
+
+
+def flag(sentence: str, icon: str = "info", **look: Any) -> None:
+    st.markdown(f":orange[:material/{icon}:] {plain(sentence)}", **look)
+
+
+def warn(lines: Collection[str]) -> None:
+    if lines:
+        st.warning("  \n".join(map(plain, lines)))
 
 
 def listed_notes(lines: Iterable[str]) -> None:
@@ -79,34 +85,58 @@ def listed_notes(lines: Iterable[str]) -> None:
         st.caption("\n".join(f"- {plain(line)}" for line in lines))
 
 
-def chart(figure: Any, key: str, **options: Any) -> Any:
+def chart(figure: Any, key: str, **options: Any) -> None:
     selecting = "lasso" in options.get("selection_mode", ())
-    return st.plotly_chart(figure, key=key, config=toolbar(figure, selecting), **options)
+    st.plotly_chart(figure, key=key, config=toolbar(figure, selecting), **options)
+
+
+def table(frame: Any, most_rows: int = 0, widget: Widget = st.dataframe, **look: Any) -> Any:
+    """Draw a table without its index. It scrolls if it has more than `most_rows`."""
+    height = 33 * min(len(frame), most_rows) + 36 if most_rows else "auto"
+    return widget(frame, hide_index=True, height=height, **look)
+
+
+def editor(frame: pd.DataFrame, most_rows: int, key: str, save: Save, **look: Any) -> None:
+    """Draw a table to edit. `save` takes the edited cells, by row number and column."""
+    key = f"{key} {workspace().view.get('editor resets', 0)}"
+
+    def edited() -> None:
+        save({int(row): cells for row, cells in st.session_state[key]["edited_rows"].items()})
+
+    table(frame, most_rows, st.data_editor, key=key, on_change=edited, **look)
+
+
+def bar(**look: Any) -> DeltaGenerator:
+    """Return a container that sets its elements side by side, centred on one line."""
+    return st.container(horizontal=True, vertical_alignment="center", **look)
+
+
+def quiet_button(label: str, icon: str, action: Callable[[], None], **look: Any) -> None:
+    st.button(plain(label), type="tertiary", icon=f":material/{icon}:", on_click=action, **look)
+
+
+def upload(label: str, types: Iterable[str], key: str, use: Callable[[Source], None]) -> None:
+    """Draw an uploader. If `use` refuses the file, the page says why."""
+
+    def uploaded() -> None:
+        if file := st.session_state[key]:
+            with workspace().noting_refusal():
+                use(Source(file.name, file.getvalue()))
+
+    st.file_uploader(label, list(types), key=key, on_change=uploaded)
 
 
 def command(line: str, key: str) -> None:
-    """The setting that keeps tables from being exported also takes the copy button off code."""
+    """Show a command with our own copy button, as disabling exports removes Streamlit's."""
     st.code(line, None, wrap_lines=True)
     copier = st.components.v2.component("rfviz_copy", html=_COPY_HTML, css=_COPY_CSS, js=_COPY_JS)
     copier(data=line, key=key)
 
 
-def cross_table(found: Agreement, names: list[str]) -> None:
-    st.dataframe(pd.DataFrame(found.counts, names, group_names(found)), width="content")
-
-
-def trait_list(traits: Iterable[Trait], otherwise: str) -> None:
-    lines = [
-        f"- **{plain(t.label)}** :gray[{plain(f'({t.detail})')}]" for t in map(describe, traits)
-    ]
-    st.markdown("\n".join(lines) or otherwise)
-
-
-def download(
-    label: str, ending: str, build: Callable[[Analysis], bytes], *, after: str = "", **options: Any
-) -> None:
-    """Named `after` a file, and built when clicked, from the analysis as it is by then."""
-    work, drawn_for = workspace(), analysis()
+def download(label: str, ending: str, build: Build, *, after: str = "", **options: Any) -> None:
+    """Offer a file named `after` another, built on a click from the analysis as it is by then."""
+    work = workspace()
+    drawn_for = analysis()
 
     def content() -> bytes:
         time.sleep(TYPING_SECONDS)
@@ -126,19 +156,26 @@ def download(
     )
 
 
-def bound(
-    widget: Widget, label: str, key: str, value: Any, save: Callable[[Any], None], **options: Any
-) -> Any:
-    """A widget that shows `value`, wherever that was last changed.
+def bound(widget: Widget, label: str, key: str, value: Any, save: Save, **options: Any) -> Any:
+    """Draw a widget that shows `value`, wherever that was last changed, and return the value.
 
     The one in the user's hand is left alone: told its last value, it would undo their next move.
+    Its `options` may be a mapping to their titles, and always come to include the value. A choice
+    of several is saved as a tuple.
     """
     state = st.session_state
+    is_several = isinstance(value, list | tuple)
+    value = list(value) if is_several else value
 
     def changed() -> None:
         state["touched"] = key
-        save(state[key])
+        save(tuple(state[key]) if is_several else state[key])
 
+    if (offered := options.get("options")) is not None:
+        chosen = value if is_several else [] if value is None else [value]
+        options["options"] = list(dict.fromkeys([*offered, *chosen]))
+        if isinstance(offered, Mapping):
+            options["format_func"] = lambda option: offered.get(option, option)
     if not (state.get("touched") == key and key in state and state[key] == value):
         state[key] = value
     if widget is st.number_input:  # or an emptied box would hand in its least value
@@ -147,58 +184,78 @@ def bound(
     return value
 
 
+def select(
+    label: str, key: str, value: Any, save: Save, options: Iterable[Any], **look: Any
+) -> Any:
+    """Draw a `bound` list to choose from: several if `value` is a list or a tuple, or else one."""
+    widget: Any = st.multiselect if isinstance(value, list | tuple) else st.selectbox
+    return bound(widget, label, key, value, save, options=options, **look)
+
+
+def titled(names: Iterable[str], empty: str = "") -> dict[str, str]:
+    """Return columns as options, under their labels. `empty` is the title of the name ""."""
+    labels = analysis().get(stages.labels)
+    return {name: labels.with_name(name) or empty for name in names}
+
+
 def setting(widget: Widget, label: str, name: str, value: Any = None, **options: Any) -> Any:
-    """A widget for one of the analysis's settings. `value` is shown while that is None."""
+    """Draw a widget for one of the settings. `value` is shown while that is None."""
     if isinstance(form := forms_of(Settings).get(name), Whole) and "options" not in options:
         options = {"min_value": form.low, "max_value": form.high, **options}
     current = getattr(analysis().settings, name)
 
     def save(new: Any) -> None:
-        """An emptied box changes nothing, unless the setting can be left to rfviz."""
+        # An emptied box changes nothing, unless the setting can be left to rfviz.
         if new is not None or getattr(Settings, name) is None:
             workspace().update(**{name: new})
 
     return bound(widget, label, name, value if current is None else current, save, **options)
 
 
-def known_column(label: str, name: str, implied: dict[str, Any], **options: Any) -> None:
-    """The setting `name`, among the columns that can guide a forest, with those it implies."""
+def known_column(label: str, name: str, implied: dict[str, Any], **look: Any) -> None:
+    """Offer the columns that can guide a forest as the setting `name`, with those it implies."""
     current = analysis()
     names = possible_responses(current.get(stages.table), current.get(stages.selection))
     chosen = getattr(current.settings.in_effect, name) or ""
-    bound(
-        st.selectbox,
-        label,
-        name,
-        chosen,
-        lambda new: workspace().update(**{name: new or None}, **implied),
-        options=list(dict.fromkeys(["", *names, chosen])),
-        format_func=lambda column: current.get(stages.labels).with_name(column) or "No",
-        **options,
-    )
+
+    def save(new: str) -> None:
+        workspace().update(**{name: new or None}, **implied)
+
+    select(label, name, chosen, save, titled(["", *names, chosen], "No"), **look)
 
 
-def sample_note(shown: Sized, all_rows: Sized) -> str:
-    if len(shown) == len(all_rows):
-        return ""
-    return f"Shows a sample of {len(shown):,} of the {len(all_rows):,} rows."
+def sample_note(shown: Sized, start: str = "Shows") -> str:
+    """Return a sentence saying that only these rows are shown, or "" if they are all in use."""
+    n_rows = len(analysis().get(stages.clustering).labels)
+    note = f"{start} a sample of {len(shown):,} of the {n_rows:,} rows."
+    return "" if len(shown) == n_rows else note
 
 
 def remembered(widget: Widget, label: str, key: str, default: Any, **options: Any) -> Any:
-    """A choice of what to look at."""
+    """Draw a widget for a choice of what to look at, which changes no result."""
     view = workspace().view
     value = view.get(key, default)
     if "options" in options:
-        if isinstance(value, list):
+        if isinstance(value, list | tuple):
             value = [item for item in value if item in options["options"]]
         elif value not in options["options"]:
             value = default
     return bound(widget, label, key, value, lambda new: view.update({key: new}), **options)
 
 
-def switch(key: str, options: Sequence[str]) -> str:
-    """One of a few views; only the chosen one is computed."""
-    look = {"required": True, "label_visibility": "collapsed"}
-    return remembered(
-        st.segmented_control, key.capitalize(), key, options[0], options=options, **look
-    )
+def pick(label: str, key: str, options: Collection[Any], **look: Any) -> Any:
+    """Return a `remembered` choice. It starts at the first option, or empty with a placeholder."""
+    default = None if "placeholder" in look else next(iter(options))
+    return remembered(st.selectbox, label, key, default, options=options, **look)
+
+
+def pick_several(
+    label: str, key: str, options: Collection[Any], start: Sequence[Any] = (), **look: Any
+) -> list[Any]:
+    return remembered(st.multiselect, label, key, start, options=options, **look)
+
+
+def switch(key: str, options: Collection[str]) -> str:
+    """Return the chosen one of a few views; only that one is computed."""
+    widget = partial(st.segmented_control, required=True, label_visibility="collapsed")
+    return remembered(widget, key.capitalize(), key, next(iter(options)), options=list(options))

@@ -1,6 +1,7 @@
 """One visitor's work: their files' analyses, the jobs running, and what each page is showing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -56,21 +57,26 @@ class Workspace:
     def view(self) -> dict[Any, Any]:
         return self.history.view if self.history else {}
 
-    def change(self, how: Callable[[Analysis], Analysis]) -> None:
-        """A change that is refused leaves everything as it was."""
-        assert self.history
+    @contextmanager
+    def noting_refusal(self) -> Iterator[None]:
+        """Keep the message of an `InputError` for the page to show, in place of raising it."""
         try:
-            changed = how(self.history.present)
-            changed.get(stages.prepared)
-            changed.get(stages.weights)
+            yield
         except InputError as error:
             self.refusal = str(error)
-        else:
+
+    def change(self, how: Callable[..., Analysis], /, *args: Any, **kwargs: Any) -> None:
+        """Go on with `how(analysis, *args, **kwargs)`. A refusal leaves everything as it was."""
+        assert self.history
+        with self.noting_refusal():
+            changed = how(self.history.present, *args, **kwargs)
+            changed.get(stages.prepared)
+            changed.get(stages.weights)
             self.history.change_to(changed)
             self._stop_useless_jobs()
 
     def update(self, **settings: Any) -> None:
-        self.change(lambda analysis: analysis.with_settings(**settings))
+        self.change(Analysis.with_settings, **settings)
 
     def change_columns(self, **settings: Any) -> None:
         """Apply settings that may take derived columns away, and say which choices go too."""
@@ -88,17 +94,17 @@ class Workspace:
             self._stop_useless_jobs()
 
     def reset_editor(self) -> None:
-        """The editor lays its own edits over the table, even those since refused or overridden."""
+        """Drop the edits that an editor lays over its table, as they may have been overridden."""
         self.view["editor resets"] = self.view.get("editor resets", 0) + 1
 
     def switch_to(self, history: History) -> None:
-        """To another file. The one that is left waits as it is, and its work resumes on return."""
-        others = [other for other in self.earlier if other is not history]
+        """Go to another file. The one that is left waits, and its work resumes on return."""
+        self.close(history)
         if self.history and self.history is not history:
             running = (stage for job in self.jobs if job.running for stage in job.stages)
             self.history.interrupted = tuple(dict.fromkeys(running))
-            others = [self.history, *others]
-        self.earlier = [other for other in others if other.was_worked_on]
+            self.earlier.insert(0, self.history)
+        self.earlier = [other for other in self.earlier if other.was_worked_on]
         for other in self.earlier:
             other.present.forget_other_versions()
         self.history = history
@@ -131,7 +137,7 @@ class Workspace:
 
     @property
     def awaits_reshaping(self) -> bool:
-        """Clustering results or genes, in place of samples, must be a choice."""
+        """Whether the rows seem to be results or genes, and the analyst has not yet kept them."""
         if not (self.analysis and self.analysis.get(stages.table).needs_reshaping):
             return False
         return "reshaping declined" not in self.view
@@ -150,14 +156,15 @@ class Workspace:
         return sum(costs.bytes_held(a.peek(stages.as_read), a.settings) for a in analyses)
 
     def continue_from(self, other: "Workspace") -> None:
-        """A duplicated tab goes its own way from here."""
+        """Take over another workspace, as a copy: a duplicated tab goes its own way from here."""
 
-        def own(history: History) -> History:
+        def copied(history: History) -> History:
             parts = {name: copy(getattr(history, name)) for name in ("steps", "by_layout", "view")}
             return replace(history, **parts)
 
-        self.history = other.history and own(other.history)
-        self.earlier, self.offered = [own(history) for history in other.earlier], other.offered
+        self.history = other.history and copied(other.history)
+        self.earlier = list(map(copied, other.earlier))
+        self.offered = other.offered
         self.jobs = list(other.jobs)
         for job in self.jobs:
             job.watchers.append(self.is_watched)
@@ -177,13 +184,15 @@ class Workspace:
         Each sheet or layout keeps its own choices: going back to one finds them as they were left.
         """
         assert self.history
-        start, option = self.history.present, next(iter(changes))
+        start = self.history.present
+        option = next(iter(changes))
         if not isinstance(start.data, Source):
             return
         options = replace(start.settings.read, **changes)
         if len(changes) == 1 and option in Layout._fields:
             if earlier := self.history.last_read_with(option, changes[option]):
-                start, options = earlier, earlier.settings.read
+                start = earlier
+                options = earlier.settings.read
             elif option == "sheet":  # how one is laid out says nothing about another
                 options = ReadOptions(options.sheet, missing_codes=options.missing_codes)
             elif option == "transpose":
@@ -193,10 +202,12 @@ class Workspace:
 
     def try_offer(self) -> None:
         """Read what is offered. Only if it is a usable table does it replace the analysis."""
-        offer, set_aside = self.offered, ""
+        offer = self.offered
+        set_aside = ""
         assert offer
         if (returning := self._returning()) and not offer.start:
-            self.offered, self.notice = None, "Your earlier choices for this file are back."
+            self.offered = None
+            self.notice = "Your earlier choices for this file are back."
             self.switch_to(returning)
             return
         try:
@@ -211,9 +222,11 @@ class Workspace:
                 check_size(table.n_rows, list(table.by_name))
             analysis.get(stages.selection)
         except InputError as error:
-            offer.error, offer.needs_encoding = str(error), isinstance(error, EncodingError)
+            offer.error = str(error)
+            offer.needs_encoding = isinstance(error, EncodingError)
             return
-        self.offered, self.notice = None, set_aside
+        self.offered = None
+        self.notice = set_aside
         if offer.start:
             self.change(lambda _: analysis)
         else:
@@ -222,7 +235,7 @@ class Workspace:
                 self.decline_reshaping()
 
     def job_for(self, stage: Stage[Any]) -> Job | None:
-        """The latest job that was to produce this stage, whether running, stopped or failed."""
+        """Return the latest job for this stage, whether it is running, stopped or failed."""
         assert self.analysis
         return next((job for job in reversed(self.jobs) if job.serves(self.analysis, stage)), None)
 

@@ -17,7 +17,7 @@ def test_a_file_goes_through_the_pages_to_the_same_rows_as_the_command_gives(
     tab.upload(file)
     assert "wells.csv has 90 rows and 6 columns" in tab.text
     tab.go("Missing values")
-    tab.click("Fill the gaps")
+    tab.click("Fill the missing values")
     assert pd.read_csv(io.BytesIO(tab.download("Filled table"))).notna().all(axis=None)
     tab.go("Forest")
     tab.click("Grow the forests")

@@ -90,7 +90,7 @@ def test_the_sidebar_ticks_a_result_only_once_it_was_looked_at(finished):
     assert dashboard.open("Clusters").sidebar["next"] == ["Profiles"]
 
 
-def test_the_missing_values_page_names_a_column_set_aside_for_its_gaps():
+def test_the_missing_values_page_names_a_column_set_aside_for_its_missing_values():
     frame = groups()[0]
     shown = Dashboard(analyse(frame.assign(v1=frame["v1"][:18]))).open("Missing values").text
     assert "All the missing values stay empty: 72 in 1 column not clustered on (v1)." in shown
@@ -327,7 +327,7 @@ def test_a_comparison_with_a_column_says_how_many_rows_it_leaves_out(finished):
     n_missing = finished.column("kind").missing.sum()
     shown = Dashboard(finished).open("Clusters", clusters_view="Against a known column").text
     assert f"of the {90 - n_missing} rows that have a value" in shown
-    assert f"leaves out {n_missing} rows with a gap" in shown
+    assert f"leaves out {n_missing} rows where it is missing" in shown
 
 
 def test_after_a_merge_the_marked_silhouette_is_that_of_the_merged_clusters(finished):

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
+from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.fields.omics import OMICS
 from rfviz.fields.omics.rules import USUAL_QC_VARIATION, pooled_rows
 from rfviz.ui.extension import Extension
-from rfviz.ui.widgets import setting
 
 
 class OmicsExtension(Extension):
     def draw_preparation(self, analysis: Analysis) -> None:
         if len(pooled_rows(analysis.get(stages.table))):
             usual = USUAL_QC_VARIATION if analysis.get(stages.field).name == OMICS.name else 0
-            setting(
+            ui.setting(
                 st.number_input,
                 "Most variation among QC samples (%)",
                 "max_qc_variation",

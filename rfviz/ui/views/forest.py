@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from rfviz import ui
+from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.assess.diagnostics import Diagnostics
-from rfviz.core.forest.growing import Forest
 from rfviz.present.figures import forest as figures
-from rfviz.ui.widgets import chart, known_column, labels, setting
 
 METHODS = {"refined": "Refined", "published": "As published"}
 REFERENCES = {"marginal": "Marginal (shuffled columns)", "uniform": "Uniform (even spread)"}
@@ -16,13 +15,12 @@ DISSIMILARITIES = {"sqrt": "√(1 − proximity)", "linear": "1 − proximity, a
 
 
 def settings(analysis: Analysis) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-        setting(
+    with ui.bar(gap="large"):
+        ui.setting(
             st.radio,
             "Method",
             "method",
-            options=list(METHODS),
-            format_func=METHODS.get,
+            options=METHODS,
             captions=[
                 "Finds known groups more often, and is quicker.",
                 "The method of Shi and Horvath (2006).",
@@ -38,25 +36,26 @@ def settings(analysis: Analysis) -> None:
 
 
 def _usual(analysis: Analysis) -> None:
-    setting(st.number_input, "Forests", "n_forests", help="Each gets a fresh set of made-up rows.")
-    setting(
+    ui.setting(
+        st.number_input, "Forests", "n_forests", help="Each gets a fresh set of made-up rows."
+    )
+    ui.setting(
         st.number_input,
         "Trees in each",
         "n_trees",
         step=50,
         help="More trees give a more repeatable result, and take longer.",
     )
-    setting(
+    ui.setting(
         st.selectbox,
         "Made-up (synthetic) rows",
         "reference",
-        options=list(REFERENCES),
-        format_func=REFERENCES.get,
+        options=REFERENCES,
         disabled=bool(analysis.settings.guide),
         help="Marginal rows reuse each column's values but break the links between columns. "
         "Uniform rows spread evenly over each column's range.",
     )
-    known_column(
+    ui.known_column(
         "Guided by a known column",
         "guide",
         {},
@@ -66,37 +65,38 @@ def _usual(analysis: Analysis) -> None:
 
 
 def _advanced(analysis: Analysis) -> None:
-    setting(
+    ui.setting(
         st.number_input,
         "Columns per split",
         "max_features",
         placeholder="Automatic",
         help="How many a tree tries at each branch. Empty: the square root of their number.",
     )
-    setting(st.number_input, "Leaf size", "leaf_size", help="The fewest rows at a branch's end.")
-    setting(st.number_input, "Seed", "seed", help="The same seed gives the same result.")
+    ui.setting(st.number_input, "Leaf size", "leaf_size", help="The fewest rows at a branch's end.")
+    ui.setting(st.number_input, "Seed", "seed", help="The same seed gives the same result.")
     if analysis.settings.method == "published":
-        setting(
+        ui.setting(
             st.selectbox,
             "Dissimilarity",
             "dissimilarity",
-            options=list(DISSIMILARITIES),
-            format_func=DISSIMILARITIES.get,
+            options=DISSIMILARITIES,
             help="The distance between two rows, from which the clusters are formed.",
         )
 
 
-def available(forest: Forest) -> dict[str, Callable[[Forest, Diagnostics], None]]:
-    views: dict[str, Callable[[Forest, Diagnostics], None]] = {
+def available(analysis: Analysis) -> dict[str, Callable[[Analysis], None]]:
+    guided = {"Confusion table": _confusion} if analysis.get(stages.forest).guide else {}
+    return {
         "Which columns matter": _importance,
         "Enough trees?": _settling,
         "Error": _error,
+        **guided,
     }
-    return {**views, "Confusion table": _confusion} if forest.guide else views
 
 
-def _importance(forest: Forest, diagnostics: Diagnostics) -> None:
-    chart(figures.importance(diagnostics, labels()), "importance", width=820)
+def _importance(analysis: Analysis) -> None:
+    diagnostics = analysis.get(stages.diagnostics)
+    ui.chart(figures.importance(diagnostics, analysis.get(stages.labels)), "importance", width=820)
     n_columns = len(diagnostics.importance)
     cut = f" The first {figures.MAX_BARS} of {n_columns:,}." if n_columns > figures.MAX_BARS else ""
     st.caption(
@@ -105,25 +105,27 @@ def _importance(forest: Forest, diagnostics: Diagnostics) -> None:
     )
 
 
-def _settling(forest: Forest, diagnostics: Diagnostics) -> None:
-    chart(figures.settling(diagnostics), "settling", width=820)
+def _settling(analysis: Analysis) -> None:
+    ui.chart(figures.settling(analysis.get(stages.diagnostics)), "settling", width=820)
     st.caption(
         "How closely two separate sets of trees agree on which rows are alike (a correlation). The "
         "open point, for all the trees, is estimated from the two halves."
     )
 
 
-def _error(forest: Forest, diagnostics: Diagnostics) -> None:
+def _error(analysis: Analysis) -> None:
+    forest = analysis.get(stages.forest)
+    diagnostics = analysis.get(stages.diagnostics)
     left, right = st.columns(2, gap="large")
     with left:
-        chart(figures.error_by_forest(forest, diagnostics), "by forest")
+        ui.chart(figures.error_by_forest(forest, diagnostics), "by forest")
     with right:
-        chart(figures.error_by_trees(forest, diagnostics), "by trees")
+        ui.chart(figures.error_by_trees(forest, diagnostics), "by trees")
     st.caption("Out of bag means that each row is judged only by the trees grown without it.")
 
 
-def _confusion(forest: Forest, diagnostics: Diagnostics) -> None:
-    st.dataframe(diagnostics.confusion, width="content")
+def _confusion(analysis: Analysis) -> None:
+    st.dataframe(analysis.get(stages.diagnostics).confusion, width="content")
     st.caption(
         "Rows are the true values; columns are the votes of the trees grown without the row."
     )

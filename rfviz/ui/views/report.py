@@ -1,11 +1,11 @@
 """The Report page's choices and downloads."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import SECTIONS
@@ -18,34 +18,27 @@ from rfviz.present.report import report_html
 from rfviz.present.sections import methods
 from rfviz.present.workbook import fits_a_workbook, workbook_xlsx
 from rfviz.table.table import Source
-from rfviz.ui.blocks import show_blocks
-from rfviz.ui.session import workspace
-from rfviz.ui.widgets import Widget, bound, command, download, plain, sample_note, switch
 
-_REPORT, _SLIDES = "Report (HTML; prints to PDF)", "Slides (PowerPoint)"
+_REPORT = "Report (HTML; prints to PDF)"
+_SLIDES = "Slides (PowerPoint)"
 
 
-def _option(analysis: Analysis, widget: Widget, label: str, name: str, **more: Any) -> None:
+def _option(analysis: Analysis, widget: ui.Widget, label: str, name: str, **more: Any) -> None:
     def save(new: Any) -> None:
-        value: Any = tuple(new) if isinstance(new, list) else new
-        workspace().change(lambda a: a.with_report(**{name: value}))
+        ui.workspace().change(Analysis.with_report, **{name: new})
 
     shown = getattr(analysis.settings.report, name)
     if "options" in more:
         shown = [item for item in shown if item in more["options"]]
-    bound(widget, label, f"report {name}", shown, save, **more)
+    ui.bound(widget, label, f"report {name}", shown, save, **more)
 
 
 def options(analysis: Analysis) -> None:
     option = partial(_option, analysis)
     usual = Document(analysis, "page").default_title
     option(st.text_input, "Title", "title", placeholder=usual, max_chars=120)
-    option(
-        st.text_area,
-        "Your summary",
-        "summary",
-        placeholder="Optional: what this means, and what to do.",
-    )
+    hint = "Optional: what this means, and what to do."
+    option(st.text_area, "Your summary", "summary", placeholder=hint)
     with st.expander("Sections and charts", key="report sections open"):
         if note := outputs_of(analysis).sections_note:
             st.caption(note)
@@ -53,8 +46,7 @@ def options(analysis: Analysis) -> None:
             st.pills,
             "Sections",
             "sections",
-            options=list(SECTIONS),
-            format_func=SECTIONS.get,
+            options=SECTIONS,
             selection_mode="multi",
             help="The slides follow these too: they have all but the map, the key charts "
             "and the heatmap.",
@@ -64,34 +56,28 @@ def options(analysis: Analysis) -> None:
             st.multiselect,
             "Key charts",
             "columns",
-            options=list(analysis.get(stages.profiles).effects.index),
-            format_func=analysis.get(stages.labels).with_name,
+            options=ui.titled(analysis.get(stages.profiles).effects.index),
             placeholder="The most telling columns",
         )
 
 
 def with_or_without_names(
-    analysis: Analysis,
-    label: str,
-    ending: str,
-    build: Callable[[Analysis], bytes],
-    after: str = "",
-    **look: Any,
+    analysis: Analysis, label: str, ending: str, build: ui.Build, after: str = "", **look: Any
 ) -> None:
     """Offer a document, and ask at that moment whether it may name what it is about."""
 
     def built(named: bool, present: Analysis) -> bytes:
         return build(present.with_report(single_rows=named))
 
-    many = plain(outputs_of(analysis).things_to_name())
+    many = ui.plain(outputs_of(analysis).things_to_name())
     with st.popover(label, icon=":material/download:", width="stretch", **look):
         st.markdown(f"May its readers see the names of the {many}? A regulator needs them.")
         for words, named in (("Yes, name them", True), ("No, number them", False)):
-            download(words, ending, partial(built, named), after=after, key=f"{ending} {named}")
+            ui.download(words, ending, partial(built, named), after=after, key=f"{ending} {named}")
 
 
 def downloads(analysis: Analysis) -> None:
-    offer = partial(download, width="stretch")
+    offer = partial(ui.download, width="stretch")
     st.markdown("**To present**")
     if outputs_of(analysis).things_to_name():
         with_or_without_names(analysis, _REPORT, "report.html", report_html, type="primary")
@@ -100,7 +86,7 @@ def downloads(analysis: Analysis) -> None:
         _option(
             analysis,
             st.toggle,
-            plain(f"Name the {analysis.get(stages.noun).many}"),
+            ui.plain(f"Name the {analysis.get(stages.noun).many}"),
             "single_rows",
             help="Off: the report and slides hold no names, IDs or coordinates, not even on hover.",
         )
@@ -117,18 +103,16 @@ def downloads(analysis: Analysis) -> None:
         offer("Differences", "differences.csv", tables.differences_csv)
         offer("Map", "map.csv", tables.map_csv)
         offer("Proximities", "proximity.csv", tables.proximity_csv)
-    if sampled := sample_note(
-        analysis.get(stages.forest).fitted, analysis.get(stages.clustering).labels
-    ):
-        st.caption(f"Map and proximities: {sampled.lower()}")
+    if sampled := ui.sample_note(analysis.get(stages.forest).fitted, "Map and proximities: shows"):
+        st.caption(sampled)
 
 
 def repeating(analysis: Analysis) -> None:
     with st.expander("Methods, and the command that repeats this analysis"):
-        show_blocks(methods.steps(Document(analysis, "page")))
+        ui.show_blocks(methods.steps(Document(analysis, "page")))
         commands = command_lines(repeat_words(analysis))
-        shells = switch("shell", list(commands)) if len(commands) > 1 else next(iter(commands))
-        command(commands[shells], "copy the command")
+        shell = ui.switch("shell", commands) if len(commands) > 1 else next(iter(commands))
+        ui.command(commands[shell], "copy the command")
         if isinstance(source := analysis.data, Source):
             content = partial(bytes, source.content)
             st.download_button(

@@ -7,17 +7,14 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from rfviz import ui
 from rfviz.analysis.pipeline import Analysis
-from rfviz.errors import InputError
 from rfviz.fields.water import stages
 from rfviz.fields.water.choices import lines_in, settings_of, with_background, with_background_where
 from rfviz.fields.water.monitoring.choice import loads
 from rfviz.fields.water.monitoring.standards import Standards, as_lines, read_standards
 from rfviz.fields.water.report import Study, caveats, files
 from rfviz.table.filters import filter_values
-from rfviz.table.table import Source
-from rfviz.ui.session import workspace
-from rfviz.ui.widgets import bound, download, plain, remembered, switch
 
 _MOST_PILLS = 60
 _MOST_ASKED = 3
@@ -32,18 +29,18 @@ _DOWNLOADS = {
 
 def _naming_column(analysis: Analysis) -> str:
     """Return the column by which sites can be named as background, if there is one."""
-    return analysis.get(stages.visits).site or next(
-        iter(analysis.get(stages.selection).named("id")), ""
-    )
+    ids = analysis.get(stages.selection).named("id")
+    return analysis.get(stages.visits).site or next(iter(ids), "")
 
 
 def name_sites(study: Study, sites: Iterable[int]) -> None:
     """Make these sites the background. With none, it is marked or proposed again."""
-    column, samples = _naming_column(study.analysis), study.sites.samples
+    column = _naming_column(study.analysis)
+    samples = study.sites.samples
     rows = samples.rows[np.isin(samples.sites, list(sites))]
     values = tuple(dict.fromkeys(study.analysis.get(stages.table)[column].shown(rows)))
     where = {column: tuple(filter(None, values))} if any(values) else None
-    workspace().change(lambda analysis: with_background_where(analysis, where))
+    ui.workspace().change(with_background_where, where)
 
 
 def _named(study: Study) -> list[int]:
@@ -65,52 +62,41 @@ def joining(study: Study, sites: np.ndarray) -> None:
 
 
 def _site_picker(study: Study, key: str) -> None:
-    """The least loaded site comes first."""
+    """Offer the sites to name as background, the least loaded first."""
     order = np.argsort(loads(study.sites.levels), kind="stable").tolist()
     few = len(order) <= _MOST_PILLS
-    bound(
+    ui.bound(
         partial(st.pills, selection_mode="multi", wrap=True) if few else st.multiselect,
-        plain(f"Click the {study.noun.many} that are background. The least loaded come first."),
+        ui.plain(f"Click the {study.noun.many} that are background. The least loaded come first."),
         f"{key} {study.analysis.key(stages.samples)}",
         _named(study),
         partial(name_sites, study),
-        options=order,
-        format_func=lambda site: plain(study.names[site]) if few else study.names[site],
+        options={i: ui.plain(study.names[i]) if few else study.names[i] for i in order},
     )
 
 
 def questions(study: Study) -> None:
-    work, can_name = workspace(), bool(_naming_column(study.analysis))
+    can_name = bool(_naming_column(study.analysis))
     # It stays after the first click, so that more can be clicked.
     is_answering = str(st.session_state.get("touched")).startswith("asked background")
     if study.is_provisional or is_answering:
         with st.container(border=True):
             if study.is_provisional:
-                st.markdown(f":orange[:material/help:] {plain(caveats.background_question(study))}")
+                ui.flag(caveats.background_question(study), "help")
             if can_name:
                 _site_picker(study, "asked background")
             if can_name and study.is_provisional:
-                proposed = np.flatnonzero(study.sites.is_background)
-                st.button(
-                    "The proposed ones are right", on_click=name_sites, args=(study, proposed)
-                )
+                accept = partial(name_sites, study, np.flatnonzero(study.sites.is_background))
+                st.button("The proposed ones are right", on_click=accept)
     for names in caveats.similar_names(study)[:_MOST_ASKED]:
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
+        with ui.bar(border=True):
             listed = " and ".join(f"“{name}”" for name in names)
-            st.markdown(
-                f":orange[:material/help:] {plain(f'Are {listed} the same {study.noun.one}?')}"
-            )
-            for label, meant in (("Yes, join them", [names[0]] * len(names)), ("No", names)):
-                answers = {
-                    **settings_of(study.analysis).site_names,
-                    **dict(zip(names, meant, strict=True)),
-                }
-                st.button(
-                    label,
-                    key=f"{label} {names}",
-                    on_click=work.update,
-                    kwargs={"site_names": answers},
-                )
+            ui.flag(f"Are {listed} the same {study.noun.one}?", "help")
+            joined = dict.fromkeys(names, names[0])
+            for label, meant in (("Yes, join them", joined), ("No", {n: n for n in names})):
+                answers = {**settings_of(study.analysis).site_names, **meant}
+                save = partial(ui.workspace().update, site_names=answers)
+                st.button(label, key=f"{label} {names}", on_click=save)
 
 
 def controls(study: Study) -> None:
@@ -129,55 +115,47 @@ def downloads(study: Study, after: str = "") -> None:
         return files.content(name, Study(analysis, study.with_new_rows))
 
     for name in files.applying(study):
-        download(_DOWNLOADS[name], name, partial(build, name), after=after)
+        ui.download(_DOWNLOADS[name], name, partial(build, name), after=after)
 
 
 def _background(study: Study) -> None:
-    ways = (
-        {"By name": partial(_site_picker, key="background")}
-        if _naming_column(study.analysis)
-        else {}
-    )
-    others: dict[str, Callable[[Study], None]] = {
+    ways: dict[str, Callable[[Study], None]] = {
         "By a column": _by_column,
         "By cluster": _by_cluster,
     }
-    (ways | others)[switch("background way", [*ways, *others])](study)
+    if _naming_column(study.analysis):
+        ways = {"By name": partial(_site_picker, key="background"), **ways}
+    ways[ui.switch("background way", ways)](study)
     if study.analysis.get(stages.visits).date:
         _dates(study.analysis)
 
 
 def _by_column(study: Study) -> None:
-    table, where = study.analysis.get(stages.table), study.sites.background.choice.where
+    table = study.analysis.get(stages.table)
+    where = study.sites.background.choice.where
     names = [c.name for c in table.columns if c.kind == "category" or c.name in where]
     if not names:
         st.caption("The table has no column of categories.")
         return
-    name = remembered(
-        st.selectbox, "Column", "background column", next(iter(where), names[0]), options=names
-    )
-    bound(
-        st.multiselect,
+    start = next(iter(where), names[0])
+    name = ui.remembered(st.selectbox, "Column", "background column", start, options=names)
+    ui.select(
         "Its values that mean background",
         f"background values {name}",
-        list(where.get(name, ())),
-        lambda new: workspace().change(
-            lambda a: with_background_where(a, {name: tuple(new)} if new else {})
-        ),
-        options=list(dict.fromkeys([*filter_values(table[name]), *where.get(name, ())])),
+        where.get(name, ()),
+        lambda new: ui.workspace().change(with_background_where, {name: new} if new else {}),
+        filter_values(table[name]),
     )
 
 
 def _by_cluster(study: Study) -> None:
-    names = study.analysis.get(stages.names)
-    bound(
+    ui.bound(
         st.pills,
         "Clusters that are background, for as long as they stay the same",
         f"background {study.analysis.get(stages.clustering).fingerprint}",
-        list(study.sites.background.choice.clusters),
-        lambda new: workspace().change(lambda a: with_background(a, new)),
-        options=range(len(names)),
-        format_func=lambda i: plain(names[i]),
+        study.sites.background.choice.clusters,
+        partial(ui.workspace().change, with_background),
+        options=dict(enumerate(map(ui.plain, study.analysis.get(stages.names)))),
         selection_mode="multi",
         wrap=True,
     )
@@ -187,13 +165,12 @@ def _dates(analysis: Analysis) -> None:
     def save(end: int, day: date | None) -> None:
         dates = list(settings_of(analysis).background_dates)
         dates[end] = day.isoformat() if day else ""
-        workspace().update(background_dates=tuple(dates))
+        ui.workspace().update(background_dates=tuple(dates))
 
     labels = ("Only its samples from", "Up to")
-    for end, (place, day) in enumerate(
-        zip(st.columns(2), settings_of(analysis).background_dates, strict=True)
-    ):
-        bound(
+    for end, place in enumerate(st.columns(2)):
+        day = settings_of(analysis).background_dates[end]
+        ui.bound(
             partial(place.date_input, value=None),
             labels[end],
             f"background date {end}",
@@ -206,26 +183,20 @@ def _dates(analysis: Analysis) -> None:
 
 
 def _standards(analysis: Analysis) -> None:
-    table, work = analysis.get(stages.table), workspace()
+    table = analysis.get(stages.table)
+    work = ui.workspace()
 
-    def save(lines: Callable[[], Iterable[str]]) -> None:
-        try:
-            given = list(filter(str.strip, lines()))
-            found = read_standards(given, table.columns) if given else Standards()
-        except InputError as error:
-            work.refusal = str(error)
-            return
-        work.update(thresholds=found.highest, lower_thresholds=found.lowest)
-        work.notice = " ".join(found.notes)
+    def save(lines: Iterable[str]) -> None:
+        written = list(filter(str.strip, lines))
+        standards = read_standards(written, table.columns) if written else Standards()
+        work.update(thresholds=standards.highest, lower_thresholds=standards.lowest)
+        work.notice = " ".join(standards.notes)
         work.view.pop("standards typed", None)
 
     def typed() -> None:
         work.view["standards typed"] = st.session_state["standards"]  # kept if it is refused
-        save(st.session_state["standards"].splitlines)
-
-    def uploaded() -> None:
-        if file := st.session_state["standards file"]:
-            save(lambda: lines_in(Source(file.name, file.getvalue())))
+        with work.noting_refusal():
+            save(st.session_state["standards"].splitlines())
 
     present = as_lines(table, analysis.get(stages.standards))
     st.session_state["standards"] = work.view.get("standards typed", "\n".join(present))
@@ -237,9 +208,5 @@ def _standards(analysis: Analysis) -> None:
             placeholder="Analyte  limit  unit\nAnalyte  lowest-highest",
         )
         st.form_submit_button("Use these standards", on_click=typed)
-    st.file_uploader(
-        "Or a file of them",
-        ["csv", "txt", "xlsx", "xls", "ods"],
-        key="standards file",
-        on_change=uploaded,
-    )
+    types = ["csv", "txt", "xlsx", "xls", "ods"]
+    ui.upload("Or a file of them", types, "standards file", lambda source: save(lines_in(source)))

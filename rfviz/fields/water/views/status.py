@@ -2,15 +2,15 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.column_config import TextColumn
 
+from rfviz import ui
 from rfviz.fields.water import stages
 from rfviz.fields.water.figures import series
 from rfviz.fields.water.monitoring.sites import AFFECTED, BACKGROUND, CHECK, TOO_LITTLE
 from rfviz.fields.water.report import Study, caveats, grid
 from rfviz.fields.water.views import choosing
 from rfviz.table.table import Column
-from rfviz.ui.session import workspace
-from rfviz.ui.widgets import chart, plain
 
 _MOST_CELLS = 20_000  # Streamlit colours each one slowly
 _PREDICATES = {
@@ -23,41 +23,40 @@ _N_LEADING = 2  # columns before the analytes
 
 
 def view(study: Study) -> None:
-    found = grid.grid(study, _MOST_CELLS // len(study.sites.samples.columns))
-    _legend(study, found)  # above, where it leaves room for the grid's toolbar
-    site, j = _picked_cell(study, found)
+    shown = grid.grid(study, _MOST_CELLS // len(study.sites.samples.columns))
+    _legend(study, shown)  # above, where it leaves room for the grid's toolbar
+    site, j = _picked_cell(study, shown)
     left, right = st.columns([1, 2], gap="medium")
     with left:
         _about(study, site)
-    column = found.columns[j] if j >= 0 else _most_telling(study, found, site)
+    column = shown.columns[j] if j >= 0 else _most_telling(study, shown, site)
     with right:
-        chart(series.series(study.panel(site, column)), "series")
+        ui.chart(series.series(study.panel(site, column)), "series")
     st.caption(caveats.status_meaning(study))
 
 
-def _picked_cell(study: Study, found: grid.Grid) -> tuple[int, int]:
+def _picked_cell(study: Study, shown: grid.Grid) -> tuple[int, int]:
     """Draw the grid. Return the site that was clicked, and its analyte or a negative number."""
-    rows, view = found.cells.index, workspace().view
-    limits = zip(found.limits, found.columns, strict=True)
+    rows = shown.cells.index
+    view = ui.workspace().view
+    limits = zip(shown.limits, shown.columns, strict=True)
     kind = "Provisional" if study.is_provisional else "Background"
     heads = {f"{kind} limit": [f"{limit} {column.unit}" for limit, column in limits]}
-    heads |= {"Standard": found.standards} if any(found.standards) else {}
-    cells = pd.concat([pd.DataFrame(heads.values()), found.cells], ignore_index=True)
+    heads |= {"Standard": shown.standards} if any(shown.standards) else {}
+    cells = pd.concat([pd.DataFrame(heads.values()), shown.cells], ignore_index=True)
     cells = cells.rename(columns=str)
     cells.insert(0, "status", [""] * len(heads) + study.sites.statuses[rows].tolist())
     cells.insert(0, "site", [*heads, *study.names[rows]])
     styles = pd.DataFrame("", cells.index, cells.columns)
     styles.iloc[: len(heads)] = "background-color: rgba(140, 140, 140, 0.18)"
-    styles.iloc[len(heads) :, _N_LEADING:] = found.looks.map(grid.STYLES.get).to_numpy()
+    styles.iloc[len(heads) :, _N_LEADING:] = shown.looks.map(grid.STYLES.get).to_numpy()
     width = min(7 * int(cells["site"].str.len().max()) + 10, 260)
     titles = {
-        "site": st.column_config.TextColumn(study.noun.one.capitalize(), width=width, pinned=True),
-        "status": st.column_config.TextColumn("Status", width=105, pinned=True),
+        "site": TextColumn(study.noun.one.capitalize(), width=width, pinned=True),
+        "status": TextColumn("Status", width=105, pinned=True),
     }
-    for j, column in enumerate(found.columns):
-        titles[str(j)] = st.column_config.TextColumn(
-            study.sites.label(column.name), alignment="right"
-        )
+    for j, column in enumerate(shown.columns):
+        titles[str(j)] = TextColumn(study.sites.label(column.name), alignment="right")
     version = study.analysis.key(stages.next_sites if study.with_new_rows else stages.sites)
     event = st.dataframe(
         cells.style.apply(lambda _: styles, axis=None),
@@ -72,38 +71,34 @@ def _picked_cell(study: Study, found: grid.Grid) -> tuple[int, int]:
     # Kept by name, since a change of background sorts the grid anew.
     for row, title in event["selection"]["cells"]:
         if row >= len(heads):
-            analyte = found.columns[int(title)].name if title.isdigit() else ""
+            analyte = shown.columns[int(title)].name if title.isdigit() else ""
             view["site cell"] = study.names[rows[row - len(heads)]], analyte
     name, analyte = view.get("site cell", ("", ""))
     site = next((int(i) for i in rows if study.names[i] == name), int(rows[0]))
-    return site, next((j for j, c in enumerate(found.columns) if c.name == analyte), -1)
+    return site, next((j for j, c in enumerate(shown.columns) if c.name == analyte), -1)
 
 
-def _legend(study: Study, found: grid.Grid) -> None:
+def _legend(study: Study, shown: grid.Grid) -> None:
     parts = ["Click a latest result for its history."]
     for words, style in grid.legend(study):
         parts.append(f'<span style="{style}; padding: 1px 6px">{words}</span>')
-    parts.append(found.key)
-    if len(found.cells) < len(study.names):
-        parts.append(f"The {len(found.cells):,} most urgent are shown.")
+    parts.append(shown.key)
+    if len(shown.cells) < len(study.names):
+        parts.append(f"The {len(shown.cells):,} most urgent are shown.")
     st.html(f'<div style="font-size: 0.875rem">{" ".join(parts)}</div>')
 
 
-def _most_telling(study: Study, found: grid.Grid, site: int) -> Column:
-    merits = list(zip(found.marked.loc[site], found.cells.loc[site] != "", strict=True))
-    return next(iter(study.most_telling(site)), found.columns[merits.index(max(merits))])
+def _most_telling(study: Study, shown: grid.Grid, site: int) -> Column:
+    merits = list(zip(shown.marked.loc[site], shown.cells.loc[site] != "", strict=True))
+    return next(iter(study.most_telling(site)), shown.columns[merits.index(max(merits))])
 
 
 def _about(study: Study, site: int) -> None:
-    own = study.sites.table.loc[site]
-    st.markdown(f"**{plain(own['site'])}** {_PREDICATES[own['status']]}: {own['reason']}.")
-    titles = {
-        "free_product": "Free product",
-        "raised": "Raised",
-        "rising": "Rising",
-        "falling": "Falling",
-    }
-    lines = [f"{title}: {plain(own[key])}." for key, title in titles.items() if own.get(key)]
-    st.caption("  \n".join([f"Last measured on {own['date']}."] * bool(own["date"]) + lines))
+    facts = study.sites.table.loc[site]
+    st.markdown(f"**{ui.plain(facts['site'])}** {_PREDICATES[facts['status']]}: {facts['reason']}.")
+    lines = [f"Last measured on {facts['date']}."] if facts["date"] else []
+    for key in filter(facts.get, ("free_product", "raised", "rising", "falling")):
+        lines.append(f"{key.replace('_', ' ').capitalize()}: {ui.plain(facts[key])}.")
+    st.caption("  \n".join(lines))
     if not study.with_new_rows:
         choosing.one_site(study, site)

@@ -1,49 +1,130 @@
-"""What the reader decided about a file, and what it asks."""
+"""Getting a file in, what the reader decided about it, and what it asks."""
+
+from functools import partial
 
 import streamlit as st
 
-from rfviz import text
+from rfviz import text, ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.project import save_project
+from rfviz.analysis.settings import Settings
+from rfviz.table.examples import all_examples
 from rfviz.table.overview import PREVIEW_ROWS, odd_cells, preview
+from rfviz.table.reading import EXTENSIONS
 from rfviz.table.table import Source, Table
-from rfviz.ui.session import workspace
+from rfviz.ui.history import History
 from rfviz.ui.views.data import rereading
-from rfviz.ui.widgets import answer, bound, listed_notes, plain
+from rfviz.ui.workspace import MAX_EARLIER_FILES
+
+
+def chooser() -> None:
+    work = ui.workspace()
+    label = "Upload a table (CSV, Excel, Parquet, SPSS, Stata…), or an analysis saved as .rfviz"
+    ui.upload(label, [*EXTENSIONS, "rfviz"], "upload", work.offer)
+    st.markdown("Or try an example:")
+    examples = all_examples()
+    for column, example in zip(st.columns(len(examples), border=True), examples, strict=True):
+        column.button(
+            example.title,
+            width="stretch",
+            on_click=lambda e=example: work.offer(e.source(), Settings(roles=e.roles)),
+        )
+        column.caption(example.description)
+
+
+def other_files(table: Table) -> None:
+    work = ui.workspace()
+    for history in work.earlier[:1]:
+        _back_to(history)
+    key = f"another {id(table)} {id(work.offered)}"  # a new key closes it
+    with st.popover("Load another file", key=key), st.container(width=680):
+        chooser()
+        for history in work.earlier[1:]:
+            _back_to(history)
+
+
+def _back_to(history: History) -> None:
+    ui.quiet_button(
+        f"Back to {history.present.data.name}",
+        "arrow_back",
+        partial(ui.workspace().switch_to, history),
+        help="Its choices, clusters, names and notes are as you left them.",
+        key=f"back {id(history)}",  # so that a double click does not go there and back
+    )
+
+
+def _make_room(oldest: History, new: Source) -> None:
+    work = ui.workspace()
+    name = oldest.present.data.name
+    warning = (
+        f"rfviz keeps {MAX_EARLIER_FILES + 1} analyses open. To open {new.name}, it must close "
+        f"the one of {name}. Save that first if you will need it again."
+    )
+    st.warning(ui.plain(warning))
+    with st.container(horizontal=True):
+        ui.download(
+            ui.plain(f"Save the analysis of {name}"),
+            "analysis.rfviz",
+            lambda _: save_project(oldest.present),
+            after=name,
+            type="primary",
+        )
+        st.button("Close it and go on", on_click=work.close, args=(oldest,))
+        st.button("Cancel", key="keep all open", on_click=setattr, args=(work, "offered", None))
+
+
+def settle_offer() -> None:
+    """Read a newly offered file, or say why it was refused."""
+    work = ui.workspace()
+    if work.offered and (oldest := work.crowded_out):
+        _make_room(oldest, work.offered.source)
+        return
+    if work.offered and not work.offered.error:
+        with st.spinner(ui.plain(f"Reading {work.offered.source.name}…"), show_time=True):
+            work.try_offer()
+        st.rerun()  # the sidebar was drawn for the analysis before
+    if not work.offered:
+        return
+    kept = f" Your analysis of {work.analysis.data.name} is unchanged." if work.analysis else ""
+    st.error(ui.plain(f"{work.offered.error}{kept}"))
+    if not work.offered.is_project:
+        reading = rereading.Reading(None, work.offered.settings.read, work.retry, "refused ")
+        rereading.after_refusal(reading, work.offered.source, work.offered.needs_encoding)
+    st.button("Dismiss", on_click=setattr, args=(work, "offered", None))
 
 
 def _reading(analysis: Analysis) -> rereading.Reading:
-    return rereading.Reading(analysis.get(stages.table), analysis.settings.read, workspace().reread)
+    return rereading.Reading(
+        analysis.get(stages.table), analysis.settings.read, ui.workspace().reread
+    )
 
 
 def reshaping(analysis: Analysis) -> None:
-    """For a table whose rows are not its samples."""
-    table, work = analysis.get(stages.table), workspace()
+    """Offer to reshape a table whose rows are not its samples."""
+    table = analysis.get(stages.table)
+    work = ui.workspace()
     if table.suggested_pivot:
-        answer(
+        ui.answer(
             f"{table.name} looks like a lab export: {table.n_rows:,} results, one in each row.",
             "Clustering needs one row per sample. Check the columns below, then convert it.",
         )
         with st.container(border=True):
             rereading.pivot_step(_reading(analysis), table, work.decline_reshaping)
         return
-    answer(
+    ui.answer(
         f"{table.name} seems to have its samples in columns.",
         f"Its {table.n_rows:,} rows look like what was measured, such as genes or analytes. To "
         "find groups of samples, turn the table: only the samples' columns are kept.",
     )
     with st.container(horizontal=True):
-        st.button(
-            "Make one row per sample",
-            type="primary",
-            on_click=work.reread,
-            kwargs={"transpose": True},
-        )
+        turn = partial(work.reread, transpose=True)
+        st.button("Make one row per sample", type="primary", on_click=turn)
         st.button("Keep the rows as they are", on_click=work.decline_reshaping)
 
 
 def decisions(analysis: Analysis) -> None:
-    """All that was done on the analyst's behalf, a line each."""
+    """List all that was done on the analyst's behalf, a line each."""
     selection = analysis.get(stages.selection)
     lines = [
         *analysis.get(stages.table).notes,
@@ -55,26 +136,22 @@ def decisions(analysis: Analysis) -> None:
     ]
     if unused := analysis.get(stages.labels).of(selection.named("ignore")):
         lines.append(f"Not used at all: {text.listing(unused, 4)}. The table below says why.")
-    listed_notes(lines)
+    ui.listed_notes(lines)
 
 
 def doubts(analysis: Analysis) -> None:
-    """Where the file was ambiguous. Numbers such as -999 may be real, so they are only offered."""
+    """Ask where the file was ambiguous. A code such as -999 may be real, so it is only offered."""
     table = analysis.get(stages.table)
-    if table.doubts:
-        st.warning("  \n".join(map(plain, table.doubts)))
-    if table.guessed_encoding and isinstance(analysis.data, Source):
-        rereading.encoding_chooser(_reading(analysis), analysis.data)
-    rereading.split_question(_reading(analysis))
-    if not (found := {c.name: c.suspected_codes for c in table.columns if c.suspected_codes}):
-        return
-    known = analysis.settings.read.column_missing_codes
-    merged = {**known, **{name: (*known.get(name, ()), *codes) for name, codes in found.items()}}
-    listed = text.listing(dict.fromkeys(rereading.suspected_codes(table)))
-    st.button(
-        plain(f"Treat {listed} as missing in {text.count(len(found), 'column')}"),
-        on_click=lambda: workspace().reread(column_missing_codes=merged),
-    )
+    ui.warn(table.doubts)
+    rereading.questions(_reading(analysis), analysis.data)
+    if suspected := {c.name: c.suspected_codes for c in table.columns if c.suspected_codes}:
+        known = analysis.settings.read.column_missing_codes
+        added = {name: (*known.get(name, ()), *codes) for name, codes in suspected.items()}
+        listed = text.listing(dict.fromkeys(rereading.suspected_codes(table)))
+        st.button(
+            ui.plain(f"Treat {listed} as missing in {text.count(len(suspected), 'column')}"),
+            on_click=lambda: ui.workspace().reread(column_missing_codes={**known, **added}),
+        )
 
 
 def cells(table: Table) -> None:
@@ -85,25 +162,25 @@ def cells(table: Table) -> None:
     )
     if len(odd := odd_cells(table)):
         st.markdown("**Cells that give no exact value.** The filled table keeps them as they are:")
-        st.dataframe(odd, hide_index=True, width="content")
+        ui.table(odd, width="content")
 
 
 def overrides(analysis: Analysis) -> None:
     rereading.controls(_reading(analysis))
-    if (table := analysis.get(stages.table)).suggested_pivot and not workspace().awaits_reshaping:
+    if (
+        table := analysis.get(stages.table)
+    ).suggested_pivot and not ui.workspace().awaits_reshaping:
         rereading.pivot_step(_reading(analysis), table)
 
 
 def sheet_chooser(table: Table) -> None:
     if len(table.sheets) > 1:
-        bound(
-            st.selectbox,
+        ui.select(
             "Sheet",
             "sheet",
             table.decided.sheet,
-            lambda sheet: workspace().reread(sheet=sheet),
-            options=table.sheets,
-            format_func="Sheet: {}".format,
+            lambda sheet: ui.workspace().reread(sheet=sheet),
+            {sheet: f"Sheet: {sheet}" for sheet in table.sheets},
             label_visibility="collapsed",
             width=320,
         )

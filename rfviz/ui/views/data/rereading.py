@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Any, get_args
 
 import streamlit as st
 
-from rfviz import text
+from rfviz import text, ui
 from rfviz.table.options import Pivot, ReadOptions, by_field
 from rfviz.table.reading.delimited import LIKELY_ENCODINGS, encoding_previews
 from rfviz.table.reading.formats import content_of
 from rfviz.table.reading.missing_codes import split_codes
 from rfviz.table.table import Source, Table
-from rfviz.ui.widgets import bound, plain, remembered
 
 SEPARATORS = {
     ",": "Comma",
@@ -21,6 +22,15 @@ SEPARATORS = {
     "|": "Bar",
     "space": "Space",
     "spaces": "Aligned with spaces",
+}
+DECIMAL_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+DAY_FIRST = {True: "1 February", False: "January 2"}
+PIVOT_COLUMNS = {
+    "names": "Analyte",
+    "values": "Result",
+    "units": "Unit",
+    "flags": "Non-detect flag",
+    "limits": "Detection limit",
 }
 
 
@@ -33,156 +43,103 @@ class Reading:
     change: Callable[..., None]
     prefix: str = ""  # of its widgets' keys
 
-
-def encoding_chooser(reading: Reading, source: Source) -> None:
-    """No detector can tell code pages apart in a short table, but a person can at a glance."""
-    found = encoding_previews(content_of(source))
-    if not found:
-        return
-    st.markdown("**Which of these reads correctly?**")
-    with st.container(horizontal=True):
-        for encoding, words in found.items():
-            st.button(
-                plain(words),
-                key=f"{reading.prefix}as {encoding}",
-                help=LIKELY_ENCODINGS[encoding],
-                on_click=reading.change,
-                kwargs={"encoding": encoding},
-            )
+    def button(self, label: str, key: str, about: str | None = None, **changes: Any) -> None:
+        """Offer to read the file with these changes."""
+        change = partial(self.change, **changes)
+        st.button(ui.plain(label), key=self.prefix + key, help=about, on_click=change)
 
 
-def split_question(reading: Reading) -> None:
-    """Answers the doubt on whether repeated results are different things."""
+def _encoding_question(reading: Reading, source: Source) -> None:
+    """Ask which encoding is right. In a short table no detector can tell, but a person can."""
+    if previews := encoding_previews(content_of(source)):
+        st.markdown("**Which of these reads correctly?**")
+        with st.container(horizontal=True):
+            for name, words in previews.items():
+                reading.button(words, f"as {name}", LIKELY_ENCODINGS[name], encoding=name)
+
+
+def after_refusal(reading: Reading, source: Source, needs_encoding: bool) -> None:
+    if needs_encoding:
+        _encoding_question(reading, source)
+    with st.expander("Try reading it another way"):
+        controls(reading)
+
+
+def questions(reading: Reading, source: Source | Table) -> None:
+    """Ask about a guessed encoding, and whether repeated results are different things."""
     table = reading.table
-    if not (table and table.unclear_splits and (pivot := table.decided.pivot)):
-        return
-    unclear, clear = (
-        table.unclear_splits,
-        [n for n in table.split_by if n not in table.unclear_splits],
-    )
-    with st.container(horizontal=True):
-        for label, splits in (
-            (f"Different things: keep them apart by {text.listing(unclear)}", (*clear, *unclear)),
-            ("Repeats of one thing: combine them", tuple(clear)),
-        ):
-            changed = {"pivot": replace(pivot, splits=splits)}
-            st.button(
-                plain(label), key=reading.prefix + label, on_click=reading.change, kwargs=changed
-            )
+    assert table
+    if table.guessed_encoding and isinstance(source, Source):
+        _encoding_question(reading, source)
+    if (unclear := table.unclear_splits) and (pivot := table.decided.pivot):
+        clear = tuple(name for name in table.split_by if name not in unclear)
+        with st.container(horizontal=True):
+            label = f"Different things: keep them apart by {text.listing(unclear)}"
+            reading.button(label, "apart", pivot=replace(pivot, splits=(*clear, *unclear)))
+            label = "Repeats of one thing: combine them"
+            reading.button(label, "combine", pivot=replace(pivot, splits=clear))
 
 
 def controls(reading: Reading) -> None:
-    """Shows what the reader decided. A refused file has no table, so shows them all."""
-    table, options, read_with, prefix = (
-        reading.table,
-        reading.options,
-        reading.change,
-        reading.prefix,
-    )
+    """Show what the reader decided, to be changed. A refused file gets every control."""
+    table = reading.table
+    options = reading.options
     decided = table.decided if table else options
 
-    def control(widget: Any, label: str, name: str, **more: Any) -> None:
-        current = getattr(options, name)
-        shown = getattr(decided, name) if current is None else current
-        if table and shown is None:
-            return  # it does not apply to this kind of file
-        if "options" in more:
-            more["options"] = list(
-                dict.fromkeys([*more["options"], *([] if shown is None else [shown])])
-            )
-        bound(
-            widget,
-            label,
-            prefix + name,
-            shown,
-            lambda new: read_with(**{name: new}),
-            width=190,
-            placeholder="Automatic",
-            **more,
-        )
+    def control(widget: ui.Widget, label: str, name: str, **look: Any) -> None:
+        def save(new: Any) -> None:
+            reading.change(**{name: new})
 
+        chosen = getattr(options, name)
+        shown = getattr(decided, name) if chosen is None else chosen
+        if shown is not None or not table:  # or it does not apply to this kind of file
+            key = reading.prefix + name
+            ui.bound(widget, label, key, shown, save, width=190, placeholder="Automatic", **look)
+
+    choice = partial(control, st.selectbox)
+    count = partial(control, st.number_input, min_value=0)
     with st.container(horizontal=True):
         if not table:
-            bound(
+            ui.bound(
                 st.text_input,
                 "Sheet",
-                f"{prefix}sheet name",
+                f"{reading.prefix}sheet name",
                 options.sheet or "",
-                lambda new: read_with(sheet=new or None),
+                lambda new: reading.change(sheet=new or None),
                 width=190,
             )
-        control(
-            st.selectbox,
-            "Separator",
-            "separator",
-            options=SEPARATORS,
-            format_func=lambda s: SEPARATORS.get(s, s),
-            accept_new_options=True,
-        )
-        control(
-            st.selectbox,
+        choice("Separator", "separator", options=SEPARATORS, accept_new_options=True)
+        choice(
             "Text encoding",
             "encoding",
-            options=LIKELY_ENCODINGS,
-            format_func=lambda e: f"{e}, {LIKELY_ENCODINGS[e]}" if e in LIKELY_ENCODINGS else e,
+            options={name: f"{name}, {about}" for name, about in LIKELY_ENCODINGS.items()},
             accept_new_options=True,
             help="Change it if letters such as µ or é look wrong.",
         )
-        control(
-            st.selectbox,
-            "Decimal mark",
-            "decimal",
-            options=".,",
-            format_func={".": "Point: 1,234.5", ",": "Comma: 1.234,5"}.get,
-        )
-        control(
-            st.selectbox,
-            "01/02/2024 means",
-            "day_first",
-            options=(True, False),
-            format_func={True: "1 February", False: "January 2"}.get,
-        )
-        control(
-            st.number_input,
-            "Row with the names",
-            "header_row",
-            min_value=0,
-            help="0 if the columns have no names.",
-        )
-        control(
-            st.number_input,
-            "Rows of units or limits",
-            "rows_under_header",
-            min_value=0,
-            help="Directly under the names.",
-        )
-        control(st.number_input, "Rows of notes at the end", "footer_rows", min_value=0)
-    bound(
-        st.multiselect,
+        choice("Decimal mark", "decimal", options=DECIMAL_MARKS)
+        choice("01/02/2024 means", "day_first", options=DAY_FIRST)
+        count("Row with the names", "header_row", help="0 if the columns have no names.")
+        count("Rows of units or limits", "rows_under_header", help="Directly under the names.")
+        count("Rows of notes at the end", "footer_rows")
+    ui.select(
         "Codes that mean “missing” in every column",
-        f"{prefix}missing_codes",
-        list(options.missing_codes),
-        lambda new: read_with(
-            missing_codes=tuple(part for code in new for part in split_codes(code))
-        ),
-        options=list(dict.fromkeys([*options.missing_codes, *suspected_codes(table)])),
+        f"{reading.prefix}missing_codes",
+        options.missing_codes,
+        lambda new: reading.change(missing_codes=tuple(chain(*map(split_codes, new)))),
+        [*options.missing_codes, *suspected_codes(table)],
         accept_new_options=True,
         placeholder="Type a code, such as -999",
         width=400,
     )
-    bound(
+    ui.bound(
         st.toggle,
         "Samples are in columns (swap rows and columns)",
-        f"{prefix}transpose",
+        f"{reading.prefix}transpose",
         bool(decided.transpose),
-        lambda new: read_with(transpose=new),
+        lambda new: reading.change(transpose=new),
     )
     if options != ReadOptions():
-        st.button(
-            "Undo all my reading choices",
-            key=f"{prefix}undo reading",
-            on_click=lambda: read_with(**by_field(ReadOptions())),
-        )
+        reading.button("Undo all my reading choices", "undo reading", **by_field(ReadOptions()))
     if table and len(table.columns) > 2 and not table.suggested_pivot:
         label = "My file has one row per result, not per sample"
         with st.expander(label, expanded=bool(table.decided.pivot)):
@@ -195,52 +152,30 @@ def suspected_codes(table: Table | None) -> list[str]:
 
 def pivot_step(reading: Reading, table: Table, decline: Callable[[], None] | None = None) -> None:
     """Offer to pivot a table that has one row per result."""
-    prefix = reading.prefix
     if pivot := table.decided.pivot:
         st.button(
-            plain(f"Undo: one row per {text.listing(pivot.keys)}"),
+            ui.plain(f"Undo: one row per {text.listing(pivot.keys)}"),
             on_click=lambda: reading.change(pivot=None),
             disabled=not reading.options.pivot,
         )
         return
     names = list(table.by_name)
     start = table.suggested_pivot or Pivot(tuple(names[:1]), names[1], names[-1])
-    keys = remembered(
-        st.multiselect,
-        "A sample is named by",
-        f"{prefix}pivot keys",
-        list(start.keys),
-        options=names,
-    )
+    keys = ui.pick_several("A sample is named by", f"{reading.prefix}pivot keys", names, start.keys)
     chosen: dict[str, Any] = {}
-    fields = (
-        ("names", "Analyte"),
-        ("values", "Result"),
-        ("units", "Unit"),
-        ("flags", "Non-detect flag"),
-        ("limits", "Detection limit"),
-    )
-    *columns, last = st.columns(len(fields) + 1)
-    for column, (name, label) in zip(columns, fields, strict=True):
-        choices = names if name in ("names", "values") else [None, *names]
-        chosen[name] = remembered(
-            column.selectbox,
-            label,
-            f"{prefix}pivot {name}",
-            getattr(start, name),
-            options=choices,
-            format_func=lambda n: n or "None",
-            placeholder="None",
+    places = iter(st.columns(len(PIVOT_COLUMNS) + 1))
+
+    def choose(name: str, label: str, **look: Any) -> None:
+        key = f"{reading.prefix}pivot {name}"
+        chosen[name] = ui.remembered(
+            next(places).selectbox, label, key, getattr(start, name), **look
         )
+
+    for name, label in PIVOT_COLUMNS.items():
+        choices = names if name in ("names", "values") else [None, *names]
+        choose(name, label, options=choices, format_func=lambda n: n or "None", placeholder="None")
     repeats = get_args(Pivot.__annotations__["repeats"])
-    chosen["repeats"] = remembered(
-        last.selectbox,
-        "Of repeated results, keep",
-        f"{prefix}pivot repeats",
-        start.repeats,
-        options=repeats,
-        format_func="the {}".format,
-    )
+    choose("repeats", "Of repeated results, keep", options=repeats, format_func="the {}".format)
     limit_units = start.limit_units if chosen["limits"] == start.limits else None
     chosen_pivot = replace(start, keys=tuple(keys), limit_units=limit_units, **chosen)
     with st.container(horizontal=True):

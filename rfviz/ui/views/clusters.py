@@ -1,0 +1,314 @@
+"""The Clusters page's views: choosing the number of clusters, merging and checking them."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from rfviz import text, ui
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.settings import USUAL_MAX_K, most_compared
+from rfviz.analysis.staging import Stage
+from rfviz.assess import rivals
+from rfviz.assess.drivers import Driver
+from rfviz.assess.stability import DOUBTFUL, N_RESAMPLES, STABLE
+from rfviz.core.maps.layout import Map
+from rfviz.present import tables
+from rfviz.present.figures import choosing_k, clusters, maps
+from rfviz.present.wording import drivers as driver_words
+from rfviz.present.wording import stability
+from rfviz.present.wording.doubts import doubtful_table
+from rfviz.present.wording.method import clustering_notes, forest_notes
+from rfviz.table.selection import possible_responses
+from rfviz.ui.views import CONFIDENCE
+
+COSTS = {
+    "refined": "**Cost:** how much a cluster's rows resemble rows outside it. "
+    "Look for the number after which it jumps.",
+    "published": "**Cost:** how unlike its medoid the average row is. "
+    "It always falls; look for the number after which it flattens.",
+}
+MAPS = {"MDS map": stages.main_map, "Classical MDS": stages.mds, "UMAP": stages.umap_2d}
+AGREEMENT = "Agreement is the adjusted Rand index: 1 for the same groups, 0 for chance."
+
+
+def _map_stage() -> Stage[Map]:
+    return MAPS[ui.workspace().view.get("clusters map", "MDS map")]
+
+
+def _chosen_map(analysis: Analysis) -> Map:
+    """Return the map that was chosen, or the MDS map until that one is ready."""
+    return analysis.peek(_map_stage()) or analysis.get(stages.main_map)
+
+
+def _overview(analysis: Analysis) -> None:
+    """Draw the map, with the sizes as its legend."""
+    clustering = analysis.get(stages.clustering)
+    names = analysis.get(stages.names)
+    row_names = analysis.get(stages.row_names)
+    picture, legend = st.columns([3, 2], gap="large")
+    with picture:
+        ui.ready(_map_stage())
+        canvas = maps.Canvas.thinned(_chosen_map(analysis), clustering, row_names)
+        figure = maps.by_cluster(canvas, clustering, names, 320)
+        ui.chart(figure.update_layout(showlegend=False, margin_t=22), "map")
+    with legend:
+        overlaps = analysis.known_stability
+        remarks = []
+        for i, medoid in enumerate(row_names[clustering.medoids]):
+            size = analysis.get(stages.noun).count(clustering.sizes[i])
+            holds = "" if overlaps is None else f" · {stability.with_figure(overlaps[i])}"
+            remarks.append(
+                f"{size} ({text.percent(clustering.shares[i])}){holds} · medoid {medoid}"
+            )
+        ui.chart(clusters.sizes(clustering.shares, names, remarks), "sizes")
+        if overlaps is not None:
+            st.caption(stability.MEANING)
+        ui.warn(analysis.get(stages.filled_shares).notes)
+    with ui.bar():
+        ui.switch("clusters map", MAPS)
+        ui.notes(canvas.about, maps.MEDOIDS, ui.sample_note(canvas.layout.rows))
+    carried = analysis.get(stages.annotations).notes
+    ui.notes(*forest_notes(analysis.get(stages.forest)), *clustering_notes(clustering), *carried)
+
+
+def _over_k(analysis: Analysis, scores: pd.Series, title: str, own: float | None = None) -> None:
+    """Chart a score by number of clusters. Merged clusters are off the curve, at their `own`."""
+    clustering = analysis.get(stages.clustering)
+    is_merged = clustering.k < clustering.n_parts
+    figure = choosing_k.over_k(scores, title, None if is_merged else clustering.k)
+    if is_merged and own is not None:
+        choosing_k.mark_merged(figure, clustering.k, own)
+    ui.chart(figure, title)
+
+
+def choosing(analysis: Analysis) -> None:
+    _overview(analysis)
+    if not ui.ready(stages.scan, stages.silhouettes):
+        return
+    scan = analysis.get(stages.scan)
+    fitted = analysis.get(stages.forest).fitted
+    ui.chart(choosing_k.small_maps(_chosen_map(analysis), fitted, scan.labels), "small maps")
+    eigengap, silhouette, holds = st.columns(3, gap="medium")
+    with eigengap:
+        _over_k(analysis, pd.Series(analysis.get(stages.suggestion).eigengaps), "Eigengap")
+        st.caption(
+            "**Eigengap:** how much harder the rows are to cut once more. A peak marks a natural "
+            "number of groups."
+        )
+    with silhouette:
+        mean = analysis.get(stages.silhouettes).mean()
+        _over_k(analysis, scan.scores["silhouette"], "Mean silhouette", mean)
+        st.caption(
+            "**Silhouette:** how much nearer rows are to their own cluster than to the next. "
+            "Compare the values with each other only."
+        )
+    with holds.container(
+        height=choosing_k.SCORE_HEIGHT,
+        border=False,
+        horizontal_alignment="center",
+        vertical_alignment="center",
+    ):
+        if (overlaps := analysis.known_stability) is None or not analysis.has(stages.resamples):
+            st.caption("Not known yet.", width="content")
+        else:
+            weakest = analysis.get(stages.stability_by_k)
+            _over_k(analysis, weakest, "Least stable cluster", overlaps.min())
+    holds.caption(
+        "**Stability:** how much of the weakest cluster is found again on part of the rows. "
+        f"From {STABLE} it is stable."
+    )
+    with st.expander("How they split", key="splitting open", on_change="rerun") as splitting:
+        if splitting.open:
+            _splitting(analysis)
+
+
+def _splitting(analysis: Analysis) -> None:
+    scan = analysis.get(stages.scan)
+    flow, cost = st.columns([2, 1], gap="medium")
+    with flow:
+        ui.chart(choosing_k.flow(scan.labels), "flow")
+        st.caption(
+            "Real groups split cleanly as their number grows. Bands that cross mean that rows are "
+            "being reshuffled."
+        )
+    with cost:
+        _over_k(analysis, scan.scores["cost"], "Cost")
+        st.caption(COSTS[analysis.settings.method])
+        ui.setting(
+            st.number_input,
+            "Allow numbers of clusters up to",
+            "max_k",
+            min_value=min(
+                max(3, analysis.get(stages.parts).k), most_compared(analysis.settings.max_k)
+            ),
+            placeholder=f"No limit; {USUAL_MAX_K} are compared",
+        )
+
+
+def merging(analysis: Analysis) -> None:
+    clustering = analysis.get(stages.clustering)
+    names = dict(enumerate(analysis.get(stages.names)))
+    is_merged = clustering.k < clustering.n_parts
+    merge = partial(ui.workspace().change, Analysis.merged)
+    st.caption(
+        "A good check of a small number: ask for more clusters, merge those that belong "
+        "together, and see whether the same groups come back."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = f"merge {clustering.fingerprint}"
+        chosen = ui.pick_several("Clusters to merge", key, names, width=560)
+        st.button(
+            "Merge",
+            type="primary",
+            disabled=not 1 < len(chosen) < clustering.k,
+            on_click=lambda: merge([*clustering.parts_of_each, clustering.parts_of(chosen)]),
+        )
+        if is_merged:
+            st.button("Undo all merges", on_click=lambda: merge([]))
+    if is_merged and ui.ready(stages.direct):
+        direct = analysis.get(stages.direct)
+        st.markdown(
+            f"**{text.count(direct.n_different, 'row')}** would be placed differently by asking "
+            f"for {clustering.k} clusters directly; {text.percent(direct.share_same)} are placed "
+            "alike."
+        )
+        _cross_table(analysis, direct)
+    _overview(analysis)
+
+
+def _cross_table(analysis: Analysis, agreement: rivals.Agreement) -> None:
+    names = analysis.get(stages.names)
+    counts = pd.DataFrame(agreement.counts, names, stability.group_names(agreement))
+    st.dataframe(counts, width="content")
+
+
+def holding(analysis: Analysis) -> None:
+    names = analysis.get(stages.names)
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Stability", anchor=False)
+        st.caption(
+            f"The forests are regrown {N_RESAMPLES} times on part of the rows, to see "
+            f"how much of each cluster is found again. From {STABLE} it is stable; "
+            f"under {DOUBTFUL}, do not build on it."
+        )
+        if (overlaps := analysis.known_stability) is not None:
+            ui.chart(clusters.stability(overlaps, names), "stability")
+        if analysis.get(stages.features).missing.any():
+            shares = map(text.percent, analysis.get(stages.filled_shares).shares)
+            listed = text.listing((f"{s} in cluster {i}" for i, s in enumerate(shares, 1)), 50)
+            st.caption(f"Values that were missing and filled in: {listed}.")
+    with right:
+        st.subheader("Silhouettes", anchor=False)
+        scored = analysis.get(stages.partitions).scored_rows
+        about = "Above zero, a row is nearer to its own cluster than to any other."
+        ui.notes(about, ui.sample_note(scored))
+        if ui.ready(stages.silhouettes):
+            labels = analysis.get(stages.clustering).fitted_labels[scored]
+            ui.chart(
+                clusters.silhouettes(analysis.get(stages.silhouettes), labels, names), "silhouettes"
+            )
+    st.subheader("Other methods", anchor=False)
+    _other_choices(analysis)
+
+
+def doubtful(analysis: Analysis) -> None:
+    if not ui.ready(stages.doubtful_rows):
+        return
+    doubts = analysis.get(stages.doubtful_rows)
+    clustering = analysis.get(stages.clustering)
+    names = analysis.get(stages.names)
+    row_names = analysis.get(stages.row_names)
+    counts = (
+        f"**Borderline: {doubts.borderline.sum():,}.** These rows fit another cluster almost as "
+        f"well. **Outliers: {doubts.outlying.sum():,}.** These are far from the rest of their own "
+        "cluster."
+    )
+    if n_on_fills := clustering.resting_on_fills.sum():
+        counts += (
+            f" **Resting on filled values: {n_on_fills:,}.** With other plausible values for the "
+            "missing ones, these would often be in another cluster."
+        )
+    st.markdown(counts)
+    if (table := doubtful_table(doubts, clustering, row_names, names)).empty:
+        return
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        canvas = maps.Canvas(_chosen_map(analysis), row_names)
+        figure = maps.with_doubts(canvas, clustering, names, doubts.borderline, doubts.outlying)
+        ui.chart(figure, "doubts")
+    with right:
+        listed = table.head(tables.MAX_LISTED)
+        ui.table(listed, placeholder="", column_config={"Confidence": ui.SHARE})
+        remote = "The higher an outlier's score, the more remote it is."
+        ui.notes(CONFIDENCE, remote if doubts.outlying.any() else "")
+        ui.download("Download this list", "doubtful_rows.csv", lambda _: tables.to_csv(table))
+
+
+def known_column(analysis: Analysis) -> None:
+    selection = analysis.get(stages.selection)
+    options = possible_responses(analysis.get(stages.table), selection, complete=False)
+    if not options:
+        st.caption("The table has no category to compare with.")
+        return
+    options.sort(key=lambda name: selection.roles[name] == "use")
+    name = ui.pick("Compare the clusters with", "known column", ui.titled(options), width=420)
+    column = analysis.column(name)
+    agreement = rivals.against_column(column, analysis.get(stages.clustering))
+    shaped = selection.roles[name] == "use" or name == analysis.settings.guide
+    caveat = f"{name} shaped the clusters, so agreement with it is no evidence." if shaped else ""
+    rows = "rows"
+    if n_missing := int(column.missing.sum()):
+        rows = f"{len(column.observed.values):,} rows that have a value"
+        caveat = f"This leaves out {text.count(n_missing, 'row')} where it is missing. {caveat}"
+    st.markdown(
+        f"**{text.percent(agreement.share_same).capitalize()}** of the {rows} are grouped alike. "
+        f"Agreement **{agreement.adjusted_rand:.2f}**. {ui.plain(caveat)}"
+    )
+    _cross_table(analysis, agreement)
+    st.caption(AGREEMENT)
+
+
+def _other_choices(analysis: Analysis) -> None:
+    st.caption(
+        "Would another choice change the answer? This tries another random seed, the other forest "
+        "method, another way of filling missing values, and two classical methods: k-means and "
+        f"Gower distance. {AGREEMENT}"
+    )
+    if not ui.on_request("Try other choices", stages.rivals):
+        return
+    compared = rivals.compare(analysis.get(stages.rivals), analysis.get(stages.clustering))
+    if not compared:
+        st.markdown("No other choice was tried with this many clusters.")
+        return
+    titles = {rival: stability.RIVALS[rival] for rival in compared}
+    lines = [
+        {
+            "Choice": titles[rival],
+            "Clusters are": stability.likeness(agreement),
+            "Rows placed alike": text.percent(agreement.share_same),
+            "Agreement": f"{agreement.adjusted_rand:.2f}",
+        }
+        for rival, agreement in compared.items()
+    ]
+    left, right = st.columns([5, 4], gap="large")
+    left.dataframe(lines)
+    with right:
+        _cross_table(analysis, compared[ui.pick("Row counts against", "rival", titles)])
+
+
+def drivers(analysis: Analysis) -> None:
+    """Show each thing that the clusters merely follow, with its remedy."""
+
+    def remedy(driver: Driver) -> None:
+        ui.workspace().change(Analysis.with_remedy, driver)
+        ui.workspace().reset_editor()
+        ui.find_clusters()
+
+    for driver in analysis.get(stages.drivers).found:
+        with ui.bar(wrap=False):
+            ui.flag(driver_words.sentence(driver, analysis.get(stages.labels)), width="stretch")
+            if button := driver_words.remedy(driver):
+                st.button(button, key=f"remedy {driver.kind}", on_click=remedy, args=(driver,))
