@@ -108,6 +108,28 @@ def test_a_lab_export_is_clustered_as_it_is_only_by_choice():
     assert "90 rows will be clustered on v0, v1, v2, v3 and v4" in converted.text
 
 
+def test_the_analyst_chooses_which_of_repeated_results_is_kept():
+    wide = groups()[0].drop(columns="kind").assign(Well=[f"W{i}" for i in range(90)])
+    long = wide.melt("Well", var_name="Analyte", value_name="Result")
+    dashboard = Dashboard(analyse(long)).open("Data")
+    repeats = dashboard.app.selectbox("pivot repeats")
+    assert repeats.options == ["the mean", "the max", "the first", "the last"]
+    repeats.set_value("max")
+    dashboard.settle().click("Make one row per sample")
+    assert dashboard.work.analysis.settings.read.pivot.repeats == "max"
+
+
+def test_a_choice_of_several_is_saved_and_can_be_emptied(finished):
+    dashboard = Dashboard(finished).open("Data", data_view="Rows", filter_column="kind")
+    for chosen, saved in ((["type a"], {"kind": ("type a",)}), ([], {})):
+        dashboard.app.multiselect("leave_out kind").set_value(chosen)
+        assert dashboard.settle().work.analysis.settings.leave_out == saved
+    dashboard.open("Profiles", profiles_view="Typing tool")
+    for chosen in (("v1", "v0"), ()):
+        dashboard.app.multiselect("typing_columns").set_value(list(chosen))
+        assert dashboard.settle().work.analysis.settings.typing_columns == chosen
+
+
 def test_an_analysis_replaced_by_another_file_can_be_gone_back_to(finished):
     dashboard = Dashboard(named := finished.annotated("names", 0, "Mine"))
     for name in ("wrong.csv", "also wrong.csv"):

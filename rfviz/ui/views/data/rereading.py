@@ -9,7 +9,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from rfviz import text, ui
-from rfviz.table.options import Pivot, ReadOptions, by_field
+from rfviz.table.options import Pivot, ReadOptions, Repeats, by_field
 from rfviz.table.reading.delimited import LIKELY_ENCODINGS, encoding_previews
 from rfviz.table.reading.formats import content_of
 from rfviz.table.reading.missing_codes import split_codes
@@ -174,7 +174,7 @@ def pivot_step(reading: Reading, table: Table, decline: Callable[[], None] | Non
     for name, label in PIVOT_COLUMNS.items():
         choices = names if name in ("names", "values") else [None, *names]
         choose(name, label, options=choices, format_func=lambda n: n or "None", placeholder="None")
-    repeats = get_args(Pivot.__annotations__["repeats"])
+    repeats = get_args(Repeats)
     choose("repeats", "Of repeated results, keep", options=repeats, format_func="the {}".format)
     limit_units = start.limit_units if chosen["limits"] == start.limits else None
     chosen_pivot = replace(start, keys=tuple(keys), limit_units=limit_units, **chosen)
