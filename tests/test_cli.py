@@ -270,7 +270,7 @@ def test_a_second_run_into_a_folder_in_use_is_refused(file, capsys):
 
 
 def test_a_folder_that_cannot_be_written_is_refused_before_the_work(file, capsys, monkeypatch):
-    monkeypatch.setattr("rfviz.analysis.stages.growing.grow", None)
+    monkeypatch.setattr("rfviz.analysis.stages.grouping.grow", None)
     assert main(["run", str(file), "--out", str(file / "results")]) == 2
     assert "Cannot write to the folder" in capsys.readouterr().err
 

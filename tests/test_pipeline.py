@@ -1,6 +1,7 @@
 import threading
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
-from typing import get_type_hints
+from dataclasses import make_dataclass
 
 import numpy as np
 import pytest
@@ -72,20 +73,24 @@ def test_every_setting_belongs_to_a_stage_and_every_need_exists(analysis):
     assert declared | passed_otherwise == set(analysis.choices)
 
 
-def test_a_stage_takes_each_setting_as_the_type_that_it_has():
-    kinds = get_type_hints(Settings)
-    for declared in STAGES.values():
-        for name in kinds.keys() & declared.inputs:
-            assert declared.compute.__annotations__[name] == kinds[name], (declared, name)
-
-
-def test_a_stage_that_takes_a_need_as_another_type_is_refused():
-    def mistaken(table: str) -> int:
-        return len(table)
-
-    with pytest.raises(TypeError, match="takes table as"):
-        staging.stage(mistaken)
+@pytest.mark.parametrize(
+    ("need", "kind"), [("table", str), ("n_trees", str), ("sums", Sequence[str]), ("rng", int)]
+)
+def test_a_stage_that_takes_a_need_as_another_type_is_refused(need, kind):
+    with pytest.raises(TypeError, match=f"takes {need} as"):
+        staging.stage(make_dataclass("mistaken", [(need, kind)]))
     assert "mistaken" not in STAGES
+
+
+def test_a_stage_that_needs_what_does_not_exist_is_refused():
+    with pytest.raises(KeyError, match="tabel"):
+        staging.stage(make_dataclass("mistaken", [("tabel", str)]))
+
+
+def test_every_stage_has_the_name_that_it_is_asked_for_by():
+    """The name also decides its random numbers."""
+    declared = {n: x for n in dir(stages) if isinstance(x := getattr(stages, n), staging.Stage)}
+    assert [name for name, stage in declared.items() if stage.name != name] == []
 
 
 def test_a_guided_forest_does_not_wait_for_the_evidence_of_groups():

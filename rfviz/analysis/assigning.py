@@ -7,25 +7,45 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
-from rfviz.assess.unusual import Fences, fences, resemble_nothing
+from rfviz.assess.description.profiles import effects
+from rfviz.assess.unusual import fences, resemble_nothing
 from rfviz.core.cluster.clustering import Clustering, merge_placement
 from rfviz.core.cluster.fill_doubt import FillDoubt
-from rfviz.core.cluster.space import Placement, Space
+from rfviz.core.cluster.partitions import PartitionsByK
+from rfviz.core.cluster.space import Placement
 from rfviz.core.impute.imputation import Imputation
 from rfviz.errors import InputError, UnmatchedError
 from rfviz.present.wording.doubts import range_seen
 from rfviz.present.wording.method import IMPUTER_NAMES, remark_notes
-from rfviz.table.features import Features, Variable, encode
+from rfviz.table.features import Features, encode
 from rfviz.table.matching import Matches, NewValues, conformed, encode_new, match_columns
 from rfviz.table.preparation.steps import Preparation
-from rfviz.table.selection import fewest_values
+from rfviz.table.selection import FLAT, Selection, fewest_values
 from rfviz.table.suspect_rows import SuspectRows
-from rfviz.table.table import BELOW, Table
+from rfviz.table.table import BELOW, Column, Table
 
 MOST_UNMATCHED = 0.25  # of all that separates the clusters
 MAX_NAMED = 5  # columns in one row's flag
-RESEMBLES_NOTHING = "resembles none of the original rows"
+
+# The sentences about new rows.
 TOO_FEW_VALUES = "too few values to assign"
+RESEMBLES_NOTHING = "resembles none of the original rows"
+FILLED = "Filled {} with {}, learned from the original rows."
+UNSEEN_LEVELS = "Levels not seen before were treated as missing: {}."
+ABSENT = "Absent, so filled in from the other columns: {}."
+UNCONFIRMED = "Not matched until you confirm it: {}."
+BATCH_LABEL = (
+    "{} is now {}, and was always {}. It is taken for a label of the batch, so no row is flagged "
+    "for it."
+)
+UNMATCHED = (
+    "No result is given while columns that separate the clusters are unmatched: {}. {}Match each, "
+    "or mark it as absent."
+)
+LACKS_MOST = (
+    "The new table lacks {:,} of the {:,} columns that shaped the clusters: {}. Match the renamed "
+    "ones, or check that it is the right file and sheet."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +65,13 @@ class Assignment(Placement):
 
     @property
     def flagged(self) -> np.ndarray:
-        """Among `rows`."""
+        """Whether each of `rows` is unusual."""
         return self.unusual[self.rows] != ""
 
     @property
     def finding(self) -> str:
-        n_rows, n_flagged = len(self.rows), int(self.flagged.sum())
+        n_rows = len(self.rows)
+        n_flagged = int(self.flagged.sum())
         rows = text.count(self.table.n_rows, "new row")
         if n_rows < self.table.n_rows:
             rows = f"{n_rows:,} of the {rows}"
@@ -72,68 +93,51 @@ class Assignment(Placement):
         )
 
 
-@dataclass(frozen=True, eq=False)
 class Assigner:
     """All that new rows need of an analysis. Each row's cluster depends on that row alone."""
 
-    imputation: Imputation[Features]
-    watched: tuple[Variable, ...]  # the columns in use, then those left out for never varying
-    shaping: list[str]  # the names of those that the forests see
-    other_names: tuple[str, ...]
-    batch_labels: dict[int, float]  # by position among the watched, the value they always had
-    fences: Fences
-    space: Space
-    clustering: Clustering
-    doubt: FillDoubt
-    preparation: Preparation
-    wanted: tuple[Variable, ...]  # from a new file: the watched, and what they are prepared from
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         table: Table,
-        watched: Features,
-        shaping: list[str],
-        imputation: Imputation[Features],
-        space: Space,
-        clustering: Clustering,
-        doubt: FillDoubt,
+        selection: Selection,
         preparation: Preparation,
-    ) -> "Assigner":
-        summed = [name for own in preparation.sums for name in own.columns]
+        features: Features,
+        shaping: Features,
+        imputation: Imputation[Features],
+        partitions: PartitionsByK,
+        clustering: Clustering,
+        fill_doubt: FillDoubt,
+    ) -> None:
+        self.preparation = preparation
+        self.shaping = shaping.names
+        self.imputation = imputation
+        self.space = partitions.space
+        self.clustering = clustering
+        self.fill_doubt = fill_doubt
+        # In a column that was left out for never varying, another value would be news.
+        flat = encode([table[name] for name in selection.because(*FLAT)], selection.rows)
+        watched = features.beside(flat.columns(flat.n_observed > 0))
+        self.watched = watched.variables
+        self.fences = fences(watched, clustering.labels, clustering.k)
+        self.batch_labels = _batch_labels(watched)
+        # A new file should have the watched columns, or those that they are prepared from.
+        summed = [name for one in preparation.sums for name in one.columns]
         names = [s for name in (*watched.names, *summed) for s in preparation.sources(name)]
         names = list(filter(None, dict.fromkeys([*names, preparation.batch_column])))
         known = {variable.name: variable for variable in watched.variables}
         more = encode([table[name] for name in names if name not in known], np.arange(table.n_rows))
         known |= {variable.name: variable for variable in more.variables}
-        wanted, others = (
-            tuple(known[name] for name in names),
-            tuple(table.by_name.keys() - set(names)),
-        )
-        limits = fences(watched, clustering.labels, clustering.k)
-        batches = _batch_labels(watched)
-        return cls(
-            imputation,
-            watched.variables,
-            shaping,
-            others,
-            batches,
-            limits,
-            space,
-            clustering,
-            doubt,
-            preparation,
-            wanted,
-        )
+        self.wanted = tuple(known[name] for name in names)
+        self.other_names = tuple(table.by_name.keys() - set(names))
 
     def match(self, table: Table, chosen: Mapping[str, str]) -> Matches:
-        """`chosen` maps a fitted column to the new table's, or to "" for none."""
+        """Match the columns. `chosen` maps a fitted one to the new table's, or to "" for none."""
         return match_columns(self.wanted, table, chosen, self.other_names)
 
-    def check_key_columns(
-        self, table: Table, matches: Matches, weights: Mapping[str, float]
-    ) -> None:
-        """`weights` say how much each column in use separates the clusters."""
+    def check_key_columns(self, table: Table, matches: Matches, features: Features) -> None:
+        """Refuse a table that lacks those of the `features` which separate the clusters most."""
+        sizes = (effects(features, self.clustering.labels, self.clustering.k) ** 2).mean(axis=1)
+        weights = dict(zip(features.names, sizes, strict=True))
         settled = {*matches.found, *matches.confirmed}
         unmatched = [n for n in weights if not settled.issuperset(self.preparation.sources(n))]
         taken = {*matches.found.values(), *self.other_names}
@@ -141,53 +145,44 @@ class Assigner:
         key = [name for name in unmatched if weights[name] >= max(weights.values()) / 2]
         is_much = sum(weights[name] for name in unmatched) > MOST_UNMATCHED * sum(weights.values())
         if (key and may_be_renamed) or is_much:
-            guesses = [f"“{theirs}” may be “{ours}”. " for ours, theirs in matches.proposed.items()]
-            raise UnmatchedError(
-                "No result is given while columns that separate the clusters are unmatched: "
-                f"{text.listing(key or unmatched)}. {''.join(guesses[:5])}Match each, or "
-                "mark it as absent."
-            )
+            guesses = "".join(f"{guess}. " for guess in _guesses(matches)[:5])
+            raise UnmatchedError(UNMATCHED.format(text.listing(key or unmatched), guesses))
 
-    def assign(self, table: Table, matches: Matches, odd: Sequence[SuspectRows] = ()) -> Assignment:
-        """The `odd` rows get no cluster."""
+    def assign(
+        self, table: Table, matches: Matches, suspect: Sequence[SuspectRows] = ()
+    ) -> Assignment:
+        """Give each row a cluster, but for the `suspect` ones and those with too few values."""
         columns, matched = conformed(self.wanted, table, matches)
         columns, unprepared = self.preparation.applied(columns, table.n_rows)
-        new = encode_new(self.watched, columns, table.n_rows)
+        new, notes = self._without_batch_labels(encode_new(self.watched, columns, table.n_rows))
+        mismatches = (*matched, *unprepared, *self._mismatches(new, matches))
+
         used = self.imputation.observed
         shapes = np.isin(used.names, self.shaping)
-        new, notes = self._without_batch_labels(new)
-        mismatches = (
-            *matched,
-            *unprepared,
-            *self._unseen_notes(new),
-            *self._absence_notes(new, matches),
-        )
-
-        values = new.values[:, : len(shapes)]
         present = sum(~c.missing for j, c in new.columns.items() if j < len(shapes))
         rows = np.flatnonzero(present >= fewest_values((~used.missing).sum(axis=1), len(shapes)))
         unusual = np.full(table.n_rows, TOO_FEW_VALUES, dtype=object)
         if len(rows) < table.n_rows:
             notes.append(f"{text.count(table.n_rows - len(rows), 'row')} had {TOO_FEW_VALUES}.")
-        for found in odd:
-            rows, unusual[found.rows] = np.setdiff1d(rows, found.rows), found.remark
-            notes += [f"Left out {found.in_words}."] if len(found.rows) else []
+        for kind in suspect:
+            rows = np.setdiff1d(rows, kind.rows)
+            unusual[kind.rows] = kind.remark
+            notes += [f"Left out {kind.in_words}."] if len(kind.rows) else []
         notes += self.preparation.adjustment.notes
-        if not len(rows):
-            empty = np.empty((0, self.clustering.k))
-            return Assignment(
-                rows, empty, table, rows, values[rows][:, shapes], unusual, mismatches, tuple(notes)
-            )
-        if n_missing := int(np.isnan(values[rows][:, shapes]).sum()):
-            notes.append(
-                f"Filled {text.count(n_missing, 'gap')} with "
-                f"{IMPUTER_NAMES[self.imputation.imputer]}, learned from the original rows."
-            )
-        filled = self.imputation.fill(values[rows])[:, shapes]
-        placed = self.space.place(self.clustering.partition, self.space.locate(filled))
-        placed = merge_placement(placed, self.clustering.merged_into)
-        placed = self.doubt.applied(placed, filled, np.isnan(values[rows][:, shapes]))
-        unusual[rows] = self._flags(new, rows, placed.labels, filled)
+
+        values = new.values[rows, : len(shapes)]
+        missing = np.isnan(values[:, shapes])
+        if n_missing := int(missing.sum()):
+            imputer = IMPUTER_NAMES[self.imputation.imputer]
+            notes.append(FILLED.format(text.count(n_missing, "missing value"), imputer))
+        filled = (self.imputation.fill(values) if len(rows) else values)[:, shapes]
+        placed = Placement(rows, np.empty((0, self.clustering.k)))
+        if len(rows):
+            placed = self.space.place(self.clustering.partition, self.space.locate(filled))
+            placed = merge_placement(placed, self.clustering.merged_into)
+            placed = self.fill_doubt.applied(placed, filled, missing)
+            unusual[rows] = self._flags(new, rows, placed.labels, filled)
+            notes += remark_notes(placed)
         return Assignment(
             placed.labels,
             placed.probabilities,
@@ -196,89 +191,70 @@ class Assigner:
             filled,
             unusual,
             mismatches,
-            (*notes, *remark_notes(placed)),
+            tuple(notes),
             on_fills=placed.on_fills,
         )
 
     def _without_batch_labels(self, new: NewValues) -> tuple[NewValues, list[str]]:
-        """A year or a round that changed for most rows is said once, and is no row's fault."""
-        values, unseen, notes = new.values.copy(), dict(new.unseen), []
+        """Reset a year or a round that changed for most rows. It is noted once, and flags none."""
+        new = replace(new, values=new.values.copy(), unseen=dict(new.unseen))
+        notes = []
         for j, usual in self.batch_labels.items():
             if (column := new.columns.get(j)) is None:
                 continue
-            changed = ~column.missing & (values[:, j] != usual)
+            changed = ~column.missing & (new.values[:, j] != usual)
             if 2 * changed.sum() > (~column.missing).sum():
-                values[:, j] = usual
-                unseen.pop(j, None)
-                now = text.listing(dict.fromkeys(column.shown(changed)), 3)
-                notes.append(
-                    f"{column.name} is now {now}, and was always {self.watched[j].exact(usual)}. "
-                    "It is taken for a label of the batch, so no row is flagged for it."
-                )
-        return replace(new, values=values, unseen=unseen), notes
+                new.values[:, j] = usual
+                new.unseen.pop(j, None)
+                now = _some_values(column, changed)
+                notes.append(BATCH_LABEL.format(column.name, now, self.watched[j].exact(usual)))
+        return new, notes
 
-    def _unseen_notes(self, new: NewValues) -> list[str]:
-        found = [
-            f"{text.listing(dict.fromkeys(new.columns[j].shown(rows)), 3)} in "
-            f"{self.watched[j].name}"
+    def _mismatches(self, new: NewValues, matches: Matches) -> list[str]:
+        """Return notes on new levels and absent columns. Refuse a table that lacks most columns."""
+        unseen = [
+            f"{_some_values(new.columns[j], rows)} in {self.watched[j].name}"
             for j, rows in new.unseen.items()
         ]
-        listed = f"Levels not seen before were treated as gaps: {text.listing(found, 5)}."
-        return [listed] if found else []
-
-    def _absence_notes(self, new: NewValues, matches: Matches) -> list[str]:
         present = {self.watched[j].name for j in new.columns}
         absent = [name for name in self.shaping if name not in present]
-        guesses = [f"“{theirs}” may be “{ours}”" for ours, theirs in matches.proposed.items()]
-        advice = [f"Not matched until you confirm it: {text.listing(guesses)}."] if guesses else []
+        advice = _listed(UNCONFIRMED, _guesses(matches), 6)
         if 2 * len(absent) > len(self.shaping):
-            lack = (
-                f"The new table lacks {len(absent):,} of the {len(self.shaping):,} columns that "
-                f"shaped the clusters: {text.listing(absent)}. Match the renamed ones, or check "
-                "that it is the right file and sheet."
-            )
+            lack = LACKS_MOST.format(len(absent), len(self.shaping), text.listing(absent))
             raise InputError(" ".join([lack, *advice]))
-        filled = [f"Absent, so filled in from the other columns: {text.listing(absent, 12)}."]
-        return [*(filled if absent else []), *advice]
+        return [*_listed(UNSEEN_LEVELS, unseen, 5), *_listed(ABSENT, absent, 12), *advice]
 
     def _flags(
         self, new: NewValues, rows: np.ndarray, labels: np.ndarray, filled: np.ndarray
     ) -> list[str]:
+        """Return why each row is unlike its cluster, or else an empty string."""
         reasons: list[list[str]] = [[] for _ in rows]
         values = new.values[rows]
         for j, column in new.columns.items():
             if not self.watched[j].levels and j not in self.batch_labels:
                 # Coding folds infinities, and all that is beyond a limit, into one value.
                 measured = np.where(column.censored[rows], np.nan, column.values[rows])
-                folded = (measured > np.maximum(values[:, j], 0)) | (
-                    measured < np.minimum(values[:, j], 0)
-                )
+                coded = values[:, j]
+                folded = (measured > np.maximum(coded, 0)) | (measured < np.minimum(coded, 0))
                 values[folded, j] = measured[folded]
         outside = self.fences.outside(values, labels)
         for j in np.flatnonzero(outside.any(axis=0)).tolist():
-            variable, column, hit = self.watched[j], new.columns[j], np.flatnonzero(outside[:, j])
-            for i, shown in zip(hit, column.shown(rows[hit]), strict=True):
+            hit = np.flatnonzero(outside[:, j])
+            for i, shown in zip(hit, new.columns[j].shown(rows[hit]), strict=True):
                 # "Less than" a high limit is no evidence of a high value.
-                is_limit = column.censored[rows[i]] == BELOW
+                is_limit = new.columns[j].censored[rows[i]] == BELOW
                 if not (is_limit and values[i, j] > self.fences.seen[1, labels[i], j]):
-                    usual = range_seen(self.fences, variable, labels[i], j)
-                    reasons[i].append(f"{variable.name} is {shown} ({usual})")
+                    usual = range_seen(self.fences, self.watched[j], labels[i], j)
+                    reasons[i].append(f"{self.watched[j].name} is {shown} ({usual})")
         for j, strange in new.unseen.items():
             hit = np.flatnonzero(strange[rows])
             for i, shown in zip(hit, new.columns[j].shown(rows[hit]), strict=True):
                 reasons[i].append(f"{self.watched[j].name} is “{shown}” (not seen before)")
-        remote = resemble_nothing(self.space.forest.data, filled)
-        flags = []
-        for found, is_remote in zip(reasons, remote, strict=True):
-            more = [f"and {len(found) - MAX_NAMED:,} more"] * (len(found) > MAX_NAMED)
-            flags.append(
-                "; ".join([*[RESEMBLES_NOTHING] * int(is_remote), *found[:MAX_NAMED], *more])
-            )
-        return flags
+        return list(map(_flag, reasons, resemble_nothing(self.space.forest.data, filled)))
 
 
 def _batch_labels(watched: Features) -> dict[int, float]:
-    """Columns with one value, unless it has a unit, or is a non-detect or a zero: an analyte."""
+    """Return each constant column's value, but for an analyte's: a zero, non-detect or amount."""
     low, high = np.fmin.reduce(watched.values), np.fmax.reduce(watched.values)
     return {
         j: float(low[j])
@@ -286,3 +262,21 @@ def _batch_labels(watched: Features) -> dict[int, float]:
         if low[j] == high[j]
         and (variable.levels or not (variable.unit or variable.floor or low[j] == 0))
     }
+
+
+def _flag(reasons: list[str], is_remote: bool) -> str:
+    remote = [RESEMBLES_NOTHING] if is_remote else []
+    more = [f"and {len(reasons) - MAX_NAMED:,} more"] if len(reasons) > MAX_NAMED else []
+    return "; ".join([*remote, *reasons[:MAX_NAMED], *more])
+
+
+def _guesses(matches: Matches) -> list[str]:
+    return [f"“{new}” may be “{fitted}”" for fitted, new in matches.proposed.items()]
+
+
+def _some_values(column: Column, rows: np.ndarray) -> str:
+    return text.listing(dict.fromkeys(column.shown(rows)), 3)
+
+
+def _listed(sentence: str, items: list[str], most: int) -> list[str]:
+    return [sentence.format(text.listing(items, most))] if items else []

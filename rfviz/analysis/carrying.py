@@ -9,7 +9,7 @@ from rfviz import text
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.statistics import cross_table
 from rfviz.errors import InputError
-from rfviz.table.options import Layout
+from rfviz.table.options import ByName, Layout
 from rfviz.table.selection import InUse
 
 PLAINLY_SAME = 0.8  # of the rows in either cluster are in both, counting rows that both runs had
@@ -33,11 +33,11 @@ class Membership:
         return self.fingerprint
 
     def added_to(self, earlier: Sequence["Membership"]) -> tuple["Membership", ...]:
-        """The latest comes first."""
+        """Return the earlier memberships with this one, the latest, at their head."""
         return (self, *(other for other in earlier if other.fingerprint != self.fingerprint))
 
     def counterparts(self, earlier: "Membership") -> dict[int, int]:
-        """For each of our clusters that has one, the earlier cluster that is plainly the same."""
+        """Return, for each cluster that has one, the earlier cluster that is plainly the same."""
         _, ours, theirs = np.intersect1d(self.file_rows, earlier.file_rows, return_indices=True)
         if not (len(ours) and self.layout.has_the_rows_of(earlier.layout)):
             return {}
@@ -65,10 +65,11 @@ def merge_plan(n_parts: int, sets: Sequence[Sequence[int]]) -> tuple[int, ...]:
 def carried_merges(
     parts: Membership, earlier: Sequence[Membership], merges: Mapping[str, tuple[int, ...]]
 ) -> tuple[int, ...] | None:
-    """The latest plan that was made for clusters which are all plainly these."""
+    """Return the latest plan that was made for clusters which are all plainly these."""
     n_parts = parts.labels.max() + 1
     for other in earlier:
-        plan, same = merges.get(other.fingerprint, ()), parts.counterparts(other)
+        plan = merges.get(other.fingerprint, ())
+        same = parts.counterparts(other)
         if len(plan) == len(same) == n_parts:
             targets = [plan[same[i]] for i in range(n_parts)]
             return tuple(list(dict.fromkeys(targets)).index(target) for target in targets)
@@ -85,21 +86,25 @@ class Annotations:
 
 
 def annotations_of(
-    present: Membership,
-    earlier: Sequence[Membership],
-    names: Mapping[str, tuple[str, ...]],
-    comments: Mapping[str, tuple[str, ...]],
+    in_use: InUse,
+    clustering: Clustering,
+    *,
+    names: ByName,
+    comments: ByName,
+    named_before: Sequence[Membership],
 ) -> Annotations:
-    """Those given to these very clusters, or else to the latest that were plainly the same."""
+    """Return what was written on these clusters, or else on the latest that were plainly them."""
 
     def written(about: Membership) -> list[tuple[str, str]]:
         blank = ("",) * (about.labels.max() + 1)
         texts = (given.get(about.fingerprint, blank) for given in (names, comments))
         return list(zip(*texts, strict=True))
 
-    entries, notes = written(present), []
-    if earlier and present.fingerprint not in {*names, *comments}:
-        for other in reversed(earlier):
+    present = Membership.of(clustering, in_use)
+    entries = written(present)
+    notes = []
+    if named_before and present.fingerprint not in {*names, *comments}:
+        for other in reversed(named_before):
             for ours, theirs in present.counterparts(other).items():
                 entries[ours] = written(other)[theirs]
         if carried := [str(i + 1) for i, entry in enumerate(entries) if any(entry)]:
@@ -109,7 +114,7 @@ def annotations_of(
                 f"{text.listing(carried, 12)}, which {'has' if one else 'have'} nearly the same "
                 "rows as before."
             )
-        if left := [entry for entry in written(earlier[0]) if any(entry) and entry not in entries]:
+        if left := [old for old in written(named_before[0]) if any(old) and old not in entries]:
             listed = text.listing(f"“{name}”" if name else "a note" for name, _ in left)
             notes.append(f"Kept with the earlier clusters, which have no match here: {listed}.")
     own_names, own_comments = zip(*entries, strict=True)

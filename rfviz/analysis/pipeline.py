@@ -14,11 +14,11 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from rfviz.analysis import costs, memory, stages
-from rfviz.analysis.carrying import Membership, merge_plan
-from rfviz.analysis.settings import Settings, most_compared
+from rfviz.analysis.carrying import Annotations, Membership, merge_plan
+from rfviz.analysis.settings import Settings
 from rfviz.analysis.staging import STAGES, Lazy, Shelf, Slot, Stage
 from rfviz.assess.drivers import Driver
-from rfviz.assess.scan import scanned_ks
+from rfviz.assess.structure.suggestion import scanned_ks
 from rfviz.core import progress
 from rfviz.core.parallel import threads
 from rfviz.errors import InputError
@@ -76,53 +76,53 @@ class Analysis:
         self.named_before: tuple[Membership, ...] = ()
         self.set_aside: Mapping[str, Any] = {}  # by setting, choices about columns that are gone
         self._shelf = Shelf()
-        self._cells: dict[Stage[Any], Slot] = {}
+        self._slots: dict[Stage[Any], Slot] = {}
+        self._choices: dict[str, Any] = {}
         for stage in sorted(results or (), key=list(STAGES.values()).index):
-            self._shelf.give(self._cell(stage), (results or {})[stage])
+            self._shelf.give(self._slot(stage), (results or {})[stage])
 
     @property
     def choices(self) -> dict[str, Any]:
         """All that stages can depend on, beside the data and each other."""
-        others = {
-            name: getattr(self, name) for name in ("new_rows", "merged_before", "named_before")
-        }
-        return (
-            by_field(self.settings.in_effect)
-            | others
-            | {"field_options": self.settings.field_options}
-        )
+        if not self._choices:
+            self._choices = by_field(self.settings.in_effect) | {
+                "field_options": self.settings.field_options,
+                "new_rows": self.new_rows,
+                "merged_before": self.merged_before,
+                "named_before": self.named_before,
+            }
+        return self._choices
 
-    def _cell(self, stage: Stage[Any]) -> Slot:
-        if stage not in self._cells:
-            choices = self.choices
-            inputs = [choices["seed" if n == "rng" else n] for n in stage.inputs if n != "data"]
+    def _slot(self, stage: Stage[Any]) -> Slot:
+        if stage not in self._slots:
+            inputs = [
+                self.choices["seed" if n == "rng" else n] for n in stage.inputs if n != "data"
+            ]
             inputs += [self.get(s) if s.by_result else self.key(s) for s in stage.upstream]
             key = hashlib.sha256(repr((stage, inputs)).encode()).hexdigest()
-            self._cells[stage] = self._shelf.cell(stage, key)
-        return self._cells[stage]
+            self._slots[stage] = self._shelf.slot(stage, key)
+        return self._slots[stage]
 
     def get(self, stage: Stage[Result]) -> Result:
-        """A stage's result, computing it and what it needs."""
-        cell = self._cell(stage)
-        with cell.lock:
-            if not cell.ready:
+        """Return a stage's result, computing it and what it needs."""
+        slot = self._slot(stage)
+        with slot.lock:
+            if not slot.ready:
                 with threads(self.n_jobs), refusals_in_words():
-                    cell.value = self._compute(stage)
-                cell.size = costs.bytes_held(self.peek(stages.as_read), self.settings)
-                self._shelf.keep(stage, cell, costs.room_for_undoing)
-                if cell.size > WORTH_GIVING_BACK:
+                    slot.value = self._compute(stage)
+                slot.size = costs.bytes_held(self.peek(stages.as_read), self.settings)
+                self._shelf.keep(stage, slot, costs.room_for_undoing)
+                if slot.size > WORTH_GIVING_BACK:
                     memory.give_back()
-        return cell.value
+        return slot.value
 
     def _compute(self, stage: Stage[Result]) -> Result:
-        needs = [
-            Lazy(partial(self.get, need), partial(self.has, need))
-            if need.name in stage.lazy
-            else self.get(need)
-            for need in stage.upstream
-        ]
         inputs = self.choices | {"data": self.data, "rng": stage.rng(self.settings.seed)}
-        return stage.compute(*needs, **{name: inputs[name] for name in stage.inputs})
+        needs = {name: inputs[name] for name in stage.inputs}
+        for need in stage.upstream:
+            lazy = Lazy(partial(self.get, need), partial(self.has, need))
+            needs[need.name] = lazy if need.name in stage.lazy else self.get(need)
+        return stage.compute(**needs)
 
     @contextmanager
     def meanwhile(self, *later: Stage[Any], gently: bool = False) -> Iterator[None]:
@@ -130,7 +130,8 @@ class Analysis:
 
         It is silent, and stops if the block fails. Its own failure shows when it is asked for.
         """
-        failed, beside = threading.Event(), copy(self)
+        failed = threading.Event()
+        beside = copy(self)
         if gently:  # on one thread, so that it lasts until the block's own work has idle cores
             beside.n_jobs = 1
 
@@ -153,24 +154,26 @@ class Analysis:
                 raise
 
     def has(self, stage: Stage[Any]) -> bool:
-        return self._cell(stage).ready
+        return self._slot(stage).ready
 
     def peek(self, stage: Stage[Result]) -> Result | None:
-        """A stage's result if it has been computed."""
-        return self._cell(stage).value if self.has(stage) else None
+        """Return a stage's result if it has been computed."""
+        return self._slot(stage).value if self.has(stage) else None
 
     def key(self, stage: Stage[Any]) -> str:
-        """Equal for two analyses of one table exactly when they share this stage's result."""
-        return self._cell(stage).key
+        """Return a key that two analyses of one table share exactly when they share the result."""
+        return self._slot(stage).key
 
     def forget_other_versions(self) -> None:
         """Free the results that were kept only for undoing a change."""
-        self._shelf.keep_only({self._cell(stage) for stage in list(STAGES.values())})
+        self._shelf.keep_only({self._slot(stage) for stage in list(STAGES.values())})
 
     def with_settings(self, **changes: Any) -> "Analysis":
-        """With no changes, a copy that keeps no result alive by itself."""
+        """Return a changed copy. Until it is used, it keeps no result alive by itself."""
         changed = copy(self)
-        changed.settings, changed._cells = replace(self.settings, **changes), {}
+        changed.settings = replace(self.settings, **changes)
+        changed._slots = {}
+        changed._choices = {}
         return changed
 
     def with_report(self, **changes: Any) -> "Analysis":
@@ -183,7 +186,7 @@ class Analysis:
         return self.with_settings(**{**driver.changes, "roles": roles, "drop_rows": tuple(dropped)})
 
     def with_new_rows(self, new_rows: NewRows) -> "Analysis":
-        """A copy whose assignment is of these rows. That the last file lacked a column is moot."""
+        """Return a copy that assigns these rows, forgetting which columns the last file lacked."""
         matches = {ours: theirs for ours, theirs in self.settings.matches.items() if theirs}
         changed = self.with_settings(matches=matches)
         changed.new_rows = new_rows
@@ -193,7 +196,7 @@ class Analysis:
         return self.with_settings(matches={**self.settings.matches, **matches})
 
     def merged(self, sets: Sequence[Sequence[int]]) -> "Analysis":
-        """With each set of PAM's clusters, counted from 0, made one. No sets undoes merging."""
+        """Return a copy in which each set of PAM's clusters, from 0, is one, and only those."""
         parts = Membership.of(self.get(stages.parts), self.get(stages.in_use))
         plan = merge_plan(self.get(stages.parts).k, sets)
         changed = self.with_settings(merges={**self.settings.merges, parts.fingerprint: plan})
@@ -203,54 +206,50 @@ class Analysis:
     def annotated(
         self, field: Literal["names", "comments"], cluster: int, words: str
     ) -> "Analysis":
-        """With a name or a comment for one of the present clusters, counted from 0."""
-        written, k = self.get(stages.annotations), self.get(stages.clustering).k
-        if not 0 <= cluster < k:
-            raise InputError(f"There is no cluster {cluster + 1}; they go from 1 to {k}.")
-        texts = {"names": list(written.names), "comments": list(written.comments)}
-        texts[field][cluster] = words.strip()
-        return self._written(texts["names"], texts["comments"])
+        """Return a copy with a name or a comment for one of the present clusters, from 0."""
+        written = self.get(stages.annotations)
+        texts = list(getattr(written, field))
+        if not 0 <= cluster < len(texts):
+            raise InputError(f"There is no cluster {cluster + 1}; they go from 1 to {len(texts)}.")
+        texts[cluster] = words.strip()
+        return self._with_annotations(replace(written, **{str(field): tuple(texts)}))
 
-    def _written(self, names: Sequence[str], comments: Sequence[str]) -> "Analysis":
+    def _with_annotations(self, written: Annotations) -> "Analysis":
         present = Membership.of(self.get(stages.clustering), self.get(stages.in_use))
         changed = self.with_settings(
-            names={**self.settings.names, present.fingerprint: tuple(names)},
-            comments={**self.settings.comments, present.fingerprint: tuple(comments)},
+            names={**self.settings.names, present.fingerprint: written.names},
+            comments={**self.settings.comments, present.fingerprint: written.comments},
         )
         changed.named_before = present.added_to(self.named_before)
         return changed
 
     def settled(self) -> "Analysis":
-        """With the merges, names and notes on show as these clusters' own, carried over or not."""
-        clustering, written = self.get(stages.clustering), self.get(stages.annotations)
-        merged = clustering.k < clustering.n_parts
-        settled = self.merged(clustering.parts_of_each) if merged else self
-        if any(written.names + written.comments):
-            return settled._written(written.names, written.comments)
-        return settled
+        """Return a copy in which carried merges, names and notes are these clusters' own."""
+        clustering = self.get(stages.clustering)
+        written = self.get(stages.annotations)
+        own = self.merged(clustering.parts_of_each) if clustering.k < clustering.n_parts else self
+        return own._with_annotations(written) if any(written.names + written.comments) else own
 
     @property
     def offered_ks(self) -> list[int]:
         """The numbers of clusters to choose among."""
-        scanned = scanned_ks(self.get(stages.forest), most_compared(self.settings.max_k))
+        scanned = scanned_ks(self.get(stages.forest), self.get(stages.compared_ks))
         suggested = self.get(stages.suggestion)
         return sorted({*scanned, suggested.k, *suggested.others, self.settings.n_clusters or 2})
 
     @property
     def known_stability(self) -> np.ndarray | None:
-        """Each cluster's, unless that would mean waiting for more forests."""
-        covered = self.get(stages.clustering).n_parts <= most_compared(self.settings.max_k)
+        """Each cluster's stability, unless that would mean waiting for more forests."""
+        covered = self.get(stages.clustering).n_parts in self.get(stages.compared_ks)
         quick = self.has(stages.resamples_at_k) or (covered and self.has(stages.resamples))
         return self.get(stages.stability) if quick else None
 
     def column(self, name: str) -> Reported:
-        """Any column's values in the rows in use, as people should see them."""
+        """Return any column's values in the rows in use, as people should see them."""
         return self.get(stages.reported)[name]
 
     def notes(self) -> list[str]:
-        """All that was decided or changed on the user's behalf, in the stages run so far."""
-        results = [
-            self.peek(stage) for stage in list(STAGES.values()) if stage not in NOTED_ELSEWHERE
-        ]
-        notes = [note for result in results for note in notes_on(result)]
+        """Return all that was decided or changed on the user's behalf, in the stages run so far."""
+        noted = [stage for stage in list(STAGES.values()) if stage not in NOTED_ELSEWHERE]
+        notes = [note for stage in noted for note in notes_on(self.peek(stage))]
         return list(dict.fromkeys([*self.get(stages.table).doubts, *notes]))

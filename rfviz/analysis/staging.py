@@ -1,7 +1,7 @@
 """Stages: results that are computed on demand, and keyed by everything that they depend on.
 
-A stage's parameters are its needs, as a pytest fixture's are. Those before the `*` name earlier
-stages. Those after it name settings, or one of the analysis's other inputs, such as `rng`.
+A stage's parameters are its needs, as a pytest fixture's are. Each names an earlier stage, or else
+a setting or another input of the analysis, such as `rng`. One after a `*` never names a stage.
 """
 
 import inspect
@@ -10,15 +10,18 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar, get_args, get_origin
+from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 from weakref import WeakValueDictionary
 
 import numpy as np
+
+from rfviz.analysis.settings import Settings
 
 Result = TypeVar("Result")
 
 ALWAYS_KEPT = 2  # per stage, however little memory there is: the present result and the one before
 _PENDING = object()
+_INPUT_TYPES = get_type_hints(Settings) | {"rng": np.random.Generator}
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Lazy(Generic[Result]):
 class Stage(Generic[Result]):
     name: str
     compute: Callable[..., Result]
+    result_type: Any
     upstream: tuple["Stage[Any]", ...]
     lazy: frozenset[str]  # the names of those of them that it receives as `Lazy`
     inputs: tuple[str, ...]
@@ -51,23 +55,36 @@ STAGES: dict[str, Stage[Any]] = {}  # each comes after those that it needs
 
 
 def stage(
-    compute: Callable[..., Result], *, by_result: bool = False, stream: str = ""
+    compute: Callable[..., Result], name: str = "", *, by_result: bool = False, stream: str = ""
 ) -> Stage[Result]:
-    """Declare a function as a stage of that name. A need of the wrong type is refused."""
-    name = compute.__name__
-    parameters = inspect.signature(compute).parameters.values()
+    """Declare a function or a class as a stage. A need of the wrong type is refused."""
+    name = name or compute.__name__
     if name in STAGES:
         raise TypeError(f"There is a stage named {name} already")
-    needs = {p.name: p.annotation for p in parameters if p.kind is not p.KEYWORD_ONLY}
-    lazy = frozenset(need for need, kind in needs.items() if get_origin(kind) is Lazy)
-    for need, kind in needs.items():
-        result = STAGES[need].compute.__annotations__["return"]
-        if result != (get_args(kind)[0] if need in lazy else kind):
-            raise TypeError(f"Stage {name} takes {need} as {kind}, but it is {result}")
-    inputs = tuple(p.name for p in parameters if p.name not in needs)
-    upstream = tuple(STAGES[need] for need in needs)
-    STAGES[name] = Stage(name, compute, upstream, lazy, inputs, by_result, stream or name)
+    signature = inspect.signature(compute, eval_str=True)
+    earlier: dict[str, Stage[Any]] = {}
+    lazy = frozenset(n for n, p in signature.parameters.items() if get_origin(p.annotation) is Lazy)
+    for need, parameter in signature.parameters.items():
+        wanted = get_args(parameter.annotation)[0] if need in lazy else parameter.annotation
+        offered = _INPUT_TYPES.get(need, wanted)
+        is_input = need in _INPUT_TYPES and need not in STAGES
+        if not (is_input or parameter.kind is parameter.KEYWORD_ONLY):
+            earlier[need] = STAGES[need]
+            offered = STAGES[need].result_type
+        if not _fits(offered, wanted):
+            raise TypeError(f"Stage {name} takes {need} as {wanted}, but it is {offered}")
+    upstream = tuple(earlier.values())
+    inputs = tuple(need for need in signature.parameters if need not in earlier)
+    result = compute if isinstance(compute, type) else signature.return_annotation
+    STAGES[name] = Stage(name, compute, result, upstream, lazy, inputs, by_result, stream or name)
     return STAGES[name]
+
+
+def _fits(offered: Any, wanted: Any) -> bool:
+    """Return whether the types are equal, or differ only as a tuple and a `Sequence` do."""
+    items = tuple(item for item in get_args(offered) if item is not ...)
+    is_alike = bool(items) and items == get_args(wanted)
+    return offered == wanted or (is_alike and issubclass(get_origin(offered), get_origin(wanted)))
 
 
 def stage_by_result(compute: Callable[..., Result]) -> Stage[Result]:
@@ -107,27 +124,27 @@ class Shelf:
         self._given: list[Slot] = []
         self._lock = threading.Lock()
 
-    def cell(self, owner: Stage[Any], key: str) -> Slot:
+    def slot(self, owner: Stage[Any], key: str) -> Slot:
         with self._lock:
             if key in (finished := self._finished.get(owner, OrderedDict())):
                 finished.move_to_end(key)
             return self._in_use.setdefault(key, Slot(key))
 
-    def give(self, cell: Slot, value: Any) -> None:
-        """A result from elsewhere is never dropped, since computing it again could change it."""
-        cell.value = value
-        self._given.append(cell)
+    def give(self, slot: Slot, value: Any) -> None:
+        """Keep a result from elsewhere for good, since computing it again could change it."""
+        slot.value = value
+        self._given.append(slot)
 
-    def keep(self, owner: Stage[Any], cell: Slot, room: Callable[[], int]) -> None:
+    def keep(self, owner: Stage[Any], slot: Slot, room: Callable[[], int]) -> None:
         """Drop the stage's least recently used results until the others fit in `room` bytes."""
         with self._lock:
             finished = self._finished.setdefault(owner, OrderedDict())
-            finished[cell.key] = cell
-            while len(finished) > ALWAYS_KEPT and sum(c.size for c in finished.values()) > room():
+            finished[slot.key] = slot
+            while len(finished) > ALWAYS_KEPT and sum(s.size for s in finished.values()) > room():
                 finished.popitem(last=False)
 
-    def keep_only(self, cells: Collection[Slot]) -> None:
+    def keep_only(self, slots: Collection[Slot]) -> None:
         with self._lock:
             for finished in self._finished.values():
-                for key in [key for key, cell in finished.items() if cell not in cells]:
+                for key in [key for key, slot in finished.items() if slot not in slots]:
                     del finished[key]

@@ -1,9 +1,11 @@
 """How good is the filling? Hide cells that are known, fill them, and compare."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from rfviz.core import progress
 from rfviz.core.impute.baseline import fill_typical
 from rfviz.core.impute.imputation import Imputation
 from rfviz.core.published import impute
@@ -51,7 +53,8 @@ def measure(
     guide = imputation.guide and imputation.guide.of_rows(rows)
     if guide and guide.column is not None:
         guide = replace(guide, column=int(present[: guide.column].sum()))
-    estimated = impute(masked, imputation.imputer, imputation.seed, guide).values
+    fill = partial(impute, masked, imputation.imputer, imputation.seed)
+    estimated = progress.each("Testing the filling on hidden values", fill, [guide])[0].values
     baseline = fill_typical(masked)
     result = {}
     for j in np.flatnonzero(hidden.any(axis=0)):

@@ -13,6 +13,7 @@ from rfviz.core.forest.task import FittedTrees, Task
 from rfviz.core.parallel import in_threads
 from rfviz.core.scaling import sample_rows
 from rfviz.core.statistics import cross_table
+from rfviz.table.features import Features
 from rfviz.table.selection import Response
 
 SETTLING_ROWS = 400
@@ -38,14 +39,12 @@ class Diagnostics:
 
 
 def diagnose(
-    forest: Forest, names: list[str], guide: Response | None, rng: np.random.Generator
+    forest: Forest, shaping: Features, guide_response: Response | None, rng: np.random.Generator
 ) -> Diagnostics:
-    if guide:
+    if guide := guide_response:
         counts = confusion_counts(forest)
-        confusion = pd.DataFrame(counts, guide.levels, guide.levels)
         error, chance = guide_errors(counts)
     else:
-        confusion = None
         error = float(forest.oob_curves[:, -1].mean())
         chance = 0.5
     return Diagnostics(
@@ -53,9 +52,9 @@ def diagnose(
         chance,
         beats_chance(error, chance, len(forest.fitted) * (1 if guide else 2)),
         settling(forest, rng),
-        importance(forest, names, rng),
+        importance(forest, shaping.names, rng),
         guide.name if guide else None,
-        confusion,
+        pd.DataFrame(counts, guide.levels, guide.levels) if guide else None,
     )
 
 

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rfviz.table.matching import same_columns
+from rfviz.table.rules import Roles
+from rfviz.table.selection import Selection
 from rfviz.table.table import Table
 from rfviz.table.visits import Visits, find_visits, site_key
 
@@ -19,12 +21,16 @@ class Recurrence:
     days: np.ndarray  # of the new rows; NaN if they have no date
 
 
-def find_recurrence(visits: Visits, ids: list[str], new: Table) -> Recurrence:
+def find_recurrence(
+    suggested_roles: Roles, selection: Selection, visits: Visits, new_table: Table
+) -> Recurrence:
+    # A row number that recurs is not the same site.
+    ids = [name for name in selection.named("id") if not suggested_roles[name].reason.is_a_count]
     names = list(filter(None, [visits.site, *ids]))
-    same = same_columns([*names, visits.date], new)
-    guessed = find_visits(new, None, same.get(visits.date), of_sites=True)
-    is_dated = guessed.date and new[guessed.date].kind == "date"
-    days = new[guessed.date].values if is_dated else np.full(new.n_rows, np.nan)
+    same = same_columns([*names, visits.date], new_table)
+    guessed = find_visits(new_table, None, same.get(visits.date), of_sites=True)
+    is_dated = guessed.date and new_table[guessed.date].kind == "date"
+    days = new_table[guessed.date].values if is_dated else np.full(new_table.n_rows, np.nan)
     fitted = next((name for name in names if name in same), visits.site)
     return Recurrence(fitted, same.get(fitted, guessed.site if fitted else ""), days)
 

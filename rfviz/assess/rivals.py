@@ -17,7 +17,7 @@ from rfviz.core.forest.growing import Forest
 from rfviz.core.impute.imputation import Imputation
 from rfviz.core.methods import LabelsByK, grow, labels_by_k
 from rfviz.core.parallel import late_import
-from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity, ForestParams, Method
+from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity, Method
 from rfviz.core.published import impute
 from rfviz.core.scaling import sample_rows, standard_scores
 from rfviz.core.statistics import cross_table, gower
@@ -88,29 +88,27 @@ def try_rivals(
     forest: Forest,
     imputation: Imputation[Features],
     shaping: Features,
+    compared_ks: range,
     dissimilarity: Dissimilarity,
-    ks: Sequence[int],
     rng: np.random.Generator,
 ) -> dict[Rival, LabelsByK]:
-    features = forest.data
-    params = forest.params
+    """Return the labels that another seed, method or imputer would give."""
 
-    def regrown(features: Dataset, params: ForestParams) -> LabelsByK:
-        return labels_by_k(grow(features, params, rng, forest.guide), dissimilarity, ks)
+    def regrown(data: Dataset = forest.data, method: Method = forest.params.method) -> LabelsByK:
+        grown = grow(data, replace(forest.params, method=method), rng, forest.guide)
+        return labels_by_k(grown, dissimilarity, compared_ks)
 
-    other: Method = "published" if params.method == "refined" else "refined"
-    plans: dict[Rival, Callable[[], LabelsByK]] = {
-        "seed": lambda: regrown(features, params),
-        other: lambda: regrown(features, replace(params, method=other)),
-    }
+    other: Method = "published" if forest.params.method == "refined" else "refined"
+    plans: dict[Rival, Callable[[], LabelsByK]] = {"seed": regrown}
+    plans[other] = lambda: regrown(method=other)
     observed = shaping.rows(forest.fitted)
     observed = observed.columns(observed.n_observed > 0)
     if observed.missing.any():
         imputer: Literal["proximity", "median"]
         imputer = "proximity" if imputation.imputer == "median" else "median"
-        plans[imputer] = lambda: regrown(impute(observed, imputer, imputation.seed).filled, params)
-    plans["k_means"] = lambda: k_means(features, ks, rng)
-    plans["gower"] = lambda: gower_pam(features, ks, rng)
+        plans[imputer] = lambda: regrown(impute(observed, imputer, imputation.seed).filled)
+    plans["k_means"] = lambda: k_means(forest.data, compared_ks, rng)
+    plans["gower"] = lambda: gower_pam(forest.data, compared_ks, rng)
     results = progress.each("Trying other choices", lambda plan: plan(), list(plans.values()))
     return dict(zip(plans, results, strict=True))
 

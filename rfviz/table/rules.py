@@ -97,9 +97,9 @@ class FieldChoice:
         return () if self.name == GENERAL.name else (sentence,)
 
 
-def choose_field(table: Table, chosen: str | None) -> FieldChoice:
+def choose_field(as_read: Table, field: str | None) -> FieldChoice:
     """Return the chosen field, or else the first that recognises the table."""
-    if chosen:
-        return FieldChoice(chosen)
-    reasons = (FieldChoice(field.name, field.rules.recognise(table)) for field in FIELDS)
+    if field:
+        return FieldChoice(field)
+    reasons = (FieldChoice(known.name, known.rules.recognise(as_read)) for known in FIELDS)
     return next((choice for choice in reasons if choice.reason), FieldChoice())

@@ -2,7 +2,6 @@
 
 from rfviz.analysis.stages.reading import *
 from rfviz.analysis.stages.filling import *
-from rfviz.analysis.stages.growing import *
 from rfviz.analysis.stages.grouping import *
 from rfviz.analysis.stages.checking import *
 from rfviz.analysis.stages.describing import *

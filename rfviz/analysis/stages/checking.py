@@ -6,29 +6,19 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from rfviz.analysis.settings import most_compared
 from rfviz.analysis.staging import Lazy, stage, stage_with_stream
 from rfviz.assess import doubts
-from rfviz.assess.drivers import ConfounderInputs, Drivers, find_drivers
-from rfviz.assess.rivals import Agreement, Rival, agreement, try_rivals
-from rfviz.assess.scan import Scan
+from rfviz.assess.drivers import ConfounderInputs, find_drivers
+from rfviz.assess.rivals import Agreement, agreement, try_rivals
 from rfviz.assess.stability import Resample, mean_jaccard, resample
 from rfviz.assess.structure.site_groups import SiteGroups
-from rfviz.assess.structure.suggestion import Suggestion
-from rfviz.assess.structure.verdict import Structure
+from rfviz.assess.structure.suggestion import Scan, Suggestion
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.forest.growing import Forest
-from rfviz.core.impute.imputation import Imputation
-from rfviz.core.methods import LabelsByK
 from rfviz.core.params import Dissimilarity
 from rfviz.present.wording.doubts import uncertain_sizes
 from rfviz.table.features import Features
-from rfviz.table.preparation.adjusting import Adjustment
-from rfviz.table.rules import FieldChoice
-from rfviz.table.selection import Selection
-from rfviz.table.table import Table
-from rfviz.table.visits import Visits
 
 
 @stage
@@ -47,13 +37,12 @@ def direct(partitions: PartitionsByK, clustering: Clustering) -> Agreement:
 def resamples(
     forest: Forest,
     site_groups: SiteGroups | None,
+    compared_ks: range,
     *,
     dissimilarity: Dissimilarity,
-    max_k: int | None,
     rng: Generator,
 ) -> list[Resample]:
-    ks = range(2, most_compared(max_k) + 1)
-    return resample(forest, dissimilarity, ks, rng, site_groups)
+    return resample(forest, dissimilarity, compared_ks, rng, site_groups)
 
 
 @stage_with_stream("resamples")
@@ -62,15 +51,15 @@ def resamples_at_k(
     forest: Forest,
     site_groups: SiteGroups | None,
     suggestion: Lazy[Suggestion],
+    compared_ks: range,
     *,
     n_clusters: int | None,
     dissimilarity: Dissimilarity,
-    max_k: int | None,
     rng: Generator,
 ) -> list[Resample]:
     """Return the same subsets, cut only into the chosen number of clusters, which is quicker."""
     k = n_clusters or suggestion.get().k
-    if k <= most_compared(max_k) and resamples.is_ready():
+    if k in compared_ks and resamples.is_ready():
         known = resamples.get()
         return [Resample(one.rows, {k: one.labels[k]} if k in one.labels else {}) for one in known]
     return resample(forest, dissimilarity, [k], rng, site_groups)
@@ -87,23 +76,8 @@ def stability_by_k(resamples: list[Resample], scan: Scan) -> pd.Series:
     return pd.Series({k: mean_jaccard(resamples, parts).min() for k, parts in scan.labels.items()})
 
 
-@stage
-def rivals(
-    forest: Forest,
-    imputation: Imputation[Features],
-    shaping: Features,
-    *,
-    dissimilarity: Dissimilarity,
-    max_k: int | None,
-    rng: Generator,
-) -> dict[Rival, LabelsByK]:
-    ks = range(2, most_compared(max_k) + 1)
-    return try_rivals(forest, imputation, shaping, dissimilarity, ks, rng)
-
-
-@stage
-def doubtful_rows(forest: Forest, clustering: Clustering, *, rng: Generator) -> doubts.DoubtfulRows:
-    return doubts.doubtful_rows(forest, clustering, rng)
+rivals = stage(try_rivals, "rivals")
+doubtful_rows = stage(doubts.doubtful_rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,25 +92,5 @@ def filled_shares(shaping: Features, clustering: Clustering) -> FilledShares:
     return FilledShares(shares, uncertain_sizes(clustering))
 
 
-@stage
-def drivers(
-    prepared: Table,
-    selection: Selection,
-    shaping: Features,
-    clustering: Clustering,
-    structure: Structure,
-    visits: Visits,
-    adjustment: Adjustment,
-    field: FieldChoice,
-) -> Drivers:
-    inputs = ConfounderInputs(
-        prepared,
-        selection,
-        shaping,
-        clustering.labels,
-        visits,
-        adjustment,
-        has_groups=structure.verdict == "groups",
-        compares_sites=field.rules.compares_sites,
-    )
-    return find_drivers(inputs)
+confounder_inputs = stage(ConfounderInputs, "confounder_inputs")
+drivers = stage(find_drivers, "drivers")  # anything dull that the clusters merely follow

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
 from rfviz import text
-from rfviz.analysis.carrying import Annotations, Membership, annotations_of
+from rfviz.analysis.carrying import Annotations, annotations_of
 from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.assess.description import columns
 from rfviz.assess.description.context import coordinate_columns
@@ -23,11 +24,10 @@ from rfviz.errors import InputError
 from rfviz.present.wording.traits import suggest_names
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
-from rfviz.table.options import ByName
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.reported import ReportedTable
 from rfviz.table.rules import FieldChoice, Roles
-from rfviz.table.selection import InUse, Selection
+from rfviz.table.selection import Selection
 from rfviz.table.suspect_rows import is_scale
 from rfviz.table.table import Table
 
@@ -80,16 +80,7 @@ def typical(profiles: Profiles, reported: ReportedTable, clustering: Clustering)
     return typical_values(reported, shown, clustering.labels, range(clustering.k))
 
 
-@stage
-def annotations(
-    in_use: InUse,
-    clustering: Clustering,
-    *,
-    names: ByName,
-    comments: ByName,
-    named_before: tuple[Membership, ...],
-) -> Annotations:
-    return annotations_of(Membership.of(clustering, in_use), named_before, names, comments)
+annotations = stage(annotations_of, "annotations")
 
 
 @stage
@@ -195,19 +186,10 @@ def amount(
     clustering: Clustering,
 ) -> columns.Outcome | None:
     """Return the total, such as spend, whose shares are worth leading with."""
-    described = (o for o in outcomes if o.shares_of_total and not o.is_rate)
-    names = [
-        name
-        for name in profiles.shaping[:200]
-        if columns.names_an_amount(name, reported.label(name))
-    ]
-    used = (
-        o
-        for name in names
-        for o in columns.outcomes(reported[name], clustering.labels, clustering.k)
-        if o.shares_of_total and not o.is_rate
-    )
-    return next(described, None) or next(used, None)
+    names = [n for n in profiles.shaping[:200] if columns.names_an_amount(n, reported.label(n))]
+    used = (columns.outcomes(reported[name], clustering.labels, clustering.k) for name in names)
+    candidates = chain(outcomes, chain.from_iterable(used))
+    return next((o for o in candidates if o.shares_of_total and not o.is_rate), None)
 
 
 @stage

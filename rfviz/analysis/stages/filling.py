@@ -1,14 +1,12 @@
-"""Counting the gaps, and filling them."""
+"""Counting the missing values, and filling them."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from rfviz.analysis.staging import stage, stage_by_result
-from rfviz.assess.accuracy import ColumnAccuracy, measure
-from rfviz.core import progress
+from rfviz.assess.accuracy import measure
 from rfviz.core.impute.imputation import Imputation
 from rfviz.core.params import DEFAULT_IMPUTER, Imputer
 from rfviz.core.published import impute
@@ -21,23 +19,10 @@ from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.selection import InUse, Response, Selection, check_size, response
 from rfviz.table.sums import Sum
 from rfviz.table.table import Column, Table
-from rfviz.table.unfillable import Skip, Unfillable
+from rfviz.table.unfillable import Unfillable
 
-
-@stage
-def unfillable(table: Table, skips: dict[str, Skip]) -> Unfillable:
-    return Unfillable.of(table, skips)
-
-
-@stage
-def missing_summary(
-    table: Table,
-    computed: Table,
-    sums: tuple[Sum, ...],
-    selection: Selection,
-    unfillable: Unfillable,
-) -> MissingSummary:
-    return count_missing(table, computed, sums, selection, unfillable)
+unfillable = stage(Unfillable.of, "unfillable")
+missing_summary = stage(count_missing, "missing_summary")
 
 
 @stage
@@ -58,7 +43,7 @@ def filling_plan(
 @stage
 def filling_response(in_use: InUse, filling_plan: tuple[Imputer, Column | None]) -> Response | None:
     column = filling_plan[1]
-    return response(column, in_use.rows, "the filling of gaps") if column else None
+    return response(column, in_use.rows, "the filling") if column else None
 
 
 @stage
@@ -108,7 +93,4 @@ def filled(
     return filled_table(computed, selection.rows, imputation, adjustment, sums, unfillable)
 
 
-@stage
-def accuracy(imputation: Imputation[Features], *, rng: Generator) -> dict[str, ColumnAccuracy]:
-    step = "Testing the filling on hidden values"
-    return progress.each(step, partial(measure, imputation), [rng])[0]
+accuracy = stage(measure, "accuracy")  # of the filling, on hidden values

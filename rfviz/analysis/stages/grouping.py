@@ -1,4 +1,4 @@
-"""The verdict, the number of clusters, and the clusters."""
+"""The forests and their maps, the verdict, the number of clusters, and the clusters."""
 
 from collections.abc import Mapping
 from dataclasses import astuple, replace
@@ -8,15 +8,23 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from rfviz.analysis import costs
 from rfviz.analysis.carrying import Membership, carried_merges
 from rfviz.analysis.settings import most_compared
-from rfviz.analysis.staging import Lazy, stage, stage_with_stream
-from rfviz.assess.scan import Scan, scan_partitions, scanned_ks
-from rfviz.assess.structure.borders import Borders, Islands
+from rfviz.analysis.staging import Lazy, stage, stage_by_result, stage_with_stream
+from rfviz.assess.diagnostics import diagnose
+from rfviz.assess.structure.borders import Borders, Islands, count_islands
 from rfviz.assess.structure.evidence import Evidence, gather
 from rfviz.assess.structure.site_groups import SiteGroups, find_site_groups
-from rfviz.assess.structure.suggestion import Suggestion, suggest, suggest_guided
+from rfviz.assess.structure.suggestion import (
+    Suggestion,
+    scan_partitions,
+    scanned_ks,
+    suggest,
+    suggest_guided,
+)
 from rfviz.assess.structure.verdict import Structure, guided, judge, of_clusters
+from rfviz.assess.umap import umap_map
 from rfviz.core.cluster.clustering import Clustering, cluster, merge, recentred
 from rfviz.core.cluster.fill_doubt import FillDoubt
 from rfviz.core.cluster.partitions import PartitionsByK
@@ -26,26 +34,78 @@ from rfviz.core.impute.imputation import Imputation
 from rfviz.core.maps.heatmap import Heatmap, ordered_heatmap
 from rfviz.core.maps.landmarks import Landmarks
 from rfviz.core.maps.layout import Map
-from rfviz.core.methods import space_of
-from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity
+from rfviz.core.maps.mds import mds_map
+from rfviz.core.methods import grow, space_of
+from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity, ForestParams, Method, Reference
 from rfviz.core.scaling import sample_rows
 from rfviz.table.features import Features
-from rfviz.table.selection import InUse, check_size
-from rfviz.table.table import Column
+from rfviz.table.selection import InUse, Response, check_size, response
+from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
 
-@stage
-def site_groups(
-    in_use: InUse, features: Features, repeated_site: Column | None
-) -> SiteGroups | None:
-    return find_site_groups(repeated_site, in_use.rows, features)
+@stage_by_result
+def guide(table: Table, *, guide: str | None) -> Column | None:
+    return table[guide] if guide else None
 
 
 @stage
-def evidence(features: Features, site_groups: SiteGroups | None, *, rng: Generator) -> Evidence:
-    check_size(len(features.values), features.names)
-    return gather(features, site_groups, rng)
+def guide_response(in_use: InUse, guide: Column | None) -> Response | None:
+    return response(guide, in_use.rows, "the forests") if guide else None
+
+
+@stage
+def forest_params(
+    in_use: InUse,
+    guide_response: Response | None,
+    *,
+    method: Method,
+    n_forests: int,
+    n_trees: int,
+    reference: Reference,
+    max_features: int | None,
+    leaf_size: int,
+) -> ForestParams:
+    """Return how to grow the forests. A table too small or too large is refused before filling."""
+    params = ForestParams(method, n_forests, n_trees, reference, max_features, leaf_size)
+    guide = guide_response.name if guide_response else None
+    columns = [column.name for column in in_use.columns if column.name != guide]
+    check_size(len(in_use.rows), columns)
+    costs.check_memory(len(in_use.rows), len(columns), params)
+    return params
+
+
+@stage
+def forest(
+    forest_params: ForestParams,
+    imputation: Imputation[Features],
+    shaping: Features,
+    guide_response: Response | None,
+    *,
+    rng: Generator,
+) -> Forest:
+    guide = guide_response.as_guide() if guide_response else None
+    grown = grow(imputation.filled.select(shaping.names), forest_params, rng, guide)
+    grown.check_leaf_size(2)
+    return grown
+
+
+diagnostics = stage(diagnose, "diagnostics")
+mds = stage(mds_map, "mds")
+
+
+@stage
+def umap_2d(forest: Forest, *, rng: Generator) -> Map:
+    return umap_map(forest, 2, rng)
+
+
+@stage
+def umap_3d(forest: Forest, *, rng: Generator) -> Map:
+    return umap_map(forest, 3, rng)
+
+
+site_groups = stage(find_site_groups, "site_groups")
+evidence = stage(gather, "evidence")  # of groups, from small forests of its own
 
 
 @stage_with_stream("ladder")  # its first name, so that a seed keeps its results
@@ -71,16 +131,14 @@ def main_map(landmarks: Landmarks) -> Map:
     return landmarks.map()
 
 
-@stage
-def borders(spectral: RefinedSpace, site_groups: SiteGroups | None) -> Borders:
-    return Borders(spectral, site_groups)
+borders = stage(Borders, "borders")
+islands = stage(count_islands, "islands")
 
 
 @stage
-def islands(
-    forest: Forest, spectral: RefinedSpace, site_groups: SiteGroups | None, *, rng: Generator
-) -> Islands:
-    return Islands.among_sites(forest, site_groups, rng) if site_groups else Islands.of(spectral)
+def compared_ks(*, max_k: int | None) -> range:
+    """Return the numbers of clusters that are scanned and resampled."""
+    return range(2, most_compared(max_k) + 1)
 
 
 @stage
@@ -106,10 +164,11 @@ def suggestion(
     partitions: PartitionsByK,
     islands: Lazy[Islands],
     borders: Lazy[Borders],
+    compared_ks: range,
     *,
     max_k: int | None,
 ) -> Suggestion:
-    most = scanned_ks(forest, most_compared(max_k))[-1]
+    most = scanned_ks(forest, compared_ks)[-1]
     if forest.guide:
         return suggest_guided(forest, most)
 
@@ -133,9 +192,7 @@ def unfitted(
     return partitions.space.locate(values) if len(values) else None
 
 
-@stage
-def scan(partitions: PartitionsByK, *, max_k: int | None) -> Scan:
-    return scan_partitions(partitions, most_compared(max_k))
+scan = stage(scan_partitions, "scan")
 
 
 @stage

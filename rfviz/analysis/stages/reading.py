@@ -34,9 +34,7 @@ def as_read(*, data: Source | Table, read: ReadOptions) -> Table:
     return data if isinstance(data, Table) else reader.read(data, read)
 
 
-@stage
-def field(as_read: Table, *, field: str | None) -> FieldChoice:
-    return choose_field(as_read, field)
+field = stage(choose_field, "field")
 
 
 @stage

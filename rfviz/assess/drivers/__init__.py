@@ -1,7 +1,7 @@
 """Do the clusters merely follow something dull? One test for each thing that they might follow."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rfviz.assess.drivers import collection, columns, rows
 from rfviz.assess.drivers.inputs import ConfounderInputs, Driver, Kind
@@ -29,7 +29,8 @@ class Drivers:
     ruled_out: tuple[Kind, ...]
 
 
-def find_drivers(inputs: ConfounderInputs) -> Drivers:
+def find_drivers(confounder_inputs: ConfounderInputs) -> Drivers:
+    inputs = replace(confounder_inputs)  # a copy, so that the samples that it caches are freed
     results = {kind: test(inputs) for kind, test in _TESTS.items()}
     found = [driver for drivers in results.values() for driver in drivers or ()]
     # Batches are run one after another, so the same finding would be made three times.

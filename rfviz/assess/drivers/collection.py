@@ -56,7 +56,7 @@ def _driver(inputs: ConfounderInputs, kind: Kind, name: str, count: int = 0) -> 
     """Return a driver whose remedy is to stop clustering on the column, or else to level by it."""
     has_numbers = any(not variable.levels for variable in inputs.features.variables)
     can_level = has_numbers and name != inputs.adjustment.levelling.by
-    if kind == "site" and inputs.compares_sites:
+    if kind == "site" and inputs.field.rules.compares_sites:  # their differences are the finding
         changes = {}
     elif inputs.selection.roles.get(name) == "use":
         changes = inputs.without([name])
@@ -68,7 +68,7 @@ def _driver(inputs: ConfounderInputs, kind: Kind, name: str, count: int = 0) -> 
 def _named(inputs: ConfounderInputs, pattern: re.Pattern[str]) -> list[Column]:
     """Return the columns so named. A number in use, such as "Order value", is a measurement."""
     roles = inputs.selection.roles
-    about = [c for c in inputs.table.columns if c.levels or roles[c.name] in ("describe", "id")]
+    about = [c for c in inputs.prepared.columns if c.levels or roles[c.name] in ("describe", "id")]
     about = [c for c in about if c.kind != "date" and c.part != "option" and not c.ordered]
     about = [c for c in about if roles[c.name] != "ignore"]
     return [c for c in about if pattern.fullmatch(" ".join(name_words(c.name)))]
@@ -86,7 +86,7 @@ def batch(inputs: ConfounderInputs) -> list[Driver] | None:
 
 def date(inputs: ConfounderInputs) -> list[Driver] | None:
     roles = inputs.selection.roles
-    dates = [c for c in inputs.table.columns if c.kind == "date" and roles[c.name] == "describe"]
+    dates = [c for c in inputs.prepared.columns if c.kind == "date" and roles[c.name] == "describe"]
     for column in sorted(dates, key=lambda c: c.name != inputs.visits.date):
         if _follows_column(inputs, column):
             return [_driver(inputs, "date", column.name)]
@@ -98,7 +98,7 @@ def order(inputs: ConfounderInputs) -> list[Driver] | None:
         return None  # a file is sorted by site or by date, and those have their own tests
     if not _follows(inputs, inputs.rows.astype(float), in_order=True):
         return []
-    for column in inputs.table.columns:
+    for column in inputs.prepared.columns:
         if 1 < len(column.levels) <= MOST_LEVELS and not column.missing[inputs.rows].any():
             n_changes = np.count_nonzero(np.diff(column.values[inputs.rows]))
             if n_changes < 2 * len(column.levels) and _follows_column(inputs, column):
@@ -111,7 +111,7 @@ def site(inputs: ConfounderInputs) -> list[Driver] | None:
     places = _named(inputs, _PLACE)
     if not (inputs.visits.repeated or places):
         return None
-    column = inputs.table[inputs.visits.site] if inputs.visits.repeated else places[0]
+    column = inputs.prepared[inputs.visits.site] if inputs.visits.repeated else places[0]
     sites = pd.factorize(column.values[inputs.rows])[0]
     n_sites = int(sites.max()) + 1
     if 2 * n_sites > len(sites):
@@ -122,6 +122,6 @@ def site(inputs: ConfounderInputs) -> list[Driver] | None:
         return []
     counts = np.sort(cross_table(inputs.labels, sites + 1, len(large))[large], axis=1)
     of_few = counts[:, -_FEW_SITES:].sum(axis=1) >= 0.9 * counts.sum(axis=1)
-    if inputs.has_groups and of_few.mean() < 0.5:
+    if inputs.structure.verdict == "groups" and of_few.mean() < 0.5:
         return []
     return [_driver(inputs, "site", column.name, n_sites)]

@@ -7,10 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rfviz.assess.structure.verdict import Structure
+from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.scaling import sample_by_cluster, spread_rows
 from rfviz.core.statistics import indicators, level_indicators, normal_scores
 from rfviz.table.features import Features
 from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Selection
 from rfviz.table.suspect_rows import same_answer
 from rfviz.table.table import Table
@@ -43,21 +46,21 @@ class Driver:
 class ConfounderInputs:
     """The clusters and the table, with a sample of both that the tests share."""
 
-    table: Table
+    prepared: Table
     selection: Selection
-    all_features: Features
-    all_labels: np.ndarray
+    shaping: Features
+    clustering: Clustering
+    structure: Structure
     visits: Visits
     adjustment: Adjustment
-    has_groups: bool
-    compares_sites: bool  # then their differences are the finding, and never to be taken out
+    field: FieldChoice
 
     @cached_property
     def sample(self) -> np.ndarray:
         """Positions among the rows in use."""
-        if len(self.all_labels) <= SEARCHED_ROWS:
-            return np.arange(len(self.all_labels))
-        return sample_by_cluster(self.all_labels, SEARCHED_ROWS, np.random.default_rng(0))
+        if len(self.clustering.labels) <= SEARCHED_ROWS:
+            return np.arange(len(self.clustering.labels))
+        return sample_by_cluster(self.clustering.labels, SEARCHED_ROWS, np.random.default_rng(0))
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -66,11 +69,11 @@ class ConfounderInputs:
 
     @cached_property
     def labels(self) -> np.ndarray:
-        return self.all_labels[self.sample]
+        return self.clustering.labels[self.sample]
 
     @cached_property
     def members(self) -> np.ndarray:
-        return indicators(self.labels, self.all_labels.max() + 1)
+        return indicators(self.labels, self.clustering.labels.max() + 1)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -78,7 +81,7 @@ class ConfounderInputs:
 
     @cached_property
     def features(self) -> Features:
-        features = self.all_features.rows(self.sample)
+        features = self.shaping.rows(self.sample)
         n_columns = len(features.variables)
         kept = np.isin(np.arange(n_columns), spread_rows(n_columns, MOST_COLUMNS))
         varies = np.fmax.reduce(features.values) > np.fmin.reduce(features.values)
@@ -101,12 +104,12 @@ class ConfounderInputs:
     @cached_property
     def same_answer(self) -> np.ndarray | None:
         """Whether each row gives one answer throughout; None without rating scales."""
-        same = same_answer([self.table[name] for name in self.features.names])
+        same = same_answer([self.prepared[name] for name in self.features.names])
         return None if same is None else same[self.rows]
 
     def without(self, names: Sequence[str]) -> dict[str, Any]:
         """Return the change that stops clustering on these columns, if enough would be left."""
-        enough = len(self.all_features.variables) - len(names) >= 2
+        enough = len(self.shaping.variables) - len(names) >= 2
         return {"roles": dict.fromkeys(names, "describe")} if enough else {}
 
 

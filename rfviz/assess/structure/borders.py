@@ -22,28 +22,29 @@ class Islands:
     fewest: int = 1  # by plain gaps only
     most: int = 1  # by faint ones too
 
-    @classmethod
-    def of(cls, space: RefinedSpace) -> "Islands":
-        return cls(*(int(space.density_gaps.islands[c].max()) + 1 for c in (CLEAR, PLAIN, FAINT)))
 
-    @classmethod
-    def among_sites(cls, forest: Forest, sites: SiteGroups, rng: np.random.Generator) -> "Islands":
-        """Count the islands among one row of each site, since a site's own rows would make one."""
-        rows = np.sort(sites.of(forest.fitted).one_each(rng))
+def count_islands(
+    forest: Forest, spectral: RefinedSpace, site_groups: SiteGroups | None, rng: np.random.Generator
+) -> Islands:
+    """Count the islands; among one row of each site, since a site's own rows would make one."""
+    if site_groups:
+        rows = np.sort(site_groups.of(forest.fitted).one_each(rng))
         if len(rows) < 2 * density_gaps.FEWEST_ROWS:
-            return cls()
+            return Islands()
         params = replace(forest.params, method="refined", n_forests=3, n_trees=100)
-        return cls.of(RefinedSpace(regrow(forest, rows, params, rng)))
+        spectral = RefinedSpace(regrow(forest, rows, params, rng))
+    islands = spectral.density_gaps.islands
+    return Islands(*(int(islands[least].max()) + 1 for least in (CLEAR, PLAIN, FAINT)))
 
 
 class Borders:
     """Judges the borders of any clusters of the fitted rows, by numbers and by categories."""
 
-    def __init__(self, space: RefinedSpace, sites: SiteGroups | None = None) -> None:
-        self._sites = sites and sites.sites[space.forest.fitted]
-        self._views = [space.density_gaps.view]
-        if not (measured := space.density_gaps.measured).all():
-            self._views.append(density_gaps.view_of(space.forest, np.ones_like(measured))[0])
+    def __init__(self, spectral: RefinedSpace, site_groups: SiteGroups | None) -> None:
+        self._sites = site_groups and site_groups.sites[spectral.forest.fitted]
+        self._views = [spectral.density_gaps.view]
+        if not (measured := spectral.density_gaps.measured).all():
+            self._views.append(density_gaps.view_of(spectral.forest, np.ones_like(measured))[0])
 
     def touching(self, labels: np.ndarray, least_gap: float = FAINT) -> tuple[tuple[int, ...], ...]:
         """Return the clusters that are large enough to judge, in sets that no gap divides."""

@@ -6,6 +6,7 @@ They use small forests of their own on a sample, so they serve either method and
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.random import Generator
 from scipy import linalg
 
 from rfviz.assess.structure import null_tables
@@ -22,6 +23,7 @@ from rfviz.core.parallel import in_threads
 from rfviz.core.scaling import log_scaled, sample_rows, unit_range
 from rfviz.core.statistics import level_indicators, normal_scores, standardised
 from rfviz.table.features import Features
+from rfviz.table.selection import check_size
 
 MAX_K = 10
 JUDGED_ROWS = 400  # that the forests see
@@ -62,12 +64,16 @@ class _Screened:
     uniform: np.ndarray  # share of each column's synthetic values that are drawn evenly
 
 
-def gather(observed: Features, sites: SiteGroups | None, rng: np.random.Generator) -> Evidence:
-    """Measure the structure of a table. With `sites`, that is done on one row of each site."""
-    drawn = _drawn_rows(len(observed.values), sites, rng)
-    sample = observed.rows(drawn)
-    sites = sites and sites.of(drawn)
-    n_independent = sites.count if sites else len(drawn)
+def gather(features: Features, site_groups: SiteGroups | None, rng: Generator) -> Evidence:
+    """Measure the structure of a table. With sites, that is done on one row of each."""
+    check_size(len(features.values), features.names)
+    drawn = rng.permutation(len(features.values))
+    if site_groups:  # one row of each site before any second one
+        firsts = site_groups.one_each(rng)
+        drawn = np.concatenate([firsts, drawn[~np.isin(drawn, firsts)]])
+    sample = features.rows(drawn[:SCREENED_ROWS])
+    sites = site_groups and site_groups.of(drawn[:SCREENED_ROWS])
+    n_independent = sites.count if sites else len(sample.values)
     head = sample.values[:JUDGED_ROWS]
     varying = rng.permutation(np.flatnonzero(np.fmax.reduce(head) > np.fmin.reduce(head)))
     if not len(varying):
@@ -86,15 +92,6 @@ def gather(observed: Features, sites: SiteGroups | None, rng: np.random.Generato
     return Evidence(costs[0], costs[1], splits[0], splits[1], shared, n_judged)
 
 
-def _drawn_rows(n_rows: int, sites: SiteGroups | None, rng: np.random.Generator) -> np.ndarray:
-    """Return rows in random order, but with one row of each site before any second one."""
-    order = rng.permutation(n_rows)
-    if sites:
-        firsts = sites.one_each(rng)
-        order = np.concatenate([firsts, order[~np.isin(order, firsts)]])
-    return order[:SCREENED_ROWS]
-
-
 def _on_own_scales(sample: Features, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return these columns, the skewed ones on a log-like scale, and their numbers of levels."""
     scaled = sample.values[:, columns]
@@ -105,7 +102,7 @@ def _on_own_scales(sample: Features, columns: np.ndarray) -> tuple[np.ndarray, n
     return scaled, n_levels
 
 
-def _screen(scaled: np.ndarray, n_levels: np.ndarray, rng: np.random.Generator) -> _Screened:
+def _screen(scaled: np.ndarray, n_levels: np.ndarray, rng: Generator) -> _Screened:
     """Keep the columns most likely to reveal groups, as the refined method ranks them."""
     complete = null_tables.hot_deck(scaled[:RANKING_ROWS], rng)
     tree_shares, uniform = plan_scaled(complete, n_levels)
@@ -115,17 +112,15 @@ def _screen(scaled: np.ndarray, n_levels: np.ndarray, rng: np.random.Generator) 
 
 
 def _samples_then_nulls(
-    screened: _Screened, sites: SiteGroups | None, rng: np.random.Generator
+    screened: _Screened, sites: SiteGroups | None, rng: Generator
 ) -> list[np.ndarray]:
     """Return the cut costs and the splits: of samples of the rows, and then of null tables."""
     root = null_tables.latent_root(screened.values, rng)
 
-    def measure(run: tuple[bool, np.random.Generator]) -> tuple[np.ndarray, np.ndarray]:
+    def measure(run: tuple[bool, Generator]) -> tuple[np.ndarray, np.ndarray]:
         is_null, rng = run
-        if sites:
-            table = screened.values[sites.one_each(rng)[:JUDGED_ROWS]]
-        else:
-            table = screened.values[sample_rows(len(screened.values), JUDGED_ROWS, rng)]
+        rows = sites.one_each(rng) if sites else sample_rows(len(screened.values), JUDGED_ROWS, rng)
+        table = screened.values[rows[:JUDGED_ROWS]]
         table = np.where(np.isnan(table).all(axis=0), 0, table)
         table = null_tables.null_table(table, root, rng) if is_null else table
         table = null_tables.hot_deck(table, rng)
@@ -168,7 +163,7 @@ def _main_trends(values: np.ndarray) -> np.ndarray | None:
     return unit_range(leading_of(scores @ scores.T, count, "Testing for groups")[1])
 
 
-def _cut_costs(table: _Screened, rng: np.random.Generator) -> np.ndarray:
+def _cut_costs(table: _Screened, rng: Generator) -> np.ndarray:
     """Return the smallest eigenvalues of the normalised Laplacian of a forest's proximity.
 
     The forest has large leaves, so it sees the broad shape and little of the noise.
@@ -192,7 +187,7 @@ def _cut_costs(table: _Screened, rng: np.random.Generator) -> np.ndarray:
     return np.maximum(1 - np.append(eigenvalues, [0] * MAX_K)[: MAX_K + 1], 0)
 
 
-def _shared_trend(values: np.ndarray, nominal: np.ndarray, rng: np.random.Generator) -> float:
+def _shared_trend(values: np.ndarray, nominal: np.ndarray, rng: Generator) -> float:
     """Return the z-score of the first eigenvalue among those of shuffled columns."""
     scores = normal_scores(values)
     blocks = [scores[:, [j]] / np.sqrt(len(values)) for j in range(values.shape[1])]

@@ -8,6 +8,7 @@ import pandas as pd
 from rfviz.core.scaling import spread_rows
 from rfviz.core.statistics import eta_squared, normal_scores
 from rfviz.table.features import Features
+from rfviz.table.selection import InUse
 from rfviz.table.table import Column
 from rfviz.table.visits import FEWEST_SITES
 
@@ -41,16 +42,16 @@ class SiteGroups:
 
 
 def find_site_groups(
-    site: Column | None, rows: np.ndarray, features: Features
+    in_use: InUse, features: Features, repeated_site: Column | None
 ) -> SiteGroups | None:
     """Return the rows' sites, or None if a site's rows are no more alike than any others."""
-    if site is None or not features.variables:
+    if repeated_site is None or not features.variables:
         return None
-    codes = pd.factorize(site.values[rows])[0]
+    codes = pd.factorize(repeated_site.values[in_use.rows])[0]
     groups = SiteGroups(np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes))
-    if not FEWEST_SITES <= groups.count < len(rows):
+    if not FEWEST_SITES <= groups.count < len(codes):
         return None
-    glance = spread_rows(len(rows), _GLANCE_ROWS)
+    glance = spread_rows(len(codes), _GLANCE_ROWS)
     scores = normal_scores(features.values[glance, :_GLANCE_COLUMNS])
     shares = eta_squared(scores, groups.sites[glance])[scores.any(axis=0)]
     # The scores' variance is 1 over n rows, and not over n - 1.

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from rfviz.assess.structure import verdict
 from rfviz.assess.structure.borders import Islands
 from rfviz.assess.structure.evidence import MAX_K, Evidence
+from rfviz.core import progress
+from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.refined import spectrum
 from rfviz.core.forest.growing import Forest
 
@@ -111,3 +114,26 @@ def suggest(
 def suggest_guided(forest: Forest, most: int) -> Suggestion:
     eigengaps = _eigengaps(np.maximum(1 - spectrum(forest.proximity, MAX_K + 1)[0], 0)[None])
     return Suggestion(_widest(eigengaps, most), "guide", eigengaps)
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    scores: pd.DataFrame  # by k: cost, silhouette
+    labels: dict[int, np.ndarray]  # by k, for the fitted rows
+
+
+def scanned_ks(forest: Forest, compared_ks: range) -> range:
+    """Return those of the numbers of clusters for which there are enough distinct rows."""
+    return compared_ks[: max(1, forest.proximity.n_distinct - 2)]
+
+
+def scan_partitions(forest: Forest, partitions: PartitionsByK, compared_ks: range) -> Scan:
+    """Return the cost, silhouette and labels of each number of clusters."""
+
+    def score(k: int) -> tuple[float, float]:
+        return partitions[k].cost, float(partitions.silhouettes(partitions[k].labels).mean())
+
+    ks = scanned_ks(forest, compared_ks)
+    scores = progress.each("Trying each number of clusters", score, ks)
+    labels = {k: partitions[k].labels for k in ks}
+    return Scan(pd.DataFrame(scores, index=ks, columns=["cost", "silhouette"]), labels)
