@@ -36,7 +36,7 @@ class _TableEstimator(BaseEstimator):
         return from_frame(pd.DataFrame(X))
 
     def _seed(self) -> int:
-        """A whole number is the seed itself, as in the dashboard."""
+        """Return the seed. A whole number is the seed itself, as in the dashboard."""
         if isinstance(self.random_state, int | np.integer):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31))
@@ -48,7 +48,7 @@ class _TableEstimator(BaseEstimator):
 
 
 class MissForest(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
-    """Fill the gaps in numbers and categories with random forests.
+    """Fill missing values in numbers and categories with random forests.
 
     Observed cells never change. Dates, free text and empty columns pass through as they are.
 
@@ -61,7 +61,7 @@ class MissForest(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
     Attributes
     ----------
     n_iter_ : int
-        Sweeps over the incomplete columns; 0 if there were no gaps.
+        Sweeps over the incomplete columns; 0 if nothing was missing.
     notes_ : list of str
         What was done, in plain sentences.
 
@@ -80,62 +80,54 @@ class MissForest(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
         """Learn from `X`, a DataFrame or array of shape (n_rows, n_columns). `y` is ignored."""
         table = self._table(X, reset=True)
         settings = Settings(
-            imputer="missforest",
-            keep_sparse_rows=True,
-            seed=self._seed(),
-            keep_codes=True,
-            field="general",
+            imputer="missforest", field="general", keep_codes=True, keep_sparse_rows=True
         )
         analysis = Analysis(table, settings, self.n_jobs)
-        # A column that would be left out of a clustering still has gaps worth filling.
+        # A column that would be left out of a clustering is still worth filling.
         roles = analysis.get(stages.selection).roles
         wanted = [
             c.name
             for c in table.columns
             if c.kind in ("number", "category") and (roles[c.name] != "id" or c.missing.any())
         ]
-        analysis = analysis.with_settings(roles=dict.fromkeys(wanted, "use"))
+        analysis = analysis.with_settings(roles=dict.fromkeys(wanted, "use"), seed=self._seed())
         self._imputation = analysis.get(stages.imputation)
-        self._positions = [list(table.by_name).index(n) for n in self._imputation.observed.names]
+        observed = self._imputation.observed
+        self._positions = [list(table.by_name).index(name) for name in observed.names]
         self.n_iter_ = len(self._imputation.changes)
-        self.notes_ = imputation_notes(
-            self._imputation.imputer, self._imputation.observed.missing.sum(axis=0)
-        )
+        self.notes_ = imputation_notes("missforest", observed.missing.sum(axis=0))
         return self
 
     def transform(self, X: Any) -> Any:
         """Return a filled copy of `X`: a DataFrame for a DataFrame, otherwise an array."""
         check_is_fitted(self)
-        table, variables = self._table(X, reset=False), self._imputation.observed.variables
-        columns, rows = [table.columns[j] for j in self._positions], np.arange(table.n_rows)
+        table = self._table(X, reset=False)
+        variables = self._imputation.observed.variables
+        columns = [table.columns[j] for j in self._positions]
         values = np.empty((table.n_rows, len(columns)))
         for j, column in enumerate(columns):
-            values[:, j] = encode_as(variables[j], column, rows)
+            values[:, j] = encode_as(variables[j], column, np.arange(table.n_rows))
         with threads(self.n_jobs):
             filled = self._imputation.fill(values)
 
         result = X.copy() if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X))
         for j, (position, column) in enumerate(zip(self._positions, columns, strict=True)):
             if column.missing.any():
-                series = _with_gaps_filled(
-                    result.iloc[:, position], column, variables[j], filled[:, j]
-                )
+                series = _filled(result.iloc[:, position], column, variables[j], filled[:, j])
                 result.isetitem(position, series)
         return result if isinstance(X, pd.DataFrame) else result.to_numpy(copy=True)
 
 
-def _with_gaps_filled(
-    series: pd.Series, column: Column, variable: Variable, filled: np.ndarray
-) -> pd.Series:
-    """Keeps the dtype where it can hold the new values, and each level's own spelling and type."""
-    cells, gaps = series.to_numpy(dtype=object, copy=True), column.missing
-    gaps = gaps & ~worded_cells(column, np.arange(len(cells)) + 1)
+def _filled(series: pd.Series, column: Column, variable: Variable, filled: np.ndarray) -> pd.Series:
+    """Return the filled series, in its dtype if possible, and with each level as it was given."""
+    cells = series.to_numpy(dtype=object, copy=True)
+    missing = column.missing & ~worded_cells(column, np.arange(len(cells)) + 1)
     if variable.levels:
-        as_given = dict(zip(column.shown(~gaps), cells[~gaps], strict=True))
-        new = [as_given.get(level, level) for level in map(variable.show, filled[gaps])]
+        as_given = dict(zip(column.shown(~missing), cells[~missing], strict=True))
+        new = [as_given.get(level, level) for level in map(variable.show, filled[missing])]
     else:
-        new = [variable.censored_text(value) or value for value in filled[gaps]]
-    cells[gaps] = new
+        new = [variable.censored_text(value) or value for value in filled[missing]]
+    cells[missing] = new
     result = pd.Series(cells, series.index)
     if isinstance(series.dtype, pd.CategoricalDtype):
         unseen = [level for level in dict.fromkeys(new) if level not in series.cat.categories]
@@ -149,7 +141,7 @@ def _with_gaps_filled(
 class RFClustering(ClusterMixin, _TableEstimator):
     """Cluster a table with unsupervised random forests and PAM.
 
-    Text columns and gaps are allowed. ID-like and constant columns, and rows with almost no
+    Text and missing values are allowed. ID-like and constant columns, and rows with almost no
     values, are left out as in the dashboard, and `notes_` says so.
 
     Parameters
@@ -243,11 +235,10 @@ class RFClustering(ClusterMixin, _TableEstimator):
         table = self._table(X, reset=True)
         analysis = Analysis(table, settings, self.n_jobs)
         with analysis.meanwhile(stages.evidence, gently=True):
-            clustering, rows = analysis.get(stages.clustering), analysis.get(stages.selection).rows
-        self.labels_ = np.full(table.n_rows, -1)
-        self.labels_[rows] = clustering.labels
-        self.confidence_ = np.full(table.n_rows, np.nan)
-        self.confidence_[rows] = clustering.confidence
+            clustering = analysis.get(stages.clustering)
+        rows = analysis.get(stages.selection).rows
+        self.labels_ = _in_all_rows(clustering.labels, rows, table, -1)
+        self.confidence_ = _in_all_rows(clustering.confidence, rows, table, np.nan)
         self.medoid_indices_ = rows[clustering.medoids]
         self.n_clusters_ = clustering.k
         self.suggested_k_ = analysis.get(stages.suggestion).k
@@ -274,40 +265,41 @@ class RFClustering(ClusterMixin, _TableEstimator):
             ``label`` (-1 for a row with too few values), ``confidence``, and ``unusual``, which
             is empty or says why the row is unlike its cluster.
         """
-        assignment = self._assign(X)
+        new = self._assign(X)
         columns = {
-            "label": pd.Series(assignment.labels, assignment.rows),
-            "confidence": pd.Series(assignment.confidence, assignment.rows),
+            "label": _in_all_rows(new.labels, new.rows, new.table, -1),
+            "confidence": _in_all_rows(new.confidence, new.rows, new.table, np.nan),
+            "unusual": new.unusual,
         }
-        result = pd.DataFrame(columns, index=range(len(assignment.unusual))).assign(
-            unusual=assignment.unusual
-        )
-        result["label"] = result["label"].fillna(-1).astype(int)
-        return result.set_axis(X.index) if isinstance(X, pd.DataFrame) else result
+        return pd.DataFrame(columns, X.index if isinstance(X, pd.DataFrame) else None)
 
     def predict(self, X: Any) -> np.ndarray:
-        """The ``label`` of `assign`, as an array of shape (n_rows,)."""
+        """Return the ``label`` of `assign`, as an array of shape (n_rows,)."""
         return self.assign(X)["label"].to_numpy(copy=True)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each cluster's probability, of shape (n_rows, n_clusters); equal for a row left out."""
-        assignment = self._assign(X)
-        result = np.full((len(assignment.unusual), self.n_clusters_), 1 / self.n_clusters_)
-        result[assignment.rows] = assignment.probabilities
-        return result
+        """Return the probabilities, of shape (n_rows, n_clusters); equal for a row left out."""
+        new = self._assign(X)
+        return _in_all_rows(new.probabilities, new.rows, new.table, 1 / self.n_clusters_)
 
     def _assign(self, X: Any) -> Assignment:
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             table = from_frame(X)
         else:
-            columns = self._table(X, reset=False).columns
-            named = (replace(c, name=name) for c, name in zip(columns, self._columns, strict=True))
-            table = Table(
-                "table", tuple(named), np.arange(len(columns[0].values)) + 1, ReadOptions()
-            )
+            unnamed = self._table(X, reset=False)
+            pairs = zip(unnamed.columns, self._columns, strict=True)
+            columns = tuple(replace(column, name=name) for column, name in pairs)
+            table = Table("table", columns, unnamed.file_rows, ReadOptions())
         with threads(self.n_jobs):
             assignment = self._assigner.assign(table, self._assigner.match(table, {}))
         for note in assignment.mismatches:
             warnings.warn(note, UserWarning, stacklevel=3)
         return assignment
+
+
+def _in_all_rows(values: np.ndarray, rows: np.ndarray, table: Table, other: float) -> np.ndarray:
+    """Return the values of these rows among all the table's, with `other` in the rest."""
+    result = np.full((table.n_rows, *values.shape[1:]), other)
+    result[rows] = values
+    return result

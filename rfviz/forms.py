@@ -11,23 +11,21 @@ from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cache
 from numbers import Integral
 from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from rfviz.errors import InputError
 
 NONE = "none"  # on the command line, for no column
 WITHHELD = "(withheld)"
+_METAVARS: dict[Any, str] = {int: "N", Path: "FILE"}
 Uses = list[list[Any]]  # each use of a flag: the flag, then its words
 
 
-class Present(Protocol):
+class Present(NamedTuple):
     """The table that settings are checked against."""
 
-    def column(self, name: str) -> Any:
-        """Return the column of that name, or None."""
-
-    def occurring(self, name: str, values: Collection[str]) -> tuple[str, ...]:
-        """Return those of the values that some row has in the column."""
+    column: Callable[[str], Any]  # by its name, or else None
+    occurring: Callable[[Any, Collection[str]], tuple[str, ...]]  # of the values, in a column
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Form:
 
     def arguments(self) -> dict[str, dict[str, Any]]:
         """Return argparse's options, by flag."""
-        metavar = self.metavar or (None if self.choices else "N" if self.type is int else "COL")
+        metavar = self.metavar or (None if self.choices else _METAVARS.get(self.type, "COL"))
         return {self.flag: {"metavar": metavar, "help": self.help, **self.options()}}
 
     def options(self) -> dict[str, Any]:
@@ -114,20 +112,11 @@ class Switch(Form):
         return [[self.flag if value == self.sets else self.opposite]]
 
 
-class File(Form):
-    def options(self) -> dict[str, Any]:
-        return {"type": Path, "metavar": "FILE"}
-
-
 @dataclass(frozen=True, kw_only=True)
 class ColumnName(Form):
     """One column, or one of the `others` that stand for one."""
 
-    may_be_none: bool = False  # then "" says that there is no such column
     others: tuple[str, ...] = ()
-
-    def parse(self, given: Any) -> Any:
-        return "" if self.may_be_none and given == NONE else given
 
     def spell(self, value: Any) -> Uses:
         return super().spell(value or NONE)
@@ -136,6 +125,16 @@ class ColumnName(Form):
         if not value or value in self.others or table.column(value):
             return value, None, []
         return None, value, [f"{self.about} {value}"]
+
+
+class ColumnOrNone(ColumnName):
+    """The value "" says that there is no such column."""
+
+    def options(self) -> dict[str, Any]:
+        return {"help": f"{self.help}, or {NONE}"}
+
+    def parse(self, given: Any) -> Any:
+        return "" if given == NONE else given
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -189,10 +188,9 @@ class Pairs(Repeated):
     """A mapping, given a key and its value at a time. With `about`, the keys are columns."""
 
     nargs: str | int = 2
-    numeric: bool = False
 
     def parse(self, given: Any) -> Any:
-        return {key: number(word, self.flag) if self.numeric else word for key, word in given}
+        return dict(given)
 
     def spell(self, value: Any) -> Uses:
         return [[self.flag, key, key if item == "" else item] for key, item in value.items()]
@@ -237,7 +235,7 @@ class RowsWhere(ByColumn):
         from rfviz import text  # loads NumPy, which --help must not
 
         present, aside, words = super().split(value, table)
-        kept = {name: table.occurring(name, values) for name, values in present.items()}
+        kept = {n: table.occurring(table.column(n), values) for n, values in present.items()}
         for name, values in present.items():
             if absent := [f"“{value}”" for value in values if value not in kept[name]]:
                 aside[name] = values
@@ -258,22 +256,16 @@ class Declared:
                 form.check(name, value)
 
 
-def forms_of(kind: Any) -> dict[str, Form]:
+def forms_of(kind: Any, /) -> dict[str, Form]:
     """Return the form of each of a dataclass's settings that has one."""
-    return _forms_of(kind)
-
-
-@cache  # every change of a setting checks them all
-def _forms_of(kind: Any) -> dict[str, Form]:
-    annotated = {
-        field.name: get_args(field.type)
-        for field in fields(kind)
-        if get_origin(field.type) is Annotated
-    }
+    annotated = {f.name: get_args(f.type) for f in fields(kind) if get_origin(f.type) is Annotated}
     return {
         name: replace(form, choices=form.choices or _words_of(inner))
         for name, (inner, form) in annotated.items()
     }
+
+
+forms_of = cache(forms_of)  # every change of a setting checks them all
 
 
 def _words_of(kind: Any) -> tuple[str, ...]:

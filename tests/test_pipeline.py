@@ -58,6 +58,7 @@ def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
         stages.labels,
         stages.suggested_roles,
         stages.skips,
+        stages.asked_params,
     ]
 
 

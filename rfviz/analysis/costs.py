@@ -16,7 +16,7 @@ def _pair_bytes(fitted: int, method: str) -> int:
 
 
 def bytes_held(table: Table | None, settings: Settings) -> int:
-    """By one finished analysis."""
+    """Return roughly how much memory one finished analysis holds."""
     n_rows, n_columns = (table.n_rows, len(table.columns)) if table else (0, 0)
     fitted = min(n_rows, MAX_FITTED_ROWS)
     leaves = BYTES_PER_LEAF_ENTRY * fitted * settings.n_forests * settings.n_trees
@@ -29,7 +29,8 @@ def room_for_undoing() -> int:
 
 def check_memory(n_rows: int, n_columns: int, params: ForestParams) -> None:
     """Refuse forests that cannot fit, before growing any."""
-    fitted, n_trees = min(n_rows, MAX_FITTED_ROWS), params.n_forests * params.n_trees
+    fitted = min(n_rows, MAX_FITTED_ROWS)
+    n_trees = params.n_forests * params.n_trees
     fixed = 24 * fitted * n_columns + 250 * n_rows + _pair_bytes(fitted, params.method)
     free = memory.available()
     most = min(MAX_LEAF_ENTRIES, (free - fixed) // BYTES_PER_LEAF_ENTRY) // fitted

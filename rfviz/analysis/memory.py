@@ -10,7 +10,8 @@ from pathlib import Path, PurePosixPath
 import psutil
 import pyarrow as pa
 
-OWN_GROUPS, ALL_GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+OWN_GROUPS = Path("/proc/self/cgroup")
+ALL_GROUPS = Path("/sys/fs/cgroup")
 # By controller, which is nameless in version 2: the limit, the use, and the cache within the use.
 _FILES = {
     "": ("memory.max", "memory.current", "inactive_file"),
@@ -19,7 +20,7 @@ _FILES = {
 
 
 def available() -> int:
-    """In bytes. psutil sees only the host, and a container is killed at its own limit."""
+    """Return the free bytes. psutil sees only the host, and a container has its own limit."""
     return max(0, min([psutil.virtual_memory().available, *_room_in_control_groups()]))
 
 
@@ -28,7 +29,8 @@ def _room_in_control_groups() -> Iterator[int]:
         _, controller, path = line.split(":", 2)
         own = PurePosixPath(path.lstrip("/"))
         for group in (own, *own.parents) if controller in _FILES else ():
-            folder, (limit, use, cache) = ALL_GROUPS / controller / group, _FILES[controller]
+            folder = ALL_GROUPS / controller / group
+            limit, use, cache = _FILES[controller]
             with suppress(OSError, ValueError):  # the group is hidden, or its limit is "max"
                 room = int((folder / limit).read_text()) - int((folder / use).read_text())
                 counts = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))

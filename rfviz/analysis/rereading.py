@@ -3,7 +3,7 @@
 A choice that does not apply is set aside and named, and comes back when its column does.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -15,25 +15,12 @@ from rfviz.analysis.settings import Settings
 from rfviz.analysis.staging import Stage
 from rfviz.errors import InputError
 from rfviz.fields import FIELDS
-from rfviz.forms import forms_of
+from rfviz.forms import Present, forms_of
 from rfviz.table.filters import occurring
 from rfviz.table.options import BY_COLUMN, ReadOptions
 from rfviz.table.table import Column
 
 _FORMS = forms_of(ReadOptions) | forms_of(Settings)
-
-
-@dataclass(frozen=True)
-class _Columns:
-    """A table's columns, as the settings' forms ask about them."""
-
-    by_name: Mapping[str, Column]
-
-    def column(self, name: str) -> Column | None:
-        return self.by_name.get(name)
-
-    def occurring(self, name: str, values: Collection[str]) -> tuple[str, ...]:
-        return occurring(self.by_name[name], values)
 
 
 @dataclass
@@ -54,7 +41,7 @@ class _SetAside:
         for name, form in forms_of(type(settings)).items():
             changes[name] = value = getattr(settings, name)
             if form.about and value:
-                changes[name], gone, words = form.split(value, _Columns(columns))
+                changes[name], gone, words = form.split(value, Present(columns.get, occurring))
                 if gone:
                     self.add(name, gone, *words)
         return changes

@@ -9,6 +9,7 @@ from rfviz.errors import InputError
 from rfviz.fields import FIELDS
 from rfviz.forms import (
     ColumnName,
+    ColumnOrNone,
     Declared,
     Form,
     Pairs,
@@ -19,6 +20,7 @@ from rfviz.forms import (
     Switch,
     Uses,
     Whole,
+    number,
 )
 from rfviz.table.options import (
     ROW_ORDER,
@@ -43,11 +45,10 @@ SECTIONS = {
     "heatmap": "Proximity heatmap",
     "methods": "Methods",
 }
-
-
 # Fitted rows × trees. Each costs about 20 bytes while the analysis runs.
 MAX_LEAF_ENTRIES = 120_000_000
 USUAL_MAX_K = 10
+_USUAL = ForestParams()
 
 _ROLE_FLAGS: dict[Role, tuple[str, str]] = {
     "ignore": ("--exclude", "leave these columns out"),
@@ -102,6 +103,15 @@ class _Coordinates(Several):
         return (value, None, []) if all(map(table.column, value)) else (None, value, [self.about])
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Limits(Pairs):
+    metavar: tuple[str, ...] = ("COL", "LIMIT")
+    about: str = "the threshold for"
+
+    def parse(self, given: Any) -> Any:
+        return {name: number(word, self.flag) for name, word in given}
+
+
 def _can_be_asked(column: Any) -> bool:
     from rfviz.assess.typing.questions import can_be_asked  # loads NumPy, which --help must not
 
@@ -119,17 +129,13 @@ class MethodSettings:
         int | None,
         Whole("--max-k", "largest number of clusters", 3, 50, f"{USUAL_MAX_K} are compared"),
     ] = None
-    method: Annotated[Method, Form("--method", "clustering method", always=True)] = (
-        ForestParams.method
-    )
-    n_forests: Annotated[int, Whole("--forests", "number of forests", 1, 100)] = (
-        ForestParams.n_forests
-    )
+    method: Annotated[Method, Form("--method", "clustering method", always=True)] = _USUAL.method
+    n_forests: Annotated[int, Whole("--forests", "number of forests", 1, 100)] = _USUAL.n_forests
     n_trees: Annotated[int, Whole("--trees", "number of trees per forest", 5, 5_000)] = (
-        ForestParams.n_trees
+        _USUAL.n_trees
     )
     reference: Annotated[Reference, Form("--reference", "how synthetic rows are drawn")] = (
-        ForestParams.reference
+        _USUAL.reference
     )
     max_features: Annotated[
         int | None,
@@ -142,7 +148,7 @@ class MethodSettings:
         ),
     ] = None
     leaf_size: Annotated[int, Whole("--leaf-size", "leaf size in rows", 1, 1_000)] = (
-        ForestParams.leaf_size
+        _USUAL.leaf_size
     )
     dissimilarity: Annotated[
         Dissimilarity, Form("--dissimilarity", "published method: sqrt(1 - q), or R's 1 - q")
@@ -176,21 +182,10 @@ class TableSettings:
     ] = ""
     site: Annotated[
         str | None,
-        ColumnName(
-            "--site",
-            "the column that names a site or person, or none",
-            about="the sites in",
-            may_be_none=True,
-        ),
+        ColumnOrNone("--site", "the column that names a site or person", about="the sites in"),
     ] = None
     date: Annotated[
-        str | None,
-        ColumnName(
-            "--date",
-            "the column of sampling dates, or none",
-            about="the dates in",
-            may_be_none=True,
-        ),
+        str | None, ColumnOrNone("--date", "the column of sampling dates", about="the dates in")
     ] = None
     coordinates: Annotated[
         tuple[str, ...] | None,
@@ -204,11 +199,10 @@ class TableSettings:
     ] = None
     level_by: Annotated[
         str | None,
-        ColumnName(
+        ColumnOrNone(
             "--level-by",
-            f"take out the differences by this column or by '{ROW_ORDER}'; or none",
+            f"take out the differences by this column or by '{ROW_ORDER}'",
             about="levelling by",
-            may_be_none=True,
             others=(ROW_ORDER,),
         ),
     ] = None
@@ -264,24 +258,10 @@ class ProfileSettings:
         ColumnName("--weight", "sampling weights, for shares and totals", about="weighting by"),
     ] = None
     thresholds: Annotated[
-        Mapping[str, float],
-        Pairs(
-            "--threshold",
-            "count the rows over this",
-            metavar=("COL", "LIMIT"),
-            numeric=True,
-            about="the threshold for",
-        ),
+        Mapping[str, float], _Limits("--threshold", "count the rows over this")
     ] = field(default_factory=dict)
     lower_thresholds: Annotated[
-        Mapping[str, float],
-        Pairs(
-            "--lower-threshold",
-            "and under this, as for pH",
-            metavar=("COL", "LIMIT"),
-            numeric=True,
-            about="the threshold for",
-        ),
+        Mapping[str, float], _Limits("--lower-threshold", "and under this, as for pH")
     ] = field(default_factory=dict)
     typing_columns: Annotated[
         tuple[str, ...],

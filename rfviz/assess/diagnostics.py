@@ -1,9 +1,8 @@
 """Did the forests learn anything, from which columns, and are there enough trees?"""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
 from rfviz.core import progress
 from rfviz.core.forest.batches import forest_batches
@@ -23,39 +22,25 @@ IMPORTANCE_TREES = 40
 IMPORTANCE_ROWS = 300
 
 
-@dataclass(frozen=True, eq=False)
 class Diagnostics:
-    oob_error: float
-    chance_error: float  # of always voting for the commonest class
-    learned: bool
-    settling: pd.Series  # by number of trees: correlation of two independent runs' proximities
-    importance: pd.DataFrame  # by column, greatest first: mean, standard_error
-    guide: str | None
-    confusion: pd.DataFrame | None  # guided forests only: true level by OOB vote
+    """The forests' out-of-bag error beside guessing's, their convergence, and what they used."""
 
-    @property
-    def settled(self) -> bool:
-        return bool(self.settling.iloc[-1] >= SETTLED)
-
-
-def diagnose(
-    forest: Forest, shaping: Features, guide_response: Response | None, rng: np.random.Generator
-) -> Diagnostics:
-    if guide := guide_response:
-        counts = confusion_counts(forest)
-        error, chance = guide_errors(counts)
-    else:
-        error = float(forest.oob_curves[:, -1].mean())
-        chance = 0.5
-    return Diagnostics(
-        error,
-        chance,
-        beats_chance(error, chance, len(forest.fitted) * (1 if guide else 2)),
-        settling(forest, rng),
-        importance(forest, shaping.names, rng),
-        guide.name if guide else None,
-        pd.DataFrame(counts, guide.levels, guide.levels) if guide else None,
-    )
+    def __init__(
+        self, forest: Forest, shaping: Features, guide_response: Response | None, rng: Generator
+    ) -> None:
+        self.guide = guide_response.name if guide_response else None
+        self.confusion: pd.DataFrame | None = None  # guided forests only: true level by OOB vote
+        self.oob_error = float(forest.oob_curves[:, -1].mean())
+        self.chance_error = 0.5  # of always voting for the commonest class
+        if guide_response:
+            counts = confusion_counts(forest)
+            self.confusion = pd.DataFrame(counts, guide_response.levels, guide_response.levels)
+            self.oob_error, self.chance_error = guide_errors(counts)
+        n_voted = len(forest.fitted) * (1 if guide_response else 2)
+        self.learned = beats_chance(self.oob_error, self.chance_error, n_voted)
+        self.settling = settling(forest, rng)  # by number of trees
+        self.settled = bool(self.settling.iloc[-1] >= SETTLED)
+        self.importance = importance(forest, shaping.names, rng)  # by column, greatest first
 
 
 def beats_chance(error: float, chance: float, n_rows: int) -> bool:
@@ -77,7 +62,7 @@ def confusion_counts(forest: Forest) -> np.ndarray:
     return cross_table(classes[voted], votes, forest.guide.n_classes, forest.guide.n_classes)
 
 
-def settling(forest: Forest, rng: np.random.Generator) -> pd.Series:
+def settling(forest: Forest, rng: Generator) -> pd.Series:
     """Return the correlation between the proximities of two halves of the trees, as they grow.
 
     The last point, for all the trees, follows from the halves by the Spearman-Brown formula.
@@ -101,14 +86,14 @@ def settling(forest: Forest, rng: np.random.Generator) -> pd.Series:
     return pd.Series([*values, 2 * values[-1] / (1 + values[-1])], [*sizes, proximity.n_trees])
 
 
-def importance(forest: Forest, names: list[str], rng: np.random.Generator) -> pd.DataFrame:
+def importance(forest: Forest, names: list[str], rng: Generator) -> pd.DataFrame:
     """Return the permutation importance: the rise in out-of-bag error when a column is shuffled.
 
     Unlike impurity, this gives nothing for splits that only fit noise, however many levels offer
     them. It uses trees of its own, because the forests do not keep their synthetic rows.
     """
 
-    def one_forest(forest_rng: np.random.Generator) -> list[np.ndarray]:
+    def one_forest(forest_rng: Generator) -> list[np.ndarray]:
         task = forest.task(forest_rng)
         batches = forest_batches([(task, IMPORTANCE_TREES)], forest.params, forest_rng)
         return [
@@ -124,7 +109,7 @@ def importance(forest: Forest, names: list[str], rng: np.random.Generator) -> pd
     return result.sort_values("mean", ascending=False, kind="stable")
 
 
-def _error_rises(task: Task, grown: FittedTrees, tree: int, rng: np.random.Generator) -> np.ndarray:
+def _error_rises(task: Task, grown: FittedTrees, tree: int, rng: Generator) -> np.ndarray:
     progress.report("Ranking the columns")
     held_out = rng.permutation(np.flatnonzero(grown.draws[tree] == 0))[:IMPORTANCE_ROWS]
     rows = np.asfortranarray(task.table[held_out])  # as they are routed

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rfviz.core.cluster.space import Placement
 from rfviz.table.matching import same_columns
 from rfviz.table.rules import Roles
 from rfviz.table.selection import Selection
@@ -35,25 +36,19 @@ def find_recurrence(
     return Recurrence(fitted, same.get(fitted, guessed.site if fitted else ""), days)
 
 
-def visits_in_order(
-    table: Table, name: str, rows: np.ndarray, clusters: np.ndarray, days: np.ndarray
+def latest_clusters(
+    table: Table, name: str, rows: np.ndarray, placed: Placement, days: np.ndarray
 ) -> pd.DataFrame:
-    """Return the `site` and `cluster` of those `rows` that the column names, in order of time."""
+    """Return each site that the column names among `rows`, with the cluster of its last visit."""
     sites = table[name].shown(rows) if name else [""] * len(rows)
     order = np.argsort(np.nan_to_num(days[rows]), kind="stable")
-    frame = pd.DataFrame({"site": sites, "cluster": clusters}).iloc[order]
-    return frame[frame["site"] != ""]
+    visits = pd.DataFrame({"site": sites, "cluster": placed.numbers}).iloc[order]
+    visits = visits[visits["site"] != ""]
+    return visits.assign(key=visits["site"].map(site_key)).drop_duplicates("key", keep="last")
 
 
 def find_moves(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
-    """Return each recurring site's latest cluster in both tables, those that moved first.
-
-    Each table has the columns `site` and `cluster`, in order of time.
-    """
-    before, now = (
-        rows.assign(key=rows["site"].map(site_key)).drop_duplicates("key", keep="last")
-        for rows in (before, now)
-    )
+    """Return the sites that are in two tables of `latest_clusters`, those that moved first."""
     both = now.drop(columns="site").merge(before, on="key", suffixes=("_now", "_before"))
     both["moved"] = both["cluster_before"] != both["cluster_now"]
     columns = ["site", "cluster_before", "cluster_now", "moved"]

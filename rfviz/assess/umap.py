@@ -60,12 +60,11 @@ def _fit_in_worker(distances: np.ndarray, n_axes: int, seed: int) -> np.ndarray:
         while wait([future], timeout=0.2).not_done:
             progress.report("Running UMAP; its first use takes about a minute")
         return future.result()
+    except BrokenExecutor as error:
+        _worker.cache_clear()
+        message = "UMAP's process ended, perhaps for lack of memory. Try again, or use the MDS map."
+        raise InputError(message) from error
     except Exception as error:
-        if isinstance(error, BrokenExecutor):
-            _worker.cache_clear()
-            raise InputError(
-                "UMAP's process ended, perhaps for lack of memory. Try again, or use the MDS map."
-            ) from error
         raise InputError("UMAP failed on this table. Use the MDS map.") from error
     finally:
         if future:

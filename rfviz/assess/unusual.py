@@ -34,16 +34,33 @@ class Fences:
         return (values < self.allowed[0, labels]) | (values > self.allowed[1, labels])
 
 
-@dataclass(frozen=True, eq=False)
 class _Extent:
     """One column's range in each cluster. Its arcsinh scale shortens a long tail."""
 
-    knee: float
-    seen: np.ndarray  # (2, k) lowest and highest
-    width: np.ndarray  # (k,)
-    arcsinh_width: np.ndarray  # (k,)
-    pooled: np.ndarray  # (k,)
-    overshoots: dict[int, float]  # by outermost row: how far past the rest it lies, in widths
+    def __init__(self, variable: Variable, column: np.ndarray, members: list[np.ndarray]) -> None:
+        values = column.clip(-LARGEST, LARGEST)
+        known = ~np.isnan(values)
+        self.knee = _knee(values)
+        scaled = _arcsinh(values, self.knee)
+        least, least_scaled = (
+            LEAST_WIDTH * (np.ptp(v[known]) or abs(np.nanmax(v)) * 4 or 1) for v in (values, scaled)
+        )
+        # On a short scale, or with hardly a value of its own, a cluster has the whole range.
+        has_few = np.array([known[rows].sum() < 3 for rows in members])
+        self.pooled = has_few | has_levels(variable, values)
+        self.overshoots = {}  # by outermost row: how far past the rest it lies, in widths
+        ends = []
+        for rows, is_pooled in zip(members, self.pooled, strict=True):
+            rows = np.flatnonzero(known) if is_pooled else rows[known[rows]]
+            order = rows[np.argsort(column[rows], kind="stable")]
+            ends.append(order[[0, -1]])
+            for end, second, far in order[[[0, 1, -1], [-1, -2, 0]]] if len(rows) > 2 else ():
+                rest = max(abs(scaled[second] - scaled[far]), least_scaled)
+                self.overshoots[end] = abs(scaled[end] - scaled[second]) / rest
+        low, high = np.transpose(ends)
+        self.seen = column[[low, high]]  # (2, k)
+        self.width = np.maximum(values[high] - values[low], least)
+        self.arcsinh_width = np.maximum(scaled[high] - scaled[low], least_scaled)
 
     def allowed(self, fence: float) -> np.ndarray:
         """Return (2, k) limits `fence` arcsinh widths out, or ALWAYS_FAR plain ones if nearer."""
@@ -57,35 +74,10 @@ class _Extent:
         return np.where(np.abs(self.seen) >= LARGEST, outward * np.inf, nearer)
 
 
-def _extent(variable: Variable, column: np.ndarray, members: list[np.ndarray]) -> _Extent:
-    values = column.clip(-LARGEST, LARGEST)
-    known = ~np.isnan(values)
-    knee = _knee(values)
-    scaled = _arcsinh(values, knee)
-    least, least_scaled = (
-        LEAST_WIDTH * (np.ptp(v[known]) or abs(np.nanmax(v)) * 4 or 1) for v in (values, scaled)
-    )
-    # On a short scale, or with hardly a value of its own, a cluster has the whole range.
-    pooled = np.array([known[rows].sum() < 3 for rows in members]) | has_levels(variable, values)
-    ends = []
-    overshoots = {}
-    for rows, is_pooled in zip(members, pooled, strict=True):
-        rows = np.flatnonzero(known) if is_pooled else rows[known[rows]]
-        order = rows[np.argsort(column[rows], kind="stable")]
-        ends.append(order[[0, -1]])
-        for end, second, far in (order[[0, 1, -1]], order[[-1, -2, 0]]) if len(rows) > 2 else ():
-            rest = max(abs(scaled[second] - scaled[far]), least_scaled)
-            overshoots[end] = abs(scaled[end] - scaled[second]) / rest
-    low, high = np.transpose(ends)
-    width = np.maximum(values[high] - values[low], least)
-    arcsinh_width = np.maximum(scaled[high] - scaled[low], least_scaled)
-    return _Extent(knee, column[[low, high]], width, arcsinh_width, pooled, overshoots)
-
-
 def fences(features: Features, labels: np.ndarray, k: int) -> Fences:
     members = [np.flatnonzero(labels == i) for i in range(k)]
     extents = {
-        j: _extent(variable, features.values[:, j], members)
+        j: _Extent(variable, features.values[:, j], members)
         for j, variable in enumerate(features.variables)
         if not (variable.levels or variable.is_date or features.missing[:, j].all())
     }

@@ -56,44 +56,32 @@ def inspect(parsed: Namespace) -> None:
     table = analysis.get(stages.table)
     overview = column_overview(table, analysis.get(stages.selection), analysis.get(stages.labels))
     analysis.get(stages.adjustment)
-    notes = [*analysis.notes(), *_advice(table)]
+    advice = [*_reshaping(table).values(), *_advice(table)]
     if parsed.json:
-        columns = overview[["name", "kind", "role", "missing", "non_detects"]]
-        print(
-            json.dumps(
-                {
-                    "rows": table.n_rows,
-                    "field": analysis.get(stages.field).name,
-                    "columns": columns.to_dict("records"),
-                },
-                indent=2,
-            )
-        )
-        for doubt in (*table.doubts, *_advice(table)):
+        columns = overview[["name", "kind", "role", "missing", "non_detects"]].to_dict("records")
+        field = analysis.get(stages.field).name
+        print(json.dumps({"rows": table.n_rows, "field": field, "columns": columns}, indent=2))
+        for doubt in (*table.doubts, *advice):
             print(f"rfviz: {doubt}", file=sys.stderr)
         return
     overview["kind"] = overview["kind"].mask(overview["ordered"], "ordered category")
-    overview["label"] = [
-        analysis.get(stages.labels)(name) if label else ""
-        for name, label in zip(overview["name"], overview["label"], strict=True)
-    ]
+    labels = overview["name"].map(analysis.get(stages.labels))
+    overview["label"] = labels.where(overview["label"] != "", "")
     hidden = ["examples", "ordered", *([] if overview["label"].any() else ["label"])]
     print(f"{text.count(table.n_rows, 'row')}, {text.count(len(table.columns), 'column')}\n")
     print(overview.drop(columns=hidden).to_string(index=False), end="\n\n")
-    print(*notes, sep="\n")
+    print(*analysis.notes(), *advice, sep="\n")
 
 
 def run(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
         analysis = _open(parsed)
-        inputs = [
-            path for key, path in vars(parsed).items() if isinstance(path, Path) and key != "out"
-        ]
+        inputs = [x for key, x in vars(parsed).items() if isinstance(x, Path) and key != "out"]
         folder = until_done.enter_context(claimed(parsed.out, inputs))
         table = analysis.get(stages.as_read)
         answers = {"pivot": parsed.pivot, "transpose": analysis.settings.read.transpose}
-        for advice, flag in zip(_reshaping(table), answers, strict=True):
-            if advice and answers[flag] is not False:
+        for flag, advice in _reshaping(table).items():
+            if answers[flag] is not False:
                 raise InputError(f"{advice} To cluster its rows as they are, add --no-{flag}.")
         notes = []
         for field in FIELDS:
@@ -114,7 +102,7 @@ def run(parsed: Namespace) -> None:
         summary = summarise(analysis)
         is_addition = folder.origin == origin and not parsed.replace
         removed = folder.publish(origin, removing=[] if is_addition else _others(names))
-    print(*notes, *summary.notes, *_advice(table, reshaping=False), "", *summary.finding, sep="\n")
+    print(*notes, *summary.notes, *_advice(table), "", *summary.finding, sep="\n")
     for driver, sentence in summary.drivers:
         remedy = drivers.remedy(driver)
         print(sentence, *([f"{remedy}: add {flags_for(driver.changes)}"] if remedy else []))
@@ -183,8 +171,8 @@ def _check_earlier_run(folder: Folder, names: list[str], origin: Origin) -> None
             "one. Choose another --out, or add --replace."
         )
     # The SQL's own table goes with the SQL.
-    others = folder.earlier(_others([*names, PREPARED] if "typing.sql" in names else names))
-    if others and folder.origin != origin:
+    written = [*names, PREPARED] if "typing.sql" in names else names
+    if folder.origin != origin and (others := folder.earlier(_others(written))):
         raise InputError(
             f"{folder.path} holds {text.listing(others, 10)} from another run, which this one "
             "would not update. Choose another --out, or add --replace to remove them."
@@ -241,12 +229,12 @@ def assign(parsed: Namespace) -> None:
                 "that, choose another --out."
             )
         analysis = open_project(project.content, _jobs(parsed))
-        flags = _flags(parsed, arguments.AssignFlags)
         overrides = _flags(parsed, ReadOptions)
         if given := given_flags(parsed, Pivot):
             overrides = replace(overrides, pivot=_pivot(analysis.settings.read.pivot, given))
-        analysis = _matched(analysis.with_new_rows(NewRows(new, overrides)), flags.matches)
-        if flags.single_rows:
+        analysis = analysis.with_new_rows(NewRows(new, overrides))
+        analysis = _matched(analysis, dict(parsed.match or ()))
+        if parsed.single_rows:
             analysis = analysis.with_report(single_rows=True)
         assignment = analysis.get(stages.assignment)
         outputs = outputs_of(analysis, with_new_rows=True)
@@ -255,7 +243,7 @@ def assign(parsed: Namespace) -> None:
             folder.write(name, content)
             written.append(name)
         folder.publish(Origin("assign"), removing=_others(written))
-    print(*assignment.notes, *_advice(assignment.table, reshaping=False), sep="\n")
+    print(*assignment.notes, *_advice(assignment.table), sep="\n")
     for ours, theirs in analysis.get(stages.matched).proposed.items():
         print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
     shares = assignment.shares_beside(analysis.get(stages.clustering))
@@ -325,25 +313,24 @@ def _pivot(start: Pivot | None, given: dict[str, Any]) -> Pivot:
     return Pivot(**pivot)
 
 
-def _reshaping(table: Table) -> tuple[str, str]:
-    """Return the advice to pivot and the advice to transpose; either may be empty."""
-    pivot = table.suggested_pivot
-    return (
-        "This looks like a long lab export, with one row per result. Add --pivot for one row per "
-        f"{text.listing(pivot.keys)} and one column per {pivot.names}."
-        if pivot
-        else "",
-        "The samples seem to be in this file's columns. Add --transpose for one row per sample."
-        if table.suggested_transpose
-        else "",
-    )
+def _reshaping(table: Table) -> dict[str, str]:
+    """Return any advice to pivot or to transpose, by the name of its flag."""
+    advice = {}
+    if pivot := table.suggested_pivot:
+        advice["pivot"] = (
+            "This looks like a long lab export, with one row per result. Add --pivot for one row "
+            f"per {text.listing(pivot.keys)} and one column per {pivot.names}."
+        )
+    if table.suggested_transpose:
+        advice["transpose"] = (
+            "The samples seem to be in this file's columns. Add --transpose for one row per sample."
+        )
+    return advice
 
 
-def _advice(table: Table, *, reshaping: bool = True) -> list[str]:
-    """Say which flags answer the reader's questions."""
-    lines = list(filter(None, _reshaping(table))) if reshaping else []
-    if table.guessed_encoding:
-        lines.append(ENCODING_ADVICE)
+def _advice(table: Table) -> list[str]:
+    """Say which flags answer the reader's other questions."""
+    lines = [ENCODING_ADVICE] if table.guessed_encoding else []
     if table.unclear_splits:
         lines.append(
             "To settle which results are different things, name after --pivot-splits all the "
@@ -360,7 +347,8 @@ def _progress_bar() -> Iterator[None]:
 
         def show(step: str, share: float) -> None:
             bar.set_description_str(step, refresh=False)
-            bar.n, bar.miniters = share, -1
+            bar.n = share
+            bar.miniters = -1
             bar.update(0)
 
         with progress.listening(show):

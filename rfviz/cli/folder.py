@@ -7,7 +7,7 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +18,12 @@ from filelock import FileLock, Timeout
 from rfviz import text
 from rfviz.errors import InputError
 
-LOCK, WORK, RECORD = ".rfviz.lock", ".rfviz.partial", ".rfviz.written"
+LOCK = ".rfviz.lock"
+WORK = Path(".rfviz.partial")
+NEW = WORK / "new"
+OLD = WORK / "old"
+RECORD = ".rfviz.written"
+ELSEWHERE = "Choose another --out."
 
 
 @dataclass(frozen=True)
@@ -40,24 +45,22 @@ class Folder:
     """Files are written aside, and appear together on `publish`."""
 
     def __init__(self, path: Path, inputs: Collection[Path]) -> None:
-        self.path, self._new, self._old = path, path / WORK / "new", path / WORK / "old"
-        self._inputs, self._written, self._record = inputs, dict[str, str](), Record()
+        self.path = path
+        self._inputs = inputs
+        self._written: dict[str, str] = {}
+        self._record = Record()
         with suppress(OSError, msgspec.MsgspecError):
             self._record = msgspec.json.decode((path / RECORD).read_bytes(), type=Record)
-
-    @property
-    def origin(self) -> Origin:
-        """That of the earlier results."""
-        return self._record.origin
+        self.origin = self._record.origin  # of the earlier results
 
     def earlier(self, names: Collection[str]) -> list[str]:
         """Return those of the files that are as rfviz wrote them, and are no input now."""
         return [name for name in names if self._is_ours(name) and not self._is_input(name)]
 
     def _is_ours(self, name: str) -> bool:
-        if name not in self._record.sha256 or not (self.path / name).is_file():
-            return False
         path = self.path / name
+        if name not in self._record.sha256 or not path.is_file():
+            return False
         with _explained(f"Could not read {path}"), path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() == self._record.sha256[name]
 
@@ -68,11 +71,9 @@ class Folder:
         """Refuse to write over anything but an earlier result."""
         for name in names:
             if (self.path / name).is_dir():
-                raise InputError(f"{self.path / name} is a folder. Choose another --out.")
+                raise InputError(f"{self.path / name} is a folder. {ELSEWHERE}")
             if self._is_input(name):
-                raise InputError(
-                    f"Writing to {self.path} would overwrite {name}. Choose another --out."
-                )
+                raise InputError(f"Writing to {self.path} would overwrite {name}. {ELSEWHERE}")
         ours = self.earlier(names)
         if foreign := [n for n in names if os.path.lexists(self.path / n) and n not in ours]:
             raise InputError(
@@ -82,10 +83,8 @@ class Folder:
             )
 
     def write(self, name: str, content: bytes) -> None:
-        with (
-            _explained(f"Could not write {self.path / name}"),
-            (self._new / name).open("wb") as file,
-        ):
+        aside = self.path / NEW / name
+        with _explained(f"Could not write {self.path / name}"), aside.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -108,15 +107,15 @@ class Folder:
             with _explained(str(error).removesuffix(".")):
                 kept = Path(tempfile.mkdtemp(prefix="finished-", dir=self.path))
                 kept.rmdir()  # only its name is wanted
-                self._new.rename(kept)
+                (self.path / NEW).rename(kept)
             raise InputError(
                 f"{error} The earlier files are unchanged, and the finished run is in {kept}."
             ) from error
         return removed
 
     def _swap(self, going: list[str], coming: list[str]) -> None:
-        moves = [(self.path / n, self._old / n) for n in going if (self.path / n).exists()]
-        moves += [(self._new / name, self.path / name) for name in coming]
+        moves = [(self.path / n, self.path / OLD / n) for n in going if (self.path / n).exists()]
+        moves += [(self.path / NEW / name, self.path / name) for name in coming]
         with ExitStack() as undo:
             for source, target in moves:
                 undo.callback(_move_back, target, source)
@@ -132,34 +131,30 @@ def _move_back(moved: Path, home: Path) -> None:
 
 @contextmanager
 def claimed(path: Path, inputs: Collection[Path]) -> Iterator[Folder]:
-    """Before the long work: the folder takes writing, and no other run can use it meanwhile."""
+    """Yield the folder, once it is known to take writing. No other run can use it meanwhile."""
     with ExitStack() as cleaning:
         with _explained(f"Cannot write to the folder {path}"):
             for absent in reversed([p for p in (path, *path.parents) if not p.exists()]):
                 absent.mkdir(exist_ok=True)
-                cleaning.callback(_remove_if_empty, absent)
+                cleaning.callback(_if_possible, absent.rmdir)  # which it is if it stays empty
             try:
                 cleaning.enter_context(FileLock(path / LOCK, blocking=False))
             except Timeout:
                 raise InputError(
                     f"Another run is writing to {path}. Wait for it, or choose another --out."
                 ) from None
-            cleaning.callback(_unlink, path / LOCK)
+            # Windows refuses while the lock is held, and filelock removes it there.
+            cleaning.callback(_if_possible, (path / LOCK).unlink)
             shutil.rmtree(path / WORK, ignore_errors=True)  # of a run that was killed
             cleaning.callback(shutil.rmtree, path / WORK, ignore_errors=True)
-            for part in ("new", "old"):
-                (path / WORK / part).mkdir(parents=True)
+            for part in (NEW, OLD):
+                (path / part).mkdir(parents=True)
         yield Folder(path, inputs)
 
 
-def _remove_if_empty(folder: Path) -> None:
+def _if_possible(remove: Callable[[], None]) -> None:
     with suppress(OSError):
-        folder.rmdir()
-
-
-def _unlink(lock: Path) -> None:
-    with suppress(OSError):  # Windows refuses while it is held, and filelock removes it there
-        lock.unlink()
+        remove()
 
 
 @contextmanager
@@ -167,7 +162,7 @@ def _explained(what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        advice = "Choose another --out."
+        advice = ELSEWHERE
         if isinstance(error, PermissionError):
             advice = "If it is open in Excel or elsewhere, close it; or choose another --out."
         raise InputError(f"{what}: {error.strerror}. {advice}") from error

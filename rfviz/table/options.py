@@ -2,20 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from rfviz.errors import InputError
-from rfviz.forms import (
-    ByColumn,
-    ColumnName,
-    File,
-    Form,
-    Pairs,
-    Several,
-    Switch,
-    Uses,
-    forms_of,
-)
+from rfviz.forms import ByColumn, ColumnName, Form, Pairs, Several, Switch, Uses, forms_of
 
 Kind = Literal["number", "category", "date", "text"]
 Role = Literal["use", "describe", "id", "ignore"]
@@ -107,7 +98,7 @@ class _MissingCodes(Several):
         return [use for code in value for use in Form.spell(self, code)]
 
 
-class _CodebookFile(File):
+class _CodebookFile(Form):
     def spell(self, value: Any) -> Uses:
         return super().spell(value.name)
 
@@ -179,7 +170,8 @@ class ReadOptions:
         bool | None, Switch("--transpose", "samples are in columns", opposite="--no-transpose")
     ] = None
     codebook: Annotated[
-        Codebook | None, _CodebookFile("--labels", "a codebook of names, labels and codes")
+        Codebook | None,
+        _CodebookFile("--labels", "a codebook of names, labels and codes", type=Path),
     ] = None
     value_labels: Annotated[
         Mapping[str, Mapping[str, str]],

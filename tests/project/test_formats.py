@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from rfviz.analysis.project import archive, migrations, naming, open_project, save_project, schema
+from rfviz.analysis.project import archive, migrations, open_project, save_project, schema
 from rfviz.analysis.settings import Settings
 from rfviz.fields.water import stages
 from rfviz.fields.water.report import Study
@@ -22,6 +22,7 @@ from rfviz.present.summary import summarise
 from rfviz.present.wording import verdict
 from rfviz.present.wording.stability import RIVALS
 from rfviz.present.workbook import workbook_xlsx
+from rfviz.table.features import Variable
 from rfviz.table.matching import NewRows
 from rfviz.table.options import by_field
 from rfviz.table.reading import load
@@ -128,7 +129,7 @@ def paths(value, path=()):
     if isinstance(value, np.ndarray) or (isinstance(value, dict) and "member" in value):
         return {path}
     if is_dataclass(value):
-        value = {name: getattr(value, own) for name, own, _ in naming.saved_names(type(value))}
+        value = {name: getattr(value, own) for name, own, _ in schema.saved_names(type(value))}
     if isinstance(value, dict | list | tuple):
         items = value.items() if isinstance(value, dict) else enumerate(value)
         return {path}.union(*(paths(item, (*path, str(key))) for key, item in items))
@@ -168,7 +169,7 @@ def test_the_counts_of_rows_are_read_from_the_sentences_of_format_2():
 def vocabulary(kind, path):
     """Every field's path, and every word that a field can hold."""
     if is_dataclass(kind):
-        names = naming.saved_names(kind)
+        names = schema.saved_names(kind)
         return {path}.union(*(vocabulary(inner, f"{path}.{name}") for name, _, inner in names))
     if get_origin(kind) is Literal or (isinstance(kind, type) and issubclass(kind, Enum)):
         return {f"{path}={word}" for word in get_args(kind) or kind}
@@ -183,7 +184,7 @@ def test_no_listed_name_has_left_the_format():
 
 def classes_in(kind):
     if is_dataclass(kind):
-        return {kind}.union(*(classes_in(inner) for *_, inner in naming.saved_names(kind)))
+        return {kind}.union(*(classes_in(inner) for *_, inner in schema.saved_names(kind)))
     return set().union(*map(classes_in, get_args(kind)))
 
 
@@ -191,7 +192,9 @@ def test_every_saved_class_has_names_of_its_own_for_all_its_attributes():
     results = classes_in(schema.SavedAnalysis) - classes_in(Settings)
     assert {kind for kind in results if kind.__module__ != schema.__name__} <= set(schema.NAMES)
     for kind in schema.NAMES:
-        assert {own for _, own, _ in naming.saved_names(kind)} == {f.name for f in fields(kind)}
+        saved = {own for _, own, _ in schema.saved_names(kind)}
+        restored = schema.OF_THE_COLUMN if kind is Variable else ()
+        assert saved.union(restored) == {f.name for f in fields(kind)}
 
 
 def test_a_renamed_attribute_keeps_its_name_in_the_file(monkeypatch):

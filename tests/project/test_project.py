@@ -17,6 +17,7 @@ from rfviz.fields.water.examples import groundwater
 from rfviz.present import tables
 from rfviz.present.summary import summarise
 from rfviz.table.matching import NewRows
+from rfviz.table.options import ReadOptions
 from tests.support import FEW_TREE_FLAGS, analyse, groups, source
 
 
@@ -78,6 +79,15 @@ def test_reopening_shows_the_same_results_without_growing_a_tree(analysis, monke
         a.with_settings(n_clusters=7).get(stages.clustering) for a in (opened, analysis)
     )
     assert_array_equal(first.labels, second.labels)
+
+
+def test_reopening_gives_each_variable_what_the_table_says_of_its_column():
+    frame = groups()[0].assign(tick=[-1, 1, 1] * 30, q=[1, 2, 3] * 30)
+    read = ReadOptions(value_labels={"q": {"1": "Never"}})
+    analysis = analyse(frame, n_clusters=3, field="survey", read=read)
+    variables = analysis.get(stages.features).variables
+    assert sum(bool(variable.value_labels) for variable in variables) == 2
+    assert open_project(save_project(analysis)).get(stages.features).variables == variables
 
 
 def test_reopening_assigns_new_rows_identically(analysis):

@@ -12,7 +12,7 @@ import numpy as np
 
 from rfviz import __version__
 from rfviz.analysis.project.migrations import VERSION, migrated
-from rfviz.analysis.project.naming import translated
+from rfviz.analysis.project.schema import translated
 from rfviz.errors import InputError
 
 Value = TypeVar("Value")
@@ -109,19 +109,12 @@ def _members(file: bytes) -> tuple[Manifest, dict[str, bytes]]:
 
 
 def _check_sizes(entries: list[zipfile.ZipInfo]) -> None:
-    too_large = (
-        len(entries) > MAX_MEMBERS
-        or sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES
-        or any(e.filename.endswith(".json") and e.file_size > MAX_JSON_BYTES for e in entries)
-    )
-    if too_large:
-        raise InputError(
-            f"The project unpacks to more than rfviz accepts ({MAX_UNPACKED_BYTES // 2**20:,} MB "
-            "in all)."
-        )
-    if any(
-        entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries
-    ):
+    n_bytes = sum(entry.file_size for entry in entries)
+    long_json = any(e.filename.endswith(".json") and e.file_size > MAX_JSON_BYTES for e in entries)
+    if len(entries) > MAX_MEMBERS or n_bytes > MAX_UNPACKED_BYTES or long_json:
+        limit = f"{MAX_UNPACKED_BYTES // 2**20:,} MB in all"
+        raise InputError(f"The project unpacks to more than rfviz accepts ({limit}).")
+    if {entry.compress_type for entry in entries} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
         raise DamagedError("it uses a compression that rfviz does not write")
 
 

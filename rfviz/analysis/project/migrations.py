@@ -45,9 +45,9 @@ _FORMAT_2_COUNTS = {"had": "n_tied", "could": "n_by_gower", "met": "n_isolated"}
 
 def _from_format_1(content: Json) -> None:
     """Format 1 saved English where format 2 saves codes and numbers."""
-    settings, selection, suggested = (
-        content[k] for k in ("settings", "selection", "suggested_roles")
-    )
+    settings = content["settings"]
+    selection = content["selection"]
+    suggested = content["suggested_roles"]
     for name, entry in suggested.items():
         entry["reason"] = _reason(entry["reason"], suggested)
         reason = _reason(selection["reasons"][name], suggested)

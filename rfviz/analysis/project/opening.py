@@ -1,7 +1,5 @@
 """From a project file to an analysis. The file may come from anyone, so nothing is trusted."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -41,9 +39,12 @@ from rfviz.table.reading.limits import check_shape
 from rfviz.table.sums import completed
 from rfviz.table.table import Column, Source, Table
 
+_UNREADABLE = (DamagedError, msgspec.MsgspecError, pa.ArrowException, OSError)
+_INCONSISTENT = (ValueError, LookupError, TypeError, OverflowError, AttributeError)
+
 
 def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
-    """The analysis in a project file, with its results as they were saved.
+    """Return the analysis in a project file, with its results as they were saved.
 
     Parameters
     ----------
@@ -57,7 +58,7 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
         If the file is not a project, is damaged or too large, or comes from a newer rfviz.
     """
     progress.report("Opening the project")
-    with _refusing_damage():
+    try:
         saved, members = archive.unpack(file, schema.SavedAnalysis)
         with threads(n_jobs):
             results = _results(saved, members["cells.parquet"])
@@ -69,30 +70,13 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
         analysis.get(stages.row_names)
         if saved.resamples or saved.resamples_at_k:
             analysis.get(stages.stability)
-    return analysis
-
-
-@contextmanager
-def _refusing_damage() -> Iterator[None]:
-    try:
-        yield
     except InputError:
         raise
-    except (
-        DamagedError,
-        msgspec.MsgspecError,
-        pa.ArrowException,
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        OverflowError,
-        AttributeError,
-    ) as error:
+    except _UNREADABLE + _INCONSISTENT as error:
         cause = error if isinstance(error, DamagedError) else "its contents do not fit together"
-        raise InputError(
-            f"The project cannot be opened: {cause}. Use another copy of it."
-        ) from error
+        message = f"The project cannot be opened: {cause}. Use another copy of it."
+        raise InputError(message) from error
+    return analysis
 
 
 def _require(condition: Any, what: str) -> None:
@@ -109,8 +93,12 @@ def _numbers(array: np.ndarray, shape: tuple[int, ...], what: str) -> None:
     _require(array.shape == shape and array.dtype.kind == "f" and np.isfinite(array).all(), what)
 
 
+def _level_codes(values: np.ndarray, levels: tuple[str, ...]) -> None:
+    _require(np.isin(values[~np.isnan(values)], np.arange(len(levels))).all(), "levels")
+
+
 def _with_roles_kept(saved: schema.SavedAnalysis, table: Table) -> Settings:
-    """Where today's rfviz would suggest another role, the saved one becomes a choice.
+    """Return the settings with each saved role as a choice, if rfviz would now suggest another.
 
     It then outlasts reading the file again, and is in the command that repeats the analysis.
     """
@@ -120,21 +108,20 @@ def _with_roles_kept(saved: schema.SavedAnalysis, table: Table) -> Settings:
 
 
 def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]:
-    as_read, selection = _table(saved.table, cells), saved.selection
-    table = cleaned(
-        as_read, saved.codes, saved.settings.derived, saved.compositions, has_ticks=False
-    )
-    for odd in (*selection.suspect, *selection.suspect_kept):
-        _indices(odd.rows, table.n_rows, "rows left out")
+    as_read = _table(saved.table, cells)
+    settings = saved.settings
+    selection = saved.selection
+    has_ticks = saved.field.rules.has_coded_answers
+    table = cleaned(as_read, saved.codes, settings.derived, saved.compositions, has_ticks=has_ticks)
+    for suspect in (*selection.suspect, *selection.suspect_kept):
+        _indices(suspect.rows, table.n_rows, "rows left out")
     _indices(selection.rows, table.n_rows, "rows in use")
-    names = [
-        list(by_name) for by_name in (selection.roles, selection.reasons, saved.suggested_roles)
-    ]
-    _require(names == [list(table.by_name)] * 3, "roles")
+    for by_name in (selection.roles, selection.reasons, saved.suggested_roles):
+        _require(list(by_name) == list(table.by_name), "roles")
     known = completed(table.by_name, saved.sums)
     imputation = _imputation(saved.imputation, known, selection.rows)
     _require(imputation.observed.names == selection.named("use"), "columns in use")
-    forest = _forest(saved.forest, imputation.filled.without(saved.settings.guide), saved.settings)
+    forest = _forest(saved.forest, imputation.filled.without(settings.guide), settings)
     partitions, parts = _clusters(saved, forest)
     for layout, n_axes in ((saved.mds, 3), (saved.umap_2d, 2), (saved.umap_3d, 3)):
         if layout:
@@ -164,62 +151,56 @@ def _table(saved: schema.SavedTable, parquet: bytes) -> Table:
     shape = n_columns, n_rows = len(saved.columns), len(saved.file_rows)
     check_shape(n_rows, n_columns)
     _indices(saved.file_rows, 2**31, "row numbers")
-    _require(
-        saved.values.shape == saved.censored.shape == shape and saved.values.dtype == float,
-        "values",
-    )
+    _require(saved.values.shape == saved.censored.shape == shape, "values")
+    _require(saved.values.dtype == float, "values")
     file = pq.ParquetFile(pa.BufferReader(parquet))
-    _require(
-        file.metadata.num_columns == 1 and file.metadata.num_rows == n_columns * n_rows, "cells"
-    )
+    _require((file.metadata.num_columns, file.metadata.num_rows) == (1, saved.values.size), "cells")
     for i in range(file.num_row_groups):
         chunk = file.metadata.row_group(i).column(0)
-        _require(
-            chunk.compression == "UNCOMPRESSED" and set(chunk.encodings) <= {"PLAIN", "RLE"},
-            "cells",
-        )
-    cells, columns = file.read().column(0), []
-    _require(len(cells) == n_columns * n_rows, "cells")
-    for j, column in enumerate(saved.columns):
-        values = saved.values[j]
-        if column.kind in ("category", "text"):
-            _require(
-                np.isin(values[~np.isnan(values)], np.arange(len(column.levels))).all(), "levels"
-            )
-        own = cells.slice(j * n_rows, n_rows).combine_chunks().cast(pa.string())
-        own.validate(full=True)
-        columns.append(copied(Column, column, cells=own, values=values, censored=saved.censored[j]))
-    return copied(Table, saved, columns=tuple(columns))
+        _require(chunk.compression == "UNCOMPRESSED", "cells")
+        _require(set(chunk.encodings) <= {"PLAIN", "RLE"}, "cells")
+    all_cells = file.read().column(0)
+    _require(len(all_cells) == saved.values.size, "cells")
+
+    def column(j: int) -> Column:
+        info = saved.columns[j]
+        if info.kind in ("category", "text"):
+            _level_codes(saved.values[j], info.levels)
+        cells = all_cells.slice(j * n_rows, n_rows).combine_chunks().cast(pa.string())
+        cells.validate(full=True)
+        return copied(Column, info, cells=cells, values=saved.values[j], censored=saved.censored[j])
+
+    return copied(Table, saved, columns=tuple(map(column, range(n_columns))))
 
 
 def _imputation(
     saved: schema.SavedImputation, columns: dict[str, Column], rows: np.ndarray
 ) -> Imputation[Features]:
     _numbers(saved.values, (len(rows), len(saved.variables)), "filled values")
+    variables = []
     for variable, values in zip(saved.variables, saved.values.T, strict=True):
-        _require(
-            not variable.levels or np.isin(values, np.arange(len(variable.levels))).all(), "levels"
-        )
+        if variable.levels:
+            _level_codes(values, variable.levels)
+        info = {name: getattr(columns[variable.name], name) for name in schema.OF_THE_COLUMN}
+        variables.append(replace(variable, **info))
     if saved.response:
         _indices(saved.response.classes, len(saved.response.levels), "classes", len(rows))
-    gaps = np.column_stack([columns[variable.name].missing[rows] for variable in saved.variables])
-    observed = Features.of(
-        saved.variables, np.where(gaps, np.nan, saved.values), saved.variable_notes
-    )
+    missing = np.column_stack([columns[variable.name].missing[rows] for variable in variables])
+    observed = Features.of(variables, np.where(missing, np.nan, saved.values), saved.variable_notes)
     changes = tuple(Change(*row) for row in saved.changes.tolist())
     guide = saved.response.as_guide(observed.names) if saved.response else None
     return copied(Imputation, saved, guide=guide, observed=observed, changes=changes)
 
 
 def _forest(saved: schema.SavedForest, filled: Features, settings: Settings) -> Forest:
-    recipe, n_fitted = saved.recipe, len(saved.fitted)
-    n_trees = recipe.n_forests * recipe.n_trees
+    n_fitted = len(saved.fitted)
+    n_trees = saved.recipe.n_forests * saved.recipe.n_trees
     _indices(saved.fitted, len(filled.values), "fitted rows")
-    _require(
-        1 < n_fitted <= MAX_FITTED_ROWS and 0 < n_fitted * n_trees <= MAX_LEAF_ENTRIES, "sizes"
-    )
+    _require(1 < n_fitted <= MAX_FITTED_ROWS, "sizes")
+    _require(0 < n_fitted * n_trees <= MAX_LEAF_ENTRIES, "sizes")
     n_curves, length = saved.oob_curves.shape
-    _require(0 < n_curves <= recipe.n_forests and length == recipe.n_trees, "error curves")
+    _require(0 < n_curves <= saved.recipe.n_forests, "error curves")
+    _require(length == saved.recipe.n_trees, "error curves")
     _numbers(saved.oob_votes, (n_fitted, len(saved.guide.levels) if saved.guide else 2), "votes")
     if saved.guide:
         _indices(saved.guide.classes, len(saved.guide.levels), "classes", n_fitted)
@@ -234,11 +215,10 @@ def _forest(saved: schema.SavedForest, filled: Features, settings: Settings) -> 
     trees = _trees(saved, n_trees, np.append(features.n_levels, np.zeros(n_mixtures, int)))
     grid = SplitGrid(features.values, features.n_levels, saved.plan.log_scales)
     table = grid.rows(features.values)
-    proximity = Proximity(leaves_in(trees, saved.mixtures, table, features.n_levels))
     return copied(
         Forest,
         saved,
-        params=recipe,
+        params=saved.recipe,
         max_features_asked=settings.max_features,
         n_rows=len(filled.values),
         guide=saved.guide and saved.guide.as_guide(),
@@ -246,17 +226,18 @@ def _forest(saved: schema.SavedForest, filled: Features, settings: Settings) -> 
         data=features,
         table=table,
         trees=trees,
-        proximity=proximity,
+        proximity=Proximity(leaves_in(trees, saved.mixtures, table, features.n_levels)),
     )
 
 
 def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> Trees:
-    """Compiled code follows these indices unchecked, so every path must end inside its tree."""
+    """Return the trees if every path ends inside its own. Compiled code follows them unchecked."""
     _indices(saved.n_nodes, 2**16, "trees", n_trees)
     _require(saved.n_nodes.min() > 0 and saved.n_nodes.sum() == len(saved.column), "trees")
     _require(saved.column.dtype.kind == "i", "trees")
     _indices(saved.column.astype(np.int64) + 1, len(n_levels) + 1, "trees")
-    splits, ends = np.flatnonzero(saved.column >= 0), np.cumsum(saved.n_nodes, dtype=np.int64)
+    splits = np.flatnonzero(saved.column >= 0)
+    ends = np.cumsum(saved.n_nodes, dtype=np.int64)
     _indices(saved.to_right, 2**16, "trees", len(splits))
     _numbers(saved.threshold, saved.to_right.shape, "trees")
     n_splits = np.diff(np.searchsorted(splits, ends), prepend=0)
@@ -269,7 +250,10 @@ def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> Tre
 
 
 def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[PartitionsByK, Clustering]:
-    clusters, n_fitted, n_rows = saved.clusters, len(forest.fitted), len(saved.selection.rows)
+    clusters = saved.clusters
+    n_fitted = len(forest.fitted)
+    if (vectors := clusters.vectors) is not None:
+        _numbers(vectors, (n_fitted, min(vectors.shape[-1], 1_000)), "eigenvectors")
     _indices(clusters.scored_rows, n_fitted, "scored rows")
     _require(len(clusters.scored_rows) <= MAX_PAIRWISE_ROWS, "scored rows")
     for k, partition in clusters.partitions.items():
@@ -286,19 +270,13 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[PartitionsBy
         _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
         if reassignment := partition.reassignment:
             _indices(reassignment.owners, k, "clusters", n_pieces)
-            _check_rule(
-                reassignment.by_proximity,
-                0 if clusters.vectors is None else clusters.vectors.shape[1],
-                k,
-            )
+            _check_rule(reassignment.by_proximity, 0 if vectors is None else vectors.shape[1], k)
             _check_rule(reassignment.by_values, forest.mixtures.loadings.shape[1], k)
     k = saved.settings.n_clusters or saved.suggestion.k
     partition = clusters.partitions[k]
-    _indices(clusters.labels, k, "clusters", n_rows)
+    _indices(clusters.labels, k, "clusters", len(saved.selection.rows))
     _require(np.array_equal(clusters.labels[forest.fitted], partition.labels), "clusters")
-    _numbers(clusters.probabilities, (n_rows, k), "probabilities")
-    if (vectors := clusters.vectors) is not None:
-        _numbers(vectors, (n_fitted, min(vectors.shape[-1], 1_000)), "eigenvectors")
+    _numbers(clusters.probabilities, (len(clusters.labels), k), "probabilities")
     space = space_of(forest, saved.settings.dissimilarity, vectors)
     parts = Clustering.of(Placement(clusters.labels, clusters.probabilities), partition, forest)
     return PartitionsByK(space, clusters.scored_rows, clusters.partitions), parts

@@ -11,17 +11,13 @@ import pyarrow.parquet as pq
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import archive, schema
-from rfviz.core.forest.growing import Forest
-from rfviz.core.impute.imputation import Imputation
-from rfviz.table.features import Features
-from rfviz.table.selection import Response
 from rfviz.table.table import Source, Table
 
 Saved = TypeVar("Saved")
 
 
 def save_project(analysis: Analysis) -> bytes:
-    """The project file of an analysis. It holds the original file, and so every row.
+    """Return the project file of an analysis. It holds the original file, and so every row.
 
     Parameters
     ----------
@@ -33,27 +29,18 @@ def save_project(analysis: Analysis) -> bytes:
     bytes
     """
     analysis = analysis.settled()
-    parts, partitions, table = (
-        analysis.get(stages.parts),
-        analysis.get(stages.partitions),
-        analysis.get(stages.as_read),
-    )
+    parts = analysis.get(stages.parts)
+    partitions = analysis.get(stages.partitions)
+    table = analysis.get(stages.as_read)
+    by_k = {"scored_rows": partitions.scored_rows, "partitions": dict(partitions.by_k)}
     results = {stage.name: analysis.get(stage) for stage in schema.AS_THEY_ARE}
     results |= {stage.name: analysis.peek(stage) for stage in schema.OPTIONAL}
     saved = schema.SavedAnalysis(
         settings=analysis.settings,
         table=_table(table),
-        imputation=_imputation(
-            analysis.get(stages.imputation), analysis.get(stages.filling_response)
-        ),
-        forest=_forest(analysis.get(stages.forest), analysis.get(stages.guide_response)),
-        clusters=schema.SavedClusters(
-            partitions.space.vectors,
-            partitions.scored_rows,
-            dict(partitions.by_k),
-            parts.labels,
-            parts.probabilities,
-        ),
+        imputation=_imputation(analysis),
+        forest=_forest(analysis),
+        clusters=copied(schema.SavedClusters, parts, vectors=partitions.space.vectors, **by_k),
         **results,
     )
     members = {"cells.parquet": _cells(table)}
@@ -63,7 +50,7 @@ def save_project(analysis: Analysis) -> bytes:
 
 
 def copied(kind: type[Saved], origin: object, **given: Any) -> Saved:
-    """A `kind` with the fields `given`, and those of `origin` that have the same name."""
+    """Return a `kind` with the fields `given`, and those of `origin` that have the same name."""
     names = [field.name for field in fields(kind) if hasattr(origin, field.name)]  # type: ignore[arg-type]
     return kind(**{name: getattr(origin, name) for name in names} | given)
 
@@ -79,28 +66,30 @@ def _table(table: Table) -> schema.SavedTable:
 
 
 def _cells(table: Table) -> bytes:
-    """One column after another. Plain and unpacked, so that its size in memory is its size."""
+    """Return the columns end to end, as Parquet. Unpacked, it is as large as it is in memory."""
     cells = pa.chunked_array([column.cells for column in table.columns], pa.string())
     output = io.BytesIO()
     pq.write_table(pa.table({"cell": cells}), output, compression="none", use_dictionary=False)
     return output.getvalue()
 
 
-def _imputation(
-    imputation: Imputation[Features], response: Response | None
-) -> schema.SavedImputation:
+def _imputation(analysis: Analysis) -> schema.SavedImputation:
+    imputation = analysis.get(stages.imputation)
     return copied(
         schema.SavedImputation,
         imputation,
-        response=response,
+        response=analysis.get(stages.filling_response),
         variables=imputation.observed.variables,
         variable_notes=imputation.observed.notes,
         changes=np.array([(c.numbers, c.categories) for c in imputation.changes]).reshape(-1, 2),
     )
 
 
-def _forest(forest: Forest, guide: Response | None) -> schema.SavedForest:
-    trees, splits = forest.trees, forest.trees.column >= 0
+def _forest(analysis: Analysis) -> schema.SavedForest:
+    forest = analysis.get(stages.forest)
+    guide = analysis.get(stages.guide_response)
+    trees = forest.trees
+    splits = trees.column >= 0
     return copied(
         schema.SavedForest,
         forest,

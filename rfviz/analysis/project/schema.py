@@ -6,14 +6,15 @@ name needs a default. To drop or reinterpret one, add a step to `migrations`.
 """
 
 import dataclasses
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 
 from rfviz.analysis import stages
 from rfviz.analysis.settings import Settings
-from rfviz.analysis.staging import Stage
 from rfviz.assess.rivals import Rival
 from rfviz.assess.stability import Resample
 from rfviz.assess.structure.suggestion import Suggestion
@@ -149,8 +150,7 @@ NAMES: dict[type, str] = {
     Quotient: "columns reference",
     BatchCorrection: "by levels edges columns logged offsets",
     Response: "name classes levels",
-    Variable: "name title unit levels ordered is_date decimals extremes floor ceiling "
-    "label value_labels part is_key full_name",
+    Variable: "name title unit levels ordered is_date decimals extremes floor ceiling",
     Floor: "limit stand_in marks",
     ForestParams: "method n_forests n_trees reference max_features leaf_size",
     ColumnPlan: "bends=log_scales shown uniform",
@@ -166,23 +166,53 @@ NAMES: dict[type, str] = {
     Resample: "rows labels",
 }
 
-# Stages whose result is saved as it is; the optional ones only if they were computed.
-AS_THEY_ARE: tuple[Stage[Any], ...] = (
-    stages.field,
-    stages.codes,
-    stages.compositions,
-    stages.sums,
-    stages.adjustment,
-    stages.suggested_roles,
-    stages.selection,
-    stages.structure,
-    stages.suggestion,
-)
-OPTIONAL: tuple[Stage[Any], ...] = (
-    stages.mds,
-    stages.umap_2d,
-    stages.umap_3d,
-    stages.resamples,
-    stages.resamples_at_k,
-    stages.rivals,
-)
+# What a saved `Variable` leaves to the table's column of its name.
+OF_THE_COLUMN = ("label", "value_labels", "part", "is_key", "full_name")
+
+# The stages whose result is saved as it is; the optional ones only if they were computed.
+_REARRANGED = ("settings", "table", "imputation", "forest", "clusters")
+_FIELDS = [entry for entry in fields(SavedAnalysis) if entry.name not in _REARRANGED]
+OPTIONAL = [getattr(stages, entry.name) for entry in _FIELDS if entry.default is None]
+AS_THEY_ARE = [getattr(stages, entry.name) for entry in _FIELDS if entry.default is not None]
+
+
+_is_class = cache(is_dataclass)
+
+
+@cache
+def saved_names(kind: Any) -> list[tuple[str, str, Any]]:
+    """Return a dataclass's names in the file, each with its attribute and that one's type."""
+    hints = get_type_hints(kind)
+    types = {field.name: hints[field.name] for field in fields(kind)}
+    entries = NAMES[kind].split() if kind in NAMES else types
+    pairs = [(entry.partition("=")[0], entry.rpartition("=")[2]) for entry in entries]
+    return [(name, attribute, types[attribute]) for name, attribute in pairs]
+
+
+@cache
+def _differs(kind: Any) -> bool:
+    """Return whether anything within this type is saved under another name, or is not saved."""
+    if not _is_class(kind):
+        return any(map(_differs, get_args(kind)))
+    names = saved_names(kind)
+    is_renamed = any(name != attribute or _differs(inner) for name, attribute, inner in names)
+    return is_renamed or len(names) < len(fields(kind))
+
+
+def translated(value: Any, kind: Any, *, saving: bool) -> Any:
+    """Return the plain JSON of a `kind` under the file's names if `saving`, or else under ours."""
+    if value is None or not _differs(kind):
+        return value
+    if _is_class(kind):
+        result = {}
+        for name, attribute, inner in saved_names(kind):
+            source, target = (attribute, name) if saving else (name, attribute)
+            if source in value:
+                result[target] = translated(value[source], inner, saving=saving)
+        return result
+    inner = next(filter(_differs, get_args(kind)))
+    if isinstance(kind, UnionType):
+        return translated(value, inner, saving=saving)
+    if isinstance(value, dict):
+        return {key: translated(item, inner, saving=saving) for key, item in value.items()}
+    return [translated(item, inner, saving=saving) for item in value]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rfviz.analysis.assigning import Assigner, Assignment
 from rfviz.analysis.staging import stage
-from rfviz.assess.moves import Recurrence, find_moves, find_recurrence, visits_in_order
+from rfviz.assess.moves import Recurrence, find_moves, find_recurrence, latest_clusters
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.refined import RefinedSpace
@@ -61,7 +61,7 @@ def new_positions(
     return landmarks.positions(spectral.locate(filled).coordinates)
 
 
-recurrence = stage(find_recurrence, "recurrence")
+recurrence = stage(find_recurrence, "recurrence")  # the column that names a site in both tables
 
 
 @stage
@@ -75,10 +75,8 @@ def moves(
 ) -> pd.DataFrame:
     """Return each recurring site's or ID's cluster before and now. It is empty if none recurs."""
     days = table[visits.date].values if visits.date else np.zeros(table.n_rows)
-    ours, theirs = (recurrence.fitted, recurrence.new) if recurrence.new else ("", "")
-    return find_moves(
-        visits_in_order(table, ours, selection.rows, clustering.numbers, days),
-        visits_in_order(
-            assignment.table, theirs, assignment.rows, assignment.numbers, recurrence.days
-        ),
-    )
+    fitted = recurrence.fitted if recurrence.new else ""
+    before = latest_clusters(table, fitted, selection.rows, clustering, days)
+    new = assignment.table
+    now = latest_clusters(new, recurrence.new, assignment.rows, assignment, recurrence.days)
+    return find_moves(before, now)

@@ -1,7 +1,5 @@
 """Counting the missing values, and filling them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.random import Generator
 
@@ -58,27 +56,22 @@ def imputation(
     return impute(features, filling_plan[0], int(rng.integers(2**32)), guide)
 
 
-@dataclass(frozen=True)
 class Filling:
-    """What became of every cell without a value."""
+    """What became of every cell without a value, in words."""
 
-    by_the_imputer: list[str]
-    otherwise: tuple[str, ...]
+    def __init__(
+        self,
+        imputation: Imputation[Features],
+        filling_response: Response | None,
+        missing_summary: MissingSummary,
+    ) -> None:
+        counts = missing_summary.columns["to_fill"].to_numpy()
+        guide = filling_response.name if filling_response else None
+        self.by_the_imputer = imputation_notes(imputation.imputer, counts, guide)
+        self.notes = [*self.by_the_imputer, *missing_summary.notes]
 
-    @property
-    def notes(self) -> list[str]:
-        return [*self.by_the_imputer, *self.otherwise]
 
-
-@stage
-def filling(
-    imputation: Imputation[Features],
-    filling_response: Response | None,
-    missing_summary: MissingSummary,
-) -> Filling:
-    counts = missing_summary.columns["to_fill"].to_numpy()
-    guide = filling_response.name if filling_response else None
-    return Filling(imputation_notes(imputation.imputer, counts, guide), missing_summary.notes)
+filling = stage(Filling, "filling")
 
 
 @stage

@@ -12,17 +12,11 @@ from rfviz.analysis import costs
 from rfviz.analysis.carrying import Membership, carried_merges
 from rfviz.analysis.settings import most_compared
 from rfviz.analysis.staging import Lazy, stage, stage_by_result, stage_with_stream
-from rfviz.assess.diagnostics import diagnose
+from rfviz.assess.diagnostics import Diagnostics
 from rfviz.assess.structure.borders import Borders, Islands, count_islands
 from rfviz.assess.structure.evidence import Evidence, gather
 from rfviz.assess.structure.site_groups import SiteGroups, find_site_groups
-from rfviz.assess.structure.suggestion import (
-    Suggestion,
-    scan_partitions,
-    scanned_ks,
-    suggest,
-    suggest_guided,
-)
+from rfviz.assess.structure.suggestion import Scan, Suggestion, scanned_ks, suggest, suggest_guided
 from rfviz.assess.structure.verdict import Structure, guided, judge, of_clusters
 from rfviz.assess.umap import umap_map
 from rfviz.core.cluster.clustering import Clustering, cluster, merge, recentred
@@ -36,7 +30,7 @@ from rfviz.core.maps.landmarks import Landmarks
 from rfviz.core.maps.layout import Map
 from rfviz.core.maps.mds import mds_map
 from rfviz.core.methods import grow, space_of
-from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity, ForestParams, Method, Reference
+from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity, ForestParams
 from rfviz.core.scaling import sample_rows
 from rfviz.table.features import Features
 from rfviz.table.selection import InUse, Response, check_size, response
@@ -54,43 +48,38 @@ def guide_response(in_use: InUse, guide: Column | None) -> Response | None:
     return response(guide, in_use.rows, "the forests") if guide else None
 
 
+asked_params = stage(ForestParams, "asked_params")
+
+
 @stage
 def forest_params(
-    in_use: InUse,
-    guide_response: Response | None,
-    *,
-    method: Method,
-    n_forests: int,
-    n_trees: int,
-    reference: Reference,
-    max_features: int | None,
-    leaf_size: int,
+    in_use: InUse, guide_response: Response | None, asked_params: ForestParams
 ) -> ForestParams:
     """Return how to grow the forests. A table too small or too large is refused before filling."""
-    params = ForestParams(method, n_forests, n_trees, reference, max_features, leaf_size)
     guide = guide_response.name if guide_response else None
     columns = [column.name for column in in_use.columns if column.name != guide]
     check_size(len(in_use.rows), columns)
-    costs.check_memory(len(in_use.rows), len(columns), params)
-    return params
+    costs.check_memory(len(in_use.rows), len(columns), asked_params)
+    return asked_params
+
+
+@stage
+def complete(imputation: Imputation[Features], shaping: Features) -> Features:
+    """Return what the forests see: the columns that shape the clusters, with no value missing."""
+    return imputation.filled.select(shaping.names)
 
 
 @stage
 def forest(
-    forest_params: ForestParams,
-    imputation: Imputation[Features],
-    shaping: Features,
-    guide_response: Response | None,
-    *,
-    rng: Generator,
+    forest_params: ForestParams, complete: Features, guide_response: Response | None, rng: Generator
 ) -> Forest:
     guide = guide_response.as_guide() if guide_response else None
-    grown = grow(imputation.filled.select(shaping.names), forest_params, rng, guide)
+    grown = grow(complete, forest_params, rng, guide)
     grown.check_leaf_size(2)
     return grown
 
 
-diagnostics = stage(diagnose, "diagnostics")
+diagnostics = stage(Diagnostics, "diagnostics")
 mds = stage(mds_map, "mds")
 
 
@@ -183,16 +172,13 @@ def suggestion(
 
 
 @stage
-def unfitted(
-    shaping: Features, imputation: Imputation[Features], forest: Forest, partitions: PartitionsByK
-) -> Any:
+def unfitted(complete: Features, forest: Forest, partitions: PartitionsByK) -> Any:
     """Locate the rows of a long table that the forests were not grown on."""
-    filled = imputation.filled.select(shaping.names)
-    values = np.delete(filled.values, forest.fitted, axis=0)
+    values = np.delete(complete.values, forest.fitted, axis=0)
     return partitions.space.locate(values) if len(values) else None
 
 
-scan = stage(scan_partitions, "scan")
+scan = stage(Scan, "scan")
 
 
 @stage
@@ -231,15 +217,10 @@ def fill_doubt(shaping: Features, forest: Forest, merged: Clustering) -> FillDou
 
 @stage
 def clustering(
-    shaping: Features,
-    imputation: Imputation[Features],
-    forest: Forest,
-    merged: Clustering,
-    fill_doubt: FillDoubt,
+    shaping: Features, complete: Features, forest: Forest, merged: Clustering, fill_doubt: FillDoubt
 ) -> Clustering:
     """Return the clusters on screen: merged, and with the doubt about filled values."""
-    filled = imputation.filled.select(shaping.names).values
-    return recentred(fill_doubt.applied(merged, filled, shaping.missing), forest)
+    return recentred(fill_doubt.applied(merged, complete.values, shaping.missing), forest)
 
 
 @stage

@@ -39,9 +39,7 @@ field = stage(choose_field, "field")
 
 @stage
 def codes(as_read: Table, field: FieldChoice, *, keep_codes: bool) -> Codes:
-    if keep_codes:
-        return {}
-    return find_codes(as_read, has_floors=field.rules.of_one_kind)
+    return {} if keep_codes else find_codes(as_read, has_floors=field.rules.of_one_kind)
 
 
 @stage
@@ -71,8 +69,7 @@ def sums(table: Table) -> tuple[Sum, ...]:
 @stage
 def computed(table: Table, sums: tuple[Sum, ...]) -> Table:
     """Return the table with the missing values that a total and its parts fix."""
-    columns = completed(table.by_name, sums)
-    return replace(table, columns=tuple(columns.values()))
+    return replace(table, columns=tuple(completed(table.by_name, sums).values()))
 
 
 @stage

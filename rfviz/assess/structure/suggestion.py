@@ -116,24 +116,19 @@ def suggest_guided(forest: Forest, most: int) -> Suggestion:
     return Suggestion(_widest(eigengaps, most), "guide", eigengaps)
 
 
-@dataclass(frozen=True, eq=False)
-class Scan:
-    scores: pd.DataFrame  # by k: cost, silhouette
-    labels: dict[int, np.ndarray]  # by k, for the fitted rows
-
-
 def scanned_ks(forest: Forest, compared_ks: range) -> range:
     """Return those of the numbers of clusters for which there are enough distinct rows."""
     return compared_ks[: max(1, forest.proximity.n_distinct - 2)]
 
 
-def scan_partitions(forest: Forest, partitions: PartitionsByK, compared_ks: range) -> Scan:
-    """Return the cost, silhouette and labels of each number of clusters."""
+class Scan:
+    """For each number of clusters, its cost and silhouette, and the labels of the fitted rows."""
 
-    def score(k: int) -> tuple[float, float]:
-        return partitions[k].cost, float(partitions.silhouettes(partitions[k].labels).mean())
+    def __init__(self, forest: Forest, partitions: PartitionsByK, compared_ks: range) -> None:
+        def score(k: int) -> tuple[float, float]:
+            return partitions[k].cost, float(partitions.silhouettes(partitions[k].labels).mean())
 
-    ks = scanned_ks(forest, compared_ks)
-    scores = progress.each("Trying each number of clusters", score, ks)
-    labels = {k: partitions[k].labels for k in ks}
-    return Scan(pd.DataFrame(scores, index=ks, columns=["cost", "silhouette"]), labels)
+        ks = scanned_ks(forest, compared_ks)
+        scores = progress.each("Trying each number of clusters", score, ks)
+        self.scores = pd.DataFrame(scores, index=ks, columns=["cost", "silhouette"])
+        self.labels = {k: partitions[k].labels for k in ks}

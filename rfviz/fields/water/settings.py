@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from rfviz.errors import InputError
-from rfviz.forms import NONE, WITHHELD, File, Pairs, Present, RowsWhere, Several, Switch, Uses
+from rfviz.forms import NONE, WITHHELD, Form, Pairs, Present, RowsWhere, Several, Switch, Uses
 from rfviz.table.options import ByName
 
 
@@ -101,5 +101,5 @@ class SiteFlags:
         tuple[int, ...], Several("--background", "these clusters are background", type=int)
     ] = ()
     standards: Annotated[
-        Path | None, File("--standards", "many thresholds: a name, limit and unit a row")
+        Path | None, Form("--standards", "many thresholds: a name, limit and unit a row", type=Path)
     ] = None
