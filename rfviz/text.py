@@ -6,26 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_SINGULARS = (
-    *(("people", "person"), ("children", "child"), ("men", "man"), ("mice", "mouse")),
-    *(
-        ("species", "species"),
-        ("ies", "y"),
-        ("sses", "ss"),
-        ("ches", "ch"),
-        ("xes", "x"),
-        ("s", ""),
-    ),
-)
+_IRREGULAR = {"people": "person", "children": "child", "men": "man", "mice": "mouse"}
+_SINGULARS = _IRREGULAR | {"species": "species", "ies": "y", "sses": "ss", "ches": "ch", "xes": "x"}
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
-    """`1 row`, `2,500 rows`."""
+    """Return a number with its noun: `1 row`, `2,500 rows`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def listing(items: Iterable[str], most: int = 6) -> str:
-    """`a, b and c`, cut short with a count of the rest."""
+    """Return `a, b and c`, cut short with a count of the rest."""
     words = list(items)
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
@@ -38,7 +29,7 @@ def letters(name: str) -> str:
 
 
 def percent(share: float) -> str:
-    """A share that never rounds to none or all unless it is."""
+    """Write a share so that it never rounds to none or all unless it is."""
     if 0 < share < 0.001:
         return "under 0.1%"
     if 0.999 < share < 1:
@@ -46,26 +37,26 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
 
 
-def number(value: float) -> str:
-    """Four significant digits, or all the whole ones."""
+def number(value: float, thousands: str = ",") -> str:
+    """Write four significant digits, or all the whole ones with `thousands` between them."""
     if 1_000 <= abs(value) < 1e15:
-        return f"{value:,.0f}"
+        return f"{value:{thousands}.0f}"
     if 1e-6 <= abs(value) < 1_000:
         return np.format_float_positional(value, precision=4, fractional=False, trim="-")
     return f"{value:.4g}"
 
 
+def round_estimate(value: float, is_year: bool = False) -> float:
+    """Round to three digits, which are plenty for an estimate, but keep all the whole ones."""
+    return round(value, 0) if is_year or abs(value) >= 1_000 else float(f"{value:.3g}")
+
+
 def rounded(value: float, is_year: bool = False) -> str:
-    """An estimate, of which three digits are plenty."""
-    return (
-        f"{value:.0f}"
-        if is_year
-        else number(value if abs(value) >= 1_000 else float(f"{value:.3g}"))
-    )
+    return f"{value:.0f}" if is_year else number(round_estimate(value))
 
 
 def duration(seconds: float) -> str:
-    """Roughly, as suits an estimate."""
+    """Write a length of time roughly, as suits an estimate."""
     if seconds >= 90:
         return count(round(seconds / 60), "minute")
     return count(5 * round(seconds / 5) if seconds > 15 else max(1, round(seconds)), "second")
@@ -79,10 +70,10 @@ class Noun:
 
     @property
     def one(self) -> str:
-        for plural, singular in _SINGULARS:
+        for plural, singular in _SINGULARS.items():
             if self.many.endswith(plural):
                 return self.many.removesuffix(plural) + singular
-        return self.many
+        return self.many.removesuffix("s")
 
     def count(self, number: int) -> str:
         return count(number, self.one, self.many)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -75,8 +74,3 @@ def mean_jaccard(
         totals += jaccard(both).max(axis=1)
         counts += both.any(axis=1)
     return totals / np.maximum(counts, 1)
-
-
-def in_words(overlap: float) -> Literal["stable", "uncertain", "unstable"]:
-    overlap = round(overlap, 2)  # as it is printed
-    return "stable" if overlap >= STABLE else "uncertain" if overlap >= DOUBTFUL else "unstable"

@@ -27,6 +27,10 @@ def quiet(*sentences: str) -> Text:
     return Text(" ".join(filter(None, sentences)), look="quiet")
 
 
+def heading(words: str, aside: str = "") -> Text:
+    return Text(words, aside=aside, look="heading")
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     frame: pd.DataFrame  # its index is not shown
@@ -55,7 +59,7 @@ class Bars:
     title: str
     categories: Sequence[str]
     series: dict[str, list[float]]
-    colours: Sequence[str]  # by series if there are several, and otherwise by bar
+    colours: Sequence[str] = ()  # by series if there are several, or by bar; else the clusters'
     number_format: str = "0%"
 
 

@@ -19,7 +19,7 @@ _HARMLESS = r"(?i)^\s*[+\-]\s*([\d.,'\s%$€£]*(e[+\-]?\d+)?|inf(inity)?|-+)\s*
 
 
 def to_csv(table: pa.Table | pd.DataFrame) -> bytes:
-    """UTF-8, with an apostrophe before text that a spreadsheet would run as a formula."""
+    """Return UTF-8, with an apostrophe before text that a spreadsheet would run as a formula."""
     if isinstance(table, pd.DataFrame):
         table = pa.Table.from_pandas(table, preserve_index=False)
     texts = [c if c.type == pa.string() else c.cast(pa.string()) for c in table.columns]
@@ -35,19 +35,19 @@ def to_csv(table: pa.Table | pd.DataFrame) -> bytes:
 
 
 def splits_cells(cells: pa.Array) -> bool:
-    """Some spreadsheets also start a cell at a semicolon or tab, so those need quotes too."""
+    """Return whether a cell has a semicolon or a tab, at which some spreadsheets also split."""
     return may_contain(cells, b";\t") and pc.match_substring_regex(cells, "[;\t]").true_count > 0
 
 
 def csv_of(blocks: Iterable[pa.Array], n_columns: int, *, quote_all: bool) -> bytes:
-    """A block is some rows in one array, column after column, which suits a wide table too."""
+    """Join blocks as CSV. Each is some rows in one array, column after column."""
     lines = list(in_threads(lambda block: _lines(block, n_columns, quote_all), blocks))
     # Excel needs the mark to read µ or é; plain tools are spared it where they can be.
     return b"".join(lines if all(map(bytes.isascii, lines)) else [codecs.BOM_UTF8, *lines])
 
 
 def _lines(block: pa.Array, n_columns: int, quote_all: bool) -> bytes:
-    """Arrow's own writer would quote every cell, and Python's is ten times slower."""
+    """Write a block. Arrow's writer would quote every cell, and Python's is ten times slower."""
     cells = block.fill_null("")
     # Most cells are plain numbers, and patterns are slow.
     worded = pc.invert(pc.is_in(pc.ascii_rtrim(cells, "0123456789."), pa.array(["", "-"])))
@@ -59,20 +59,15 @@ def _lines(block: pa.Array, n_columns: int, quote_all: bool) -> bytes:
     by_row = cells.take(np.arange(len(cells), dtype=np.int32).reshape(n_columns, -1).T.ravel())
     rows = pa.ListArray.from_arrays(np.arange(0, len(cells) + 1, n_columns), by_row)
     lines = pc.binary_join_element_wise(pc.binary_join(rows, ","), "", "\r\n")
-    return (
-        pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0]
-        .as_buffer()
-        .to_pybytes()
-    )
+    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0]
+    return joined.as_buffer().to_pybytes()
 
 
 def _where(cells: pa.Array, pattern: str, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
-    found = pc.match_substring_regex(cells, pattern)
-    return (
-        pc.replace_with_mask(cells, found, change(cells.filter(found)))
-        if found.true_count
-        else cells
-    )
+    hits = pc.match_substring_regex(cells, pattern)
+    if not hits.true_count:
+        return cells
+    return pc.replace_with_mask(cells, hits, change(cells.filter(hits)))
 
 
 def defused(cells: pa.Array) -> pa.Array:

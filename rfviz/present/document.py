@@ -13,7 +13,6 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
 from rfviz.analysis.staging import Stage
-from rfviz.assess.description import differences
 from rfviz.assess.description.markers import Markers
 from rfviz.forms import RowsWhere, forms_of
 from rfviz.present.outputs import Outputs, outputs_of
@@ -51,9 +50,8 @@ class Document:
         return self.is_presented and not self.analysis.settings.report.single_rows
 
     def shows(self, section: str) -> bool:
-        return (
-            not (section and self.is_presented) or section in self.analysis.settings.report.sections
-        )
+        chosen = self.analysis.settings.report.sections
+        return not (section and self.is_presented) or section in chosen
 
     @cached_property
     def outputs(self) -> Outputs:
@@ -112,8 +110,8 @@ class Document:
 
     def differences(self, names: Sequence[str]) -> pd.DataFrame:
         """Return these columns by cluster, in words."""
-        table = self.get(stages.differences).table
-        chosen = differences.Differences(table[table["column"].isin(names)])
+        every = self.get(stages.differences)
+        chosen = replace(every, table=every.table[every.table["column"].isin(names)])
         words = difference_table(chosen, self.get(stages.reported), self.names, len(names))
         words.iloc[:, 1 + np.flatnonzero(self._hidden)] = ""
         return words
@@ -136,7 +134,7 @@ class Document:
 
         filters = [name for name, form in forms_of(Settings).items() if isinstance(form, RowsWhere)]
         picked = (getattr(self.analysis.settings, name) or {} for name in filters)
-        names = {name for own in picked for name in own if points_to_rows(name, own[name])}
+        names = {name for where in picked for name in where if points_to_rows(name, where[name])}
         return names | self.outputs.identifying_columns()
 
 

@@ -17,8 +17,8 @@ from rfviz.present.figures import style
 from rfviz.present.figures.typing import diagram
 from rfviz.present.sections import parts
 
-WIDTH = 700  # of an A4 page's text, in CSS pixels
-_FONT = {"family": "system-ui, sans-serif", "size": 12, "color": "#333"}
+# Of every chart. The width is that of an A4 page's text, in CSS pixels.
+_LAYOUT = {"width": 700, "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#333"}}
 _TEMPLATES = Environment(
     loader=PackageLoader("rfviz.present"), autoescape=True, undefined=StrictUndefined
 )
@@ -37,11 +37,8 @@ def report_html(analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
             len(charts) - 1, figure["layout"]["height"]
         )
 
-    files = [
-        document.summary.file,
-        *([document.get(stages.new_table).name] if with_new_rows else []),
-    ]
-    byline = [", followed by ".join(files), f"{date.today().day} {date.today():%B %Y}"]
+    later = f", followed by {document.get(stages.new_table).name}" if with_new_rows else ""
+    byline = [document.summary.file + later, f"{date.today().day} {date.today():%B %Y}"]
     page = _TEMPLATES.get_template("report.html").render(
         title=document.title,
         byline=byline if document.outputs.applies else [*byline, document.summary.made_by],
@@ -50,11 +47,7 @@ def report_html(analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
         chart=chart,
         charts=charts,
         diagram=diagram,
-        look={
-            "template": templates["plotly_white"].to_plotly_json(),
-            "width": WIDTH,
-            "font": _FONT,
-        },
+        look={"template": templates["plotly_white"].to_plotly_json(), **_LAYOUT},
         colour=style.colour,
         config={**style.CONFIG, "modeBarButtons": [["resetScale2d"]]},
         save_buttons=Markup(style.SAVE_BUTTONS),

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 
+from rfviz.table.features import Variable
 from rfviz.table.table import Column
 
 Value = str | float | bool | datetime | None
@@ -19,7 +20,8 @@ SHEET_COLUMNS = 16_380  # and less our own columns
 SHARE = "0.0%"
 MAX_TEXT = 32_767
 _LARGEST = 1e308  # Excel keeps 15 digits, up to this
-_EPOCH, _FIRST_DAY = datetime(1970, 1, 1), datetime(1900, 3, 1)  # it miscounts the days before
+_EPOCH = datetime(1970, 1, 1)
+_FIRST_DAY = datetime(1900, 3, 1)  # Excel miscounts the days before
 
 
 class Heading(NamedTuple):
@@ -39,11 +41,20 @@ def typed_date(days: float, words: str) -> Value:
 
 
 def typed_level(level: str) -> Value:
-    """A code such as 1 is a number, unless that would lose a digit, as it would of 007 or 1.10."""
+    """Return a code such as 1 as a number, unless that would lose a digit, as of 007 or 1.10."""
     if level.upper() in ("TRUE", "FALSE"):
         return level.upper() == "TRUE"
     is_number = re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?", level) and len(level) <= 15
     return float(level) if is_number else level
+
+
+def typed_value(variable: Variable, value: float) -> Value:
+    """Return a coded value in the type that a spreadsheet has for it."""
+    if np.isnan(value) or variable.censored_text(value):
+        return variable.show(value)
+    if variable.levels:
+        return typed_level(variable.show(value))
+    return (typed_date if variable.is_date else typed_number)(value, variable.exact(value))
 
 
 class SheetWriter:
@@ -77,7 +88,7 @@ class SheetWriter:
         return sheet
 
     def table(self, name: str, frame: pd.DataFrame) -> Any:
-        """Sortable, with its columns as wide as their text."""
+        """Write a sortable table, with its columns as wide as their text."""
         widths = frame.head(200).map(lambda cell: len(cell) if isinstance(cell, str) else 0).max()
         headings = [Heading(c, min(max(len(c) + 4, widths[c] + 1, 10), 50)) for c in frame.columns]
         cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
@@ -86,7 +97,7 @@ class SheetWriter:
         return sheet
 
     def cell(self, sheet: Any, row: int, column: int, value: Value, **look: Any) -> None:
-        """Never by the general `write`, which would make formulas and links of text."""
+        """Write a value by its type. The general `write` would make formulas and links of text."""
         style = self._format(**look) if look else None
         if isinstance(value, str):
             if value:
@@ -103,7 +114,8 @@ class SheetWriter:
 def typed_cells(column: Column) -> list[Value]:
     """Return the cleaned cells, each in the type that a spreadsheet has for it."""
     cells: list[Value] = list(column.shown())
-    values, levels = column.values.tolist(), cache(typed_level)
+    values = column.values.tolist()
+    levels = cache(typed_level)
     for i in np.flatnonzero(~np.isnan(column.values) & (column.censored == 0)).tolist():
         if column.kind == "number":
             cells[i] = typed_number(values[i], str(cells[i]))

@@ -1,8 +1,9 @@
 """The one summary from which pages, report, deck and workbook take their numbers."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,17 +11,28 @@ import pandas as pd
 from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.staging import Stage
+from rfviz.analysis.staging import Stage, stage
 from rfviz.assess.description.columns import Outcome
 from rfviz.assess.drivers import Driver
-from rfviz.assess.stability import in_words
-from rfviz.assess.typing.tool import Rule
+from rfviz.assess.typing.tool import Rule, Typing
 from rfviz.core.statistics import LEVEL
-from rfviz.present.figures.style import colour
-from rfviz.present.wording import drivers, outcomes, verdict
+from rfviz.present.wording import differences, drivers, outcomes, stability, verdict
 from rfviz.present.wording.method import made_by
-from rfviz.present.wording.stability import with_figure
+from rfviz.present.wording.number_of_clusters import choice
 from rfviz.present.wording.traits import TraitText, describe
+from rfviz.present.wording.typing import condition
+
+Topic = Literal[
+    "verdict", "sizes", "amount", "number", "borders", "columns", "stability", "outcome", "alike"
+]
+
+
+@stage
+def rule_texts(typing: Typing, rules: list[Rule | None]) -> list[str]:
+    """Word each cluster's rule. It is a stage because that reads whole columns."""
+    paths = (rule.path if rule else () for rule in rules)
+    return [", and ".join(condition(typing, *step) for step in path) for path in paths]
+
 
 # What a summary needs. It includes the stability too, once that has been checked.
 STAGES: tuple[Stage[Any], ...] = (
@@ -31,13 +43,12 @@ STAGES: tuple[Stage[Any], ...] = (
     stages.names,
     stages.typical,
     stages.filled_shares,
-    stages.rules,
+    rule_texts,
     stages.outcomes,
     stages.amount,
     stages.markers,
     stages.drivers,
 )
-_BEYOND_ITS_SHARE = 1.25
 
 
 @dataclass(frozen=True)
@@ -52,57 +63,52 @@ class Card:
     medoid: str
     traits: list[TraitText]
     rule: Rule | None
-    noun: text.Noun
-    is_weighted: bool
-
-    @property
-    def size_text(self) -> str:
-        return (
-            f"{self.noun.count(self.size)} "
-            f"({text.percent(self.share)}{', weighted' if self.is_weighted else ''})"
-        )
+    rule_text: str
+    size_text: str
 
     @property
     def stability_text(self) -> str:
         if self.stability is None:
             return "stability not known yet"
-        return with_figure(self.stability)
+        return stability.with_figure(self.stability)
+
+    def as_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        words = fields.pop("rule_text")
+        del fields["size_text"]
+        if rule := fields["rule"]:
+            del rule["path"]
+            fields["rule"] = {"words": words, **rule}
+        return fields
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
+    analysis: Analysis
     file: str
-    rows: int
     rows_used: int
-    method: str
-    made_by: str
-    k: int
-    suggested_k: int
-    verdict: str | None  # None for a guided forest
-    verdict_sentence: str
-    borders: str
-    other_ks: list[int]  # that another seed could well have suggested
+    noun: text.Noun
     weight: str | None
+    suggested_k: int
     clusters: list[Card]
     separating: list[str]  # the columns that shaped the clusters, most separating first
     outcomes: list[Outcome]
-    typical: pd.DataFrame  # text: the most separating columns × clusters
-    effects: pd.DataFrame  # the same cells, from -1 to 1
-    notes: list[str]
-    field: str
-    noun: text.Noun
-    drivers: list[tuple[Driver, str]]  # each with its sentence
     amount: Outcome | None
     alike: list[str]  # the described results in which the clusters do not clearly differ
+    typical: pd.DataFrame  # text: the most separating columns × clusters
+    effects: pd.DataFrame  # the same cells, from -1 to 1
+    made_by: str
+    drivers: list[tuple[Driver, str]]  # each with its sentence
     cautions: list[str]
+    notes: list[str]
+
+    @property
+    def k(self) -> int:
+        return len(self.clusters)
 
     @property
     def names(self) -> list[str]:
         return [card.name for card in self.clusters]
-
-    @property
-    def colours(self) -> list[str]:
-        return [colour(i) for i in range(self.k)]
 
     @property
     def shares(self) -> np.ndarray:
@@ -115,220 +121,139 @@ class Summary:
     @property
     def leading_outcomes(self) -> list[Outcome]:
         """For each described column that differs, the figure that differs most."""
-        by_column = (list(found) for _, found in groupby(self.outcomes, lambda o: o.column))
         return [
-            max(found, key=lambda o: np.nanmax(o.values) - np.nanmin(o.values))
-            for found in by_column
+            max(of_column, key=lambda o: np.nanmax(o.values) - np.nanmin(o.values))
+            for _, of_column in groupby(self.outcomes, lambda o: o.column)
         ]
 
     @property
     def differences(self) -> str:
-        # A question among them would otherwise run into the sentence.
-        quoted = any(len(name.split()) > 2 for name in self.separating[:3])
-        names = (f"“{name}”" if quoted else name for name in self.separating[:3])
-        return f"The {self.k} clusters differ most in {text.listing(names)}."
+        return differences.finding(self.k, self.separating[:3])
+
+    @property
+    def concentration(self) -> str:
+        return outcomes.concentration(self.amount, self.shares, self.noun)
+
+    @cached_property
+    def sentences(self) -> dict[Topic, str]:
+        """The finding, by topic. A sentence is empty where there is nothing to say."""
+        get = self.analysis.get
+        structure = get(stages.verdict)
+        n_rows = get(stages.table).n_rows
+        some = f"{self.rows_used:,} of the" if self.rows_used < n_rows else "The"
+        shares = text.listing(map(text.percent, self.shares), 12)
+        weighted = f", weighted by {self.weight}" if self.weight else ""
+        alike = text.listing(self.alike, 4)
+        has_groups = structure.verdict == "groups"
+        return {
+            "verdict": verdict.sentence(structure, self.noun),
+            "sizes": f"{some} {n_rows:,} {self.noun.many} were divided into {self.k} clusters, of "
+            f"{shares}{weighted}.",
+            "amount": self.concentration and f"{self.concentration}.",
+            "number": choice(get(stages.suggestion), self.k, has_groups=has_groups),
+            "borders": verdict.borders(structure),
+            "columns": self.differences,
+            "stability": stability.finding([card.stability for card in self.clusters], self.noun),
+            "outcome": outcomes.finding(self.leading_outcomes[0]) if self.outcomes else "",
+            "alike": alike and f"The clusters do not clearly differ in {alike}.",
+        }
+
+    def on(self, *topics: Topic) -> list[str]:
+        """Return the sentences that there are on these topics."""
+        return [self.sentences[topic] for topic in topics if self.sentences[topic]]
 
     @property
     def finding(self) -> list[str]:
-        """The result in a few sentences."""
-        sentences = [
-            self.verdict_sentence,
-            self.size_sentence,
-            self.concentration and f"{self.concentration}.",
-            self.choice_sentence,
-            self.borders,
-            self.differences,
-            self.stability_sentence,
-            self.outcome_sentence,
-            self.alike_sentence,
-        ]
-        return [sentence for sentence in sentences if sentence]
-
-    @property
-    def meaning(self) -> list[str]:
-        """The sentences of the finding that say what the clusters are like."""
-        sentences = [
-            self.concentration and f"{self.concentration}.",
-            self.differences,
-            self.outcome_sentence,
-            self.alike_sentence,
-        ]
-        return [sentence for sentence in sentences if sentence]
-
-    @property
-    def size_sentence(self) -> str:
-        shares = text.listing((text.percent(card.share) for card in self.clusters), most=12)
-        weighted = f", weighted by {self.weight}" if self.weight else ""
-        some = f"{self.rows_used:,} of the" if self.rows_used < self.rows else "The"
-        return (
-            f"{some} {self.rows:,} {self.noun.many} were divided into {self.k} clusters, of "
-            f"{shares}{weighted}."
-        )
+        return self.on(*self.sentences)
 
     @property
     def in_brief(self) -> str:
         """The finding, without what a chart of the sizes and stability shows."""
-        parts = [
-            self.verdict_sentence,
-            self.choice_sentence,
-            self.borders,
-            self.differences,
-            self.outcome_sentence,
+        return " ".join(self.on("verdict", "number", "borders", "columns", "outcome"))
+
+    def outcomes_of(self, cluster: int) -> list[Outcome]:
+        """Return, of each described column in which the cluster stands out, its highest figure."""
+        clear = (outcome for outcome in self.outcomes if outcome.clear[cluster])
+        return [
+            max(of_column, key=lambda o: o.values[cluster] - o.overall)
+            for _, of_column in groupby(clear, lambda o: o.column)
         ]
-        return " ".join(filter(None, parts))
-
-    @property
-    def choice_sentence(self) -> str:
-        if self.other_ks and self.k in (ks := sorted([self.suggested_k, *self.other_ks])):
-            return f"The number of clusters is a close call between {text.listing(map(str, ks))}."
-        if self.verdict == "groups" and self.k > self.suggested_k:
-            return f"The data suggest {self.suggested_k} groups; finer cuts are a choice."
-        return "" if self.k == self.suggested_k else f"The suggested number was {self.suggested_k}."
-
-    @property
-    def stability_sentence(self) -> str:
-        by_word: dict[str, list[str]] = {}
-        for card in self.clusters:
-            if card.stability is not None:
-                by_word.setdefault(in_words(card.stability), []).append(str(card.number))
-        if len(by_word) == 1:
-            return (
-                f"{'Both' if self.k == 2 else f'All {self.k}'} clusters are "
-                f"{next(iter(by_word))} when the "
-                f"{self.noun.many} "
-                "are resampled."
-            )
-        parts = [
-            f"cluster {numbers[0]} is {word}"
-            if len(numbers) == 1
-            else f"clusters {text.listing(numbers, 12)} are {word}"
-            for word, numbers in by_word.items()
-        ]
-        return f"When the {self.noun.many} are resampled, {'; '.join(parts)}." if parts else ""
-
-    @property
-    def outcome_sentence(self) -> str:
-        """The first described column's range over the clusters."""
-        if not self.outcomes:
-            return ""
-        outcome = self.leading_outcomes[0]
-        what = (
-            f"The share with “{outcome.label}”"
-            if outcome.is_rate
-            else f"The mean of {outcome.label}"
-        )
-        return f"{what} {outcomes.runs_from(outcome)}."
-
-    @property
-    def alike_sentence(self) -> str:
-        return (
-            f"The clusters do not clearly differ in {text.listing(self.alike, 4)}."
-            if self.alike
-            else ""
-        )
-
-    def brings(self, cluster: int) -> str:
-        """`49% of Spend`, if that is well beyond the cluster's share of the rows."""
-        amount = self.amount
-        if not (amount and amount.shares_of_total) or (amount.clear and not amount.clear[cluster]):
-            return ""
-        share = amount.shares_of_total[cluster]
-        is_much = share > max(_BEYOND_ITS_SHARE * self.shares[cluster], self.shares[cluster] + 0.05)
-        return f"{text.percent(share)} of {amount.label}" if is_much else ""
-
-    @property
-    def concentration(self) -> str:
-        if not (self.amount and self.amount.shares_of_total):
-            return ""
-        i = int(np.argmax(self.amount.shares_of_total - self.shares))
-        who = f"{text.percent(self.shares[i]).capitalize()} of {self.noun.many} (cluster {i + 1})"
-        return f"{who} bring {self.brings(i)}" if self.brings(i) else ""
-
-    def outcomes_of(self, card: Card, most: int = 2) -> list[tuple[str, str]]:
-        """For each described column, the label and sentence that best fit this cluster."""
-        i = card.number - 1
-        best: dict[str, Outcome] = {}
-        for outcome in (outcome for outcome in self.outcomes if outcome.clear[i]):
-            rival = best.setdefault(outcome.column, outcome)
-            if outcome.values[i] - outcome.overall > rival.values[i] - rival.overall:
-                best[outcome.column] = outcome
-        return [(outcome.label, outcomes.sentence(outcome, i)) for outcome in best.values()][:most]
 
     def as_json(self) -> dict[str, Any]:
-        plain = ("file", "rows", "rows_used", "method", "k", "suggested_k", "verdict", "weight")
+        get = self.analysis.get
         return {
-            **{name: getattr(self, name) for name in plain},
-            "field": self.field,
+            "file": self.file,
+            "rows": get(stages.table).n_rows,
+            "rows_used": self.rows_used,
+            "method": self.analysis.settings.method,
+            "k": self.k,
+            "suggested_k": self.suggested_k,
+            "verdict": get(stages.verdict).verdict,
+            "weight": self.weight,
+            "field": get(stages.field).name,
             "finding": self.finding,
             "drivers": [{"kind": d.kind, "sentence": words} for d, words in self.drivers],
-            "clusters": [
-                {k: v for k, v in asdict(card).items() if k not in ("noun", "is_weighted")}
-                for card in self.clusters
-            ],
+            "clusters": [card.as_json() for card in self.clusters],
             "notes": self.notes,
         }
 
 
-def summarise(analysis: Analysis) -> Summary:
-    for stage in STAGES:
-        analysis.get(stage)
-    clustering, profiles = analysis.get(stages.clustering), analysis.get(stages.profiles)
-    structure, settings = analysis.get(stages.verdict), analysis.settings
-    suggestion = analysis.get(stages.suggestion)
-    totals = np.bincount(clustering.labels, analysis.get(stages.weights), clustering.k)
-    stability = analysis.known_stability
-    comments = analysis.get(stages.annotations).comments
-    cards = [
+def _cards(analysis: Analysis) -> list[Card]:
+    get = analysis.get
+    clustering = get(stages.clustering)
+    totals = np.bincount(clustering.labels, get(stages.weights), clustering.k)
+    shares = (totals / totals.sum()).tolist()
+    overlaps = analysis.known_stability
+    weighted = ", weighted" if analysis.settings.weight else ""
+    return [
         Card(
             number=i + 1,
-            name=analysis.get(stages.names)[i],
-            comment=comments[i],
-            size=int(clustering.sizes[i]),
-            share=float(totals[i] / totals.sum()),
-            stability=None if stability is None else float(stability[i]),
-            filled_share=float(analysis.get(stages.filled_shares).shares[i]),
-            medoid=str(analysis.get(stages.row_names)[clustering.medoids[i]]),
-            traits=list(map(describe, profiles.traits[i])),
-            rule=analysis.get(stages.rules)[i],
-            noun=analysis.get(stages.noun),
-            is_weighted=bool(settings.weight),
+            name=get(stages.names)[i],
+            comment=get(stages.annotations).comments[i],
+            size=size,
+            share=shares[i],
+            stability=None if overlaps is None else float(overlaps[i]),
+            filled_share=float(get(stages.filled_shares).shares[i]),
+            medoid=str(get(stages.row_names)[clustering.medoids[i]]),
+            traits=list(map(describe, get(stages.profiles).traits[i])),
+            rule=get(stages.rules)[i],
+            rule_text=get(rule_texts)[i],
+            size_text=f"{get(stages.noun).count(size)} ({text.percent(shares[i])}{weighted})",
         )
-        for i in range(clustering.k)
+        for i, size in enumerate(clustering.sizes.tolist())
     ]
-    reported, typical = analysis.get(stages.reported), analysis.get(stages.typical)
-    titles = [reported[name].variable.title for name in typical.index]
-    found = analysis.get(stages.differences)
-    results = found.tests.index.intersection(
-        analysis.get(stages.selection).outcomes(analysis.get(stages.table))
-    )
-    followed = analysis.get(stages.drivers).found
-    warnings = [drivers.sentence(driver, reported.label) for driver in followed]
-    cautions = [verdict.caution(structure), *warnings, *analysis.get(stages.filled_shares).notes]
+
+
+def summarise(analysis: Analysis) -> Summary:
+    get = analysis.get
+    for needed in STAGES:
+        get(needed)
+    label = get(stages.labels)
+    typical = get(stages.typical)
+    titles = [get(stages.reported)[name].variable.title for name in typical.index]
+    q = get(stages.differences).tests["q"]
+    results = q.index.intersection(get(stages.selection).outcomes(get(stages.table)))
+    followed = get(stages.drivers).found
+    warnings = [drivers.sentence(driver, label) for driver in followed]
+    cautions = [verdict.caution(get(stages.verdict)), *warnings, *get(stages.filled_shares).notes]
     return Summary(
-        file=analysis.get(stages.table).name,
-        rows=analysis.get(stages.table).n_rows,
-        rows_used=len(clustering.labels),
-        method=settings.method,
-        made_by=made_by(analysis.get(stages.forest), analysis.settings.guide),
-        k=clustering.k,
-        suggested_k=suggestion.k,
-        verdict=structure.verdict,
-        verdict_sentence=verdict.sentence(structure, analysis.get(stages.noun)),
-        borders=verdict.borders(structure),
-        other_ks=list(suggestion.others) if suggestion.close else [],
-        weight=settings.weight,
-        clusters=cards,
-        separating=reported.label.of(profiles.shaping),
-        outcomes=analysis.get(stages.outcomes),
+        analysis,
+        file=get(stages.table).name,
+        rows_used=len(get(stages.clustering).labels),
+        noun=get(stages.noun),
+        weight=analysis.settings.weight,
+        suggested_k=get(stages.suggestion).k,
+        clusters=_cards(analysis),
+        separating=label.of(get(stages.profiles).shaping),
+        outcomes=get(stages.outcomes),
+        amount=get(stages.amount),
+        alike=label.of(name for name in results if not q[name] < LEVEL),
         typical=typical.set_axis(titles),
-        effects=profiles.effects.loc[typical.index].set_axis(titles),
-        notes=analysis.notes(),
-        field=analysis.get(stages.field).name,
-        noun=analysis.get(stages.noun),
+        effects=get(stages.profiles).effects.loc[typical.index].set_axis(titles),
+        made_by=made_by(get(stages.forest), analysis.settings.guide),
         drivers=list(zip(followed, warnings, strict=True)),
-        amount=analysis.get(stages.amount),
         cautions=list(filter(None, cautions)),
-        alike=reported.label.of(name for name in results if not found.tests.loc[name, "q"] < LEVEL),
+        notes=analysis.notes(),
     )
 
 

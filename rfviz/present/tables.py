@@ -12,6 +12,7 @@ from rfviz.analysis import stages
 from rfviz.analysis.assigning import Assignment
 from rfviz.analysis.pipeline import Analysis
 from rfviz.core import progress
+from rfviz.core.cluster.space import Placement
 from rfviz.core.parallel import in_threads
 from rfviz.present.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
 from rfviz.present.wording.method import row_remarks
@@ -27,7 +28,7 @@ _THREADS_FROM_ROWS = 10_000  # a shorter column is spelled before a thread start
 
 
 def with_results(table: Table, results: Mapping[str, pd.Series]) -> pa.Table:
-    """Every input row as given, plus `results`, which are indexed by row position."""
+    """Return every input row as given, plus `results`, which are indexed by row position."""
     ours = [pa.array(result.reindex(range(table.n_rows))) for result in results.values()]
     cells = [column.cells for column in table.columns]
     return pa.table([*cells, *ours], [*headings(table, results), *results])
@@ -41,7 +42,7 @@ def headings(table: Table, reserved: Iterable[str]) -> list[str]:
 
 
 def free_names(names: list[str], reserved: Iterable[str]) -> list[str]:
-    """`names`, with any that our own columns need moved aside."""
+    """Return `names`, with any that our own columns need moved aside."""
     ours = {name.casefold() for name in reserved}
     taken = ours | {name.casefold() for name in names}
     result = []
@@ -55,20 +56,21 @@ def free_names(names: list[str], reserved: Iterable[str]) -> list[str]:
 
 
 def clustered_rows(analysis: Analysis) -> pa.Table:
-    rows, clustering = analysis.get(stages.selection).rows, analysis.get(stages.clustering)
-    results = (
-        pd.Series(clustering.numbers, rows, dtype="Int64"),
-        pd.Series(clustering.confidence.round(3), rows),
-        _named(analysis.get(stages.bare_names), clustering.labels, rows),
-        pd.Series(remarks(analysis), dtype="str"),
-    )
-    return with_results(
-        analysis.get(stages.table), dict(zip(OF_A_CLUSTERING, results, strict=True))
-    )
+    rows = analysis.get(stages.selection).rows
+    clustering = analysis.get(stages.clustering)
+    results = _placed(clustering, rows)
+    results["cluster_name"] = _named(analysis, clustering.labels, rows)
+    results["remark"] = pd.Series(remarks(analysis), dtype="str")
+    return with_results(analysis.get(stages.table), results)
 
 
-def _named(names: list[str], labels: np.ndarray, rows: np.ndarray) -> pd.Series:
-    return pd.Series(pd.array(names, dtype="str").take(labels), rows)
+def _placed(placement: Placement, rows: np.ndarray) -> dict[str, pd.Series]:
+    numbers = pd.Series(placement.numbers, rows, dtype="Int64")
+    return {"cluster": numbers, "confidence": pd.Series(placement.confidence.round(3), rows)}
+
+
+def _named(analysis: Analysis, labels: np.ndarray, rows: np.ndarray) -> pd.Series:
+    return pd.Series(pd.array(analysis.get(stages.bare_names), dtype="str").take(labels), rows)
 
 
 def differences_csv(analysis: Analysis) -> bytes:
@@ -76,7 +78,7 @@ def differences_csv(analysis: Analysis) -> bytes:
 
 
 def remarks(analysis: Analysis) -> np.ndarray:
-    """For every row of the table: why it has no cluster, or why its cluster is in doubt."""
+    """Return, for every row of the table, why it has no cluster, or why its cluster is in doubt."""
     selection = analysis.get(stages.selection)
     result = selection.why_left_out(analysis.get(stages.table))
     result[selection.rows] = row_remarks(analysis.get(stages.clustering))
@@ -86,14 +88,10 @@ def remarks(analysis: Analysis) -> np.ndarray:
 def assigned_rows(analysis: Analysis, **more: pd.Series) -> pa.Table:
     """Return every new row as given, with its cluster and why it is unusual."""
     assignment = analysis.get(stages.assignment)
-    rows = assignment.rows
-    results = {
-        "cluster": pd.Series(assignment.numbers, rows, dtype="Int64"),
-        "confidence": pd.Series(assignment.confidence.round(3), rows),
-        "unusual": pd.Series(assignment.unusual, dtype="str"),
-        "cluster_name": _named(analysis.get(stages.bare_names), assignment.labels, rows),
-        "remark": pd.Series(row_remarks(assignment), rows, dtype="str"),
-    }
+    results = _placed(assignment, assignment.rows)
+    results["unusual"] = pd.Series(assignment.unusual, dtype="str")
+    results["cluster_name"] = _named(analysis, assignment.labels, assignment.rows)
+    results["remark"] = pd.Series(row_remarks(assignment), assignment.rows, dtype="str")
     return with_results(assignment.table, results | more)
 
 
@@ -111,11 +109,12 @@ def details_csv(analysis: Analysis) -> bytes:
 
 
 def filled_rows(analysis: Analysis) -> pa.Table:
-    """Every row, cleaned, with the gaps of the rows and columns in use filled.
+    """Return every row, cleaned, with the missing values of the rows and columns in use filled.
 
     A column's unit goes into its name, since the file may have had it in a row or in the cells.
     """
-    table, worded = analysis.get(stages.filled), analysis.get(stages.unfillable).worded
+    table = analysis.get(stages.filled)
+    worded = analysis.get(stages.unfillable).worded
 
     def texts(column: Column) -> pa.Array:
         if column.name in worded:
@@ -128,8 +127,8 @@ def filled_rows(analysis: Analysis) -> pa.Table:
 
 def prepared_headings(analysis: Analysis) -> list[str]:
     """Return the headings of prepared.csv, which mark the columns whose values were changed."""
-    table, changed = analysis.get(stages.prepared), analysis.get(stages.adjustment).changed_columns
-    marked = {name: f"{name} (adjusted)" for name in changed}
+    table = analysis.get(stages.prepared)
+    marked = {n: f"{n} (adjusted)" for n in analysis.get(stages.adjustment).changed_columns}
     plain = free_names(titles(table), marked.values())
     names = [marked.get(name, title) for name, title in zip(table.by_name, plain, strict=True)]
     clashing = clashing_in_sql(names)
@@ -150,7 +149,7 @@ def prepared_csv(analysis: Analysis) -> bytes:
 
 
 def titles(table: Table) -> list[str]:
-    """The names with their units, except where two would then be the same."""
+    """Return the names with their units, except where two would then be the same."""
     counts = Counter(column.title for column in table.columns)
     return [
         c.title if counts[c.title] == 1 and c.title not in table.by_name else c.name
@@ -159,21 +158,17 @@ def titles(table: Table) -> list[str]:
 
 
 def map_rows(analysis: Analysis) -> pd.DataFrame:
-    """The MDS position of each row that the forests were grown on, and UMAP's if it was drawn."""
-    layout = analysis.get(stages.main_map)
-    result = pd.DataFrame(
-        {
-            "row": analysis.get(stages.row_names)[layout.rows],
-            "cluster": analysis.get(stages.clustering).numbers[layout.rows],
-        },
-        index=layout.rows,
-    )
-    for prefix, found in (("mds", layout), ("umap", analysis.peek(stages.umap_2d))):
-        if found:
-            for axis, values in enumerate(found.coordinates.T, 1):
-                result[f"{prefix}_{axis}"] = pd.Series(values.round(6), found.rows)
-    labels = analysis.get(stages.clustering).labels[layout.rows]
-    return result.assign(cluster_name=_named(analysis.get(stages.bare_names), labels, layout.rows))
+    """Return the MDS position of each fitted row, and UMAP's if that was drawn."""
+    rows = analysis.get(stages.main_map).rows
+    labels = analysis.get(stages.clustering).labels[rows]
+    names = analysis.get(stages.row_names)[rows]
+    result = pd.DataFrame({"row": names, "cluster": labels + 1}, rows)
+    layouts = {"mds": analysis.get(stages.main_map), "umap": analysis.peek(stages.umap_2d)}
+    for prefix, layout in layouts.items():
+        if layout:
+            for axis, values in enumerate(layout.coordinates.T, 1):
+                result[f"{prefix}_{axis}"] = pd.Series(values.round(6), layout.rows)
+    return result.assign(cluster_name=_named(analysis, labels, rows))
 
 
 def clusters_csv(analysis: Analysis) -> bytes:
@@ -189,10 +184,11 @@ def map_csv(analysis: Analysis) -> bytes:
 
 
 def proximity_csv(analysis: Analysis) -> bytes:
-    """Among the rows that the forests were grown on."""
+    """Return the proximity matrix of the rows that the forests were grown on."""
     forest = analysis.get(stages.forest)
-    proximity, names = forest.proximity, analysis.get(stages.row_names)[forest.fitted]
-    labels, n_trees, matrix = pa.array(names, pa.string()), proximity.n_trees, proximity.dense()
+    labels = pa.array(analysis.get(stages.row_names)[forest.fitted], pa.string())
+    n_trees = forest.proximity.n_trees
+    matrix = forest.proximity.dense()
     # Every cell is a count of trees over their number, so each is spelled only once.
     spelled = pa.array([f"{n / n_trees:.6g}" for n in range(n_trees + 1)])
 
@@ -216,12 +212,9 @@ def new_row_names(assignment: Assignment, analysis: Analysis) -> np.ndarray:
 def assigned_listing(
     assignment: Assignment, row_names: np.ndarray, names: list[str]
 ) -> pd.DataFrame:
-    """For reading on a page: flagged rows first."""
-    placed = pd.DataFrame(
-        assignment.probabilities.round(2),
-        assignment.rows,
-        [f"In {i + 1}" for i in range(len(names))],
-    )
+    """Return the new rows for reading on a page, with the flagged ones first."""
+    in_each = [f"In {i + 1}" for i in range(len(names))]
+    placed = pd.DataFrame(assignment.probabilities.round(2), assignment.rows, in_each)
     placed.insert(0, "Cluster", np.take(names, assignment.labels))
     listing = pd.DataFrame({"Row": row_names}).join(placed)
     listing.insert(2, "Unusual", assignment.unusual)

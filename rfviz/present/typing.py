@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import pyarrow as pa
@@ -31,7 +31,8 @@ _SQL_HEADER = """\
 
 def table_for_sql(analysis: Analysis) -> str:
     """Return the name of the file that the SQL is for."""
-    table, names = analysis.get(stages.table), analysis.get(stages.typing).root.columns
+    table = analysis.get(stages.table)
+    names = analysis.get(stages.typing).root.columns
     ours = dict(zip(table.by_name, tables.headings(table, tables.OF_A_CLUSTERING), strict=True))
     if not analysis.get(stages.types_by_cells) or tables.clashing_in_sql(list(ours.values())):
         return tables.PREPARED
@@ -55,7 +56,8 @@ def _as_written(words: str) -> str:
 
 
 def typing_sql(analysis: Analysis) -> bytes:
-    typing, file = analysis.get(stages.typing), table_for_sql(analysis)
+    typing = analysis.get(stages.typing)
+    file = table_for_sql(analysis)
     columns = [typing.table[name] for name in typing.root.columns]
     headings = list(typing.table.by_name)
     if file == tables.PREPARED:
@@ -71,21 +73,18 @@ def typing_sql(analysis: Analysis) -> bytes:
 
 def preparation(analysis: Analysis) -> str:
     """Say what the tree's columns need before it can be applied."""
-    table, names = analysis.get(stages.table), analysis.get(stages.typing).root.columns
+    table = analysis.get(stages.table)
     adjusted = analysis.get(stages.adjustment).changed_columns
-    needs = {
-        "must first be normalised or levelled as in the analysis": [
-            n for n in names if n in adjusted
-        ],
-        "must first be derived as in the analysis": [
-            n for n in names if table[n].part == "derived"
-        ],
-        "must be ticked or not, each in a column of its own": [
-            n for n in names if table[n].part == "option"
-        ],
+    needs: dict[str, Callable[[Column], bool]] = {
+        "first be normalised or levelled as in the analysis": lambda c: c.name in adjusted,
+        "first be derived as in the analysis": lambda c: c.part == "derived",
+        "be ticked or not, each in a column of its own": lambda c: c.part == "option",
     }
     label = analysis.get(stages.labels)
-    sentences = [f"{text.listing(label.of(own), 8)} {need}." for need, own in needs.items() if own]
+    sentences = []
+    for need, applies in needs.items():
+        if names := [n for n in analysis.get(stages.typing).root.columns if applies(table[n])]:
+            sentences.append(f"{text.listing(label.of(names), 8)} must {need}.")
     if table.decided.pivot or table.decided.transpose:
         sentences.append("The table must have one row per sample.")
     return " ".join([*sentences, f"The SQL is for a table like {table_for_sql(analysis)}."])
@@ -111,12 +110,13 @@ def _tests(question: Question, column: Column, cell: str) -> list[str]:
             elif isinstance(value, float):
                 tests.append(f"AND(ISNUMBER({cell}),{cell}={value:.15G})")
         return tests
-    if question.relation == "under":
-        sign, side, limits = "<", BELOW, [f'LEFT({cell},1)="<"', f'{cell}="ND"']
-    else:
-        sign, side, limits = ">=", ABOVE, [f'LEFT({cell},1)=">"', f'RIGHT({cell},1)="+"']
-    test = f"AND(ISNUMBER({cell}),{cell}{sign}{question.cut:.15G})"
-    return [test, *limits] if (column.censored == side).any() else [test]
+    under = question.relation == "under"
+    test = f"AND(ISNUMBER({cell}),{cell}{'<' if under else '>='}{question.cut:.15G})"
+    if not (column.censored == (BELOW if under else ABOVE)).any():
+        return [test]
+    if under:
+        return [test, f'LEFT({cell},1)="<"', f'{cell}="ND"']
+    return [test, f'LEFT({cell},1)=">"', f'RIGHT({cell},1)="+"']
 
 
 def _text(level: str) -> str:

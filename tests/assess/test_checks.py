@@ -10,11 +10,12 @@ from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
 from rfviz.assess import rivals
 from rfviz.assess.rivals import agreement
-from rfviz.assess.stability import Resample, in_words, mean_jaccard
+from rfviz.assess.stability import Resample, mean_jaccard
 from rfviz.core.cluster.space import as_probabilities, matching_order
 from rfviz.core.statistics import cross_table, gower
 from rfviz.errors import InputError
 from rfviz.present.wording import drivers
+from rfviz.present.wording.stability import in_words
 from tests.support import analyse, features, groups
 
 every_method = pytest.mark.parametrize("method", ["refined", "published"])

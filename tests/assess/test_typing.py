@@ -9,6 +9,7 @@ from rfviz.analysis import stages
 from rfviz.assess.typing.tool import fit_typing
 from rfviz.errors import InputError
 from rfviz.present.deck import deck_pptx
+from rfviz.present.summary import summarise
 from rfviz.present.typing import preparation
 from rfviz.table.frames import from_frame
 from rfviz.table.labels import Labels
@@ -92,8 +93,11 @@ def test_a_cards_rule_is_true_of_its_cluster():
     frame = groups()[0].drop(columns="kind")
     analysis = analyse(frame, n_clusters=3)
     labels = analysis.get(stages.clustering).labels
-    for i, rule in enumerate(analysis.get(stages.rules)):
-        query = rule.words.replace("is at least", ">=").replace("is under", "<").replace(",", "")
+    for i, card in enumerate(summarise(analysis).clusters):
+        rule = card.rule
+        query = (
+            card.rule_text.replace("is at least", ">=").replace("is under", "<").replace(",", "")
+        )
         assert set(labels[frame.query(query).index]) == {i}
         assert rule.precision == 1
         assert rule.coverage > 0.85

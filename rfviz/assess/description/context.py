@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from rfviz.core.statistics import cross_table
 from rfviz.table.reasons import Cause
 from rfviz.table.roles import SuggestedRole
 from rfviz.table.table import timestamps
@@ -33,4 +34,5 @@ def counts_over_time(days: np.ndarray, labels: np.ndarray, k: int) -> tuple[str,
     periods = {"day": 1, "week": 7, "month": 30, "quarter": 91}
     name = next((name for name, size in periods.items() if span / size < MAX_PERIODS), "year")
     starts = pd.DatetimeIndex(timestamps(days[known])).to_period(name[0].upper()).start_time
-    return name, pd.crosstab(starts, labels[known]).reindex(columns=range(k), fill_value=0)
+    bars, starts = starts.factorize(sort=True)
+    return name, pd.DataFrame(cross_table(bars, labels[known], len(starts), k), starts)

@@ -23,6 +23,8 @@ MEDIAN = "median"
 @dataclass(frozen=True, eq=False)
 class Differences:
     table: pd.DataFrame  # COLUMNS; `level` is empty for a mean
+    # By tested column and level, (k, k) whether one cluster is clearly above another.
+    above: dict[tuple[str, str], np.ndarray]
 
     @cached_property
     def tests(self) -> pd.DataFrame:
@@ -34,10 +36,8 @@ class Differences:
 
     def standing_out(self, name: str, level: str, k: int) -> np.ndarray:
         """Return which clusters are clearly above or below another in that figure."""
-        lines = self.table[(self.table["column"] == name) & (self.table["level"] == level)]
-        below = {x for cell in lines["letters"] for x in cell.split()}
-        above = set(lines["cluster"][lines["letters"] != ""])
-        return np.array([i + 1 in above or letter(i) in below for i in range(k)])
+        above = self.above.get((name, level), np.zeros((k, k), bool))
+        return (above | above.T).any(axis=0)
 
 
 def letter(cluster: int) -> str:
@@ -81,6 +81,7 @@ def find_differences(
     means = _means(features.values[:, plain], design)
     parts = [_frame(np.repeat(names[plain], design.k), "", means, design.k)]
     p = {}
+    above: dict[tuple[str, str], np.ndarray] = {}
     for name in names[~plain]:
         figures = dict(_figures(shown[name], name in scales))
         part = pd.concat(
@@ -88,7 +89,10 @@ def find_differences(
             for level, scores in figures.items()
         )
         if name in tested:
-            p[name], part["letters"] = _test(shown[name], figures, design)
+            p[name], higher = _test(shown[name], figures, design)
+            lower = (np.flatnonzero(row).tolist() for row in higher.reshape(-1, design.k))
+            part["letters"] = [" ".join(map(letter, clusters)) for clusters in lower]
+            above |= {(name, level): pairs for level, pairs in zip(figures, higher, strict=True)}
         parts.append(part)
     table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
     table = table.reindex(columns=COLUMNS)
@@ -98,7 +102,8 @@ def find_differences(
         table[title] = table["column"].map(by_column).astype(float)
     table["letters"] = table["letters"].where(table["q"] < LEVEL, "").fillna("").astype(str)
     order = np.lexsort((-table["effect"].round(9), table["role"] == "use"))
-    return Differences(table.iloc[order].reset_index(drop=True))
+    above = {key: pairs for key, pairs in above.items() if q[key[0]] < LEVEL}
+    return Differences(table.iloc[order].reset_index(drop=True), above)
 
 
 def _effect_sizes(features: Features, design: Design) -> np.ndarray:
@@ -197,12 +202,13 @@ def _estimates(
 
 def _test(
     column: Reported, figures: dict[str, np.ndarray], design: Design
-) -> tuple[float, list[str]]:
-    """Return the column's p; and for each figure and cluster, those that it is clearly above."""
+) -> tuple[float, np.ndarray]:
+    """Return the column's p, and (figures, k, k) whether a cluster is clearly above another."""
+    above = np.zeros((len(figures), design.k, design.k), dtype=bool)
     rows = design.independent[(~column.missing & (design.weights > 0))[design.independent]]
     present, groups = np.unique(design.labels[rows], return_inverse=True)
     if len(present) < 2 or len(rows) <= len(present):
-        return np.nan, [""] * (len(figures) * design.k)
+        return np.nan, above
     values = column.values[rows]
     weights = design.weights[rows]
     if floor := column.variable.floor:  # under the highest limit, nothing can be ranked
@@ -211,11 +217,8 @@ def _test(
         p = statistics.chi_square_p(np.unique(values, return_inverse=True)[1], groups, weights)
     else:
         p = statistics.kruskal_p(values, groups, weights)
-    letters = []
-    for scores in figures.values():
+    for pairs, scores in zip(above, figures.values(), strict=True):
         is_share = scores.dtype == bool
         scores = scores[rows].astype(float) if is_share else statistics.mid_ranks(values, weights)
-        above = np.zeros((design.k, len(present)), dtype=bool)
-        above[present] = statistics.pairwise_higher(scores, groups, weights)
-        letters += [" ".join(map(letter, present[lower])) for lower in above]
-    return p, letters
+        pairs[np.ix_(present, present)] = statistics.pairwise_higher(scores, groups, weights)
+    return p, above

@@ -31,28 +31,6 @@ class Question:
         values = comparable(column, rows)
         return values < self.cut if self.relation == "under" else values >= self.cut
 
-    def in_words(self, column: Column, label: str, answer: bool = True) -> str:
-        """Return an answer as a condition. `label` is the column's, without its unit."""
-        if self.relation == "in":
-            yes = [level for level in column.levels if level in self.levels]
-            no = [level for level in column.levels if level not in self.levels]
-            own, others = (yes, no) if answer else (no, yes)
-            if column.ordered and len(own) > 2:
-                return f"{label} is {own[0]} to {own[-1]}"
-            negated = len(others) < len(own) > 2 or not own
-            listed = " or ".join(others if negated else own)
-            return f"{label} is {'not ' if negated else ''}{listed}"
-        under = (self.relation == "under") == answer
-        measured = np.where(column.censored, np.nan, column.values)
-        points = np.unique(measured[measured < self.cut if under else measured >= self.cut][:5_000])
-        if (column.censored == BELOW).any() and not (measured < self.cut).any():
-            return f"{label} is {'not ' if under else ''}detected"
-        if len(points) == 1 and not column.censored.any():
-            code = f"{points[0]:.10g}"
-            return f"{label} is {dict(column.value_labels).get(code, code)}"
-        number = f"{self.cut:,.10g}" if abs(self.cut) >= 1e4 else f"{self.cut:.10g}"
-        return f"{label} is {'under' if under else 'at least'} {number} {column.unit}".strip()
-
 
 def comparable(column: Column, rows: np.ndarray) -> np.ndarray:
     """Return the values to compare with a cut. A non-detect is under any, whatever its limit."""

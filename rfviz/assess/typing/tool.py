@@ -28,7 +28,7 @@ MIN_FIT = 0.3
 class Rule:
     """The way to a cluster's largest leaf. The counts are of rows that it was not fitted to."""
 
-    words: str
+    path: Path
     n_matching: int
     n_members: int
     n_both: int
@@ -77,10 +77,6 @@ class Typing:
         right = np.mean(np.equal(typed, self.test_labels), axis=1)
         return pd.Series(right[: len(names)], self.label.of(names), dtype=float)
 
-    def words(self, question: Question, answer: bool = True) -> str:
-        name = question.column
-        return question.in_words(self.table[name], self.label.bare(name), answer)
-
     def rule(self, cluster: int) -> Rule | None:
         """Return a cluster's rule, unless it is too small to test one or no short one fits."""
         leaves = [(leaf, path) for leaf, path in self.root.leaves if leaf.cluster == cluster]
@@ -92,8 +88,7 @@ class Typing:
         matching = self._following(path, self.test_rows)
         if not path or phi_coefficient(matching, members) < MIN_FIT:
             return None
-        words = ", and ".join(self.words(*step) for step in path)
-        return Rule(words, int(matching.sum()), int(members.sum()), int((matching & members).sum()))
+        return Rule(path, int(matching.sum()), int(members.sum()), int((matching & members).sum()))
 
     def _following(self, path: Path, rows: np.ndarray) -> np.ndarray:
         """Return which rows follow a path. One with a missing value on the way does not."""

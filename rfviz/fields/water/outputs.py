@@ -17,7 +17,7 @@ from rfviz.fields.water.settings import SiteFlags
 from rfviz.present.blocks import Part
 from rfviz.present.document import Document, Medium
 from rfviz.present.outputs import Outputs, Question
-from rfviz.present.sections import columns, opening, typing
+from rfviz.present.sections import columns, typing, worksheets
 from rfviz.present.sections.registry import Section
 from rfviz.table.reading import load
 
@@ -54,10 +54,8 @@ class WaterOutputs(Outputs):
 
         spared = self._spared() if document.medium == "report" else set()
         kept = [one for one in general if one.build not in _REPLACED and one.switch not in spared]
-        kept.insert(
-            1 + [one.build for one in kept].index(opening.first_sheet),
-            own(sections.sheets, "workbook"),
-        )
+        first_sheet = [one.build for one in kept].index(worksheets.first_sheet)
+        kept.insert(first_sheet + 1, own(sections.sheets, "workbook"))
         return [own(sections.report, "report"), own(sections.slide, "deck"), *kept]
 
     def _spared(self) -> set[str]:

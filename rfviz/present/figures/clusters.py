@@ -7,8 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rfviz import text
-from rfviz.assess.stability import DOUBTFUL, STABLE, in_words
+from rfviz.assess.stability import DOUBTFUL, STABLE
 from rfviz.present.figures import style
+from rfviz.present.wording.stability import in_words
 
 _TEXT = {"textposition": "outside", "hoverinfo": "skip"}  # for a bar whose own text says all
 

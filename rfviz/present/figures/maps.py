@@ -1,5 +1,6 @@
 """The map of the rows, coloured and marked in several ways."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -239,8 +240,8 @@ def with_new_rows(
         for i, name in enumerate(names):
             members = drawn[assignment.labels[drawn] == i]
             rows = assignment.rows[members]
-            lines = [[row_names[row], *assignment.unusual[row].split("; ")] for row in rows]
-            hover = ["<br>".join(style.plain_all(filter(None, line))) for line in lines]
+            lines = [[row_names[row], *textwrap.wrap(assignment.unusual[row])] for row in rows]
+            hover = ["<br>".join(style.plain_all(line)) for line in lines]
             x, y = positions[members, :2].T
             traces.append(style.named_dots(x, y, name, hover, color=style.colour(i), **look))
     return canvas.figure(traces, 340, showlegend=False)

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from rfviz.assess.typing.tool import Typing
 from rfviz.assess.typing.tree import Node
 from rfviz.present.figures import style
+from rfviz.present.wording.typing import condition
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ def outline(typing: Typing, names: Sequence[str]) -> list[Line]:
     lines: list[Line] = []
 
     def add(node: Node, depth: int, answer: str, parent: int | None) -> None:
-        words = f"{typing.words(node.question)}?" if node.question else names[node.cluster]
+        words = f"{condition(typing, node.question)}?" if node.question else names[node.cluster]
         lines.append(Line(depth, answer, words, None if node.question else node.cluster, parent))
         position = len(lines) - 1
         branches = zip(node.branches, ("yes", "no"), strict=False)

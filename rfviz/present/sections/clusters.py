@@ -13,15 +13,15 @@ from rfviz.core.scaling import sample_by_cluster
 from rfviz.present.blocks import Bars, Block, Chart, Part, Table, Text, quiet
 from rfviz.present.document import Document
 from rfviz.present.figures import maps
-from rfviz.present.figures.style import colour
+from rfviz.present.figures.style import OTHERS, PLAIN, colour
 from rfviz.present.sections.registry import section
-from rfviz.present.slides import OTHERS, PLAIN
 from rfviz.present.summary import Card, Summary
-from rfviz.present.wording.outcomes import show
-from rfviz.present.wording.typing import record
+from rfviz.present.wording.outcomes import brings, sentence, show
+from rfviz.present.wording.typing import condition, record
 
 MAX_SIDE_BY_SIDE = 12  # clusters
 N_COMPARED = 11  # figures, on that slide
+MAX_OUTCOMES = 2  # on a card
 _STANDS_OUT = 0.3  # an effect
 _HIGHER = "#FBE0C0"
 _LOWER = "#D2E4F4"
@@ -58,14 +58,12 @@ def side_by_side(document: Document) -> Iterator[Part]:
         effects = summary.effects.iloc[position]
         sides = [effects > _STANDS_OUT, effects < -_STANDS_OUT]
         shades.append([PLAIN, *np.select(sides, [_HIGHER, _LOWER], PLAIN)])
-    table = Table(
-        pd.DataFrame(rows, columns=["", *summary.names]), clusters="columns", shades=shades
-    )
+    frame = pd.DataFrame(rows, columns=["", *summary.names])
     about = (
         "Medians or commonest answers. Orange is higher or more usual than in the others; blue "
         f"is lower. {summary.weighting}"
     )
-    yield Part(summary.differences, [table], about)
+    yield Part(summary.differences, [Table(frame, clusters="columns", shades=shades)], about)
 
 
 def telling_columns(document: Document) -> list[str]:
@@ -84,19 +82,17 @@ def cards(document: Document) -> Iterator[Part]:
 def card_part(summary: Summary, card: Card) -> Part:
     stability = "" if card.stability is None else card.stability_text
     facts = (card.size_text, stability, card.medoid and f"most central: {card.medoid}")
-    rule = [Text(f"{card.rule.words}.", "Rule:", record(card.rule))] if card.rule else []
+    rule = [Text(f"{card.rule_text}.", "Rule:", record(card.rule))] if card.rule else []
     blocks = [*_description(summary, card), *rule]
     return Part(card.name, blocks, " · ".join(filter(None, facts)), colour(card.number - 1), "card")
 
 
 def _description(summary: Summary, card: Card) -> list[Text]:
     traits = [Text(lead=trait.label, aside=trait.detail, look="bullet") for trait in card.traits]
-    outcomes = [Text(f"{sentence}.", label) for label, sentence in summary.outcomes_of(card)]
-    comment = [Text(card.comment, look="typed")] if card.comment else []
-    return [
-        *comment,
-        *(traits + outcomes or [Text("Too few, or too little difference, to describe.")]),
-    ]
+    i = card.number - 1
+    outcomes = [Text(f"{sentence(o, i)}.", o.label) for o in summary.outcomes_of(i)[:MAX_OUTCOMES]]
+    facts = traits + outcomes or [Text("Too few, or too little difference, to describe.")]
+    return [Text(card.comment, look="typed"), *facts] if card.comment else facts
 
 
 @section("cards", "deck")
@@ -106,7 +102,7 @@ def card_slides(document: Document) -> Iterator[Part]:
     for i, card in enumerate(summary.clusters):
         shares = [
             f"{text.percent(card.share)} of {many}",
-            summary.brings(i),
+            brings(summary.amount, summary.shares, i),
             summary.weight and "weighted",
         ]
         facts = [
@@ -119,9 +115,7 @@ def card_slides(document: Document) -> Iterator[Part]:
         if traits := _traits_as_shares(document, card):
             inside, outside = map(list, zip(*traits.values(), strict=True))
             series = {"This cluster": inside, f"Other {many}": outside}
-            blocks.append(
-                Bars(f"Share of {many} where…", list(traits), series, [colour(i), OTHERS])
-            )
+            blocks += [Bars(f"Share of {many} where…", list(traits), series, [colour(i), OTHERS])]
         title = f"{card.name} ({', '.join(filter(None, shares))})"
         yield Part(title, blocks, " · ".join(filter(None, facts)), colour(i))
 
@@ -145,7 +139,7 @@ def _traits_as_shares(document: Document, card: Card) -> dict[str, tuple[float, 
         elif can_be_asked(column) and (
             asked := telling_question(Binned.of(column, rows[sample]), members[sample])
         ):
-            words = tool.words(*asked)
+            words = condition(tool, *asked)
             matches = asked[0].asked_of(column, rows) == asked[1]
         else:
             continue

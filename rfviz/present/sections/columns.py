@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from rfviz import text
 from rfviz.analysis import stages
 from rfviz.assess.description import markers
-from rfviz.present.blocks import Bars, Chart, Part, Table, Text, quiet
+from rfviz.present.blocks import Bars, Block, Chart, Part, Table, Text, heading, quiet
 from rfviz.present.document import Document
 from rfviz.present.figures import profiles
 from rfviz.present.figures.distributions import by_group
@@ -12,7 +13,7 @@ from rfviz.present.figures.markers import marker_heatmap
 from rfviz.present.sections.clusters import telling_columns
 from rfviz.present.sections.registry import section
 from rfviz.present.wording.differences import OF_MARKERS, OF_TESTED, marker_table
-from rfviz.present.wording.outcomes import exceedance_table, runs_from, sentence, show
+from rfviz.present.wording.outcomes import exceedance_table, runs_from, sentence
 
 MAX_DESCRIBED = 15  # columns in the report
 MAX_OUTCOME_SLIDES = 3
@@ -46,13 +47,12 @@ def outcome_slides(document: Document) -> Iterator[Part]:
             f"Missing for {summary.noun.count(outcome.n_missing)}." if outcome.n_missing else "",
         )
         lines = [Text(sentence(outcome, i), name) for i, name in enumerate(summary.names)]
-        heading = "Share of the cluster" if outcome.is_rate else "Mean"
-        values = [
-            v if outcome.is_rate else float(show(outcome, v).replace(",", "") or "nan")
-            for v in outcome.values
-        ]
-        form = "0%" if outcome.is_rate else "General"
-        bars = Bars(heading, summary.names, {heading: values}, summary.colours, form)
+        if outcome.is_rate:
+            title = "Share of the cluster"
+            bars = Bars(title, summary.names, {title: list(outcome.values)})
+        else:
+            means = [text.round_estimate(value, outcome.is_year) for value in outcome.values]
+            bars = Bars("Mean", summary.names, {"Mean": means}, number_format="General")
         yield Part(f"{what} {runs_from(outcome)}", [*lines, bars], about.words)
 
 
@@ -72,12 +72,9 @@ def overview(document: Document) -> Iterator[Part]:
             "Each cell gives the cluster's median, or its commonest level, from observed values. "
             "Orange is higher or more characteristic than in the other rows; blue is lower."
         )
-        n_shown = len(summary.effects)
         order = "The most separating column is first."
-        if n_shown < len(summary.separating):
-            order = (
-                f"These are the {n_shown} most separating of {len(summary.separating):,} columns."
-            )
+        if (n_shown := len(summary.effects)) < (n_columns := len(summary.separating)):
+            order = f"These are the {n_shown} most separating of {n_columns:,} columns."
         chart = Chart(profiles.overview(summary.effects, summary.typical, summary.names))
         yield Part("What separates the clusters", [chart, quiet(about, order)])
         return
@@ -103,17 +100,10 @@ def key_charts(document: Document) -> Iterator[Part]:
     for i, name in enumerate(chosen or telling_columns(document)[:MAX_KEY_COLUMNS]):
         column = document.column(name)
         n_missing = int(document.analysis.column(name).missing.sum())
-        heading = Text(
-            column.variable.title,
-            aside=f"{n_missing:,} missing" if n_missing else "",
-            look="heading",
-        )
-        chart = Chart(
-            by_group(column, document.labels, document.names, dots=not document.is_private)
-        )
-        yield (
-            Part("", [heading, chart]) if i else Part("Key columns", [quiet(BOXES), heading, chart])
-        )
+        title = heading(column.variable.title, f"{n_missing:,} missing" if n_missing else "")
+        figure = by_group(column, document.labels, document.names, dots=not document.is_private)
+        blocks: list[Block] = [title, Chart(figure)]
+        yield Part("", blocks) if i else Part("Key columns", [quiet(BOXES), *blocks])
 
 
 @section("charts", "report")
@@ -121,13 +111,7 @@ def thresholds(document: Document) -> Iterator[Part]:
     limits = document.analysis.settings.thresholds
     for name, counts in document.get(stages.exceedances).items():
         title = f"{document.get(stages.table)[name].title} over {limits[name]:,.10g}"
-        yield Part(
-            "",
-            [
-                Text(title, look="heading"),
-                Table.by_cluster(exceedance_table(counts, document.names)),
-            ],
-        )
+        yield Part("", [heading(title), Table.by_cluster(exceedance_table(counts, document.names))])
 
 
 @section("context", "report")

@@ -17,22 +17,12 @@ from rfviz.present.figures.heatmap import heatmap
 from rfviz.present.sections.registry import section
 from rfviz.present.sections.worksheets import COLUMN
 from rfviz.present.sheets import Heading
-from rfviz.present.wording import drivers, number_of_clusters, verdict
+from rfviz.present.wording import drivers, method, number_of_clusters, verdict
 from rfviz.present.wording.method import clustering_notes, forest_notes
 from rfviz.table.reasons import Cause
 from rfviz.table.table import Source
 
-METHODS = {
-    "published": "PAM (partitioning around medoids) was run on the dissimilarity {dissimilarity}, "
-    "following Shi and Horvath (2006).",
-    "refined": "The trees split at random thresholds, with skewed columns on a log-like scale and "
-    "unrelated columns shown to fewer trees.{mixed} PAM (partitioning around medoids) cut the rows "
-    "into pieces on spectral coordinates of the proximity, and the pieces were joined so as to "
-    "keep the most proximity inside clusters.{gaps_first}{polished}",
-}
-MIXED = " Some forests saw random mixtures of the columns' principal components."
-GAPS_FIRST = " Where real gaps parted the rows into enough groups, they were followed instead."
-POLISHED = " Single rows were then moved to tidy the borders."
+_LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas")
 
 
 @section("heatmap", "report")
@@ -79,27 +69,24 @@ def in_full(document: Document) -> Iterator[Part]:
 def last_slide(document: Document) -> Iterator[Part]:
     summary = document.summary
     said = paragraphs(document)
-    method = (
+    how = (
         f"Random forests measured how alike the {summary.noun.many} are in "
         f"{text.count(len(summary.separating), 'column')}, and PAM made the clusters.",
         summary.made_by,
         *document.get(stages.adjustment).notes,
         *document.get(stages.filling).by_the_imputer,
     )
-    groups = (
-        summary.verdict_sentence,
-        said["Verdict"],
-        f"The suggested number was {summary.suggested_k}.",
-        summary.choice_sentence if summary.other_ks else "",
-    )
+    suggestion = document.get(stages.suggestion)
+    groups = [*summary.on("verdict"), said["Verdict"], f"The suggested number was {suggestion.k}."]
+    groups += summary.on("number") if suggestion.close and suggestion.others else []
     lines = [
         Text(said["Rows"], "Who"),
-        Text(" ".join(method), "Method"),
-        Text(" ".join(filter(None, groups)), "Are there groups?"),
+        Text(" ".join(how), "Method"),
+        Text(" ".join(groups), "Are there groups?"),
         Text(said["Stability"], "Do they hold?"),
     ]
     about = "How the clusters were found. The report has the full methods."
-    yield Part(summary.stability_sentence, lines, about)
+    yield Part(summary.sentences["stability"], lines, about)
 
 
 def steps(document: Document) -> list[Text]:
@@ -108,15 +95,14 @@ def steps(document: Document) -> list[Text]:
 
 def paragraphs(document: Document) -> dict[str, str]:
     """Return the methods by heading, written from what was done."""
+    get = document.get
     settings = document.analysis.settings
-    table = document.get(stages.table)
-    selection = document.get(stages.selection)
-    shaping = document.get(stages.shaping).names
-    label = document.get(stages.labels).with_name
-    forest = document.get(stages.forest)
-    params = forest.params
-    partition = document.get(stages.clustering).partition
-    reassignment = partition.reassignment
+    table = get(stages.table)
+    selection = get(stages.selection)
+    shaping = get(stages.shaping).names
+    label = get(stages.labels).with_name
+    forest = get(stages.forest)
+    suggestion = get(stages.suggestion)
     source = document.analysis.data
     digest = f" Its SHA-256 is {source.sha256}." if isinstance(source, Source) else ""
     unused: dict[str, list[str]] = {}
@@ -125,37 +111,27 @@ def paragraphs(document: Document) -> dict[str, str]:
             reason = selection.reasons[name]
             words = "the analyst's choice" if reason.cause is Cause.CHOSEN else reason.words
             unused.setdefault(words, []).append(label(name))
-    left_out = "; ".join(
-        f"{text.listing(names, 60)} ({reason})" for reason, names in unused.items()
-    )
-    task = (
-        f"predict {settings.guide}"
-        if forest.guide
-        else f"tell the rows from synthetic ones ({params.reference} reference)"
-    )
-    dissimilarity = "√(1 − proximity)" if settings.dissimilarity == "sqrt" else "1 − proximity"
-    libraries = ", ".join(
-        f"{name} {version(name)}" for name in ("scikit-learn", "numpy", "scipy", "pandas")
-    )
-    subsets = f"{len(document.get(stages.resamples_at_k)[0].rows):,} rows"
-    if document.get(stages.site_groups):
-        subsets = f"{stability.ROW_SHARE:.0%} of the {document.get(stages.visits).word}"
+    left_out = "; ".join(f"{text.listing(names, 60)} ({why})" for why, names in unused.items())
+    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    subsets = f"{len(get(stages.resamples_at_k)[0].rows):,} rows"
+    if get(stages.site_groups):
+        subsets = f"{stability.ROW_SHARE:.0%} of the {get(stages.visits).word}"
     paragraphs = {
         "File": [
             f"{table.name} has {text.count(table.n_rows, 'row')} and "
             f"{text.count(len(table.columns), 'column')}.{digest}",
             *table.notes,
             *table.doubts,
-            *document.get(stages.field).notes,
-            *document.get(stages.visits).notes,
+            *get(stages.field).notes,
+            *get(stages.visits).notes,
         ],
         **document.outputs.methods(),
         "Rows": [
-            f"{document.get(stages.noun).count(len(selection.rows))} were clustered.",
+            f"{get(stages.noun).count(len(selection.rows))} were clustered.",
             *selection.row_notes(document.withheld),
             *(
                 f"The figures are not weighted by “{label(name)}”."
-                for name in weight_columns(document.get(stages.suggested_roles))
+                for name in weight_columns(get(stages.suggested_roles))
                 if not settings.weight
             ),
         ],
@@ -163,44 +139,30 @@ def paragraphs(document: Document) -> dict[str, str]:
             f"{text.count(len(shaping), 'column')} shaped the clusters: "
             f"{text.listing(map(label, shaping), 60)}.",
             f"Not used: {left_out}." if unused else "",
-            *document.get(stages.adjustment).notes,
-            *document.get(stages.features).notes,
+            *get(stages.adjustment).notes,
+            *get(stages.features).notes,
         ],
         "Missing values": [
-            *(document.get(stages.filling).notes or ["Nothing was missing."]),
+            *(get(stages.filling).notes or ["Nothing was missing."]),
             "Profiles use no estimated values.",
         ],
-        "Forests": [
-            f"{text.count(params.n_forests, 'random forest')} of {params.n_trees:,} trees learned "
-            f"to {task}, with "
-            f"{text.count(params.max_features or 1, 'column')} tried per split, a leaf size of "
-            f"{params.leaf_size} and seed {settings.seed}.",
-            "The proximity of two rows is the share of trees in which they reach the same leaf.",
-            *forest_notes(forest),
-        ],
+        "Forests": [method.forests(forest, settings.guide, settings.seed), *forest_notes(forest)],
         "Clusters": [
-            f"{params.method.capitalize()} method.",
-            METHODS[params.method].format(
-                dissimilarity=dissimilarity,
-                mixed=MIXED * bool(forest.mixtures.blends.size),
-                gaps_first=GAPS_FIRST * bool(reassignment and not len(partition.anchors)),
-                polished=POLISHED * bool(reassignment),
-            ),
-            f"The suggested number was {document.get(stages.suggestion).k}.",
-            number_of_clusters.reason(document.get(stages.suggestion)),
-            *number_of_clusters.alternatives(document.get(stages.suggestion)),
-            *clustering_notes(document.get(stages.clustering)),
+            method.clusters(forest, get(stages.clustering).partition, settings.dissimilarity),
+            f"The suggested number was {suggestion.k}.",
+            number_of_clusters.reason(suggestion),
+            *number_of_clusters.alternatives(suggestion),
+            *clustering_notes(get(stages.clustering)),
         ],
         "Verdict": [
-            verdict.evidence(document.get(stages.verdict), document.get(stages.noun)),
-            verdict.borders(document.get(stages.verdict)),
-            drivers.all_clear(document.get(stages.drivers)),
+            verdict.evidence(get(stages.verdict), get(stages.noun)),
+            verdict.borders(get(stages.verdict)),
+            drivers.all_clear(get(stages.drivers)),
         ],
         "Stability": [
-            f"The forests were regrown on {stability.N_RESAMPLES} random subsets of "
-            f"{subsets}. A cluster's stability is its "
-            f"mean Jaccard overlap with its best counterpart: stable from {stability.STABLE}, "
-            f"unstable under {stability.DOUBTFUL}."
+            f"The forests were regrown on {stability.N_RESAMPLES} random subsets of {subsets}. A "
+            "cluster's stability is its mean Jaccard overlap with its best counterpart: stable "
+            f"from {stability.STABLE}, unstable under {stability.DOUBTFUL}."
         ],
         "Differences": [
             "Described columns were tested by chi-square (by shuffling, where cells are small) or "
@@ -208,11 +170,9 @@ def paragraphs(document: Document) -> dict[str, str]:
             f"q = {differences.CLAIMED}. Letters mark pairs that differ at 5%, after Bonferroni's "
             "adjustment.",
             "The tests and intervals allow for the weights." if settings.weight else "",
-            "The tests use one sample of each site." if document.get(stages.site_groups) else "",
+            "The tests use one sample of each site." if get(stages.site_groups) else "",
         ]
-        * bool(len(document.get(stages.differences).tests)),
+        * bool(len(get(stages.differences).tests)),
         "Software": [f"rfviz {__version__}, Python {platform.python_version()}, {libraries}."],
     }
-    return {
-        heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items() if parts
-    }
+    return {title: " ".join(filter(None, parts)) for title, parts in paragraphs.items() if parts}

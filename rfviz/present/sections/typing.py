@@ -25,10 +25,8 @@ START = "Start at the top, and follow the answers."
 def tree_part(document: Document) -> Part:
     tool = document.get(stages.typing)
     about = quiet(START, wording.about(tool), preparation(document.analysis))
-    return Part(
-        wording.finding(tool, document.get(stages.noun)),
-        [Tree(outline(tool, document.names)), about],
-    )
+    title = wording.finding(tool, document.get(stages.noun))
+    return Part(title, [Tree(outline(tool, document.names)), about])
 
 
 def confusion(document: Document) -> Table:
@@ -59,11 +57,8 @@ def tree_slide(document: Document) -> Iterator[Part]:
         Text(wording.about(tool), "How to read that"),
         Text(preparation(document.analysis), "Before using it"),
     ]
-    yield Part(
-        wording.finding(tool, document.summary.noun),
-        [Tree(outline(tool, document.names)), *notes],
-        START,
-    )
+    title = wording.finding(tool, document.get(stages.noun))
+    yield Part(title, [Tree(outline(tool, document.names)), *notes], START)
 
 
 @section("", "workbook")

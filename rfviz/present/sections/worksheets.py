@@ -1,29 +1,21 @@
-"""The sheets that only the workbook has: every row, and every column by cluster."""
+"""The sheets that only the workbook has: the clusters, every row, and every column by cluster."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
+from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.assess.description import columns
 from rfviz.core import progress
-from rfviz.present import tables
+from rfviz.present import sheets, tables
 from rfviz.present.blocks import Part, Worksheet
 from rfviz.present.document import Document
+from rfviz.present.figures.style import colour
 from rfviz.present.sections.registry import section
-from rfviz.present.sheets import (
-    SHARE,
-    Heading,
-    SheetWriter,
-    Value,
-    typed_cells,
-    typed_date,
-    typed_level,
-    typed_number,
-)
-from rfviz.table.features import Variable
+from rfviz.present.sheets import MAX_TEXT, SHARE, Heading, SheetWriter, typed_cells, typed_level
 
 MAX_PROFILED = 500  # columns
 MAX_LEVELS = 200
@@ -31,6 +23,59 @@ FILLED = {"bg_color": "#FFE9B3", "italic": True}
 COLUMN = Heading("Column", 30)
 CLUSTER = Heading("Cluster", 34)
 _COUNTED = ("Observed", "Missing", "Non-detects")
+
+
+@section("", "workbook")
+def first_sheet(document: Document) -> Iterator[Part]:
+    yield Part("Clusters", [Worksheet(partial(_clusters, document), waits=True)])
+
+
+def _clusters(document: Document, writer: SheetWriter, name: str) -> None:
+    summary = document.summary
+    headings = [
+        Heading("Cluster", 8),
+        Heading("Name", 34),
+        Heading("Rows", 9),
+        Heading("Share", 9, SHARE),
+        Heading("Stability", 9, "0.00"),
+        Heading("Share filled in", 14, SHARE),
+        Heading("Medoid", 16),
+        Heading("Traits", 62),
+        Heading("Rule", 44),
+        Heading("Share right", 11, SHARE),
+        Heading("Share found", 12, SHARE),
+        Heading("Note", 40),
+    ]
+    rows = [
+        (
+            *(c.number, c.name, c.size, c.share, c.stability, c.filled_share, c.medoid),
+            "\n".join(f"{trait.label} ({trait.detail})" for trait in c.traits),
+            *((c.rule_text, c.rule.precision, c.rule.coverage) if c.rule else (None,) * 3),
+            c.comment,
+        )
+        for c in summary.clusters
+    ]
+    sheet = writer.sheet(name, headings, rows, wrap=True)
+    for i, card in enumerate(summary.clusters):
+        swatch = {"bg_color": colour(i), "font_color": "white", "bold": True, "align": "center"}
+        writer.cell(sheet, i + 1, 0, card.number, valign="top", **swatch)
+    remarks = [
+        *summary.finding,
+        *summary.cautions,
+        summary.made_by,
+        summary.weighting,
+        "On the Rows sheet, shaded cells in italics were missing and have been filled in.",
+        *document.get(stages.adjustment).notes,
+        *document.get(stages.filling).notes,
+    ]
+    table = document.get(stages.table)
+    if cut := [c.name for c in table.columns if max(map(len, c.levels), default=0) > MAX_TEXT]:
+        remarks.append(
+            f"Text was cut at Excel's limit of {MAX_TEXT:,} characters in {text.listing(cut)}. "
+            "The CSV of the rows has all of it."
+        )
+    for i, remark in enumerate(filter(None, remarks), summary.k + 2):
+        writer.cell(sheet, i, 1, remark)
 
 
 @section("", "workbook")
@@ -47,11 +92,11 @@ def _rows(analysis: Analysis, writer: SheetWriter, name: str) -> None:
     remarks = tables.remarks(analysis)
     ours.append(Heading("remark", 32 if remarks.any() else 8))
     titles = tables.free_names(tables.titles(table), [heading.title for heading in ours])
-    theirs = [
+    inputs = [
         Heading(title, min(max(len(title) + 4, 19 if column.kind == "date" else 11), 30))
         for title, column in zip(titles, table.columns, strict=True)
     ]
-    sheet = writer.sheet(name, ours + theirs)
+    sheet = writer.sheet(name, ours + inputs)
     placed = (array.tolist() for array in (rows, clustering.labels, clustering.confidence))
     for row, label, confidence in zip(*placed, strict=True):
         writer.cell(sheet, row + 1, 0, label + 1)
@@ -59,17 +104,17 @@ def _rows(analysis: Analysis, writer: SheetWriter, name: str) -> None:
         writer.cell(sheet, row + 1, 2, confidence, num_format="0.000")
     for row in np.flatnonzero(remarks).tolist():
         writer.cell(sheet, row + 1, 3, remarks[row])
-    given = analysis.get(stages.table)
+    unfilled = analysis.get(stages.table)
     worded = analysis.get(stages.unfillable).worded
     tracked = progress.track("Writing the workbook", table.columns, len(table.columns))
     for j, column in enumerate(tracked, len(ours)):
         cells = typed_cells(column)
         for i in np.flatnonzero(worded.get(column.name, False)).tolist():
             cells[i] = column.cells[i].as_py()
-        were_filled = (given[column.name].missing & ~column.missing).tolist()
+        were_filled = (unfilled[column.name].missing & ~column.missing).tolist()
         for i, (value, was_filled) in enumerate(zip(cells, were_filled, strict=True), 1):
             writer.cell(sheet, i, j, value, **(FILLED if was_filled else {}))
-    sheet.autofilter(0, 0, table.n_rows, len(ours) + len(theirs) - 1)
+    sheet.autofilter(0, 0, table.n_rows, len(ours) + len(inputs) - 1)
 
 
 @section("", "workbook")
@@ -92,7 +137,7 @@ def profiles(document: Document) -> Iterator[Part]:
             continue
         records = columns.percentiles(column, document.labels, len(names)).to_dict("records")
         for name, row in zip(names, records, strict=True):
-            marks = [_typed(variable, row[mark]) for mark in columns.PERCENTILES]
+            marks = [sheets.typed_value(variable, row[mark]) for mark in columns.PERCENTILES]
             numbers.append((variable.title, name, *(row.get(n, 0) for n in _COUNTED), *marks))
     if numbers:
         figures = [Heading(title, 12) for title in (*_COUNTED, *columns.PERCENTILES)]
@@ -101,11 +146,3 @@ def profiles(document: Document) -> Iterator[Part]:
         figures = [Heading("Rows", 9), Heading("Share of cluster", 16, SHARE)]
         headings = [COLUMN, Heading("Level", 28), CLUSTER, *figures]
         yield Part("Profiles of categories", [Worksheet.of(headings, levels)])
-
-
-def _typed(variable: Variable, value: float) -> Value:
-    if np.isnan(value) or variable.censored_text(value):
-        return variable.show(value)
-    if variable.levels:
-        return typed_level(variable.show(value))
-    return (typed_date if variable.is_date else typed_number)(value, variable.exact(value))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from rfviz import text
 from rfviz.assess.description.differences import CLAIMED, MEDIAN, Differences, letter
 from rfviz.assess.description.markers import Markers
 from rfviz.core.statistics import LEVEL
@@ -23,6 +24,13 @@ OF_MARKERS = (
     "Separation runs from 0 to 1, where the cluster's values and the others' do not overlap. These "
     "columns formed the clusters, so they describe them and are no test of them."
 )
+
+
+def finding(k: int, leading: list[str]) -> str:
+    # A question among the columns would otherwise run into the sentence.
+    quoted = any(len(name.split()) > 2 for name in leading)
+    names = (f"“{name}”" if quoted else name for name in leading)
+    return f"The {k} clusters differ most in {text.listing(names)}."
 
 
 def difference_table(

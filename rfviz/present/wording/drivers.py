@@ -2,7 +2,7 @@
 
 from rfviz import text
 from rfviz.assess.drivers import Driver, Drivers, Kind
-from rfviz.present.wording import numbers
+from rfviz.present.wording import clusters_are, numbers
 from rfviz.table.labels import Labels
 
 _TAKE_OUT = "Take those differences out"
@@ -40,7 +40,7 @@ def sentence(driver: Driver, label: Labels) -> str:
     name, *copies = label.of(driver.columns) or [""]
     shares = list(map(text.percent, driver.shares))
     which = numbers(driver.clusters)
-    they_are = f"Cluster {which} is" if len(driver.clusters) == 1 else f"Clusters {which} are"
+    they_are = clusters_are(driver.clusters).capitalize()
     how = "The clusters follow" if len(driver.clusters) == 2 else "The clusters are split by"
     match driver.kind:
         case "repeats":

@@ -9,8 +9,8 @@ from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.space import Partition, Placement
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.task import DRAWS_PER_TREE
-from rfviz.core.params import Imputer
-from rfviz.present.wording import numbers
+from rfviz.core.params import Dissimilarity, Imputer
+from rfviz.present.wording import clusters_are, numbers
 
 IMPUTER_NAMES: dict[Imputer, str] = {
     "missforest": "missForest",
@@ -38,7 +38,7 @@ def imputation_notes(imputer: Imputer, n_filled: np.ndarray, guide: str | None =
     """Say what was filled, given how many cells of each column were."""
     if not n_filled.any():
         return []
-    cells = text.count(int(n_filled.sum()), "gap")
+    cells = text.count(int(n_filled.sum()), "missing value")
     columns = text.count(int(np.count_nonzero(n_filled)), "column")
     return [f"Filled {cells} in {columns} with {IMPUTER_NAMES[imputer]}{_guided_by(guide)}."]
 
@@ -81,6 +81,42 @@ def made_by(forest: Forest, guide: str | None) -> str:
     return f"{method} method, {len(forest.trees):,} trees{_guided_by(guide)}."
 
 
+def forests(forest: Forest, guide: str | None, seed: int) -> str:
+    """Say how the forests were grown."""
+    params = forest.params
+    contrast = f"tell the rows from synthetic ones ({params.reference} reference)"
+    return (
+        f"{text.count(params.n_forests, 'random forest')} of {params.n_trees:,} trees learned to "
+        f"{f'predict {guide}' if forest.guide else contrast}, with "
+        f"{text.count(params.max_features or 1, 'column')} tried per split, a leaf size of "
+        f"{params.leaf_size} and seed {seed}. The proximity of two rows is the share of trees in "
+        "which they reach the same leaf."
+    )
+
+
+def clusters(forest: Forest, partition: Partition, dissimilarity: Dissimilarity) -> str:
+    """Say how the clusters were cut."""
+    if forest.params.method == "published":
+        formula = "√(1 − proximity)" if dissimilarity == "sqrt" else "1 − proximity"
+        return (
+            "Published method. PAM (partitioning around medoids) was run on the dissimilarity "
+            f"{formula}, following Shi and Horvath (2006)."
+        )
+    mixed = " Some forests saw random mixtures of the columns' principal components."
+    words = (
+        "Refined method. The trees split at random thresholds, with skewed columns on a log-like "
+        "scale and unrelated columns shown to fewer trees."
+        f"{mixed if forest.mixtures.blends.size else ''} PAM (partitioning around medoids) cut the "
+        "rows into pieces on spectral coordinates of the proximity, and the pieces were joined so "
+        "as to keep the most proximity inside clusters."
+    )
+    if not partition.reassignment:
+        return words
+    if not len(partition.anchors):
+        words += " Where real gaps parted the rows into enough groups, they were followed instead."
+    return f"{words} Single rows were then moved to tidy the borders."
+
+
 def forest_notes(forest: Forest) -> tuple[str, ...]:
     notes = []
     if (asked := forest.max_features_asked or 0) > forest.data.n_columns:
@@ -103,7 +139,8 @@ def forest_notes(forest: Forest) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _partition_notes(partition: Partition) -> list[str]:
+def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
+    partition = clustering.partition
     counted = {
         "had no single nearest medoid, and joined the cluster with the highest mean "
         "proximity": partition.n_tied,
@@ -112,11 +149,7 @@ def _partition_notes(partition: Partition) -> list[str]:
         "met no other row in any tree. Such outliers join the cluster with the most similar "
         "values": partition.n_isolated,
     }
-    return [f"{text.count(n_rows, 'row')} {what}." for what, n_rows in counted.items() if n_rows]
-
-
-def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
-    notes = _partition_notes(clustering.partition)
+    notes = [f"{text.count(n_rows, 'row')} {what}." for what, n_rows in counted.items() if n_rows]
     for i, parts in enumerate(clustering.parts_of_each):
         if len(parts) > 1:
             merged = f"{numbers(parts)} of {clustering.n_parts} clusters"
@@ -124,11 +157,9 @@ def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
     if clustering.carried and clustering.k < clustering.n_parts:
         notes.append("Your merges were carried over, as the clusters are nearly the same.")
     if len(lone := np.flatnonzero(clustering.sizes == 1)):
-        notes.append(
-            f"Cluster {numbers(lone)} is a single row: an outlier, not a segment."
-            if len(lone) == 1
-            else f"Clusters {numbers(lone)} are single rows: outliers, not segments."
-        )
+        what = "a single row: an outlier, not a segment"
+        several = "single rows: outliers, not segments"
+        notes.append(f"{clusters_are(lone).capitalize()} {what if len(lone) == 1 else several}.")
     return (*notes, *remark_notes(clustering))
 
 

@@ -29,3 +29,13 @@ def alternatives(suggestion: Suggestion, noun: text.Noun = ROWS) -> list[str]:
         f"Also worth a look: {k}. {_REASONS[code].format(*suggestion.peaks, k=k, rows=noun.many)}"
         for k, code in suggestion.others.items()
     ]
+
+
+def choice(suggestion: Suggestion, k: int, *, has_groups: bool) -> str:
+    """Say how the chosen `k` stands to the suggestion. It is empty if that is plainly the one."""
+    ks = sorted([suggestion.k, *suggestion.others])
+    if suggestion.close and suggestion.others and k in ks:
+        return f"The number of clusters is a close call between {text.listing(map(str, ks))}."
+    if has_groups and k > suggestion.k:
+        return f"The data suggest {suggestion.k} groups; finer cuts are a choice."
+    return "" if k == suggestion.k else f"The suggested number was {suggestion.k}."

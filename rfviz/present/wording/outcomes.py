@@ -7,6 +7,8 @@ from rfviz import text
 from rfviz.assess.description.columns import PERCENTILES, Exceedances, Outcome, percentiles
 from rfviz.table.reported import Reported
 
+_BEYOND_ITS_SHARE = 1.25
+
 
 def estimate(value: float, is_share: bool, is_year: bool) -> str:
     if np.isnan(value):
@@ -35,6 +37,29 @@ def runs_from(outcome: Outcome) -> str:
         for i in (np.nanargmin(outcome.values), np.nanargmax(outcome.values))
     )
     return f"runs from {low} to {high}"
+
+
+def finding(outcome: Outcome) -> str:
+    what = f"share with “{outcome.label}”" if outcome.is_rate else f"mean of {outcome.label}"
+    return f"The {what} {runs_from(outcome)}."
+
+
+def brings(amount: Outcome | None, shares: np.ndarray, cluster: int) -> str:
+    """Return `49% of Spend`, if that is well beyond the cluster's share of the rows."""
+    if not (amount and amount.shares_of_total) or (amount.clear and not amount.clear[cluster]):
+        return ""
+    share = amount.shares_of_total[cluster]
+    is_much = share > max(_BEYOND_ITS_SHARE * shares[cluster], shares[cluster] + 0.05)
+    return f"{text.percent(share)} of {amount.label}" if is_much else ""
+
+
+def concentration(amount: Outcome | None, shares: np.ndarray, noun: text.Noun) -> str:
+    """Say which cluster brings far more than its share of an amount, if one does."""
+    if not (amount and amount.shares_of_total):
+        return ""
+    i = int(np.argmax(amount.shares_of_total - shares))
+    who = f"{text.percent(shares[i]).capitalize()} of {noun.many} (cluster {i + 1})"
+    return f"{who} bring {brought}" if (brought := brings(amount, shares, i)) else ""
 
 
 def outcome_table(outcomes: list[Outcome], names: list[str], shares: np.ndarray) -> pd.DataFrame:

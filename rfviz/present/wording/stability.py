@@ -1,7 +1,9 @@
 """Whether the clusters come back: on part of the rows, and under other choices."""
 
+from rfviz import text
 from rfviz.assess.rivals import Agreement, Rival
-from rfviz.assess.stability import in_words
+from rfviz.assess.stability import DOUBTFUL, STABLE
+from rfviz.present.wording import clusters_are
 from rfviz.present.wording.method import IMPUTER_NAMES
 
 MEANING = "Stability, from 0 to 1, is how much of a cluster is found again on part of the rows."
@@ -14,6 +16,24 @@ RIVALS: dict[Rival, str] = {
     "k_means": "k-means",
     "gower": "Gower distance and PAM",
 }
+
+
+def in_words(overlap: float) -> str:
+    overlap = round(overlap, 2)  # as it is printed
+    return "stable" if overlap >= STABLE else "uncertain" if overlap >= DOUBTFUL else "unstable"
+
+
+def finding(overlaps: list[float | None], noun: text.Noun) -> str:
+    """Say which clusters are stable. It is empty until that is known."""
+    by_word: dict[str, list[int]] = {}
+    for i, overlap in enumerate(overlaps):
+        if overlap is not None:
+            by_word.setdefault(in_words(overlap), []).append(i)
+    if len(by_word) == 1:
+        every = "Both" if len(overlaps) == 2 else f"All {len(overlaps)}"
+        return f"{every} clusters are {next(iter(by_word))} when the {noun.many} are resampled."
+    parts = [f"{clusters_are(clusters, 12)} {word}" for word, clusters in by_word.items()]
+    return f"When the {noun.many} are resampled, {'; '.join(parts)}." if parts else ""
 
 
 def with_figure(overlap: float) -> str:

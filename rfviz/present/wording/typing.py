@@ -1,8 +1,37 @@
-"""How well the typing tree and its rules do."""
+"""The typing tree's questions and rules, and how well they do."""
+
+import numpy as np
 
 from rfviz import text
+from rfviz.assess.typing.questions import Question
 from rfviz.assess.typing.tool import Rule, Typing
 from rfviz.present.wording import numbers
+from rfviz.table.table import BELOW
+
+
+def condition(typing: Typing, question: Question, answer: bool = True) -> str:
+    """Word an answer to a question, as in "Depth is under 12 m"."""
+    column = typing.table[question.column]
+    label = typing.label.bare(question.column)
+    if question.relation == "in":
+        chosen = [level for level in column.levels if (level in question.levels) == answer]
+        others = [level for level in column.levels if (level in question.levels) != answer]
+        if column.ordered and len(chosen) > 2:
+            return f"{label} is {chosen[0]} to {chosen[-1]}"
+        if len(others) < len(chosen) > 2 or not chosen:
+            return f"{label} is not {' or '.join(others)}"
+        return f"{label} is {' or '.join(chosen)}"
+    cut = question.cut
+    under = (question.relation == "under") == answer
+    measured = np.where(column.censored, np.nan, column.values)
+    points = np.unique(measured[measured < cut if under else measured >= cut][:5_000])
+    if (column.censored == BELOW).any() and not (measured < cut).any():
+        return f"{label} is {'not ' if under else ''}detected"
+    if len(points) == 1 and not column.censored.any():
+        code = f"{points[0]:.10g}"
+        return f"{label} is {dict(column.value_labels).get(code, code)}"
+    number = f"{cut:,.10g}" if abs(cut) >= 1e4 else f"{cut:.10g}"
+    return f"{label} is {'under' if under else 'at least'} {number} {column.unit}".strip()
 
 
 def finding(typing: Typing, noun: text.Noun) -> str:
