@@ -124,7 +124,7 @@ def test_the_methods_say_what_was_done(analysis):
     n_missing = analysis.get(stages.features).missing.sum()
     for fact in (
         analysis.data.sha256,
-        f"Filled {n_missing} gaps",
+        f"Filled {n_missing} missing values",
         "2 random forests of 60 trees",
         "seed 0",
         "churn (the analyst's choice)",

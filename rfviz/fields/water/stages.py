@@ -14,20 +14,12 @@ from rfviz.assess.structure.verdict import Structure
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.errors import InputError
 from rfviz.fields.water.monitoring import choice, next_round
+from rfviz.fields.water.monitoring import samples as sampling
 from rfviz.fields.water.monitoring.background import Background, find_background
-from rfviz.fields.water.monitoring.cluster_check import background_clusters, check_with_clusters
-from rfviz.fields.water.monitoring.contrast import Levels
-from rfviz.fields.water.monitoring.evidence import weigh
+from rfviz.fields.water.monitoring.evidence import compare_with_background
 from rfviz.fields.water.monitoring.places import Places, find_places
-from rfviz.fields.water.monitoring.samples import (
-    MOST_ANALYTES,
-    Samples,
-    analyte_columns,
-    later_rows,
-    product_column,
-)
-from rfviz.fields.water.monitoring.screening import UnitJump, without_unit_jumps
-from rfviz.fields.water.monitoring.site_names import names_of_sites
+from rfviz.fields.water.monitoring.samples import MOST_ANALYTES, Samples, product_column
+from rfviz.fields.water.monitoring.screening import Screened, without_unit_jumps
 from rfviz.fields.water.monitoring.sites import Sites
 from rfviz.fields.water.monitoring.standards import Standards
 from rfviz.fields.water.monitoring.trends import find_trends
@@ -43,8 +35,6 @@ from rfviz.table.selection import Selection
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
-Screened = tuple[Levels, list[UnitJump]]
-
 
 @stage
 def standards(
@@ -57,7 +47,8 @@ def standards(
 def analytes(
     table: Table, field: FieldChoice, suggested_roles: Roles, selection: Selection
 ) -> tuple[str, ...]:
-    columns = analyte_columns(table, suggested_roles, selection, of_water=field.name == "water")
+    of_water = field.name == "water"
+    columns = sampling.analyte_columns(table, suggested_roles, selection, of_water=of_water)
     return tuple(column.name for column in columns)
 
 
@@ -85,7 +76,7 @@ def samples(
     places = [n for n, role in suggested_roles.items() if role.reason.cause is Cause.COORDINATE]
     return Samples.of(
         rows,
-        names_of_sites(table, rows, visits, selection.named("id"), places, site_names),
+        sampling.names_of_sites(table, rows, visits, selection.named("id"), places, site_names),
         table[visits.date].values[rows] if visits.date else np.full(len(rows), np.nan),
         [table[name] for name in analytes[:MOST_ANALYTES]],
         [table[name] for name in only_limited],
@@ -95,13 +86,12 @@ def samples(
 
 @stage
 def screened(samples: Samples) -> Screened:
-    trusted, jumps = without_unit_jumps(samples, {})
-    return Levels(trusted), jumps
+    return without_unit_jumps(samples, {})
 
 
 @stage
 def trends(screened: Screened) -> pd.DataFrame:
-    return find_trends(screened[0].samples)
+    return find_trends(screened.samples)
 
 
 @stage
@@ -122,7 +112,7 @@ def background_sites(
     screened: Screened,
     *,
     background_where: ByName | None,
-) -> choice.Choice:
+) -> choice.BackgroundChoice:
     """Return the background, unless clusters are chosen. It does not depend on the forests."""
     where = background_where
     if where and (named := choice.by_values(table, samples, where, "named")).samples.any():
@@ -131,7 +121,7 @@ def background_sites(
     columns = [column for column in table.columns if column.name not in excluded]
     if where is None and (marks := choice.plain_marks(columns, samples)):
         return choice.by_values(table, samples, marks, "marked")
-    return replace(choice.propose(screened[0]), dropped="named" if where else "")
+    return replace(choice.propose(screened), dropped="named" if where else "")
 
 
 @stage
@@ -139,7 +129,7 @@ def background(
     samples: Samples,
     screened: Screened,
     sample_clusters: np.ndarray,
-    background_sites: choice.Choice,
+    background_sites: choice.BackgroundChoice,
     clustering: Clustering,
     *,
     background: Mapping[str, tuple[int, ...]],
@@ -150,7 +140,7 @@ def background(
         chosen = choice.by_clusters(samples, sample_clusters, clusters)
     elif any(background.values()):
         chosen = replace(background_sites, dropped="clusters")
-    return find_background(screened[0], chosen, background_dates)
+    return find_background(screened, chosen, background_dates)
 
 
 @stage
@@ -165,18 +155,16 @@ def sites(
     trends: pd.DataFrame,
     labels: Labels,
 ) -> Sites:
-    levels, jumps = screened
-    clusters = background_clusters(sample_clusters, background.choice.samples, clustering.k)
-    has_structure = structure.verdict in ("groups", "continuum")
+    clusters = choice.background_clusters(sample_clusters, background.choice.samples, clustering.k)
     return Sites(
         samples=samples,
-        levels=levels,
-        jumps=jumps,
+        levels=screened,
         labels=sample_clusters,
         background=background,
         standards=standards,
-        evidence=weigh(levels, background),
-        check=check_with_clusters(samples, sample_clusters, clusters, has_structure=has_structure),
+        evidence=compare_with_background(screened, background),
+        background_clusters=clusters,
+        has_structure=structure.verdict in ("groups", "continuum"),
         trends=trends,
         label=labels.bare,
     )
@@ -220,7 +208,7 @@ def next_samples(
 ) -> Samples:
     """Return the earlier samples and the new ones, with every analyte, clustered on or not."""
     checks = [] if keep_qc_rows else field.rules.suspect_rows(new_table, [])
-    rows = later_rows(new_table, selection.filtered, checks)
+    rows = next_round.later_rows(new_table, selection.filtered, checks)
     spelled = new_table[recurrence.new].shown(rows) if recurrence.new else [""] * len(rows)
     numbered = zip(spelled, new_table.file_rows[rows], strict=True)
     names = [site_names.get(name, name) or f"New row {number}" for name, number in numbered]
@@ -241,25 +229,19 @@ def next_sites(table: Table, sites: Sites, next_samples: Samples, assignment: As
     by_row = np.full(table.n_rows + assignment.table.n_rows, -1)
     by_row[sites.samples.rows] = sites.labels
     by_row[table.n_rows + assignment.rows] = assignment.labels
-    labels = by_row[next_samples.rows]
     # After a jump of units, the side on which the limits were set is the one to trust.
     trusted_days = {
         baseline.column.name: np.fmax.reduce(sites.samples.days[baseline.used], initial=np.nan)
         for baseline in sites.background.baselines
     }
-    trusted, jumps = without_unit_jumps(next_samples, trusted_days)
-    levels = Levels(trusted)
+    levels = without_unit_jumps(next_samples, trusted_days)
     background = sites.background.covering(next_samples)
     return replace(
         sites,
         samples=next_samples,
         levels=levels,
-        jumps=jumps,
-        labels=labels,
+        labels=by_row[next_samples.rows],
         background=background,
-        evidence=weigh(levels, background),
-        check=check_with_clusters(
-            next_samples, labels, sites.check.clusters, has_structure=sites.check.has_structure
-        ),
-        trends=find_trends(trusted),
+        evidence=compare_with_background(levels, background),
+        trends=find_trends(levels.samples),
     )

@@ -15,6 +15,7 @@ from rfviz.fields.water.monitoring.censored import Censored
 from rfviz.fields.water.monitoring.limits import upper_limits
 from rfviz.fields.water.monitoring.screening import obsolete_limits
 from rfviz.fields.water.monitoring.trends import intervals, mann_kendall
+from rfviz.fields.water.report.tables import method_text
 
 CHRYSENE = np.array([19.7, 39.2, 7.8, 12.8, 10.2, 7.2, 16.1, 5.7])
 MANGANESE = np.array(
@@ -79,8 +80,8 @@ def test_too_few_values_give_no_limit_and_a_short_order_says_its_confidence():
     assert np.isnan(upper_limits(censored(CHRYSENE[:7])).utl)
     found = upper_limits(censored(np.arange(20.0), 15))
     assert (found.utl, found.confidence) == (19, pytest.approx(1 - 0.95**20))
-    assert found.in_words == "highest value (64% confidence)"
-    assert upper_limits(censored(np.arange(59.0), 50)).in_words == "highest value"
+    assert method_text(found) == "highest value (64% confidence)"
+    assert method_text(upper_limits(censored(np.arange(59.0), 50))) == "highest value"
 
 
 def test_without_a_detection_the_limit_is_the_reporting_limit_and_not_a_diluted_one():

@@ -81,7 +81,7 @@ def test_with_nothing_named_a_plume_that_the_clusters_set_apart_is_affected():
 
 def test_without_structure_the_clusters_condemn_nobody():
     sites = analyse(unmarked(SMALL_PLUME), n_clusters=2).get(stages.sites)
-    without = replace(sites, check=replace(sites.check, has_structure=False))
+    without = replace(sites, has_structure=False)
     assert (sites.count("affected"), without.count("affected")) == (6, 0)
     assert without.count("check") == sites.count("check") + 6
 

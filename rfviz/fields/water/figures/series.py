@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 from rfviz import text
 from rfviz.fields.water.monitoring.background import Baseline
 from rfviz.fields.water.monitoring.contrast import is_two_sided
-from rfviz.fields.water.monitoring.samples import Samples
+from rfviz.fields.water.monitoring.sites import Sites
 from rfviz.present.figures import style
 from rfviz.table.table import BELOW, Column, timestamps
 
@@ -25,14 +25,12 @@ _MOST_TICKS = 7  # of a small chart, counting those beyond its ends
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """One analyte at one site, with the limits to draw across it."""
+    """One analyte at one site."""
 
-    samples: Samples
+    sites: Sites
     site: int
     column: Column
     title: str
-    baseline: Baseline | None
-    standard: tuple[float, float]  # the highest and the lowest allowed
 
 
 def spans_decades(values: np.ndarray) -> bool:
@@ -56,8 +54,8 @@ def _scale(traces: Sequence[dict[str, Any]], log: bool | None = None) -> dict[st
 
 def _traces(panel: Panel) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Return the panel's traces, and its time axis."""
-    span = slice(*np.searchsorted(panel.samples.sites, [panel.site, panel.site + 1]))
-    days = panel.samples.days[span]
+    span = slice(*np.searchsorted(panel.sites.samples.sites, [panel.site, panel.site + 1]))
+    days = panel.sites.samples.days[span]
     values = panel.column.values[span]
     below = panel.column.censored[span] == BELOW
     known = np.isfinite(values)
@@ -82,12 +80,13 @@ def _traces(panel: Panel) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         )
         if shown.any()
     ]
-    if baseline := panel.baseline:
+    if baseline := panel.sites.background.by_name.get(panel.column.name):
         extremes = ("highest background", "lowest background")
         names = ("background UTL", "lower limit") if baseline.has_limit else extremes
         for level, name in zip(baseline.bounds, names, strict=True):
             traces += _limit_line(ends.tolist(), level, name, style.GREY, "dash")
-    for level in (x for x in panel.standard if x < _NEAR * values[known].max(initial=0)):
+    standard = panel.sites.standards.of(panel.column.name)
+    for level in (x for x in standard if x < _NEAR * values[known].max(initial=0)):
         traces += _limit_line(ends.tolist(), level, "standard", style.ALERT, "dot")
     return traces, {"visible": is_dated, "range": ends.tolist()}
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rfviz.fields.water.monitoring import screening
 from rfviz.fields.water.monitoring.censored import Censored
-from rfviz.fields.water.monitoring.choice import Choice
+from rfviz.fields.water.monitoring.choice import BackgroundChoice
 from rfviz.fields.water.monitoring.contrast import Levels, is_two_sided
 from rfviz.fields.water.monitoring.limits import FEWEST_VALUES, Limits, upper_limits
 from rfviz.fields.water.monitoring.samples import Samples
@@ -24,7 +24,7 @@ class Baseline:
     column: Column
     used: np.ndarray  # per sample: its result shaped the limits
     obsolete: np.ndarray  # positions of the non-detects set aside for their high limit
-    wild: np.ndarray  # and of the outliers, which lie far from all the other values
+    outliers: np.ndarray  # and of the values that lie far from all the others
     data: Censored
     limits: Limits
     lower: float  # the lower tolerance limit, for pH; otherwise NaN
@@ -85,7 +85,7 @@ class Baseline:
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    choice: Choice
+    choice: BackgroundChoice
     dates: tuple[str, str]  # the first and the last day allowed; either may be empty
     used: np.ndarray  # per sample: chosen, and within the dates
     baselines: Sequence[Baseline]  # one for each analyte
@@ -107,7 +107,7 @@ class Background:
         return replace(self, choice=choice, baselines=[*self.baselines, *new], medians=medians)
 
 
-def find_background(levels: Levels, choice: Choice, dates: tuple[str, str]) -> Background:
+def find_background(levels: Levels, choice: BackgroundChoice, dates: tuple[str, str]) -> Background:
     samples = levels.samples
     used = choice.samples & within(samples, *dates)
     baselines = [Baseline.of(column, used, samples.days) for column in samples.analytes]

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from rfviz.core.statistics import cross_table
 from rfviz.fields.water.monitoring.contrast import RECENT_VISITS, Levels
 from rfviz.fields.water.monitoring.samples import Samples
 from rfviz.table.filters import matching
@@ -29,7 +30,7 @@ _ENOUGH_TRACERS = 5  # to judge a load by; or else half of what a well-sampled s
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class BackgroundChoice:
     source: Literal["named", "marked", "clusters", "proposed"]
     samples: np.ndarray  # per sample, whether it is background
     sites: np.ndarray  # per site, whether its latest sample is
@@ -49,7 +50,7 @@ class Choice:
 
 def by_values(
     table: Table, samples: Samples, where: ByName, source: Literal["named", "marked"]
-) -> Choice:
+) -> BackgroundChoice:
     """Choose the samples with any of these values. A site's own value holds for all of it."""
     chosen = np.zeros(len(samples.rows), bool)
     for name, values in where.items():
@@ -57,14 +58,16 @@ def by_values(
         if _belongs_to_sites(table[name], samples) or set(values) <= set(samples.site_names):
             matches = np.isin(samples.sites, samples.sites[matches])
         chosen |= matches
-    return Choice(source, chosen, chosen[samples.latest(np.ones_like(chosen))], where)
+    return BackgroundChoice(source, chosen, chosen[samples.latest(np.ones_like(chosen))], where)
 
 
-def by_clusters(samples: Samples, labels: np.ndarray, clusters: tuple[int, ...]) -> Choice:
+def by_clusters(
+    samples: Samples, labels: np.ndarray, clusters: tuple[int, ...]
+) -> BackgroundChoice:
     """Choose the samples in these clusters. `labels` is -1 for a sample that has none."""
     chosen = np.isin(labels, clusters)
     last = samples.latest(labels >= 0)
-    return Choice("clusters", chosen, chosen[last] & (last >= 0), clusters=clusters)
+    return BackgroundChoice("clusters", chosen, chosen[last] & (last >= 0), clusters=clusters)
 
 
 def plain_marks(columns: Iterable[Column], samples: Samples) -> ByName:
@@ -102,7 +105,7 @@ def _belongs_to_sites(column: Column, samples: Samples) -> bool:
     return bool(pd.Series(column.values[samples.rows]).groupby(samples.sites).nunique().max() <= 1)
 
 
-def grouping(columns: Iterable[Column], samples: Samples, choice: Choice) -> str:
+def grouping(columns: Iterable[Column], samples: Samples, choice: BackgroundChoice) -> str:
     """Return a column, such as the aquifer, whose every group of sites has a background too."""
     for column in columns:
         if len(column.levels) > 1 and _belongs_to_sites(column, samples):
@@ -125,7 +128,7 @@ def loads(levels: Levels) -> np.ndarray:
     return np.where(unfit, np.inf, excess)
 
 
-def propose(levels: Levels) -> Choice:
+def propose(levels: Levels) -> BackgroundChoice:
     """Start from the least loaded site, and add each next one that does not stand above them."""
     load = loads(levels)
     order = np.argsort(load, kind="stable")[: max(np.isfinite(load).sum(), 1)]
@@ -148,4 +151,11 @@ def propose(levels: Levels) -> Choice:
     is_above = ((p < level).sum(axis=1) >= n_to_exclude) | (p < _DECISIVE_P).any(axis=1)
     confirmed = ~is_above & np.isfinite(load)
     chosen = confirmed if confirmed.any() else chosen
-    return Choice("proposed", chosen[levels.samples.sites], chosen)
+    return BackgroundChoice("proposed", chosen[levels.samples.sites], chosen)
+
+
+def background_clusters(labels: np.ndarray, is_background: np.ndarray, k: int) -> tuple[int, ...]:
+    """Return the clusters that hold a larger share of the background than of the other samples."""
+    others, inside = cross_table(is_background[labels >= 0], labels[labels >= 0], 2, k)
+    is_enriched = (inside > 0) & (inside * others.sum() >= others * inside.sum())
+    return tuple(np.flatnonzero(is_enriched).tolist())

@@ -63,7 +63,7 @@ class _Tally:
         return cls(latest, np.nansum(recent, axis=2) >= n_recent.clip(1, 2), shares > 0.5, n_recent)
 
 
-def weigh(levels: Levels, background: Background) -> Evidence:
+def compare_with_background(levels: Levels, background: Background) -> Evidence:
     """Compare each site with the background's limits, and test it against the background sites."""
     samples = levels.samples
     pairs = list(zip(background.baselines, samples.analytes, strict=True))

@@ -38,11 +38,6 @@ class Limits:
     is_reporting_limit: bool = False  # the UTL is a non-detect's limit
     upl_is_reporting_limit: bool = False
 
-    @property
-    def in_words(self) -> str:
-        is_lower = round(self.confidence, 2) < CONFIDENCE
-        return f"{self.method} ({self.confidence:.0%} confidence)" if is_lower else self.method
-
 
 def upper_limits(data: Censored) -> Limits:
     """Return the limits of the first model that fits, or else nonparametric ones."""

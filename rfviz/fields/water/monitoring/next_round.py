@@ -1,14 +1,31 @@
 """A later round of samples, joined to the earlier ones."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from rfviz.fields.water.monitoring.samples import Samples
+from rfviz.table.filters import Filtered, matching, occurring
 from rfviz.table.reading.units import power_between, scaled
-from rfviz.table.table import Column, number_texts
+from rfviz.table.suspect_rows import SuspectRows
+from rfviz.table.table import Column, Table, number_texts
 from rfviz.table.visits import site_key
+
+
+def later_rows(
+    new: Table, filters: Iterable[Filtered], checks: Iterable[SuspectRows]
+) -> np.ndarray:
+    """Return the new rows that count: not the lab's checks, nor what the first filters left out."""
+    kept = np.ones(new.n_rows, bool)
+    for odd in checks:
+        kept[odd.rows] = False
+    for applied in filters:
+        column = new.by_name.get(applied.column)
+        # A filter none of whose values recurs, as one on dates, was about the first file alone.
+        if column and (values := occurring(column, applied.values)):
+            kept &= matching(column, values) == applied.keep
+    return np.flatnonzero(kept)
 
 
 def followed_by(

@@ -1,7 +1,7 @@
 """Every reported result, by site and date, whether or not it was clustered."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,12 +10,12 @@ import pandas as pd
 
 from rfviz.fields.water.ions import SHARES
 from rfviz.fields.water.rules import is_analyte, is_chemistry
-from rfviz.table.filters import Filtered, matching, occurring
+from rfviz.table.reading.analyte_splitting import groups_of
 from rfviz.table.reasons import Cause
 from rfviz.table.roles import SuggestedRole
-from rfviz.table.selection import Selection
-from rfviz.table.suspect_rows import SuspectRows
+from rfviz.table.selection import Selection, names_of_rows
 from rfviz.table.table import BELOW, Column, Table, date_texts
+from rfviz.table.visits import Visits
 
 _PRODUCT = re.compile(r"\b[ld]?napl\b|free[ _](product|phase)|product[ _]thickness|\bpsh\b", re.I)
 _NOT_MEASURED = (Cause.COORDINATE, Cause.CODE, Cause.SERIAL, Cause.BATCH, Cause.EMPTY)
@@ -115,19 +115,28 @@ class Samples:
         return f"of {first}" if first == last else f"from {first} to {last}"
 
 
-def later_rows(
-    new: Table, filters: Iterable[Filtered], checks: Iterable[SuspectRows]
+def names_of_sites(
+    table: Table,
+    rows: np.ndarray,
+    visits: Visits,
+    ids: list[str],
+    coordinates: Sequence[str],
+    renamed: Mapping[str, str],
 ) -> np.ndarray:
-    """Return the new rows that count: not the lab's checks, nor what the first filters left out."""
-    kept = np.ones(new.n_rows, bool)
-    for odd in checks:
-        kept[odd.rows] = False
-    for applied in filters:
-        column = new.by_name.get(applied.column)
-        # A filter none of whose values recurs, as one on dates, was about the first file alone.
-        if column and (values := occurring(column, applied.values)):
-            kept &= matching(column, values) == applied.keep
-    return np.flatnonzero(kept)
+    """Return each row's site. A row without one goes by its ID, or else its number in the file."""
+    names = names_of_rows(table, ids, rows)
+    if visits.site:
+        sites = np.array(table[visits.site].shown(rows), dtype=object)
+        names = np.where(sites == "", names, sites)
+    if renamed:
+        names = np.array([renamed.get(name, name) for name in names], dtype=object)
+    if visits.repeated:
+        return names
+    # In a survey of single visits, two wells may go by the name of one village.
+    places = pd.Series(groups_of([names, *(table[name].values[rows] for name in coordinates)]))
+    numbers = places.groupby(names).rank("dense").astype(int)
+    numbered = [f"{name} ({n})" if n > 1 else name for name, n in zip(names, numbers, strict=True)]
+    return np.array(numbered, dtype=object)
 
 
 def product_column(table: Table) -> Column | None:

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from rfviz.fields.water.monitoring.censored import Censored
+from rfviz.fields.water.monitoring.contrast import Levels
 from rfviz.fields.water.monitoring.limits import COVERAGE, FEWEST_VALUES
 from rfviz.fields.water.monitoring.samples import Samples
 from rfviz.table.table import BELOW, Column
 
 LARGEST_RESULT = 1e100  # anything beyond it would overflow, and is no measurement
-WILD = 5  # an outlier is over so many times the next value
+OUTLIER_FACTOR = 5  # an outlier is over so many times the next value
 _MOST_OUTLIERS = 0.05  # of the background's values; more are a population
 _RARELY_DETECTED = 0.1  # of the values
 _THOUSANDFOLD = (2.3, 3.7)  # powers of ten, allowing for the water's own variation
@@ -33,9 +34,14 @@ class UnitJump:
     set_aside: np.ndarray  # per sample
 
 
-def without_unit_jumps(
-    samples: Samples, trusted_days: Mapping[str, float]
-) -> tuple[Samples, list[UnitJump]]:
+@dataclass(frozen=True, eq=False)
+class Screened(Levels):
+    """The levels, without the results whose units are in doubt."""
+
+    jumps: list[UnitJump]
+
+
+def without_unit_jumps(samples: Samples, trusted_days: Mapping[str, float]) -> Screened:
     """Blank the results on one side of each jump. The side with an analyte's trusted day stays."""
     analytes = []
     jumps = []
@@ -46,7 +52,7 @@ def without_unit_jumps(
             blank |= jump.set_aside
         values = np.where(blank, np.nan, column.values)
         analytes.append(replace(column, values=values, censored=column.censored * ~blank))
-    return replace(samples, analytes=tuple(analytes)), jumps
+    return Screened(replace(samples, analytes=tuple(analytes)), jumps)
 
 
 def _unit_jump(samples: Samples, column: Column, trusted_day: float) -> UnitJump | None:
@@ -112,10 +118,10 @@ def obsolete_limits(values: np.ndarray, below: np.ndarray, current: float) -> np
 
 
 def outliers(values: np.ndarray, below: np.ndarray, *, two_sided: bool) -> np.ndarray:
-    """Mark the few detected values that a step of over WILD times parts from all the others."""
+    """Mark the few detected values that a step of over OUTLIER_FACTOR parts from the others."""
     ordered = np.sort(values[values > 0])
     n_ends = min(max(1, int(_MOST_OUTLIERS * len(values))), len(ordered) // 5)
-    steps = np.flatnonzero(ordered[1:] / WILD > ordered[:-1])
+    steps = np.flatnonzero(ordered[1:] / OUTLIER_FACTOR > ordered[:-1])
     high = ordered[steps[steps >= len(ordered) - 1 - n_ends]].min(initial=np.inf)
     low = np.fmax.reduce(ordered[steps[steps < n_ends]], initial=np.nan) if two_sided else np.nan
     return ~below & ((values > high) | (values <= low))

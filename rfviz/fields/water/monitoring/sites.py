@@ -11,11 +11,10 @@ from numpy.typing import ArrayLike
 from rfviz import text
 from rfviz.fields.water.ions import analyte_in
 from rfviz.fields.water.monitoring.background import Background
-from rfviz.fields.water.monitoring.cluster_check import ClusterCheck
-from rfviz.fields.water.monitoring.contrast import RECENT_VISITS, Levels, beyond_chance
+from rfviz.fields.water.monitoring.contrast import RECENT_VISITS, beyond_chance
 from rfviz.fields.water.monitoring.evidence import Evidence
 from rfviz.fields.water.monitoring.samples import Samples
-from rfviz.fields.water.monitoring.screening import UnitJump
+from rfviz.fields.water.monitoring.screening import Screened
 from rfviz.fields.water.monitoring.standards import Standards
 from rfviz.table.censoring import breaches
 from rfviz.table.table import BELOW
@@ -25,7 +24,6 @@ CHECK = "check"
 BACKGROUND = "background"
 TOO_LITTLE = "not enough data"
 STATUSES = (AFFECTED, CHECK, BACKGROUND, TOO_LITTLE)  # the most urgent first
-_PRODUCT_REASON = "free product at the latest measurement"
 _PROVISIONAL_LEVEL = 0.01  # stricter than usual, since the clusters were cut to differ
 _ENOUGH_ANALYTES = 5  # to call a site background; or else half of what the usual site has
 
@@ -35,13 +33,13 @@ class Sites:
     """A round of samples judged against a background. Arrays per site follow `samples`."""
 
     samples: Samples  # as reported
-    levels: Levels  # without the results whose units are in doubt
-    jumps: list[UnitJump]
+    levels: Screened
     labels: np.ndarray  # per sample, its cluster or -1
     background: Background
     standards: Standards
     evidence: Evidence
-    check: ClusterCheck
+    background_clusters: tuple[int, ...]  # those that look like background
+    has_structure: bool  # without which the clusters count for little
     trends: pd.DataFrame
     label: Callable[[str], str]  # an analyte's name in lists
 
@@ -58,9 +56,21 @@ class Sites:
         return self.background.choice.sites
 
     @cached_property
+    def alike(self) -> np.ndarray:
+        """Per site, whether most of its recent samples are in background's clusters."""
+        inside = np.where(self.labels < 0, np.nan, np.isin(self.labels, self.background_clusters))
+        recent = pd.DataFrame(self.samples.recent(inside, RECENT_VISITS))
+        return recent.mean(axis=1).to_numpy() >= 0.5
+
+    @property
+    def unlike(self) -> np.ndarray:
+        """Per site, whether most are in other clusters. A site with no cluster is neither."""
+        return ~self.alike & (self.samples.latest(self.labels >= 0) >= 0)
+
+    @cached_property
     def doubted(self) -> dict[str, np.ndarray]:
         """By analyte, which samples have their units in doubt."""
-        return {jump.analyte: jump.set_aside for jump in self.jumps}
+        return {jump.analyte: jump.set_aside for jump in self.levels.jumps}
 
     @cached_property
     def latest(self) -> np.ndarray:
@@ -100,12 +110,12 @@ class Sites:
 
         A proposal is low by design, so standing above it alone proves too little.
         """
-        clean = self.check.alike | self.is_background
+        clean = self.alike | self.is_background
         reference = self.levels.reference_of(clean)
         p = self.levels.p_values(self.evidence.level, reference, RECENT_VISITS)
         above_clean = beyond_chance(np.where(clean[:, None], np.nan, p), _PROVISIONAL_LEVEL)
         n_tracers = self._n_substances(above_clean & self.evidence.raised & self.levels.is_tracer)
-        return self.check.unlike & self.check.has_structure & (n_tracers > 1)
+        return self.unlike & self.has_structure & (n_tracers > 1)
 
     def _rules(self) -> list[tuple[ArrayLike, str, str]]:
         """Return each rule's sites, status and reason. The first rule that holds decides."""
@@ -125,7 +135,7 @@ class Sites:
         floor = np.clip(n_compared.max(), 1, 2)
         too_few = n_compared < np.clip(np.median(n_compared) / 2, floor, _ENOUGH_ANALYTES)
         return [
-            (has_product & ~sampled_since, AFFECTED, _PRODUCT_REASON),
+            (has_product & ~sampled_since, AFFECTED, "free product at the latest measurement"),
             (affected & resampled, AFFECTED, "repeatedly over background, beyond chance"),
             (affected, AFFECTED, "far over background in several analytes, each measured once"),
             (confirmed, CHECK, "far over the proposed background, which alone shows no release"),
@@ -175,7 +185,7 @@ class Sites:
         urgency = (
             -self.breach.sum(axis=1),
             -(self.evidence.departure**2 * self.evidence.stands_out).sum(axis=1),
-            -self.product["now"].to_numpy() * (reasons[rule] == _PRODUCT_REASON),
+            -self.product["now"].to_numpy() * (rule == 0),  # where free product decided
             self.is_background,
             table["status"].map(STATUSES.index).to_numpy(),
         )

@@ -75,8 +75,9 @@ def as_lines(table: Table, standards: Standards) -> list[str]:
     """Return the lines that `read_standards` would read back as these standards."""
     lines = []
     for name in standards.columns:
-        highest, lowest = (f"{limit:.12g}" for limit in standards.of(name))
-        limit = f">{lowest}" if highest == "nan" else f"{lowest}-{highest}".removeprefix("nan-")
+        highest, lowest = standards.of(name)
+        ends = "-".join(f"{end:.12g}" for end in (lowest, highest) if not np.isnan(end))
+        limit = f">{ends}" if np.isnan(highest) else ends
         lines.append(f"{name}\t{limit} {table[name].unit}".strip())
     return lines
 
@@ -191,6 +192,7 @@ def _converted(standard: _Standard, column: Column, remarks: Remarks) -> _Limits
     if not same_basis:
         factor = EQUIVALENT_WEIGHTS[target] / EQUIVALENT_WEIGHTS[source]
         highest, lowest = (float(f"{limit * factor:.4g}") for limit in (highest, lowest))
-        change = f"{standard.highest:g} as {source.upper()} is {highest:g} as {target.upper()}"
-        remarks.note("The basis was converted: {}.", f"{change} in {name}".replace("CACO", "CaCO"))
+        old, new = ("CaCO3" if basis == "caco3" else basis.upper() for basis in (source, target))
+        change = f"{standard.highest:g} as {old} is {highest:g} as {new} in {name}"
+        remarks.note("The basis was converted: {}.", change)
     return highest, lowest

@@ -11,13 +11,13 @@ from rfviz.fields.water.choices import settings_of
 from rfviz.fields.water.monitoring import limits, screening, trends
 from rfviz.fields.water.monitoring.choice import grouping
 from rfviz.fields.water.monitoring.samples import MOST_ANALYTES
-from rfviz.fields.water.monitoring.site_names import look_alikes
 from rfviz.fields.water.report import findings
 from rfviz.fields.water.report.study import Study
 from rfviz.present.outputs import Question
 from rfviz.table.table import date_texts
+from rfviz.table.visits import site_key
 
-_UNUSED_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|blad) ?\d+", re.I)
+_UNNAMED = re.compile(r"(sheet|tabelle|feuil|hoja|blad) ?\d+", re.I)  # so probably unused
 _OFTEN = 0.2  # of the other sites
 LIMITS = (
     "With the confidence given, 95% of background is under the upper tolerance limit (UTL). The "
@@ -43,11 +43,11 @@ _PRODUCT_STATUS = "Free product at the latest measurement always makes it affect
 _LIMITS_METHOD = (
     "Limits come from the results and detection limits as reported, never from filled values. "
     "First set aside are results on one side of a thousandfold jump at nearly every site, "
-    f"non-detects with an old or diluted limit, and values over {screening.WILD} times all the "
-    "others. The first of a lognormal, gamma and normal model that fits the probability plot is "
-    "used, by maximum likelihood if it is censored by non-detects, unless its limit is over "
-    f"{limits.FAR_ABOVE} times the highest value. If none does, if over half are non-detects, or "
-    f"with over {limits.MOST_FOR_A_MODEL} values, the limit is one of the values themselves. "
+    f"non-detects with an old or diluted limit, and values over {screening.OUTLIER_FACTOR} times "
+    "all the others. The first of a lognormal, gamma and normal model that fits the probability "
+    "plot is used, by maximum likelihood if it is censored by non-detects, unless its limit is "
+    f"over {limits.FAR_ABOVE} times the highest value. If none does, if over half are non-detects, "
+    f"or with over {limits.MOST_FOR_A_MODEL} values, the limit is one of the values themselves. "
     "Medians are Kaplan–Meier estimates."
 )
 _STATUS_METHOD = (
@@ -83,9 +83,14 @@ def methods(study: Study) -> dict[str, list[str]]:
 
 
 def similar_names(study: Study) -> list[list[str]]:
-    names = study.analysis.get(stages.samples).site_names
-    has_sites = study.analysis.get(stages.visits).repeated
-    return look_alikes(names, settings_of(study.analysis).site_names) if has_sites else []
+    """Return the sets of names that may be one site's, unless the analyst has settled them."""
+    if not study.analysis.get(stages.visits).repeated:
+        return []
+    by_key: dict[str, list[str]] = {}
+    for name in study.analysis.get(stages.samples).site_names:
+        by_key.setdefault(site_key(name), []).append(name)
+    settled = set(settings_of(study.analysis).site_names)
+    return [spellings for spellings in by_key.values() if len(set(spellings) - settled) > 1]
 
 
 def background_question(study: Study) -> str:
@@ -102,7 +107,7 @@ def questions(study: Study) -> list[Question]:
         found.append(Question(background_question(study), "--background-where COL VALUE …"))
     if sets := similar_names(study):
         shown = dict(zip(study.sites.samples.site_names, study.names, strict=True))
-        listed = text.listing(" / ".join(f"“{shown[name]}”" for name in own) for own in sets)
+        listed = text.listing(" / ".join(f"“{shown[name]}”" for name in one) for one in sets)
         words = f"Are these similar names the same {study.noun.one}: {listed}? They are kept apart."
         found.append(Question(words, "--site-name SPELLING NAME"))
     return found
@@ -116,18 +121,16 @@ def doubts(study: Study) -> list[str]:
 
 def _unread_sheets(study: Study) -> str:
     table = study.analysis.get(stages.table)
-    others = [
-        s for s in table.sheets if s != table.decided.sheet and not _UNUSED_SHEET.fullmatch(s)
-    ]
+    others = [s for s in table.sheets if s != table.decided.sheet and not _UNNAMED.fullmatch(s)]
     listed = text.listing(f"“{sheet}”" for sheet in others) if study.named else "the others"
     return f"Only one sheet was read. Any results on {listed} are not judged." * bool(others)
 
 
 def _several_backgrounds(study: Study) -> str:
-    analysis, chosen = study.analysis, study.sites.background.choice
-    if not chosen.is_known:
+    if not (chosen := study.sites.background.choice).is_known:
         return ""
-    name = grouping(analysis.get(stages.table).columns, analysis.get(stages.samples), chosen)
+    columns = study.analysis.get(stages.table).columns
+    name = grouping(columns, study.analysis.get(stages.samples), chosen)
     return name and (
         f"Each “{name}” has background {study.noun.many} of its own, and they are pooled here. If "
         "those are different waters, keep the rows of one at a time."
@@ -138,14 +141,12 @@ def _loaded_background(study: Study) -> str:
     """Name the tracers in which a chosen background stands far above many other sites."""
     if study.is_provisional:
         return ""
-    sites, found = study.sites, study.sites.evidence
-    others = found.compared & ~sites.is_background[:, None]
-    n_lower = (others & found.far_below).sum(axis=0)
+    sites = study.sites
+    others = sites.evidence.compared & ~sites.is_background[:, None]
+    n_lower = (others & sites.evidence.far_below).sum(axis=0)
     is_loaded = sites.levels.is_lasting & (n_lower >= np.maximum(2, _OFTEN * others.sum(axis=0)))
-    counted = zip(sites.samples.analytes, n_lower, strict=True)
-    listed = text.listing(
-        (f"{sites.label(c.name)} at {n:,}" for c, n in compress(counted, is_loaded)), 4
-    )
+    counted = compress(zip(sites.samples.analytes, n_lower, strict=True), is_loaded)
+    listed = text.listing((f"{sites.label(c.name)} at {n:,}" for c, n in counted), 4)
     return listed and (
         f"Some other {study.noun.many} have under a tenth of background's level: {listed}. Check "
         "that the background is itself unaffected."
@@ -154,32 +155,33 @@ def _loaded_background(study: Study) -> str:
 
 def unit_doubts(study: Study) -> list[str]:
     sentences = []
-    for jump in study.sites.jumps:
+    for jump in study.sites.levels.jumps:
         day = date_texts(np.array([jump.day]), with_time=False)[0]
-        n_doubted, when = int(jump.set_aside.sum()), study.sites.samples.period(jump.set_aside)
+        doubted = text.count(int(jump.set_aside.sum()), "result")
         sentences.append(
             f"{study.sites.label(jump.analyte)} {'rose' if jump.rose else 'fell'} about a "
             f"thousandfold at nearly every {study.noun.one} on {day}. Check its units, on both "
-            f"sides. Meanwhile {text.count(n_doubted, 'result')} {when} count for no limit, status "
-            "or trend."
+            f"sides. Meanwhile {doubted} {study.sites.samples.period(jump.set_aside)} count for no "
+            "limit, status or trend."
         )
     return sentences
 
 
 def set_aside(study: Study) -> list[str]:
     """Say which results were kept out of the limits, besides those whose units are in doubt."""
-    samples, label = study.analysis.get(stages.samples), study.sites.label
+    samples = study.analysis.get(stages.samples)
+    label = study.sites.label
     obsolete = [
         f"{len(b.obsolete):,} of {label(name)} (<{text.number(b.column.values[b.obsolete].min())}"
         f"{' or higher' if np.ptp(b.column.values[b.obsolete]) else ''})"
         for name, b in study.baselines.items()
         if len(b.obsolete)
     ]
-    wild = [
+    outliers = [
         f"{label(name)} {text.number(b.column.values[i])} at {study.names[samples.sites[i]]}"
         + (day and f" on {day}")
         for name, b in study.baselines.items()
-        for i, day in zip(b.wild, samples.dates(b.wild), strict=True)
+        for i, day in zip(b.outliers, samples.dates(b.outliers), strict=True)
     ]
     impossible = [
         f"{label(column.name)} {text.number(column.values[i])} at {study.names[samples.sites[i]]}"
@@ -190,7 +192,7 @@ def set_aside(study: Study) -> list[str]:
     parts = {
         "Kept out of the limits, statuses and trends, as too large to be a result": impossible,
         "Kept out of the limits, as non-detects with an old or diluted detection limit": obsolete,
-        "Kept out of the limits, as lying far from all the other background results": wild,
+        "Kept out of the limits, as lying far from all the other background results": outliers,
         f"Not compared with background, being past the first {MOST_ANALYTES} analytes": beyond,
     }
     return [f"{why}: {text.listing(items, 12)}." for why, items in parts.items() if items]

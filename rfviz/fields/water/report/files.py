@@ -6,7 +6,7 @@ import pandas as pd
 
 from rfviz.errors import InputError
 from rfviz.fields.water import WATER, stages
-from rfviz.fields.water.monitoring import exceedances, places
+from rfviz.fields.water.monitoring import places
 from rfviz.fields.water.report import tables
 from rfviz.fields.water.report.study import Study
 from rfviz.present.csv_text import to_csv
@@ -14,7 +14,7 @@ from rfviz.present.csv_text import to_csv
 TABLES: dict[str, Callable[[Study], pd.DataFrame]] = {
     "sites.csv": lambda study: study.sites.table,
     "background.csv": tables.background,
-    "exceedances.csv": lambda study: exceedances.exceedances(study.sites, study.is_new),
+    "exceedances.csv": tables.exceedances,
     "trends.csv": lambda study: study.sites.trends,
 }
 _OF_A_ROUND = ("sites.csv", "exceedances.csv", "trends.csv")

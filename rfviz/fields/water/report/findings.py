@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
+from rfviz.core.statistics import cross_table
 from rfviz.fields.water import stages
 from rfviz.fields.water.monitoring.sites import AFFECTED, CHECK, TOO_LITTLE
 from rfviz.fields.water.monitoring.trends import TREND_LEVEL
 from rfviz.fields.water.report.study import Study
+from rfviz.present.wording import numbers
 from rfviz.present.wording.refusals import refusals_in_words
 from rfviz.table.table import BELOW
 
@@ -30,7 +32,8 @@ def headline(study: Study) -> str:
     """Count the statuses. It says that none is affected only if no site stands out."""
     n_affected, n_check, n_unknown = map(study.sites.count, (AFFECTED, CHECK, TOO_LITTLE))
     n_sites = study.sites.samples.n_sites
-    of_all, to_check = study.noun.count(n_sites), _verb(n_check, "needs", "need")
+    of_all = study.noun.count(n_sites)
+    to_check = _verb(n_check, "needs", "need")
     if n_affected:
         parts = [f"{n_affected:,} of the {of_all} {_verb(n_affected, 'is', 'are')} affected"]
         parts += [f"{n_check:,} more {to_check} checking"] if n_check else []
@@ -39,9 +42,8 @@ def headline(study: Study) -> str:
     elif n_unknown == n_sites:
         return f"The {of_all} cannot be judged: too few results can be compared with background."
     elif n_unknown:
-        parts = [
-            f"none of the {study.noun.count(n_sites - n_unknown)} that can be judged is affected"
-        ]
+        judged = study.noun.count(n_sites - n_unknown)
+        parts = [f"none of the {judged} that can be judged is affected"]
     else:
         parts = [f"none of the {of_all} is affected"]
     if n_unknown:
@@ -61,23 +63,23 @@ def findings(study: Study, *, in_brief: bool = False) -> list[str]:
 
 def background(study: Study) -> str:
     """Say which samples are background, and who chose them."""
-    found, samples = study.sites.background, study.analysis.get(stages.samples)
-    choice, sites = found.choice, np.unique(samples.sites[found.choice.samples])
+    choice = study.sites.background.choice
+    samples = study.analysis.get(stages.samples)
+    sites = np.unique(samples.sites[choice.samples])
     who = f"{study.noun.count(len(sites))} ({study.listing(sites)})"
     if len(sites) == samples.n_sites:
         who = f"all {study.noun.count(len(sites))}"
     marks = text.listing(f"“{mark}”" for values in choice.where.values() for mark in values)
-    clusters = text.listing((str(i + 1) for i in choice.clusters), 12)
+    clusters = f"cluster{'s' * (len(choice.clusters) != 1)} {numbers(choice.clusters, 12)}"
     how = {
         "named": "as named by the analyst",
         "marked": f"which the file marks {marks}",
-        "clusters": f"those in {_verb(len(choice.clusters), 'cluster', 'clusters')} {clusters}, as "
-        "chosen by the analyst",
+        "clusters": f"those in {clusters}, as chosen by the analyst",
         "proposed": "the least loaded water, as proposed by rfviz",
     }[choice.source]
-    first, last = found.dates
+    first, last = study.sites.background.dates
     dates = (f" from {first}" if first else "") + (f" up to {last}" if last else "")
-    n_used = int(found.used.sum())
+    n_used = int(study.sites.background.used.sum())
     of = f"{text.count(n_used, 'sample')}{dates} of " if dates or n_used != len(sites) else ""
     alone = f" One {study.noun.one} cannot show how background varies by place." * (len(sites) == 1)
     return f"Background is {of}{who}, {how}.{alone}{_DROPPED[choice.dropped]}"
@@ -113,22 +115,19 @@ def _by_analyte(study: Study, marks: np.ndarray) -> str:
 
 def _raised(study: Study) -> str:
     """Say what stands out at the affected sites or, with none, at those to check."""
-    sites, many = study.sites, study.noun.many
+    sites = study.sites
     if listed := _by_analyte(study, sites.evidence.raised[sites.statuses == AFFECTED]):
-        return f"Raised at the affected {many}: {listed}."
+        return f"Raised at the affected {study.noun.many}: {listed}."
     listed = _by_analyte(study, sites.evidence.stands_out[sites.statuses == CHECK])
-    return listed and f"Standing out at the {many} to check: {listed}."
+    return listed and f"Standing out at the {study.noun.many} to check: {listed}."
 
 
 def _period(study: Study) -> str:
     samples = study.sites.samples
-    if not samples.is_dated:
-        repeats = len(samples.rows) > samples.n_sites
-        return (
-            f"The samples have no dates, so a {study.noun.one}'s last row counts as its latest."
-            * repeats
-        )
-    return f"The {text.count(len(samples.rows), 'sample')} are {samples.period()}."
+    if samples.is_dated:
+        return f"The {text.count(len(samples.rows), 'sample')} are {samples.period()}."
+    undated = f"The samples have no dates, so a {study.noun.one}'s last row counts as its latest."
+    return undated if len(samples.rows) > samples.n_sites else ""
 
 
 def _product(study: Study) -> str:
@@ -140,15 +139,14 @@ def _standards(study: Study) -> str:
     sites = study.sites
     if not sites.standards.columns:
         return "No standards were given. Water that is like background is not always safe."
-    outside = sites.table.index[sites.table["over_standard"] != ""]
+    outside = sites.table.index[sites.breach[sites.table.index].any(axis=1)]
     sentence = "No latest result is outside the standards given."
     if len(outside):
         where = f"{study.noun.count(len(outside))} ({study.listing(outside, 6)})"
         sentence = f"Outside a standard at {where}: {_by_analyte(study, sites.breach)}."
     raised = compress(sites.samples.analytes, sites.evidence.raised.sum(axis=0))
-    lacking = text.listing(
-        (sites.label(c.name) for c in raised if c.name not in sites.standards.columns), 4
-    )
+    names = (column.name for column in raised if column.name not in sites.standards.columns)
+    lacking = text.listing(map(sites.label, names), 4)
     return sentence + (lacking and f" Raised, but with no standard given: {lacking}.")
 
 
@@ -165,7 +163,8 @@ def background_and_standards(study: Study) -> str:
 
 def _not_compared(study: Study) -> str:
     """Name the analytes that background lacks, each with the most that was found."""
-    detected, undetected = [], []
+    detected = []
+    undetected = []
     for column in study.sites.samples.analytes:
         if len(study.baselines[column.name].data):
             continue
@@ -184,11 +183,7 @@ def trends(study: Study) -> str:
     counts = study.sites.trends["trend"].value_counts()
     n_rising, n_falling, n_none = (counts.get(way, 0) for way in ("rising", "falling", "none"))
     if not (n_tested := n_rising + n_falling + n_none):
-        return (
-            "No series has enough detected results to test for a trend."
-            if study.has_history
-            else ""
-        )
+        return "No series has enough detected results to test for a trend." * study.has_history
     by_chance = TREND_LEVEL * n_tested
     expected = f"about {by_chance:,.0f}" if by_chance >= 1 else "under 1"
     return (
@@ -200,58 +195,56 @@ def trends(study: Study) -> str:
 
 def could_join(study: Study) -> np.ndarray:
     """Mark the other sites that both their results and their clusters take for background."""
-    sites, found = study.sites, study.sites.evidence
-    alike = sites.check.alike & sites.check.has_structure & ~sites.is_background
-    is_clean = (
-        ~(found.stands_out | (found.over & found.compared)).any(axis=1)
-        & (sites.product["most"] == 0).to_numpy()
-    )
-    return alike & is_clean & (sites.statuses != TOO_LITTLE)
+    sites = study.sites
+    evidence = sites.evidence
+    is_marked = (evidence.stands_out | (evidence.over & evidence.compared)).any(axis=1)
+    is_clean = ~is_marked & (sites.product["most"] == 0).to_numpy() & (sites.statuses != TOO_LITTLE)
+    return is_clean & sites.alike & sites.has_structure & ~sites.is_background
 
 
 def cluster_check(study: Study) -> list[str]:
     """Say how far the clusters, which knew nothing of the background, agree with it."""
-    sites, check, noun = study.sites, study.sites.check, study.noun
-    if len(check.clusters) in (0, study.analysis.get(stages.clustering).k):
+    sites = study.sites
+    if len(sites.background_clusters) in (0, study.analysis.get(stages.clustering).k):
         return ["No cluster is set apart from the background."]
-    placed = check.alike | check.unlike
-    named, affected = sites.is_background & placed, (sites.statuses == AFFECTED) & placed
-    numbers = text.listing((str(i + 1) for i in check.clusters), 12)
-    subject = _verb(len(check.clusters), f"Cluster {numbers} looks", f"Clusters {numbers} look")
-    held = [
-        f"{(own & check.alike).sum():,} of {text.Noun(f'{kind} {noun.many}').count(own.sum())}"
-        for kind, own in (("background", named), ("affected", affected))
-        if own.any()
-    ]
-    sentences = [f"{subject} most like background, with {text.listing(held)}."]
+    placed = sites.alike | sites.unlike
+    named = sites.is_background & placed
+    affected = (sites.statuses == AFFECTED) & placed
+    which = numbers(sites.background_clusters, 12)
+    subject = _verb(len(sites.background_clusters), "Cluster {} looks", "Clusters {} look")
+    held = text.listing(
+        f"{(some & sites.alike).sum():,} of {text.Noun(f'{kind} {study.noun.many}').count(n)}"
+        for kind, some in (("background", named), ("affected", affected))
+        if (n := some.sum())
+    )
+    sentences = [f"{subject.format(which)} most like background, with {held}."]
     if (left_out := (sites.is_background | (sites.statuses == AFFECTED)) & ~placed).any():
         sentences.append(f"Not counted, having no sample in a cluster: {study.listing(left_out)}.")
     # A proposal or a choice of clusters rests on the clusters, so its agreement shows nothing.
     if sites.background.choice.is_known and affected.any():
-        n_agreeing = int(((named & check.alike) | (affected & check.unlike)).sum())
+        n_agreeing = int(((named & sites.alike) | (affected & sites.unlike)).sum())
         n_judged = int((named | affected).sum())
         sentences.append(f"So cluster and status agree at {n_agreeing:,} of those {n_judged:,}.")
-    if not check.has_structure:
+    if not sites.has_structure:
         hint = "But the forests found no clear structure, so the clusters count for little."
         return [*sentences, hint]
-    for marked, words in (
-        (named & check.unlike, "Counted as background, but clustered with other water"),
-        (could_join(study), "Like background in cluster and in results, and could join it"),
-    ):
-        sentences += [f"{words}: {study.listing(marked)}."] if marked.any() else []
-    return sentences
+    marks = {
+        "Counted as background, but clustered with other water": named & sites.unlike,
+        "Like background in cluster and in results, and could join it": could_join(study),
+    }
+    return sentences + [f"{words}: {study.listing(x)}." for words, x in marks.items() if x.any()]
 
 
 def subdivision(study: Study) -> str:
     """Say whether three and four clusters keep the line between background's and the rest."""
     clustering = study.analysis.get(stages.clustering)
-    side = np.isin(clustering.fitted_labels, study.sites.check.clusters)
-    if side.all() or len(side) < 20 or not study.sites.check.has_structure:
+    side = np.isin(clustering.fitted_labels, study.sites.background_clusters)
+    if side.all() or len(side) < 20 or not study.sites.has_structure:
         return ""
     partitions = study.analysis.get(stages.partitions)
     with refusals_in_words():
         shares = {
-            k: pd.crosstab(partitions[k].labels, side).max(axis=1).sum() / len(side)
+            k: cross_table(partitions[k].labels, side).max(axis=1).sum() / len(side)
             for k in (2, 3, 4)
             if k != clustering.n_parts
         }

@@ -1,9 +1,9 @@
 """The sections of a study of sites, which a regulator reads before the clusters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -13,7 +13,7 @@ from rfviz.fields.water.figures.piper import piper
 from rfviz.fields.water.monitoring.sites import AFFECTED
 from rfviz.fields.water.report import caveats, files, findings, grid, tables
 from rfviz.fields.water.report.study import Study
-from rfviz.present.blocks import Bars, Block, Chart, Part, Table, Text, quiet
+from rfviz.present.blocks import Bars, Chart, Part, Table, Text, heading, quiet
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
@@ -23,29 +23,12 @@ _GRID_COLUMNS = 9  # that fit across a page
 _SERIES_A_SITE = 3
 
 
-@dataclass(frozen=True)
-class GridBlock:
-    titles: list[str]
-    limits: list[str]
-    confidences: list[str]
-    standards: list[str]
-    rows: list[tuple[str, str, str, list[tuple[str, str]]]]  # name, status, month, styled cells
-
-
 def report(study: Study) -> Iterator[Part]:
     doubts = [*caveats.doubts(study), *(question.words for question in caveats.questions(study))]
     blocks = [Text(lead=findings.headline(study))]
     blocks += [Text(sentence, look="bullet") for sentence in findings.findings(study)]
     yield Part("", [*blocks, *(Text(doubt, look="doubt") for doubt in doubts)], look="finding")
-    for section in (
-        _latest_results,
-        _statuses,
-        _histories,
-        _limits,
-        trends,
-        _water_types,
-        _clusters,
-    ):
+    for section in (_latest_results, _statuses, _histories, _limits, trends, _types, _clusters):
         yield from section(study)
 
 
@@ -88,46 +71,38 @@ def _latest_results(study: Study) -> Iterator[Part]:
     )
     background = "provisional background" if study.is_provisional else "background"
     standards = " and the standards" if study.sites.standards.columns else ""
-    yield Part(
-        f"Latest results against {background}{standards}", [Markup(table), about], look="loose"
-    )
+    title = f"Latest results against {background}{standards}"
+    yield Part(title, [Markup(table), about], look="loose")
 
 
-def _blocks(study: Study, whole: grid.Grid, shown: list[int]) -> Iterator[GridBlock]:
+def _blocks(study: Study, whole: grid.Grid, shown: list[int]) -> Iterator[dict[str, object]]:
     """Cut the grid to the page. After the first block, only the sites with a mark are repeated."""
-    table, limited = study.sites.table, (b for b in study.baselines.values() if b.has_limit)
-    confidences = {b.column.name: f"{b.limits.confidence:.0%}" for b in limited}
+    limited = {name: b.limits for name, b in study.baselines.items() if b.has_limit}
+    confidences = {name: f"{limits.confidence:.0%}" for name, limits in limited.items()}
     for start in range(0, len(shown), _GRID_COLUMNS):
-        own = shown[start : start + _GRID_COLUMNS]
-        rows = whole.cells.index[whole.marked[own].any(axis=1) | (start == 0)]
-        cells, looks = (part.loc[rows, own].to_numpy() for part in (whole.cells, whole.looks))
-        yield GridBlock(
-            [study.title(whole.columns[j]) for j in own],
-            [whole.limits[j] for j in own],
-            [confidences.get(whole.columns[j].name, "") for j in own],
-            [whole.standards[j] for j in own],
-            [
-                (
-                    study.names[site],
-                    table["status"][site],
-                    table["date"][site][:7],
-                    list(zip(texts, [grid.STYLES[kind] for kind in kinds], strict=True)),
-                )
-                for site, texts, kinds in zip(rows, cells, looks, strict=True)
-            ],
-        )
+        part = shown[start : start + _GRID_COLUMNS]
+        rows = whole.cells.index[whole.marked[part].any(axis=1) | (start == 0)]
+        styles = whole.looks.loc[rows, part].map(grid.STYLES.get).to_numpy()
+        cells = np.dstack([whole.cells.loc[rows, part].to_numpy(), styles])
+        about = study.sites.table.loc[rows]
+        yield {
+            "titles": [study.title(whole.columns[j]) for j in part],
+            "limits": [whole.limits[j] for j in part],
+            "confidences": [confidences.get(whole.columns[j].name, "") for j in part],
+            "standards": [whole.standards[j] for j in part],
+            "rows": zip(study.names[rows], about["status"], about["date"], cells, strict=True),
+        }
 
 
 def _statuses(study: Study) -> Iterator[Part]:
-    reasons: list[Block] = [
-        quiet(caveats.status_meaning(study)),
-        Table(tables.reasons(study, 40), look="reasons"),
-    ]
-    yield Part(f"Why each {study.noun.one} has its status", reasons, look="loose")
-    if len(product := tables.free_product(study)):
-        yield Part(
-            "", [Text("Free product", look="heading"), Table(product, MOST_LISTED)], look="loose"
-        )
+    about = quiet(caveats.status_meaning(study))
+    reasons = Table(tables.reasons(study, 40), look="reasons")
+    yield Part(f"Why each {study.noun.one} has its status", [about, reasons], look="loose")
+    table = study.sites.table
+    if len(gauged := table.index[study.sites.product["most"][table.index] > 0]):
+        names = {study.noun.one.capitalize(): study.names[gauged]}
+        product = pd.DataFrame({**names, "Thickness": table["free_product"][gauged]})
+        yield Part("", [heading("Free product"), Table(product, MOST_LISTED)], look="loose")
     if study.places:
         chart = Chart(sites.by_status(study.places, study.sites, study.names))
         yield Part("Where they are", [chart, quiet("A name that would cover another is left off.")])
@@ -147,9 +122,9 @@ def _histories(study: Study) -> Iterator[Part]:
     affected = table.index[(table["status"] == AFFECTED) & (table["samples"] > 1)]
     for i, site in enumerate(affected[:MOST_LISTED]):
         panels = [study.panel(site, column) for column in study.most_telling(site)[:_SERIES_A_SITE]]
-        heading = Text(study.names[site], look="heading")
+        name = heading(study.names[site])
         chart = Chart(series.side_by_side(panels, _SERIES_A_SITE))
-        yield Part("", [heading, chart]) if i else Part(title, [about, heading, chart])
+        yield Part("", [name, chart]) if i else Part(title, [about, name, chart])
 
 
 def _limits(study: Study) -> Iterator[Part]:
@@ -166,7 +141,7 @@ def trends(study: Study) -> Iterator[Part]:
         yield Part("Trends", [about, Table(table, MOST_LISTED)], look="loose")
 
 
-def _water_types(study: Study) -> Iterator[Part]:
+def _types(study: Study) -> Iterator[Part]:
     if not study.water_types or study.typed_samples is None:
         return
     about = quiet(
@@ -176,9 +151,7 @@ def _water_types(study: Study) -> Iterator[Part]:
     chart = Chart(piper(study.typed_samples, study.analysis.get(stages.names)))
     yield Part("Water types", [Text(study.water_types.finding), chart, about])
     if len(doubtful := tables.doubtful_analyses(study)):
-        yield Part(
-            "", [Text("Doubtful analyses", look="heading"), Table(doubtful, 25)], look="loose"
-        )
+        yield Part("", [heading("Doubtful analyses"), Table(doubtful, 25)], look="loose")
 
 
 def _clusters(study: Study) -> Iterator[Part]:

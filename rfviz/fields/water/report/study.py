@@ -35,10 +35,10 @@ class Study:
     @cached_property
     def names(self) -> np.ndarray:
         """Per site. Nothing that a reader sees may take a site's name from elsewhere."""
-        own = self.sites.samples.site_names
         if self.named:
-            return own
-        return np.array([f"{self.noun.one.capitalize()} {i + 1}" for i in range(len(own))], object)
+            return self.sites.samples.site_names
+        numbers = range(1, self.sites.samples.n_sites + 1)
+        return np.array([f"{self.noun.one.capitalize()} {i}" for i in numbers], object)
 
     def listing(self, sites: np.ndarray | Iterable[int], most: int = 8) -> str:
         """List sites, given by position or by a mark for each."""
@@ -53,17 +53,16 @@ class Study:
 
     def most_telling(self, site: int) -> list[Column]:
         """Return free product and the analytes that stand out at a site, the most telling first."""
-        sites, found = self.sites, self.sites.evidence
-        order = np.lexsort((-found.departure[site], ~sites.levels.is_tracer, ~found.raised[site]))
-        product = [sites.samples.product] if sites.product["most"][site] > 0 else []
-        return [
-            *filter(None, product),
-            *(sites.samples.analytes[j] for j in order if found.stands_out[site, j]),
-        ]
+        sites = self.sites
+        evidence = sites.evidence
+        keys = (-evidence.departure[site], ~sites.levels.is_tracer, ~evidence.raised[site])
+        order = [j for j in np.lexsort(keys) if evidence.stands_out[site, j]]
+        columns = [sites.samples.analytes[j] for j in order]
+        product = sites.samples.product
+        return [product, *columns] if product and sites.product["most"][site] > 0 else columns
 
     def panel(self, site: int, column: Column) -> Panel:
-        baseline, standard = self.baselines.get(column.name), self.sites.standards.of(column.name)
-        return Panel(self.sites.samples, site, column, self.title(column), baseline, standard)
+        return Panel(self.sites, site, column, self.title(column))
 
     @property
     def is_provisional(self) -> bool:
@@ -94,11 +93,11 @@ class Study:
         """Each sample that has a water type, with its site, date and cluster."""
         if not self.water_types:
             return None
-        samples, positions = self.sites.samples, self.water_types.table.index.to_numpy()
+        positions = self.water_types.table.index.to_numpy()
         numbers = pd.Series(self.sites.labels[positions] + 1, positions, dtype="Int64")
         about = {
-            "site": self.names[samples.sites[positions]],
-            "date": samples.dates(positions),
+            "site": self.names[self.sites.samples.sites[positions]],
+            "date": self.sites.samples.dates(positions),
             "cluster": numbers.mask(numbers == 0),
         }
         return pd.DataFrame(about, positions).join(self.water_types.table)
