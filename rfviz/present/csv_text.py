@@ -51,7 +51,7 @@ def _lines(block: pa.Array, n_columns: int, quote_all: bool) -> bytes:
     cells = block.fill_null("")
     # Most cells are plain numbers, and patterns are slow.
     worded = pc.invert(pc.is_in(pc.ascii_rtrim(cells, "0123456789."), pa.array(["", "-"])))
-    words = defused(cells.filter(worded))
+    words = _where(cells.filter(worded), _FORMULA, _with_apostrophe)
     if quote_all or n_columns == 1:
         cells = _quoted(pc.replace_with_mask(cells, worded, words))
     elif len(words):
@@ -70,9 +70,9 @@ def _where(cells: pa.Array, pattern: str, change: Callable[[pa.Array], pa.Array]
     return pc.replace_with_mask(cells, hits, change(cells.filter(hits)))
 
 
-def defused(cells: pa.Array) -> pa.Array:
-    """Return the cells with an apostrophe before any that a spreadsheet would run."""
-    return _where(cells, _FORMULA, _with_apostrophe)
+def as_written(words: str) -> str:
+    """Return a cell's text as a CSV file has it: with an apostrophe, if it would be run."""
+    return _where(pa.array([words]), _FORMULA, _with_apostrophe)[0].as_py()
 
 
 def _with_apostrophe(cells: pa.Array) -> pa.Array:

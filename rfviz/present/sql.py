@@ -2,13 +2,14 @@
 
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow.compute as pc
 
 from rfviz.assess.typing.questions import CENSORED, Question, irregular_cells
 from rfviz.assess.typing.tree import Node
+from rfviz.present.csv_text import as_written
 from rfviz.table.table import ABOVE, BELOW, Column
 
 # What a database makes of these when it takes a column for a truth value.
@@ -18,11 +19,9 @@ _TRUTHS = {"true": ("yes", "y", "true", "t"), "false": ("no", "n", "false", "f")
 class Sql:
     """Writes a tree's questions about the columns of a file."""
 
-    def __init__(self, by_heading: Mapping[str, Column], as_written: Callable[[str], str]) -> None:
-        """Take the columns by heading. `as_written` gives another spelling of a cell there."""
+    def __init__(self, by_heading: Mapping[str, Column]) -> None:
         self._columns = {column.name: column for column in by_heading.values()}
         self._headings = {column.name: heading for heading, column in by_heading.items()}
-        self._as_written = as_written
         self._numbers = {n: self._number(c) for n, c in self._columns.items() if not c.levels}
 
     def expression(self, root: Node) -> str:
@@ -59,15 +58,15 @@ class Sql:
             sign = "<" if question.relation == "under" else ">="
             return f"{self._numbers[column.name]} {sign} {_literal(question.cut)}"
         yes = question.asked_of(column, np.arange(len(column.values)))
-        own, others = (
+        chosen, others = (
             {x.strip(" ") for x in column.cells.filter(rows).unique().drop_null().to_pylist()}
             for rows in (yes, ~yes)
         )
-        spellings = own | {alias for cell in own for alias in _aliases(cell)} - others
+        spellings = chosen | {alias for cell in chosen for alias in _aliases(cell)} - others
         return self._is_one_of(column.name, spellings)
 
     def _is_one_of(self, name: str, cells: set[str]) -> str:
-        spellings = sorted(cells | set(map(self._as_written, cells)))
+        spellings = sorted(cells | set(map(as_written, cells)))
         return f"{self._text(name)} IN ({', '.join(map(_quoted, spellings))})"
 
     def _text(self, name: str) -> str:

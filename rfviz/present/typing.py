@@ -6,15 +6,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-import pyarrow as pa
-
 from rfviz import text
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.assess.typing.questions import Question
 from rfviz.assess.typing.tree import Node
 from rfviz.present import tables
-from rfviz.present.csv_text import defused
+from rfviz.present.csv_text import as_written
 from rfviz.present.sheets import typed_level
 from rfviz.present.sql import Sql
 from rfviz.table.reading.formats import content_of
@@ -36,7 +34,7 @@ def table_for_sql(analysis: Analysis) -> str:
     ours = dict(zip(table.by_name, tables.headings(table, tables.OF_A_CLUSTERING), strict=True))
     if not analysis.get(stages.types_by_cells) or tables.clashing_in_sql(list(ours.values())):
         return tables.PREPARED
-    are_renamed = any(_as_written(ours[name]) != name for name in names)
+    are_renamed = any(as_written(ours[name]) != name for name in names)
     return INPUT if are_renamed and _heads_the_input(analysis, names) else "clusters.csv"
 
 
@@ -51,10 +49,6 @@ def _heads_the_input(analysis: Analysis, names: list[str]) -> bool:
     return set(names) <= set(next(csv.reader(lines)))
 
 
-def _as_written(words: str) -> str:
-    return defused(pa.array([words]))[0].as_py()
-
-
 def typing_sql(analysis: Analysis) -> bytes:
     typing = analysis.get(stages.typing)
     file = table_for_sql(analysis)
@@ -66,8 +60,8 @@ def typing_sql(analysis: Analysis) -> bytes:
     elif file == "clusters.csv":
         headings = tables.headings(typing.table, tables.OF_A_CLUSTERING)
     by_name = dict(zip(typing.table.by_name, headings, strict=True))
-    as_headed = str if file == INPUT else _as_written
-    sql = Sql({as_headed(by_name[column.name]): column for column in columns}, _as_written)
+    as_headed = str if file == INPUT else as_written
+    sql = Sql({as_headed(by_name[column.name]): column for column in columns})
     return f"{_SQL_HEADER.format(table=file)}{sql.expression(typing.root)}\n".encode()
 
 

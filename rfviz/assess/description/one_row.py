@@ -22,8 +22,8 @@ def search(row_names: np.ndarray, query: str) -> list[int]:
     lower = names.str.lower()
     wanted = query.strip().lower()
     tests = (names == query.strip(), lower == wanted, lower.str.contains(wanted, regex=False))
-    found = pd.unique(np.concatenate([np.flatnonzero(test) for test in tests]))
-    return found[:MAX_MATCHES].tolist()
+    rows = pd.unique(np.concatenate([np.flatnonzero(test) for test in tests]))
+    return rows[:MAX_MATCHES].tolist()
 
 
 def neighbours(forest: Forest, filled: Features, row: int) -> tuple[np.ndarray, np.ndarray]:
@@ -41,12 +41,12 @@ def readings(features: Features, row: int, sides: list[np.ndarray]) -> dict[str,
 
     `sides` mark the rest of its own cluster, and another cluster.
     """
-    found = [
+    evidence = [
         _reading(variable, values[row], *(values[rows & ~np.isnan(values)] for rows in sides))
         for variable, values in zip(features.variables, features.values.T, strict=True)
     ]
-    order = np.argsort([-weight for _, weight in found], kind="stable")[:MAX_COLUMNS]
-    return {features.variables[j].name: found[j][0] for j in order}
+    order = np.argsort([-weight for _, weight in evidence], kind="stable")[:MAX_COLUMNS]
+    return {features.variables[j].name: evidence[j][0] for j in order}
 
 
 def _reading(

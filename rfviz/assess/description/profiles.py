@@ -74,7 +74,7 @@ def strongest(
             traits.append(_of_order(variable, column, members, float(effect[j])))
         elif (fact := (values == level).tobytes()) not in seen:
             seen.add(fact)
-            shares = _shares(column, members, values == level)
+            shares = shares_by_side(column, members, values == level)
             traits.append(Trait(column.variable, float(effect[j]), "equal", level, *shares, np.nan))
     return traits
 
@@ -97,7 +97,7 @@ def _of_order(compared: Variable, column: Reported, members: np.ndarray, effect:
         return Trait(column.variable, effect, "median", np.nan, inside, outside, inside)
 
     def beyond(figure: Figure, value: float, hits: np.ndarray) -> Trait:
-        shares = _shares(column, members, hits)
+        shares = shares_by_side(column, members, hits)
         return Trait(column.variable, effect, figure, value, *shares, inside)
 
     values = column.values
@@ -111,7 +111,8 @@ def _of_order(compared: Variable, column: Reported, members: np.ndarray, effect:
     return max(sides, key=lambda trait: abs(trait.inside - trait.outside))
 
 
-def _shares(column: Reported, members: np.ndarray, hits: np.ndarray) -> tuple[float, float]:
+def shares_by_side(column: Reported, members: np.ndarray, hits: np.ndarray) -> tuple[float, float]:
+    """Return the share of `hits` among the members, and among the other rows."""
     return column.of(members).share(hits[members]), column.of(~members).share(hits[~members])
 
 

@@ -49,14 +49,14 @@ class WaterOutputs(Outputs):
         return [stages.background, stages.trends, judged, stages.places]
 
     def sections(self, general: list[Section], document: Document) -> list[Section]:
-        def own(build: Callable[[Study], Iterator[Part]], medium: Medium) -> Section:
+        def section(build: Callable[[Study], Iterator[Part]], medium: Medium) -> Section:
             return Section(lambda _: build(self.study), media=(medium,))
 
         spared = self._spared() if document.medium == "report" else set()
         kept = [one for one in general if one.build not in _REPLACED and one.switch not in spared]
         first_sheet = [one.build for one in kept].index(worksheets.first_sheet)
-        kept.insert(first_sheet + 1, own(sections.sheets, "workbook"))
-        return [own(sections.report, "report"), own(sections.slide, "deck"), *kept]
+        kept.insert(first_sheet + 1, section(sections.sheets, "workbook"))
+        return [section(sections.report, "report"), section(sections.slide, "deck"), *kept]
 
     def _spared(self) -> set[str]:
         """Return what a report on sites does without, unless its sections were chosen."""

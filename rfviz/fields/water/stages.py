@@ -106,14 +106,10 @@ def sample_clusters(
 
 @stage
 def background_sites(
-    table: Table,
-    selection: Selection,
-    samples: Samples,
-    screened: Screened,
-    *,
-    background_where: ByName | None,
+    table: Table, selection: Selection, screened: Screened, *, background_where: ByName | None
 ) -> choice.BackgroundChoice:
     """Return the background, unless clusters are chosen. It does not depend on the forests."""
+    samples = screened.samples
     where = background_where
     if where and (named := choice.by_values(table, samples, where, "named")).samples.any():
         return named
@@ -126,7 +122,6 @@ def background_sites(
 
 @stage
 def background(
-    samples: Samples,
     screened: Screened,
     sample_clusters: np.ndarray,
     background_sites: choice.BackgroundChoice,
@@ -137,7 +132,7 @@ def background(
 ) -> Background:
     chosen = background_sites
     if clusters := background.get(clustering.fingerprint):
-        chosen = choice.by_clusters(samples, sample_clusters, clusters)
+        chosen = choice.by_clusters(screened.samples, sample_clusters, clusters)
     elif any(background.values()):
         chosen = replace(background_sites, dropped="clusters")
     return find_background(screened, chosen, background_dates)

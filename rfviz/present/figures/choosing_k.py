@@ -17,18 +17,9 @@ _HALF_BAR = 0.09  # in the flow diagram, where one k is 1 from the next
 
 
 def over_k(scores: pd.Series, title: str, chosen: int | None) -> go.Figure:
-    line = go.Scatter(
-        x=scores.index,
-        y=scores,
-        mode="lines+markers",
-        line_color=style.MAIN,
-        marker={
-            "size": np.where(scores.index == chosen, 13, 7),
-            "color": [style.ACCENT if k == chosen else style.MAIN for k in scores.index],
-            "opacity": 1,
-        },
-        hovertemplate="%{x} clusters: %{y:.3f}<extra></extra>",
-    )
+    fills = [style.ACCENT if k == chosen else style.MAIN for k in scores.index]
+    marker = {"size": np.where(scores.index == chosen, 13, 7), "color": fills, "opacity": 1}
+    line = style.curve(scores.index, scores, "%{x} clusters: %{y:.3f}", marker=marker)
     xaxis = {"title": "Number of clusters", "dtick": 1 + len(scores) // 15}
     return style.figure(line, SCORE_HEIGHT, xaxis=xaxis, yaxis_title=title)
 

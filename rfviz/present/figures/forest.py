@@ -20,12 +20,7 @@ def _with_chance_line(figure: go.Figure, diagnostics: Diagnostics) -> go.Figure:
 
 def error_by_forest(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
     errors = forest.oob_curves[:, -1]
-    bar = go.Bar(
-        x=np.arange(1, len(errors) + 1),
-        y=errors,
-        marker_color=style.MAIN,
-        hovertemplate="Forest %{x}: %{y:.1%}<extra></extra>",
-    )
+    bar = style.bars(np.arange(1, len(errors) + 1), errors, "Forest %{x}: %{y:.1%}")
     xaxis = {"title": "Forest", "dtick": 1 + len(errors) // 15}
     return _with_chance_line(style.figure(bar, 300, xaxis=xaxis), diagnostics)
 
@@ -35,13 +30,7 @@ def error_by_trees(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
     curves = forest.oob_curves[:, steps - 1]
     faint = {"color": style.translucent(style.MAIN, 0.25), "width": 1}
     lines = [style.guide(steps, curve, faint) for curve in curves]
-    mean = go.Scatter(
-        x=steps,
-        y=curves.mean(axis=0),
-        mode="lines",
-        line={"color": style.MAIN, "width": 3},
-        hovertemplate="%{x} trees: %{y:.1%}<extra></extra>",
-    )
+    mean = style.curve(steps, curves.mean(axis=0), "%{x} trees: %{y:.1%}", "lines", line_width=3)
     figure = style.figure([*lines, mean], 300, showlegend=False, xaxis_title="Trees in a forest")
     return _with_chance_line(figure, diagnostics)
 
@@ -49,14 +38,8 @@ def error_by_trees(forest: Forest, diagnostics: Diagnostics) -> go.Figure:
 def settling(diagnostics: Diagnostics) -> go.Figure:
     """Draw the agreement of two independent runs against the number of trees."""
     curve = diagnostics.settling
-    line = go.Scatter(
-        x=curve.index,
-        y=curve,
-        mode="lines+markers",
-        line_color=style.MAIN,
-        marker={"size": 8, "symbol": ["circle"] * (len(curve) - 1) + ["circle-open"]},
-        hovertemplate="%{x:,} trees: %{y:.3f}<extra></extra>",
-    )
+    marker = {"size": 8, "symbol": ["circle"] * (len(curve) - 1) + ["circle-open"]}
+    line = style.curve(curve.index, curve, "%{x:,} trees: %{y:.3f}", marker=marker)
     xaxis = {"title": "Trees in all", "type": "log", "tickvals": curve.index, "tickformat": ","}
     yaxis = {"title": "Agreement of two runs", "range": [0, 1.05]}
     return style.figure(line, 300, xaxis=xaxis, yaxis=yaxis).add_hline(

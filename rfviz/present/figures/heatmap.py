@@ -1,14 +1,30 @@
-"""The proximities of the rows, ordered so that blocks show."""
+"""Heatmaps of the rows, ordered by cluster: against each other, and against their markers."""
 
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
+from rfviz.assess.description.markers import Markers
 from rfviz.core.forest.proximity import dissimilarity
 from rfviz.core.maps.heatmap import Heatmap
 from rfviz.core.params import Dissimilarity
 from rfviz.present.figures import style
+from rfviz.table.labels import Labels
+from rfviz.table.reported import Reported
+
+_MOST_STRIPS = 4
+_MOST_LEVELS = 6  # of a category that gets a strip; more would crowd the legend
+_ROW_HEIGHT = 13
+_SCORES = [(0, "#2166AC"), (0.5, "#F7F7F7"), (1, "#B35806")]
+_RANKS = ("#E6E6E6", "#333333")
+# Unlike the clusters' colours, so that no level is taken for a cluster.
+_LEVELS = (
+    "#332288", "#DDCC77", "#882255", "#88CCEE", "#117733", "#BBBBBB",
+    "#661100", "#EE99AA", "#000000", "#99DDCC", "#AA7744", "#6699CC",
+)  # fmt: skip
 
 
 def heatmap(
@@ -81,3 +97,61 @@ def _distinct(names: Iterable[object]) -> list[str]:
         seen[name] = seen.get(name, 0) + 1
         result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return result
+
+
+def marker_heatmap(
+    markers: Markers,
+    labels: np.ndarray,
+    names: Sequence[str],
+    label: Labels,
+    described: Sequence[Reported],
+    row_names: np.ndarray | None,
+) -> go.Figure:
+    """Draw the rows by their markers, under strips for the clusters and the described columns."""
+    rows = markers.rows
+    strips = [c for c in described if len(c.variable.levels) <= _MOST_LEVELS][:_MOST_STRIPS]
+    top = len(strips) + 1.5  # of the markers, which begin half a line under the strips
+    hover: dict[str, object] = {"hoverinfo": "y+z"}
+    if row_names is not None:
+        words = [style.plain_all(row_names[rows], 30)] * len(markers.drawn)
+        hover = {"hoverinfo": "y+z+text", "text": words}
+    colorbar = {
+        "title": {"text": "Lower to higher", "side": "right"},
+        "thickness": 12,
+        "len": 0.25,
+        "y": 0,
+        "yanchor": "bottom",
+        "showticklabels": False,
+    }
+    scale = {"zmin": -2.2, "zmax": 2.2, "colorscale": _SCORES, "colorbar": colorbar}
+    traces = [go.Heatmap(z=markers.scores.round(1), y0=top, dy=1, **scale, **hover)]
+    traces += _strip(0, labels[rows], style.colours(len(names)), names)
+    unused = cycle(_LEVELS)
+    for line, column in enumerate(strips, 1):
+        levels = column.variable.levels
+        keys = [f"{column.variable.bare_name}: {key}" for key in levels or ("lowest", "highest")]
+        if levels:
+            traces += _strip(line, column.values[rows], [next(unused) for _ in levels], keys)
+        else:
+            ranks = pd.Series(column.values[rows]).rank().to_numpy()
+            traces += _strip(line, ranks, _RANKS, keys, blended=True)
+    titles = ["Cluster", *(c.variable.bare_name for c in strips), *label.of(markers.drawn)]
+    places = [*range(len(strips) + 1), *(top + np.arange(len(markers.drawn)))]
+    xaxis = {"visible": False, "range": [-0.5, len(rows) - 0.5]}
+    yaxis = style.named_axis(
+        titles, 24, tickvals=places, range=[places[-1] + 0.5, -0.5], tickfont_size=10
+    )
+    at_the_right = {"orientation": "v", "x": 1.01, "y": 1, "yref": "paper", "yanchor": "top"}
+    legend = {**at_the_right, "itemclick": False, "font_size": 11}
+    height = max(60 + _ROW_HEIGHT * len(titles), 420)
+    return style.figure(traces, height, xaxis=xaxis, yaxis=yaxis, legend=legend)
+
+
+def _strip(
+    line: int, values: np.ndarray, fills: Sequence[str], keys: Sequence[str], blended: bool = False
+) -> list[go.Heatmap | go.Scatter]:
+    """Return one annotation strip of the heatmap, and its keys for the legend."""
+    scale = {"colorscale": list(enumerate(fills))} if blended else style.discrete_scale(fills)
+    edges = [line - 0.45, line + 0.45]
+    strip = go.Heatmap(z=values[None, :], y=edges, showscale=False, hoverinfo="skip", **scale)
+    return [strip, *style.legend_keys(style.plain_all(keys, 30), fills, 10)]

@@ -184,12 +184,12 @@ def _shaded(canvas: Canvas, column: Reported) -> Any:
 def _backdrop(
     canvas: Canvas, clustering: Clustering, names: Sequence[str], opacity: float
 ) -> list[Any]:
-    return [
-        canvas.points(clustering.labels == i, name, color=style.colour(i), opacity=opacity).update(
-            showlegend=False
-        )
+    """Return the clusters' rows, faded and with no place in the legend."""
+    traces = (
+        canvas.points(clustering.labels == i, name, color=style.colour(i), opacity=opacity)
         for i, name in enumerate(names)
-    ]
+    )
+    return [trace.update(showlegend=False) for trace in traces]
 
 
 def with_doubts(

@@ -41,17 +41,11 @@ def by_column(account: MissingSummary, labels: Labels) -> go.Figure:
 
 def by_row(missing: Missingness) -> go.Figure:
     counts = np.bincount(missing.n_missing_by_row)
-    bar = go.Bar(
-        x=np.arange(len(counts)) / missing.n_columns,
-        y=counts,
-        marker_color=style.MAIN,
-        texttemplate="%{y:,}" if len(counts) <= _MAX_LABELLED else None,
-        textposition="outside",
-        cliponaxis=False,
-        hovertemplate="%{y:,} rows lack %{x:.0%} of their values<extra></extra>",
-    )
+    shares = np.arange(len(counts)) / missing.n_columns
+    bar = style.bars(shares, counts, "%{y:,} rows lack %{x:.0%} of their values")
     xaxis = {"title": "Share of a row's values that are missing", "tickformat": ".0%"}
     if len(counts) <= _MAX_LABELLED:
+        bar.update(texttemplate="%{y:,}", textposition="outside", cliponaxis=False)
         xaxis["tickvals"] = bar.x
     return style.figure(bar, xaxis=xaxis, yaxis_title="Rows")
 

@@ -107,9 +107,20 @@ def named_dots(x: Any, y: Any, name: str, hover: list[str], **marker: Any) -> go
     return dots(x, y, marker, name=plain(name, 40), text=hover, hoverinfo="text+name")
 
 
+def curve(x: Any, y: Any, hover: str, mode: str = "lines+markers", **options: Any) -> go.Scatter:
+    """Return a chart's main line. `hover` is a template for the text of each point."""
+    template = f"{hover}<extra></extra>"
+    return go.Scatter(x=x, y=y, mode=mode, line_color=MAIN, hovertemplate=template, **options)
+
+
 def guide(x: Any, y: Any, line: dict[str, Any], **options: Any) -> go.Scatter:
     """Return a line that shows nothing on hover."""
     return go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", **options)
+
+
+def bars(x: Any, y: Any, hover: str, **options: Any) -> go.Bar:
+    """Return upright bars, with `hover` as for a `curve`."""
+    return go.Bar(x=x, y=y, marker_color=MAIN, hovertemplate=f"{hover}<extra></extra>", **options)
 
 
 def row_bars(lengths: Any, fill: Any, **options: Any) -> go.Bar:

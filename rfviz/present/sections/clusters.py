@@ -7,6 +7,7 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.analysis import stages
+from rfviz.assess.description.profiles import shares_by_side
 from rfviz.assess.typing.questions import Binned, can_be_asked
 from rfviz.assess.typing.tool import TYPED_ROWS, telling_question
 from rfviz.core.scaling import sample_by_cluster
@@ -143,6 +144,5 @@ def _traits_as_shares(document: Document, card: Card) -> dict[str, tuple[float, 
             matches = asked[0].asked_of(column, rows) == asked[1]
         else:
             continue
-        inside, outside = (shown.of(side).share(matches[side]) for side in (members, ~members))
-        result[words] = inside, outside
+        result[words] = shares_by_side(shown, members, matches)
     return result

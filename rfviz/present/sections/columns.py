@@ -9,7 +9,7 @@ from rfviz.present.blocks import Bars, Block, Chart, Part, Table, Text, heading,
 from rfviz.present.document import Document
 from rfviz.present.figures import profiles
 from rfviz.present.figures.distributions import by_group
-from rfviz.present.figures.markers import marker_heatmap
+from rfviz.present.figures.heatmap import marker_heatmap
 from rfviz.present.sections.clusters import telling_columns
 from rfviz.present.sections.registry import section
 from rfviz.present.wording.differences import OF_MARKERS, OF_TESTED, marker_table

@@ -157,9 +157,9 @@ def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
     if clustering.carried and clustering.k < clustering.n_parts:
         notes.append("Your merges were carried over, as the clusters are nearly the same.")
     if len(lone := np.flatnonzero(clustering.sizes == 1)):
-        what = "a single row: an outlier, not a segment"
-        several = "single rows: outliers, not segments"
-        notes.append(f"{clusters_are(lone).capitalize()} {what if len(lone) == 1 else several}.")
+        one = "a single row: an outlier, not a segment"
+        what = one if len(lone) == 1 else "single rows: outliers, not segments"
+        notes.append(f"{clusters_are(lone).capitalize()} {what}.")
     return (*notes, *remark_notes(clustering))
 
 

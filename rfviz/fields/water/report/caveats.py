@@ -102,15 +102,15 @@ def background_question(study: Study) -> str:
 
 def questions(study: Study) -> list[Question]:
     """Return what only the analyst can settle."""
-    found = []
+    asked = []
     if study.is_provisional:
-        found.append(Question(background_question(study), "--background-where COL VALUE …"))
+        asked.append(Question(background_question(study), "--background-where COL VALUE …"))
     if sets := similar_names(study):
         shown = dict(zip(study.sites.samples.site_names, study.names, strict=True))
         listed = text.listing(" / ".join(f"“{shown[name]}”" for name in one) for one in sets)
         words = f"Are these similar names the same {study.noun.one}: {listed}? They are kept apart."
-        found.append(Question(words, "--site-name SPELLING NAME"))
-    return found
+        asked.append(Question(words, "--site-name SPELLING NAME"))
+    return asked
 
 
 def doubts(study: Study) -> list[str]:
