@@ -129,7 +129,7 @@ def analysis_of(columns, **chosen):
 
 
 @pytest.mark.parametrize("preparation", PREPARATIONS)
-@pytest.mark.parametrize("field", FIELDS)
+@pytest.mark.parametrize("field", [field.name for field in FIELDS])
 @settings(max_examples=4, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(
     seed=st.integers(0, 10_000),

@@ -95,9 +95,8 @@ class Analysis:
 
     def _slot(self, stage: Stage[Any]) -> Slot:
         if stage not in self._slots:
-            inputs = [
-                self.choices["seed" if n == "rng" else n] for n in stage.inputs if n != "data"
-            ]
+            names = ["seed" if name == "rng" else name for name in stage.inputs if name != "data"]
+            inputs = [self.choices[name] for name in names]
             inputs += [self.get(s) if s.by_result else self.key(s) for s in stage.upstream]
             key = hashlib.sha256(repr((stage, inputs)).encode()).hexdigest()
             self._slots[stage] = self._shelf.slot(stage, key)
@@ -187,7 +186,7 @@ class Analysis:
 
     def with_new_rows(self, new_rows: NewRows) -> "Analysis":
         """Return a copy that assigns these rows, forgetting which columns the last file lacked."""
-        matches = {ours: theirs for ours, theirs in self.settings.matches.items() if theirs}
+        matches = {fitted: new for fitted, new in self.settings.matches.items() if new}
         changed = self.with_settings(matches=matches)
         changed.new_rows = new_rows
         return changed

@@ -66,7 +66,7 @@ def stage(
     lazy = frozenset(n for n, p in signature.parameters.items() if get_origin(p.annotation) is Lazy)
     for need, parameter in signature.parameters.items():
         wanted = get_args(parameter.annotation)[0] if need in lazy else parameter.annotation
-        offered = _INPUT_TYPES.get(need, wanted)
+        offered = wanted if wanted is parameter.empty else _INPUT_TYPES.get(need, wanted)
         is_input = need in _INPUT_TYPES and need not in STAGES
         if not (is_input or parameter.kind is parameter.KEYWORD_ONLY):
             earlier[need] = STAGES[need]

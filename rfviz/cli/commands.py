@@ -42,7 +42,6 @@ from rfviz.table.overview import column_overview
 from rfviz.table.reading import load, read_codebook
 from rfviz.table.table import Source, Table
 
-ASSIGNED = ("clusters.csv", "details.csv")
 PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
 # For a large table, these are written one at a time.
@@ -222,7 +221,7 @@ def assign(parsed: Namespace) -> None:
         project = load(parsed.project)
         new = load(parsed.file)
         folder = until_done.enter_context(claimed(parsed.out, [parsed.file, parsed.project]))
-        folder.check_room_for(ASSIGNED)
+        folder.check_room_for(["clusters.csv", "details.csv"])
         if folder.origin.command == "run" and (results := folder.earlier(RESULTS)):
             raise InputError(
                 f"{parsed.out} has {text.listing(results, 3)}, which no assignment wrote. To keep "
@@ -238,14 +237,19 @@ def assign(parsed: Namespace) -> None:
             analysis = analysis.with_report(single_rows=True)
         assignment = analysis.get(stages.assignment)
         outputs = outputs_of(analysis, with_new_rows=True)
-        written = []
-        for name, content in _assigned_files(analysis, outputs):
-            folder.write(name, content)
-            written.append(name)
+        folder.write("clusters.csv", tables.assigned_csv(analysis))
+        folder.write("details.csv", tables.details_csv(analysis))
+        if len(moves := analysis.get(stages.moves)):
+            folder.write("moves.csv", tables.to_csv(moves))
+        if outputs.applies:  # the field's own findings, as of the new rows
+            for name in outputs.files():
+                folder.write(name, outputs.file(name))
+            folder.write("report.html", report_html(analysis, with_new_rows=True))
+        written = list(folder.written)
         folder.publish(Origin("assign"), removing=_others(written))
     print(*assignment.notes, *_advice(assignment.table), sep="\n")
-    for ours, theirs in analysis.get(stages.matched).proposed.items():
-        print(f'To confirm a match, add: --match "{ours}" "{theirs}"')
+    for fitted, other in analysis.get(stages.matched).proposed.items():
+        print(f'To confirm a match, add: --match "{fitted}" "{other}"')
     shares = assignment.shares_beside(analysis.get(stages.clustering))
     for name, row in zip(analysis.get(stages.names), shares.itertuples(), strict=True):
         print(
@@ -258,27 +262,17 @@ def assign(parsed: Namespace) -> None:
     print(f"Wrote {text.listing(written, 10)} to {parsed.out}.")
 
 
-def _assigned_files(analysis: Analysis, outputs: Outputs) -> Iterator[tuple[str, bytes]]:
-    yield "clusters.csv", tables.assigned_csv(analysis)
-    yield "details.csv", tables.details_csv(analysis)
-    if len(moves := analysis.get(stages.moves)):
-        yield "moves.csv", tables.to_csv(moves)
-    if outputs.applies:  # the field's own findings, as of the new rows
-        yield from ((name, outputs.file(name)) for name in outputs.files())
-        yield "report.html", report_html(analysis, with_new_rows=True)
-
-
 def _matched(analysis: Analysis, matches: Mapping[str, str]) -> Analysis:
     """Return the analysis with the matches just typed. Unlike a saved one, each must apply."""
     wanted = {variable.name for variable in analysis.get(stages.assigner).wanted}
     wanted |= outputs_of(analysis).needed_columns()
-    for ours, theirs in matches.items():
-        if ours not in wanted:
+    for fitted, new in matches.items():
+        if fitted not in wanted:
             raise InputError(
-                f"The analysis does not need a column named “{ours}”, so it cannot be matched."
+                f"The analysis does not need a column named “{fitted}”, so it cannot be matched."
             )
-        if theirs:
-            analysis.get(stages.new_table)[theirs]  # raises, listing the columns there are
+        if new:
+            analysis.get(stages.new_table)[new]  # raises, listing the columns there are
     return analysis.with_matches(matches)
 
 

@@ -47,7 +47,7 @@ class Folder:
     def __init__(self, path: Path, inputs: Collection[Path]) -> None:
         self.path = path
         self._inputs = inputs
-        self._written: dict[str, str] = {}
+        self.written: dict[str, str] = {}  # the checksum of each new file, by name
         self._record = Record()
         with suppress(OSError, msgspec.MsgspecError):
             self._record = msgspec.json.decode((path / RECORD).read_bytes(), type=Record)
@@ -88,7 +88,7 @@ class Folder:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        self._written[name] = hashlib.sha256(content).hexdigest()
+        self.written[name] = hashlib.sha256(content).hexdigest()
 
     def publish(self, origin: Origin, removing: Collection[str] = ()) -> list[str]:
         """Put the new files in place, and return which earlier ones of `removing` went.
@@ -96,9 +96,9 @@ class Folder:
         All the old files go before any new one comes. Any failure brings them back, and leaves
         the new ones in a folder of their own.
         """
-        names = list(self._written)
+        names = list(self.written)
         staying = {n: sha for n, sha in self._record.sha256.items() if n not in removing}
-        self.write(RECORD, msgspec.json.encode(Record(origin, staying | self._written)))
+        self.write(RECORD, msgspec.json.encode(Record(origin, staying | self.written)))
         try:
             self.check_room_for(names)  # again, since the work may have taken long
             removed = self.earlier(removing)

@@ -21,7 +21,7 @@ from rfviz.table.selection import Selection
 from rfviz.table.table import Table
 from rfviz.table.visits import Visits
 
-preparation = stage(Preparation, "preparation")
+preparation = stage(Preparation, "preparation")  # the steps to repeat on new rows
 assigner = stage(Assigner, "assigner")
 
 

@@ -76,7 +76,7 @@ def stability_by_k(resamples: list[Resample], scan: Scan) -> pd.Series:
     return pd.Series({k: mean_jaccard(resamples, parts).min() for k, parts in scan.labels.items()})
 
 
-rivals = stage(try_rivals, "rivals")
+rivals = stage(try_rivals, "rivals")  # the clusters that other choices would give
 doubtful_rows = stage(doubts.doubtful_rows)
 
 

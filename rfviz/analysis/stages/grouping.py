@@ -93,7 +93,7 @@ def umap_3d(forest: Forest, *, rng: Generator) -> Map:
     return umap_map(forest, 3, rng)
 
 
-site_groups = stage(find_site_groups, "site_groups")
+site_groups = stage(find_site_groups, "site_groups")  # if a site's rows count as one
 evidence = stage(gather, "evidence")  # of groups, from small forests of its own
 
 
@@ -121,7 +121,7 @@ def main_map(landmarks: Landmarks) -> Map:
 
 
 borders = stage(Borders, "borders")
-islands = stage(count_islands, "islands")
+islands = stage(count_islands, "islands")  # how many groups the real gaps make
 
 
 @stage
@@ -178,7 +178,7 @@ def unfitted(complete: Features, forest: Forest, partitions: PartitionsByK) -> A
     return partitions.space.locate(values) if len(values) else None
 
 
-scan = stage(Scan, "scan")
+scan = stage(Scan, "scan")  # of each number of clusters
 
 
 @stage

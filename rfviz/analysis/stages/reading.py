@@ -34,7 +34,7 @@ def as_read(*, data: Source | Table, read: ReadOptions) -> Table:
     return data if isinstance(data, Table) else reader.read(data, read)
 
 
-field = stage(choose_field, "field")
+field = stage(choose_field, "field")  # the kind of study
 
 
 @stage
