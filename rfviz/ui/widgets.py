@@ -96,7 +96,7 @@ def table(frame: Any, most_rows: int = 0, widget: Widget = st.dataframe, **look:
     return widget(frame, hide_index=True, height=height, **look)
 
 
-def editor(frame: pd.DataFrame, most_rows: int, key: str, save: Save, **look: Any) -> None:
+def editor(frame: pd.DataFrame, key: str, save: Save, most_rows: int, **look: Any) -> None:
     """Draw a table to edit. `save` takes the edited cells, by row number and column."""
     key = f"{key} {workspace().view.get('editor resets', 0)}"
 

@@ -29,6 +29,7 @@ COSTS = {
     "published": "**Cost:** how unlike its medoid the average row is. "
     "It always falls; look for the number after which it flattens.",
 }
+LEGEND_LETTERS = 64  # the figure would cut a longer line in the middle, through its words
 MAPS = {"MDS map": stages.main_map, "Classical MDS": stages.mds, "UMAP": stages.umap_2d}
 AGREEMENT = "Agreement is the adjusted Rand index: 1 for the same groups, 0 for chance."
 
@@ -59,8 +60,9 @@ def _overview(analysis: Analysis) -> None:
         for i, medoid in enumerate(row_names[clustering.medoids]):
             size = analysis.get(stages.noun).count(clustering.sizes[i])
             holds = "" if overlaps is None else f" · {stability.with_figure(overlaps[i])}"
+            remark = f"{size} ({text.percent(clustering.shares[i])}){holds} · medoid {medoid}"
             remarks.append(
-                f"{size} ({text.percent(clustering.shares[i])}){holds} · medoid {medoid}"
+                remark if len(remark) <= LEGEND_LETTERS else remark[: LEGEND_LETTERS - 1] + "…"
             )
         ui.chart(clusters.sizes(clustering.shares, names, remarks), "sizes")
         if overlaps is not None:

@@ -108,9 +108,9 @@ def matching(analysis: Analysis) -> None:
         choices = [ABSENT, *analysis.get(stages.new_table).by_name]
         ui.editor(
             pairs,
-            6,
             f"pairs {analysis.key(stages.matched)}",
             save,
+            most_rows=6,
             placeholder="Double-click to choose",
             disabled=list(pairs.columns.drop(IN_NEW_FILE)),
             column_config={IN_NEW_FILE: st.column_config.SelectboxColumn(options=choices)},

@@ -23,6 +23,7 @@ from rfviz.present.sections.clusters import card_part
 from rfviz.present.sections.typing import confusion, tree_part
 from rfviz.present.summary import Card, Summary
 from rfviz.present.typing import table_for_sql, typing_sql
+from rfviz.present.wording import stability
 from rfviz.present.wording.differences import MEANING, difference_table
 from rfviz.present.wording.doubts import row_evidence
 from rfviz.present.wording.outcomes import exceedance_table, outcome_table, percentile_table
@@ -44,6 +45,8 @@ def overview(analysis: Analysis, summary: Summary) -> None:
         for column, card in zip(st.columns(per_row), cards, strict=False):
             with column.container(border=True, height="stretch", gap="xsmall"):
                 _card(analysis, summary, card)
+    if analysis.known_stability is not None:
+        ui.notes("After each cluster's size comes its stability.", stability.MEANING)
 
     document = Document(analysis, "page")
     ui.show(sections.overview(document))

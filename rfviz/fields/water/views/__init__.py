@@ -95,8 +95,14 @@ def _map(study: Study) -> None:
 
 def _background(study: Study) -> None:
     table = tables.background_in_words(study)
-    key = f"baselines {study.analysis.key(stages.samples)}"
-    event = ui.table(table, most_rows=7, key=key, on_select="rerun", selection_mode="single-cell")
+    event = ui.table(
+        table,
+        most_rows=7,
+        column_config={"Analyte": st.column_config.TextColumn(width="medium")},
+        key=f"baselines {study.analysis.key(stages.samples)}",
+        on_select="rerun",
+        selection_mode="single-cell",
+    )
     row = next((row for row, _ in event["selection"]["cells"] if row < len(table)), 0)
     left, right = st.columns([2, 3], gap="medium")
     with left:

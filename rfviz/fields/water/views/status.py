@@ -1,5 +1,7 @@
 """The grid of sites by analytes, and the series of whichever cell is clicked."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 import streamlit as st
 from streamlit.column_config import TextColumn
@@ -32,6 +34,8 @@ def view(study: Study) -> None:
     column = shown.columns[j] if j >= 0 else _most_telling(study, shown, site)
     with right:
         ui.chart(series.series(study.panel(site, column)), "series")
+        if (baseline := study.baselines.get(column.name)) and baseline.has_limit:
+            st.caption("The UTL (upper tolerance limit) is meant to cover 95% of background.")
     st.caption(caveats.status_meaning(study))
 
 
@@ -50,13 +54,14 @@ def _picked_cell(study: Study, shown: grid.Grid) -> tuple[int, int]:
     styles = pd.DataFrame("", cells.index, cells.columns)
     styles.iloc[: len(heads)] = "background-color: rgba(140, 140, 140, 0.18)"
     styles.iloc[len(heads) :, _N_LEADING:] = shown.looks.map(grid.STYLES.get).to_numpy()
-    width = min(7 * int(cells["site"].str.len().max()) + 10, 260)
+    width = _width(cells["site"])
     titles = {
         "site": TextColumn(study.noun.one.capitalize(), width=width, pinned=True),
         "status": TextColumn("Status", width=105, pinned=True),
     }
     for j, column in enumerate(shown.columns):
-        titles[str(j)] = TextColumn(study.sites.label(column.name), alignment="right")
+        label = study.sites.label(column.name)
+        titles[str(j)] = TextColumn(label, width=_width([label, *cells[str(j)]]), alignment="right")
     version = study.analysis.key(stages.next_sites if study.with_new_rows else stages.sites)
     event = st.dataframe(
         cells.style.apply(lambda _: styles, axis=None),
@@ -76,6 +81,11 @@ def _picked_cell(study: Study, shown: grid.Grid) -> tuple[int, int]:
     name, analyte = view.get("site cell", ("", ""))
     site = next((int(i) for i in rows if study.names[i] == name), int(rows[0]))
     return site, next((j for j, c in enumerate(shown.columns) if c.name == analyte), -1)
+
+
+def _width(texts: Iterable[str]) -> int:
+    """Return a column's width in pixels. Streamlit's own would cut off the odd long cell."""
+    return min(7 * max(map(len, texts)) + 14, 260)
 
 
 def _legend(study: Study, shown: grid.Grid) -> None:

@@ -32,6 +32,7 @@ def column_editor(analysis: Analysis) -> None:
     overview = column_overview(table, analysis.get(stages.selection), analysis.get(stages.labels))
     codes = analysis.settings.read.column_missing_codes
     overview["codes"] = ["; ".join(codes.get(name, ())) for name in table.by_name]
+    empty = [name for name in ("unit", "non_detects") if not overview[name].astype(bool).any()]
     config = {
         "name": TextColumn("Column", width=160 if overview["name"].str.len().max() > 45 else None),
         "label": TextColumn(
@@ -45,18 +46,17 @@ def column_editor(analysis: Analysis) -> None:
         "missing": NumberColumn("Missing", format="localized"),
         "unit": "Unit",
         "non_detects": NumberColumn("Non-detects", format="localized"),
-        "examples": TextColumn("First values", width=200),
+        "examples": TextColumn("First values", width=200 if empty else 145),
         "codes": TextColumn(
             "Missing codes", help="Values that mean “missing” in this column, such as: -99, -98"
         ),
     }
-    empty = [name for name in ("unit", "non_detects") if not overview[name].astype(bool).any()]
     st.caption(f"Double-click a label or a role to change it: {ROLE_HELP}.")
     ui.editor(
         overview,
-        12,
         f"columns {id(table)}",  # it outlasts a change of role, and so does the scroll position
         partial(_apply_edits, overview),
+        most_rows=12,
         disabled=[name for name in config if name not in EDITABLE],
         column_order=[name for name in config if name not in empty],
         column_config=config,
