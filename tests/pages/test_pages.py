@@ -11,10 +11,9 @@ import pytest
 
 from benchmarks import planted
 from rfviz.analysis import stages
-from rfviz.assess import stability
 from rfviz.fields.omics.examples import metabolites
 from rfviz.present.summary import summarise
-from rfviz.present.wording.stability import MEANING
+from rfviz.present.wording.stability import MEANING, in_words
 from rfviz.present.wording.typing import record
 from rfviz.table.matching import NewRows
 from rfviz.table.options import ReadOptions
@@ -390,7 +389,7 @@ def test_stability_appears_beside_the_clusters_without_being_asked_for(k):
     dashboard = Dashboard(analysis).open("Clusters")
     charts = " ".join(chart.proto.spec for chart in dashboard.app.get("plotly_chart"))
     for overlap in analysis.peek(stages.stability):
-        assert f"{stability.in_words(overlap)} ({overlap:.2f})" in charts
+        assert f"{in_words(overlap)} ({overlap:.2f})" in charts
     assert "Least stable cluster" in charts
     assert MEANING in dashboard.text
 
