@@ -13,7 +13,9 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
 from rfviz.table.features import encode
 from rfviz.table.frames import from_frame
+from rfviz.table.labels import Labels
 from rfviz.table.reported import ReportedTable
+from rfviz.table.selection import Selection
 from rfviz.table.table import Source
 
 ROOT = Path(__file__).parent.parent
@@ -90,7 +92,9 @@ def customers(n_rows=900, seed=0):
 
 
 def reported(frame, weights=None):
-    return ReportedTable(from_frame(frame), np.arange(len(frame)), weights)
+    table = from_frame(frame)
+    every_row = Selection({}, {}, np.arange(len(frame)), 0, False, ())
+    return ReportedTable(table, every_row, weights, Labels(table, {}))
 
 
 def survey(n_rows=600, seed=0):

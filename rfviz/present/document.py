@@ -18,6 +18,7 @@ from rfviz.forms import RowsWhere, forms_of
 from rfviz.present.outputs import Outputs, outputs_of
 from rfviz.present.summary import Summary, summarise
 from rfviz.present.wording.differences import difference_table
+from rfviz.present.wording.outcomes import exceedance_table
 from rfviz.table.filters import matching
 from rfviz.table.reported import Reported
 from rfviz.table.roles import may_name_rows
@@ -67,7 +68,11 @@ class Document:
 
     @property
     def names(self) -> list[str]:
-        return self.get(stages.names)
+        """The clusters' names. A suggested one would describe a hidden cluster's rows."""
+        names = list(self.get(stages.names))
+        for i in np.flatnonzero(self._hidden):
+            names[i] = f"{i + 1}. {self.get(stages.annotations).names[i] or 'Too few to describe'}"
+        return names
 
     @property
     def labels(self) -> np.ndarray:
@@ -90,7 +95,7 @@ class Document:
         summary = summarise(self.analysis)
         if self.is_presented:
             summary = self._without_unwanted_outcomes(summary)
-        return _without_single_rows(summary, self._hidden) if self.is_private else summary
+        return self._without_single_rows(summary) if self.is_private else summary
 
     def _without_unwanted_outcomes(self, summary: Summary) -> Summary:
         if not self.shows("outcomes"):
@@ -104,6 +109,29 @@ class Document:
             alike=[name for name in summary.alike if name not in labels],
         )
 
+    def _without_single_rows(self, summary: Summary) -> Summary:
+        """Return the summary without its medoids, or any figure of the hidden clusters."""
+        hidden = self._hidden
+        cards = [replace(card, medoid="") for card in summary.clusters]
+        if not hidden.any():
+            return replace(summary, clusters=cards)
+        for i in np.flatnonzero(hidden):
+            cards[i] = replace(cards[i], name=self.names[i], traits=[], rule=None)
+        masked = (
+            replace(o, values=tuple(np.where(hidden, np.nan, o.values)), shares_of_total=None)
+            for o in summary.outcomes
+        )
+        typical = summary.typical.copy()
+        typical.iloc[:, np.flatnonzero(hidden)] = ""
+        return replace(
+            summary,
+            clusters=cards,
+            typical=typical,
+            effects=summary.effects.mul(~hidden),
+            outcomes=[outcome for outcome in masked if not np.isnan(outcome.values).all()],
+            amount=None,
+        )
+
     def column(self, name: str) -> Reported:
         column = self.analysis.column(name)
         return column.hiding(self._hidden[self.labels]) if self._hidden.any() else column
@@ -115,6 +143,10 @@ class Document:
         words = difference_table(chosen, self.get(stages.reported), self.names, len(names))
         words.iloc[:, 1 + np.flatnonzero(self._hidden)] = ""
         return words
+
+    def exceedances(self, name: str) -> pd.DataFrame:
+        """Return each cluster's counts over the column's threshold."""
+        return exceedance_table(self.get(stages.exceedances)[name], self.names)[~self._hidden]
 
     @property
     def markers(self) -> Markers | None:
@@ -136,21 +168,3 @@ class Document:
         picked = (getattr(self.analysis.settings, name) or {} for name in filters)
         names = {name for where in picked for name in where if points_to_rows(name, where[name])}
         return names | self.outputs.identifying_columns()
-
-
-def _without_single_rows(summary: Summary, hidden: np.ndarray) -> Summary:
-    """Return the summary without its medoids, or any figure of the `hidden` clusters."""
-    cards = [
-        replace(card, medoid="", traits=[] if hides else card.traits)
-        for card, hides in zip(summary.clusters, hidden, strict=True)
-    ]
-    if not hidden.any():
-        return replace(summary, clusters=cards)
-    typical = summary.typical.copy()
-    typical.iloc[:, np.flatnonzero(hidden)] = ""
-    masked = (
-        replace(o, values=tuple(np.where(hidden, np.nan, o.values)), shares_of_total=None)
-        for o in summary.outcomes
-    )
-    outcomes = [outcome for outcome in masked if not np.isnan(outcome.values).all()]
-    return replace(summary, clusters=cards, typical=typical, outcomes=outcomes, amount=None)

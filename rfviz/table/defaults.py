@@ -11,7 +11,7 @@ from rfviz.table.preparation.batch_correction import batch_column, fit_batch_cor
 from rfviz.table.preparation.quotient import Quotient, fit_quotient
 from rfviz.table.reasons import Cause, Reason
 from rfviz.table.roles import SuggestedRole, suggest_roles
-from rfviz.table.rules import FieldOptions, Roles, Rules
+from rfviz.table.rules import FieldChoice, FieldOptions, Roles
 from rfviz.table.selection import Selection
 from rfviz.table.table import Table
 from rfviz.table.visits import Visits
@@ -20,26 +20,30 @@ _CLEAR_BATCHES = 0.2  # of the columns differ between them, where chance would g
 
 
 def roles_in(
-    rules: Rules, table: Table, visits: Visits, coordinates: Sequence[str], options: FieldOptions
+    table: Table,
+    field: FieldChoice,
+    visits: Visits,
+    coordinates: tuple[str, ...] | None,
+    field_options: FieldOptions,
 ) -> Roles:
     """Return a suggested role for every column."""
     roles = suggest_roles(table)
-    for name in coordinates:
+    for name in coordinates or ():
         roles[table[name].name] = SuggestedRole("describe", Reason(Cause.COORDINATE))
     for name, cause in ((visits.site, Cause.SITE), (visits.date, Cause.DATE)):
         if name and roles[name].reason.cause in (Cause.ORDINARY, Cause.MANY_LEVELS, Cause.NESTED):
             roles[name] = SuggestedRole("describe", Reason(cause))
     used = [c for c in table.columns if roles[c.name].role == "use" and c.part != "derived"]
-    roles |= rules.roles(used)
-    for field in reversed(FIELDS):  # so that the first has the last word
-        roles |= field.rules.roles_set(table, roles, options, field.rules is rules)
+    roles |= field.rules.roles(used)
+    for known in reversed(FIELDS):  # so that the first has the last word
+        roles |= known.rules.roles_set(table, roles, field_options, known.rules is field.rules)
     return roles
 
 
 def adjustment_in(
-    rules: Rules,
     table: Table,
-    suggested: Roles,
+    field: FieldChoice,
+    suggested_roles: Roles,
     selection: Selection,
     visits: Visits,
     normalise: Normalisation | None,
@@ -47,6 +51,7 @@ def adjustment_in(
     derived: Sequence[Derived],
 ) -> Adjustment:
     """Fit the normalising and levelling that were asked for, or that the field does unasked."""
+    rules = field.rules
     rows = selection.rows
     used = [table[name] for name in selection.named("use")]
     ratios = {new.name for new in derived if new.operation == "ratio"}
@@ -58,7 +63,7 @@ def adjustment_in(
     adjustment = Adjustment(division, divided_unasked=bool(division.columns) and not normalise)
 
     asked = level_by is not None
-    if not (by := level_by if asked else rules.batch(table, suggested)):
+    if not (by := level_by if asked else rules.batch(table, suggested_roles)):
         return adjustment
     numbers = {c.name: c for c in used if c.kind == "number" and c.name != by}
     batches = batch_column(table, by)

@@ -8,20 +8,21 @@ import numpy as np
 from rfviz.core.impute.imputation import Imputation
 from rfviz.table.features import Features, Variable, encode
 from rfviz.table.preparation.adjusting import Adjustment
+from rfviz.table.selection import Selection
 from rfviz.table.sums import Sum, completed
 from rfviz.table.table import Column, Table
 from rfviz.table.unfillable import Unfillable
 
 
 def filled_table(
-    table: Table,
-    rows: np.ndarray,
+    computed: Table,
+    selection: Selection,
     imputation: Imputation[Features],
     adjustment: Adjustment,
     sums: Sequence[Sum],
     unfillable: Unfillable,
 ) -> Table:
-    """Return `table`, which is not adjusted, with the missing values of its `rows` filled.
+    """Return the table, not adjusted, with the missing values of the rows in use filled.
 
     No cell with a value changes, and the filled parts of a total add up to it.
     """
@@ -29,25 +30,25 @@ def filled_table(
     estimates = {}
     for j in np.flatnonzero(imputation.observed.missing.any(axis=0)):
         name = imputation.observed.names[j]
-        estimates[name] = np.full(table.n_rows, np.nan)
-        estimates[name][rows] = imputation.values[:, j]
+        estimates[name] = np.full(computed.n_rows, np.nan)
+        estimates[name][selection.rows] = imputation.values[:, j]
     adjusted = [name for name in estimates if name in adjustment.changed_columns]
-    estimates |= adjustment.undone(table, {name: estimates[name] for name in adjusted})
+    estimates |= adjustment.undone(computed, {name: estimates[name] for name in adjusted})
     for name in adjusted:
-        (raw,) = encode([table[name]], rows).variables
+        (raw,) = encode([computed[name]], selection.rows).variables
         coded[name] = replace(raw, levels=(), decimals=0) if raw.levels else raw  # of 0 and 1
-        estimates[name] = _as_measured(estimates[name], table[name], coded[name])
+        estimates[name] = _as_measured(estimates[name], computed[name], coded[name])
 
-    columns = dict(table.by_name)
+    columns = dict(computed.by_name)
     for name, values in estimates.items():
-        cells = unfillable.fillable(table[name]) & ~np.isnan(values)
-        columns[name] = _with_cells_filled(table[name], cells, values[cells], coded[name])
-    for name, exact in completed(table.by_name, sums, columns).items():
-        if exact is not table[name]:
+        cells = unfillable.fillable(computed[name]) & ~np.isnan(values)
+        columns[name] = _with_cells_filled(computed[name], cells, values[cells], coded[name])
+    for name, exact in completed(computed.by_name, sums, columns).items():
+        if exact is not computed[name]:
             values = columns[name].values
             values = np.where(exact.missing | np.isnan(values), values, exact.values)
             columns[name] = replace(exact, values=values)
-    return replace(table, columns=tuple(columns.values()))
+    return replace(computed, columns=tuple(columns.values()))
 
 
 def _as_measured(values: np.ndarray, column: Column, variable: Variable) -> np.ndarray:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.table.labels import Labels
-from rfviz.table.selection import Selection
+from rfviz.table.selection import InUse, Selection, check_size
 from rfviz.table.sums import Sum
-from rfviz.table.table import Column, Table
+from rfviz.table.table import Table
 from rfviz.table.unfillable import Unfillable
 
 PRESENT, MISSING, NON_DETECT = range(3)
@@ -28,9 +28,7 @@ class MissingSummary:
 
     n_rows: int
     n_rows_left_out: int
-    columns: (
-        pd.DataFrame
-    )  # by name, counts of _MISSING_KINDS, NOT_MISSING, "estimated" and "limits"
+    columns: pd.DataFrame  # counts of _MISSING_KINDS, NOT_MISSING, "estimated" and "limits"
     sums: Sequence[Sum]
     limit: str  # a cell that is known only by a limit
 
@@ -155,9 +153,10 @@ class Missingness:
     together: pd.DataFrame  # of the rows missing either of two columns, the share missing both
 
 
-def summarise(
-    columns: Sequence[Column], rows: np.ndarray, row_names: np.ndarray, labels: Labels
-) -> Missingness:
+def find_pattern(in_use: InUse, row_names: np.ndarray, labels: Labels) -> Missingness:
+    columns = in_use.columns
+    rows = in_use.rows
+    check_size(len(rows), [column.name for column in columns])
     missing = np.column_stack([column.missing[rows] for column in columns])
     censored = np.column_stack([column.censored[rows] != 0 for column in columns])
     titles = np.array([labels(column.name) for column in columns], dtype=object)

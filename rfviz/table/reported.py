@@ -13,6 +13,7 @@ from rfviz import text
 from rfviz.table.features import Variable, encode
 from rfviz.table.labels import Labels
 from rfviz.table.options import by_field
+from rfviz.table.selection import Selection
 from rfviz.table.table import Column, Table, with_unit
 
 FEW_VALUES = 7  # a number with no more values than this is treated like a category
@@ -145,15 +146,11 @@ class ReportedTable:
     """Any of a table's columns by name, each prepared when it is first asked for."""
 
     def __init__(
-        self,
-        table: Table,
-        rows: np.ndarray,
-        weights: np.ndarray | None = None,
-        labels: Labels | None = None,
+        self, prepared: Table, selection: Selection, weights: np.ndarray | None, labels: Labels
     ) -> None:
-        self.label = labels or Labels(table, {})
-        self._table = table
-        self._rows = rows
+        self.label = labels
+        self._table = prepared
+        self._rows = selection.rows
         self._weights = weights
         self._columns: dict[str, Reported] = {}
 

@@ -13,10 +13,11 @@ from rfviz import text
 from rfviz.core.dataset import Guide
 from rfviz.errors import InputError
 from rfviz.table.filters import Filtered, filter_rows, matching
-from rfviz.table.options import ByName, Layout, Role
+from rfviz.table.options import ByName, Layout, Role, RowKind
 from rfviz.table.reasons import Cause, Reason, Reasons
-from rfviz.table.roles import MOST_MISSING, SuggestedRole
-from rfviz.table.suspect_rows import SuspectRows
+from rfviz.table.roles import MOST_MISSING
+from rfviz.table.rules import FieldChoice, Roles
+from rfviz.table.suspect_rows import SuspectRows, find_suspect_rows
 from rfviz.table.table import Column, Table
 from rfviz.table.unfillable import Skip
 
@@ -146,9 +147,10 @@ class InUse:
     layout: Layout
 
     @classmethod
-    def of(cls, table: Table, selection: Selection) -> "InUse":
-        columns = tuple(table[name] for name in selection.named("use"))
-        return cls(columns, selection.rows, table.file_rows[selection.rows], table.decided.layout)
+    def of(cls, prepared: Table, selection: Selection) -> "InUse":
+        columns = tuple(prepared[name] for name in selection.named("use"))
+        rows = selection.rows
+        return cls(columns, rows, prepared.file_rows[rows], prepared.decided.layout)
 
     @cached_property
     def has_missing(self) -> bool:
@@ -165,34 +167,37 @@ class InUse:
 
 
 def select(
-    table: Table,
-    suggested: Mapping[str, SuggestedRole],
-    *,
-    skips: Mapping[str, Skip],
+    computed: Table,
+    field: FieldChoice,
+    suggested_roles: Roles,
+    skips: dict[str, Skip],
     roles: Mapping[str, Role],
     keep_only: ByName,
     leave_out: ByName,
     keep_sparse_rows: bool,
-    suspect: Sequence[SuspectRows],
-    suspect_kept: Sequence[SuspectRows],
+    keep_qc_rows: bool,
+    drop_rows: Sequence[RowKind],
 ) -> Selection:
     """Apply the user's roles and filters over the suggested ones."""
-    final = {name: suggestion.role for name, suggestion in suggested.items()}
-    reasons = {name: suggestion.reason for name, suggestion in suggested.items()}
+    final = {name: suggestion.role for name, suggestion in suggested_roles.items()}
+    reasons = {name: suggestion.reason for name, suggestion in suggested_roles.items()}
     for name, role in roles.items():
-        cause = reasons[table[name].name].cause
+        cause = reasons[computed[name].name].cause
         # Choosing what was suggested still makes an outcome of a column, or stops watching it.
         outcome = role == "describe" and cause not in (Cause.COORDINATE, Cause.SURVEY_WEIGHT)
         if final[name] != role or outcome or cause in FLAT:
             final[name] = role
             reasons[name] = Reason(Cause.CHOSEN)
 
-    filtered, filters = filter_rows(table, keep_only, leave_out)
+    filtered, filters = filter_rows(computed, keep_only, leave_out)
     if not filtered.any():
         raise InputError("The row filters leave no rows. Remove one of them.")
+    used = [column for column in computed.columns if final[column.name] == "use"]
+    by_field = field.rules.suspect_rows(computed, used)
+    by_choice = [find_suspect_rows(kind, used) for kind in drop_rows]
     suspect, suspect_kept = (
         tuple(replace(o, rows=o.rows[filtered[o.rows]]) for o in kind if filtered[o.rows].any())
-        for kind in (suspect, suspect_kept)
+        for kind in ((by_choice, by_field) if keep_qc_rows else (by_field + by_choice, []))
     )
     for group in suspect:
         filtered[group.rows] = False
@@ -202,7 +207,7 @@ def select(
     # Setting a column aside changes which rows are nearly empty, and so what the others lack.
     set_aside: Reasons = {}
     while True:
-        used = [c for c in table.columns if final[c.name] == "use" and c.name not in set_aside]
+        used = [c for c in computed.columns if final[c.name] == "use" and c.name not in set_aside]
         sparse = _nearly_empty(used, filtered)
         kept = filtered if keep_sparse_rows else filtered & ~sparse
         more = _follow_ups(used, kept, roles, skips) or _mostly_missing(used, kept, roles)
@@ -210,7 +215,7 @@ def select(
             break
         set_aside |= more
 
-    for name, column in table.by_name.items():
+    for name, column in computed.by_name.items():
         share = float(column.missing[kept].mean())
         if share == 1 and final[name] in ("use", "describe"):
             final[name] = "ignore"

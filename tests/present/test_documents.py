@@ -160,6 +160,20 @@ def test_a_cluster_of_one_row_does_not_give_its_values_away():
     ).all()
 
 
+def test_a_cluster_of_two_rows_is_not_described_by_its_name_shading_or_counts():
+    analysis = analyse(groups((8, 8))[0], n_clusters=7, method="published", thresholds={"v0": 1})
+    sizes = analysis.get(stages.clustering).sizes
+    pair = sizes.tolist().index(2)
+    report = Document(analysis, "report")
+    assert report.names[pair] == report.summary.names[pair] == f"{pair + 1}. Too few to describe"
+    assert analysis.get(stages.names)[pair] not in visible(report_html(analysis))
+    assert not report.summary.effects[pair].any()
+    assert len(report.exceedances("v0")) == (sizes >= 3).sum()
+    assert Document(analysis, "workbook").names == analysis.get(stages.names)
+    named = analysis.annotated("names", pair, "Springs")
+    assert Document(named, "deck").names[pair] == f"{pair + 1}. Springs"
+
+
 def test_a_section_left_out_is_nowhere_in_the_file(analysis):
     html = report_html(
         analysis.with_settings(report=ReportOptions("Wells", "My words", ("cards",)))

@@ -56,7 +56,10 @@ def test_a_follow_up_in_use_is_filled_only_for_those_who_were_asked(share, roles
     assert filled(analysis)["mileage"].isna().tolist() == without.tolist()
     account = analysis.get(stages.missing_summary)
     assert (account.n_to_fill, account.total("estimated")) == (4, 3 * without.sum())
-    assert analysis.get(stages.filling).notes[0] == "Filled 4 missing values in 1 column with missForest."
+    assert (
+        analysis.get(stages.filling).notes[0]
+        == "Filled 4 missing values in 1 column with missForest."
+    )
 
 
 def test_follow_ups_are_used_among_those_who_were_asked():

@@ -111,8 +111,7 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
     as_read = _table(saved.table, cells)
     settings = saved.settings
     selection = saved.selection
-    has_ticks = saved.field.rules.has_coded_answers
-    table = cleaned(as_read, saved.codes, settings.derived, saved.compositions, has_ticks=has_ticks)
+    table = cleaned(as_read, saved.field, saved.codes, saved.compositions, settings.derived)
     for suspect in (*selection.suspect, *selection.suspect_kept):
         _indices(suspect.rows, table.n_rows, "rows left out")
     _indices(selection.rows, table.n_rows, "rows in use")

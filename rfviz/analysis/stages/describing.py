@@ -14,7 +14,7 @@ from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.assess.description import columns
 from rfviz.assess.description.context import coordinate_columns
 from rfviz.assess.description.differences import Design, Differences, find_differences
-from rfviz.assess.description.markers import Markers, find_markers
+from rfviz.assess.description.markers import find_markers
 from rfviz.assess.description.profiles import Profiles, profile, typical_values
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.assess.typing.questions import can_be_asked, irregular_cells
@@ -49,12 +49,7 @@ def weights(table: Table, selection: Selection, *, weight: str | None) -> np.nda
     return values / values.max()
 
 
-@stage
-def reported(
-    prepared: Table, selection: Selection, weights: np.ndarray | None, labels: Labels
-) -> ReportedTable:
-    """Return the source of every value that people see."""
-    return ReportedTable(prepared, selection.rows, weights, labels)
+reported = stage(ReportedTable, "reported")  # the source of every value that people see
 
 
 @stage
@@ -66,11 +61,7 @@ def compared(
     return features.beside(encode(described, selection.rows, common_limits=common_limits))
 
 
-@stage
-def profiles(
-    compared: Features, reported: ReportedTable, shaping: Features, clustering: Clustering
-) -> Profiles:
-    return profile(compared, reported, shaping.names, clustering)
+profiles = stage(profile, "profiles")
 
 
 @stage
@@ -81,11 +72,7 @@ def typical(profiles: Profiles, reported: ReportedTable, clustering: Clustering)
 
 
 annotations = stage(annotations_of, "annotations")
-
-
-@stage
-def suggested_names(profiles: Profiles, clustering: Clustering) -> list[str]:
-    return suggest_names(profiles.traits, clustering.sizes)
+suggested_names = stage(suggest_names, "suggested_names")
 
 
 @stage
@@ -192,11 +179,7 @@ def amount(
     return next((o for o in candidates if o.shares_of_total and not o.is_rate), None)
 
 
-@stage
-def markers(
-    shaping: Features, reported: ReportedTable, profiles: Profiles, clustering: Clustering
-) -> Markers | None:
-    return find_markers(shaping, reported, profiles.effects, clustering.labels)
+markers = stage(find_markers, "markers")
 
 
 @stage

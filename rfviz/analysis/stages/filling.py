@@ -1,6 +1,5 @@
 """Counting the missing values, and filling them."""
 
-import numpy as np
 from numpy.random import Generator
 
 from rfviz.analysis.staging import stage, stage_by_result
@@ -11,22 +10,14 @@ from rfviz.core.published import impute
 from rfviz.present.wording.method import imputation_notes
 from rfviz.table.features import Features
 from rfviz.table.filled_table import filled_table
-from rfviz.table.labels import Labels
-from rfviz.table.missingness import Missingness, MissingSummary, count_missing, summarise
-from rfviz.table.preparation.adjusting import Adjustment
-from rfviz.table.selection import InUse, Response, Selection, check_size, response
-from rfviz.table.sums import Sum
+from rfviz.table.missingness import MissingSummary, count_missing, find_pattern
+from rfviz.table.selection import InUse, Response, response
 from rfviz.table.table import Column, Table
 from rfviz.table.unfillable import Unfillable
 
 unfillable = stage(Unfillable.of, "unfillable")
 missing_summary = stage(count_missing, "missing_summary")
-
-
-@stage
-def missingness(in_use: InUse, row_names: np.ndarray, labels: Labels) -> Missingness:
-    check_size(len(in_use.rows), [column.name for column in in_use.columns])
-    return summarise(in_use.columns, in_use.rows, row_names, labels)
+missingness = stage(find_pattern, "missingness")
 
 
 @stage_by_result
@@ -74,16 +65,5 @@ class Filling:
 filling = stage(Filling, "filling")
 
 
-@stage
-def filled(
-    computed: Table,
-    selection: Selection,
-    imputation: Imputation[Features],
-    adjustment: Adjustment,
-    sums: tuple[Sum, ...],
-    unfillable: Unfillable,
-) -> Table:
-    return filled_table(computed, selection.rows, imputation, adjustment, sums, unfillable)
-
-
+filled = stage(filled_table, "filled")
 accuracy = stage(measure, "accuracy")  # of the filling, on hidden values

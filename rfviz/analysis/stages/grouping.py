@@ -110,9 +110,7 @@ def spectral(partitions: PartitionsByK) -> RefinedSpace:
     return space if isinstance(space, RefinedSpace) else RefinedSpace(space.forest)
 
 
-@stage
-def landmarks(spectral: RefinedSpace) -> Landmarks:
-    return Landmarks.of(spectral)
+landmarks = stage(Landmarks.of, "landmarks")
 
 
 @stage

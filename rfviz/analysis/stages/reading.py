@@ -12,7 +12,7 @@ from rfviz.fields import FIELDS
 from rfviz.table import defaults
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
-from rfviz.table.options import ByName, Derived, Normalisation, ReadOptions, Role, RowKind
+from rfviz.table.options import ReadOptions
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.codes import Codes, find_codes
 from rfviz.table.preparation.shares import Composition
@@ -21,7 +21,6 @@ from rfviz.table.reading import reader
 from rfviz.table.rules import FieldChoice, FieldOptions, Roles, choose_field
 from rfviz.table.selection import InUse, Selection, names_of_rows, select
 from rfviz.table.sums import Sum, completed, find_sums
-from rfviz.table.suspect_rows import find_suspect_rows
 from rfviz.table.table import Column, Source, Table
 from rfviz.table.unfillable import Skip, find_skips
 from rfviz.table.visits import Visits, find_visits
@@ -48,17 +47,7 @@ def compositions(as_read: Table, *, field_options: FieldOptions) -> tuple[Compos
     return tuple(chain(*(known.rules.compositions(as_read, field_options) for known in FIELDS)))
 
 
-@stage
-def table(
-    as_read: Table,
-    field: FieldChoice,
-    codes: Codes,
-    compositions: tuple[Composition, ...],
-    *,
-    derived: tuple[Derived, ...],
-) -> Table:
-    """Return the table with its codes read as missing, and any derived columns added."""
-    return cleaned(as_read, codes, derived, compositions, has_ticks=field.rules.has_coded_answers)
+table = stage(cleaned, "table")  # with its codes read as missing, and any derived columns
 
 
 @stage
@@ -84,16 +73,7 @@ def visits(table: Table, field: FieldChoice, *, site: str | None, date: str | No
     return find_visits(table, site, date, of_sites=field.rules.compares_sites)
 
 
-@stage
-def suggested_roles(
-    table: Table,
-    field: FieldChoice,
-    visits: Visits,
-    *,
-    coordinates: tuple[str, ...] | None,
-    field_options: FieldOptions,
-) -> Roles:
-    return defaults.roles_in(field.rules, table, visits, coordinates or (), field_options)
+suggested_roles = stage(defaults.roles_in, "suggested_roles")
 
 
 @stage
@@ -104,34 +84,7 @@ def skips(computed: Table, field: FieldChoice, suggested_roles: Roles) -> dict[s
     return find_skips(computed.columns, answers)
 
 
-@stage
-def selection(
-    computed: Table,
-    field: FieldChoice,
-    suggested_roles: Roles,
-    skips: dict[str, Skip],
-    *,
-    roles: Mapping[str, Role],
-    keep_only: ByName,
-    leave_out: ByName,
-    keep_sparse_rows: bool,
-    keep_qc_rows: bool,
-    drop_rows: tuple[RowKind, ...],
-) -> Selection:
-    used = [c for c in computed.columns if roles.get(c.name, suggested_roles[c.name].role) == "use"]
-    by_field = field.rules.suspect_rows(computed, used)
-    by_choice = [find_suspect_rows(kind, used) for kind in drop_rows]
-    return select(
-        computed,
-        suggested_roles,
-        skips=skips,
-        roles=roles,
-        keep_only=keep_only,
-        leave_out=leave_out,
-        keep_sparse_rows=keep_sparse_rows,
-        suspect=by_choice if keep_qc_rows else by_field + by_choice,
-        suspect_kept=by_field if keep_qc_rows else [],
-    )
+selection = stage(select, "selection")
 
 
 @stage
@@ -141,21 +94,7 @@ def noun(
     return Noun(row_word.strip() or field.rules.row_word(table, selection.named("id"), visits))
 
 
-@stage
-def adjustment(
-    table: Table,
-    field: FieldChoice,
-    suggested_roles: Roles,
-    selection: Selection,
-    visits: Visits,
-    *,
-    normalise: Normalisation | None,
-    level_by: str | None,
-    derived: tuple[Derived, ...],
-) -> Adjustment:
-    return defaults.adjustment_in(
-        field.rules, table, suggested_roles, selection, visits, normalise, level_by, derived
-    )
+adjustment = stage(defaults.adjustment_in, "adjustment")
 
 
 @stage
@@ -164,9 +103,7 @@ def prepared(computed: Table, adjustment: Adjustment) -> Table:
     return adjustment.applied_to(computed)
 
 
-@stage_by_result
-def in_use(prepared: Table, selection: Selection) -> InUse:
-    return InUse.of(prepared, selection)
+in_use = stage(InUse.of, "in_use", by_result=True)
 
 
 @stage_by_result

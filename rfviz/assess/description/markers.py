@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rfviz.assess.description.profiles import MIN_EFFECT
+from rfviz.assess.description.profiles import MIN_EFFECT, Profiles
+from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.scaling import sample_by_cluster
 from rfviz.core.statistics import normal_scores
 from rfviz.table.features import Features, Variable
@@ -26,22 +27,24 @@ class Markers:
 
 
 def find_markers(
-    features: Features, shown: ReportedTable, effects: pd.DataFrame, labels: np.ndarray
+    shaping: Features, reported: ReportedTable, profiles: Profiles, clustering: Clustering
 ) -> Markers | None:
-    """Return a wide table's markers, given `effects` from -1 to 1 by column and cluster."""
-    names = [v.name for v in features.variables if not (v.levels or _is_short_scale(v))]
+    """Return a wide table's markers."""
+    labels = clustering.labels
+    names = [v.name for v in shaping.variables if not (v.levels or _is_short_scale(v))]
     if len(names) < WIDE_FROM:
         return None
     lines = []
-    for i, effect in effects.loc[names].items():
+    for i, effect in profiles.effects.loc[names].items():
         sizes = effect.abs()[effect.abs() >= MIN_EFFECT]
         for rank, name in enumerate(sizes.round(9).nlargest(MOST_LISTED).index, 1):
-            inside, outside = (shown[name].of(rows).median for rows in (labels == i, labels != i))
-            is_limit = any(map(shown[name].variable.censored_text, (inside, outside)))
+            column = reported[name]
+            inside, outside = (column.of(rows).median for rows in (labels == i, labels != i))
+            is_limit = any(map(column.variable.censored_text, (inside, outside)))
             ratio = inside / outside if inside > 0 < outside and not is_limit else np.nan
             direction = "higher" if effect[name] > 0 else "lower"
             figures = (sizes[name], ratio, inside, outside)
-            lines.append((i + 1, rank, name, shown.label(name), direction, *figures))
+            lines.append((i + 1, rank, name, reported.label(name), direction, *figures))
     titles = ["cluster", "rank", "column", "label", "direction", "separation", "ratio"]
     table = pd.DataFrame(lines, columns=[*titles, "median", "median_of_others"])
     top = table.sort_values("rank", kind="stable").drop_duplicates("column").head(MOST_DRAWN)
@@ -50,7 +53,7 @@ def find_markers(
         return None
     rows = sample_by_cluster(labels, DRAWN_ROWS, np.random.default_rng(0))
     rows = rows[np.argsort(labels[rows], kind="stable")]
-    values = np.column_stack([features.column(name)[1][rows] for name in drawn])
+    values = np.column_stack([shaping.column(name)[1][rows] for name in drawn])
     scores = normal_scores(np.where(np.isnan(values).all(axis=0), 0, values))
     return Markers(table, rows, drawn, np.where(np.isnan(values), np.nan, scores).T)
 

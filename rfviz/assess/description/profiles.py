@@ -124,12 +124,12 @@ class Profiles:
 
 
 def profile(
-    compared: Features, shown: ReportedTable, used: list[str], clustering: Clustering
+    compared: Features, reported: ReportedTable, shaping: Features, clustering: Clustering
 ) -> Profiles:
     effect = effects(compared, clustering.labels, clustering.k)
-    shaped = np.isin(compared.names, used)
+    shaped = np.isin(compared.names, shaping.names)
     traits = [
-        strongest(compared, shown, clustering.labels == i, effect[:, i] * shaped, N_TRAITS)
+        strongest(compared, reported, clustering.labels == i, effect[:, i] * shaped, N_TRAITS)
         for i in range(clustering.k)
     ]
     order = np.argsort(-(effect**2).mean(axis=1).round(9), kind="stable")

@@ -33,10 +33,10 @@ class Landmarks:
     points: np.ndarray  # (n_landmarks, 3)
 
     @classmethod
-    def of(cls, space: RefinedSpace) -> "Landmarks":
+    def of(cls, spectral: RefinedSpace) -> "Landmarks":
         # From every piece, so that a small group has some.
-        rows = sample_by_cluster(space.finest_pieces, N_LANDMARKS, np.random.default_rng(0))
-        roots = np.sqrt(space.walk(space.fitted.coordinates[rows], rows))
+        rows = sample_by_cluster(spectral.finest_pieces, N_LANDMARKS, np.random.default_rng(0))
+        roots = np.sqrt(spectral.walk(spectral.fitted.coordinates[rows], rows))
         centred = (roots - roots.mean(axis=0)).astype(float)
         values, vectors = leading_of(centred @ centred.T, 3, "Drawing the map")
         points = np.zeros((len(rows), 3))
@@ -45,7 +45,7 @@ class Landmarks:
         for n_axes in (2, 3):
             for _ in range(ROUNDS):
                 points = _relaxed(distances, points, points, n_axes, 1)
-        return cls(space, rows, points)
+        return cls(spectral, rows, points)
 
     def positions(self, coordinates: np.ndarray) -> np.ndarray:
         """Return the places on the map of rows with these spectral coordinates."""

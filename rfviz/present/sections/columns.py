@@ -13,7 +13,7 @@ from rfviz.present.figures.heatmap import marker_heatmap
 from rfviz.present.sections.clusters import telling_columns
 from rfviz.present.sections.registry import section
 from rfviz.present.wording.differences import OF_MARKERS, OF_TESTED, marker_table
-from rfviz.present.wording.outcomes import exceedance_table, runs_from, sentence
+from rfviz.present.wording.outcomes import runs_from, sentence
 
 MAX_DESCRIBED = 15  # columns in the report
 MAX_OUTCOME_SLIDES = 3
@@ -109,9 +109,9 @@ def key_charts(document: Document) -> Iterator[Part]:
 @section("charts", "report")
 def thresholds(document: Document) -> Iterator[Part]:
     limits = document.analysis.settings.thresholds
-    for name, counts in document.get(stages.exceedances).items():
+    for name in document.get(stages.exceedances):
         title = f"{document.get(stages.table)[name].title} over {limits[name]:,.10g}"
-        yield Part("", [heading(title), Table.by_cluster(exceedance_table(counts, document.names))])
+        yield Part("", [heading(title), Table.by_cluster(document.exceedances(name))])
 
 
 @section("context", "report")
@@ -123,5 +123,5 @@ def space_and_time(document: Document) -> Iterator[Part]:
         yield Part("In space", [Chart(figure)])
     # Where each site was sampled once, a chart over time would show only where the survey went.
     if (visits := document.get(stages.visits)).repeated and visits.date:
-        dates = document.analysis.column(visits.date)
+        dates = document.column(visits.date)
         yield Part("Over time", [Chart(profiles.over_time(dates, document.labels, document.names))])

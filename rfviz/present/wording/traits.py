@@ -3,11 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
-
 from rfviz import text
 from rfviz.assess.description.differences import letter
-from rfviz.assess.description.profiles import N_TRAITS, Trait
+from rfviz.assess.description.profiles import N_TRAITS, Profiles, Trait
+from rfviz.core.cluster.clustering import Clustering
 
 NAME_LENGTH = 32
 
@@ -56,15 +55,15 @@ def describe(trait: Trait) -> TraitText:
     return TraitText(variable.name, trait.effect, label, own, others, name_first)
 
 
-def suggest_names(by_cluster: list[list[Trait]], sizes: np.ndarray) -> list[str]:
+def suggest_names(profiles: Profiles, clustering: Clustering) -> list[str]:
     """Name each cluster by one trait, or two if they are short; by more to tell two apart."""
-    traits = [list(map(describe, cluster)) for cluster in by_cluster]
+    traits = [list(map(describe, cluster)) for cluster in profiles.traits]
 
     def name(i: int, length: int) -> str:
         joined = ", ".join(trait.label for trait in traits[i][:length]) or "nothing distinctive"
         if not (traits[i] and traits[i][0].is_level):
             joined = joined[0].upper() + joined[1:]
-        return "Outlier" if sizes[i] == 1 else joined
+        return "Outlier" if clustering.sizes[i] == 1 else joined
 
     lengths = [2 if len(name(i, 2)) <= NAME_LENGTH else 1 for i in range(len(traits))]
     for _ in range(N_TRAITS - 1):

@@ -10,6 +10,7 @@ from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.codes import Codes, codes_doubt, codes_note, is_tick_box, without_codes
 from rfviz.table.preparation.derived import derive, derived_note
 from rfviz.table.preparation.shares import Composition, share_columns
+from rfviz.table.rules import FieldChoice
 from rfviz.table.sums import Sum, completed
 from rfviz.table.table import Column, Table
 
@@ -17,17 +18,17 @@ _TICKED = (("-1", "not ticked"), ("1", "ticked"))
 
 
 def cleaned(
-    table: Table,
+    as_read: Table,
+    field: FieldChoice,
     codes: Codes,
-    derived: Sequence[Derived],
     compositions: Sequence[Composition],
-    *,
-    has_ticks: bool,
+    derived: Sequence[Derived],
 ) -> Table:
     """Return the table with its codes read as missing, and any derived columns added."""
-    columns = table.by_name | {name: without_codes(table[name], codes[name]) for name in codes}
+    columns = as_read.by_name | {name: without_codes(as_read[name], codes[name]) for name in codes}
     notes = codes_note(codes)
-    if ticks := [c for c in table.columns if has_ticks and not c.value_labels and is_tick_box(c)]:
+    answers = as_read.columns if field.rules.has_coded_answers else ()
+    if ticks := [column for column in answers if not column.value_labels and is_tick_box(column)]:
         columns |= {column.name: replace(column, value_labels=_TICKED) for column in ticks}
         notes.append(
             f"In {text.count(len(ticks), 'column')} of only -1 and 1, -1 means “not ticked”."
@@ -37,13 +38,13 @@ def cleaned(
             raise InputError(
                 f"A derived column needs a name of its own, and “{recipe.name}” is not."
             )
-        parts = [columns.get(name) or table[name] for name in recipe.columns]
+        parts = [columns.get(name) or as_read[name] for name in recipe.columns]
         columns[recipe.name] = derive(recipe, parts)
         notes.append(derived_note(recipe, parts))
     columns |= share_columns(compositions, columns)
     notes += filter(None, (composition.note for composition in compositions))
-    result = replace(table, columns=tuple(columns.values()), notes=(*table.notes, *notes))
-    return replace(result, doubts=tuple(dict.fromkeys([*table.doubts, *codes_doubt(result)])))
+    result = replace(as_read, columns=tuple(columns.values()), notes=(*as_read.notes, *notes))
+    return replace(result, doubts=tuple(dict.fromkeys([*result.doubts, *codes_doubt(result)])))
 
 
 @dataclass(frozen=True, eq=False)

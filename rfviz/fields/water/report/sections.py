@@ -148,7 +148,7 @@ def _types(study: Study) -> Iterator[Part]:
         "A Piper diagram: each sample's shares of the cations (left) and anions (right), and both",
         "together. A type is named for the ions that make up over half.",
     )
-    chart = Chart(piper(study.typed_samples, study.analysis.get(stages.names)))
+    chart = Chart(piper(study.typed_samples, study.cluster_names))
     yield Part("Water types", [Text(study.water_types.finding), chart, about])
     if len(doubtful := tables.doubtful_analyses(study)):
         yield Part("", [heading("Doubtful analyses"), Table(doubtful, 25)], look="loose")
@@ -171,4 +171,4 @@ def clusters_over_time(study: Study) -> list[Chart | Text]:
         f"The most urgent {study.noun.many} come first.",
         f"Only {sites.MOST_HISTORIES} are shown." if is_cut else "",
     )
-    return [Chart(sites.history(study.sites, study.names, study.analysis.get(stages.names))), about]
+    return [Chart(sites.history(study.sites, study.names, study.cluster_names)), about]

@@ -15,6 +15,7 @@ from rfviz.fields.water.monitoring.background import Baseline
 from rfviz.fields.water.monitoring.places import Places
 from rfviz.fields.water.monitoring.sites import Sites
 from rfviz.fields.water.monitoring.water_types import WaterTypes, find_water_types
+from rfviz.present.document import Document
 from rfviz.table.table import Column, with_unit
 
 
@@ -39,6 +40,10 @@ class Study:
             return self.sites.samples.site_names
         numbers = range(1, self.sites.samples.n_sites + 1)
         return np.array([f"{self.noun.one.capitalize()} {i}" for i in numbers], object)
+
+    @property
+    def cluster_names(self) -> list[str]:
+        return Document(self.analysis, "page" if self.named else "report").names
 
     def listing(self, sites: np.ndarray | Iterable[int], most: int = 8) -> str:
         """List sites, given by position or by a mark for each."""
