@@ -13,15 +13,16 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 from weakref import WeakValueDictionary
 
-import numpy as np
+from numpy.random import Generator, default_rng
 
 from rfviz.analysis.settings import Settings
+from rfviz.table.rules import FieldOptions
 
 Result = TypeVar("Result")
 
 ALWAYS_KEPT = 2  # per stage, however little memory there is: the present result and the one before
 _PENDING = object()
-_INPUT_TYPES = get_type_hints(Settings) | {"rng": np.random.Generator}
+_INPUT_TYPES = get_type_hints(Settings) | {"rng": Generator, "field_options": FieldOptions}
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,9 @@ class Stage(Generic[Result]):
     def __repr__(self) -> str:
         return self.name
 
-    def rng(self, seed: int) -> np.random.Generator:
+    def rng(self, seed: int) -> Generator:
         """Return the stage's own random numbers, so that the order of work changes nothing."""
-        return np.random.default_rng([seed, zlib.crc32(self.stream.encode())])
+        return default_rng([seed, zlib.crc32(self.stream.encode())])
 
 
 STAGES: dict[str, Stage[Any]] = {}  # each comes after those that it needs
