@@ -113,6 +113,7 @@ def test_a_long_export_is_clustered_only_once_the_user_has_chosen(tmp_path, fram
         (None, ["--k", "90"], "too few for 90 clusters"),
         (None, ["--k", "1"], "from 2 to"),
         (None, ["--exclude", "depth"], "no column named “depth”"),
+        (None, ["--typing-columns", "depth", "--write", "map.csv"], "no column named “depth”"),
         (None, ["--jobs", "0"], "--jobs must be"),
     ],
 )

@@ -84,7 +84,7 @@ def test_a_stage_that_takes_a_need_as_another_type_is_refused(need, kind):
 
 
 def test_a_stage_that_needs_what_does_not_exist_is_refused():
-    with pytest.raises(KeyError, match="tabel"):
+    with pytest.raises(TypeError, match="tabel, which is no earlier stage and no setting"):
         staging.stage(make_dataclass("mistaken", [("tabel", str)]))
 
 

@@ -16,13 +16,13 @@ from weakref import WeakValueDictionary
 from numpy.random import Generator, default_rng
 
 from rfviz.analysis.settings import Settings
-from rfviz.table.rules import FieldOptions
 
 Result = TypeVar("Result")
 
 ALWAYS_KEPT = 2  # per stage, however little memory there is: the present result and the one before
 _PENDING = object()
-_INPUT_TYPES = get_type_hints(Settings) | {"rng": Generator, "field_options": FieldOptions}
+_OTHER_INPUTS = ("rng", "data", "field_options", "new_rows", "merged_before", "named_before")
+_INPUT_TYPES = get_type_hints(Settings) | dict.fromkeys(_OTHER_INPUTS)
 
 
 @dataclass(frozen=True)
@@ -67,12 +67,12 @@ def stage(
     lazy = frozenset(n for n, p in signature.parameters.items() if get_origin(p.annotation) is Lazy)
     for need, parameter in signature.parameters.items():
         wanted = get_args(parameter.annotation)[0] if need in lazy else parameter.annotation
-        offered = wanted if wanted is parameter.empty else _INPUT_TYPES.get(need, wanted)
-        is_input = need in _INPUT_TYPES and need not in STAGES
-        if not (is_input or parameter.kind is parameter.KEYWORD_ONLY):
+        if need in STAGES and parameter.kind is not parameter.KEYWORD_ONLY:
             earlier[need] = STAGES[need]
-            offered = STAGES[need].result_type
-        if not _fits(offered, wanted):
+        elif need not in _INPUT_TYPES:
+            raise TypeError(f"Stage {name} needs {need}, which is no earlier stage and no setting")
+        offered = earlier[need].result_type if need in earlier else _INPUT_TYPES[need]
+        if offered and wanted is not parameter.empty and not _fits(offered, wanted):
             raise TypeError(f"Stage {name} takes {need} as {wanted}, but it is {offered}")
     upstream = tuple(earlier.values())
     inputs = tuple(need for need in signature.parameters if need not in earlier)
@@ -132,7 +132,7 @@ class Shelf:
             return self._in_use.setdefault(key, Slot(key))
 
     def give(self, slot: Slot, value: Any) -> None:
-        """Keep a result from elsewhere for good, since computing it again could change it."""
+        """Pin a result that was loaded from a project, since computing it again could change it."""
         slot.value = value
         self._given.append(slot)
 

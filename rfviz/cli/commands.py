@@ -18,14 +18,14 @@ from rfviz.analysis.distributed import running_on
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import open_project
 from rfviz.analysis.rereading import check_reading
-from rfviz.analysis.settings import ClusterFlags
+from rfviz.analysis.settings import ClusterFlags, Settings
 from rfviz.cli import ENCODING_ADVICE, arguments
 from rfviz.cli.folder import Folder, Origin, claimed
 from rfviz.core import progress
 from rfviz.core.parallel import in_threads, threads
 from rfviz.errors import InputError
 from rfviz.fields import FIELDS
-from rfviz.forms import given_flags, number
+from rfviz.forms import Present, forms_of, given_flags, number
 from rfviz.present import files, tables
 from rfviz.present.command import flags_for
 from rfviz.present.files import PROJECT
@@ -91,7 +91,7 @@ def run(parsed: Namespace) -> None:
         origin = _origin(analysis, parsed)
         if not parsed.replace:
             _check_earlier_run(folder, names, origin)
-        _check_report_columns(analysis)
+        _check_columns(analysis)
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.partitions)
         analysis = _write(analysis, parsed, names, folder)
@@ -178,12 +178,16 @@ def _check_earlier_run(folder: Folder, names: list[str], origin: Origin) -> None
         )
 
 
-def _check_report_columns(analysis: Analysis) -> None:
+def _check_columns(analysis: Analysis) -> None:
     """Refuse mistaken names of columns, before the long work."""
     table = analysis.get(stages.table)
     settings = analysis.settings
+    refusing = Present(table.__getitem__, lambda _column, values: tuple(values))
+    for name, form in forms_of(Settings).items():
+        if form.about and (value := getattr(settings, name)):
+            form.split(value, refusing)
     limited = {**settings.thresholds, **settings.lower_thresholds}
-    for name in (*settings.report.columns, *settings.typing_columns, *limited):
+    for name in (*settings.report.columns, *limited):
         if table[name].kind != "number" and name in limited:
             raise InputError(f"A threshold needs a column of numbers, and “{name}” is not one.")
     analysis.get(stages.weights)

@@ -95,3 +95,10 @@ class Part:
     accent: str = ""  # a colour
     # "together" is kept on one printed page, and "loose" may run over several.
     look: Literal["together", "loose", "finding", "card", "methods"] = "together"
+
+    def the_one(self, *kinds: type) -> Block | None:
+        """Return the block of these kinds, if there is one. A slide or a sheet holds no more."""
+        blocks = [block for block in self.blocks if isinstance(block, kinds)]
+        if len(blocks) > 1:
+            raise ValueError(f"“{self.title}” needs a part for each of its tables and pictures")
+        return blocks[0] if blocks else None

@@ -69,7 +69,7 @@ def _draw(slide: Any, part: Part) -> None:
     """Draw the part's text, and beside it the one picture or table."""
     _titles(slide, part)
     lines = [(b.lead, b.words or b.aside) for b in part.blocks if isinstance(b, Text)]
-    match next((b for b in part.blocks if isinstance(b, Bars | Tree | Table)), None):
+    match part.the_one(Bars, Tree, Table):
         case Bars() as bars:
             _paragraphs(slide, lines)
             _bars(slide, bars)

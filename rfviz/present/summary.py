@@ -28,9 +28,9 @@ Topic = Literal[
 
 
 @stage
-def rule_texts(typing: Typing, rules: list[Rule | None]) -> list[str]:
+def rule_texts(typing: Typing, typing_rules: list[Rule | None]) -> list[str]:
     """Word each cluster's rule. It is a stage because that reads whole columns."""
-    paths = (rule.path if rule else () for rule in rules)
+    paths = (rule.path if rule else () for rule in typing_rules)
     return [", and ".join(condition(typing, *step) for step in path) for path in paths]
 
 
@@ -216,7 +216,7 @@ def _cards(analysis: Analysis) -> list[Card]:
             filled_share=float(get(stages.filled_shares).shares[i]),
             medoid=str(get(stages.row_names)[clustering.medoids[i]]),
             traits=list(map(describe, get(stages.profiles).traits[i])),
-            rule=get(stages.rules)[i],
+            rule=get(stages.typing_rules)[i],
             rule_text=get(rule_texts)[i],
             size_text=f"{get(stages.noun).count(size)} ({text.percent(shares[i])}{weighted})",
         )

@@ -47,12 +47,12 @@ def workbook_xlsx(analysis: Analysis) -> bytes:
 def _write(writer: SheetWriter, name: str, part: Part) -> None:
     """Write the part's one table or worksheet, with any text to the right of a table."""
     n_columns = 0
-    for block in part.blocks:
-        if isinstance(block, Worksheet):
-            block.write(writer, name)
-        elif isinstance(block, Table):
-            writer.table(name, block.frame.head(SHEET_ROWS))
-            n_columns = len(block.frame.columns)
+    match part.the_one(Worksheet, Table):
+        case Worksheet(write):
+            write(writer, name)
+        case Table(frame):
+            writer.table(name, frame.head(SHEET_ROWS))
+            n_columns = len(frame.columns)
     for row, block in enumerate((b for b in part.blocks if isinstance(b, Text)), 1):
         words = " ".join(filter(None, (block.lead, block.words, block.aside)))
         writer.cell(writer.named(name), row, n_columns + 1, words)

@@ -30,7 +30,7 @@ _UP_TO_PROFILES = (
     _page("Forest", "Did the forests learn anything, and are there enough trees?", stages.forest),
     _page("Proximity", "Which rows resemble each other?", stages.main_map),
     _result_page("Clusters", "Are there groups, how many, and do they hold?", stages.partitions),
-    _result_page("Profiles", "What is each group, in the data's own units?", stages.rules),
+    _result_page("Profiles", "What is each group, in the data's own units?", stages.typing_rules),
 )
 _LAST = (
     _page(

@@ -24,12 +24,13 @@ from rfviz.analysis import stages
 from rfviz.analysis.settings import ReportOptions, Settings
 from rfviz.cli import arguments, main
 from rfviz.forms import given_flags
-from rfviz.present import tables
+from rfviz.present import blocks, tables
 from rfviz.present.command import command_lines, repeat_words, settings_words
 from rfviz.present.deck import deck_pptx
 from rfviz.present.document import Document
 from rfviz.present.report import report_html
 from rfviz.present.sections.methods import paragraphs
+from rfviz.present.sections.registry import section
 from rfviz.present.summary import summarise
 from rfviz.present.wording.typing import record
 from rfviz.present.workbook import workbook_xlsx
@@ -477,3 +478,16 @@ def test_one_command_serves_every_shell_where_it_can():
     assert command_lines(["rfviz", "--title", "Wells, 2024"]) == {
         "any shell": 'rfviz --title "Wells, 2024"'
     }
+
+
+def test_a_second_table_for_one_sheet_or_slide_is_refused_and_not_overwritten():
+    table = blocks.Table(pd.DataFrame({"a": [1]}))
+    assert blocks.Part("One", [blocks.Text("Words"), table]).the_one(blocks.Table) is table
+    with pytest.raises(ValueError, match="“Two” needs a part for each"):
+        blocks.Part("Two", [table, table]).the_one(blocks.Table)
+
+
+@pytest.mark.parametrize("switch", ["mpa", print])
+def test_a_section_under_an_unknown_switch_or_without_brackets_is_refused(switch):
+    with pytest.raises(TypeError, match="takes nothing, or a key"):
+        section(switch)

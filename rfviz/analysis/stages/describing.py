@@ -109,7 +109,7 @@ def typing(
 
 
 @stage
-def rules(typing: Typing) -> list[Rule | None]:
+def typing_rules(typing: Typing) -> list[Rule | None]:
     return [typing.rule(i) for i in range(typing.k)]
 
 

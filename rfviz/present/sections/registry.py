@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from rfviz.analysis import settings
 from rfviz.present.blocks import Part
 from rfviz.present.document import Document, Medium
 
@@ -21,6 +22,8 @@ SECTIONS: list[Section] = []
 
 def section(switch: str = "", *only: Medium) -> Callable[[Build], Build]:
     """Declare a section of every document, or of `only` these. A page calls it as it is."""
+    if switch not in ("", *settings.SECTIONS):
+        raise TypeError(f"@section() takes nothing, or a key of settings.SECTIONS, not {switch}")
 
     def declare(build: Build) -> Build:
         SECTIONS.append(Section(build, switch, only or Section.media))
