@@ -21,8 +21,8 @@ Result = TypeVar("Result")
 
 ALWAYS_KEPT = 2  # per stage, however little memory there is: the present result and the one before
 _PENDING = object()
-_OTHER_INPUTS = ("rng", "data", "field_options", "new_rows", "merged_before", "named_before")
-_INPUT_TYPES = get_type_hints(Settings) | dict.fromkeys(_OTHER_INPUTS)
+_OTHER_INPUTS = ("data", "field_options", "new_rows", "merged_before", "named_before")
+_INPUT_TYPES = get_type_hints(Settings) | {"rng": Generator} | dict.fromkeys(_OTHER_INPUTS)
 
 
 @dataclass(frozen=True)
