@@ -4,7 +4,7 @@ from datetime import date
 
 from rfviz.fields.water import stages
 from rfviz.table.matching import NewRows
-from tests.fields.water.networks import PLUME, network, unmarked, wells
+from tests.fields.water.networks import BORON, PLUME, network, unmarked, wells
 from tests.pages.dashboard import Dashboard
 from tests.support import analyse, source
 
@@ -38,6 +38,13 @@ def test_wells_that_look_like_background_join_it_and_dates_narrow_it():
     assert f"{10 * n_wells} samples of {n_wells} wells" in page.click(joining).text
     page.app.date_input[0].set_value(date(2022, 1, 1))
     assert f"{2 * n_wells} samples from 2022-01-01" in page.settle().text
+
+
+def test_the_finding_about_trends_is_body_text():
+    rising = WELLS.assign(**{BORON: WELLS[BORON] * 2.0 ** WELLS.groupby("Well").cumcount()})
+    main = opened(rising, sites_view="Clusters and trends").app.main
+    assert any("tested for a trend" in line.value for line in main.markdown)
+    assert not any("tested for a trend" in line.value for line in main.caption)
 
 
 def test_the_next_quarter_opens_with_its_statuses():

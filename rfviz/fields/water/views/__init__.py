@@ -14,7 +14,6 @@ from rfviz.fields.water.figures import sites as figures
 from rfviz.fields.water.figures.piper import piper
 from rfviz.fields.water.report import Study, caveats, findings, sections, tables
 from rfviz.fields.water.views import choosing, status
-from rfviz.present.blocks import Part, Text
 from rfviz.present.report import report_html
 from rfviz.ui.extension import Extension, Page
 from rfviz.ui.views.report import with_or_without_names
@@ -66,7 +65,11 @@ def _history(study: Study) -> None:
     choosing.joining(study, np.flatnonzero(findings.could_join(study)))
     ui.show_blocks(sections.clusters_over_time(study), "history")
     if study.has_history:
-        ui.show(list(sections.trends(study)) or [Part("Trends", [Text(findings.trends(study))])])
+        st.subheader("Trends", anchor=False)
+        st.markdown(ui.plain(findings.trends(study)))
+        if len(trends := tables.trends_in_words(study)):
+            ui.table(trends, width="content")
+            st.caption("p is the chance of so steady a change in a series that has no trend.")
 
 
 def _map(study: Study) -> None:
