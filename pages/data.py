@@ -17,7 +17,7 @@ if analysis is None:
         "text and non-detects are fine. Your file is not sent anywhere else.",
     )
     reading.chooser()
-    ui.preload_charts()
+    reading.preload_charts()
     st.stop()
 
 table = analysis.get(stages.table)

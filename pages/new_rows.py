@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from rfviz import ui
@@ -71,18 +73,8 @@ st.caption(
     "“In 1” is how much of the row's likeness goes to cluster 1, and so on. Double-click a flag to "
     "read all of it."
 )
+offer = partial(ui.download, after=assignment.table.name)
 with st.container(horizontal=True):
-    ui.download(
-        "New rows with their clusters",
-        "clusters.csv",
-        tables.assigned_csv,
-        after=assignment.table.name,
-        type="primary",
-    )
-    ui.download(
-        "With probabilities and map positions",
-        "details.csv",
-        tables.details_csv,
-        after=assignment.table.name,
-    )
+    offer("New rows with their clusters", "clusters.csv", tables.assigned_csv, type="primary")
+    offer("With probabilities and map positions", "details.csv", tables.details_csv)
 ui.end_page()

@@ -16,14 +16,7 @@ ABOUT = {
 
 ui.page("Proximity")
 analysis = ui.require_forest()
-ui.need(
-    stages.verdict,
-    stages.clustering,
-    stages.names,
-    stages.heatmap,
-    stages.main_map,
-    stages.row_names,
-)
+ui.need(stages.verdict, stages.names, stages.heatmap, stages.main_map, stages.row_names)
 clustering = analysis.get(stages.clustering)
 names = analysis.get(stages.names)
 heatmap = analysis.get(stages.heatmap)

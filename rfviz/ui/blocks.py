@@ -8,7 +8,7 @@ import streamlit as st
 from rfviz.present.blocks import Block, Chart, Part, Table, Text, Tree
 from rfviz.present.figures.typing import diagram
 from rfviz.present.outputs import Outputs
-from rfviz.ui.widgets import answer, chart, plain
+from rfviz.ui.widgets import answer, chart, plain, table
 
 
 def headline(outputs: Outputs) -> None:
@@ -39,7 +39,7 @@ def show_blocks(blocks: Iterable[Block], key: str = "") -> None:
                 case Text():
                     st.markdown(_markdown(block))
                 case Table():
-                    st.dataframe(block.frame, hide_index=True, width="content")
+                    table(block.frame, width="content")
                 case Chart():
                     chart(block.figure, key)
                 case Tree():

@@ -1,6 +1,5 @@
 """How every page starts: its heading, and its guards against being visited too early."""
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz.analysis import stages
@@ -11,7 +10,7 @@ from rfviz.present.wording import verdict
 from rfviz.ui.navigation import link, page_named, start_sidebar
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import is_started, need
-from rfviz.ui.widgets import bar, chart, flag, plain
+from rfviz.ui.widgets import bar, flag, plain
 
 # What the theme cannot set. Captions explain the terms, and Streamlit's are too faint for that.
 _STYLE = """<style>
@@ -45,12 +44,6 @@ def page(title: str) -> None:
     if work.notice:
         notice.info(plain(work.notice))
         work.notice = None
-
-
-def preload_charts() -> None:
-    """Have the browser load Plotly, which takes seconds, while the analyst is reading."""
-    with st.sidebar.container(key="preload"):
-        chart(go.Figure(go.Scatter(x=[0], y=[0]), {"height": 10}), "preloaded")
 
 
 def caution(analysis: Analysis) -> None:

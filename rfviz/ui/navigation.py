@@ -1,7 +1,6 @@
 """The pages in order, and the sidebar that says what is done and what is next."""
 
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import streamlit as st
@@ -52,7 +51,7 @@ def field_at_work() -> Field:
 
 def page_named(title: str) -> Page:
     of_fields = (field.extension.page for field in FIELDS)
-    return next(p for p in chain(GENERAL_PAGES, of_fields) if p and p.title == title)
+    return next(p for p in (*GENERAL_PAGES, *of_fields) if p and p.title == title)
 
 
 def _pages() -> list[Page]:

@@ -31,25 +31,6 @@ SHARE = st.column_config.NumberColumn(format="percent", step=0.01)
 # Streamlit makes links, emoji and arrows after Markdown's escapes are gone; a word joiner, which
 # has no width, breaks those patterns.
 _REWRITTEN = re.compile(r"(:(?=\S)|www(?=\.)|@|<(?=[-=])|-(?=[->])|[>~](?==))", re.IGNORECASE)
-_COPY_HTML = "<button>Copy the command</button>"
-_COPY_CSS = """button {
-  font: inherit; color: inherit; background: none; cursor: pointer; padding: 0.3rem 0.75rem;
-  border: 1px solid var(--st-border-color); border-radius: var(--st-button-radius);
-}"""
-_COPY_JS = """
-export default function ({ data, parentElement }) {
-  const button = parentElement.querySelector("button");
-  button.textContent = "Copy the command";
-  button.onclick = async () => {
-    try {
-      await navigator.clipboard.writeText(data);
-      button.textContent = "Copied";
-    } catch {
-      button.textContent = "This browser does not allow it. Select the text above instead.";
-    }
-  };
-}
-"""
 
 
 def plain(text: object) -> str:
@@ -124,13 +105,6 @@ def upload(label: str, types: Iterable[str], key: str, use: Callable[[Source], N
                 use(Source(file.name, file.getvalue()))
 
     st.file_uploader(label, list(types), key=key, on_change=uploaded)
-
-
-def command(line: str, key: str) -> None:
-    """Show a command with our own copy button, as disabling exports removes Streamlit's."""
-    st.code(line, None, wrap_lines=True)
-    copier = st.components.v2.component("rfviz_copy", html=_COPY_HTML, css=_COPY_CSS, js=_COPY_JS)
-    copier(data=line, key=key)
 
 
 def download(label: str, ending: str, build: Build, *, after: str = "", **options: Any) -> None:

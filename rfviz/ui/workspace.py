@@ -186,7 +186,7 @@ class Workspace:
         assert self.history
         start = self.history.present
         option = next(iter(changes))
-        if not isinstance(start.data, Source):
+        if not isinstance(source := start.data, Source):
             return
         options = replace(start.settings.read, **changes)
         if len(changes) == 1 and option in Layout._fields:
@@ -197,8 +197,7 @@ class Workspace:
                 options = ReadOptions(options.sheet, missing_codes=options.missing_codes)
             elif option == "transpose":
                 options = replace(options, pivot=None)
-        assert isinstance(start.data, Source)
-        self.offered = Offer(start.data, replace(start.settings, read=options), start)
+        self.offered = Offer(source, replace(start.settings, read=options), start)
 
     def try_offer(self) -> None:
         """Read what is offered. Only if it is a usable table does it replace the analysis."""

@@ -61,9 +61,8 @@ def _overview(analysis: Analysis) -> None:
             size = analysis.get(stages.noun).count(clustering.sizes[i])
             holds = "" if overlaps is None else f" · {stability.with_figure(overlaps[i])}"
             remark = f"{size} ({text.percent(clustering.shares[i])}){holds} · medoid {medoid}"
-            remarks.append(
-                remark if len(remark) <= LEGEND_LETTERS else remark[: LEGEND_LETTERS - 1] + "…"
-            )
+            fits = len(remark) <= LEGEND_LETTERS
+            remarks.append(remark if fits else remark[: LEGEND_LETTERS - 1] + "…")
         ui.chart(clusters.sizes(clustering.shares, names, remarks), "sizes")
         if overlaps is not None:
             st.caption(stability.MEANING)
@@ -209,9 +208,8 @@ def holding(analysis: Analysis) -> None:
         ui.notes(about, ui.sample_note(scored))
         if ui.ready(stages.silhouettes):
             labels = analysis.get(stages.clustering).fitted_labels[scored]
-            ui.chart(
-                clusters.silhouettes(analysis.get(stages.silhouettes), labels, names), "silhouettes"
-            )
+            figure = clusters.silhouettes(analysis.get(stages.silhouettes), labels, names)
+            ui.chart(figure, "silhouettes")
     st.subheader("Other methods", anchor=False)
     _other_choices(analysis)
 

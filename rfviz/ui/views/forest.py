@@ -1,6 +1,7 @@
 """The Forest page's settings and views."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -35,17 +36,14 @@ def settings(analysis: Analysis) -> None:
                 _advanced(analysis)
 
 
+def _number(label: str, name: str, about: str, **look: Any) -> None:
+    ui.setting(st.number_input, label, name, help=about, **look)
+
+
 def _usual(analysis: Analysis) -> None:
-    ui.setting(
-        st.number_input, "Forests", "n_forests", help="Each gets a fresh set of made-up rows."
-    )
-    ui.setting(
-        st.number_input,
-        "Trees in each",
-        "n_trees",
-        step=50,
-        help="More trees give a more repeatable result, and take longer.",
-    )
+    _number("Forests", "n_forests", "Each gets a fresh set of made-up rows.")
+    about = "More trees give a more repeatable result, and take longer."
+    _number("Trees in each", "n_trees", about, step=50)
     ui.setting(
         st.selectbox,
         "Made-up (synthetic) rows",
@@ -65,15 +63,10 @@ def _usual(analysis: Analysis) -> None:
 
 
 def _advanced(analysis: Analysis) -> None:
-    ui.setting(
-        st.number_input,
-        "Columns per split",
-        "max_features",
-        placeholder="Automatic",
-        help="How many a tree tries at each branch. Empty: the square root of their number.",
-    )
-    ui.setting(st.number_input, "Leaf size", "leaf_size", help="The fewest rows at a branch's end.")
-    ui.setting(st.number_input, "Seed", "seed", help="The same seed gives the same result.")
+    about = "How many a tree tries at each branch. Empty: the square root of their number."
+    _number("Columns per split", "max_features", about, placeholder="Automatic")
+    _number("Leaf size", "leaf_size", "The fewest rows at a branch's end.")
+    _number("Seed", "seed", "The same seed gives the same result.")
     if analysis.settings.method == "published":
         ui.setting(
             st.selectbox,
@@ -84,14 +77,9 @@ def _advanced(analysis: Analysis) -> None:
         )
 
 
-def available(analysis: Analysis) -> dict[str, Callable[[Analysis], None]]:
-    guided = {"Confusion table": _confusion} if analysis.get(stages.forest).guide else {}
-    return {
-        "Which columns matter": _importance,
-        "Enough trees?": _settling,
-        "Error": _error,
-        **guided,
-    }
+def available(analysis: Analysis) -> Mapping[str, Callable[[Analysis], None]]:
+    views = {"Which columns matter": _importance, "Enough trees?": _settling, "Error": _error}
+    return {**views, "Confusion table": _confusion} if analysis.get(stages.forest).guide else views
 
 
 def _importance(analysis: Analysis) -> None:

@@ -21,6 +21,25 @@ from rfviz.table.table import Source
 
 _REPORT = "Report (HTML; prints to PDF)"
 _SLIDES = "Slides (PowerPoint)"
+_COPY_HTML = "<button>Copy the command</button>"
+_COPY_CSS = """button {
+  font: inherit; color: inherit; background: none; cursor: pointer; padding: 0.3rem 0.75rem;
+  border: 1px solid var(--st-border-color); border-radius: var(--st-button-radius);
+}"""
+_COPY_JS = """
+export default function ({ data, parentElement }) {
+  const button = parentElement.querySelector("button");
+  button.textContent = "Copy the command";
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(data);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "This browser does not allow it. Select the text above instead.";
+    }
+  };
+}
+"""
 
 
 def _option(analysis: Analysis, widget: ui.Widget, label: str, name: str, **more: Any) -> None:
@@ -103,8 +122,14 @@ def downloads(analysis: Analysis) -> None:
         offer("Differences", "differences.csv", tables.differences_csv)
         offer("Map", "map.csv", tables.map_csv)
         offer("Proximities", "proximity.csv", tables.proximity_csv)
-    if sampled := ui.sample_note(analysis.get(stages.forest).fitted, "Map and proximities: shows"):
-        st.caption(sampled)
+    ui.notes(ui.sample_note(analysis.get(stages.forest).fitted, "Map and proximities: shows"))
+
+
+def _command(line: str) -> None:
+    """Show a command with our own copy button, as disabling exports removes Streamlit's."""
+    st.code(line, None, wrap_lines=True)
+    copier = st.components.v2.component("rfviz_copy", html=_COPY_HTML, css=_COPY_CSS, js=_COPY_JS)
+    copier(data=line, key="copy the command")
 
 
 def repeating(analysis: Analysis) -> None:
@@ -112,7 +137,7 @@ def repeating(analysis: Analysis) -> None:
         ui.show_blocks(methods.steps(Document(analysis, "page")))
         commands = command_lines(repeat_words(analysis))
         shell = ui.switch("shell", commands) if len(commands) > 1 else next(iter(commands))
-        ui.command(commands[shell], "copy the command")
+        _command(commands[shell])
         if isinstance(source := analysis.data, Source):
             content = partial(bytes, source.content)
             st.download_button(

@@ -119,12 +119,10 @@ def downloads(study: Study, after: str = "") -> None:
 
 
 def _background(study: Study) -> None:
-    ways: dict[str, Callable[[Study], None]] = {
-        "By a column": _by_column,
-        "By cluster": _by_cluster,
-    }
+    ways: dict[str, Callable[[Study], None]] = {}
     if _naming_column(study.analysis):
-        ways = {"By name": partial(_site_picker, key="background"), **ways}
+        ways["By name"] = partial(_site_picker, key="background")
+    ways |= {"By a column": _by_column, "By cluster": _by_cluster}
     ways[ui.switch("background way", ways)](study)
     if study.analysis.get(stages.visits).date:
         _dates(study.analysis)

@@ -52,13 +52,9 @@ def undoing(analysis: Analysis) -> None:
 
 
 def controls(analysis: Analysis) -> None:
-    study, values, derived = st.columns(3, gap="large")
-    with study:
-        _study(analysis)
-    with values:
-        _values(analysis)
-    with derived:
-        _derived(analysis)
+    for column, draw in zip(st.columns(3, gap="large"), (_study, _values, _derived), strict=True):
+        with column:
+            draw(analysis)
 
 
 def _column_setting(label: str, name: str, shown: str, names: list[str], **look: Any) -> None:

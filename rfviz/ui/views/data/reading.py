@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz import text, ui
@@ -31,6 +32,12 @@ def chooser() -> None:
             on_click=lambda e=example: work.offer(e.source(), Settings(roles=e.roles)),
         )
         column.caption(example.description)
+
+
+def preload_charts() -> None:
+    """Have the browser load Plotly, which takes seconds, while the analyst is reading."""
+    with st.sidebar.container(key="preload"):
+        ui.chart(go.Figure(go.Scatter(x=[0], y=[0]), {"height": 10}), "preloaded")
 
 
 def other_files(table: Table) -> None:
@@ -95,9 +102,8 @@ def settle_offer() -> None:
 
 
 def _reading(analysis: Analysis) -> rereading.Reading:
-    return rereading.Reading(
-        analysis.get(stages.table), analysis.settings.read, ui.workspace().reread
-    )
+    table = analysis.get(stages.table)
+    return rereading.Reading(table, analysis.settings.read, ui.workspace().reread)
 
 
 def reshaping(analysis: Analysis) -> None:
@@ -167,9 +173,8 @@ def cells(table: Table) -> None:
 
 def overrides(analysis: Analysis) -> None:
     rereading.controls(_reading(analysis))
-    if (
-        table := analysis.get(stages.table)
-    ).suggested_pivot and not ui.workspace().awaits_reshaping:
+    table = analysis.get(stages.table)
+    if table.suggested_pivot and not ui.workspace().awaits_reshaping:
         rereading.pivot_step(_reading(analysis), table)
 
 

@@ -201,10 +201,9 @@ def _filters(analysis: Analysis) -> None:
         commonest = pd.Series(filter_values(table[name])).value_counts().index[:MAX_LISTED_VALUES]
         for place, (field, label) in zip(places, FILTERS.items(), strict=True):
             chosen = getattr(analysis.settings, field).get(name, ())
-            options = sorted({*commonest, *chosen})
-            widget = partial(place.multiselect, accept_new_options=True)
-            ui.bound(
-                widget, label, f"{field} {name}", chosen, partial(save, field), options=options
-            )
+            values = sorted({*commonest, *chosen})
+            key = f"{field} {name}"
+            with place:
+                ui.select(label, key, chosen, partial(save, field), values, accept_new_options=True)
     if analysis.settings.keep_only or analysis.settings.leave_out:
         st.button("Remove all filters", on_click=lambda: update(keep_only={}, leave_out={}))
