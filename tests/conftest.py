@@ -6,21 +6,26 @@ import pytest
 # Without this, scikit-learn skips one of its estimator checks.
 os.environ.setdefault("SCIPY_ARRAY_API", "1")
 
-# These drive the whole product, or another program.
+# These drive the whole product or another program, or run simulations.
 SLOW = (
     "browser/",
     "pages/",
-    "checks/test_artefacts",
-    "checks/test_hard_cases",
-    "checks/test_verdict",
-    "explain/test_handing_over",
-    "monitoring/test_awkward_wells",
-    "monitoring/test_status",
+    "assess/test_artefacts",
+    "assess/test_differences",
+    "assess/test_hard_cases",
+    "assess/test_verdict",
+    "assess/test_handing_over",
+    "fields/water/test_awkward_wells",
+    "fields/water/test_documents",
+    "fields/water/test_status",
+    "test_awkward_tables",
     "test_cli",
     "test_compiling",
     "test_dask",
     "test_docs",
+    "test_estimators",
     "test_fuzzing",
+    "test_new_rows",
     "test_values_come_back",
 )
 

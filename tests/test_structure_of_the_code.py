@@ -8,6 +8,7 @@ import pytest
 
 from rfviz.fields import FIELDS, GENERAL
 from rfviz.table.reading import MAX_BYTES
+from tests.conftest import SLOW
 from tests.support import ROOT
 
 # A module may import only from its own layer and those before it. A field's folder comes last.
@@ -125,3 +126,7 @@ def test_the_help_does_not_wait_for_numpy():
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
     assert "rfviz.fields.water.settings" in loaded
     assert "numpy" not in loaded
+
+
+def test_every_path_that_is_marked_slow_exists():
+    assert [start for start in SLOW if not list(ROOT.glob(f"tests/{start}*"))] == []

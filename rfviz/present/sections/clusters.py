@@ -92,7 +92,7 @@ def _description(summary: Summary, card: Card) -> list[Text]:
     traits = [Text(lead=trait.label, aside=trait.detail, look="bullet") for trait in card.traits]
     i = card.number - 1
     outcomes = [Text(f"{sentence(o, i)}.", o.label) for o in summary.outcomes_of(i)[:MAX_OUTCOMES]]
-    facts = traits + outcomes or [Text("Too few, or too little difference, to describe.")]
+    facts = (traits or [Text("No column sets it apart, or it is too small to tell.")]) + outcomes
     return [Text(card.comment, look="typed"), *facts] if card.comment else facts
 
 
