@@ -246,7 +246,11 @@ def test_hasty_keys_and_clicks_lose_nothing(tab):
     tab.page.get_by_role("textbox", name="Name").first.fill("Typed and left")
     tab.go("Report")
     tab.page.get_by_role("textbox", name="Title").fill("Typed and downloaded")
-    report = tab.download("Report (HTML").decode()
+    # In one go: Streamlit renews the button on each run, and refuses a click on the old one.
+    button = tab.page.locator("button:visible").filter(has_text="Report (HTML")
+    with tab.page.expect_download() as waiting:
+        button.evaluate("button => { document.activeElement.blur(); button.click(); }")
+    report = Path(waiting.value.path()).read_text("utf-8")
     assert "<h1>Typed and downloaded</h1>" in report
     assert "1. Typed and left" in report
     assert report.count('class="card"') == 8
