@@ -37,3 +37,20 @@ def planted(
     values = (centres[truth] + rng.normal(size=(len(truth), n_columns))).round(3)
     values[rng.random(values.shape) < missing] = np.nan
     return pd.DataFrame(values).add_prefix("v"), truth
+
+
+def in_wrong_units(frame: pd.DataFrame, n_rows: int, factor: float, seed: int) -> pd.DataFrame:
+    """Multiply all the numbers of so many rows."""
+    rows = np.random.default_rng(seed).choice(len(frame), n_rows, replace=False)
+    factors = np.where(np.isin(np.arange(len(frame)), rows), factor, 1)
+    return frame.assign(**frame.select_dtypes("number").mul(factors, axis=0))
+
+
+def with_wild_cells(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Multiply one number by 1,000 in 1% of the rows."""
+    rng = np.random.default_rng(seed)
+    numbers = frame.select_dtypes("number")
+    rows = rng.choice(len(frame), -(-len(frame) // 100), replace=False)
+    factors = np.ones(numbers.shape)
+    factors[rows, rng.integers(numbers.shape[1], size=len(rows))] = 1_000
+    return frame.assign(**numbers * factors)

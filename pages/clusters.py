@@ -28,7 +28,7 @@ reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(why)}")
 if alternatives := number_of_clusters.alternatives(suggestion, noun):
     reason.caption("  \n".join(map(ui.plain, alternatives)))
 
-ui.need(stages.clustering, stages.verdict, stages.names, stages.filled_shares, stages.drivers)
+ui.need(stages.clustering, stages.verdict, stages.names, stages.cautions, stages.drivers)
 structure = analysis.get(stages.verdict)
 with finding:
     ui.answer(verdict.sentence(structure, noun))

@@ -244,6 +244,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
         self.suggested_k_ = analysis.get(stages.suggestion).k
         self.verdict_ = analysis.get(stages.verdict).verdict
         analysis.get(stages.filling)
+        analysis.get(stages.cautions)
         self.notes_ = analysis.notes()
         self._assigner = analysis.get(stages.assigner)
         self._columns = list(table.by_name)

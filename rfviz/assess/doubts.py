@@ -8,6 +8,7 @@ from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.forest.growing import Forest
 from rfviz.core.scaling import sample_by_cluster
+from rfviz.core.statistics import indicators
 
 BORDERLINE_RATIO = 1.5  # the row's own cluster is less than this many times as likely as the next
 OUTLYING = 10  # Breiman's rule of thumb
@@ -16,15 +17,19 @@ REFERENCE_ROWS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class DoubtfulRows:
-    runner_up: np.ndarray  # (n_rows,) the next likeliest cluster
+    runner_up: np.ndarray  # (n_rows,) the likeliest of the other clusters
     borderline: np.ndarray  # (n_rows,) bool
     outlier_scores: np.ndarray  # (n_rows,) NaN for a row that the forests were not grown on
     outlying: np.ndarray  # (n_rows,) bool
+    gross: dict[int, str]  # the gross outliers among those, each with its most remote column
 
 
-def doubtful_rows(forest: Forest, clustering: Clustering, rng: np.random.Generator) -> DoubtfulRows:
+def doubtful_rows(
+    forest: Forest, clustering: Clustering, outliers: dict[int, str], rng: np.random.Generator
+) -> DoubtfulRows:
     rows = np.arange(len(clustering.labels))
-    runner_up = np.argsort(-clustering.probabilities, axis=1, kind="stable")[:, 1]
+    is_own = indicators(clustering.labels, clustering.k)
+    runner_up = np.where(is_own, -1, clustering.probabilities).argmax(axis=1)
     next_best = clustering.probabilities[rows, runner_up]
     borderline = clustering.confidence < BORDERLINE_RATIO * next_best
     scores = np.full(len(rows), np.nan)
@@ -35,7 +40,8 @@ def doubtful_rows(forest: Forest, clustering: Clustering, rng: np.random.Generat
         members = (clustering.labels == i) & ~np.isnan(scores)
         low, high = np.quantile(logs := np.arcsinh(scores[members]), [0.25, 0.75])
         outlying[members] &= logs > high + 1.5 * (high - low)
-    return DoubtfulRows(runner_up, borderline, scores, outlying)
+    outlying[list(outliers)] = True
+    return DoubtfulRows(runner_up, borderline, scores, outlying, outliers)
 
 
 def outlier_scores(forest: Forest, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The choice between the published method and the refined one, which is rfviz's own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,10 +16,18 @@ LabelsByK = dict[int, np.ndarray]
 
 
 def grow(
-    data: Dataset, params: ForestParams, rng: np.random.Generator, guide: Guide | None = None
+    data: Dataset,
+    params: ForestParams,
+    rng: np.random.Generator,
+    guide: Guide | None = None,
+    outliers: Sequence[int] = (),
 ) -> Forest:
-    """Grow the forests on the filled `data`, or on a sample if it has too many rows."""
-    return _grow(TrainingData.of(data, params, rng, guide), rng)
+    """Grow the forests on the filled `data`, or on a sample if it has too many rows.
+
+    The refined method leaves out the gross `outliers`. The published trees see only ranks.
+    """
+    left_out = outliers if params.method == "refined" else ()
+    return _grow(TrainingData.of(data, params, rng, guide, left_out), rng)
 
 
 def regrow(

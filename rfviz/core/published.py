@@ -112,7 +112,7 @@ class PublishedSpace:
         to_others = self.forest.proximity.times(members) - members  # less its 1 with itself
         n_others = members.sum(axis=0) - members
         closeness = np.where(n_others > 0, to_others / np.maximum(n_others, 1), 0)
-        return Placement(partition.labels, as_probabilities(closeness, partition.labels))
+        return Placement(partition.labels, as_probabilities(closeness))
 
     def place(self, partition: Partition, located: np.ndarray) -> Placement:
         """Step 8: pass new, filled rows down the trees, and give each to its nearest medoid."""
@@ -127,7 +127,7 @@ class PublishedSpace:
             candidates = pam.narrow(candidates, closeness)  # ties are settled as in step 7
             candidates = pam.narrow(candidates, self._similarity(values, partition.medoids))
             nearest = candidates.argmax(axis=1)
-            shares = as_probabilities(closeness, nearest)
+            shares = as_probabilities(closeness)
             # A row that the trees cannot tell from a fitted one gets that row's answer.
             twins = proximity.twins(leaves)
             labels.append(np.where(twins >= 0, fitted.labels[twins], nearest))

@@ -43,6 +43,7 @@ STAGES: tuple[Stage[Any], ...] = (
     stages.names,
     stages.typical,
     stages.filled_shares,
+    stages.cautions,
     rule_texts,
     stages.outcomes,
     stages.amount,
@@ -213,7 +214,7 @@ def _cards(analysis: Analysis) -> list[Card]:
             size=size,
             share=shares[i],
             stability=None if overlaps is None else float(overlaps[i]),
-            filled_share=float(get(stages.filled_shares).shares[i]),
+            filled_share=float(get(stages.filled_shares)[i]),
             medoid=str(get(stages.row_names)[clustering.medoids[i]]),
             traits=list(map(describe, get(stages.profiles).traits[i])),
             rule=get(stages.typing_rules)[i],
@@ -235,7 +236,7 @@ def summarise(analysis: Analysis) -> Summary:
     results = q.index.intersection(get(stages.selection).outcomes(get(stages.table)))
     followed = get(stages.drivers).found
     warnings = [drivers.sentence(driver, label) for driver in followed]
-    cautions = [verdict.caution(get(stages.verdict)), *warnings, *get(stages.filled_shares).notes]
+    cautions = [verdict.caution(get(stages.verdict)), *warnings, *get(stages.cautions).notes]
     return Summary(
         analysis,
         file=get(stages.table).name,

@@ -15,6 +15,7 @@ from rfviz.core import progress
 from rfviz.core.cluster.space import Placement
 from rfviz.core.parallel import in_threads
 from rfviz.present.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
+from rfviz.present.wording.doubts import far_out
 from rfviz.present.wording.method import row_remarks
 from rfviz.table.matching import same_columns
 from rfviz.table.selection import names_of_rows
@@ -82,6 +83,8 @@ def remarks(analysis: Analysis) -> np.ndarray:
     selection = analysis.get(stages.selection)
     result = selection.why_left_out(analysis.get(stages.table))
     result[selection.rows] = row_remarks(analysis.get(stages.clustering))
+    for row, column in analysis.get(stages.outliers).items():
+        result[selection.rows[row]] = far_out(column)
     return result
 
 

@@ -201,7 +201,8 @@ def known_column(label: str, name: str, implied: dict[str, Any], **look: Any) ->
 def sample_note(shown: Sized, start: str = "Shows") -> str:
     """Return a sentence saying that only these rows are shown, or "" if they are all in use."""
     n_rows = len(analysis().get(stages.clustering).labels)
-    note = f"{start} a sample of {len(shown):,} of the {n_rows:,} rows."
+    is_sample = len(shown) + len(analysis().get(stages.outliers)) < n_rows
+    note = f"{start} {'a sample of ' * is_sample}{len(shown):,} of the {n_rows:,} rows."
     return "" if len(shown) == n_rows else note
 
 

@@ -1,5 +1,7 @@
 """Numbering, merging, stability, confidence, outliers and other choices."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,12 +11,14 @@ from sklearn.metrics import adjusted_rand_score
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
 from rfviz.assess import rivals
+from rfviz.assess.doubts import doubtful_rows
 from rfviz.assess.rivals import agreement
 from rfviz.assess.stability import Resample, mean_jaccard
-from rfviz.core.cluster.space import as_probabilities, matching_order
+from rfviz.core.cluster.space import Placement, as_probabilities, matching_order
 from rfviz.core.statistics import cross_table, gower
 from rfviz.errors import InputError
 from rfviz.present.wording import drivers
+from rfviz.present.wording.doubts import doubtful_table
 from rfviz.present.wording.stability import in_words
 from tests.support import analyse, features, groups
 
@@ -101,10 +105,24 @@ def test_confidence_is_lower_on_rows_that_change_cluster_between_seeds(method):
     assert first.confidence[changed].mean() < first.confidence[~changed].mean() - 0.05
 
 
-def test_a_rows_own_cluster_is_always_its_likeliest():
-    shares = as_probabilities(np.array([[6.0, 3, 1], [6, 3, 1], [0, 0, 0]]), np.array([0, 1, 2]))
-    assert_allclose(shares, [[0.6, 0.3, 0.1], [0.45, 0.45, 0.1], [1 / 3] * 3], atol=1e-5)
-    assert_array_equal(shares.argmax(axis=1), [0, 1, 2])
+def test_confidence_is_the_true_share_even_where_another_cluster_is_closer():
+    shares = as_probabilities(np.array([[6.0, 3, 1], [8, 1, -1], [0, 0, 0]]))
+    placed = Placement(np.array([0, 1, 2]), shares)
+    assert_allclose(placed.confidence, [0.6, 1 / 9, 1 / 3])
+
+
+def test_the_least_confident_row_is_listed_first_with_the_cluster_that_is_closer():
+    analysis = analyse(groups((60, 50, 40))[0], n_clusters=3)
+    clustering = analysis.get(stages.clustering)
+    row = int(np.flatnonzero(clustering.labels == 0)[0])
+    shares = clustering.probabilities.copy()
+    shares[row] = 0.16, 0.14, 0.7
+    doubted = replace(clustering, probabilities=shares)
+    doubts = doubtful_rows(analysis.get(stages.forest), doubted, {}, np.random.default_rng(0))
+    doubts = replace(doubts, outlying=np.zeros(len(shares), bool))
+    first = doubtful_table(doubts, doubted, np.arange(len(shares)), list("abc")).iloc[0]
+    assert first[["Row", "Confidence", "Likeliest other"]].tolist() == [row, 0.16, "c"]
+    assert doubted.ranking(row) == [0, 2, 1]
 
 
 @every_method
@@ -142,7 +160,7 @@ def test_a_cluster_of_filled_in_rows_is_said_to_reflect_what_was_missing():
     frame.iloc[:60, 3:] = np.nan
     analysis = analyse(frame, n_clusters=2, imputer="median")
     filled = analysis.get(stages.filled_shares)
-    assert filled.shares.max() > 0.6
+    assert filled.max() > 0.6
     sentence = drivers.sentence(analysis.get(stages.drivers).found[0], analysis.get(stages.labels))
     assert "may mostly reflect what was missing" in sentence
     assert analyse(groups(gaps=0.1)[0], n_clusters=3).get(stages.drivers).found == ()

@@ -79,4 +79,4 @@ def test_a_heap_of_rows_that_were_filled_alike_gives_no_medoid_and_is_warned_of(
     frame, _, lacking = uninformed_rows(1)
     analysis = analyse(frame, n_clusters=3)
     assert not lacking[analysis.get(stages.clustering).medoids].any()
-    assert "its size is uncertain" in analysis.get(stages.filled_shares).notes[-1]
+    assert "its size is uncertain" in analysis.get(stages.cautions).notes[-1]

@@ -269,7 +269,10 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[PartitionsBy
         _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
         if reassignment := partition.reassignment:
             _indices(reassignment.owners, k, "clusters", n_pieces)
-            _check_rule(reassignment.by_proximity, 0 if vectors is None else vectors.shape[1], k)
+            n_vectors = 0 if vectors is None else vectors.shape[1]
+            _check_rule(reassignment.by_proximity, n_vectors, k)
+            if reassignment.guard is not None:
+                _numbers(reassignment.guard, (n_vectors, k), "borders")
             _check_rule(reassignment.by_values, forest.mixtures.loadings.shape[1], k)
     k = saved.settings.n_clusters or saved.suggestion.k
     partition = clusters.partitions[k]

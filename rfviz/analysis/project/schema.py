@@ -156,7 +156,7 @@ NAMES: dict[type, str] = {
     ColumnPlan: "bends=log_scales shown uniform",
     Mixtures: "loadings blends",
     Partition: "medoids labels cost anchors polish=reassignment n_tied n_by_gower n_isolated",
-    Reassignment: "cells owners by_proximity by_values",
+    Reassignment: "cells owners by_proximity by_values guard",
     Cells: "loadings centres reach",
     LinearClassifier: "slopes offsets allowed",
     Map: "name rows coordinates axis_shares",

@@ -1,7 +1,5 @@
 """Whether the clusters hold."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
@@ -17,8 +15,10 @@ from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.forest.growing import Forest
 from rfviz.core.params import Dissimilarity
-from rfviz.present.wording.doubts import uncertain_sizes
+from rfviz.present.wording.doubts import outlier_note, uncertain_sizes
 from rfviz.table.features import Features
+from rfviz.table.labels import Labels
+from rfviz.text import Noun
 
 
 @stage
@@ -80,16 +80,30 @@ rivals = stage(try_rivals, "rivals")  # the clusters that other choices would gi
 doubtful_rows = stage(doubts.doubtful_rows)
 
 
-@dataclass(frozen=True, eq=False)
-class FilledShares:
-    shares: np.ndarray  # (k,) of each cluster's cells
-    notes: tuple[str, ...]
-
-
 @stage
-def filled_shares(shaping: Features, clustering: Clustering) -> FilledShares:
-    shares = np.bincount(clustering.labels, shaping.missing.mean(axis=1)) / clustering.sizes
-    return FilledShares(shares, uncertain_sizes(clustering))
+def filled_shares(shaping: Features, clustering: Clustering) -> np.ndarray:
+    """Return the share of each cluster's cells that were filled."""
+    return np.bincount(clustering.labels, shaping.missing.mean(axis=1)) / clustering.sizes
+
+
+class Cautions:
+    """What to know of particular rows before relying on the clusters."""
+
+    def __init__(
+        self,
+        outliers: dict[int, str],
+        forest: Forest,
+        clustering: Clustering,
+        labels: Labels,
+        noun: Noun,
+    ) -> None:
+        self.notes = uncertain_sizes(clustering)
+        if outliers:
+            fitted = bool(np.isin(list(outliers), forest.fitted).any())
+            self.notes += (outlier_note(labels.of(outliers.values()), noun, were_fitted=fitted),)
+
+
+cautions = stage(Cautions, "cautions")
 
 
 confounder_inputs = stage(ConfounderInputs, "confounder_inputs")

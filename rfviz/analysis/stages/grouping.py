@@ -24,6 +24,7 @@ from rfviz.core.cluster.fill_doubt import FillDoubt
 from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.refined import RefinedSpace
 from rfviz.core.forest.growing import Forest
+from rfviz.core.gross_outliers import gross_outliers
 from rfviz.core.impute.imputation import Imputation
 from rfviz.core.maps.heatmap import Heatmap, ordered_heatmap
 from rfviz.core.maps.landmarks import Landmarks
@@ -70,11 +71,21 @@ def complete(imputation: Imputation[Features], shaping: Features) -> Features:
 
 
 @stage
+def outliers(shaping: Features) -> dict[int, str]:
+    """Return the gross outliers among the rows in use, each with its most remote column."""
+    return {row: shaping.names[j] for row, j in gross_outliers(shaping).items()}
+
+
+@stage
 def forest(
-    forest_params: ForestParams, complete: Features, guide_response: Response | None, rng: Generator
+    forest_params: ForestParams,
+    complete: Features,
+    guide_response: Response | None,
+    outliers: dict[int, str],
+    rng: Generator,
 ) -> Forest:
     guide = guide_response.as_guide() if guide_response else None
-    grown = grow(complete, forest_params, rng, guide)
+    grown = grow(complete, forest_params, rng, guide, list(outliers))
     grown.check_leaf_size(2)
     return grown
 

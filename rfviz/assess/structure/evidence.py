@@ -64,13 +64,16 @@ class _Screened:
     uniform: np.ndarray  # share of each column's synthetic values that are drawn evenly
 
 
-def gather(features: Features, site_groups: SiteGroups | None, rng: Generator) -> Evidence:
+def gather(
+    features: Features, site_groups: SiteGroups | None, outliers: dict[int, str], rng: Generator
+) -> Evidence:
     """Measure the structure of a table. With sites, that is done on one row of each."""
     check_size(len(features.values), features.names)
     drawn = rng.permutation(len(features.values))
     if site_groups:  # one row of each site before any second one
         firsts = site_groups.one_each(rng)
         drawn = np.concatenate([firsts, drawn[~np.isin(drawn, firsts)]])
+    drawn = drawn[~np.isin(drawn, list(outliers))]
     sample = features.rows(drawn[:SCREENED_ROWS])
     sites = site_groups and site_groups.of(drawn[:SCREENED_ROWS])
     n_independent = sites.count if sites else len(sample.values)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rfviz.core.cluster.partitions import PartitionsByK
-from rfviz.core.cluster.space import Partition, Placement, as_probabilities
+from rfviz.core.cluster.space import Partition, Placement
 from rfviz.core.forest.growing import Forest
 from rfviz.core.statistics import indicators
 
@@ -54,8 +54,9 @@ class Clustering(Placement):
         return [self.parts_of([i]) for i in range(self.k)]
 
     def ranking(self, row: int) -> list[int]:
-        """Return the clusters, from the row's own to its least likely."""
-        return np.argsort(-self.probabilities[row], kind="stable").tolist()
+        """Return the clusters, the row's own first, and then from the likeliest."""
+        order = np.argsort(-self.probabilities[row], kind="stable").tolist()
+        return sorted(order, key=lambda cluster: cluster != self.labels[row])
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -110,7 +111,7 @@ def merge_placement(placement: Placement, merged_into: np.ndarray) -> Placement:
     summed = np.zeros((len(labels), merged_into.max() + 1))
     for part, target in enumerate(merged_into):
         summed[:, target] += placement.probabilities[:, part]
-    return Placement(labels, as_probabilities(summed, labels))
+    return Placement(labels, summed)
 
 
 def merge(parts: Clustering, plan: Sequence[int], forest: Forest) -> Clustering:

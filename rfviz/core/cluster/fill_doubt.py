@@ -61,7 +61,7 @@ class FillDoubt:
             after = probabilities[rows] + shift[fell]
             confidence = after[np.arange(len(rows)), labels]
             on_fills[rows] = confidence < RESTS_BELOW * probabilities[rows, labels]
-            probabilities[rows] = as_probabilities(after, labels)
+            probabilities[rows] = as_probabilities(after)
 
         starts = range(0, len(incomplete), size)
         progress.each("Weighing the filled values", doubt, starts, in_threads)

@@ -13,6 +13,7 @@ from rfviz.core.forest.proximity import row_by_row
 
 MAX_ROUNDS = 20
 SHRINKAGE = 0.1
+UNSURE = 0.5  # a row moves only to a cluster with at least this share of its own one's proximity
 MOST_UNEQUAL = 1.7  # of two clusters' spreads; a straight border would eat into a wider fan
 
 
@@ -53,16 +54,31 @@ class Reassignment:
     owners: np.ndarray  # per piece, the cluster from which its rows start
     by_proximity: LinearClassifier  # on the spectral coordinates
     by_values: LinearClassifier  # on the principal components
+    guard: np.ndarray | None = None  # see `guarded`; without one, `by_values` has the last word
 
     def labels(
         self, pieces: np.ndarray, coordinates: np.ndarray, components: np.ndarray
     ) -> np.ndarray:
         labels = self.by_proximity.predict(coordinates, self.owners[pieces])
-        return self.by_values.predict(components, labels)
+        moved = self.by_values.predict(components, labels)
+        return moved if self.guard is None else guarded(labels, moved, coordinates, self.guard)
 
     def renumbered(self, order: np.ndarray) -> "Reassignment":
         rules = self.by_proximity.renumbered(order), self.by_values.renumbered(order)
-        return Reassignment(self.cells, np.argsort(order)[self.owners], *rules)
+        guard = None if self.guard is None else self.guard[:, order]
+        return Reassignment(self.cells, np.argsort(order)[self.owners], *rules, guard)
+
+
+def guarded(
+    labels: np.ndarray, moved: np.ndarray, coordinates: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Return the moves of the rows that the forests are unsure of, and the others' `labels`.
+
+    The (n_axes, k) `weights` turn a row's coordinates into its proximity to each cluster.
+    """
+    closeness = row_by_row(coordinates, weights)
+    rows = np.arange(len(labels))
+    return np.where(closeness[rows, moved] >= UNSURE * closeness[rows, labels], moved, labels)
 
 
 def nearest_centre(points: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> LinearClassifier:

@@ -16,6 +16,7 @@ from rfviz.core.cluster.reassignment import (
     LinearClassifier,
     Reassignment,
     discriminant,
+    guarded,
     nearest_centre,
 )
 from rfviz.core.cluster.space import Partition, Placement, as_probabilities, matching_order
@@ -117,7 +118,13 @@ class RefinedSpace:
             anchors = cut.medoids
         first, labels = first.applied(located.coordinates, owners[pieces])
         second = discriminant(located.components, labels)
-        second, labels = second.applied(located.components, labels)
+        guard = self._closeness_weights(indicators(labels, n_clusters))
+        second, moved = second.applied(located.components, labels)
+        settled = guarded(labels, moved, located.coordinates, guard)
+        if np.bincount(settled, minlength=n_clusters).all():
+            labels = settled
+        else:
+            second = LinearClassifier.idle(*second.slopes.shape)
         members = indicators(labels, n_clusters)
         medoids = np.where(members, self._closeness(located, members), -np.inf).argmax(axis=0)
         return Partition(
@@ -125,7 +132,7 @@ class RefinedSpace:
             labels,
             1 - retention,
             anchors,
-            Reassignment(gaps.cells if gaps else None, owners, first, second),
+            Reassignment(gaps.cells if gaps else None, owners, first, second, guard),
             n_isolated=int((~located.coordinates.any(axis=1)).sum()),
         )
 
@@ -205,7 +212,7 @@ class RefinedSpace:
             labels = np.where(cells < 0, closeness.argmax(axis=1), labels)
         else:
             labels = partition.labels[anchors][self._nearest(located, anchors)]
-        return Placement(labels, as_probabilities(closeness, labels))
+        return Placement(labels, as_probabilities(closeness))
 
     def _cells(self, cells: Cells | None, located: Located) -> np.ndarray:
         if not cells:
@@ -220,8 +227,10 @@ class RefinedSpace:
         Its sum would favour large clusters and its mean small ones; halfway best foretold which
         rows change cluster.
         """
-        centres = (members / np.sqrt(members.sum(axis=0))).T @ (self._degree * self.vectors)
-        return row_by_row(located.coordinates, centres.T)
+        return row_by_row(located.coordinates, self._closeness_weights(members))
+
+    def _closeness_weights(self, members: np.ndarray) -> np.ndarray:
+        return ((members / np.sqrt(members.sum(axis=0))).T @ (self._degree * self.vectors)).T
 
 
 def _means(sums: np.ndarray) -> np.ndarray:

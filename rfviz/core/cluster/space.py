@@ -43,7 +43,7 @@ class Placement:
     """The cluster of each of some rows, and its probability of every cluster."""
 
     labels: np.ndarray  # (n_rows,)
-    probabilities: np.ndarray  # (n_rows, k); the largest is the row's label
+    probabilities: np.ndarray  # (n_rows, k); a doubtful row's own need not be the largest
     # Per row, whether its cluster rests on filled values; None until that has been weighed.
     on_fills: np.ndarray | None = field(default=None, kw_only=True)
 
@@ -90,17 +90,7 @@ def matching_order(counts: np.ndarray) -> np.ndarray:
     return np.concatenate([matches, by_size[~np.isin(by_size, matches)]])
 
 
-def as_probabilities(closeness: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Scale each row to sum to 1, with its own cluster the largest.
-
-    PAM goes by medoids, so a row can be closer on average to another cluster. Such a row is in
-    doubt between them: they share their total equally, with a hair more for its own.
-    """
+def as_probabilities(closeness: np.ndarray) -> np.ndarray:
+    """Scale each row to sum to 1."""
     closeness = np.maximum(closeness, 0).astype(float) + 1e-12
-    shares = closeness / closeness.sum(axis=1, keepdims=True)
-    own = (np.arange(len(labels)), labels)
-    rivals = shares >= shares[own][:, None]
-    pooled = (shares * rivals).sum(axis=1, keepdims=True) / rivals.sum(axis=1, keepdims=True)
-    shares = np.where(rivals, pooled, shares)
-    shares[own] += 1e-6
-    return shares / shares.sum(axis=1, keepdims=True)
+    return closeness / closeness.sum(axis=1, keepdims=True)

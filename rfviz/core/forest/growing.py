@@ -3,7 +3,7 @@
 The refined forests, and the second round of a guided forest, are rfviz's own.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from rfviz.core.forest.proximity import Proximity
 from rfviz.core.forest.task import Task
 from rfviz.core.forest.trees import LEAF, Trees
 from rfviz.core.params import MAX_FITTED_ROWS, ForestParams
+from rfviz.core.scaling import sample_rows
 
 MIXED_SHARE = 0.3  # of the refined forests, which see mixtures of the columns
 MIXTURES_PER_SPLIT = 4
@@ -47,10 +48,16 @@ class TrainingData:
 
     @staticmethod
     def of(
-        data: Dataset, params: ForestParams, rng: np.random.Generator, guide: Guide | None = None
+        data: Dataset,
+        params: ForestParams,
+        rng: np.random.Generator,
+        guide: Guide | None = None,
+        left_out: Sequence[int] = (),
     ) -> "TrainingData":
         """Sample the filled `data` if it has too many rows, and put its columns on their scales."""
-        fitted, sample = data.sample(MAX_FITTED_ROWS, rng)
+        kept = np.delete(np.arange(len(data.values)), list(left_out))
+        fitted = kept[sample_rows(len(kept), MAX_FITTED_ROWS, rng)]
+        sample = data if len(fitted) == len(data.values) else data.rows(fitted)
         plain = plain_plan(data.n_columns)
         plan = plan_columns(sample, rng) if params.method == "refined" else plain
         if guide:  # a column may bear on the classes and on nothing else
@@ -69,6 +76,10 @@ class TrainingData:
         return TrainingData(
             used, params.max_features, n_rows, fitted, sample, table, guide, plan, grid, mixtures
         )
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.n_rows > len(self.fitted) >= MAX_FITTED_ROWS
 
     @property
     def classes(self) -> np.ndarray:

@@ -28,9 +28,10 @@ _LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas")
 @section("heatmap", "report")
 def proximities(document: Document) -> Iterator[Part]:
     ordered = document.get(stages.heatmap)
+    n_drawn = len(ordered.rows)
     about = quiet(
         "Each row against every other, ordered by cluster.",
-        "A sample of the rows is drawn." if len(ordered.rows) < len(document.labels) else "",
+        f"{n_drawn:,} of the rows are drawn." if n_drawn < len(document.labels) else "",
         "Dark squares on the diagonal are groups of similar rows.",
     )
     chart = Chart(heatmap(ordered, document.row_names, document.names))

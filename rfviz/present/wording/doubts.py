@@ -30,6 +30,25 @@ def uncertain_sizes(clustering: Clustering) -> tuple[str, ...]:
     )
 
 
+def far_out(column: str) -> str:
+    return f"far from all other rows in {column}"
+
+
+def outlier_note(columns: list[str], noun: text.Noun, *, were_fitted: bool) -> str:
+    """Say how many rows are gross outliers, given each one's most remote column."""
+    is_one = len(columns) == 1
+    its, it = ("its", "It") if is_one else ("their", "They")
+    found = (
+        f"{noun.count(len(columns))} {'lies' if is_one else 'lie'} far from all the others in "
+        f"{text.listing(dict.fromkeys(columns), 4)}, as after a slip of units: check {its} values."
+    )
+    spared = (
+        f" {it} did not shape the clusters, but got the nearest one afterwards, and no dot on the "
+        "maps."
+    )
+    return found if were_fitted else found + spared
+
+
 def doubtful_table(
     doubts: DoubtfulRows, clustering: Clustering, row_names: np.ndarray, names: list[str]
 ) -> pd.DataFrame:
@@ -37,14 +56,17 @@ def doubtful_table(
     on_fills = clustering.resting_on_fills
     rows = np.flatnonzero(doubts.borderline | doubts.outlying | on_fills)
     remoteness = np.where(doubts.outlying, doubts.outlier_scores, 0)
-    rows = rows[np.lexsort((clustering.confidence[rows], -remoteness[rows]))]
-    causes = [doubts.outlying[rows], on_fills[rows]]
+    is_gross = np.isin(rows, list(doubts.gross))
+    rows = rows[np.lexsort((clustering.confidence[rows], -remoteness[rows], ~is_gross))]
+    why = np.select([doubts.outlying, on_fills], ["outlier", "filled values"], "borderline")
     table = {
         "Row": row_names[rows],
-        "Why": np.select(causes, ["outlier", "filled values"], "borderline"),
+        "Why": [
+            far_out(doubts.gross[row]) if row in doubts.gross else why[row] for row in rows.tolist()
+        ],
         "Cluster": np.take(names, clustering.labels[rows]),
         "Confidence": clustering.confidence[rows].round(2),
-        "Next likeliest": np.take(names, doubts.runner_up[rows]),
+        "Likeliest other": np.take(names, doubts.runner_up[rows]),
         "Outlier score": np.where(remoteness, remoteness, np.nan)[rows].round(1),
     }
     return pd.DataFrame(table).dropna(axis=1, how="all")

@@ -130,7 +130,7 @@ def forest_notes(forest: Forest) -> tuple[str, ...]:
             f"A leaf size of {forest.params.leaf_size:,} lets each tree split the rows only a few "
             "times, so the forests may learn little whatever the data hold."
         )
-    if n_fitted < forest.n_rows:
+    if forest.is_sampled:
         notes.append(
             f"The forests and clusters were fitted on a random {n_fitted:,} of the "
             f"{forest.n_rows:,} rows. Every other row was then passed down the trees and given its "

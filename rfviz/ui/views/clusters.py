@@ -66,7 +66,7 @@ def _overview(analysis: Analysis) -> None:
         ui.chart(clusters.sizes(clustering.shares, names, remarks), "sizes")
         if overlaps is not None:
             st.caption(stability.MEANING)
-        ui.warn(analysis.get(stages.filled_shares).notes)
+        ui.warn(analysis.get(stages.cautions).notes)
     with ui.bar():
         ui.switch("clusters map", MAPS)
         ui.notes(canvas.about, maps.MEDOIDS, ui.sample_note(canvas.layout.rows))
@@ -198,7 +198,7 @@ def holding(analysis: Analysis) -> None:
         if (overlaps := analysis.known_stability) is not None:
             ui.chart(clusters.stability(overlaps, names), "stability")
         if analysis.get(stages.features).missing.any():
-            shares = map(text.percent, analysis.get(stages.filled_shares).shares)
+            shares = map(text.percent, analysis.get(stages.filled_shares))
             listed = text.listing((f"{s} in cluster {i}" for i, s in enumerate(shares, 1)), 50)
             st.caption(f"Values that were missing and filled in: {listed}.")
     with right:

@@ -25,7 +25,7 @@ from rfviz.present.summary import Card, Summary
 from rfviz.present.typing import table_for_sql, typing_sql
 from rfviz.present.wording import stability
 from rfviz.present.wording.differences import MEANING, difference_table
-from rfviz.present.wording.doubts import row_evidence
+from rfviz.present.wording.doubts import far_out, row_evidence
 from rfviz.present.wording.outcomes import exceedance_table, outcome_table, percentile_table
 from rfviz.present.wording.traits import describe
 from rfviz.ui.views import CONFIDENCE
@@ -293,6 +293,8 @@ def _why(analysis: Analysis, summary: Summary, row: int) -> None:
     place = f"{analysis.get(stages.row_names)[row]} is in “{summary.names[own]}”"
     confidence = text.percent(clustering.confidence[row])
     st.subheader(ui.plain(f"{place}, with confidence {confidence}."), anchor=False)
+    if column := analysis.get(stages.outliers).get(row):
+        st.warning(ui.plain(f"It is {far_out(column)}, so its cluster means little."))
     if clustering.resting_on_fills[row]:
         st.warning(
             "Its cluster rests on filled values: with other plausible values for the missing ones, "
