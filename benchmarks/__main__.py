@@ -17,6 +17,7 @@ parsed = parser.parse_args()
 for name, *arguments in (
     ["quality", parsed.labelled],
     ["quality", parsed.labelled, "--steadiness"],
+    ["outliers", parsed.labelled],
     ["verdict"],
     ["artefacts"],
     ["background"],

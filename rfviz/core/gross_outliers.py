@@ -12,7 +12,7 @@ FEWEST_SOUGHT = 5  # at each end of a column; or 1% of the rows, if that is more
 MOST_SOUGHT = 25  # more that lie together are a group
 ROWS_PER_OUTLIER = 10  # at least, since in a small table a few remote rows are a group too
 # The empty stretch before a value, in ranges of the values that precede it.
-FAR_IN_ONE = 9.0
+FAR_IN_ONE = 3.0
 FAR_IN_MANY = 0.5
 MANY = 1 / 3  # of the columns of numbers, and at least `FEWEST_COLUMNS`
 FEWEST_COLUMNS = 3
@@ -34,11 +34,12 @@ def gross_outliers(data: Dataset) -> dict[int, int]:
         values = data.values[:, j]
         # An amount that is a thousand times too small is far from the others only as a ratio.
         ratios = values if (values < 0).any() else np.log(np.where(values > 0, values, np.nan))
-        for scaled, least, counts in ((values, FAR_IN_ONE, n_far), (ratios, FAR_IN_MANY, n_apart)):
-            for rows, spacings in _ends(scaled, sought):
-                counts[rows] += spacings > least
-                farthest[rows[spacings > remoteness[rows]]] = j
-                remoteness[rows] = np.maximum(remoteness[rows], spacings)
+        by_ratio = _spacings(ratios, sought)
+        spacings = np.maximum(_spacings(values, sought), by_ratio)
+        n_far += spacings > FAR_IN_ONE
+        n_apart += by_ratio > FAR_IN_MANY
+        farthest[spacings > remoteness] = j
+        remoteness = np.maximum(remoteness, spacings)
     in_one = n_far * COLUMNS_PER_CELL >= len(numbers)
     in_many = n_apart >= max(FEWEST_COLUMNS, MANY * len(numbers))
     rows = np.flatnonzero(in_one | in_many)
@@ -46,20 +47,19 @@ def gross_outliers(data: Dataset) -> dict[int, int]:
     return dict(zip(rows.tolist(), farthest[rows].tolist(), strict=True))
 
 
-def _ends(values: np.ndarray, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return the rows at each end of a column, with the widest spacing that sets each apart."""
+def _spacings(values: np.ndarray, count: int) -> np.ndarray:
+    """Return the widest spacing that sets apart each of the `count` values at either end."""
+    result = np.zeros(len(values))
     known = np.flatnonzero(~np.isnan(values))
     if len(known) < 4 * count:
-        return []
-    halves = values[known] / 2  # so that no difference overflows
-    parted = np.argpartition(halves, [count, len(known) - count - 1])
-    ends = []
+        return result
+    halves = values / 2  # so that no difference overflows
+    parted = known[np.argpartition(halves[known], [count, len(known) - count - 1])]
     for sign, order in ((1, parted), (-1, parted[::-1])):
         outer = order[-count - 1 :]
         outer = outer[np.argsort(sign * halves[outer], kind="stable")]
         above = sign * (halves[outer] - halves[order[count]])
         if above[0] > 0:  # where the other values are all the same, nothing says what is far
             with np.errstate(over="ignore"):
-                spacings = np.maximum.accumulate(np.diff(above) / above[:-1])
-            ends.append((known[outer[1:]], spacings))
-    return ends
+                result[outer[1:]] = np.maximum.accumulate(np.diff(above) / above[:-1])
+    return result

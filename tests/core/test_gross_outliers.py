@@ -37,14 +37,23 @@ def test_a_wild_cell_is_named_in_the_file_the_notes_and_the_doubtful_rows():
     frame.loc[::9, "v2"] = np.nan
     analysis = open_project(save_project(analyse(frame)))
     remarks = pd.read_csv(io.BytesIO(files.content("clusters.csv", analysis)))["remark"]
-    assert remarks[7] == "far from all other rows in v2"
+    assert remarks[7] == "far outside the usual range of v2"
     (note,) = analysis.get(stages.cautions).notes
-    assert note.startswith("1 row lies far from all the others in v2")
+    assert note.startswith("1 row lies far outside the usual range of v2")
     assert "It did not shape the clusters" in note
     assert not any("random" in note for note in analysis.notes())
     doubts, clustering = analysis.get(stages.doubtful_rows), analysis.get(stages.clustering)
     first = doubtful_table(doubts, clustering, np.arange(150), list("abc")).iloc[0]
     assert (first["Row"], first["Why"]) == (7, remarks[7])
+
+
+def test_a_dropped_digit_and_a_ladder_of_wild_values_are_found():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"pulse": rng.integers(62, 90, 300), "spend": rng.uniform(1, 60, 300)})
+    frame.loc[3, "pulse"] = 8
+    frame.loc[10:13, "spend"] = [450, 1_000, 3_000, 20_000]
+    found = analyse(frame.round(1)).get(stages.outliers)
+    assert found == {3: "pulse", **dict.fromkeys(range(10, 14), "spend")}
 
 
 def test_the_published_method_points_them_out_but_fits_every_row():

@@ -68,7 +68,11 @@ def test_it_has_its_clusters_and_names_and_assigns_as_it_did(name, resaved):
     assignment = analysis.with_new_rows(new).get(stages.assignment)
     assert assignment.labels.tolist() == expected["new_labels"]
     near = 1e-4 if name in WITH_EVERYTHING else 0.05  # the others have gaps, which are filled anew
-    assert assignment.confidence == pytest.approx(expected["new_confidence"], abs=near)
+    # Those releases raised a row's confidence if another cluster had the larger share.
+    is_likeliest = assignment.probabilities.argmax(axis=1) == assignment.labels
+    excess = expected["new_confidence"] - assignment.confidence
+    assert excess[is_likeliest] == pytest.approx(0, abs=near)
+    assert (excess > -near).all()
 
 
 @pytest.mark.parametrize("resaved", [False, True])

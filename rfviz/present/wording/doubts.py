@@ -31,7 +31,7 @@ def uncertain_sizes(clustering: Clustering) -> tuple[str, ...]:
 
 
 def far_out(column: str) -> str:
-    return f"far from all other rows in {column}"
+    return f"far outside the usual range of {column}"
 
 
 def outlier_note(columns: list[str], noun: text.Noun, *, were_fitted: bool) -> str:
@@ -39,8 +39,9 @@ def outlier_note(columns: list[str], noun: text.Noun, *, were_fitted: bool) -> s
     is_one = len(columns) == 1
     its, it = ("its", "It") if is_one else ("their", "They")
     found = (
-        f"{noun.count(len(columns))} {'lies' if is_one else 'lie'} far from all the others in "
-        f"{text.listing(dict.fromkeys(columns), 4)}, as after a slip of units: check {its} values."
+        f"{noun.count(len(columns))} {'lies' if is_one else 'lie'} "
+        f"{far_out(text.listing(dict.fromkeys(columns), 4))}. That may be real, or a slip: check "
+        f"{its} values."
     )
     spared = (
         f" {it} did not shape the clusters, but got the nearest one afterwards, and no dot on the "
