@@ -46,7 +46,7 @@ def test_rows_without_the_informative_columns_are_doubted_and_say_so(method):
     assert np.mean(found.confidence[lacking] > 0.9) <= 0.05
     assert not found.resting_on_fills[~lacking].any()
     assert_allclose(found.probabilities.sum(axis=1), 1)
-    assert (found.probabilities.argmax(axis=1) == found.labels)[~lacking].mean() > 0.99
+    assert (found.probabilities.argmax(axis=1) == found.labels)[~lacking].mean() > 0.95
     rows = pd.read_csv(io.BytesIO(tables.clusters_csv(analysis)))
     assert ((rows["remark"] == ON_FILLS) == found.resting_on_fills).all()
     counted = f"For {found.resting_on_fills.sum()} rows, the cluster rests on filled values"

@@ -3,13 +3,11 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import planted
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
-from rfviz.core.cluster.reassignment import guarded
 from rfviz.present import files
 from rfviz.present.wording.doubts import doubtful_table
 from tests.support import analyse
@@ -79,9 +77,3 @@ def test_the_long_tails_of_a_wide_table_and_rare_detections_are_no_outliers():
     assert analyse(pd.DataFrame(values)).get(stages.outliers) == {}
     frame = amounts()[0].assign(benzene=[0.0] * 147 + [0.01, 2.0, 900.0])
     assert analyse(frame, roles={"benzene": "use"}).get(stages.outliers) == {}
-
-
-def test_the_discriminant_moves_only_the_rows_that_the_forests_are_unsure_of():
-    closeness = np.array([[1, 0.9], [1, 0.5], [1, 0.4], [0.2, 1]], np.float32)
-    settled = guarded(np.zeros(4, int), np.ones(4, int), closeness, np.eye(2, dtype=np.float32))
-    assert_array_equal(settled, [1, 1, 0, 1])

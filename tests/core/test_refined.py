@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import noisy, planted, skewed
 from rfviz.analysis import stages
+from rfviz.core.cluster.reassignment import guarded
 from rfviz.core.cluster.refined import joins, spectrum
 from rfviz.core.eigen import leading
 from rfviz.core.forest.column_plan import best_log_scale, plan_columns
@@ -105,3 +106,20 @@ def test_leading_eigenvectors_of_a_large_matrix_with_a_repeated_value(rank):
     assert values == pytest.approx(np.append(sizes, np.zeros(10))[:10], abs=1e-4)
     assert np.abs(matrix @ vectors - vectors * values).max() < 2e-3
     assert vectors.T @ vectors == pytest.approx(np.eye(10), abs=1e-9)
+
+
+def test_the_discriminant_moves_only_the_rows_that_the_forests_are_unsure_of():
+    closeness = np.array([[1, 0.9], [1, 0.5], [1, 0.4], [0.2, 1]], np.float32)
+    settled = guarded(np.zeros(4, int), np.ones(4, int), closeness, np.eye(2, dtype=np.float32))
+    assert_array_equal(settled, [1, 1, 0, 1])
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_discriminant_does_not_move_a_border_until_it_equals_one_question(seed):
+    rng = np.random.default_rng(seed)
+    leanings = rng.normal(size=(600, 1)) * [1.3, 1, 1, 0.8, 0.8, 0, 0, 0] + rng.normal(
+        size=(600, 8)
+    )
+    answers = pd.DataFrame(leanings > rng.uniform(-0.6, 0.6, 8)).astype(int)
+    labels = analyse(answers, n_clusters=2).get(stages.clustering).labels
+    assert max(adjusted_rand_score(answers[name], labels) for name in answers) < 0.9

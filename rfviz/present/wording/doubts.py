@@ -44,8 +44,8 @@ def outlier_note(columns: list[str], noun: text.Noun, *, were_fitted: bool) -> s
         f"{its} values."
     )
     spared = (
-        f" {it} did not shape the clusters, but got the nearest one afterwards, and no dot on the "
-        "maps."
+        f" {it} did not shape the clusters, and {'is' if is_one else 'are'} not on the maps. "
+        f"{it} joined the nearest cluster afterwards."
     )
     return found if were_fitted else found + spared
 

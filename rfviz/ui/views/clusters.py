@@ -223,8 +223,8 @@ def doubtful(analysis: Analysis) -> None:
     row_names = analysis.get(stages.row_names)
     counts = (
         f"**Borderline: {doubts.borderline.sum():,}.** These rows fit another cluster almost as "
-        f"well. **Outliers: {doubts.outlying.sum():,}.** These are far from the rest of their own "
-        "cluster."
+        f"well, or better. **Outliers: {doubts.outlying.sum():,}.** These are far from the rest of "
+        "their own cluster."
     )
     if n_on_fills := clustering.resting_on_fills.sum():
         counts += (
