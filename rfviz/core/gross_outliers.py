@@ -7,6 +7,7 @@ them. The test is on the spacings at a column's ends, as Dixon's (1950) is. The 
 import numpy as np
 
 from rfviz.core.dataset import Dataset
+from rfviz.core.scaling import spread_rows
 
 FEWEST_SOUGHT = 5  # at each end of a column; or 1% of the rows, if that is more
 MOST_SOUGHT = 25  # more that lie together are a group
@@ -17,12 +18,14 @@ FAR_IN_MANY = 0.5
 MANY = 1 / 3  # of the columns of numbers, and at least `FEWEST_COLUMNS`
 FEWEST_COLUMNS = 3
 COLUMNS_PER_CELL = 100  # among so many, one far value does no harm and comes by chance
+MOST_COLUMNS = 1_000  # the rules ask for shares of the columns, which a sample shows
 
 
 def gross_outliers(data: Dataset) -> dict[int, int]:
     """Return the outlying rows, the most remote first, each with the column in which it is so."""
     n_rows = len(data.values)
     numbers = np.flatnonzero(~data.is_category)
+    numbers = numbers[spread_rows(len(numbers), MOST_COLUMNS)]
     most = n_rows // ROWS_PER_OUTLIER
     sought = min(np.clip(n_rows // 100, FEWEST_SOUGHT, MOST_SOUGHT), most)
     if not (sought and len(numbers)):

@@ -74,6 +74,7 @@ def test_a_remote_group_is_a_cluster_and_not_outliers(n_rows, n_remote):
 
 def test_the_long_tails_of_a_wide_table_and_rare_detections_are_no_outliers():
     values = np.random.default_rng(0).lognormal(0, 1.5, (100, 2_000))
-    assert analyse(pd.DataFrame(values)).get(stages.outliers) == {}
+    values[4] *= 1_000
+    assert list(analyse(pd.DataFrame(values), field="general").get(stages.outliers)) == [4]
     frame = amounts()[0].assign(benzene=[0.0] * 147 + [0.01, 2.0, 900.0])
     assert analyse(frame, roles={"benzene": "use"}).get(stages.outliers) == {}
