@@ -97,9 +97,12 @@ class Dataset:
     def rows(self, rows: np.ndarray) -> Self:
         return replace(self, values=self.values[rows])
 
-    def sample(self, most: int, rng: np.random.Generator) -> tuple[np.ndarray, Self]:
+    def sample(
+        self, most: int, rng: np.random.Generator, left_out: Sequence[int] = ()
+    ) -> tuple[np.ndarray, Self]:
         """Return the positions of up to `most` random rows, and those rows; all are not copied."""
-        rows = sample_rows(len(self.values), most, rng)
+        kept = np.delete(np.arange(len(self.values)), list(left_out))
+        rows = kept[sample_rows(len(kept), most, rng)]
         return rows, self if len(rows) == len(self.values) else self.rows(rows)
 
     def columns(self, keep: Sequence[bool] | np.ndarray) -> Self:

@@ -20,7 +20,6 @@ from rfviz.core.forest.proximity import Proximity
 from rfviz.core.forest.task import Task
 from rfviz.core.forest.trees import LEAF, Trees
 from rfviz.core.params import MAX_FITTED_ROWS, ForestParams
-from rfviz.core.scaling import sample_rows
 
 MIXED_SHARE = 0.3  # of the refined forests, which see mixtures of the columns
 MIXTURES_PER_SPLIT = 4
@@ -55,9 +54,7 @@ class TrainingData:
         left_out: Sequence[int] = (),
     ) -> "TrainingData":
         """Sample the filled `data` if it has too many rows, and put its columns on their scales."""
-        kept = np.delete(np.arange(len(data.values)), list(left_out))
-        fitted = kept[sample_rows(len(kept), MAX_FITTED_ROWS, rng)]
-        sample = data if len(fitted) == len(data.values) else data.rows(fitted)
+        fitted, sample = data.sample(MAX_FITTED_ROWS, rng, left_out)
         plain = plain_plan(data.n_columns)
         plan = plan_columns(sample, rng) if params.method == "refined" else plain
         if guide:  # a column may bear on the classes and on nothing else
