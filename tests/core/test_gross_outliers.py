@@ -50,7 +50,9 @@ def test_a_dropped_digit_and_a_ladder_of_wild_values_are_found():
     frame = pd.DataFrame({"pulse": rng.integers(62, 90, 300), "spend": rng.uniform(1, 60, 300)})
     frame.loc[3, "pulse"] = 8
     frame.loc[10:13, "spend"] = [450, 1_000, 3_000, 20_000]
-    found = analyse(frame.round(1)).get(stages.outliers)
+    analysis = analyse(frame.round(1))
+    assert "usual range of at least one of " in analysis.get(stages.cautions).notes[0]
+    found = analysis.get(stages.outliers)
     assert found == {3: "pulse", **dict.fromkeys(range(10, 14), "spend")}
 
 

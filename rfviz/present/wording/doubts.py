@@ -38,10 +38,11 @@ def outlier_note(columns: list[str], noun: text.Noun, *, were_fitted: bool) -> s
     """Say how many rows are gross outliers, given each one's most remote column."""
     is_one = len(columns) == 1
     its, it = ("its", "It") if is_one else ("their", "They")
+    distinct = dict.fromkeys(columns)
+    where = "at least one of " * (len(distinct) > 1) + text.listing(distinct, 4)
     found = (
-        f"{noun.count(len(columns))} {'lies' if is_one else 'lie'} "
-        f"{far_out(text.listing(dict.fromkeys(columns), 4))}. That may be real, or a slip: check "
-        f"{its} values."
+        f"{noun.count(len(columns))} {'lies' if is_one else 'lie'} {far_out(where)}. That may be "
+        f"real, or a slip: check {its} values."
     )
     spared = (
         f" {it} did not shape the clusters, and {'is' if is_one else 'are'} not on the maps. "
