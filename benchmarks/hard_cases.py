@@ -64,12 +64,51 @@ def beside_copies(seed: int) -> Case:
     return _table(np.hstack([groups, trait + rng.uniform(0.1, 0.45) * errors])), truth
 
 
+def two_camps(seed: int) -> Case:
+    """Simulate two camps, 4 apart on an attitude that five-point scales measure."""
+    rng = np.random.default_rng([8, seed])
+    size = (100, 150, 250, 500, 1_000)[seed % 5]
+    truth = _labels([size, size], rng)
+    attitude = rng.normal(size=len(truth)) + 4 * truth - 2
+    answers = attitude[:, None] + 1.5 * rng.normal(size=(len(truth), rng.choice([8, 12, 20])))
+    return _table(np.digitize(answers, [-3, -1, 1, 3]) + 1.0), truth
+
+
+def segments_on_scales(seed: int) -> Case:
+    """Simulate five to seven segments that answer 20 five-point scales in ways of their own."""
+    rng = np.random.default_rng([11, seed])
+    truth = _labels([(40, 60, 100, 200, 400)[seed % 5]] * (5 + seed % 3), rng)
+    answers = 1.2 * rng.normal(size=(truth.max() + 1, 20))[truth]
+    answers += rng.normal(size=answers.shape)
+    return _table(np.digitize(answers, [-1.5, -0.5, 0.5, 1.5]) + 1.0), truth
+
+
+def faint_in_many(seed: int) -> Case:
+    rng = np.random.default_rng([9, seed])
+    truth = _labels([(30, 8, 12, 20, 50)[seed % 5]] * (3 + seed % 2), rng)
+    centres = 0.5 * rng.normal(size=(truth.max() + 1, 600))
+    return _table(centres[truth] + rng.normal(size=(len(truth), 600))), truth
+
+
+def wide_beside_tight(seed: int) -> Case:
+    """Simulate a tight background, and a quarter as many rows that are three times as spread."""
+    rng = np.random.default_rng([10, seed])
+    size = (30, 50, 100, 200, 400)[seed % 5]
+    truth = _labels([4 * size, size], rng)
+    values = rng.normal(size=(len(truth), 8)) * (1 + 2 * truth[:, None])
+    return _table(values + 4 * truth[:, None]), truth
+
+
 CASES: dict[str, Callable[[int], Case]] = {
     "two groups along a trend": along_a_trend,
     "a group of 0.5% to 2%": rare_group,
     "10% beside a correlated background": correlated_background,
     "12 to 20 groups": many_groups,
     "three groups beside near-copies": beside_copies,
+    "two camps on rating scales": two_camps,
+    "5 to 7 segments on rating scales": segments_on_scales,
+    "faint in each of 600 columns": faint_in_many,
+    "a wide group beside a tight one": wide_beside_tight,
 }
 
 

@@ -3,25 +3,29 @@
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
+from scipy.special import ndtr
+from scipy.stats import zscore
 
 WITHOUT_GROUPS = ("normal", "skewed", "likert", "binary", "nominal", "censored", "mixed", "missing")
+TRAITS = ("bell", "flat", "floored")
 WITH_GROUPS = (
     *("even", "uneven", "rare", "line", "column"),
     *("classes", "mixed", "skewed", "noisy", "missing"),
 )
 
 
-def without_groups(seed: int) -> tuple[pd.DataFrame, str]:
-    """Return one population and its right verdict. Every third cycle has independent columns."""
+def without_groups(seed: int, trait: str = "bell") -> tuple[pd.DataFrame, str]:
+    """Return one population and its right verdict. A third of the bells' columns are unrelated."""
     rng = np.random.default_rng([0, seed])
     cycle, position = divmod(seed, len(WITHOUT_GROUPS))
     kind = WITHOUT_GROUPS[position]
-    independent = cycle % 3 == 0
+    independent = trait == "bell" and cycle % 3 == 0
     n_rows = rng.choice([50, 100, 300, 1_000, 3_000])
     n_columns = rng.choice([2, 4, 8, 15, 40])
     n_traits = 1 if kind == "nominal" else rng.integers(1, min(3, n_columns // 2) + 1)
-    loading = np.zeros(n_columns) if independent else rng.uniform(0.6, 0.92, n_columns)
-    traits = rng.normal(size=(n_rows, n_traits))[:, np.arange(n_columns) % n_traits]
+    loadings = (0.6, 0.92) if trait == "bell" else (0.8, 0.98)  # the shape shows through less noise
+    loading = np.zeros(n_columns) if independent else rng.uniform(*loadings, n_columns)
+    traits = _shaped(rng.normal(size=(n_rows, n_traits)), trait)[:, np.arange(n_columns) % n_traits]
     latent = loading * traits + np.sqrt(1 - loading**2) * rng.normal(size=traits.shape)
     columns = [
         _recorded(z, rng.choice(WITHOUT_GROUPS[:6]) if kind == "mixed" else kind, rng)
@@ -61,6 +65,13 @@ def with_groups(seed: int) -> tuple[pd.DataFrame, np.ndarray]:
     if kind == "mixed":
         columns += [*_classes(truth, 3, rng), _letters(rng.integers(3, size=len(truth)))]
     return _table(columns, kind, rng), truth
+
+
+def _shaped(z: np.ndarray, trait: str) -> np.ndarray:
+    """Spread standard normal values evenly, or put the lowest third of them at one floor."""
+    if trait == "bell":
+        return z
+    return zscore(ndtr(z) if trait == "flat" else np.maximum(z, -0.43))
 
 
 def _recorded(z: np.ndarray, shape: str, rng: np.random.Generator) -> np.ndarray:

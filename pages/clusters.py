@@ -20,20 +20,22 @@ suggestion = analysis.get(stages.suggestion)
 finding = st.container()
 
 noun = analysis.get(stages.noun)
-slider, reason = st.columns([3, 2], gap="large", vertical_alignment="center")
+slider, reason = st.columns([1, 1], gap="large", vertical_alignment="center")
 if len(ks := analysis.offered_ks) > 1:
     ui.setting(slider.select_slider, "Number of clusters", "n_clusters", suggestion.k, options=ks)
-why = number_of_clusters.reason(suggestion, noun)
-reason.markdown(f"**Suggested: {suggestion.k}.** {ui.plain(why)}")
-if alternatives := number_of_clusters.alternatives(suggestion, noun):
-    reason.caption("  \n".join(map(ui.plain, alternatives)))
+shortlist = number_of_clusters.shortlist(suggestion, noun).items()
+reason.markdown("  \n".join(f":small[**{title}.** {ui.plain(why)}]" for title, why in shortlist))
 
 ui.need(stages.clustering, stages.verdict, stages.names, stages.cautions, stages.drivers)
 structure = analysis.get(stages.verdict)
 with finding:
-    ui.answer(verdict.sentence(structure, noun))
-    evidence = f"{verdict.evidence(structure, noun)} {verdict.borders(structure)}"
-    ui.notes(evidence, drivers.all_clear(analysis.get(stages.drivers)))
+    ui.answer(verdict.sentence(structure, noun, analysis.known_stability))
+    ui.notes(
+        verdict.evidence(structure, noun),
+        verdict.borders(structure, noun),
+        number_of_clusters.rival(analysis.get(stages.clustering), noun),
+        drivers.all_clear(analysis.get(stages.drivers)),
+    )
     clusters.drivers(analysis)
 with ui.bar(gap="large"):
     view = ui.switch("clusters view", VIEWS)

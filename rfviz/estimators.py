@@ -176,6 +176,8 @@ class RFClustering(ClusterMixin, _TableEstimator):
     medoid_indices_ : ndarray of shape (n_clusters,)
     n_clusters_ : int
     suggested_k_ : int
+    shortlist_ : list of int
+        Up to three numbers of clusters: the suggested one, and then others from coarse to fine.
     verdict_ : {"groups", "continuum", "none"}
     notes_ : list of str
         What was decided or changed, in plain sentences.
@@ -242,6 +244,7 @@ class RFClustering(ClusterMixin, _TableEstimator):
         self.medoid_indices_ = rows[clustering.medoids]
         self.n_clusters_ = clustering.k
         self.suggested_k_ = analysis.get(stages.suggestion).k
+        self.shortlist_ = analysis.get(stages.suggestion).shortlist
         self.verdict_ = analysis.get(stages.verdict).verdict
         analysis.get(stages.filling)
         analysis.get(stages.cautions)

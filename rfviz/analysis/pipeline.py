@@ -234,7 +234,7 @@ class Analysis:
         """The numbers of clusters to choose among."""
         scanned = scanned_ks(self.get(stages.forest), self.get(stages.compared_ks))
         suggested = self.get(stages.suggestion)
-        return sorted({*scanned, suggested.k, *suggested.others, self.settings.n_clusters or 2})
+        return sorted({*scanned, *suggested.shortlist, self.settings.n_clusters or 2})
 
     @property
     def known_stability(self) -> np.ndarray | None:

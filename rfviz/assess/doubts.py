@@ -6,11 +6,11 @@ import numpy as np
 
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.cluster.reassignment import BORDERLINE_RATIO
 from rfviz.core.forest.growing import Forest
 from rfviz.core.scaling import sample_by_cluster
 from rfviz.core.statistics import indicators
 
-BORDERLINE_RATIO = 1.5  # the row's own cluster is less than this many times as likely as the next
 OUTLYING = 10  # Breiman's rule of thumb
 REFERENCE_ROWS = 1_000
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from rfviz.core import progress
 from rfviz.core.cluster import pam
 from rfviz.core.cluster.clustering import Clustering
-from rfviz.core.cluster.space import matching_order
+from rfviz.core.cluster.space import matching_order, share_matched
 from rfviz.core.dataset import Dataset
 from rfviz.core.forest.growing import Forest
 from rfviz.core.impute.imputation import Imputation
@@ -50,12 +49,13 @@ def agreement(
 ) -> Agreement:
     """Compare `k` clusters with another grouping, whose groups may have `names`."""
     counts = cross_table(labels, other, k)
-    matched = counts[linear_sum_assignment(counts, maximize=True)].sum()
     order = matching_order(counts)
     order = order[counts.sum(axis=0)[order] > 0]
     groups = [names[j] for j in order] if names else []
     score = float(late_import("sklearn.metrics").adjusted_rand_score(labels, other))
-    return Agreement(counts[:, order], groups, score, int(len(labels) - matched))
+    return Agreement(
+        counts[:, order], groups, score, round(len(labels) * (1 - share_matched(counts)))
+    )
 
 
 def k_means(features: Dataset, ks: Sequence[int], rng: np.random.Generator) -> LabelsByK:

@@ -12,7 +12,7 @@ from rfviz.core.forest.growing import Forest
 from rfviz.core.methods import LabelsByK, labels_by_k, regrow
 from rfviz.core.parallel import in_threads
 from rfviz.core.params import Dissimilarity
-from rfviz.core.scaling import sample_rows
+from rfviz.core.scaling import sample_by_cluster, sample_rows
 from rfviz.core.statistics import cross_table, jaccard
 
 N_RESAMPLES = 8
@@ -35,9 +35,13 @@ def resample(
     dissimilarity: Dissimilarity,
     ks: Sequence[int],
     rng: np.random.Generator,
-    sites: SiteGroups | None = None,
+    sites: SiteGroups | None,
+    islands: np.ndarray,
 ) -> list[Resample]:
-    """Cluster subsets of the rows anew. A bootstrap would make a row its own nearest neighbour."""
+    """Cluster subsets of the rows anew. A bootstrap would make a row its own nearest neighbour.
+
+    A long table's subsets are thinned, but not its small `islands`, which would then be lost.
+    """
     n_rows = len(forest.fitted)
     params = forest.params
     n_forests = min(params.n_forests, MAX_FORESTS[params.method])
@@ -46,9 +50,10 @@ def resample(
     def one(rng: np.random.Generator) -> Resample:
         if sites:  # a site's other rows would bring it back whatever was left out
             rows = sites.of(forest.fitted).some(ROW_SHARE, rng)
-            rows = rows[sample_rows(len(rows), RESAMPLED_ROWS, rng)]
         else:
-            rows = sample_rows(n_rows, min(round(ROW_SHARE * n_rows), RESAMPLED_ROWS), rng)
+            rows = sample_rows(n_rows, round(ROW_SHARE * n_rows), rng)
+        if len(rows) > RESAMPLED_ROWS:
+            rows = rows[sample_by_cluster(islands[rows], RESAMPLED_ROWS, rng)]
         return Resample(rows, labels_by_k(regrow(forest, rows, params, rng), dissimilarity, ks))
 
     return progress.each("Checking the stability", one, rng.spawn(N_RESAMPLES), in_threads)

@@ -110,7 +110,9 @@ def run(parsed: Namespace) -> None:
     elif "typing.sql" in names:
         finding = typing.finding(analysis.get(stages.typing), summary.noun)
         print(f"Typing: {finding}.", preparation(analysis))
-    print(f"Suggested number of clusters: {summary.suggested_k}. {summary.made_by}")
+    suggested, *others = summary.shortlist
+    also = f" Also worth a look: {text.listing(map(str, others))}." * bool(others)
+    print(f"Suggested number of clusters: {suggested}.{also} {summary.made_by}")
     print(f"Wrote {text.listing(names, 20)} to {parsed.out}.")
     if PROJECT in names:
         print(f"{PROJECT} contains every row of your file.")

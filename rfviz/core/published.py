@@ -101,7 +101,6 @@ class PublishedSpace:
             medoids,
             labels,
             cost=float(distances.min(axis=1).mean(dtype=float)),
-            anchors=medoids,  # a new row joins the nearest of these
             n_tied=int((settled_by == 0).sum()),  # by the mean proximity
             n_by_gower=int((settled_by > 0).sum()),  # by the values
         )

@@ -18,13 +18,14 @@ from rfviz.assess.typing.tool import Rule, Typing
 from rfviz.core.statistics import LEVEL
 from rfviz.present.wording import differences, drivers, outcomes, stability, verdict
 from rfviz.present.wording.method import made_by
-from rfviz.present.wording.number_of_clusters import choice
+from rfviz.present.wording.number_of_clusters import choice, rival
 from rfviz.present.wording.traits import TraitText, describe
 from rfviz.present.wording.typing import condition
 
 Topic = Literal[
-    "verdict", "sizes", "amount", "number", "borders", "columns", "stability", "outcome", "alike"
-]
+    "verdict", "sizes", "amount", "number", "borders", "rival", "columns", "stability", "outcome",
+    "alike",
+]  # fmt: skip
 
 
 @stage
@@ -90,7 +91,7 @@ class Summary:
     rows_used: int
     noun: text.Noun
     weight: str | None
-    suggested_k: int
+    shortlist: list[int]  # the suggested number of clusters, and then the others
     clusters: list[Card]
     separating: list[str]  # the columns that shaped the clusters, most separating first
     outcomes: list[Outcome]
@@ -147,12 +148,13 @@ class Summary:
         alike = text.listing(self.alike, 4)
         has_groups = structure.verdict == "groups"
         return {
-            "verdict": verdict.sentence(structure, self.noun),
+            "verdict": verdict.sentence(structure, self.noun, self.analysis.known_stability),
             "sizes": f"{some} {n_rows:,} {self.noun.many} were divided into {self.k} clusters, of "
             f"{shares}{weighted}.",
             "amount": self.concentration and f"{self.concentration}.",
             "number": choice(get(stages.suggestion), self.k, has_groups=has_groups),
-            "borders": verdict.borders(structure),
+            "borders": verdict.borders(structure, self.noun),
+            "rival": rival(get(stages.clustering), self.noun),
             "columns": self.differences,
             "stability": stability.finding([card.stability for card in self.clusters], self.noun),
             "outcome": outcomes.finding(self.leading_outcomes[0]) if self.outcomes else "",
@@ -170,7 +172,7 @@ class Summary:
     @property
     def in_brief(self) -> str:
         """The finding, without what a chart of the sizes and stability shows."""
-        return " ".join(self.on("verdict", "number", "borders", "columns", "outcome"))
+        return " ".join(self.on("verdict", "number", "borders", "rival", "columns", "outcome"))
 
     def outcomes_of(self, cluster: int) -> list[Outcome]:
         """Return, of each described column in which the cluster stands out, its highest figure."""
@@ -188,7 +190,8 @@ class Summary:
             "rows_used": self.rows_used,
             "method": self.analysis.settings.method,
             "k": self.k,
-            "suggested_k": self.suggested_k,
+            "suggested_k": self.shortlist[0],
+            "shortlist": self.shortlist,
             "verdict": get(stages.verdict).verdict,
             "weight": self.weight,
             "field": get(stages.field).name,
@@ -243,7 +246,7 @@ def summarise(analysis: Analysis) -> Summary:
         rows_used=len(get(stages.clustering).labels),
         noun=get(stages.noun),
         weight=analysis.settings.weight,
-        suggested_k=get(stages.suggestion).k,
+        shortlist=get(stages.suggestion).shortlist,
         clusters=_cards(analysis),
         separating=label.of(get(stages.profiles).shaping),
         outcomes=get(stages.outcomes),

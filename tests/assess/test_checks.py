@@ -80,7 +80,7 @@ def test_stability_by_hand():
 def test_real_groups_are_stable_and_cuts_of_noise_are_not():
     assert analyse(groups()[0], n_clusters=3, max_k=3).get(stages.stability).min() > 0.95
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 6))).add_prefix("v")
-    assert analyse(noise, n_clusters=3, max_k=3).get(stages.stability).min() < 0.6
+    assert analyse(noise, n_clusters=3, max_k=3).get(stages.stability).max() < 0.75
 
 
 @pytest.mark.parametrize("method", ["refined", "published"])

@@ -9,10 +9,9 @@ from benchmarks.hard_cases import CASES
 from benchmarks.tables import planted
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
-from rfviz.assess.structure import borders
 from rfviz.assess.structure.evidence import MAX_K, Evidence
 from rfviz.assess.structure.suggestion import suggest
-from rfviz.core.cluster import density_gaps
+from rfviz.core.cluster.islands import measured_columns
 from rfviz.present.report import report_html
 from rfviz.present.summary import summarise
 from rfviz.present.wording import number_of_clusters, verdict
@@ -34,26 +33,10 @@ def test_more_groups_than_are_scanned_can_be_saved_and_presented():
     analysis = open_project(save_project(analyse(planted([30] * 13, 8, seed=0)[0])))
     assert 13 in analysis.offered_ks
     noise = analyse(pd.DataFrame(RNG(0).normal(size=(390, 8))).add_prefix("x"), n_clusters=13)
-    for phrase in (b"Every border is a real gap.", b"real gaps parted"):
+    for phrase in (b"13 distinct groups", b"A search of the measured columns"):
         assert phrase in report_html(analysis)
         assert phrase not in report_html(noise)
     assert summarise(analysis).k == 13
-
-
-@pytest.mark.parametrize("shape", ["normal", "uniform", "exponential", "laplace"])
-@pytest.mark.parametrize("share", [0.5, 0.02])
-@pytest.mark.parametrize("n_axes", [1, 15])
-def test_no_cut_through_one_cloud_is_a_gap(shape, share, n_axes):
-    points = getattr(RNG(0), shape)(size=(2_000, n_axes))
-    beyond = points[:, 0] > np.quantile(points[:, 0], 1 - share)
-    assert density_gaps.gap_score(points[beyond], points[~beyond]) < density_gaps.CLEAR
-
-
-def test_a_line_fitted_to_few_rows_on_many_axes_finds_no_gap():
-    assert (
-        max(density_gaps.gap_score(*RNG(i).normal(size=(2, 12, 20))) for i in range(30))
-        < density_gaps.CLEAR
-    )
 
 
 def test_limits_and_coarse_scales_are_not_searched_for_gaps():
@@ -65,7 +48,7 @@ def test_limits_and_coarse_scales_are_not_searched_for_gaps():
         "coarse": values[:, 3].round(),
     }
     forest = analyse(pd.DataFrame(columns)).get(stages.forest)
-    assert density_gaps.measured_columns(forest).tolist() == [True, True, False, False]
+    assert measured_columns(forest).tolist() == [True, True, False, False]
 
 
 def test_the_verdict_says_which_borders_are_cuts():
@@ -73,9 +56,10 @@ def test_the_verdict_says_which_borders_are_cuts():
     analysis = analyse(frame, n_clusters=3)
     halves = np.unique(analysis.get(stages.clustering).numbers[truth == 0])
     assert verdict.borders(analysis.get(stages.verdict)) == (
-        f"Clusters {halves[0]} and {halves[1]} are cuts through one continuum. "
+        f"Clusters {halves[0]} and {halves[1]} run into each other. "
         "The other borders are real gaps."
     )
+    assert "only cluster" in verdict.sentence(analysis.get(stages.verdict))
     assert "Every border" in verdict.borders(
         analysis.with_settings(n_clusters=2).get(stages.verdict)
     )
@@ -103,7 +87,7 @@ def test_a_guide_is_recovered_only_as_far_as_it_can_be_predicted(method, shuffle
     agreement = adjusted_rand_score(guide, analysis.get(stages.clustering).labels)
     assert agreement < 0.05 if shuffled else agreement > 0.9
     assert ("cannot be predicted" in verdict.caution(analysis.get(stages.verdict))) == shuffled
-    assert b"real gaps parted" not in report_html(analysis)
+    assert b"A search of the measured columns" not in report_html(analysis)
 
 
 def measured(*leading):
@@ -113,11 +97,75 @@ def measured(*leading):
     return Evidence(costs, nulls, nulls[:, :3], nulls[:, :3], 10.0, 400)
 
 
-def test_a_near_tie_is_a_close_call_with_a_reason_for_each_number():
-    plain = suggest(measured(*[[0.01, 0.02]] * 6), borders.Islands(), 10, lambda _: True)
-    assert (plain.k, plain.close, plain.others) == (3, False, {})
-    tied = measured(*[[0.01, 0.02]] * 3, *[[0.01, 0.65]] * 3)
-    found = suggest(tied, borders.Islands(1, 1, 5), 10, lambda _: True)
-    assert (found.close, {found.k, *found.others}) == (True, {2, 3, 5})
-    lines = zip(found.others, number_of_clusters.alternatives(found), strict=True)
-    assert all(line.count(str(k)) == 2 for k, line in lines)
+def suggested(evidence, islands=(400,), scales=None, divides=True):
+    return suggest(evidence, np.array(islands), scales or {2: "broad"}, 10, lambda _: divides)
+
+
+def test_a_near_tie_is_a_close_call():
+    plain = suggested(measured(*[[0.01, 0.02]] * 6))
+    assert (plain.k, plain.close) == (3, False)
+    assert suggested(measured(*[[0.01, 0.02]] * 3, *[[0.01, 0.65]] * 3)).close
+
+
+def test_the_shortlist_has_the_suggestion_first_and_is_shown_from_coarse_to_fine():
+    scales = {2: "broad", 3: "middling", 7: "fine"}
+    found = suggested(measured(*[[0.01, 0.02]] * 6), scales=scales)
+    assert found.shortlist == [3, 2, 7]
+    reasons = number_of_clusters.shortlist(found)
+    assert list(reasons) == ["Coarser: 2", "Suggested: 3", "Finer: 7"]
+    assert len(set(reasons.values())) == 3
+
+
+@pytest.mark.parametrize(("divides", "k"), [(True, 3), (False, 2)])
+def test_a_dominant_island_is_divided_only_along_valleys(divides, k):
+    assert suggested(measured(*[[0.01, 0.02]] * 6), (360, 40), divides=divides).k == k
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("flat", [True, False])
+def test_a_trait_that_is_flat_or_floored_is_a_continuum(flat, seed):
+    rng = RNG(seed)
+    trait = rng.uniform(0, 3, (1_200, 1)) if flat else rng.normal(size=(1_200, 1)).clip(min=-0.4)
+    values = trait + 0.25 * rng.normal(size=(1_200, 8))
+    assert analyse(pd.DataFrame(values).add_prefix("v")).get(stages.verdict).verdict == "continuum"
+
+
+def test_groups_that_overlap_are_not_distinct_and_have_no_real_gap():
+    found = analyse(CASES["two groups along a trend"](3)[0]).get(stages.verdict)
+    assert verdict.sentence(found) == "The rows fall into 2 groups."
+    assert verdict.borders(found) == (
+        "At the border 1–2, the rows thin out but leave no clear gap."
+    )
+
+
+@pytest.mark.parametrize(
+    ("overlaps", "words"),
+    [
+        ([0.99, 0.9, 0.8], "fall into 3 distinct groups."),
+        ([0.99, 0.9, 0.7], "fall into 3 groups."),
+        ([0.99, 0.9, 0.13], "These 3 clusters lie apart, but cluster 3 is unstable."),
+        ([0.7, 0.6, 0.7], "none of these 3 clusters is stable."),
+    ],
+)
+def test_the_headline_counts_only_stable_clusters_as_groups(overlaps, words):
+    found = analyse(planted([60] * 3, 5, seed=0)[0]).get(stages.verdict)
+    assert verdict.sentence(found, overlaps=np.array(overlaps)).endswith(words)
+
+
+def test_a_border_that_one_category_makes_is_said_to_be_so():
+    frame, truth = planted([300, 100], 4, seed=0)
+    halves = np.where(truth, "young", np.where(np.arange(400) % 2, "young", "adult"))
+    borders = analyse(frame.assign(age=halves)).get(stages.borders)
+    layout = borders.layout(np.where(truth, 2, halves == "young"))
+    assert (len(layout.gaps), layout.in_categories) == (3, ((0, 1),))
+
+
+def test_a_few_rows_are_not_declared_a_continuum():
+    values = RNG(0).normal(size=(30, 1)) + 0.5 * RNG(1).normal(size=(30, 6))
+    found = analyse(pd.DataFrame(values).add_prefix("v")).get(stages.verdict)
+    assert verdict.sentence(found) == "With only 30 rows, groups cannot be told from a continuum."
+
+
+def test_a_rare_group_in_a_long_table_is_not_thinned_out_of_the_subsets():
+    analysis = analyse(planted([5_970, 30], 4, seed=0)[0])
+    assert analysis.get(stages.stability).min() > 0.9

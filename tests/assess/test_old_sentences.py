@@ -1,5 +1,7 @@
 """Releases 0.1 and 0.2 saved the verdict and the suggestion as sentences. Each is read back."""
 
+import re
+
 import msgspec
 import pytest
 
@@ -52,6 +54,17 @@ REASONS = [
 ]
 
 
+def reworded(words):
+    """As it is said today. What 0.2 called a gap need not be empty."""
+    for old, new in {
+        "(Gaps with .* them|Real gaps) part the rows into": "The rows thin out between",
+        "After 3 clusters.*": "The rows come apart much more easily into 3 than into more.",
+        "No number is.*": "Of the small numbers, 3 cuts the rows most cleanly.",
+    }.items():
+        words = re.sub(old, new, words)
+    return words
+
+
 def read_back(kind, sentence, evidence, **more):
     saved = {"verdict": kind, "sentence": sentence, "evidence": evidence, **more}
     return msgspec.convert(old_sentences.structure_facts(saved), Structure)
@@ -66,9 +79,8 @@ def suggestion_of(reason, **more):
 @pytest.mark.parametrize(("kind", "evidence"), EVIDENCE)
 def test_a_verdict_reads_as_it_did(kind, evidence, ending):
     found = read_back(kind, SENTENCES[kind] + CLOSE, evidence + ending, close=True, valley=2.5)
-    assert verdict.sentence(found) == SENTENCES[kind] + CLOSE
-    assert verdict.evidence(found) == evidence + ending
-    assert (found.verdict, found.least_gap) == (kind, 2.5)
+    assert (found.verdict, found.close) == (kind, True)
+    assert verdict.evidence(found) == reworded(evidence) + ending
 
 
 def test_a_narrow_verdict_of_release_0_1_is_a_close_call():
@@ -94,10 +106,10 @@ def test_a_guided_verdict_reads_as_it_did(error):
 @pytest.mark.parametrize("reason", REASONS)
 def test_a_suggestion_reads_as_it_did(reason):
     found = suggestion_of(reason, others={"7": reason.replace("3", "7")}, close=True)
-    assert number_of_clusters.reason(found) == reason + CLOSE
-    assert number_of_clusters.alternatives(found) == [
-        f"Also worth a look: 7. {reason.replace('3', '7')}"
-    ]
+    assert number_of_clusters.shortlist(found) == {
+        "Suggested: 3": reworded(reason) + CLOSE,
+        "Finer: 7": reworded(reason).replace("3", "7"),
+    }
     assert found.eigengaps == {2: 0.1, 3: 0.5}
 
 

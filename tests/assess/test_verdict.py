@@ -72,17 +72,15 @@ def test_the_verdict_is_the_same_under_either_method():
     assert analysis.get(stages.structure) == published.get(stages.structure)
 
 
-def test_a_null_keeps_ties_missing_values_and_rank_correlations_but_not_two_peaks():
+def test_a_null_keeps_the_values_the_missing_ones_and_the_rank_correlations():
     rng = np.random.default_rng(0)
     frame = related(1.5, 2_000)
     values = np.column_stack([likert(frame).iloc[:, :2], frame["v2"] + 20 * (frame["v2"] > 0)])
     values[:50, 0] = np.nan
     null = null_tables.null_table(values, null_tables.latent_root(values, rng), rng)
     assert_array_equal(np.isnan(null), np.isnan(values))
-    assert_array_equal(np.sort(null[:, :2], axis=0), np.sort(values[:, :2], axis=0))
+    assert_array_equal(np.sort(null, axis=0), np.sort(values, axis=0))
     assert_allclose(spearmanr(null[50:]).statistic, spearmanr(values[50:]).statistic, atol=0.05)
-    middle = np.sort(null[:, 2])[200:-200]
-    assert np.diff(middle).max() < 0.1 * np.ptp(middle)
 
 
 def test_without_structure_there_are_still_clusters_and_the_report_says_so():

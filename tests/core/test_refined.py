@@ -6,11 +6,12 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.tables import noisy, planted, skewed
 from rfviz.analysis import stages
-from rfviz.core.cluster.reassignment import guarded
+from rfviz.core.cluster.reassignment import Reassignment
 from rfviz.core.cluster.refined import joins, spectrum
 from rfviz.core.eigen import leading
 from rfviz.core.forest.column_plan import best_log_scale, plan_columns
 from rfviz.core.forest.proximity import Proximity
+from rfviz.present.wording.number_of_clusters import rival
 from tests.support import analyse, features, groups
 
 
@@ -73,9 +74,8 @@ def test_a_row_that_shares_no_leaf_stays_out_of_the_spectrum():
 
 def test_pieces_with_most_proximity_between_them_are_joined():
     flow = np.array([[60.0, 0, 40], [0, 100, 0], [40, 0, 60]])
-    retention, clusters = joins(np.array([10, 10, 10]), flow, 2)[2]
-    assert list(joins(np.array([10, 10, 10]), flow, 3)) == [3]
-    assert retention == 1
+    clusters = joins(flow, 2)[2]
+    assert list(joins(flow, 3)) == [3]
     assert_array_equal(clusters, [0, 1, 0])
 
 
@@ -109,9 +109,29 @@ def test_leading_eigenvectors_of_a_large_matrix_with_a_repeated_value(rank):
 
 
 def test_the_discriminant_moves_only_the_rows_that_the_forests_are_unsure_of():
-    closeness = np.array([[1, 0.9], [1, 0.5], [1, 0.4], [0.2, 1]], np.float32)
-    settled = guarded(np.zeros(4, int), np.ones(4, int), closeness, np.eye(2, dtype=np.float32))
-    assert_array_equal(settled, [1, 1, 0, 1])
+    closeness = np.array([[1, 0.9], [1, 0.7], [1, 0.6], [0.2, 1], [1, 0.9]], np.float32)
+    components = np.array([[0], [0], [0], [0], [30]], np.float32)  # the last is far out
+    all_to_the_second = np.zeros((1, 2)), np.array([0.0, 1])
+    guard = np.eye(2), np.full((2, 2), 2 / 3), np.zeros(1), 5.0
+    rule = Reassignment(np.eye(2), np.arange(2), *all_to_the_second, *guard)
+    assert_array_equal(rule.labels(closeness, components), [1, 1, 0, 1, 0])
+    assert_array_equal(rule.without_moves().labels(closeness, components), [0, 0, 0, 1, 0])
+
+
+@pytest.mark.parametrize("k", [2, 3, 7])
+def test_a_fitted_row_that_comes_again_gets_its_own_cluster(k):
+    partitions = analyse(groups()[0]).get(stages.partitions)
+    space = partitions.space
+    placed = space.place(partitions[k], space.locate(space.forest.data.values))
+    assert_array_equal(placed.labels, partitions[k].labels)
+
+
+def test_the_page_is_told_when_another_cut_is_about_as_good():
+    angles = np.linspace(0, 2 * np.pi, 400, endpoint=False)[:, None]
+    ring = np.sin(angles + np.arange(6) * np.pi / 6).round(3)
+    anywhere = analyse(pd.DataFrame(ring).add_prefix("v"), n_clusters=3).get(stages.clustering)
+    assert "Another cut into 3 is about as good" in rival(anywhere)
+    assert rival(analyse(groups()[0], n_clusters=3).get(stages.clustering)) == ""
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -203,7 +203,7 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
         ("Proximity", "heatmap_measure", "Dissimilarity", 1),
         ("Proximity", "proximity_view", "MDS map", 1),
         ("Clusters", "clusters_view", "Choose the number", 6),
-        ("Clusters", "clusters_view", "Do they hold?", 2),
+        ("Clusters", "clusters_view", "Do they hold?", 3),
         ("Profiles", "profiles_view", "Any column", 1),
         ("Profiles", "profiles_view", "Typing tool", 2),
         ("Profiles", "profiles_view", "One row", 1),

@@ -90,7 +90,9 @@ def test_it_has_every_setting_reason_and_result(name, resaved):
     assert selection.row_notes() == expected["row_notes"]
     assert all(map(analysis.has, schema.OPTIONAL))
     assert analysis.get(stages.names) == expected["names"]
-    assert verdict.sentence(analysis.get(stages.structure)) == expected["verdict"]
+    assert verdict.sentence(analysis.get(stages.structure)) == expected["verdict"].replace(
+        "fall into distinct", "hold"
+    )
     assert analysis.get(stages.stability) == pytest.approx(expected["stability"], abs=1e-4)
     rivals = [name.replace("Gaps", "Missing values") for name in expected["rivals"]]
     assert [RIVALS[rival] for rival in analysis.get(stages.rivals)] == rivals
@@ -164,7 +166,7 @@ def test_the_counts_of_rows_are_read_from_the_sentences_of_format_2():
     content = {
         "settings": {},
         **bare_format_2(),
-        "clusters": {"partitions": {"2": {"notes": notes}}},
+        "clusters": {"vectors": None, "partitions": {"2": {"notes": notes, "anchors": {}}}},
     }
     partition = migrations.migrated(content, 2)["clusters"]["partitions"]["2"]
     assert partition == {"n_tied": 1200, "n_by_gower": 1, "n_isolated": 2}

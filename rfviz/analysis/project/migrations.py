@@ -117,7 +117,7 @@ def _compositions(ions: Json) -> list[Json]:
 
 def _from_format_2(content: Json) -> None:
     """Turn sentences into facts, the fields' own causes and ions into general ones, and the
-    `max_k` of 10 that meant no limit into none.
+    `max_k` of 10 that meant no limit into none. Set the rules for new rows aside, for `old_rules`.
     """
     content["structure"] = structure_facts(content["structure"])
     content["suggestion"] = suggestion_facts(content["suggestion"])
@@ -129,7 +129,15 @@ def _from_format_2(content: Json) -> None:
     for reason in (*suggested, *content["selection"]["reasons"].values()):
         if words := _FORMAT_2_FIELD_CAUSES.get(reason["cause"]):
             reason.update(cause="of_field", detail=words.format(percent(reason.get("share", 0))))
-    for partition in content["clusters"]["partitions"].values():
+    clusters = content["clusters"]
+    for k, partition in clusters["partitions"].items():
+        anchors = partition.pop("anchors")
+        polish = partition.pop("polish", None)
+        if clusters["vectors"]:  # the refined method
+            rule = {name: value for name, value in (polish or {}).items() if name != "cells"}
+            clusters.setdefault("old_rules", {})[k] = {"anchors": anchors, **rule}
+            by_pam = "vote" if polish else "joined_pieces"
+            partition["source"] = by_pam if anchors["shape"][0] else "islands"
         for note in partition.pop("notes", ()):
             n_rows, _, verb = note.split()[:3]  # "1,200 rows had no single nearest medoid…"
             partition[_FORMAT_2_COUNTS[verb]] = int(n_rows.replace(",", ""))

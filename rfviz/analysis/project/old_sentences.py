@@ -63,7 +63,6 @@ def structure_facts(saved: Json) -> Json:
         "verdict": saved["verdict"],
         "basis": basis,
         "close": saved.get("close", saved["sentence"].endswith("though only narrowly.")),
-        "least_gap": saved.get("valley", 2.5 if basis == "peaks" else 0.0),
     }
 
 

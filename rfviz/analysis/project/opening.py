@@ -12,18 +12,19 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import archive, schema
 from rfviz.analysis.project.archive import DamagedError
+from rfviz.analysis.project.old_rules import with_rule
 from rfviz.analysis.project.saving import copied
 from rfviz.analysis.settings import MAX_LEAF_ENTRIES, Settings
 from rfviz.analysis.staging import Stage
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.partitions import PartitionsByK
-from rfviz.core.cluster.reassignment import LinearClassifier
-from rfviz.core.cluster.refined import N_VECTORS
+from rfviz.core.cluster.reassignment import Reassignment
+from rfviz.core.cluster.refined import RefinedSpace
 from rfviz.core.cluster.space import Placement
 from rfviz.core.forest.grid import SplitGrid
 from rfviz.core.forest.growing import Forest, leaves_in
-from rfviz.core.forest.mixtures import MIXTURES_PER_TREE, N_COMPONENTS, n_terms
+from rfviz.core.forest.mixtures import MIXTURES_PER_TREE, N_COMPONENTS
 from rfviz.core.forest.proximity import Proximity
 from rfviz.core.forest.trees import Trees, level_starts
 from rfviz.core.impute.baseline import Change
@@ -255,36 +256,34 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[PartitionsBy
         _numbers(vectors, (n_fitted, min(vectors.shape[-1], 1_000)), "eigenvectors")
     _indices(clusters.scored_rows, n_fitted, "scored rows")
     _require(len(clusters.scored_rows) <= MAX_PAIRWISE_ROWS, "scored rows")
+    space = space_of(forest, saved.settings.dissimilarity, vectors)
     for k, partition in clusters.partitions.items():
         _indices(partition.medoids, n_fitted, "medoids", k)
-        _indices(partition.anchors, n_fitted, "medoids")
-        cells = partition.reassignment and partition.reassignment.cells
-        n_pieces = len(partition.anchors) or len(cells.centres if cells else ())
-        _require(k <= n_pieces <= n_fitted, "medoids")
-        if cells:
-            n_axes = min(cells.loadings.shape[1], N_COMPONENTS)
-            _numbers(cells.loadings, (n_terms(forest.data.n_levels), n_axes), "borders")
-            _numbers(cells.centres, (min(len(cells.centres), N_VECTORS), n_axes), "borders")
         _indices(partition.labels, k, "clusters", n_fitted)
         _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
-        if reassignment := partition.reassignment:
-            _indices(reassignment.owners, k, "clusters", n_pieces)
-            n_vectors = 0 if vectors is None else vectors.shape[1]
-            _check_rule(reassignment.by_proximity, n_vectors, k)
-            if reassignment.guard is not None:
-                _numbers(reassignment.guard, (n_vectors, k), "borders")
-            _check_rule(reassignment.by_values, forest.mixtures.loadings.shape[1], k)
+        if isinstance(space, RefinedSpace):
+            if old := clusters.old_rules.get(k):
+                partition = clusters.partitions[k] = with_rule(partition, old, space)
+            _check_rule(partition.reassignment, space, k)
     k = saved.settings.n_clusters or saved.suggestion.k
     partition = clusters.partitions[k]
     _indices(clusters.labels, k, "clusters", len(saved.selection.rows))
     _require(np.array_equal(clusters.labels[forest.fitted], partition.labels), "clusters")
     _numbers(clusters.probabilities, (len(clusters.labels), k), "probabilities")
-    space = space_of(forest, saved.settings.dissimilarity, vectors)
     parts = Clustering.of(Placement(clusters.labels, clusters.probabilities), partition, forest)
     return PartitionsByK(space, clusters.scored_rows, clusters.partitions), parts
 
 
-def _check_rule(rule: LinearClassifier, n_axes: int, k: int) -> None:
-    _numbers(rule.slopes, (n_axes, k), "borders")
+def _check_rule(rule: Reassignment | None, space: RefinedSpace, k: int) -> None:
+    if rule is None:
+        raise DamagedError("its borders are not valid")
+    n_fitted, n_vectors = space.vectors.shape
+    n_centres = min(len(rule.owners), n_fitted)
+    _indices(rule.owners, k, "clusters")
+    _require(n_centres and len(rule.centres), "borders")
+    _numbers(rule.centres, (min(len(rule.centres), n_vectors), n_centres), "borders")
+    _numbers(rule.slopes, (space.fitted.components.shape[1], k), "borders")
+    _numbers(rule.middle, (len(rule.slopes),), "borders")
     _numbers(rule.offsets, (k,), "borders")
-    _require(rule.allowed.shape == (k, k) and rule.allowed.dtype == bool, "borders")
+    _numbers(rule.closeness, (n_vectors, k), "borders")
+    _numbers(rule.needed, (k, k), "borders")

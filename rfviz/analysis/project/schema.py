@@ -14,13 +14,14 @@ from typing import Any, get_args, get_type_hints
 import numpy as np
 
 from rfviz.analysis import stages
+from rfviz.analysis.project.old_rules import OldClassifier, OldRule
 from rfviz.analysis.settings import Settings
 from rfviz.assess.rivals import Rival
 from rfviz.assess.stability import Resample
+from rfviz.assess.structure.borders import Layout
 from rfviz.assess.structure.suggestion import Suggestion
 from rfviz.assess.structure.verdict import Structure
-from rfviz.core.cluster.density_gaps import Cells
-from rfviz.core.cluster.reassignment import LinearClassifier, Reassignment
+from rfviz.core.cluster.reassignment import Reassignment
 from rfviz.core.cluster.space import Partition
 from rfviz.core.dataset import Floor
 from rfviz.core.forest.column_plan import ColumnPlan
@@ -107,6 +108,7 @@ class SavedClusters:
     partitions: dict[int, Partition]
     labels: np.ndarray  # before merging
     probabilities: np.ndarray
+    old_rules: dict[int, OldRule] = dataclasses.field(default_factory=dict)  # only in migrating
 
 
 @dataclass
@@ -155,13 +157,15 @@ NAMES: dict[type, str] = {
     ForestParams: "method n_forests n_trees reference max_features leaf_size",
     ColumnPlan: "bends=log_scales shown uniform",
     Mixtures: "loadings blends",
-    Partition: "medoids labels cost anchors polish=reassignment n_tied n_by_gower n_isolated",
-    Reassignment: "cells owners by_proximity by_values guard",
-    Cells: "loadings centres reach",
-    LinearClassifier: "slopes offsets allowed",
+    Partition: "medoids labels cost rule=reassignment source rival_share n_tied n_by_gower "
+    "n_isolated",
+    Reassignment: "centres owners slopes offsets closeness needed middle reach",
+    OldRule: "anchors owners by_proximity by_values",
+    OldClassifier: "slopes offsets allowed",
     Map: "name rows coordinates axis_shares",
-    Structure: "verdict basis close least_gap separation n_groups column errors n_judged "
-    "is_sampled sites touching too_small misses_groups",
+    Structure: "verdict basis close separation n_groups column errors n_judged "
+    "is_sampled sites layout misses_groups",
+    Layout: "touching dips gaps in_categories too_small",
     Suggestion: "k reason eigengaps others close peaks",
     Resample: "rows labels",
 }

@@ -13,6 +13,7 @@ from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.assess.structure.suggestion import Scan, Suggestion
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.partitions import PartitionsByK
+from rfviz.core.cluster.refined import RefinedSpace
 from rfviz.core.forest.growing import Forest
 from rfviz.core.params import Dissimilarity
 from rfviz.present.wording.doubts import outlier_note, uncertain_sizes
@@ -36,19 +37,21 @@ def direct(partitions: PartitionsByK, clustering: Clustering) -> Agreement:
 @stage
 def resamples(
     forest: Forest,
+    spectral: RefinedSpace,
     site_groups: SiteGroups | None,
     compared_ks: range,
     *,
     dissimilarity: Dissimilarity,
     rng: Generator,
 ) -> list[Resample]:
-    return resample(forest, dissimilarity, compared_ks, rng, site_groups)
+    return resample(forest, dissimilarity, compared_ks, rng, site_groups, spectral.islands)
 
 
 @stage_with_stream("resamples")
 def resamples_at_k(
     resamples: Lazy[list[Resample]],
     forest: Forest,
+    spectral: RefinedSpace,
     site_groups: SiteGroups | None,
     suggestion: Lazy[Suggestion],
     compared_ks: range,
@@ -62,7 +65,7 @@ def resamples_at_k(
     if k in compared_ks and resamples.is_ready():
         known = resamples.get()
         return [Resample(one.rows, {k: one.labels[k]} if k in one.labels else {}) for one in known]
-    return resample(forest, dissimilarity, [k], rng, site_groups)
+    return resample(forest, dissimilarity, [k], rng, site_groups, spectral.islands)
 
 
 @stage

@@ -1,7 +1,7 @@
 """The forests and their maps, the verdict, the number of clusters, and the clusters."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -13,10 +13,19 @@ from rfviz.analysis.carrying import Membership, carried_merges
 from rfviz.analysis.settings import most_compared
 from rfviz.analysis.staging import Lazy, stage, stage_by_result, stage_with_stream
 from rfviz.assess.diagnostics import Diagnostics
-from rfviz.assess.structure.borders import Borders, Islands, count_islands
-from rfviz.assess.structure.evidence import Evidence, gather
+from rfviz.assess.structure.borders import Borders, island_sizes
+from rfviz.assess.structure.evidence import MAX_K, Evidence, gather
 from rfviz.assess.structure.site_groups import SiteGroups, find_site_groups
-from rfviz.assess.structure.suggestion import Scan, Suggestion, scanned_ks, suggest, suggest_guided
+from rfviz.assess.structure.suggestion import (
+    DOMINANT,
+    Scan,
+    Suggestion,
+    by_modularity,
+    cleanest,
+    scanned_ks,
+    suggest,
+    suggest_guided,
+)
 from rfviz.assess.structure.verdict import Structure, guided, judge, of_clusters
 from rfviz.assess.umap import umap_map
 from rfviz.core.cluster.clustering import Clustering, cluster, merge, recentred
@@ -130,7 +139,7 @@ def main_map(landmarks: Landmarks) -> Map:
 
 
 borders = stage(Borders, "borders")
-islands = stage(count_islands, "islands")  # how many groups the real gaps make
+islands = stage(island_sizes, "islands")
 
 
 @stage
@@ -144,40 +153,48 @@ def structure(
     evidence: Lazy[Evidence],
     forest: Forest,
     guide: Column | None,
-    islands: Lazy[Islands],
+    islands: Lazy[np.ndarray],
+    spectral: Lazy[RefinedSpace],
+    borders: Lazy[Borders],
     site_groups: SiteGroups | None,
     repeated_site: Column | None,
 ) -> Structure:
     """Return the verdict on the table, whatever the clusters."""
     if guide:
         return guided(forest, guide.name)
+
+    def has_valley() -> bool:
+        k = cleanest(evidence.get(), scanned_ks(forest, range(2, MAX_K + 1))[-1])[0]
+        return any(borders.get().has_valley(spectral.get().partition(n).labels) for n in {2, k})
+
     sites = Visits(repeated_site.name).word if repeated_site and site_groups else ""
-    return judge(evidence.get(), islands.get(), sites)
+    return judge(evidence.get(), len(islands.get()), has_valley, sites)
 
 
 @stage
 def suggestion(
     evidence: Lazy[Evidence],
     forest: Forest,
-    partitions: PartitionsByK,
-    islands: Lazy[Islands],
+    spectral: RefinedSpace,
+    islands: Lazy[np.ndarray],
     borders: Lazy[Borders],
     compared_ks: range,
     *,
     max_k: int | None,
 ) -> Suggestion:
     most = scanned_ks(forest, compared_ks)[-1]
+    scales = by_modularity(spectral.finest, most)
     if forest.guide:
-        return suggest_guided(forest, most)
+        return suggest_guided(forest, scales, most)
 
     @cache
-    def all_gaps(k: int) -> bool:
-        return all(len(part) == 1 for part in borders.get().touching(partitions[k].labels))
+    def divides(k: int) -> bool:
+        labels = spectral.partition(k).labels
+        is_divided = np.bincount(labels).max() <= DOMINANT * len(labels)
+        return is_divided and len(borders.get().layout(labels).apart) == k
 
-    found = islands.get()
-    if max_k:
-        found = Islands(*(min(count, most) for count in astuple(found)))
-    return suggest(evidence.get(), found, most, all_gaps)
+    sizes = np.sort(islands.get())[::-1][: most if max_k else None]
+    return suggest(evidence.get(), sizes, scales, most, divides)
 
 
 @stage
@@ -236,7 +253,8 @@ def clustering(
 def verdict(structure: Structure, borders: Lazy[Borders], clustering: Clustering) -> Structure:
     """Return the verdict as it bears on the clusters on screen."""
     if structure.verdict == "groups":
-        return of_clusters(structure, borders.get(), clustering.fitted_labels)
+        layout = borders.get().layout(clustering.fitted_labels)
+        return of_clusters(structure, layout, clustering.partition.source)
     return structure
 
 

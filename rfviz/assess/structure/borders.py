@@ -1,4 +1,4 @@
-"""Which borders are real gaps, and which are cuts through a continuum."""
+"""Which borders are real gaps, which are dips, and which are cuts through a continuum."""
 
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -7,34 +7,54 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from rfviz.assess.structure.site_groups import SiteGroups
-from rfviz.core.cluster import density_gaps
-from rfviz.core.cluster.density_gaps import CLEAR, FAINT, PLAIN
+from rfviz.core.cluster.islands import measured_columns, view_of
 from rfviz.core.cluster.refined import RefinedSpace
+from rfviz.core.cluster.valleys import FEWEST_ROWS, LEVEL, BorderKind, Valley
 from rfviz.core.forest.growing import Forest
 from rfviz.core.methods import regrow
 
-
-@dataclass(frozen=True)
-class Islands:
-    """Into how many groups the gaps in the measured columns part the rows."""
-
-    count: int = 1
-    fewest: int = 1  # by plain gaps only
-    most: int = 1  # by faint ones too
+Sets = tuple[tuple[int, ...], ...]  # of clusters
 
 
-def count_islands(
+def island_sizes(
     forest: Forest, spectral: RefinedSpace, site_groups: SiteGroups | None, rng: np.random.Generator
-) -> Islands:
-    """Count the islands; among one row of each site, since a site's own rows would make one."""
+) -> np.ndarray:
+    """Count each island's rows; among one of each site, since a site's own would make an island."""
     if site_groups:
         rows = np.sort(site_groups.of(forest.fitted).one_each(rng))
-        if len(rows) < 2 * density_gaps.FEWEST_ROWS:
-            return Islands()
+        if len(rows) < 2 * FEWEST_ROWS:
+            return np.array([len(rows)])
         params = replace(forest.params, method="refined", n_forests=3, n_trees=100)
         spectral = RefinedSpace(regrow(forest, rows, params, rng))
-    islands = spectral.density_gaps.islands
-    return Islands(*(int(islands[least].max()) + 1 for least in (CLEAR, PLAIN, FAINT)))
+    return np.bincount(spectral.islands)
+
+
+@dataclass(frozen=True, eq=False)
+class Border:
+    valley: Valley
+    kind: BorderKind
+    is_measured: bool  # whether it is seen without categories, limits and coarse scales
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How some clusters lie. Those that are too small to judge are in no set."""
+
+    touching: Sets = ()  # joined by cuts
+    # The borders between those sets, as pairs of clusters.
+    dips: Sets = ()
+    gaps: Sets = ()
+    in_categories: Sets = ()  # either kind, where the measured columns show none
+    too_small: tuple[int, ...] = ()
+
+    @property
+    def is_one_cloud(self) -> bool:
+        return len(self.touching) == 1 and len(self.touching[0]) > 1
+
+    @property
+    def apart(self) -> list[int]:
+        """The clusters that no cut joins to another."""
+        return [clusters[0] for clusters in self.touching if len(clusters) == 1]
 
 
 class Borders:
@@ -42,20 +62,58 @@ class Borders:
 
     def __init__(self, spectral: RefinedSpace, site_groups: SiteGroups | None) -> None:
         self._sites = site_groups and site_groups.sites[spectral.forest.fitted]
-        self._views = [spectral.density_gaps.view]
-        if not (measured := spectral.density_gaps.measured).all():
-            self._views.append(density_gaps.view_of(spectral.forest, np.ones_like(measured))[0])
+        self._views = {True: spectral.measured_view}
+        if not (measured := measured_columns(spectral.forest)).all():
+            self._views[False] = view_of(spectral.forest, np.ones_like(measured))
 
-    def touching(self, labels: np.ndarray, least_gap: float = FAINT) -> tuple[tuple[int, ...], ...]:
-        """Return the clusters that are large enough to judge, in sets that no gap divides."""
+    def _counted(self, labels: np.ndarray) -> list[np.ndarray]:
+        """Return the rows of each cluster. A site counts once in it."""
         k = labels.max() + 1
-        if self._sites is not None:  # a site counts once in a cluster
-            firsts = np.unique(self._sites * k + labels, return_index=True)[1]
-            labels = np.where(np.isin(np.arange(len(labels)), firsts), labels, -1)
-        points = [[view[labels == i] for i in range(k)] for view in self._views]
-        large = np.flatnonzero(np.bincount(labels[labels >= 0]) >= density_gaps.FEWEST_ROWS)
-        touches = np.zeros((k, k), dtype=bool)
-        for a, b in combinations(large, 2):
-            touches[a, b] = all(density_gaps.gap_score(x[a], x[b]) < least_gap for x in points)
-        sets = connected_components(touches, directed=False)[1][large]
-        return tuple(tuple(large[sets == i].tolist()) for i in np.unique(sets))
+        rows = np.arange(len(labels))
+        if self._sites is not None:
+            rows = np.sort(np.unique(self._sites * k + labels, return_index=True)[1])
+        return [rows[labels[rows] == i] for i in range(k)]
+
+    def _between(
+        self, first: np.ndarray, second: np.ndarray, level: float = LEVEL
+    ) -> Border | None:
+        if min(len(first), len(second)) < FEWEST_ROWS:
+            return None
+        views = {is_measured: view for is_measured, view in self._views.items() if view.size}
+        valleys = {key: Valley(view[first], view[second]) for key, view in views.items()}
+        seen = [Border(valley, valley.kind(level), key) for key, valley in valleys.items()]
+        # A category makes a gap of any border that follows it, so the measured columns come first.
+        return next((x for x in seen if x.kind != "cut"), seen[-1] if seen else None)
+
+    def between(self, labels: np.ndarray, first: int, second: int) -> Border | None:
+        """Return the border of two clusters, or None if either is too small."""
+        rows = self._counted(labels)
+        return self._between(rows[first], rows[second])
+
+    def has_valley(self, labels: np.ndarray) -> bool:
+        """Return whether some clusters lie apart. The more borders there are, the more is asked."""
+        return not self.layout(labels, LEVEL / labels.max() ** 2).is_one_cloud
+
+    def layout(self, labels: np.ndarray, level: float = LEVEL) -> Layout:
+        rows = self._counted(labels)
+        is_large = np.array([len(own) >= FEWEST_ROWS for own in rows])
+        large = np.flatnonzero(is_large)
+        seen = {
+            (a, b): self._between(rows[a], rows[b], level)
+            for a, b in combinations(large.tolist(), 2)
+        }
+        is_cut = np.zeros((len(rows), len(rows)), bool)
+        for pair, border in seen.items():
+            is_cut[pair] = not border or border.kind == "cut"
+        sets = connected_components(is_cut, directed=False)[1]
+        parted = {
+            (a, b): border for (a, b), border in seen.items() if border and sets[a] != sets[b]
+        }
+        has_measured = bool(self._views[True].size)
+        return Layout(
+            tuple(tuple(np.flatnonzero(sets == i).tolist()) for i in np.unique(sets[large])),
+            dips=tuple(pair for pair, border in parted.items() if border.kind == "dip"),
+            gaps=tuple(pair for pair, border in parted.items() if border.kind == "gap"),
+            in_categories=tuple(p for p, x in parted.items() if has_measured and not x.is_measured),
+            too_small=tuple(np.flatnonzero(~is_large).tolist()),
+        )

@@ -12,7 +12,6 @@ from scipy import linalg
 from rfviz.assess.structure import null_tables
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.core import progress
-from rfviz.core.eigen import leading_of
 from rfviz.core.forest.column_plan import best_log_scale, link_scores, plan_scaled
 from rfviz.core.forest.extra_trees import grow_trees
 from rfviz.core.forest.proximity import Proximity
@@ -37,9 +36,6 @@ N_REPEATS = 6  # samples of the rows
 N_NULLS = 15  # tables with a single group
 N_SHUFFLES = 30  # tables with unrelated columns
 N_SPLIT_TRENDS = 3  # principal components that are tried for two groups
-WIDE_FROM = 200  # columns, beyond which the forests see principal components in their place
-N_TRENDS = 8  # of those components
-MAX_TREND_COLUMNS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +82,7 @@ def gather(
 
     # Before columns are chosen, which would favour those related by chance.
     shared = _shared_trend(scaled[:n_independent, :MAX_COLUMNS], n_levels[:MAX_COLUMNS] > 0, rng)
-    if (trends := _main_trends(sample.values[:, varying])) is None:
-        screened = _screen(scaled, n_levels, rng)
-    else:
-        screened = _screen(trends, np.zeros(trends.shape[1], dtype=int), rng)
+    screened = _screen(scaled, n_levels, rng)
     costs, splits = (np.split(m, [N_REPEATS]) for m in _samples_then_nulls(screened, sites, rng))
     n_judged = min(n_independent, JUDGED_ROWS)
     return Evidence(costs[0], costs[1], splits[0], splits[1], shared, n_judged)
@@ -147,23 +140,6 @@ def _splits(table: np.ndarray) -> np.ndarray:
     below = np.arange(1, n_rows)[:, None]
     between = trends.cumsum(axis=0)[:-1] ** 2 * n_rows / (below * (n_rows - below))
     return 1 - between.max(axis=0) / ((trends**2).sum(axis=0) + 1e-6)
-
-
-def _main_trends(values: np.ndarray) -> np.ndarray | None:
-    """Return principal components of a wide table, whose groups can be faint in any 50 columns.
-
-    Only of columns with few ties: those of yes-or-no or floored columns bend one trait into arcs.
-    """
-    if values.shape[1] <= WIDE_FROM:
-        return None
-    ordered = np.sort(values, axis=0)
-    heap = max(3, len(values) // 12)
-    untied = ~(ordered[heap:] == ordered[:-heap]).any(axis=0)
-    if untied.sum() <= max(WIDE_FROM, len(untied) / 2):
-        return None
-    scores = normal_scores(values[:, untied][:, :MAX_TREND_COLUMNS])
-    count = min(N_TRENDS, len(scores) - 1)
-    return unit_range(leading_of(scores @ scores.T, count, "Testing for groups")[1])
 
 
 def _cut_costs(table: _Screened, rng: Generator) -> np.ndarray:

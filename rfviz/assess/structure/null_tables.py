@@ -4,7 +4,7 @@ Values here are from 0 to 1, or level codes where `nominal`. Ties and missing va
 """
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from rfviz.core.statistics import level_indicators, normal_scores, standardised
 
@@ -60,21 +60,8 @@ def null_table(values: np.ndarray, root: np.ndarray, rng: np.random.Generator) -
     table = values.copy()
     for j, column in enumerate(values.T):
         rows = np.flatnonzero(np.isfinite(column))
-        table[rows[normal[rows, j].argsort()], j] = _single_peaked(column[rows], rng)
+        table[rows[normal[rows, j].argsort()], j] = np.sort(column[rows])
     return table
-
-
-def _single_peaked(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Draw sorted values with the same ties and one peak. Two would put groups in the null."""
-    distinct, counts = np.unique(column, return_counts=True)
-    if len(distinct) >= 20:
-        steps = np.diff(distinct)
-        span = len(distinct) // 5
-        peak = (distinct[span:] - distinct[:-span]).argmin() + span // 2
-        closing = optimize.isotonic_regression(steps[:peak], increasing=False).x
-        steps = np.concatenate([closing, optimize.isotonic_regression(steps[peak:]).x])
-        distinct = np.cumsum([0, *(steps * rng.exponential(size=len(steps)))])
-    return np.repeat(distinct, counts)
 
 
 def hot_deck(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:

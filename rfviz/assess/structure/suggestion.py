@@ -1,6 +1,5 @@
-"""How many clusters? One number, and up to two more that have a case of their own."""
+"""How many clusters? A suggestion, and up to two more numbers that are coarser or finer."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,30 +8,37 @@ import numpy as np
 import pandas as pd
 
 from rfviz.assess.structure import verdict
-from rfviz.assess.structure.borders import Islands
 from rfviz.assess.structure.evidence import MAX_K, Evidence
 from rfviz.core import progress
 from rfviz.core.cluster.partitions import PartitionsByK
-from rfviz.core.cluster.refined import spectrum
+from rfviz.core.cluster.refined import Cut, spectrum
 from rfviz.core.forest.growing import Forest
+from rfviz.core.statistics import indicators
 
 Reason = Literal[
-    "gaps",
+    "gaps",  # there are so many islands
     "gaps_or_more",  # the count stops at the most clusters allowed
-    "faint_gaps",
-    "plain_gaps",
     "wide_eigengap",
     "widest_eigengap",
-    "some_trials",  # it has the widest eigengap on some samples or standards
-    "bimodal",
     "segments",  # there are no groups, and it has the widest eigengap of the small numbers
+    "broad",  # it has the greatest modularity at that resolution
+    "middling",
+    "fine",
     "guide",
-    "peaks",  # of one column; only in projects of release 0.1
+    # The rest are only in projects of releases 0.1 and 0.2.
+    "faint_gaps",
+    "plain_gaps",
+    "some_trials",
+    "bimodal",
+    "peaks",
 ]
 
 EIGENVALUE_FLOOR = 0.3  # added to every cost, so that two costs near zero count as equal
 WIDE_EIGENGAP = 0.2
 MOST_SEGMENTS = 5  # without groups no k is right, and a few segments are more use than many
+DOMINANT = 0.85  # of the rows; such an island is a background beside minorities
+RESOLUTIONS: dict[Reason, float] = {"broad": 0.3, "middling": 1, "fine": 2}
+USABLE_ROWS = 20  # in the average cluster of such a cut
 MOST_OFFERED = 3
 
 
@@ -45,6 +51,11 @@ class Suggestion:
     close: bool = False  # whether another seed could well have suggested another
     peaks: tuple[str, int] = ("", 0)  # for that reason: the column, and how many it has
 
+    @property
+    def shortlist(self) -> list[int]:
+        """The suggested number, and then the others from coarse to fine."""
+        return [self.k, *sorted(self.others)]
+
 
 def _eigengaps(costs: np.ndarray) -> dict[int, float]:
     steps = np.diff(np.log(costs + EIGENVALUE_FLOOR).mean(axis=0))[1:]
@@ -55,65 +66,76 @@ def _widest(eigengaps: dict[int, float], most: int) -> int:
     return max((k for k in eigengaps if k <= most), key=eigengaps.__getitem__, default=2)
 
 
-def _last_wide(eigengaps: dict[int, float], most: int, leniency: float) -> int:
-    """Return the last k with a wide eigengap. A small group's is narrower than the large ones'."""
+def cleanest(evidence: Evidence, most: int, samples: slice = slice(None)) -> tuple[int, Reason]:
+    """Return the number into which the forests cut most cleanly, on these samples of the rows.
+
+    With groups it is the last with a wide eigengap: a small group's is narrower than a large one's.
+    """
+    eigengaps = _eigengaps(evidence.cut_costs[samples])
+    if verdict.separation(evidence)[1] < 1:
+        return _widest(eigengaps, min(most, MOST_SEGMENTS)), "segments"
     widest = _widest(eigengaps, most)
-    least = max(WIDE_EIGENGAP, eigengaps[widest] / 2) / leniency
-    return max((k for k in eigengaps if k <= most and eigengaps[k] >= least), default=widest)
+    least = max(WIDE_EIGENGAP, eigengaps[widest] / 2)
+    wide = [k for k in eigengaps if k <= most and eigengaps[k] >= least]
+    return (max(wide), "wide_eigengap") if wide else (widest, "widest_eigengap")
+
+
+def by_modularity(cut: Cut, most: int) -> dict[int, Reason]:
+    """Return the numbers whose joined pieces have the greatest modularity (Newman 2004).
+
+    The higher the resolution, the more it holds a large cluster's size against it.
+    """
+
+    def modularity(k: int, resolution: float) -> float:
+        members = indicators(cut.joined[k])
+        shares = members.T @ cut.flow @ members / cut.flow.sum()
+        return round(float(np.trace(shares) - resolution * (shares.sum(axis=1) ** 2).sum()), 9)
+
+    most = min(most, len(cut.pieces) // USABLE_ROWS)
+    best: dict[int, Reason] = {}
+    for reason, resolution in RESOLUTIONS.items():
+        scores = {k: modularity(k, resolution) for k in sorted(cut.joined) if k <= most}
+        best.setdefault(max(scores, key=scores.__getitem__, default=2), reason)
+    return best
+
+
+def _others(scales: dict[int, Reason], suggested: int) -> dict[int, Reason]:
+    return dict([entry for entry in scales.items() if entry[0] != suggested][: MOST_OFFERED - 1])
 
 
 def suggest(
-    evidence: Evidence, islands: Islands, most: int, all_gaps: Callable[[int], bool]
+    evidence: Evidence,
+    islands: np.ndarray,
+    scales: dict[int, Reason],
+    most: int,
+    divides: Callable[[int], bool],
 ) -> Suggestion:
-    """Suggest a number of clusters. `all_gaps` says whether every border is a gap with so many.
+    """Suggest the largest of the islands' number, the forests' and the broad one of the `scales`.
 
-    Gaps in the values are proof, so their count may exceed `most`. The forests also see groups in
-    categories, but they halve a long group readily, so beside gaps they need gaps of their own.
+    The forests halve a long background readily, so beside a dominant island their number stands
+    only if it `divides` that along valleys.
     """
-    margin = verdict.separation(evidence)[1]
-    bimodality = verdict.bimodality(evidence)
+    n_islands = len(islands)
+    by_islands: Reason = "gaps_or_more" if n_islands == most != MAX_K else "gaps"
 
-    def by_forests(costs: np.ndarray, leniency: float = 1) -> int:
-        if margin * leniency >= 1:
-            return _last_wide(_eigengaps(costs), most, leniency)
-        return _widest(_eigengaps(costs), min(most, MOST_SEGMENTS))
+    def chosen(samples: slice) -> tuple[int, Reason]:
+        k, reason = cleanest(evidence, most, samples)
+        if n_islands > 1 and reason == "segments":
+            return n_islands, by_islands
+        k, reason = max((k, reason), (min(scales), "broad"), key=lambda entry: entry[0])
+        is_dominant = islands.max() > DOMINANT * islands.sum()
+        stands = n_islands == 1 or (divides(k) if is_dominant else k > n_islands)
+        return (k, reason) if stands else (n_islands, by_islands)
 
-    def chosen(costs: np.ndarray, n_islands: int, leniency: float = 1) -> int:
-        cleanest = by_forests(costs, leniency)
-        separate = margin * leniency >= 1
-        if n_islands > 1 and not (separate and cleanest > n_islands and all_gaps(cleanest)):
-            return n_islands
-        return 2 if bimodality * leniency >= 1 and not separate else cleanest
-
-    costs = evidence.cut_costs
-    k = chosen(costs, islands.count)
-    cleanest = by_forests(costs)
-    is_wide = margin >= 1 and _eigengaps(costs)[cleanest] >= WIDE_EIGENGAP
-    # What it would be on one sample, or with each standard a little higher or lower.
-    trials = Counter(chosen(one[None], islands.count) for one in costs)
-    trials.update(chosen(costs, count) for count in (islands.fewest, islands.most))
-    trials.update(chosen(costs, islands.count, x) for x in (1 / verdict.CLOSE, verdict.CLOSE))
-
-    def reason(n: int) -> Reason:
-        if n == islands.count:
-            return "gaps_or_more" if n == most != MAX_K else "gaps"
-        if n in (islands.fewest, islands.most):
-            return "faint_gaps" if n > islands.count else "plain_gaps"
-        if n != cleanest:
-            return "bimodal" if n == k else "some_trials"
-        if is_wide:
-            return "wide_eigengap"
-        return "segments" if n == k and max(margin, bimodality) < 1 else "widest_eigengap"
-
-    candidates = [k, *dict(trials.most_common()), *[cleanest] * is_wide, islands.count]
-    offered = [n for n in dict.fromkeys(candidates) if n > 1]
-    others = {n: reason(n) for n in offered[1:MOST_OFFERED]}
-    return Suggestion(k, reason(k), _eigengaps(costs), others, close=set(trials) != {k})
+    k, reason = chosen(slice(None))
+    close = any(chosen(slice(i, i + 1))[0] != k for i in range(len(evidence.cut_costs)))
+    return Suggestion(k, reason, _eigengaps(evidence.cut_costs), _others(scales, k), close)
 
 
-def suggest_guided(forest: Forest, most: int) -> Suggestion:
+def suggest_guided(forest: Forest, scales: dict[int, Reason], most: int) -> Suggestion:
     eigengaps = _eigengaps(np.maximum(1 - spectrum(forest.proximity, MAX_K + 1)[0], 0)[None])
-    return Suggestion(_widest(eigengaps, most), "guide", eigengaps)
+    k = _widest(eigengaps, most)
+    return Suggestion(k, "guide", eigengaps, _others(scales, k))
 
 
 def scanned_ks(forest: Forest, compared_ks: range) -> range:

@@ -1,14 +1,15 @@
 """Are there groups at all, and are the clusters those groups?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from rfviz.assess.diagnostics import beats_chance, confusion_counts, guide_errors
-from rfviz.assess.structure.borders import Borders, Islands
+from rfviz.assess.structure.borders import Layout
 from rfviz.assess.structure.evidence import JUDGED_ROWS, MAX_K, Evidence
-from rfviz.core.cluster.density_gaps import FAINT, TRACE
+from rfviz.core.cluster.space import Source
 from rfviz.core.forest.growing import Forest
 
 Verdict = Literal["groups", "continuum", "none"]
@@ -16,6 +17,7 @@ Basis = Literal[
     "separation",  # the forests cut the rows more cleanly than the null tables
     "gaps",
     "bimodal",  # a leading principal component falls into two
+    "no_valley",  # one of those tests is passed, but the rows do not thin out
     "related",  # only the columns are
     "unrelated",
     "guide",
@@ -37,17 +39,15 @@ class Structure:
     verdict: Verdict | None  # None for a guided forest
     basis: Basis
     close: bool = False
-    least_gap: float = 0.0  # the gap score that some border needs, for clusters to be the groups
     separation: float = 0.0  # times the null tables'
-    n_groups: int = 0  # by the gaps or the peaks
+    n_groups: int = 0  # by the islands or the peaks
     column: str = ""  # the guide, or the one with peaks
     errors: tuple[float, float] = (0.0, 0.0)  # in predicting the guide, and in guessing it
     n_judged: int | None = None  # rows or sites; an old project may not say
     is_sampled: bool = False  # whether the basis was measured on samples of that many
     sites: str = ""  # what they are called, if they were counted in place of the rows
     # The rest is about particular clusters, where the rows hold groups.
-    touching: tuple[tuple[int, ...], ...] = ()  # see `Borders.touching`
-    too_small: tuple[int, ...] = ()  # to judge
+    layout: Layout | None = None
     misses_groups: bool = False
 
 
@@ -79,44 +79,44 @@ def bimodality(evidence: Evidence) -> float:
     return float(_against_nulls(evidence.splits, evidence.null_splits, *BIMODALITY_NEEDED)[1].max())
 
 
-def judge(evidence: Evidence, islands: Islands, sites: str = "") -> Structure:
-    """Return the verdict on a table. `sites` is their noun, if they were counted for the rows."""
+def judge(
+    evidence: Evidence, n_islands: int, has_valley: Callable[[], bool], sites: str = ""
+) -> Structure:
+    """Return the verdict on a table. `sites` is their noun, if they were counted for the rows.
+
+    A flat or floored trait comes apart more easily than the nulls too, so groups need a valley.
+    """
     times, by_forests = separation(evidence)
-    by_trend = bimodality(evidence)
-    margin = max(by_forests, by_trend)
+    margin = max(by_forests, bimodality(evidence))
     related = evidence.shared_trend / RELATED_SDS
     verdict: Verdict
     basis: Basis
-    if margin >= 1 or islands.count > 1:
+    if n_islands > 1 or (margin >= 1 and has_valley()):
         verdict = "groups"
-        basis = "separation" if by_forests >= 1 else "gaps" if islands.count > 1 else "bimodal"
-        close = margin < CLOSE and islands.fewest < 2
-    elif related > 1:
+        basis = "separation" if by_forests >= 1 else "gaps" if n_islands > 1 else "bimodal"
+        close = margin < CLOSE and n_islands == 1
+    elif related > 1 or margin >= 1:
         verdict = "continuum"
-        basis = "related"
-        close = margin > 1 / CLOSE or islands.most > 1 or related < CLOSE
+        basis = "related" if margin < 1 else "no_valley"
+        close = margin > 1 / CLOSE or related < CLOSE
     else:
         verdict = "none"
         basis = "unrelated"
-        close = max(margin, related) > 1 / CLOSE or islands.most > 1
+        close = max(margin, related) > 1 / CLOSE
     return Structure(
         verdict,
         basis,
-        close,
-        least_gap=FAINT if islands.count > 1 else TRACE if basis == "bimodal" else 0.0,
+        close and basis != "no_valley",
         separation=times,
-        n_groups=islands.count if basis == "gaps" else 0,
+        n_groups=n_islands if n_islands > 1 else 0,
         n_judged=evidence.n_rows,
         is_sampled=evidence.n_rows == JUDGED_ROWS and basis not in ("gaps", "unrelated"),
         sites=sites,
     )
 
 
-def of_clusters(structure: Structure, borders: Borders, labels: np.ndarray) -> Structure:
-    """Return a verdict of groups as it bears on these clusters of the fitted rows."""
-    touching = borders.touching(labels)
-    least_gap = structure.least_gap
-    if least_gap and len(touching) < 2 and len(borders.touching(labels, least_gap)) < 2:
-        return replace(structure, verdict="continuum", misses_groups=True)
-    too_small = sorted(set(range(labels.max() + 1)).difference(*touching))
-    return replace(structure, touching=touching, too_small=tuple(too_small))
+def of_clusters(structure: Structure, layout: Layout, source: Source) -> Structure:
+    """Return a verdict of groups as it bears on clusters that lie so."""
+    misses = structure.n_groups > 1 and layout.is_one_cloud and source != "islands"
+    verdict: Verdict = "continuum" if misses else "groups"
+    return replace(structure, verdict=verdict, layout=layout, misses_groups=misses)

@@ -1,36 +1,28 @@
-"""k-means from given starts (Lloyd 1982), and a consensus of partitions, which is rfviz's own."""
+"""k-means from given starts (Lloyd 1982)."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from rfviz.core.compiled import Doubles, FloatTable, Longs, kernel
-from rfviz.core.forest.proximity import digests
-from rfviz.core.statistics import indicators
 
 MAX_ROUNDS = 20
 
 
-def kmeans(points: np.ndarray, weights: np.ndarray, starts: Sequence[np.ndarray]) -> np.ndarray:
-    """Return the tightest labels reached from any of the `starts`, with no cluster empty."""
+def kmeans(
+    points: np.ndarray, weights: np.ndarray, starts: Sequence[np.ndarray]
+) -> list[tuple[np.ndarray, float]]:
+    """Return the labels reached from each start and their cost, cheapest first. None is empty."""
     distinct = {start.tobytes(): start for start in starts}.values()
     axes = np.ascontiguousarray(points.T, np.float32)
     reached = [_lloyd(axes, weights, start, start.max() + 1, True) for start in distinct]
-    return min(reached, key=lambda result: float(f"{result[1]:.6g}"))[0]
+    return sorted(reached, key=lambda result: float(f"{result[1]:.6g}"))
 
 
 def kmeans_cells(points: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Return the labels that k-means reaches from the `start`, less any that it empties."""
     labels = _lloyd(points.T, np.ones(len(points)), start, start.max() + 1, False)[0]
     return np.unique(labels, return_inverse=True)[1]
-
-
-def consensus(partitions: Sequence[np.ndarray]) -> np.ndarray:
-    """Return the labels that agree best with all of these, which have equally many clusters."""
-    votes = np.column_stack(partitions).astype(np.uint32)
-    _, first, kind = np.unique(digests(votes), return_index=True, return_inverse=True)
-    points = indicators(votes[first]).reshape(len(first), -1)
-    return kmeans(points, np.bincount(kind), list(votes[first].T))[kind]
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The refined method's clusters: PAM on spectral coordinates, and then joining its pieces.
+"""The refined method's clusters: PAM on spectral coordinates, joined and then settled by k-means.
 
 The coordinates are the leading eigenvectors of a random walk on the proximity. This is rfviz's own.
 """
@@ -10,29 +10,28 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from rfviz.core.cluster import pam
-from rfviz.core.cluster.density_gaps import CLEAR, FEWEST_ROWS, Cells, DensityGaps
-from rfviz.core.cluster.kmeans import consensus, kmeans
+from rfviz.core.cluster.islands import find_islands, measured_columns, view_of
+from rfviz.core.cluster.kmeans import kmeans
 from rfviz.core.cluster.reassignment import (
-    LinearClassifier,
+    BORDERLINE_RATIO,
     Reassignment,
+    bulk,
     discriminant,
-    guarded,
     nearest_centre,
 )
-from rfviz.core.cluster.space import Partition, Placement, as_probabilities, matching_order
+from rfviz.core.cluster.space import Partition, Placement, as_probabilities, share_matched
 from rfviz.core.compiled import Floats, FloatTable, kernel
 from rfviz.core.eigen import leading
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.proximity import Proximity, digests, row_by_row
 from rfviz.core.parallel import in_threads
-from rfviz.core.statistics import cross_table, gower, indicators
+from rfviz.core.statistics import cross_table, indicators
 
 N_VECTORS = 30
-ROWS_AT_ONCE = 50_000
 PIECE_COUNTS = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, N_VECTORS)  # shared by all k, to save work
 MOST_PIECES_EACH = 5  # per cluster
 PAM_ROWS = 1_000
-FULL_SIZE = 5  # a cluster with fewer rows earns only part of its retention
+AS_GOOD = 0.95  # of the variance that the best cut explains
 
 
 def spectrum(proximity: Proximity, count: int = N_VECTORS) -> tuple[np.ndarray, np.ndarray]:
@@ -55,16 +54,15 @@ class Located:
 
     coordinates: np.ndarray  # (n_rows, N_VECTORS); all zero for a row that meets no other
     components: np.ndarray
-    values: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Cut:
     """PAM's pieces, which do not depend on k."""
 
-    medoids: np.ndarray
     pieces: np.ndarray  # (n_fitted,)
-    joined: dict[int, tuple[float, np.ndarray]]  # see `joins`
+    flow: np.ndarray  # (n_pieces, n_pieces) the summed proximity between them
+    joined: dict[int, np.ndarray]  # see `joins`
 
 
 class RefinedSpace:
@@ -74,8 +72,9 @@ class RefinedSpace:
         self._terms = np.column_stack([np.ones(len(self.vectors)), self.vectors])
         sums = forest.proximity.times(self._terms)
         self._degree = sums[:, :1] - 1
+        self._weights = np.maximum(self._degree[:, 0], 1e-6).astype(float)
         self._eigenvalues = (self.vectors * (sums[:, 1:] - self.vectors)).sum(axis=0)
-        self.fitted = Located(_means(sums), forest.components(forest.table), forest.data.values)
+        self.fitted = Located(_means(sums), forest.components(forest.table))
         self._cuts: dict[int, Cut] = {}
 
     def locate(self, values: np.ndarray) -> Located:
@@ -85,16 +84,19 @@ class RefinedSpace:
             (_means(forest.proximity.times(self._terms, leaves)), forest.components(table))
             for _, table, leaves in forest.route(values)
         ]
-        coordinates, components = map(np.concatenate, zip(*chunks, strict=True))
-        return Located(coordinates, components, values)
+        return Located(*map(np.concatenate, zip(*chunks, strict=True)))
 
     @cached_property
-    def density_gaps(self) -> DensityGaps:
-        return DensityGaps(self.forest, self.finest_pieces)
+    def measured_view(self) -> np.ndarray:
+        return view_of(self.forest, measured_columns(self.forest))
+
+    @cached_property
+    def islands(self) -> np.ndarray:
+        return find_islands(self.measured_view, self.finest.pieces)
 
     @property
-    def finest_pieces(self) -> np.ndarray:
-        return self._cut(N_VECTORS).pieces
+    def finest(self) -> Cut:
+        return self._cut(N_VECTORS)
 
     def walk(self, coordinates: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return the chances of reaching each of the fitted `rows` in two steps by proximity."""
@@ -103,65 +105,63 @@ class RefinedSpace:
         return chances / chances.sum(axis=1, keepdims=True)
 
     def partition(self, n_clusters: int) -> Partition:
-        """Cut along gaps if there are enough, and else where the proximity is thinnest."""
-        located = self.fitted
-        gaps = None if self.forest.guide else self.density_gaps
-        if gaps and (islands := gaps.islands[CLEAR]).max() + 1 >= n_clusters:
-            pieces = gaps.cell_of_row
-            anchors = np.zeros(0, int)
-            retention, joined = self._joins(islands[pieces], n_clusters)[n_clusters]
-            owners = joined[islands]
-            first = LinearClassifier.idle(self.vectors.shape[1], n_clusters)
-        else:
-            retention, cut, owners, first = self._thinnest(n_clusters)
-            pieces = cut.pieces
-            anchors = cut.medoids
-        first, labels = first.applied(located.coordinates, owners[pieces])
-        second = discriminant(located.components, labels)
-        guard = self._closeness_weights(indicators(labels, n_clusters))
-        second, moved = second.applied(located.components, labels)
-        settled = guarded(labels, moved, located.coordinates, guard)
-        if np.bincount(settled, minlength=n_clusters).all():
-            labels = settled
-        else:
-            second = LinearClassifier.idle(*second.slopes.shape)
+        """Fit the rule that places rows: to the islands if there are so many, and else to PAM's."""
+        forest = self.forest
+        coordinates = self.fitted.coordinates
+        by_islands = not forest.guide and self.islands.max() + 1 == n_clusters
+        best, *rivals = [self.islands] if by_islands else self._tightest(n_clusters)
+        rule = self._rule(best)
+        labels = rule.labels(coordinates, self.fitted.components)
+        if forest.guide or not np.bincount(labels, minlength=n_clusters).all():
+            rule = rule.without_moves()
+            labels = rule.labels(coordinates, self.fitted.components)
         members = indicators(labels, n_clusters)
-        medoids = np.where(members, self._closeness(located, members), -np.inf).argmax(axis=0)
+        closeness = row_by_row(coordinates, self.closeness_weights(members))
+        flow = forest.proximity.between(labels)
         return Partition(
-            medoids,
+            np.where(members, closeness, -np.inf).argmax(axis=0),
             labels,
-            1 - retention,
-            anchors,
-            Reassignment(gaps.cells if gaps else None, owners, first, second, guard),
-            n_isolated=int((~located.coordinates.any(axis=1)).sum()),
+            cost=float(1 - (flow.diagonal() / flow.sum(axis=1)).mean()),
+            reassignment=rule,
+            source="islands" if by_islands else "pam",
+            rival_share=max((1 - share_matched(cross_table(best, x)) for x in rivals), default=0),
+            n_isolated=int((~coordinates.any(axis=1)).sum()),
         )
 
-    def _thinnest(self, k: int) -> tuple[float, Cut, np.ndarray, LinearClassifier]:
-        """Return the best retention, its pieces, the cluster of each, and a rule to move rows.
+    def _tightest(self, k: int) -> list[np.ndarray]:
+        """Return the best labels that k-means reaches from PAM's, and any that are about as good.
 
         PAM splits a large group sooner than it finds a small one, so it is asked for several
-        numbers of pieces, and each answer is joined into k. Which is best is often a matter of
-        luck, so they vote.
+        numbers of pieces, and each answer is joined into k.
         """
         counts = [k, *(n for n in PIECE_COUNTS if k < n <= MOST_PIECES_EACH * k)]
         cuts = list(in_threads(self._cut, counts))
-        pam.check_n_clusters(k, max(len(cut.medoids) for cut in cuts) + 1)
-        joined = [(*cut.joined[k], cut) for cut in cuts if k in cut.joined]
-        retention, owners, cut = max(joined, key=lambda candidate: round(candidate[0], 5))
-        votes = [clusters[cut.pieces] for _, clusters, cut in joined]
+        pam.check_n_clusters(k, max(len(cut.flow) for cut in cuts) + 1)
+        starts = [cut.joined[k][cut.pieces] for cut in cuts if k in cut.joined]
         coordinates = self.fitted.coordinates
-        lengths = np.linalg.norm(coordinates[:, :k], axis=1, keepdims=True)
-        directions = coordinates[:, :k] / np.maximum(lengths, 1e-12)
-        by_direction = kmeans(directions, np.ones(len(directions)), votes)
-        agreed = consensus([*votes, by_direction, by_direction])
-        # A few remote rows have no gap to speak for them, and the coarser cuts would outvote them.
-        best = owners[cut.pieces]
-        if np.bincount(best).min() < FEWEST_ROWS:
-            agreed = best if retention > self._joins(agreed, k)[k][0] else agreed
-        rule = nearest_centre(coordinates, np.maximum(self._degree[:, 0], 1e-6), agreed)
-        # The rule numbers the clusters as the vote did.
-        order = matching_order(cross_table(best, agreed))
-        return retention, cut, owners, rule.renumbered(order)
+        (best, cost), *others = kmeans(coordinates, self._weights, starts)
+        centred = coordinates - np.average(coordinates, 0, self._weights)
+        total = self._weights @ (centred**2).sum(axis=1)
+        return [
+            best,
+            *(labels for labels, own in others if total - own >= AS_GOOD * (total - cost)),
+        ]
+
+    def _rule(self, labels: np.ndarray) -> Reassignment:
+        coordinates = self.fitted.coordinates
+        k = labels.max() + 1
+        members = indicators(labels, k) * self._weights[:, None]
+        centres = coordinates.T @ members / members.sum(axis=0)
+        owners = np.arange(k)
+        if len(np.unique(nearest := nearest_centre(coordinates, centres))) == k:
+            labels = nearest
+        else:  # a cluster's centre would draw no row, so every row is a centre
+            centres, owners = coordinates.T.astype(float), labels
+        components = self.fitted.components
+        line = discriminant(components, labels)
+        closeness = self.closeness_weights(indicators(labels, k))
+        needed = np.full((k, k), 1 / BORDERLINE_RATIO)
+        return Reassignment(centres, owners, *line, closeness, needed, *bulk(components))
 
     def _cut(self, n_pieces: int) -> Cut:
         """Run PAM for so many pieces, on as many axes; for fewer if too few rows are distinct."""
@@ -170,28 +170,11 @@ class RefinedSpace:
             rows, counts = _pam_sample(points, max(PAM_ROWS, n_pieces))
             costs = _costs(points[rows].T, counts)
             medoids = rows[pam.find_medoids(costs, min(n_pieces, len(rows)))]
-            pieces = self._nearest(self.fitted, medoids)
-            fewest = 1 if n_pieces in PIECE_COUNTS else n_pieces  # others serve only their own k
-            self._cuts[n_pieces] = Cut(medoids, pieces, self._joins(pieces, fewest))
+            pieces = cdist(points, points[medoids], "sqeuclidean").argmin(axis=1)
+            flow = self.forest.proximity.between(pieces)
+            fewest = 2 if n_pieces in PIECE_COUNTS else n_pieces  # others serve only their own k
+            self._cuts[n_pieces] = Cut(pieces, flow, joins(flow, fewest))
         return self._cuts[n_pieces]
-
-    def _joins(self, pieces: np.ndarray, fewest: int) -> dict[int, tuple[float, np.ndarray]]:
-        return joins(np.bincount(pieces), self.forest.proximity.between(pieces), fewest)
-
-    def _nearest(self, located: Located, medoids: np.ndarray) -> np.ndarray:
-        """Return each row's nearest medoid, on as many axes as there are medoids."""
-        points = located.coordinates[:, : len(medoids)]
-        centres = self.fitted.coordinates[medoids, : len(medoids)]
-        candidates = pam.nearest(cdist(points, centres, "sqeuclidean"))
-        candidates[~points.any(axis=1)] = True
-        if (tied := candidates.sum(axis=1) > 1).any():
-            data = self.forest.data
-            rows = located.values[tied]
-            others = data.values[medoids]
-            # Gower's distance cannot see a small difference in a column with a vast range.
-            for distance in (gower(rows, others, data), cdist(rows, others, "hamming")):
-                candidates[tied] = pam.narrow(candidates[tied], -distance)
-        return candidates.argmax(axis=1)
 
     def distances(self, rows: np.ndarray) -> np.ndarray:
         """Return distances on all the axes, weighted by eigenvalue, so that k plays no part."""
@@ -199,37 +182,23 @@ class RefinedSpace:
         return cdist(points, points).astype(np.float32)
 
     def place_fitted(self, partition: Partition) -> Placement:
-        return self.place(partition, self.fitted)
+        return Placement(partition.labels, self._probabilities(partition, self.fitted))
 
     def place(self, partition: Partition, located: Located) -> Placement:
-        anchors = partition.anchors
-        closeness = self._closeness(located, partition.members)
-        if reassignment := partition.reassignment:
-            cells = self._cells(reassignment.cells, located)
-            pieces = self._nearest(located, anchors) if len(anchors) else cells
-            labels = reassignment.labels(pieces, located.coordinates, located.components)
-            # One wild value can carry a row across a straight border, but not past most trees.
-            labels = np.where(cells < 0, closeness.argmax(axis=1), labels)
-        else:
-            labels = partition.labels[anchors][self._nearest(located, anchors)]
-        return Placement(labels, as_probabilities(closeness))
+        assert partition.reassignment
+        labels = partition.reassignment.labels(located.coordinates, located.components)
+        return Placement(labels, self._probabilities(partition, located))
 
-    def _cells(self, cells: Cells | None, located: Located) -> np.ndarray:
-        if not cells:
-            return np.zeros(len(located.values), int)
-        chunks = np.array_split(located.values, 1 + len(located.values) // ROWS_AT_ONCE)
-        tables = map(self.forest.grid.rows, chunks)
-        return np.concatenate([cells.of(table, self.forest.data.n_levels) for table in tables])
+    def _probabilities(self, partition: Partition, located: Located) -> np.ndarray:
+        weights = self.closeness_weights(partition.members)
+        return as_probabilities(row_by_row(located.coordinates, weights))
 
-    def _closeness(self, located: Located, members: np.ndarray) -> np.ndarray:
-        """Return the proximity to each cluster, as far as the leading vectors carry it.
+    def closeness_weights(self, members: np.ndarray) -> np.ndarray:
+        """Return the weights that turn a row's coordinates into its proximity to each cluster.
 
         Its sum would favour large clusters and its mean small ones; halfway best foretold which
         rows change cluster.
         """
-        return row_by_row(located.coordinates, self._closeness_weights(members))
-
-    def _closeness_weights(self, members: np.ndarray) -> np.ndarray:
         return ((members / np.sqrt(members.sum(axis=0))).T @ (self._degree * self.vectors)).T
 
 
@@ -261,30 +230,22 @@ def _costs(axes: FloatTable, counts: Floats) -> np.ndarray:
     return costs
 
 
-def joins(sizes: np.ndarray, flow: np.ndarray, fewest: int) -> dict[int, tuple[float, np.ndarray]]:
-    """Join pieces two at a time. Return, by k, the mean retention and each piece's cluster.
+def joins(flow: np.ndarray, fewest: int) -> dict[int, np.ndarray]:
+    """Join pieces two at a time, for the most retention. Return each piece's cluster, by k.
 
     A cluster's retention is the share of its rows' proximity that goes to its own rows.
     """
-
-    def retention(inside: np.ndarray, total: np.ndarray, size: np.ndarray) -> np.ndarray:
-        return inside / total * np.minimum(size / FULL_SIZE, 1)
-
     pair = np.add.outer
-    clusters = np.arange(len(sizes))
+    clusters = np.arange(len(flow))
     result = {}
-    for n_clusters in range(len(sizes), fewest - 1, -1):
+    for n_clusters in range(len(flow), fewest - 1, -1):
+        result[n_clusters] = clusters
         members = np.eye(n_clusters)[clusters]
-        size = sizes @ members
         between = members.T @ flow @ members
         inside = between.diagonal()
         total = between.sum(axis=1)
-        apart = retention(inside, total, size)
-        result[n_clusters] = float(apart.mean()), clusters
-        together = retention(
-            pair(inside, inside) + 2 * between, pair(total, total), pair(size, size)
-        )
-        gain = together - pair(apart, apart)
+        together = (pair(inside, inside) + 2 * between) / pair(total, total)
+        gain = together - pair(inside / total, inside / total)
         np.fill_diagonal(gain, -np.inf)
         kept, absorbed = divmod(int(gain.round(9).argmax()), n_clusters)
         clusters = np.where(clusters == absorbed, kept, clusters)

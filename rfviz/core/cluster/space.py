@@ -4,7 +4,7 @@ The probabilities are rfviz's own.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -12,6 +12,9 @@ from scipy.optimize import linear_sum_assignment
 from rfviz.core.cluster.reassignment import Reassignment
 from rfviz.core.forest.growing import Forest
 from rfviz.core.statistics import indicators
+
+# What a partition was made from. The last two are only in projects of releases 0.1 and 0.2.
+Source = Literal["pam", "islands", "joined_pieces", "vote"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +24,9 @@ class Partition:
     medoids: np.ndarray  # (k,) positions among the fitted rows
     labels: np.ndarray  # (n_fitted,) counted from 0
     cost: float  # what the method minimises, per row or per cluster
-    anchors: np.ndarray  # all of PAM's medoids, if it made the pieces: a row joins the nearest
-    reassignment: Reassignment | None = None  # that then moves some rows
+    reassignment: Reassignment | None = None  # how the refined method places a row
+    source: Source = "pam"
+    rival_share: float = 0.0  # of the rows, which a cut that is about as good places otherwise
     n_tied: int = 0  # rows with several nearest medoids, placed by their mean proximity
     n_by_gower: int = 0  # rows that the proximity could not place
     n_isolated: int = 0  # rows that met no other in any tree
@@ -88,6 +92,11 @@ def matching_order(counts: np.ndarray) -> np.ndarray:
     matches = linear_sum_assignment(counts, maximize=True)[1]
     by_size = np.argsort(-counts.sum(axis=0), kind="stable")
     return np.concatenate([matches, by_size[~np.isin(by_size, matches)]])
+
+
+def share_matched(counts: np.ndarray) -> float:
+    """Return the share of a cross-table's rows on the best one-to-one matching of its groups."""
+    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
 
 
 def as_probabilities(closeness: np.ndarray) -> np.ndarray:

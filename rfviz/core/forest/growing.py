@@ -25,7 +25,8 @@ MIXED_SHARE = 0.3  # of the refined forests, which see mixtures of the columns
 MIXTURES_PER_SPLIT = 4
 # Trees that share synthetic rows share their accidents, which matter most in a small table. So the
 # refined method draws them afresh after this many trees, or in a large table after more.
-FEWEST_TREES_PER_SET = 25
+FEWEST_TREES_PER_SET = 5
+ROWS_PER_TREE = 400
 CELLS_PER_TREE = 10_000
 LEAVES_PER_CHUNK = 20_000_000  # of other rows, to bound the memory
 
@@ -165,7 +166,8 @@ def fit_trees(training: TrainingData, batches: Iterable[TreeBatch], n_tested: in
 def grow_refined(training: TrainingData, rng: np.random.Generator) -> Forest:
     """Grow extremely randomised trees against synthetic rows, some on mixtures of the columns."""
     params = training.params
-    size = max(FEWEST_TREES_PER_SET, training.table.size // CELLS_PER_TREE)
+    table = training.table
+    size = max(FEWEST_TREES_PER_SET, len(table) // ROWS_PER_TREE, table.size // CELLS_PER_TREE)
     sizes = [min(size, params.n_trees - start) for start in range(0, params.n_trees, size)]
     n_mixed = round(MIXED_SHARE * params.n_forests) * (training.mixtures.loadings.shape[1] > 1)
     n_plain = params.n_forests - n_mixed

@@ -32,7 +32,8 @@ class Mixtures:
     def mixed(self, table: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
         """Return the (n_rows, n_mixtures) mixtures of rows on the grid."""
         leading = project(table, n_levels, self.loadings)[:, : len(self.blends)]
-        return project(leading, np.zeros(len(self.blends), int), self.blends)
+        # Transposed, since the trees read one mixture at a time.
+        return project(self.blends.T, np.zeros(len(self.blends), int), leading.T).T
 
     def blended(self, n_sets: int, rng: np.random.Generator) -> "Mixtures":
         """Return a copy with fresh mixtures for so many sets of trees."""

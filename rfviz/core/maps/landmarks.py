@@ -35,7 +35,7 @@ class Landmarks:
     @classmethod
     def of(cls, spectral: RefinedSpace) -> "Landmarks":
         # From every piece, so that a small group has some.
-        rows = sample_by_cluster(spectral.finest_pieces, N_LANDMARKS, np.random.default_rng(0))
+        rows = sample_by_cluster(spectral.finest.pieces, N_LANDMARKS, np.random.default_rng(0))
         roots = np.sqrt(spectral.walk(spectral.fitted.coordinates[rows], rows))
         centred = (roots - roots.mean(axis=0)).astype(float)
         values, vectors = leading_of(centred @ centred.T, 3, "Drawing the map")

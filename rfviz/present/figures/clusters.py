@@ -1,4 +1,4 @@
-"""Sizes, silhouettes and stability of one set of clusters."""
+"""Sizes, silhouettes, borders and stability of one set of clusters."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,13 @@ import plotly.graph_objects as go
 
 from rfviz import text
 from rfviz.assess.stability import DOUBTFUL, STABLE
+from rfviz.core.cluster.valleys import Valley
 from rfviz.present.figures import style
 from rfviz.present.wording.stability import in_words
 
 _TEXT = {"textposition": "outside", "hoverinfo": "skip"}  # for a bar whose own text says all
+OUTERMOST = 0.005  # of a cluster's rows, which would squeeze the picture of its border
+LOPSIDED = 10  # times as many rows
 
 
 def sizes(shares: np.ndarray, names: Sequence[str], remarks: Sequence[str]) -> go.Figure:
@@ -50,6 +53,32 @@ def silhouettes(values: np.ndarray, labels: np.ndarray, names: Sequence[str]) ->
     title = f"Silhouette (dotted: mean {values.mean():.2f})"
     figure = style.figure(areas, 320, xaxis=xaxis, yaxis_title=title, showlegend=False)
     return figure.add_hline(values.mean(), line=style.DOTTED)
+
+
+def border(valley: Valley, clusters: Sequence[int], names: Sequence[str], rows: str) -> go.Figure:
+    """Draw two clusters' rows along the line that best tells them apart."""
+    sides = valley.first, valley.second
+    low = np.quantile(valley.first, OUTERMOST)
+    high = np.quantile(valley.second, 1 - OUTERMOST)
+    n_bins = int(np.clip(2 * np.sqrt(min(map(len, sides))), 15, 50))
+    edges = np.linspace(min(low, -0.1), max(high, 1.1), n_bins + 1)
+    bars = [
+        go.Bar(
+            x=(edges[:-1] + edges[1:]) / 2,
+            y=np.histogram(positions, edges)[0],
+            name=style.plain(names[i], 40),
+            marker_color=style.colour(i),
+            hovertemplate="%{y}",
+        )
+        for i, positions in zip(clusters, sides, strict=True)
+    ]
+    centres = {"tickvals": [0, 1], "ticktext": [f"Centre of {i + 1}" for i in clusters]}
+    figure = style.figure(bars, 300, xaxis=centres, barmode="stack", bargap=0.05)
+    is_lopsided = max(map(len, sides)) > LOPSIDED * min(map(len, sides))
+    if is_lopsided:  # or the small cluster would not show
+        top = 2 * min(bar.y.max() for bar in bars)
+        return figure.update_yaxes(title=f"{rows.capitalize()} (cut off at {top})", range=[0, top])
+    return figure.update_yaxes(title=rows.capitalize())
 
 
 def stability(overlaps: np.ndarray, names: Sequence[str]) -> go.Figure:

@@ -72,14 +72,15 @@ def last_slide(document: Document) -> Iterator[Part]:
     said = paragraphs(document)
     how = (
         f"Random forests measured how alike the {summary.noun.many} are in "
-        f"{text.count(len(summary.separating), 'column')}, and PAM made the clusters.",
+        f"{text.count(len(summary.separating), 'column')}.",
+        method.cut_in_brief(document.get(stages.forest), document.get(stages.clustering).partition),
         summary.made_by,
         *document.get(stages.adjustment).notes,
         *document.get(stages.filling).by_the_imputer,
     )
     suggestion = document.get(stages.suggestion)
     groups = [*summary.on("verdict"), said["Verdict"], f"The suggested number was {suggestion.k}."]
-    groups += summary.on("number") if suggestion.close and suggestion.others else []
+    groups += summary.on("rival")
     lines = [
         Text(said["Rows"], "Who"),
         Text(" ".join(how), "Method"),
@@ -103,7 +104,7 @@ def paragraphs(document: Document) -> dict[str, str]:
     shaping = get(stages.shaping).names
     label = get(stages.labels).with_name
     forest = get(stages.forest)
-    suggestion = get(stages.suggestion)
+    shortlist = number_of_clusters.shortlist(get(stages.suggestion), get(stages.noun))
     source = document.analysis.data
     digest = f" Its SHA-256 is {source.sha256}." if isinstance(source, Source) else ""
     unused: dict[str, list[str]] = {}
@@ -150,14 +151,13 @@ def paragraphs(document: Document) -> dict[str, str]:
         "Forests": [method.forests(forest, settings.guide, settings.seed), *forest_notes(forest)],
         "Clusters": [
             method.clusters(forest, get(stages.clustering).partition, settings.dissimilarity),
-            f"The suggested number was {suggestion.k}.",
-            number_of_clusters.reason(suggestion),
-            *number_of_clusters.alternatives(suggestion),
+            "The numbers of clusters on the shortlist were these.",
+            *(f"{title}. {why}" for title, why in shortlist.items()),
             *clustering_notes(get(stages.clustering)),
         ],
         "Verdict": [
             verdict.evidence(get(stages.verdict), get(stages.noun)),
-            verdict.borders(get(stages.verdict)),
+            verdict.borders(get(stages.verdict), get(stages.noun)),
             drivers.all_clear(get(stages.drivers)),
         ],
         "Stability": [

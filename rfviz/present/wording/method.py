@@ -6,7 +6,8 @@ from rfviz import text
 from rfviz.assess.accuracy import ColumnAccuracy
 from rfviz.assess.diagnostics import Diagnostics
 from rfviz.core.cluster.clustering import Clustering
-from rfviz.core.cluster.space import Partition, Placement
+from rfviz.core.cluster.reassignment import NEVER
+from rfviz.core.cluster.space import Partition, Placement, Source
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.task import DRAWS_PER_TREE
 from rfviz.core.params import Dissimilarity, Imputer
@@ -19,6 +20,25 @@ IMPUTER_NAMES: dict[Imputer, str] = {
 }
 ON_FILLS = "cluster rests on filled values"
 LARGE_LEAF = 0.1  # of the rows that a tree draws
+_PIECES = (
+    "The rows were given spectral coordinates, in which those of high proximity lie together. "
+    "PAM (partitioning around medoids) cut them into pieces there, and the most alike were joined."
+)
+_CUTS: dict[Source, str] = {
+    "pam": f"{_PIECES} That was done for several numbers of pieces, k-means tidied each result, "
+    "and the one with the tightest clusters was kept.",
+    "islands": "A search of the measured columns found this many sets of rows with few rows "
+    "between them, and the clusters were made from those sets.",
+    "joined_pieces": _PIECES,
+    "vote": f"{_PIECES} The answers for several numbers of pieces voted, and k-means settled the "
+    "result.",
+}
+_BRIEF_CUTS: dict[Source, str] = {
+    "pam": "Similar ones were gathered by two standard methods, PAM and then k-means.",
+    "islands": "The clusters are sets that have few others between them.",
+    "joined_pieces": "PAM's pieces were joined into clusters.",
+    "vote": "A vote among PAM's answers, and then k-means, made the clusters.",
+}
 
 
 def notes_on(result: object) -> tuple[str, ...]:
@@ -106,15 +126,24 @@ def clusters(forest: Forest, partition: Partition, dissimilarity: Dissimilarity)
     words = (
         "Refined method. The trees split at random thresholds, with skewed columns on a log-like "
         "scale and unrelated columns shown to fewer trees."
-        f"{mixed if forest.mixtures.blends.size else ''} PAM (partitioning around medoids) cut the "
-        "rows into pieces on spectral coordinates of the proximity, and the pieces were joined so "
-        "as to keep the most proximity inside clusters."
+        f"{mixed if forest.mixtures.blends.size else ''}"
     )
-    if not partition.reassignment:
-        return words
-    if not len(partition.anchors):
-        words += " Where real gaps parted the rows into enough groups, they were followed instead."
-    return f"{words} Single rows were then moved to tidy the borders."
+    return " ".join([words, _CUTS[partition.source], *_last_step(partition)])
+
+
+def _last_step(partition: Partition) -> list[str]:
+    if not (partition.reassignment and partition.reassignment.moves_rows):
+        return []
+    if partition.reassignment.reach == NEVER:  # in a project of release 0.2
+        return ["A linear discriminant then straightened the borders."]
+    return ["A linear discriminant then settled the rows that the forests were unsure of."]
+
+
+def cut_in_brief(forest: Forest, partition: Partition) -> str:
+    """Say in a sentence what made the clusters."""
+    if forest.params.method == "published":
+        return "PAM (partitioning around medoids) made the clusters."
+    return " ".join([_BRIEF_CUTS[partition.source], *_last_step(partition)])
 
 
 def forest_notes(forest: Forest) -> tuple[str, ...]:
@@ -146,8 +175,8 @@ def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
         "proximity": partition.n_tied,
         "could not be placed by proximity, and joined the medoid with the most similar values "
         "(Gower distance)": partition.n_by_gower,
-        "met no other row in any tree. Such outliers join the cluster with the most similar "
-        "values": partition.n_isolated,
+        "met no other row in any tree. The cluster of such an outlier says "
+        "little": partition.n_isolated,
     }
     notes = [f"{text.count(n_rows, 'row')} {what}." for what, n_rows in counted.items() if n_rows]
     for i, parts in enumerate(clustering.parts_of_each):

@@ -1,9 +1,14 @@
 """Whether the rows hold groups, the evidence, and which borders are real."""
 
+import numpy as np
+
 from rfviz import text
+from rfviz.assess.structure.borders import Border, Layout, Sets
 from rfviz.assess.structure.evidence import N_NULLS
 from rfviz.assess.structure.verdict import Structure, Verdict
-from rfviz.present.wording import CLOSE_CALL, ROWS, numbers
+from rfviz.core.cluster.valleys import FEWEST_ROWS
+from rfviz.present.wording import CLOSE_CALL, ROWS, clusters_are, numbers
+from rfviz.present.wording.stability import in_words
 
 CALIBRATED_FROM_ROWS = 50
 _CAUTIONS: dict[Verdict | None, str] = {
@@ -14,7 +19,42 @@ _CAUTIONS: dict[Verdict | None, str] = {
 }
 
 
-def sentence(structure: Structure, noun: text.Noun = ROWS) -> str:
+def _of_groups(layout: Layout | None, overlaps: np.ndarray | None, rows: str) -> str:
+    """Say which clusters lie apart, and which dissolve."""
+    if layout is None:
+        return f"The {rows} hold groups."
+    k = sum(map(len, layout.touching)) + len(layout.too_small)
+    holds = ["stable"] * k if overlaps is None else list(map(in_words, overlaps))
+    unstable = [i for i in layout.apart if holds[i] == "unstable"]
+    but = f"The {rows} hold groups, but"
+    if "stable" not in holds:
+        return f"{but} none of these {k} clusters is stable."
+    if not layout.apart:
+        return f"{but} none of these {k} clusters is one by itself."
+    if len(layout.apart) < k:
+        though = f", and {clusters_are(unstable, 12)} unstable" * bool(unstable)
+        return f"{but} of these {k} only {clusters_are(layout.apart, 12)} set apart{though}."
+    if unstable:
+        return f"These {k} clusters lie apart, but {clusters_are(unstable, 12)} unstable."
+    is_distinct = not layout.dips and set(holds) == {"stable"}
+    return f"The {rows} fall into {k} {'distinct ' * is_distinct}groups."
+
+
+def _too_few(structure: Structure, rows: str) -> str:
+    """Return `29 wells`, if that is too few for the tests."""
+    is_few = structure.n_judged and structure.n_judged < CALIBRATED_FROM_ROWS
+    return f"{structure.n_judged} {structure.sites or rows}" if is_few else ""
+
+
+def _borders_of(pairs: Sets) -> str:
+    listed = text.listing((f"{a + 1}–{b + 1}" for a, b in pairs), 5)
+    return f"the border{'s' * (len(pairs) > 1)} {listed}"
+
+
+def sentence(
+    structure: Structure, noun: text.Noun = ROWS, overlaps: np.ndarray | None = None
+) -> str:
+    """Return the headline for the clusters on screen, whose stabilities are the `overlaps`."""
     rows = noun.many
     if structure.basis == "unpredictable_guide":
         return (
@@ -22,9 +62,11 @@ def sentence(structure: Structure, noun: text.Noun = ROWS) -> str:
             "nothing about it."
         )
     if structure.misses_groups:
-        return f"The {rows} hold distinct groups, but these clusters do not follow them."
+        return f"The {rows} hold groups, but these clusters do not follow them."
+    if structure.verdict == "continuum" and (few := _too_few(structure, rows)):
+        return f"With only {few}, groups cannot be told from a continuum."
     return {
-        "groups": f"The {rows} fall into distinct groups.",
+        "groups": _of_groups(structure.layout, overlaps, rows),
         "continuum": f"The {rows} form a continuum, which can be cut into segments.",
         "none": f"No structure was found in these {rows}.",
         None: f"These clusters were guided by {structure.column}, so no verdict is given.",
@@ -32,6 +74,8 @@ def sentence(structure: Structure, noun: text.Noun = ROWS) -> str:
 
 
 def caution(structure: Structure) -> str:
+    if structure.verdict == "continuum" and (few := _too_few(structure, "rows")):
+        return f"With only {few}, these clusters are not shown to be groups."
     is_useless = structure.basis == "unpredictable_guide"
     return sentence(structure) if is_useless else _CAUTIONS[structure.verdict]
 
@@ -45,8 +89,9 @@ def evidence(structure: Structure, noun: text.Noun = ROWS) -> str:
     words = {
         "separation": f"At their best cut, the {rows} separate {structure.separation:.1f} times as "
         f"clearly as {nulls}.",
-        "gaps": f"Gaps with few or no {rows} in them part the {rows} into {structure.n_groups} "
-        "groups.",
+        "gaps": f"The {rows} thin out between {structure.n_groups} groups.",
+        "no_valley": f"The {rows} come apart more easily than {nulls}, but they do not clearly "
+        "thin out at the main borders.",
         "bimodal": f"Along a main trend, the {rows} fall into two more clearly than {nulls}.",
         "related": f"The columns are related, but the {rows} separate no more clearly than "
         f"{nulls}.",
@@ -62,24 +107,52 @@ def evidence(structure: Structure, noun: text.Noun = ROWS) -> str:
         words += f" Judged on samples of {structure.n_judged} {rows}."
     if structure.sites:
         words += f" Each of the {structure.sites} counts once, however often it was sampled."
-    if structure.n_judged and structure.n_judged < CALIBRATED_FROM_ROWS:
-        words += f" With only {structure.n_judged} {structure.sites or rows}, take this as a hint."
+    if few := _too_few(structure, rows):
+        words += f" With only {few}, take this as a hint."
     return words
 
 
-def borders(structure: Structure) -> str:
-    """Say which borders are gaps and which are cuts. It is empty unless the rows hold groups."""
-    if structure.misses_groups:
-        return "Every border between these clusters is a cut through a continuum."
-    small = structure.too_small
-    cut = [numbers(clusters, 12) for clusters in structure.touching if len(clusters) > 1]
-    if len(structure.touching) < 2:
-        words = "The groups touch: no border between the clusters is a clear gap." if cut else ""
+def borders(structure: Structure, noun: text.Noun = ROWS) -> str:
+    """Say which borders are cuts, dips and gaps. It is empty unless the rows hold groups."""
+    if not (layout := structure.layout):
+        return ""
+    small = layout.too_small
+    cut = [clusters for clusters in layout.touching if len(clusters) > 1]
+    every = f"Every border{' between the larger clusters' if small else ''}"
+    said = []
+    if layout.is_one_cloud:
+        said.append(f"The {noun.many} do not clearly thin out at any border that can be judged.")
     elif cut:
-        first = f"Clusters {cut[0]} are cuts through one continuum"
-        words = f"{'; so are '.join([first, *cut[1:]])}. The other borders are real gaps."
-    else:
-        words = f"Every border {'between the larger clusters ' if small else ''}is a real gap."
+        first, *others = (numbers(clusters, 12) for clusters in cut)
+        likewise = "".join(f"; so do {listed}" for listed in others)
+        said.append(f"Clusters {first} run into each other{likewise}.")
+    if layout.dips:
+        said.append(
+            f"At {_borders_of(layout.dips)}, the {noun.many} thin out but leave no clear gap."
+        )
+    if layout.gaps:
+        said.append("The other borders are real gaps." if said else f"{every} is a real gap.")
+    if layout.in_categories:
+        where = _borders_of(layout.in_categories)
+        said.append(f"It takes categories, limits or coarse scales to show {where}.")
     if small:
-        words += f" Too small to judge: cluster{'s' * (len(small) > 1)} {numbers(small, 12)}."
-    return words.strip()
+        said.append(f"Too small to judge: cluster{'s' * (len(small) > 1)} {numbers(small, 12)}.")
+    return " ".join(said)
+
+
+def border(seen: Border | None, structure: Structure, noun: text.Noun = ROWS) -> str:
+    """Say what the border between two clusters is, as its picture shows."""
+    rows = noun.many
+    if seen is None:
+        counted = structure.sites or rows
+        return f"A border is judged only between clusters of at least {FEWEST_ROWS} {counted}."
+    if seen.kind != "cut" and not seen.is_measured and structure.verdict != "groups":
+        return (
+            f"The {rows} thin out here only in categories, limits or coarse scales, where any cut "
+            "leaves an empty stretch."
+        )
+    return {
+        "gap": f"A real gap: almost none of these two clusters' {rows} lie on the border.",
+        "dip": f"A dip: the {rows} thin out at the border, but leave no clear gap.",
+        "cut": f"A cut: the {rows} do not clearly thin out at the border.",
+    }[seen.kind]

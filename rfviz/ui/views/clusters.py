@@ -17,7 +17,7 @@ from rfviz.core.maps.layout import Map
 from rfviz.present import tables
 from rfviz.present.figures import choosing_k, clusters, maps
 from rfviz.present.wording import drivers as driver_words
-from rfviz.present.wording import stability
+from rfviz.present.wording import stability, verdict
 from rfviz.present.wording.doubts import doubtful_table
 from rfviz.present.wording.method import clustering_notes, forest_notes
 from rfviz.table.selection import possible_responses
@@ -210,8 +210,36 @@ def holding(analysis: Analysis) -> None:
             labels = analysis.get(stages.clustering).fitted_labels[scored]
             figure = clusters.silhouettes(analysis.get(stages.silhouettes), labels, names)
             ui.chart(figure, "silhouettes")
+    st.subheader("Borders", anchor=False)
+    _border(analysis)
     st.subheader("Other methods", anchor=False)
     _other_choices(analysis)
+
+
+def _border(analysis: Analysis) -> None:
+    """Show how the rows lie across the border between any two clusters."""
+    if not ui.ready(stages.borders):
+        return
+    names = analysis.get(stages.names)
+    noun = analysis.get(stages.noun)
+    structure = analysis.get(stages.verdict)
+    choices, picture = st.columns([1, 2], gap="large")
+    with choices:
+        first = ui.pick("The border between", "border from", dict(enumerate(names)))
+        others = {i: name for i, name in enumerate(names) if i != first}
+        second = ui.pick("and", "border to", others)
+        labels = analysis.get(stages.clustering).fitted_labels
+        seen = analysis.get(stages.borders).between(labels, first, second)
+        st.markdown(ui.plain(verdict.border(seen, structure, noun)))
+    if seen:
+        with picture:
+            counted = structure.sites or noun.many
+            ui.chart(clusters.border(seen.valley, (first, second), names, counted), "border")
+        columns = "the measured columns" if seen.is_measured else "all the columns"
+        hidden = " Other clusters are not drawn, and may lie between them." * (len(names) > 2)
+        choices.caption(
+            f"The two are seen along the line that best parts them in {columns}.{hidden}"
+        )
 
 
 def doubtful(analysis: Analysis) -> None:

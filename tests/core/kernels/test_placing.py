@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 
 from rfviz.core.cluster import fill_doubt
-from rfviz.core.cluster.kmeans import consensus, kmeans
+from rfviz.core.cluster.kmeans import kmeans
 from rfviz.core.forest.mixtures import principal_loadings, project
 from rfviz.core.maps import landmarks
 
@@ -45,13 +45,7 @@ def test_k_means_ends_where_scikit_learns_does():
     start = np.arange(80) % 4
     means = [np.average(points[start == i], 0, weights[start == i]) for i in range(4)]
     model = KMeans(4, init=np.array(means), n_init=1, tol=0).fit(points, sample_weight=weights)
-    assert_array_equal(kmeans(points, weights, [start]), model.labels_)
-
-
-def test_the_consensus_is_the_majority_however_each_vote_is_numbered():
-    truth = np.arange(90) % 3
-    votes = [(np.where(np.arange(90) // 9 == i, 0, truth) + i) % 3 for i in range(5)]
-    assert len(set(zip(truth, consensus(votes), strict=True))) == 3
+    assert_array_equal(kmeans(points, weights, [start])[0][0], model.labels_)
 
 
 def test_a_step_of_smacof_is_the_guttman_transform():
