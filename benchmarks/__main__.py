@@ -1,4 +1,4 @@
-"""Run every benchmark, which takes about an hour on two cores.
+"""Run every benchmark, which takes about an hour and a half on two cores.
 
 python -m benchmarks LABELLED_FOLDER SATELLITE_CSV
 """
@@ -17,6 +17,8 @@ parsed = parser.parse_args()
 for name, *arguments in (
     ["quality", parsed.labelled],
     ["quality", parsed.labelled, "--steadiness"],
+    ["quality", parsed.labelled, "--shortlist"],
+    ["ablation", parsed.labelled],
     ["outliers", parsed.labelled],
     ["verdict"],
     ["artefacts"],

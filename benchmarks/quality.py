@@ -18,6 +18,7 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
 from rfviz.assess.rivals import gower_pam, k_means
+from rfviz.present.wording.number_of_clusters import rival
 from rfviz.table.frames import from_frame
 
 COPIES = {"plain": lambda frame: frame, "skewed": skewed, "noisy": noisy}
@@ -58,17 +59,33 @@ def among_own(coordinates: np.ndarray, labels: np.ndarray, *, by_row: bool = Fal
 def steadiness(frame: pd.DataFrame, truth: np.ndarray, n_seeds: int) -> dict[str, float]:
     """Return how well two seeds agree at the true k, and how well each map shows five clusters."""
     labels = []
+    said = []
     for seed in range(n_seeds):
         analysis = of_every_row(frame, int(truth.max() + 1), seed)
         labels.append(analysis.get(stages.parts).labels)
+        said.append(bool(rival(analysis.get(stages.parts))))
     agreements = [adjusted_rand_score(*pair) for pair in combinations(labels, 2)]
     result = {"two seeds": float(np.mean(agreements))}
+    steady = "from 0.92" if result["two seeds"] >= 0.92 else "under 0.92"
+    result[f"another cut is offered, {steady}"] = float(np.mean(said))
     five = analysis.get(stages.partitions)[5].labels
     for name, stage in (("map", stages.main_map), ("classical", stages.mds)):
         points = analysis.get(stage).coordinates
         result[f"{name}, by cluster"] = among_own(points, five)
         result[f"{name}, by row"] = among_own(points, five, by_row=True)
     return result
+
+
+def shortlist(frame: pd.DataFrame, truth: np.ndarray, n_seeds: int) -> dict[str, float]:
+    """Return the adjusted Rand index at the true k, the suggested one, and the best one offered."""
+    found = []
+    for seed in range(n_seeds):
+        analysis = of_every_row(frame, int(truth.max() + 1), seed)
+        ks = analysis.get(stages.suggestion).shortlist
+        cuts = (analysis.with_settings(n_clusters=k) for k in (analysis.settings.n_clusters, *ks))
+        true, *offered = (adjusted_rand_score(truth, cut.get(stages.parts).labels) for cut in cuts)
+        found.append({"true k": true, "suggested": offered[0], "best offered": max(offered)})
+    return pd.DataFrame(found).mean().to_dict()
 
 
 def main() -> None:
@@ -79,10 +96,12 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--steadiness", action="store_true", help="of seeds and maps, instead")
+    parser.add_argument("--shortlist", action="store_true", help="of numbers of clusters, instead")
     parsed = parser.parse_args()
-    if parsed.steadiness:
+    if parsed.steadiness or parsed.shortlist:
+        measure = steadiness if parsed.steadiness else shortlist
         tables = {name: (frame, truth) for name, frame, truth in labelled(parsed.folder)}
-        runs = (delayed(steadiness)(*table, parsed.seeds) for table in tables.values())
+        runs = (delayed(measure)(*table, parsed.seeds) for table in tables.values())
         found = pd.DataFrame(Parallel(parsed.jobs)(runs), list(tables))
         print(found.round(3).to_string(), found.mean().round(3).to_string(), sep="\n\n")
         return

@@ -15,7 +15,7 @@ from joblib import Parallel, delayed
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.hard_cases import CASES, Case, uninformed_rows
-from benchmarks.simulated import with_groups, without_groups
+from benchmarks.simulated import TRAITS, with_groups, without_groups
 from benchmarks.tables import planted
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
@@ -43,8 +43,8 @@ def judged(case: Callable[[int], Case], seed: int) -> Figures:
     }
 
 
-def single(seed: int) -> Figures:
-    frame, truth = without_groups(seed)
+def single(trait: str, seed: int) -> Figures:
+    frame, truth = without_groups(seed, trait)
     found = analysed(frame, seed).get(stages.verdict)
     return {
         "groups": found.verdict == "groups",
@@ -97,8 +97,8 @@ def main() -> None:
     parser.add_argument("--files", nargs="*", type=Path, default=[], help="to try five seeds on")
     parsed = parser.parse_args()
     many, few = (range(parsed.first_seed, parsed.first_seed + n) for n in (200, 20))
-    if "without" in parsed.parts:
-        show("Without groups", single, many)
+    for trait in TRAITS if "without" in parsed.parts else ():
+        show(f"One {trait} trait", partial(single, trait), many)
     if "with" in parsed.parts:
         show("With groups", partial(judged, with_groups), many)
     for name, case in CASES.items() if "hard" in parsed.parts else ():
