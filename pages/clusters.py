@@ -7,7 +7,7 @@ from rfviz.ui.views import clusters
 
 VIEWS = {
     "Choose the number": clusters.choosing,
-    "Merge": clusters.merging,
+    "Split or merge": clusters.editing,
     "Do they hold?": clusters.holding,
     "Doubtful rows": clusters.doubtful,
     "Against a known column": clusters.known_column,
@@ -27,13 +27,15 @@ shortlist = number_of_clusters.shortlist(suggestion, noun).items()
 reason.markdown("  \n".join(f":small[**{title}.** {ui.plain(why)}]" for title, why in shortlist))
 
 ui.need(stages.clustering, stages.verdict, stages.names, stages.cautions, stages.drivers)
+if (clustering := analysis.get(stages.clustering)).is_edited:
+    slider.markdown(f"With your splits and merges, there are **{clustering.k} clusters**.")
 structure = analysis.get(stages.verdict)
 with finding:
     ui.answer(verdict.sentence(structure, noun, analysis.known_stability))
     ui.notes(
         verdict.evidence(structure, noun),
         verdict.borders(structure, noun),
-        number_of_clusters.rival(analysis.get(stages.clustering), noun),
+        number_of_clusters.rival(clustering, noun),
         drivers.all_clear(analysis.get(stages.drivers)),
     )
     clusters.drivers(analysis)

@@ -13,6 +13,7 @@ from rfviz.core.cluster.clustering import Clustering, merge_placement
 from rfviz.core.cluster.fill_doubt import FillDoubt
 from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.space import Placement
+from rfviz.core.cluster.splitting import Split
 from rfviz.core.impute.imputation import Imputation
 from rfviz.errors import InputError, UnmatchedError
 from rfviz.present.wording.doubts import range_seen
@@ -105,6 +106,7 @@ class Assigner:
         shaping: Features,
         imputation: Imputation[Features],
         partitions: PartitionsByK,
+        splits: tuple[Split, ...],
         clustering: Clustering,
         fill_doubt: FillDoubt,
     ) -> None:
@@ -112,6 +114,7 @@ class Assigner:
         self.shaping = shaping.names
         self.imputation = imputation
         self.space = partitions.space
+        self.splits = splits
         self.clustering = clustering
         self.fill_doubt = fill_doubt
         # In a column that was left out for never varying, another value would be news.
@@ -179,6 +182,8 @@ class Assigner:
         placed = Placement(rows, np.empty((0, self.clustering.k)))
         if len(rows):
             placed = self.space.place(self.clustering.partition, self.space.locate(filled))
+            for split in self.splits:
+                placed = split.applied(placed, split.place(filled[placed.labels == split.cluster]))
             placed = merge_placement(placed, self.clustering.merged_into)
             placed = self.fill_doubt.applied(placed, filled, missing)
             unusual[rows] = self._flags(new, rows, placed.labels, filled)

@@ -38,6 +38,7 @@ NOTED_ELSEWHERE = (
     stages.missing_summary,
     stages.filled,
     stages.parts,
+    stages.divided,
     stages.merged,
     stages.new_table,
     stages.assignment,
@@ -194,10 +195,26 @@ class Analysis:
     def with_matches(self, matches: Mapping[str, str]) -> "Analysis":
         return self.with_settings(matches={**self.settings.matches, **matches})
 
+    def split(self, part: int) -> "Analysis":
+        """Return a copy in which this cluster, from 0 and before merging, is cut in two."""
+        clustering = self.get(stages.clustering)
+        changed = self._with_splits((*clustering.split_from, part))
+        changed.get(stages.divided)  # so that a refusal comes now
+        is_merged = clustering.k < clustering.n_parts
+        return changed.merged(clustering.parts_of_each) if is_merged else changed
+
+    def unedited(self) -> "Analysis":
+        """Return a copy with the method's own clusters, neither split nor merged."""
+        return self._with_splits(()).merged([])
+
+    def _with_splits(self, parts: tuple[int, ...]) -> "Analysis":
+        fingerprint = self.get(stages.parts).fingerprint
+        return self.with_settings(splits={**self.settings.splits, fingerprint: parts})
+
     def merged(self, sets: Sequence[Sequence[int]]) -> "Analysis":
-        """Return a copy in which each set of PAM's clusters, from 0, is one, and only those."""
-        parts = Membership.of(self.get(stages.parts), self.get(stages.in_use))
-        plan = merge_plan(self.get(stages.parts).k, sets)
+        """Return a copy in which each set of unmerged clusters, from 0, is one, and only those."""
+        parts = Membership.of(self.get(stages.divided), self.get(stages.in_use))
+        plan = merge_plan(self.get(stages.divided).k, sets)
         changed = self.with_settings(merges={**self.settings.merges, parts.fingerprint: plan})
         changed.merged_before = parts.added_to(self.merged_before)
         return changed
@@ -239,7 +256,8 @@ class Analysis:
     @property
     def known_stability(self) -> np.ndarray | None:
         """Each cluster's stability, unless that would mean waiting for more forests."""
-        covered = self.get(stages.clustering).n_parts in self.get(stages.compared_ks)
+        clustering = self.get(stages.clustering)
+        covered = clustering.n_parts in self.get(stages.compared_ks) and not clustering.split_from
         quick = self.has(stages.resamples_at_k) or (covered and self.has(stages.resamples))
         return self.get(stages.stability) if quick else None
 

@@ -293,6 +293,16 @@ class ReportOptions:
 class ClusterFlags:
     """What `rfviz run` does to the clusters once they are there. They count from 1."""
 
+    split: Annotated[
+        tuple[tuple[int, ...], ...],
+        Repeated(
+            "--split",
+            "cut this cluster in two, before any merging; the smaller part gets the next number",
+            nargs=1,
+            type=int,
+            metavar="N",
+        ),
+    ] = ()
     merge: Annotated[
         tuple[tuple[int, ...], ...], Repeated("--merge", "make these clusters one", type=int)
     ] = ()
@@ -324,7 +334,8 @@ class Settings(ProfileSettings, _OfFields, TableSettings, MethodSettings):
 
     read: ReadOptions = field(default_factory=ReadOptions)
     report: ReportOptions = field(default_factory=ReportOptions)
-    # These three are kept by a partition's fingerprint, with one entry per cluster.
+    # These four are kept by the clusters' fingerprint. All but the first have an entry for each.
+    splits: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # the clusters, in turn
     merges: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     names: ByName = field(default_factory=dict)
     comments: ByName = field(default_factory=dict)

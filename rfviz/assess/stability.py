@@ -8,6 +8,8 @@ import numpy as np
 from rfviz.assess.rivals import merged_like
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.core import progress
+from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.cluster.splitting import split_of
 from rfviz.core.forest.growing import Forest
 from rfviz.core.methods import LabelsByK, labels_by_k, regrow
 from rfviz.core.parallel import in_threads
@@ -37,10 +39,12 @@ def resample(
     rng: np.random.Generator,
     sites: SiteGroups | None,
     islands: np.ndarray,
+    like: Clustering | None = None,
 ) -> list[Resample]:
     """Cluster subsets of the rows anew. A bootstrap would make a row its own nearest neighbour.
 
     A long table's subsets are thinned, but not its small `islands`, which would then be lost.
+    With clusters to be `like`, their splits are repeated on the counterparts.
     """
     n_rows = len(forest.fitted)
     params = forest.params
@@ -54,9 +58,29 @@ def resample(
             rows = sample_rows(n_rows, round(ROW_SHARE * n_rows), rng)
         if len(rows) > RESAMPLED_ROWS:
             rows = rows[sample_by_cluster(islands[rows], RESAMPLED_ROWS, rng)]
-        return Resample(rows, labels_by_k(regrow(forest, rows, params, rng), dissimilarity, ks))
+        regrown = regrow(forest, rows, params, rng)
+        by_k = labels_by_k(regrown, dissimilarity, ks)
+        if like and like.k_asked in by_k:
+            labels = _split_like(regrown, by_k[like.k_asked], like, rows, dissimilarity)
+            by_k = {like.n_parts: labels}
+        return Resample(rows, by_k)
 
     return progress.each("Checking the stability", one, rng.spawn(N_RESAMPLES), in_threads)
+
+
+def _split_like(
+    forest: Forest, labels: np.ndarray, like: Clustering, rows: np.ndarray, kind: Dissimilarity
+) -> np.ndarray:
+    """Split, in turn, the cluster that best matches each one that the analyst split."""
+    for new, old in enumerate(like.split_from, like.k_asked):
+        family = {old}
+        for later, origin in enumerate(like.split_from[new - like.k_asked :], new):
+            family |= {later} if origin in family else set()
+        inside = np.isin(like.part_labels[rows], list(family)).astype(int)
+        match = int(jaccard(cross_table(inside, labels, 2))[1].argmax())
+        if split := split_of(forest, labels, match, kind):
+            labels = split.relabelled(labels)
+    return labels
 
 
 def mean_jaccard(

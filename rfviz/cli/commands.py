@@ -197,6 +197,8 @@ def _check_columns(analysis: Analysis) -> None:
 
 def _merged_and_named(analysis: Analysis, parsed: Namespace) -> Analysis:
     flags = _flags(parsed, ClusterFlags)
+    for (cluster,) in flags.split:
+        analysis = analysis.split(cluster - 1)
     if flags.merge:
         analysis = analysis.merged([[part - 1 for part in parts] for parts in flags.merge])
     for cluster, name in flags.names.items():

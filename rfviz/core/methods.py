@@ -34,15 +34,7 @@ def regrow(
     forest: Forest, rows: np.ndarray, params: ForestParams, rng: np.random.Generator
 ) -> Forest:
     """Grow forests on some of the fitted rows, with the columns on the same scales."""
-    training = replace(
-        forest,
-        params=params,
-        fitted=forest.fitted[rows],
-        data=forest.data.rows(rows),
-        table=forest.table[rows],
-        guide=forest.guide and forest.guide.of_rows(rows),
-    )
-    return _grow(training, rng)
+    return _grow(replace(forest.of_rows(rows), params=params), rng)
 
 
 def _grow(training: TrainingData, rng: np.random.Generator) -> Forest:

@@ -49,7 +49,7 @@ def _acting(analysis: Analysis) -> Settings:
     untransposed = False if table.suggested_transpose else None
     return replace(
         settings,
-        n_clusters=analysis.get(stages.clustering).n_parts,
+        n_clusters=analysis.get(stages.clustering).k_asked,
         field=settings.field or (None if field == GENERAL.name else field),
         impute_response=settings.impute_response if analysis.get(stages.filling_response) else None,
         thresholds={n: v for n, v in settings.thresholds.items() if table[n].kind == "number"},
@@ -62,6 +62,7 @@ def _cluster_flags(analysis: Analysis) -> ClusterFlags:
     merged = [parts for parts in analysis.get(stages.clustering).parts_of_each if len(parts) > 1]
     written = analysis.get(stages.annotations)
     return ClusterFlags(
+        tuple((part + 1,) for part in analysis.get(stages.clustering).split_from),
         tuple(tuple(part + 1 for part in parts) for parts in merged),
         {str(i): name for i, name in enumerate(written.names, 1) if name},
         {str(i): note for i, note in enumerate(written.comments, 1) if note},

@@ -30,12 +30,12 @@ def test_groundwater_two_groups_checked_against_three_named_and_reported(tab, tm
     assert "distinct groups" in tab.text
     assert "Suggested: 2." in tab.text
     tab.set_k(3)
-    tab.click("Merge")
-    tab.choose("Clusters to merge", "1.")
+    tab.click("Split or merge")
+    tab.choose("Clusters to split or merge", "1.")
     tab.page.get_by_role("option", name=re.compile(r"^3\.")).click()
     tab.page.keyboard.press("Escape")
     tab.settle()
-    tab.main.get_by_test_id("stBaseButton-primary").click()
+    tab.main.get_by_role("button", name="Merge", exact=True).click()
     tab.settle()
     assert "0 rows would be placed differently" in tab.text
     tab.go("Profiles")

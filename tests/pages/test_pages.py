@@ -232,12 +232,23 @@ def test_the_profiles_page_shows_the_summarys_numbers_and_renames():
 
 def test_merging_on_the_page(finished):
     dashboard = Dashboard(finished.with_settings(n_clusters=4)).open(
-        "Clusters", clusters_view="Merge"
+        "Clusters", clusters_view="Split or merge"
     )
     dashboard.app.multiselect[0].set_value([0, 3])
     dashboard.settle().click("Merge")
     assert "by asking for 3 clusters directly" in dashboard.text
-    assert dashboard.click("Undo all merges").work.analysis.get(stages.clustering).k == 4
+    assert dashboard.click("Undo all").work.analysis.get(stages.clustering).k == 4
+
+
+def test_splitting_on_the_page(finished):
+    dashboard = Dashboard(finished.with_settings(n_clusters=2)).open(
+        "Clusters", clusters_view="Split or merge"
+    )
+    dashboard.app.multiselect[0].set_value([0])
+    dashboard.settle().click("Split in two")
+    assert "there are **3 clusters**" in dashboard.text
+    assert "Cluster 3 was split off from cluster 1" in dashboard.text
+    assert dashboard.click("Undo all").work.analysis.get(stages.clustering).k == 2
 
 
 def test_other_choices_and_doubtful_rows(finished):

@@ -12,7 +12,7 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import archive, schema
 from rfviz.analysis.project.archive import DamagedError
-from rfviz.analysis.project.old_rules import with_rule
+from rfviz.analysis.project.old_rules import OldRule, with_rule
 from rfviz.analysis.project.saving import copied
 from rfviz.analysis.settings import MAX_LEAF_ENTRIES, Settings
 from rfviz.analysis.staging import Stage
@@ -21,7 +21,8 @@ from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.reassignment import Reassignment
 from rfviz.core.cluster.refined import RefinedSpace
-from rfviz.core.cluster.space import Placement
+from rfviz.core.cluster.space import Partition, Placement, Space
+from rfviz.core.cluster.splitting import Split, among
 from rfviz.core.forest.grid import SplitGrid
 from rfviz.core.forest.growing import Forest, leaves_in
 from rfviz.core.forest.mixtures import MIXTURES_PER_TREE, N_COMPONENTS
@@ -143,6 +144,7 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
         stages.forest: forest,
         stages.partitions: partitions,
         stages.parts: parts,
+        stages.splits: _splits(saved, forest, parts),
         **{stage: result for stage, result in as_they_are.items() if result is not None},
     }
 
@@ -251,20 +253,11 @@ def _trees(saved: schema.SavedForest, n_trees: int, n_levels: np.ndarray) -> Tre
 
 def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[PartitionsByK, Clustering]:
     clusters = saved.clusters
-    n_fitted = len(forest.fitted)
-    if (vectors := clusters.vectors) is not None:
-        _numbers(vectors, (n_fitted, min(vectors.shape[-1], 1_000)), "eigenvectors")
-    _indices(clusters.scored_rows, n_fitted, "scored rows")
+    _indices(clusters.scored_rows, len(forest.fitted), "scored rows")
     _require(len(clusters.scored_rows) <= MAX_PAIRWISE_ROWS, "scored rows")
-    space = space_of(forest, saved.settings.dissimilarity, vectors)
+    space = _space(forest, saved.settings, clusters.vectors)
     for k, partition in clusters.partitions.items():
-        _indices(partition.medoids, n_fitted, "medoids", k)
-        _indices(partition.labels, k, "clusters", n_fitted)
-        _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
-        if isinstance(space, RefinedSpace):
-            if old := clusters.old_rules.get(k):
-                partition = clusters.partitions[k] = with_rule(partition, old, space)
-            _check_rule(partition.reassignment, space, k)
+        clusters.partitions[k] = _checked(partition, k, space, clusters.old_rules.get(k))
     k = saved.settings.n_clusters or saved.suggestion.k
     partition = clusters.partitions[k]
     _indices(clusters.labels, k, "clusters", len(saved.selection.rows))
@@ -272,6 +265,36 @@ def _clusters(saved: schema.SavedAnalysis, forest: Forest) -> tuple[PartitionsBy
     _numbers(clusters.probabilities, (len(clusters.labels), k), "probabilities")
     parts = Clustering.of(Placement(clusters.labels, clusters.probabilities), partition, forest)
     return PartitionsByK(space, clusters.scored_rows, clusters.partitions), parts
+
+
+def _splits(saved: schema.SavedAnalysis, forest: Forest, parts: Clustering) -> tuple[Split, ...]:
+    asked = saved.settings.splits.get(parts.fingerprint, ())
+    _require(asked == tuple(split.cluster for split in saved.clusters.splits), "splits")
+    made = []
+    labels = parts.part_labels
+    for split in saved.clusters.splits:
+        _require(split.cluster in labels, "splits")
+        space = _space(among(forest, labels == split.cluster), saved.settings, split.vectors)
+        made.append(Split(split.cluster, space, _checked(split.halves, 2, space)))
+        labels = made[-1].relabelled(labels)
+    return tuple(made)
+
+
+def _space(forest: Forest, settings: Settings, vectors: np.ndarray | None) -> Space:
+    if vectors is not None:
+        _numbers(vectors, (len(forest.fitted), min(vectors.shape[-1], 1_000)), "eigenvectors")
+    return space_of(forest, settings.dissimilarity, vectors)
+
+
+def _checked(partition: Partition, k: int, space: Space, old: OldRule | None = None) -> Partition:
+    n_fitted = len(space.forest.fitted)
+    _indices(partition.medoids, n_fitted, "medoids", k)
+    _indices(partition.labels, k, "clusters", n_fitted)
+    _require(np.array_equal(partition.labels[partition.medoids], np.arange(k)), "medoids")
+    if isinstance(space, RefinedSpace):
+        partition = with_rule(partition, old, space) if old else partition
+        _check_rule(partition.reassignment, space, k)
+    return partition
 
 
 def _check_rule(rule: Reassignment | None, space: RefinedSpace, k: int) -> None:

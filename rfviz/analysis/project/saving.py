@@ -32,7 +32,11 @@ def save_project(analysis: Analysis) -> bytes:
     parts = analysis.get(stages.parts)
     partitions = analysis.get(stages.partitions)
     table = analysis.get(stages.as_read)
-    by_k = {"scored_rows": partitions.scored_rows, "partitions": dict(partitions.by_k)}
+    cuts = {"scored_rows": partitions.scored_rows, "partitions": dict(partitions.by_k)}
+    cuts["splits"] = [
+        copied(schema.SavedSplit, split, vectors=split.space.vectors)
+        for split in analysis.get(stages.splits)
+    ]
     results = {stage.name: analysis.get(stage) for stage in schema.AS_THEY_ARE}
     results |= {stage.name: analysis.peek(stage) for stage in schema.OPTIONAL}
     saved = schema.SavedAnalysis(
@@ -40,7 +44,7 @@ def save_project(analysis: Analysis) -> bytes:
         table=_table(table),
         imputation=_imputation(analysis),
         forest=_forest(analysis),
-        clusters=copied(schema.SavedClusters, parts, vectors=partitions.space.vectors, **by_k),
+        clusters=copied(schema.SavedClusters, parts, vectors=partitions.space.vectors, **cuts),
         **results,
     )
     members = {"cells.parquet": _cells(table)}

@@ -102,12 +102,20 @@ class SavedForest:
 
 
 @dataclass
+class SavedSplit:
+    cluster: int
+    vectors: np.ndarray | None  # of its own rows
+    halves: Partition
+
+
+@dataclass
 class SavedClusters:
     vectors: np.ndarray | None  # the refined method's eigenvectors
     scored_rows: np.ndarray
     partitions: dict[int, Partition]
-    labels: np.ndarray  # before merging
+    labels: np.ndarray  # before splitting and merging
     probabilities: np.ndarray
+    splits: list[SavedSplit] = dataclasses.field(default_factory=list)
     old_rules: dict[int, OldRule] = dataclasses.field(default_factory=dict)  # only in migrating
 
 

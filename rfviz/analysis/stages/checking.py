@@ -10,7 +10,7 @@ from rfviz.assess.drivers import ConfounderInputs, find_drivers
 from rfviz.assess.rivals import Agreement, agreement, try_rivals
 from rfviz.assess.stability import Resample, mean_jaccard, resample
 from rfviz.assess.structure.site_groups import SiteGroups
-from rfviz.assess.structure.suggestion import Scan, Suggestion
+from rfviz.assess.structure.suggestion import Scan
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.refined import RefinedSpace
@@ -29,7 +29,7 @@ def silhouettes(partitions: PartitionsByK, clustering: Clustering) -> np.ndarray
 
 @stage
 def direct(partitions: PartitionsByK, clustering: Clustering) -> Agreement:
-    """Compare merged clusters with asking for their number directly."""
+    """Compare split or merged clusters with asking for their number directly."""
     k = clustering.k
     return agreement(clustering.fitted_labels, partitions[k].labels, k)
 
@@ -53,24 +53,23 @@ def resamples_at_k(
     forest: Forest,
     spectral: RefinedSpace,
     site_groups: SiteGroups | None,
-    suggestion: Lazy[Suggestion],
+    divided: Clustering,
     compared_ks: range,
     *,
-    n_clusters: int | None,
     dissimilarity: Dissimilarity,
     rng: Generator,
 ) -> list[Resample]:
     """Return the same subsets, cut only into the chosen number of clusters, which is quicker."""
-    k = n_clusters or suggestion.get().k
-    if k in compared_ks and resamples.is_ready():
+    k = divided.k_asked
+    if k in compared_ks and not divided.split_from and resamples.is_ready():
         known = resamples.get()
         return [Resample(one.rows, {k: one.labels[k]} if k in one.labels else {}) for one in known]
-    return resample(forest, dissimilarity, [k], rng, site_groups, spectral.islands)
+    return resample(forest, dissimilarity, [k], rng, site_groups, spectral.islands, divided)
 
 
 @stage
 def stability(resamples_at_k: list[Resample], clustering: Clustering) -> np.ndarray:
-    return mean_jaccard(resamples_at_k, clustering.partition.labels, clustering.merged_into)
+    return mean_jaccard(resamples_at_k, clustering.part_labels, clustering.merged_into)
 
 
 @stage

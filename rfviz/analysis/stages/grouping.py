@@ -32,6 +32,7 @@ from rfviz.core.cluster.clustering import Clustering, cluster, merge, recentred
 from rfviz.core.cluster.fill_doubt import FillDoubt
 from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.refined import RefinedSpace
+from rfviz.core.cluster.splitting import Split, divide, split_of
 from rfviz.core.forest.growing import Forest
 from rfviz.core.gross_outliers import gross_outliers
 from rfviz.core.impute.imputation import Imputation
@@ -42,6 +43,7 @@ from rfviz.core.maps.mds import mds_map
 from rfviz.core.methods import grow, space_of
 from rfviz.core.params import MAX_PAIRWISE_ROWS, Dissimilarity, ForestParams
 from rfviz.core.scaling import sample_rows
+from rfviz.errors import InputError
 from rfviz.table.features import Features
 from rfviz.table.selection import InUse, Response, check_size, response
 from rfviz.table.table import Column, Table
@@ -216,24 +218,51 @@ def parts(
     *,
     n_clusters: int | None,
 ) -> Clustering:
-    """Return PAM's clusters, before any merging."""
+    """Return the method's clusters, before any splitting or merging."""
     k = n_clusters or suggestion.get().k
     return cluster(partitions, k, len(in_use.rows), unfitted)
+
+
+@stage
+def splits(
+    forest: Forest,
+    parts: Clustering,
+    *,
+    splits: Mapping[str, tuple[int, ...]],
+    dissimilarity: Dissimilarity,
+) -> tuple[Split, ...]:
+    made = []
+    labels = parts.part_labels
+    for part in splits.get(parts.fingerprint, ()):
+        if not 0 <= part <= labels.max():
+            raise InputError(f"Only clusters 1 to {labels.max() + 1} can be split.")
+        if not (split := split_of(forest, labels, part, dissimilarity)):
+            raise InputError(f"Cluster {part + 1} has too few different rows to be split.")
+        made.append(split)
+        labels = split.relabelled(labels)
+    return tuple(made)
+
+
+@stage
+def divided(
+    complete: Features, forest: Forest, parts: Clustering, splits: tuple[Split, ...]
+) -> Clustering:
+    return divide(parts, splits, forest, complete.values)
 
 
 @stage
 def merged(
     in_use: InUse,
     forest: Forest,
-    parts: Clustering,
+    divided: Clustering,
     *,
     merges: Mapping[str, tuple[int, ...]],
     merged_before: tuple[Membership, ...],
 ) -> Clustering:
-    if parts.fingerprint in merges:
-        return merge(parts, merges[parts.fingerprint], forest)
-    plan = carried_merges(Membership.of(parts, in_use), merged_before, merges)
-    return replace(merge(parts, plan, forest), carried=True) if plan else parts
+    if divided.fingerprint in merges:
+        return merge(divided, merges[divided.fingerprint], forest)
+    plan = carried_merges(Membership.of(divided, in_use), merged_before, merges)
+    return replace(merge(divided, plan, forest), carried=True) if plan else divided
 
 
 @stage
@@ -245,7 +274,7 @@ def fill_doubt(shaping: Features, forest: Forest, merged: Clustering) -> FillDou
 def clustering(
     shaping: Features, complete: Features, forest: Forest, merged: Clustering, fill_doubt: FillDoubt
 ) -> Clustering:
-    """Return the clusters on screen: merged, and with the doubt about filled values."""
+    """Return the clusters on screen: split, merged, and with the doubt about filled values."""
     return recentred(fill_doubt.applied(merged, complete.values, shaping.missing), forest)
 
 

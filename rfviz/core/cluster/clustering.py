@@ -18,9 +18,11 @@ from rfviz.core.statistics import indicators
 class Clustering(Placement):
     """The clusters of the rows in use. Labels count from 0; readers see them from 1."""
 
-    partition: Partition  # PAM's, before any merging
-    merged_into: np.ndarray  # per cluster of the partition, the cluster that it is part of
+    partition: Partition  # the method's, before any splitting or merging
+    part_labels: np.ndarray  # the fitted rows' parts, which are the clusters after splitting
+    merged_into: np.ndarray  # per part, its cluster
     medoids: np.ndarray  # (k,) each cluster's most central row, among the rows in use
+    split_from: tuple[int, ...] = ()  # for each part beyond the partition's, the one that it left
     carried: bool = False  # whether the merges were made on earlier clusters
 
     @classmethod
@@ -29,9 +31,9 @@ class Clustering(Placement):
         published = forest.params.method == "published"
         centres = partition.medoids if published else _most_central(forest, partition.members)
         unmerged = np.arange(len(centres))
-        return cls(
-            placement.labels, placement.probabilities, partition, unmerged, forest.fitted[centres]
-        )
+        medoids = forest.fitted[centres]
+        labels = placement.labels
+        return cls(labels, placement.probabilities, partition, partition.labels, unmerged, medoids)
 
     @property
     def k(self) -> int:
@@ -42,9 +44,18 @@ class Clustering(Placement):
         return len(self.merged_into)
 
     @property
+    def k_asked(self) -> int:
+        """The number of clusters before any splitting or merging."""
+        return len(self.partition.medoids)
+
+    @property
+    def is_edited(self) -> bool:
+        return bool(self.split_from) or self.k < self.n_parts
+
+    @property
     def fitted_labels(self) -> np.ndarray:
         """The labels of the rows that the forests were grown on."""
-        return self.merged_into[self.partition.labels]
+        return self.merged_into[self.part_labels]
 
     def parts_of(self, clusters: Sequence[int]) -> list[int]:
         return np.flatnonzero(np.isin(self.merged_into, clusters)).tolist()
@@ -76,14 +87,10 @@ def cluster(partitions: PartitionsByK, k: int, n_rows: int, others: Any) -> Clus
     """Place all the rows. `others` are those not fitted, if any, as the space located them."""
     space = partitions.space
     partition = partitions[k]
-    whole = Placement(np.empty(n_rows, dtype=int), np.empty((n_rows, k)))
-    parts = [(space.forest.fitted, space.place_fitted(partition))]
+    whole = space.place_fitted(partition)
     if others is not None:
-        rest = np.delete(np.arange(n_rows), space.forest.fitted)
-        parts.append((rest, space.place(partition, others)))
-    for rows, part in parts:
-        whole.labels[rows] = part.labels
-        whole.probabilities[rows] = part.probabilities
+        is_fitted = np.isin(np.arange(n_rows), space.forest.fitted)
+        whole = Placement.of_parts(is_fitted, whole, space.place(partition, others))
     return Clustering.of(whole, partition, space.forest)
 
 
@@ -118,7 +125,7 @@ def merge(parts: Clustering, plan: Sequence[int], forest: Forest) -> Clustering:
     """Merge each cluster `i` into cluster `plan[i]`. One that stays alone keeps its medoid."""
     merged_into = np.array(plan)
     placement = merge_placement(parts, merged_into)
-    members = indicators(merged_into[parts.partition.labels], merged_into.max() + 1)
+    members = indicators(merged_into[parts.part_labels], merged_into.max() + 1)
     centres = forest.fitted[_most_central(forest, members)]
     whole = np.bincount(merged_into) == 1
     centres[whole] = parts.medoids[np.unique(merged_into, return_index=True)[1]][whole]

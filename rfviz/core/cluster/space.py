@@ -51,6 +51,15 @@ class Placement:
     # Per row, whether its cluster rests on filled values; None until that has been weighed.
     on_fills: np.ndarray | None = field(default=None, kw_only=True)
 
+    @staticmethod
+    def of_parts(is_first: np.ndarray, first: "Placement", second: "Placement") -> "Placement":
+        """Join the placements of the rows in a mask and of the others."""
+        order = np.argsort(np.argsort(~is_first, kind="stable"))
+        labels = np.concatenate([first.labels, second.labels])
+        return Placement(
+            labels[order], np.vstack([first.probabilities, second.probabilities])[order]
+        )
+
     @property
     def numbers(self) -> np.ndarray:
         """The labels as readers see them."""

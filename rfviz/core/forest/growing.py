@@ -5,6 +5,7 @@ The refined forests, and the second round of a guided forest, are rfviz's own.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from typing import Self
 
 import numpy as np
 
@@ -73,6 +74,16 @@ class TrainingData:
         n_rows = len(data.values)
         return TrainingData(
             used, params.max_features, n_rows, fitted, sample, table, guide, plan, grid, mixtures
+        )
+
+    def of_rows(self, rows: np.ndarray) -> Self:
+        """Return a copy with only some of the fitted rows, and the columns on the same scales."""
+        return replace(
+            self,
+            fitted=self.fitted[rows],
+            data=self.data.rows(rows),
+            table=self.table[rows],
+            guide=self.guide and self.guide.of_rows(rows),
         )
 
     @property

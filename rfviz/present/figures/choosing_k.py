@@ -24,15 +24,15 @@ def over_k(scores: pd.Series, title: str, chosen: int | None) -> go.Figure:
     return style.figure(line, SCORE_HEIGHT, xaxis=xaxis, yaxis_title=title)
 
 
-def mark_merged(figure: go.Figure, k: int, score: float) -> None:
-    """Add the merged clusters' score to the curve of the scores without merging."""
-    figure.update_traces(name="Without merging").add_scatter(
+def mark_edited(figure: go.Figure, k: int, score: float) -> None:
+    """Add the score of split or merged clusters to the curve of the method's own."""
+    figure.update_traces(name="As the method cuts").add_scatter(
         x=[k],
         y=[score],
-        name="Your merged clusters",
+        name="Your clusters",
         mode="markers",
         marker={"size": 13, "color": style.ACCENT, "symbol": "diamond"},
-        hovertemplate="%{x} merged clusters: %{y:.3f}<extra></extra>",
+        hovertemplate="Your %{x} clusters: %{y:.3f}<extra></extra>",
     )
 
 

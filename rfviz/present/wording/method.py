@@ -179,6 +179,12 @@ def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
         "little": partition.n_isolated,
     }
     notes = [f"{text.count(n_rows, 'row')} {what}." for what, n_rows in counted.items() if n_rows]
+    before = "Before any merging, cluster" if clustering.k < clustering.n_parts else "Cluster"
+    for new, old in enumerate(clustering.split_from, clustering.k_asked + 1):
+        notes.append(
+            f"{before} {new} was split off from cluster {old + 1} at the analyst's request, by the "
+            "same method on that cluster's rows alone."
+        )
     for i, parts in enumerate(clustering.parts_of_each):
         if len(parts) > 1:
             merged = f"{numbers(parts)} of {clustering.n_parts} clusters"

@@ -55,7 +55,7 @@ def choice(suggestion: Suggestion, k: int, *, has_groups: bool) -> str:
 def rival(clustering: Clustering, noun: text.Noun = ROWS) -> str:
     """Say that the clusters could as well have been others, if so."""
     share = clustering.partition.rival_share
-    if share < NOTABLE_SHARE or clustering.k < clustering.n_parts:
+    if share < NOTABLE_SHARE or clustering.is_edited:
         return ""
     return (
         f"Another cut into {clustering.k} is about as good, and places {text.percent(share)} of "

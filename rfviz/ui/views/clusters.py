@@ -1,7 +1,5 @@
 """The Clusters page's views: choosing the number of clusters, merging and checking them."""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
@@ -75,12 +73,11 @@ def _overview(analysis: Analysis) -> None:
 
 
 def _over_k(analysis: Analysis, scores: pd.Series, title: str, own: float | None = None) -> None:
-    """Chart a score by number of clusters. Merged clusters are off the curve, at their `own`."""
+    """Chart a score by number of clusters. Edited clusters are off the curve, at their `own`."""
     clustering = analysis.get(stages.clustering)
-    is_merged = clustering.k < clustering.n_parts
-    figure = choosing_k.over_k(scores, title, None if is_merged else clustering.k)
-    if is_merged and own is not None:
-        choosing_k.mark_merged(figure, clustering.k, own)
+    figure = choosing_k.over_k(scores, title, None if clustering.is_edited else clustering.k)
+    if clustering.is_edited and own is not None:
+        choosing_k.mark_edited(figure, clustering.k, own)
     ui.chart(figure, title)
 
 
@@ -148,27 +145,26 @@ def _splitting(analysis: Analysis) -> None:
         )
 
 
-def merging(analysis: Analysis) -> None:
+def editing(analysis: Analysis) -> None:
     clustering = analysis.get(stages.clustering)
     names = dict(enumerate(analysis.get(stages.names)))
-    is_merged = clustering.k < clustering.n_parts
-    merge = partial(ui.workspace().change, Analysis.merged)
-    st.caption(
-        "A good check of a small number: ask for more clusters, merge those that belong "
-        "together, and see whether the same groups come back."
-    )
+    change = ui.workspace().change
+    st.caption("Choose one cluster to split it in two, or several to merge them.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = f"merge {clustering.fingerprint}"
-        chosen = ui.pick_several("Clusters to merge", key, names, width=560)
-        st.button(
-            "Merge",
-            type="primary",
-            disabled=not 1 < len(chosen) < clustering.k,
-            on_click=lambda: merge([*clustering.parts_of_each, clustering.parts_of(chosen)]),
-        )
-        if is_merged:
-            st.button("Undo all merges", on_click=lambda: merge([]))
-    if is_merged and ui.ready(stages.direct):
+        chosen = ui.pick_several("Clusters to split or merge", key, names, width=560)
+        parts = clustering.parts_of(chosen)
+        others = [own for own in clustering.parts_of_each if own != parts]
+        if len(chosen) == 1 < len(parts):
+            st.button("Undo this merge", on_click=change, args=(Analysis.merged, others))
+        else:
+            split = (Analysis.split, *parts)
+            st.button("Split in two", disabled=len(parts) != 1, on_click=change, args=split)
+        merge = (Analysis.merged, [*others, parts])
+        st.button("Merge", disabled=not 1 < len(chosen) < clustering.k, on_click=change, args=merge)
+        if clustering.is_edited:
+            st.button("Undo all", on_click=change, args=(Analysis.unedited,))
+    if clustering.is_edited and ui.ready(stages.direct):
         direct = analysis.get(stages.direct)
         st.markdown(
             f"**{text.count(direct.n_different, 'row')}** would be placed differently by asking "

@@ -246,7 +246,7 @@ def subdivision(study: Study) -> str:
         shares = {
             k: cross_table(partitions[k].labels, side).max(axis=1).sum() / len(side)
             for k in (2, 3, 4)
-            if k != clustering.n_parts
+            if k != clustering.k_asked
         }
     listed = text.listing(f"{text.percent(share)} with {k}" for k, share in shares.items())
     holds = min(share for k, share in shares.items() if k > 2) >= _SAME_SIDE
