@@ -10,7 +10,13 @@ analysis = ui.require_table()
 finding = st.container()
 forest_views.settings(analysis)
 
-if not ui.on_request("Grow the forests", stages.forest, stages.diagnostics):
+controls, picture = st.columns([1, 3], gap="large")
+with controls:
+    forest_views.size()
+with picture:
+    is_grown = ui.on_request("Grow the forests", stages.forest, stages.diagnostics)
+
+if not is_grown:
     with finding:
         ui.answer(
             "Random forests find out which rows resemble each other.",
@@ -22,8 +28,10 @@ if not ui.on_request("Grow the forests", stages.forest, stages.diagnostics):
 forest = analysis.get(stages.forest)
 with finding:
     ui.answer(*forest_finding(analysis.get(stages.diagnostics), forest))
-
-views = forest_views.available(analysis)
-views[ui.switch("forest view", views)](analysis)
+with picture:
+    views = forest_views.available(analysis)
+    views[ui.switch("forest view", views)](analysis)
 ui.notes(*analysis.get(stages.filling).by_the_imputer, *forest_notes(forest))
 ui.end_page()
+with controls:
+    forest_views.rows_moved(analysis)

@@ -44,6 +44,17 @@ class History:
         versions = [a for layout, a in self.by_layout.items() if layout[: len(wanted)] == wanted]
         return versions[-1].with_settings() if versions and now[: len(wanted)] != wanted else None
 
+    def last_grown_otherwise(self) -> Analysis | None:
+        """Return the latest version that clustered the same rows and columns by other forests."""
+        for step in reversed(self.steps):
+            earlier = step.with_settings()
+            if earlier.key(stages.in_use) != self.present.key(stages.in_use):
+                break
+            is_other = earlier.key(stages.forest) != self.present.key(stages.forest)
+            if is_other and earlier.has(stages.parts):
+                return earlier
+        return None
+
     @property
     def was_worked_on(self) -> bool:
         changed = self.present.settings != self.started_as

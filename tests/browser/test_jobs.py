@@ -166,7 +166,6 @@ def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(
 def test_cancel_restart_and_reload_keep_the_work_and_another_tab_never_sees_it(tab, hold):
     tab.click("Breast cancer")
     tab.go("Forest")
-    tab.click("Settings")
     tab.page.get_by_role("spinbutton", name="Trees in each").fill("300")
     tab.page.keyboard.press("Enter")
     tab.settle()

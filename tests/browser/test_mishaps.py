@@ -59,7 +59,6 @@ def test_an_emptied_box_changes_nothing_and_a_fifth_file_offers_to_save_the_firs
     assert "table4.csv has 90 rows" in tab.text
 
     tab.go("Forest")
-    tab.click("Settings")
     box = tab.page.get_by_role("spinbutton", name="Trees in each")
     box.fill("")
     box.press("Enter")

@@ -198,7 +198,7 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
         ("Missing values", "missing_view", "By row", 1),
         ("Missing values", "missing_view", "Pattern", 2),
         ("Missing values", "missing_view", "Filled and observed", 2),
-        ("Forest", "forest_view", "Enough trees?", 1),
+        ("Forest", "forest_view", "Which columns matter", 1),
         ("Forest", "forest_view", "Error", 2),
         ("Proximity", "heatmap_measure", "Dissimilarity", 1),
         ("Proximity", "proximity_view", "MDS map", 1),
@@ -249,6 +249,13 @@ def test_splitting_on_the_page(finished):
     assert "there are **3 clusters**" in dashboard.text
     assert "Cluster 3 was split off from cluster 1" in dashboard.text
     assert dashboard.click("Undo all").work.analysis.get(stages.clustering).k == 2
+
+
+def test_the_forest_page_says_how_many_rows_a_change_moved(finished):
+    dashboard = Dashboard(finished).open("Forest")
+    assert "changed cluster" not in dashboard.text
+    next(box for box in dashboard.app.number_input if box.label == "Forests").set_value(3)
+    assert "none of the" in dashboard.settle().click("Grow the forests").text
 
 
 def test_other_choices_and_doubtful_rows(finished):
@@ -441,7 +448,9 @@ def test_the_data_page_says_what_is_clustered_and_undoes_a_default_in_one_click(
 def test_a_remedy_is_one_click_under_the_verdict():
     rng = np.random.default_rng(0)
     analysis = analyse(planted.overall_level(planted.clean("general", rng), rng).frame(), max_k=4)
-    analysis.get(stages.forest)
+    analysis = analysis.with_settings(n_clusters=analysis.get(stages.suggestion).k)
     dashboard = Dashboard(analysis).open("Clusters")
     assert "differ mostly in overall level" in dashboard.text
     assert "do not merely follow" in dashboard.click("Compare shapes, not levels").text
+    assert "The effect of the overall level is now taken out." in dashboard.text
+    assert dashboard.work.analysis.settings.n_clusters is None

@@ -36,6 +36,15 @@ def remedy(driver: Driver) -> str:
     return "Leave it in" if driver.is_handled else _WORDS[driver.kind][1] if driver.changes else ""
 
 
+def remedied(driver: Driver, label: Labels) -> str:
+    """Say what the remedy has done."""
+    subject = _WORDS[driver.kind][0]
+    done = f"The effect of {subject} is {'back in' if driver.is_handled else 'now taken out'}."
+    if names := label.of(driver.changes.get("roles", ())):
+        done = f"{text.listing(names)} no longer shape{'s' * (len(names) == 1)} the clusters."
+    return f"{done} The number of clusters follows the new suggestion."
+
+
 def sentence(driver: Driver, label: Labels) -> str:
     name, *copies = label.of(driver.columns) or [""]
     shares = list(map(text.percent, driver.shares))

@@ -45,5 +45,14 @@ def likeness(agreement: Agreement) -> str:
     return next((words for least, words in bands if agreement.adjusted_rand >= least), "different")
 
 
+def change_of_forests(agreement: Agreement, noun: text.Noun) -> str:
+    counts = agreement.counts
+    moved = f"{agreement.n_different:,}" if agreement.n_different else "none"
+    return (
+        f"With your last change, {moved} of the {noun.count(int(counts.sum()))} changed cluster, "
+        f"at {len(counts)} clusters."
+    )
+
+
 def group_names(agreement: Agreement) -> list[str]:
     return agreement.groups or [f"Group {i + 1}" for i in range(agreement.counts.shape[1])]

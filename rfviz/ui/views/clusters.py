@@ -327,10 +327,16 @@ def drivers(analysis: Analysis) -> None:
     """Show each thing that the clusters merely follow, with its remedy."""
 
     def remedy(driver: Driver) -> None:
-        ui.workspace().change(Analysis.with_remedy, driver)
+        # The number was chosen for the artefact, so it goes back to the suggestion.
+        ui.workspace().change(lambda now: now.with_remedy(driver).with_settings(n_clusters=None))
+        if (remedied := ui.workspace().analysis) and not ui.workspace().refusal:
+            words = driver_words.remedied(driver, analysis.get(stages.labels))
+            ui.workspace().view["remedied"] = {remedied.key(stages.parts): words}
         ui.workspace().reset_editor()
         ui.find_clusters()
 
+    if done := ui.workspace().view.get("remedied", {}).get(analysis.key(stages.parts)):
+        st.info(ui.plain(done))
     for driver in analysis.get(stages.drivers).found:
         with ui.bar(wrap=False):
             ui.flag(driver_words.sentence(driver, analysis.get(stages.labels)), width="stretch")

@@ -8,7 +8,9 @@ import streamlit as st
 from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
+from rfviz.assess.rivals import agreement
 from rfviz.present.figures import forest as figures
+from rfviz.present.wording.stability import change_of_forests
 
 METHODS = {"refined": "Refined", "published": "As published"}
 REFERENCES = {"marginal": "Marginal (shuffled columns)", "uniform": "Uniform (even spread)"}
@@ -29,21 +31,32 @@ def settings(analysis: Analysis) -> None:
             horizontal=True,
             label_visibility="collapsed",
         )
-        with st.container(horizontal=True, horizontal_alignment="right"):
-            with st.popover("Settings", key="forest settings"), st.container(width=320):
-                _usual(analysis)
-            with st.popover("Advanced", key="advanced settings"), st.container(width=320):
-                _advanced(analysis)
+        right = st.container(horizontal=True, horizontal_alignment="right")
+        with right.popover("More settings", key="forest settings"), st.container(width=320):
+            _more(analysis)
 
 
 def _number(label: str, name: str, about: str, **look: Any) -> None:
     ui.setting(st.number_input, label, name, help=about, **look)
 
 
-def _usual(analysis: Analysis) -> None:
+def size() -> None:
     _number("Forests", "n_forests", "Each gets a fresh set of made-up rows.")
     about = "More trees give a more repeatable result, and take longer."
     _number("Trees in each", "n_trees", about, step=50)
+
+
+def rows_moved(analysis: Analysis) -> None:
+    """Say how many rows changed cluster since the forests were last grown otherwise."""
+    history = ui.workspace().history
+    if ui.ready(stages.parts) and history and (earlier := history.last_grown_otherwise()):
+        before = earlier.get(stages.parts)
+        now = analysis.with_settings(n_clusters=before.k).get(stages.parts)
+        moved = agreement(before.labels, now.labels, before.k)
+        st.markdown(ui.plain(change_of_forests(moved, analysis.get(stages.noun))))
+
+
+def _more(analysis: Analysis) -> None:
     ui.setting(
         st.selectbox,
         "Made-up (synthetic) rows",
@@ -60,9 +73,6 @@ def _usual(analysis: Analysis) -> None:
         help="Train on this column instead of on real against made-up rows. The clusters will "
         "then lean towards it.",
     )
-
-
-def _advanced(analysis: Analysis) -> None:
     about = "How many a tree tries at each branch. Empty: the square root of their number."
     _number("Columns per split", "max_features", about, placeholder="Automatic")
     _number("Leaf size", "leaf_size", "The fewest rows at a branch's end.")
@@ -78,7 +88,7 @@ def _advanced(analysis: Analysis) -> None:
 
 
 def available(analysis: Analysis) -> Mapping[str, Callable[[Analysis], None]]:
-    views = {"Which columns matter": _importance, "Enough trees?": _settling, "Error": _error}
+    views = {"Enough trees?": _settling, "Which columns matter": _importance, "Error": _error}
     return {**views, "Confusion table": _confusion} if analysis.get(stages.forest).guide else views
 
 
