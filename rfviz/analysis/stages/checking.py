@@ -29,7 +29,7 @@ def silhouettes(partitions: PartitionsByK, clustering: Clustering) -> np.ndarray
 
 @stage
 def direct(partitions: PartitionsByK, clustering: Clustering) -> Agreement:
-    """Compare split or merged clusters with asking for their number directly."""
+    """Compare merged clusters with asking for their number directly."""
     k = clustering.k
     return agreement(clustering.fitted_labels, partitions[k].labels, k)
 
