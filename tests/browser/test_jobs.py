@@ -200,6 +200,7 @@ def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
         assert tab.main.locator("img, .katex, a[href*=invalid]").count() == 0
         assert tab.main.locator(".modebar-btn[data-title*=hare]").count() == 0
         if title == "Forest":
+            tab.click("Which columns matter")
             assert set(HOSTILE) <= set(tab.main.locator(".ytick text").all_text_contents())
         if title == "Profiles":
             assert all(name in tab.text for name in HOSTILE)
