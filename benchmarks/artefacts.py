@@ -37,7 +37,7 @@ def trial(field: str, plant: planted.Plant | None, seed: int) -> dict[str, objec
     study = planted.clean(field, rng)
     study = plant(study, rng) if plant else study
     analysis = analysis_of(study, seed)
-    found = [driver for driver in analysis.get(stages.drivers).found if not driver.is_handled]
+    found = [driver for driver in analysis.get(stages.drivers) if not driver.is_handled]
     by_default = agreement(analysis, study.truth) >= RECOVERED
     result: dict[str, object] = {
         "artefact": plant.__name__ if plant else "none",

@@ -2,7 +2,7 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.analysis import stages
-from rfviz.present.wording import drivers, number_of_clusters, verdict
+from rfviz.present.wording import number_of_clusters, verdict
 from rfviz.ui.views import clusters
 
 VIEWS = {
@@ -36,7 +36,6 @@ with finding:
         verdict.evidence(structure, noun),
         verdict.borders(structure, noun),
         number_of_clusters.rival(clustering, noun),
-        drivers.all_clear(analysis.get(stages.drivers)),
     )
     clusters.drivers(analysis)
 with ui.bar(gap="large"):

@@ -237,7 +237,7 @@ def summarise(analysis: Analysis) -> Summary:
     titles = [get(stages.reported)[name].variable.title for name in typical.index]
     q = get(stages.differences).tests["q"]
     results = q.index.intersection(get(stages.selection).outcomes(get(stages.table)))
-    followed = get(stages.drivers).found
+    followed = get(stages.drivers)
     warnings = [drivers.sentence(driver, label) for driver in followed]
     cautions = [verdict.caution(get(stages.verdict)), *warnings, *get(stages.cautions).notes]
     return Summary(

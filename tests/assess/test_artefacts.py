@@ -46,8 +46,8 @@ def planted_in(field, plant=lambda study, _: study):
 def test_a_clean_table_has_its_field_and_no_driver(field):
     analysis, truth = planted_in(field)
     drivers = analysis.get(stages.drivers)
-    assert (analysis.get(stages.field).name, drivers.found) == (field, ())
-    assert "the date" in driver_words.all_clear(drivers) and agreement(analysis, truth) > 0.8
+    assert (analysis.get(stages.field).name, drivers) == (field, ())
+    assert agreement(analysis, truth) > 0.8
 
 
 @pytest.mark.parametrize(("plant", "field"), BY_DEFAULT)
@@ -65,12 +65,8 @@ def test_the_defaults_see_through_what_the_table_gives_away(plant, field):
 @pytest.mark.parametrize(("plant", "field"), BY_REMEDY)
 def test_otherwise_the_driver_is_named_and_its_remedy_works(plant, field):
     analysis, truth = planted_in(field, plant)
-    (driver,) = [
-        d for d in analysis.get(stages.drivers).found if d.kind == planted.ARTEFACTS[plant][1]
-    ]
-    assert agreement(analysis, truth) < 0.85 and not driver_words.all_clear(
-        analysis.get(stages.drivers)
-    )
+    (driver,) = [d for d in analysis.get(stages.drivers) if d.kind == planted.ARTEFACTS[plant][1]]
+    assert agreement(analysis, truth) < 0.85
     assert agreement(analysis.with_remedy(driver), truth) > 0.85
 
 
@@ -108,7 +104,7 @@ def test_real_groups_of_wells_are_found_and_resampled_well_by_well():
         "groups",
         2,
     )
-    assert analysis.get(stages.drivers).found == ()
+    assert analysis.get(stages.drivers) == ()
     for resample in analysis.get(stages.resamples):
         assert set(np.bincount(resample.rows // 20)) == {0, 20}
 
@@ -119,7 +115,7 @@ def test_a_category_and_its_yes_or_no_summary_are_one_fact_even_if_a_third_colum
     frame = pd.DataFrame(rng.normal(size=(240, 6)).round(2)).add_prefix("x")
     frame = frame.assign(event=event, any_event=event != "none", alive=event != "fatal")
     analysis = analyse(frame, n_clusters=3)
-    (driver,) = analysis.get(stages.drivers).found
+    (driver,) = analysis.get(stages.drivers)
     assert "one fact that 2 columns repeat" in driver_words.sentence(
         driver, analysis.get(stages.labels)
     )

@@ -161,6 +161,6 @@ def test_a_cluster_of_filled_in_rows_is_said_to_reflect_what_was_missing():
     analysis = analyse(frame, n_clusters=2, imputer="median")
     filled = analysis.get(stages.filled_shares)
     assert filled.max() > 0.6
-    sentence = drivers.sentence(analysis.get(stages.drivers).found[0], analysis.get(stages.labels))
+    sentence = drivers.sentence(analysis.get(stages.drivers)[0], analysis.get(stages.labels))
     assert "may mostly reflect what was missing" in sentence
-    assert analyse(groups(gaps=0.1)[0], n_clusters=3).get(stages.drivers).found == ()
+    assert analyse(groups(gaps=0.1)[0], n_clusters=3).get(stages.drivers) == ()

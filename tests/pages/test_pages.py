@@ -451,6 +451,6 @@ def test_a_remedy_is_one_click_under_the_verdict():
     analysis = analysis.with_settings(n_clusters=analysis.get(stages.suggestion).k)
     dashboard = Dashboard(analysis).open("Clusters")
     assert "differ mostly in overall level" in dashboard.text
-    assert "do not merely follow" in dashboard.click("Compare shapes, not levels").text
+    assert "differ mostly" not in dashboard.click("Compare shapes, not levels").text
     assert "The effect of the overall level is now taken out." in dashboard.text
     assert dashboard.work.analysis.settings.n_clusters is None

@@ -1,12 +1,12 @@
 """Do the clusters merely follow something dull? One test for each thing that they might follow."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rfviz.assess.drivers import collection, columns, rows
 from rfviz.assess.drivers.inputs import ConfounderInputs, Driver, Kind
 
-__all__ = ["ConfounderInputs", "Driver", "Drivers", "Kind", "find_drivers"]
+__all__ = ["ConfounderInputs", "Driver", "Kind", "find_drivers"]
 
 # A test returns None where it does not apply, and [] if it finds nothing.
 _TESTS: dict[Kind, Callable[[ConfounderInputs], list[Driver] | None]] = {
@@ -23,17 +23,9 @@ _TESTS: dict[Kind, Callable[[ConfounderInputs], list[Driver] | None]] = {
 _OF_COLLECTION = ("batch", "date", "site", "row_order")
 
 
-@dataclass(frozen=True)
-class Drivers:
-    found: tuple[Driver, ...]
-    ruled_out: tuple[Kind, ...]
-
-
-def find_drivers(confounder_inputs: ConfounderInputs) -> Drivers:
+def find_drivers(confounder_inputs: ConfounderInputs) -> tuple[Driver, ...]:
     inputs = replace(confounder_inputs)  # a copy, so that the samples that it caches are freed
-    results = {kind: test(inputs) for kind, test in _TESTS.items()}
-    found = [driver for drivers in results.values() for driver in drivers or ()]
+    found = [driver for test in _TESTS.values() for driver in test(inputs) or ()]
     # Batches are run one after another, so the same finding would be made three times.
     timed = [driver for driver in found if driver.kind in _OF_COLLECTION and not driver.is_handled]
-    found = [driver for driver in found if driver not in timed[1:]]
-    return Drivers(tuple(found), tuple(kind for kind, drivers in results.items() if drivers == []))
+    return tuple(driver for driver in found if driver not in timed[1:])

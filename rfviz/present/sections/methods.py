@@ -17,7 +17,7 @@ from rfviz.present.figures.heatmap import heatmap
 from rfviz.present.sections.registry import section
 from rfviz.present.sections.worksheets import COLUMN
 from rfviz.present.sheets import Heading
-from rfviz.present.wording import drivers, method, number_of_clusters, verdict
+from rfviz.present.wording import method, number_of_clusters, verdict
 from rfviz.present.wording.method import clustering_notes, forest_notes
 from rfviz.table.reasons import Cause
 from rfviz.table.table import Source
@@ -158,7 +158,6 @@ def paragraphs(document: Document) -> dict[str, str]:
         "Verdict": [
             verdict.evidence(get(stages.verdict), get(stages.noun)),
             verdict.borders(get(stages.verdict), get(stages.noun)),
-            drivers.all_clear(get(stages.drivers)),
         ],
         "Stability": [
             f"The forests were regrown on {stability.N_RESAMPLES} random subsets of {subsets}. A "

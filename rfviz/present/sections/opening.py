@@ -9,7 +9,6 @@ from rfviz.analysis import stages
 from rfviz.present.blocks import Bars, Part, Table, Text, quiet
 from rfviz.present.document import Document
 from rfviz.present.sections.registry import section
-from rfviz.present.wording.drivers import all_clear
 
 
 @section("", "report")
@@ -17,7 +16,7 @@ def finding(document: Document) -> Iterator[Part]:
     summary = document.summary
     verdict, *rest = summary.finding
     blocks = [Text(lead=verdict), Text(" ".join(rest)), *map(Text, summary.cautions)]
-    yield Part("", [*blocks, quiet(all_clear(document.get(stages.drivers)))], look="finding")
+    yield Part("", blocks, look="finding")
     figures = {
         summary.noun.many.capitalize(): [f"{card.size:,}" for card in summary.clusters],
         "Share": [text.percent(card.share) for card in summary.clusters],

@@ -1,7 +1,7 @@
 """What the clusters merely follow, and the remedy."""
 
 from rfviz import text
-from rfviz.assess.drivers import Driver, Drivers, Kind
+from rfviz.assess.drivers import Driver, Kind
 from rfviz.present.wording import clusters_are, numbers
 from rfviz.table.labels import Labels
 
@@ -18,14 +18,6 @@ _WORDS: dict[Kind, tuple[str, str]] = {
     "column": ("one column", ""),
     "level": ("the overall level", "Compare shapes, not levels"),
 }
-
-
-def all_clear(drivers: Drivers) -> str:
-    """Return one quiet line on what was ruled out, if nothing was found."""
-    if any(not driver.is_handled for driver in drivers.found) or not drivers.ruled_out:
-        return ""
-    *others, last = (_WORDS[kind][0] for kind in drivers.ruled_out)
-    return f"The clusters do not merely follow {', '.join(others)}{' or ' * bool(others)}{last}."
 
 
 def remedy(driver: Driver) -> str:

@@ -337,7 +337,7 @@ def drivers(analysis: Analysis) -> None:
 
     if done := ui.workspace().view.get("remedied", {}).get(analysis.key(stages.parts)):
         st.info(ui.plain(done))
-    for driver in analysis.get(stages.drivers).found:
+    for driver in analysis.get(stages.drivers):
         with ui.bar(wrap=False):
             ui.flag(driver_words.sentence(driver, analysis.get(stages.labels)), width="stretch")
             if button := driver_words.remedy(driver):

@@ -55,7 +55,7 @@ def test_it_has_no_table_of_no_trends_no_test_of_latitude_and_no_advice_to_level
     analysis = analyse(network(wells("U", 6), n_rounds=5, spread=1), n_clusters=2)
     assert "<h2>Trends" not in body(analysis)[0]
     analysis = analyse(network(wells("U", 6), n_rounds=20, spread=1), n_clusters=6)
-    (driver,) = [d for d in analysis.get(stages.drivers).found if d.kind == "site"]
+    (driver,) = [d for d in analysis.get(stages.drivers) if d.kind == "site"]
     assert not driver.changes
     assert "Latitude" not in analyse(FIRST).get(stages.differences).tests.index
 
