@@ -321,7 +321,7 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
     unchanged = {
         name for name, value in vars(settings).items() if value == getattr(Settings(), name)
     }
-    assert unchanged == {"merges", "names", "comments", "matches", "background"}
+    assert unchanged == {"splits", "merges", "names", "comments", "matches", "background"}
     words = ["rfviz", "run", "f.csv", "--out", "results", *settings_words(settings)]
     line = next(iter(command_lines(words).values()))
     parsed = arguments.parser().parse_args(shlex.split(line)[1:])
