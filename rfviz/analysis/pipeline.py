@@ -200,8 +200,7 @@ class Analysis:
         clustering = self.get(stages.clustering)
         changed = self._with_splits((*clustering.split_from, part))
         changed.get(stages.divided)  # so that a refusal comes now
-        is_merged = clustering.k < clustering.n_parts
-        return changed.merged(clustering.parts_of_each) if is_merged else changed
+        return changed.merged(clustering.parts_of_each) if clustering.is_merged else changed
 
     def unedited(self) -> "Analysis":
         """Return a copy with the method's own clusters, neither split nor merged."""
@@ -243,7 +242,7 @@ class Analysis:
         """Return a copy in which carried merges, names and notes are these clusters' own."""
         clustering = self.get(stages.clustering)
         written = self.get(stages.annotations)
-        own = self.merged(clustering.parts_of_each) if clustering.k < clustering.n_parts else self
+        own = self.merged(clustering.parts_of_each) if clustering.is_merged else self
         return own._with_annotations(written) if any(written.names + written.comments) else own
 
     @property

@@ -119,7 +119,7 @@ def compare(rivals: dict[Rival, LabelsByK], clustering: Clustering) -> dict[Riva
     result = {}
     for rival, by_k in rivals.items():
         if (other := by_k.get(clustering.n_parts)) is not None:
-            other = merged_like(other, labels) if clustering.k < clustering.n_parts else other
+            other = merged_like(other, labels) if clustering.is_merged else other
             result[rival] = agreement(labels, other, clustering.k)
     return result
 

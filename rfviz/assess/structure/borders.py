@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from rfviz.assess.structure.site_groups import SiteGroups
-from rfviz.core.cluster.islands import measured_columns, view_of
+from rfviz.core.cluster.islands import view_of
 from rfviz.core.cluster.refined import RefinedSpace
 from rfviz.core.cluster.valleys import FEWEST_ROWS, LEVEL, BorderKind, Valley
 from rfviz.core.forest.growing import Forest
@@ -63,8 +63,8 @@ class Borders:
     def __init__(self, spectral: RefinedSpace, site_groups: SiteGroups | None) -> None:
         self._sites = site_groups and site_groups.sites[spectral.forest.fitted]
         self._views = {True: spectral.measured_view}
-        if not (measured := measured_columns(spectral.forest)).all():
-            self._views[False] = view_of(spectral.forest, np.ones_like(measured))
+        if not spectral.measured.all():
+            self._views[False] = view_of(spectral.forest, np.ones_like(spectral.measured))
 
     def _counted(self, labels: np.ndarray) -> list[np.ndarray]:
         """Return the rows of each cluster. A site counts once in it."""
@@ -79,11 +79,13 @@ class Borders:
     ) -> Border | None:
         if min(len(first), len(second)) < FEWEST_ROWS:
             return None
-        views = {is_measured: view for is_measured, view in self._views.items() if view.size}
-        valleys = {key: Valley(view[first], view[second]) for key, view in views.items()}
-        seen = [Border(valley, valley.kind(level), key) for key, valley in valleys.items()]
+        border = None
         # A category makes a gap of any border that follows it, so the measured columns come first.
-        return next((x for x in seen if x.kind != "cut"), seen[-1] if seen else None)
+        for is_measured, view in self._views.items():
+            if view.size and (not border or border.kind == "cut"):
+                valley = Valley(view[first], view[second])
+                border = Border(valley, valley.kind(level), is_measured)
+        return border
 
     def between(self, labels: np.ndarray, first: int, second: int) -> Border | None:
         """Return the border of two clusters, or None if either is too small."""

@@ -49,8 +49,12 @@ class Clustering(Placement):
         return len(self.partition.medoids)
 
     @property
+    def is_merged(self) -> bool:
+        return self.k < self.n_parts
+
+    @property
     def is_edited(self) -> bool:
-        return bool(self.split_from) or self.k < self.n_parts
+        return bool(self.split_from) or self.is_merged
 
     @property
     def fitted_labels(self) -> np.ndarray:

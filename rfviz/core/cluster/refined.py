@@ -87,8 +87,12 @@ class RefinedSpace:
         return Located(*map(np.concatenate, zip(*chunks, strict=True)))
 
     @cached_property
+    def measured(self) -> np.ndarray:
+        return measured_columns(self.forest)
+
+    @cached_property
     def measured_view(self) -> np.ndarray:
-        return view_of(self.forest, measured_columns(self.forest))
+        return view_of(self.forest, self.measured)
 
     @cached_property
     def islands(self) -> np.ndarray:

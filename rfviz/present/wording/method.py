@@ -179,7 +179,7 @@ def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
         "little": partition.n_isolated,
     }
     notes = [f"{text.count(n_rows, 'row')} {what}." for what, n_rows in counted.items() if n_rows]
-    before = "Before any merging, cluster" if clustering.k < clustering.n_parts else "Cluster"
+    before = "Before any merging, cluster" if clustering.is_merged else "Cluster"
     for new, old in enumerate(clustering.split_from, clustering.k_asked + 1):
         notes.append(
             f"{before} {new} was split off from cluster {old + 1} at the analyst's request, by the "
@@ -189,7 +189,7 @@ def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
         if len(parts) > 1:
             merged = f"{numbers(parts)} of {clustering.n_parts} clusters"
             notes.append(f"Cluster {i + 1} was made by merging {merged}.")
-    if clustering.carried and clustering.k < clustering.n_parts:
+    if clustering.carried and clustering.is_merged:
         notes.append("Your merges were carried over, as the clusters are nearly the same.")
     if len(lone := np.flatnonzero(clustering.sizes == 1)):
         one = "a single row: an outlier, not a segment"

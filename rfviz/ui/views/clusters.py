@@ -164,7 +164,7 @@ def editing(analysis: Analysis) -> None:
         st.button("Merge", disabled=not 1 < len(chosen) < clustering.k, on_click=change, args=merge)
         if clustering.is_edited:
             st.button("Undo all", on_click=change, args=(Analysis.unedited,))
-    if clustering.k < clustering.n_parts and ui.ready(stages.direct):
+    if clustering.is_merged and ui.ready(stages.direct):
         direct = analysis.get(stages.direct)
         st.markdown(
             f"**{text.count(direct.n_different, 'row')}** would be placed differently by asking "
