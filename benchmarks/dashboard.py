@@ -4,9 +4,9 @@ python -m benchmarks.dashboard SATELLITE_CSV
 """
 
 import argparse
+import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,14 +16,74 @@ from playwright.sync_api import sync_playwright
 from rfviz.table.examples import all_examples
 from tests.browser.driving import Server, Tab, launch_chromium
 
+READING_MILLISECONDS = 10_000
+# Timed in the page, from the release of the mouse until the frame with the result is painted.
+_WATCH = """isDone => {
+  const frame = () => new Promise(requestAnimationFrame);
+  const has = (selector, words = "") =>
+    [...document.querySelectorAll(selector)].some((found) => found.textContent.includes(words));
+  window.waited = null;
+  new Promise((done) => addEventListener("pointerup", async ({ timeStamp }) => {
+    while (!eval(isDone) && performance.now() < timeStamp + 30000) await frame();
+    await frame();
+    done(performance.now() - timeStamp);
+  }, { once: true, capture: true })).then((waited) => (window.waited = waited));
+}"""
 
-def timed(tab: Tab, what: str, act: Callable[[], None], sign: str) -> None:
-    """Print how long it takes until `sign`, which only the finished page has, appears."""
-    start = time.perf_counter()
+
+def seconds(tab: Tab, act: Callable[[], object], is_done: str) -> float:
+    """Return how long it takes until `is_done`, in JavaScript, is true of the page."""
+    tab.page.evaluate(_WATCH, is_done)
     act()
-    tab.main.locator(sign).first.wait_for(state="attached", timeout=20_000)
-    print(f"{what}: {time.perf_counter() - start:.1f} s", flush=True)
+    waited = tab.page.wait_for_function("window.waited").json_value() / 1_000
     tab.settle()
+    return waited
+
+
+def report(what: str, *times: float) -> None:
+    spread = f" ({min(times):.2f} to {max(times):.2f})" * (len(times) > 1)
+    print(f"{what}: {statistics.median(times):.2f} s{spread}", flush=True)
+
+
+def workbench(tab: Tab) -> None:
+    def named(number: int) -> str:
+        return f"has('.linked .annotation-text', '{number}. ')"
+
+    tab.page.wait_for_timeout(READING_MILLISECONDS)
+    umap = tab.main.get_by_role("radio", name="UMAP").click
+    report("UMAP", seconds(tab, umap, "has('.linked .xtitle', 'UMAP')"))
+    tab.click("MDS")
+    tab.set_k(2)
+    listed = "has('.st-key-cluster-{}')"
+    steps = [(partial(tab.set_k, k), f"{named(k)} && {listed.format(k - 1)}") for k in range(3, 8)]
+    report("Another k", *(seconds(tab, *step) for step in steps))
+
+    shown = "!has('[data-picked=\"0\"]') && has('.bins')"
+    clicks, outlines, splits = [], [], []
+    for number in range(1, 6):
+        clicks.append(seconds(tab, partial(tab.click_name, f"{number}. "), shown))
+        splits.append(seconds(tab, partial(tab.click, "Split in two"), named(7 + number)))
+        tab.click("Clear")
+        right = 0.2 + number / 8
+        corners = (0.01, 0.01), (right, 0.01), (right, 0.99), (0.01, 0.99)
+        outlines.append(seconds(tab, partial(tab.draw_around, *corners), shown))
+        tab.click("Clear")
+    report("A cluster is clicked", *clicks)
+    report("Rows are drawn around", *outlines)
+    report("A split", *splits)
+
+
+def pages(tab: Tab) -> None:
+    signs = {
+        "Profiles": ".heatmaplayer image",
+        "Clusters": ".annotation-text",
+        "Proximity": ".heatmaplayer image",
+        "Data": "canvas",
+    }
+    for visit in ("first", "later"):
+        for title, sign in signs.items():
+            is_done = f"has('h1', '{title}') && has('.stMain {sign}:not([data-stale=true] *)')"
+            report(f"{title}, {visit} visit", seconds(tab, partial(tab.go, title), is_done))
 
 
 def main() -> None:
@@ -36,33 +96,21 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         browser = launch_chromium(playwright)
-        for i, example in enumerate([all_examples()[0], *all_examples()]):
-            tab = Tab(browser, server.url)
-            tab.click(example.title)
+
+        def find_clusters(tab: Tab, what: str) -> None:
             tab.page.wait_for_timeout(3_000)  # the analyst reads the page
-            find = tab.main.get_by_role("button", name="Find clusters")
-            timed(tab, example.title if i else "Warming up", find.click, ".js-plotly-plot")
-            tab.context.close()
+            report(what, seconds(tab, partial(tab.click, "Find clusters"), "has('[data-picked]')"))
 
         tab = Tab(browser, server.url)
         tab.upload(satellite)
-        tab.set_role("describe", "label")
-        tab.click("Find clusters")
-        tab.set_k(2)
-        for k in range(3, 8):
-            step = partial(tab.main.get_by_role("slider").press, "ArrowRight")
-            timed(tab, f"k = {k}", step, f".annotation-text:has-text('{k}. ')")
-        signs = {
-            "Profiles": ".heatmaplayer image",
-            "Clusters": ".annotation-text",
-            "Proximity": ".heatmaplayer image",
-            "Data": "canvas",
-        }
-        for visit in ("first", "later"):
-            for title, sign in signs.items():
-                link = tab.page.get_by_test_id("stSidebar").get_by_role("link", name=title)
-                on_page = f"[data-testid=stMainBlockContainer]:has(h1:has-text('{title}')) {sign}"
-                timed(tab, f"{title}, {visit} visit", link.click, on_page)
+        find_clusters(tab, "The first map of 5,000 rows")
+        workbench(tab)
+        pages(tab)
+        for example in all_examples():
+            tab.context.close()
+            tab = Tab(browser, server.url)
+            tab.click(example.title)
+            find_clusters(tab, example.title)
 
 
 if __name__ == "__main__":

@@ -13,11 +13,11 @@ from joblib import Parallel, delayed
 from scipy.spatial import KDTree
 from sklearn.metrics import adjusted_rand_score
 
+from benchmarks.classical import gower_pam, k_means
 from benchmarks.tables import labelled, noisy, planted, skewed
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
-from rfviz.assess.rivals import gower_pam, k_means
 from rfviz.present.wording.number_of_clusters import rival
 from rfviz.table.frames import from_frame
 

@@ -17,7 +17,6 @@ if analysis is None:
         "text and non-detects are fine. Your file is not sent anywhere else.",
     )
     reading.chooser()
-    reading.preload_charts()
     st.stop()
 
 table = analysis.get(stages.table)

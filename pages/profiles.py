@@ -10,12 +10,11 @@ VIEWS = {
     "Differences": profiles.differences,
     "Any column": profiles.any_column,
     "Typing tool": profiles.typing_tool,
-    "One row": profiles.single_rows,
 }
 
 ui.page("Profiles")
 analysis = ui.require_forest()
-ui.need(*summary.STAGES, stages.main_map, stages.exceedances)
+ui.need(*summary.STAGES, stages.exceedances)
 result = summary.summarise(analysis)
 ui.answer(result.differences, result.concentration and f"{result.concentration}.")
 ui.caution(analysis)

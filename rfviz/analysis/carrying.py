@@ -36,10 +36,15 @@ class Membership:
         """Return the earlier memberships with this one, the latest, at their head."""
         return (self, *(other for other in earlier if other.fingerprint != self.fingerprint))
 
+    def shared_rows(self, other: "Membership") -> tuple[np.ndarray, np.ndarray]:
+        """Return where the rows that both have lie among ours, and among the other's."""
+        theirs = other.file_rows if self.layout.has_the_rows_of(other.layout) else np.zeros(0)
+        return np.intersect1d(self.file_rows, theirs, return_indices=True)[1:]
+
     def counterparts(self, earlier: "Membership") -> dict[int, int]:
         """Return, for each cluster that has one, the earlier cluster that is plainly the same."""
-        _, ours, theirs = np.intersect1d(self.file_rows, earlier.file_rows, return_indices=True)
-        if not (len(ours) and self.layout.has_the_rows_of(earlier.layout)):
+        ours, theirs = self.shared_rows(earlier)
+        if not len(ours):
             return {}
         sizes = np.bincount(self.labels)
         both = cross_table(self.labels[ours], earlier.labels[theirs], len(sizes))
@@ -84,14 +89,13 @@ class Annotations:
     comments: tuple[str, ...]
     notes: tuple[str, ...] = ()
 
+    def over(self, suggested: Sequence[str]) -> list[str]:
+        """Return each cluster's name: the analyst's, or else the suggested one."""
+        return [own or other for own, other in zip(self.names, suggested, strict=True)]
+
 
 def annotations_of(
-    in_use: InUse,
-    clustering: Clustering,
-    *,
-    names: ByName,
-    comments: ByName,
-    named_before: Sequence[Membership],
+    present: Membership, names: ByName, comments: ByName, named_before: Sequence[Membership]
 ) -> Annotations:
     """Return what was written on these clusters, or else on the latest that were plainly them."""
 
@@ -100,7 +104,6 @@ def annotations_of(
         texts = (given.get(about.fingerprint, blank) for given in (names, comments))
         return list(zip(*texts, strict=True))
 
-    present = Membership.of(clustering, in_use)
     entries = written(present)
     notes = []
     if named_before and present.fingerprint not in {*names, *comments}:

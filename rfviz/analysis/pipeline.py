@@ -16,8 +16,10 @@ import numpy as np
 from rfviz.analysis import costs, memory, stages
 from rfviz.analysis.carrying import Annotations, Membership, merge_plan
 from rfviz.analysis.settings import Settings
+from rfviz.analysis.solutions import MOST_KEPT, Solution
 from rfviz.analysis.staging import STAGES, Lazy, Shelf, Slot, Stage
 from rfviz.assess.drivers import Driver
+from rfviz.assess.picking import Picked, isolation
 from rfviz.assess.structure.suggestion import scanned_ks
 from rfviz.core import progress
 from rfviz.core.parallel import threads
@@ -31,6 +33,7 @@ from rfviz.table.table import Source, Table
 
 Result = TypeVar("Result")
 WORTH_GIVING_BACK = 50 * 2**20  # bytes held; for less, it takes longer than most stages do
+LEAST_OVERLAP = 0.5  # a cluster that shares less with the picked rows is another group
 NOTED_ELSEWHERE = (
     stages.as_read,
     stages.computed,
@@ -75,6 +78,7 @@ class Analysis:
         # The clusters that merges, and names or notes, were given to; the latest first.
         self.merged_before: tuple[Membership, ...] = ()
         self.named_before: tuple[Membership, ...] = ()
+        self.solutions: tuple[Solution, ...] = ()
         self.set_aside: Mapping[str, Any] = {}  # by setting, choices about columns that are gone
         self._shelf = Shelf()
         self._slots: dict[Stage[Any], Slot] = {}
@@ -195,20 +199,36 @@ class Analysis:
     def with_matches(self, matches: Mapping[str, str]) -> "Analysis":
         return self.with_settings(matches={**self.settings.matches, **matches})
 
-    def split(self, part: int) -> "Analysis":
-        """Return a copy in which this cluster, from 0 and before merging, is cut in two."""
+    def with_k(self, k: int | None) -> "Analysis":
+        """Return a copy with the method's own `k` clusters, neither split nor merged."""
+        changed = self.with_settings(n_clusters=k, splits={}, merges={})
+        changed.merged_before = ()
+        return changed
+
+    def split(self, *parts: int) -> "Analysis":
+        """Return a copy in which these clusters, from 0 and before merging, are each cut in two."""
         clustering = self.get(stages.clustering)
-        changed = self._with_splits((*clustering.split_from, part))
+        splits = {self.get(stages.parts).fingerprint: (*clustering.split_from, *parts)}
+        changed = self.with_settings(splits={**self.settings.splits, **splits})
         changed.get(stages.divided)  # so that a refusal comes now
         return changed.merged(clustering.parts_of_each) if clustering.is_merged else changed
 
-    def unedited(self) -> "Analysis":
-        """Return a copy with the method's own clusters, neither split nor merged."""
-        return self._with_splits(()).merged([])
-
-    def _with_splits(self, parts: tuple[int, ...]) -> "Analysis":
-        fingerprint = self.get(stages.parts).fingerprint
-        return self.with_settings(splits={**self.settings.splits, fingerprint: parts})
+    def split_off(self, picked: Picked) -> "Analysis":
+        """Return a copy with a cluster as like the picked rows as splits and merges can make it."""
+        clustering = self.get(stages.clustering)
+        found = isolation(
+            picked, clustering, self.get(stages.forest).fitted, self.get(stages.splitter)
+        )
+        if found.overlap < LEAST_OVERLAP:
+            raise InputError("The forests find no border around these rows.")
+        owners = clustering.merged_into.tolist()
+        for part in found.splits:
+            owners.append(owners[part])
+        owners = [-1 if part in found.parts else owner for part, owner in enumerate(owners)]
+        sets = [np.flatnonzero(np.equal(owners, owner)).tolist() for owner in set(owners)]
+        if sorted(sets) == sorted(clustering.parts_of_each):
+            raise InputError("The cluster that holds these rows is the closest that can be cut.")
+        return self.split(*found.splits).merged(sets)
 
     def merged(self, sets: Sequence[Sequence[int]]) -> "Analysis":
         """Return a copy in which each set of unmerged clusters, from 0, is one, and only those."""
@@ -244,6 +264,46 @@ class Analysis:
         written = self.get(stages.annotations)
         own = self.merged(clustering.parts_of_each) if clustering.is_merged else self
         return own._with_annotations(written) if any(written.names + written.comments) else own
+
+    def as_solution(self, name: str) -> Solution:
+        """Return the present clusters, with their stability if that is known."""
+        return Solution(
+            name,
+            self.settled().settings,
+            Membership.of(self.get(stages.clustering), self.get(stages.in_use)),
+            tuple(self.get(stages.suggested_names)),
+            tuple(self.get(stages.shaping).names),
+            self.known_stability,
+            self.get(stages.clustering).is_edited,
+        )
+
+    def keeping(self, name: str) -> "Analysis":
+        """Return a copy that has the present clusters among its solutions."""
+        name = " ".join(name.split())
+        if len(self.solutions) >= MOST_KEPT:
+            raise InputError(f"{MOST_KEPT} solutions are kept already. Remove one first.")
+        if name in (kept.name for kept in self.solutions):
+            raise InputError(f"A solution is called “{name}” already.")
+        self.get(stages.stability)
+        return self.with_solutions(*self.solutions, self.as_solution(name))
+
+    def with_solutions(self, *solutions: Solution) -> "Analysis":
+        changed = self.with_settings()
+        changed.solutions = solutions
+        return changed
+
+    def returning_to(self, solution: Solution) -> "Analysis":
+        """Return a copy with the solution's choices. What was written since then stays."""
+        assert solution.settings
+        now, then = self.settings, solution.settings
+        written = {
+            "report": now.report,
+            "names": {**then.names, **now.names},
+            "comments": {**then.comments, **now.comments},
+        }
+        changed = self.with_k(None).with_settings(**by_field(then) | written)
+        changed.set_aside = self.set_aside if then.read == now.read else {}
+        return changed
 
     @property
     def offered_ks(self) -> list[int]:

@@ -43,6 +43,7 @@ SECTIONS = {
     "context": "Space and time",
     "typing": "Typing tree",
     "heatmap": "Proximity heatmap",
+    "alternatives": "Solutions considered",
     "methods": "Methods",
 }
 # Fitted rows × trees. Each costs about 20 bytes while the analysis runs.
@@ -282,7 +283,7 @@ class ReportOptions:
     ] = ""
     sections: Annotated[
         tuple[str, ...], Several("--sections", nargs="*", choices=tuple(SECTIONS))
-    ] = tuple(name for name in SECTIONS if name != "heatmap")
+    ] = tuple(name for name in SECTIONS if name not in ("heatmap", "alternatives"))
     columns: Annotated[tuple[str, ...], Several("--chart", "columns to chart in the report")] = ()
     single_rows: Annotated[
         bool, Switch("--single-rows", "let the report and deck show single rows and IDs")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfviz.assess.rivals import merged_like
+from rfviz.assess.agreement import merged_like
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering

@@ -10,6 +10,7 @@ from concurrent.futures import BrokenExecutor, wait
 from functools import cache
 
 import numpy as np
+import psutil
 from joblib.externals.loky import ProcessPoolExecutor
 
 from rfviz.core import progress
@@ -40,7 +41,12 @@ def umap_map(forest: Forest, n_axes: int, rng: np.random.Generator) -> Map:
 
 @cache
 def _worker() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, timeout=IDLE_SECONDS)
+    return ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=_give_way)
+
+
+def _give_way() -> None:
+    """Lower the process's priority: it often works on a map that nobody has asked for yet."""
+    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
 
 
 def _fit(distances: np.ndarray, n_axes: int, seed: int) -> np.ndarray:

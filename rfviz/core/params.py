@@ -14,7 +14,7 @@ Dissimilarity = Literal["sqrt", "linear"]
 DEFAULT_IMPUTER: Imputer = "missforest"
 # Forests and PAM use at most this many rows; the others are then assigned to their clusters.
 MAX_FITTED_ROWS = 10_000
-# Silhouettes, UMAP and Gower's PAM need every pair of rows, so they use at most this many.
+# Silhouettes and UMAP need every pair of rows, so they use at most this many.
 MAX_PAIRWISE_ROWS = 3_000
 
 

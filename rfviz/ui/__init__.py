@@ -5,7 +5,15 @@ from rfviz.ui.blocks import headline, show, show_blocks
 from rfviz.ui.frame import caution, find_clusters, page, require_forest, require_table
 from rfviz.ui.navigation import end_page, field_at_work, link, page_named
 from rfviz.ui.session import workspace
-from rfviz.ui.waiting import check_stability, head_start, is_started, need, on_request, ready
+from rfviz.ui.waiting import (
+    check_stability,
+    head_start,
+    head_start_each_k,
+    is_started,
+    need,
+    on_request,
+    ready,
+)
 from rfviz.ui.widgets import (
     SHARE,
     Build,
@@ -13,11 +21,15 @@ from rfviz.ui.widgets import (
     answer,
     bar,
     bound,
+    card,
+    card_button,
     chart,
     download,
     editor,
     flag,
+    is_presenting,
     known_column,
+    last_made,
     listed_notes,
     notes,
     pick,
@@ -30,7 +42,9 @@ from rfviz.ui.widgets import (
     setting,
     switch,
     table,
+    text_width,
     titled,
+    type_size,
     upload,
     warn,
 )

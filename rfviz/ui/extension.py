@@ -15,6 +15,7 @@ class Page:
     path: str = "pages/study.py"  # which draws any field's page
     needs_a_look: bool = False  # other pages compute that stage too, so it is not enough
     optional: bool = False
+    is_presented: bool = True  # it has the switch for a projector
 
 
 class Extension:

@@ -1,5 +1,7 @@
 """How every page starts: its heading, and its guards against being visited too early."""
 
+from importlib.resources import files
+
 import streamlit as st
 
 from rfviz.analysis import stages
@@ -7,25 +9,20 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.core import compiled
 from rfviz.present.figures.style import SAVE_BUTTONS
 from rfviz.present.wording import verdict
-from rfviz.ui.navigation import link, page_named, start_sidebar
+from rfviz.ui.navigation import link, page_named, presented_pages, start_sidebar
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import is_started, need
-from rfviz.ui.widgets import bar, flag, plain
+from rfviz.ui.widgets import bar, flag, is_presenting, plain, remembered
 
-# What the theme cannot set. Captions explain the terms, and Streamlit's are too faint for that.
-_STYLE = """<style>
-[data-testid=stCaptionContainer] { opacity: 0.78 }
-[data-testid=stMainBlockContainer] { padding-left: 3.5rem; padding-right: 3.5rem }
-.st-key-notes ul { columns: 2; column-gap: 2rem }
-.st-key-notes li { break-inside: avoid; margin-top: 0 }
-.st-key-preload { visibility: hidden; height: 0; overflow: hidden }
-</style>"""
+_STYLE, _PRESENTING = (
+    f"<style>{files('rfviz.ui').joinpath(name).read_text('utf-8')}</style>"
+    for name in ("page.css", "presenting.css")
+)
 
 
 def page(title: str) -> None:
     """Start a page. Every page must, as a deep link does not run app.py first."""
     st.set_page_config(f"{title} · rfviz", "🌲", layout="wide", initial_sidebar_state=240)
-    st.html(_STYLE)
     compiled.prepare()  # `streamlit run` has no earlier moment for it
     if st.session_state.get("page") != title:
         st.session_state.update(page=title, touched=None)
@@ -33,10 +30,21 @@ def page(title: str) -> None:
     saving = f"{SAVE_BUTTONS}\nexport default function () {{ addSaveButtons(); }}"
     with st.sidebar:
         st.components.v2.component("rfviz_saving", js=saving)(key="saving", height=0)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.title(title, anchor=False, width="content")
-        st.caption(page_named(title).question)
+        with st.container(key="preload"):  # Plotly takes seconds to load, and linked charts need it
+            st.plotly_chart({"data": [{"x": [0]}], "layout": {"height": 10}})
     work = workspace()
+    has_results = bool(work.analysis and work.analysis.has(stages.forest))
+    st.session_state["can present"] = can_present = has_results and page_named(title).is_presented
+    st.html(_STYLE + _PRESENTING * is_presenting())
+    with bar():
+        st.title(title, anchor=False, width="content")
+        st.caption(page_named(title).question, width="content")
+        st.space("stretch")
+        with bar(width="content"):
+            for other in presented_pages() if is_presenting() else ():
+                st.page_link(other.path, label=other.title)
+        if can_present:
+            remembered(st.toggle, "Present", "present", False)
     notice = st.container()  # always there, so that nothing below shifts
     if work.refusal:
         notice.error(plain(f"{work.refusal} Nothing was changed."))

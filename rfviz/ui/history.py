@@ -1,6 +1,7 @@
 """One file's analysis, with the versions of it that the analyst can go back to."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from rfviz.analysis import stages
@@ -24,7 +25,8 @@ class History:
     interrupted: tuple[Stage[Any], ...] = ()  # by a change of file
 
     def change_to(self, analysis: Analysis) -> None:
-        if (analysis.settings, analysis.new_rows) != (self.present.settings, self.present.new_rows):
+        chosen = attrgetter("settings", "new_rows", "solutions")
+        if chosen(analysis) != chosen(self.present):
             self.steps = [*self.steps, self.present.with_settings()][-MAX_STEPS:]
         self._show(analysis)
 

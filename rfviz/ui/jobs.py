@@ -4,11 +4,13 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any
 
 from rfviz.analysis.distributed import running_on
 from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.stages import partitions
 from rfviz.analysis.staging import Stage
 from rfviz.core import progress
 from rfviz.errors import InputError
@@ -22,8 +24,13 @@ class _Stopped(BaseException):
 
 class Job:
     def __init__(
-        self, analysis: Analysis, stages: tuple[Stage[Any], ...], is_watched: Callable[[], bool]
+        self,
+        analysis: Analysis,
+        stages: tuple[Stage[Any], ...],
+        is_watched: Callable[[], bool],
+        variants: Sequence[Analysis] = (),
     ) -> None:
+        self.variants = variants  # whose stages are computed too, in case they are asked for
         self.analysis = analysis
         self.stages = stages
         self.step = "Starting"
@@ -53,6 +60,8 @@ class Job:
         return is_ours and analysis.key(stage) == self.analysis.key(stage)
 
     def is_of_use_to(self, analysis: Analysis) -> bool:
+        if self.variants:
+            return analysis.key(partitions) == self.analysis.key(partitions)
         pending = [stage for stage in self.stages if not self.analysis.has(stage)]
         return bool(pending) and self.serves(analysis, pending[0])
 
@@ -82,8 +91,8 @@ class Job:
     def _run(self) -> None:
         try:
             with running_on(os.environ.get("RFVIZ_SCHEDULER")), progress.listening(self._listen):
-                for stage in self.stages:
-                    self.analysis.get(stage)
+                for analysis, stage in product([self.analysis, *self.variants], self.stages):
+                    analysis.get(stage)
         except _Stopped:
             pass
         except InputError as error:

@@ -23,22 +23,27 @@ def _page(title: str, question: str, done_with: Stage[Any], **more: bool) -> Pag
 
 
 _result_page = partial(_page, needs_a_look=True)
+_working_page = partial(_page, is_presented=False)
 _UP_TO_PROFILES = (
-    _page("Data", "What did I load, and which columns count?", stages.selection),
-    _page("Missing values", "What is missing, and how well was it filled?", stages.imputation),
-    _page("Forest", "Did the forests learn anything, and are there enough trees?", stages.forest),
+    _working_page("Data", "What did I load, and which columns count?", stages.selection),
+    _working_page(
+        "Missing values", "What is missing, and how well was it filled?", stages.imputation
+    ),
+    _working_page(
+        "Forest", "Did the forests learn anything, and are there enough trees?", stages.forest
+    ),
     _page("Proximity", "Which rows resemble each other?", stages.main_map),
     _result_page("Clusters", "Are there groups, how many, and do they hold?", stages.partitions),
     _result_page("Profiles", "What is each group, in the data's own units?", stages.typing_rules),
 )
 _LAST = (
-    _page(
+    _working_page(
         "New rows",
         "Where do new samples belong, and is any unusual?",
         stages.assignment,
         optional=True,
     ),
-    _result_page("Report", "What do I hand over?", stages.stability),
+    _result_page("Report", "What do I hand over?", stages.stability, is_presented=False),
 )
 GENERAL_PAGES = (*_UP_TO_PROFILES, *_LAST)
 
@@ -59,6 +64,10 @@ def _pages() -> list[Page]:
     present = page_named(st.session_state["page"])
     of_field = field_at_work().extension.page if present in GENERAL_PAGES else present
     return [page for page in (*_UP_TO_PROFILES, of_field, *_LAST) if page]
+
+
+def presented_pages() -> list[Page]:
+    return [page for page in _pages() if page.is_presented]
 
 
 def start_sidebar() -> None:
@@ -126,10 +135,9 @@ def end_page() -> None:
     present = page_named(st.session_state["page"])
     workspace().view["seen", present.title] = session.analysis().key(present.done_with)
     update_sidebar()
-    if later := _pages()[_pages().index(present) + 1 :]:
-        st.space("xsmall")
-    for page in later:
-        word = "Optional" if page.optional else "Next"
-        link(page.title, f"**{word}: {page.title}.** {page.question}")
-        if not page.optional:
-            break
+    with st.container(key="next"):
+        for page in _pages()[_pages().index(present) + 1 :]:
+            word = "Optional" if page.optional else "Next"
+            link(page.title, f"**{word}: {page.title}.** {page.question}")
+            if not page.optional:
+                break

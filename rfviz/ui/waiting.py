@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rfviz import text
 from rfviz.analysis import stages
+from rfviz.analysis.settings import USUAL_MAX_K
 from rfviz.analysis.staging import Stage
 from rfviz.errors import UnmatchedError
 from rfviz.ui.jobs import Job
@@ -18,11 +19,26 @@ QUICK_SECONDS = 0.8  # work that ends sooner shows no progress bar
 HEAD_START_CELLS = 2_000_000  # on a larger table it would slow the page that is being read
 
 
-def head_start(stage: Stage[Any]) -> None:
-    """Start quick work that a later page is sure to need, while the analyst is reading."""
+def _is_small() -> bool:
     used = analysis().get(stages.in_use)
-    if not is_started(stage) and len(used.rows) * len(used.columns) <= HEAD_START_CELLS:
+    return len(used.rows) * len(used.columns) <= HEAD_START_CELLS
+
+
+def head_start(stage: Stage[Any]) -> None:
+    """Start work that is likely to be asked for, while the analyst is reading."""
+    if not is_started(stage) and _is_small():
         workspace().start(stage)
+
+
+def head_start_each_k(*wanted: Stage[Any]) -> None:
+    """Compute the stages for the other numbers of clusters too, the nearest first, and once."""
+    work = workspace()
+    current = analysis()
+    if _is_small() and work.view.get("each k") != (key := current.key(stages.partitions)):
+        work.view["each k"] = key
+        k = current.get(stages.clustering).k
+        nearest = sorted(current.offered_ks, key=lambda other: abs(other - k))[:USUAL_MAX_K]
+        work.jobs.append(Job(current, wanted, work.is_watched, list(map(current.with_k, nearest))))
 
 
 def need(*wanted: Stage[Any]) -> None:

@@ -2,13 +2,15 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence, Sized
 from functools import partial
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
+from streamlit.column_config import TextColumn
 from streamlit.delta_generator import DeltaGenerator
 
 from rfviz.analysis import stages
@@ -23,6 +25,8 @@ from rfviz.ui.session import analysis, workspace
 
 Widget = Callable[..., Any]
 Build = Callable[[Analysis], bytes]
+Made = TypeVar("Made")
+WIDEST_COLUMN = 420  # pixels
 Save = Callable[[Any], object]
 # A click on a download also hands in what was being typed, which arrives a moment later.
 TYPING_SECONDS = 0.4
@@ -66,15 +70,67 @@ def listed_notes(lines: Iterable[str]) -> None:
         st.caption("\n".join(f"- {plain(line)}" for line in lines))
 
 
-def chart(figure: Any, key: str, **options: Any) -> None:
-    selecting = "lasso" in options.get("selection_mode", ())
-    st.plotly_chart(figure, key=key, config=toolbar(figure, selecting), **options)
+def is_presenting() -> bool:
+    return bool(workspace().view.get("present") and st.session_state.get("can present"))
+
+
+def type_size() -> int:
+    """Return the size of the charts' type, in pixels."""
+    return 16 if is_presenting() else 12
+
+
+def chart_name(name: str) -> str:
+    """Return what a chart is saved as."""
+    return re.sub(r"\W+", "_", f"{PurePath(analysis().data.name).stem} {name}").strip("_")
+
+
+def chart(figure: go.Figure, name: str, **options: Any) -> None:
+    figure.layout.meta = chart_name(name)
+    if is_presenting():
+        type_ = {"size": type_size()}
+        axes = {"tickfont": type_, "title_font": type_}
+        figure.update_layout(font=type_, legend_font=type_).update_xaxes(axes).update_yaxes(axes)
+    st.plotly_chart(figure, key=name, config=toolbar(figure), **options)
+
+
+def last_made(name: str, made_from: Hashable, make: Callable[[], Made]) -> Made:
+    """Return what `make` gave the last time, unless it would now be made from something else."""
+    made = st.session_state.setdefault("last made", {})
+    source = (workspace().history, made_from)  # the stages' keys do not tell two files apart
+    if name not in made or made[name][0] != source:
+        made[name] = (source, make())
+    return made[name][1]
+
+
+def card(key: str, **look: Any) -> DeltaGenerator:
+    """Return a container that is all one button, the first in it."""
+    return st.container(key=f"card-{key}", gap=None, **look)
+
+
+def card_button(label: str, key: str, action: Callable[[], None], aside: str = "") -> None:
+    """Draw a card's title, which is its button."""
+    words = f"**{plain(label)}**" + (aside and f" :gray[({aside})]")
+    st.button(words, key=f"button {key}", type="tertiary", on_click=action, wrap=True)
 
 
 def table(frame: Any, most_rows: int = 0, widget: Widget = st.dataframe, **look: Any) -> Any:
-    """Draw a table without its index. It scrolls if it has more than `most_rows`."""
+    """Draw a table without its index. It scrolls if it has more than `most_rows`.
+
+    The first column stays in view, and is as wide as its longest cell. Streamlit would go by the
+    first few, and cut a longer ID to one that reads as another.
+    """
+    frame = frame if isinstance(frame, pd.DataFrame) else pd.DataFrame(frame)
+    first = look.get("column_order", frame.columns)[0]
+    width = max([text_width(first), *map(text_width, set(frame[first]))])
+    config = {first: TextColumn(pinned=True, width=min(width, WIDEST_COLUMN))}
     height = 33 * min(len(frame), most_rows) + 36 if most_rows else "auto"
+    look["column_config"] = config | look.get("column_config", {})
     return widget(frame, hide_index=True, height=height, **look)
+
+
+def text_width(words: object) -> int:
+    """Return the pixels that a table's cell needs, at most."""
+    return 24 + sum(7 if letter.islower() or letter in " .,-" else 9 for letter in str(words))
 
 
 def editor(frame: pd.DataFrame, key: str, save: Save, most_rows: int, **look: Any) -> None:
@@ -230,7 +286,7 @@ def pick_several(
     return remembered(st.multiselect, label, key, start, options=options, **look)
 
 
-def switch(key: str, options: Collection[str]) -> str:
+def switch(key: str, options: Collection[str], **look: Any) -> str:
     """Return the chosen one of a few views; only that one is computed."""
-    widget = partial(st.segmented_control, required=True, label_visibility="collapsed")
+    widget = partial(st.segmented_control, required=True, label_visibility="collapsed", **look)
     return remembered(widget, key.capitalize(), key, next(iter(options)), options=list(options))

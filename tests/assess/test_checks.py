@@ -11,8 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
 from rfviz.assess import rivals
+from rfviz.assess.agreement import agreement
 from rfviz.assess.doubts import doubtful_rows
-from rfviz.assess.rivals import agreement
 from rfviz.assess.stability import Resample, mean_jaccard
 from rfviz.core.cluster.space import Placement, as_probabilities, matching_order
 from rfviz.core.statistics import cross_table, gower

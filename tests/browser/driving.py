@@ -1,6 +1,7 @@
 """A dashboard in its own process, and a Chromium tab that uses it as a person would."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -123,12 +124,7 @@ class Tab:
         self.page.keyboard.press("Escape")
 
     def set_k(self, k):
-        slider = self.main.get_by_role("slider")
-        slider.focus()
-        slider.press("Home")
-        for _ in range(k - 2):
-            slider.press("ArrowRight")
-        self.page.wait_for_timeout(500)
+        self.main.get_by_role("radio", name=re.compile(f"^{k}★?$")).click()
         self.settle()
 
     @property
@@ -138,3 +134,22 @@ class Tab:
     @property
     def n_charts(self):
         return self.main.locator(".js-plotly-plot").count()
+
+    def draw_around(self, *corners):
+        """Drag the mouse through these points, as shares of the picture's width and height."""
+        box = self.main.locator(".linked .nsewdrag").first.bounding_box()
+        for i, (x, y) in enumerate(corners):
+            self.page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=4)
+            if i == 0:
+                self.page.mouse.down()
+        self.page.mouse.up()
+        self.settle()
+
+    def click_name(self, start, *modifiers):
+        """Click a cluster's name on the map."""
+        self.main.locator(".linked .annotation-text-g", has_text=start).click(modifiers=modifiers)
+        self.settle()
+
+    @property
+    def n_selected(self):
+        return int(self.main.locator("[data-picked]").get_attribute("data-picked"))

@@ -31,14 +31,14 @@ _FORMAT_1_CAUSES = {
     "a survey weight": "survey_weight",
     "named like an outcome": "outcome",
 }
-_FORMAT_1_RIVALS = {
-    "Another seed": "seed",
-    "The refined method": "refined",
-    "The published method": "published",
-    "Gaps filled with the median or mode": "median",
-    "Gaps filled with proximity imputation": "proximity",
-    "k-means": "k_means",
-    "Gower distance and PAM": "gower",
+_FORMAT_2_RIVALS = {
+    "seed": "Another seed",
+    "refined": "The refined method",
+    "published": "The published method",
+    "median": "Filled with the median or mode",
+    "proximity": "Filled with proximity imputation",
+    "k_means": "k-means",
+    "gower": "Gower distance and PAM",
 }
 _FORMAT_2_COUNTS = {"had": "n_tied", "could": "n_by_gower", "met": "n_isolated"}
 
@@ -71,8 +71,6 @@ def _from_format_1(content: Json) -> None:
         response = content["imputation"]["response"]
         settings.update(imputer="proximity", impute_response=response and response["name"])
     content["mds"]["name"] = "Classical MDS"
-    if content.get("rivals"):
-        content["rivals"] = {_FORMAT_1_RIVALS[name]: v for name, v in content["rivals"].items()}
 
 
 def _reason(words: str, columns: Json) -> Json:
@@ -117,7 +115,8 @@ def _compositions(ions: Json) -> list[Json]:
 
 def _from_format_2(content: Json) -> None:
     """Turn sentences into facts, the fields' own causes and ions into general ones, and the
-    `max_k` of 10 that meant no limit into none. Set the rules for new rows aside, for `old_rules`.
+    `max_k` of 10 that meant no limit into none. Set aside the rules for new rows, for `old_rules`,
+    and the clusters of other methods, which become solutions.
     """
     content["structure"] = structure_facts(content["structure"])
     content["suggestion"] = suggestion_facts(content["suggestion"])
@@ -143,6 +142,12 @@ def _from_format_2(content: Json) -> None:
             partition[_FORMAT_2_COUNTS[verb]] = int(n_rows.replace(",", ""))
     if content["settings"].get("max_k") == 10:
         content["settings"]["max_k"] = None
+    k = content["settings"].get("n_clusters") or content["suggestion"]["k"]
+    content["old_rivals"] = {  # format 1 has them under their titles
+        _FORMAT_2_RIVALS.get(code, code): by_k[min(by_k, key=lambda tried: abs(int(tried) - k))]
+        for code, by_k in (content.pop("rivals", None) or {}).items()
+        if by_k
+    }
 
 
 # By the format that they read.

@@ -9,12 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rfviz.analysis import stages
+from rfviz.analysis.carrying import Membership
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import archive, schema
 from rfviz.analysis.project.archive import DamagedError
 from rfviz.analysis.project.old_rules import OldRule, with_rule
 from rfviz.analysis.project.saving import copied
 from rfviz.analysis.settings import MAX_LEAF_ENTRIES, Settings
+from rfviz.analysis.solutions import MOST_KEPT, Solution
 from rfviz.analysis.staging import Stage
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering
@@ -67,6 +69,7 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
         table = results[stages.as_read]
         data = Source(table.name, members["source"]) if "source" in members else table
         analysis = Analysis(data, _with_roles_kept(saved, table), n_jobs, results).settled()
+        analysis.solutions = _solutions(saved, analysis)
         # Whatever in the file does not fit together shows now, and not on some later page.
         analysis.get(stages.names)
         analysis.get(stages.row_names)
@@ -129,13 +132,10 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
             _indices(layout.rows, len(selection.rows), "maps")
             _numbers(layout.coordinates, (len(layout.rows), n_axes), "maps")
     _require(not saved.mds or saved.mds.axis_shares.shape == (3,), "maps")
-    others = [(labels, len(forest.fitted)) for labels in (saved.rivals or {}).values()]
     for resample in [*(saved.resamples or []), *(saved.resamples_at_k or [])]:
         _indices(resample.rows, len(forest.fitted), "resamples")
-        others.append((resample.labels, len(resample.rows)))
-    for by_k, n_rows in others:
-        for k, labels in by_k.items():
-            _indices(labels, min(k, n_rows), "checks", n_rows)
+        for k, labels in resample.labels.items():
+            _indices(labels, min(k, len(resample.rows)), "checks", len(resample.rows))
     as_they_are = {s: getattr(saved, s.name) for s in (*schema.AS_THEY_ARE, *schema.OPTIONAL)}
     return {
         stages.as_read: as_read,
@@ -147,6 +147,31 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
         stages.splits: _splits(saved, forest, parts),
         **{stage: result for stage, result in as_they_are.items() if result is not None},
     }
+
+
+def _solutions(saved: schema.SavedAnalysis, analysis: Analysis) -> tuple[Solution, ...]:
+    solutions = list(saved.solutions)
+    used = analysis.get(stages.in_use)
+    fitted = used.file_rows[analysis.get(stages.forest).fitted]
+    columns = tuple(analysis.get(stages.shaping).names)
+    for name, labels in saved.old_rivals.items():
+        groups, labels = np.unique(labels, return_inverse=True)
+        members = Membership(name, used.layout, fitted, labels)
+        solutions.append(Solution(name, None, members, ("Unnamed",) * len(groups), columns))
+    _require(len({solution.name for solution in solutions}) == len(solutions), "solutions")
+    _require(len(solutions) <= MOST_KEPT, "solutions")
+    for solution in solutions:
+        members = solution.members
+        _indices(members.file_rows, 2**31, "solutions")
+        _indices(members.labels, solution.k, "solutions", len(members.file_rows))
+        _require(len(np.unique(members.labels)) == solution.k > 0, "solutions")
+        if solution.stability is not None:
+            _numbers(solution.stability, (solution.k,), "solutions")
+        for settings in filter(None, (solution.settings, saved.settings)):
+            for written in (settings.names, settings.comments):
+                n_written = len(written.get(members.fingerprint, solution.suggested_names))
+                _require(n_written == solution.k, "solutions")
+    return tuple(solutions)
 
 
 def _table(saved: schema.SavedTable, parquet: bytes) -> Table:

@@ -45,6 +45,7 @@ def save_project(analysis: Analysis) -> bytes:
         imputation=_imputation(analysis),
         forest=_forest(analysis),
         clusters=copied(schema.SavedClusters, parts, vectors=partitions.space.vectors, **cuts),
+        solutions=analysis.solutions,
         **results,
     )
     members = {"cells.parquet": _cells(table)}

@@ -14,9 +14,10 @@ from typing import Any, get_args, get_type_hints
 import numpy as np
 
 from rfviz.analysis import stages
+from rfviz.analysis.carrying import Membership
 from rfviz.analysis.project.old_rules import OldClassifier, OldRule
 from rfviz.analysis.settings import Settings
-from rfviz.assess.rivals import Rival
+from rfviz.analysis.solutions import Solution
 from rfviz.assess.stability import Resample
 from rfviz.assess.structure.borders import Layout
 from rfviz.assess.structure.suggestion import Suggestion
@@ -140,7 +141,8 @@ class SavedAnalysis:
     umap_3d: Map | None = None
     resamples: list[Resample] | None = None
     resamples_at_k: list[Resample] | None = None
-    rivals: dict[Rival, dict[int, np.ndarray]] | None = None
+    solutions: tuple[Solution, ...] = ()
+    old_rivals: dict[str, np.ndarray] = dataclasses.field(default_factory=dict)  # only in migrating
 
 
 # By class, the names that it is saved under. `name=attribute` is for an attribute called otherwise.
@@ -176,13 +178,15 @@ NAMES: dict[type, str] = {
     Layout: "touching dips gaps in_categories too_small",
     Suggestion: "k reason eigengaps others close peaks",
     Resample: "rows labels",
+    Solution: "name settings members suggested_names columns stability is_edited",
+    Membership: "fingerprint layout file_rows labels",
 }
 
 # What a saved `Variable` leaves to the table's column of its name.
 OF_THE_COLUMN = ("label", "value_labels", "part", "is_key", "full_name")
 
 # The stages whose result is saved as it is; the optional ones only if they were computed.
-_REARRANGED = ("settings", "table", "imputation", "forest", "clusters")
+_REARRANGED = ("settings", "table", "imputation", "forest", "clusters", "solutions", "old_rivals")
 _FIELDS = [entry for entry in fields(SavedAnalysis) if entry.name not in _REARRANGED]
 OPTIONAL = [getattr(stages, entry.name) for entry in _FIELDS if entry.default is None]
 AS_THEY_ARE = [getattr(stages, entry.name) for entry in _FIELDS if entry.default is not None]

@@ -1,13 +1,11 @@
 """Whether the clusters hold."""
 
 import numpy as np
-import pandas as pd
 from numpy.random import Generator
 
 from rfviz.analysis.staging import Lazy, stage, stage_with_stream
 from rfviz.assess import doubts
 from rfviz.assess.drivers import ConfounderInputs, find_drivers
-from rfviz.assess.rivals import Agreement, agreement, try_rivals
 from rfviz.assess.stability import Resample, mean_jaccard, resample
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.assess.structure.suggestion import Scan
@@ -25,13 +23,6 @@ from rfviz.text import Noun
 @stage
 def silhouettes(partitions: PartitionsByK, clustering: Clustering) -> np.ndarray:
     return partitions.silhouettes(clustering.fitted_labels)
-
-
-@stage
-def direct(partitions: PartitionsByK, clustering: Clustering) -> Agreement:
-    """Compare merged clusters with asking for their number directly."""
-    k = clustering.k
-    return agreement(clustering.fitted_labels, partitions[k].labels, k)
 
 
 @stage
@@ -73,12 +64,11 @@ def stability(resamples_at_k: list[Resample], clustering: Clustering) -> np.ndar
 
 
 @stage
-def stability_by_k(resamples: list[Resample], scan: Scan) -> pd.Series:
-    """Return the least stable cluster's overlap, for each k."""
-    return pd.Series({k: mean_jaccard(resamples, parts).min() for k, parts in scan.labels.items()})
+def stability_by_k(resamples: list[Resample], scan: Scan) -> dict[int, np.ndarray]:
+    """Return each cluster's stability, for each k."""
+    return {k: mean_jaccard(resamples, parts) for k, parts in scan.labels.items()}
 
 
-rivals = stage(try_rivals, "rivals")  # the clusters that other choices would give
 doubtful_rows = stage(doubts.doubtful_rows)
 
 

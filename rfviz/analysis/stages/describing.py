@@ -3,31 +3,37 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
 from rfviz import text
-from rfviz.analysis.carrying import Annotations, annotations_of
+from rfviz.analysis.carrying import Annotations, Membership, annotations_of
 from rfviz.analysis.staging import stage, stage_by_result
+from rfviz.assess.agreement import Grouping
 from rfviz.assess.description import columns
 from rfviz.assess.description.context import coordinate_columns
 from rfviz.assess.description.differences import Design, Differences, find_differences
 from rfviz.assess.description.markers import find_markers
 from rfviz.assess.description.profiles import Profiles, profile, typical_values
 from rfviz.assess.structure.site_groups import SiteGroups
+from rfviz.assess.structure.suggestion import Scan
 from rfviz.assess.typing.questions import can_be_asked, irregular_cells
 from rfviz.assess.typing.tool import Rule, Typing, fit_typing
-from rfviz.core.cluster.clustering import Clustering
+from rfviz.core import progress
+from rfviz.core.cluster.clustering import Clustering, cluster
+from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.errors import InputError
-from rfviz.present.wording.traits import suggest_names
+from rfviz.present.wording.traits import numbered, suggest_names
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
+from rfviz.table.options import ByName
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.reported import ReportedTable
 from rfviz.table.rules import FieldChoice, Roles
-from rfviz.table.selection import Selection
+from rfviz.table.selection import InUse, Selection
 from rfviz.table.suspect_rows import is_scale
 from rfviz.table.table import Table
 
@@ -68,24 +74,69 @@ profiles = stage(profile, "profiles")
 def typical(profiles: Profiles, reported: ReportedTable, clustering: Clustering) -> pd.DataFrame:
     """Return each cluster's typical value, as text, in the columns that shaped them most."""
     shown = profiles.shaping[:MAX_TABLE_COLUMNS]
-    return typical_values(reported, shown, clustering.labels, range(clustering.k))
+    return typical_values(reported, shown, clustering.labels, clustering.k)
 
 
-annotations = stage(annotations_of, "annotations")
+@stage
+def annotations(
+    in_use: InUse,
+    clustering: Clustering,
+    *,
+    names: ByName,
+    comments: ByName,
+    named_before: tuple[Membership, ...],
+) -> Annotations:
+    return annotations_of(Membership.of(clustering, in_use), names, comments, named_before)
+
+
 suggested_names = stage(suggest_names, "suggested_names")
 
 
 @stage
 def bare_names(suggested_names: list[str], annotations: Annotations) -> list[str]:
-    """Return each cluster's name: the analyst's, or else the suggested one."""
-    pairs = zip(annotations.names, suggested_names, strict=True)
-    return [chosen or suggested for chosen, suggested in pairs]
+    return annotations.over(suggested_names)
 
 
 @stage
 def names(bare_names: list[str]) -> list[str]:
-    """Return the names with the numbers that tie them to downloads and notes."""
-    return [f"{number}. {name}" for number, name in enumerate(bare_names, 1)]
+    return numbered(bare_names)
+
+
+@stage
+def suggested_names_by_k(
+    in_use: InUse,
+    partitions: PartitionsByK,
+    unfitted: Any,
+    scan: Scan,
+    compared: Features,
+    reported: ReportedTable,
+    shaping: Features,
+) -> dict[Membership, list[str]]:
+    """Return the method's clusters for each scanned number, with the names that they would get."""
+
+    def named(k: int) -> tuple[Membership, list[str]]:
+        parts = cluster(partitions, k, len(in_use.rows), unfitted)
+        traits = profile(compared, reported, shaping, parts)
+        return Membership.of(parts, in_use), suggest_names(traits, parts)
+
+    return dict(progress.each("Naming the clusters", named, list(scan.labels)))
+
+
+@stage
+def levels(
+    suggested_names_by_k: dict[Membership, list[str]],
+    *,
+    names: ByName,
+    named_before: tuple[Membership, ...],
+) -> dict[int, Grouping]:
+    """Return the clusters for each scanned number, under the analyst's names if they have any."""
+    return {
+        len(suggested): Grouping(
+            members.labels,
+            numbered(annotations_of(members, names, {}, named_before).over(suggested)),
+        )
+        for members, suggested in suggested_names_by_k.items()
+    }
 
 
 @stage

@@ -32,7 +32,7 @@ from rfviz.core.cluster.clustering import Clustering, cluster, merge, recentred
 from rfviz.core.cluster.fill_doubt import FillDoubt
 from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.refined import RefinedSpace
-from rfviz.core.cluster.splitting import Split, divide, split_of
+from rfviz.core.cluster.splitting import Split, Splitter, divide
 from rfviz.core.forest.growing import Forest
 from rfviz.core.gross_outliers import gross_outliers
 from rfviz.core.impute.imputation import Imputation
@@ -223,20 +223,19 @@ def parts(
     return cluster(partitions, k, len(in_use.rows), unfitted)
 
 
+splitter = stage(Splitter, "splitter")
+
+
 @stage
 def splits(
-    forest: Forest,
-    parts: Clustering,
-    *,
-    splits: Mapping[str, tuple[int, ...]],
-    dissimilarity: Dissimilarity,
+    splitter: Splitter, parts: Clustering, *, splits: Mapping[str, tuple[int, ...]]
 ) -> tuple[Split, ...]:
     made = []
     labels = parts.part_labels
     for part in splits.get(parts.fingerprint, ()):
         if not 0 <= part <= labels.max():
             raise InputError(f"Only clusters 1 to {labels.max() + 1} can be split.")
-        if not (split := split_of(forest, labels, part, dissimilarity)):
+        if not (split := splitter(labels, part)):
             raise InputError(f"Cluster {part + 1} has too few different rows to be split.")
         made.append(split)
         labels = split.relabelled(labels)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rfviz.core.statistics import cross_table
+from rfviz.core.statistics import cross_table, eta_squared, level_indicators, mid_ranks
 from rfviz.table.censoring import breaches
 from rfviz.table.reading.names import name_words
 from rfviz.table.reading.units import CURRENCIES
@@ -32,6 +32,7 @@ _NO_AMOUNT = re.compile(
 )
 MAX_OUTCOMES = 6
 MAX_OUTCOME_LEVELS = 4
+MAX_COMPARED = 50  # outcomes, and levels of one, between solutions
 
 
 def level_totals(
@@ -60,6 +61,17 @@ def shares_of(totals: np.ndarray, axis: int) -> np.ndarray:
     """Return shares of the sums along an axis, or NaN where a sum is 0."""
     whole = totals.sum(axis=axis, keepdims=True)
     return totals / np.where(whole == 0, np.nan, whole)
+
+
+def explained(column: Reported, labels: np.ndarray) -> float:
+    """Return the share of variance between clusters, of a number's ranks or a category's levels."""
+    known = column.observed.values
+    if column.variable.is_nominal:
+        coded = level_indicators(known, MAX_COMPARED).astype(float)
+    else:
+        coded = mid_ranks(known, np.ones(len(known)))[:, None]
+    shares = eta_squared(coded, labels[~column.missing])
+    return max(float(np.average(shares, weights=coded.var(axis=0))), 0.0)
 
 
 def percentiles(column: Reported, labels: np.ndarray, k: int) -> pd.DataFrame:

@@ -10,20 +10,18 @@ from rfviz.table.features import Features, Variable
 
 Reading = Literal["", "missing", "own", "other", "rare"]  # which cluster a value points to, if any
 N_NEIGHBOURS = 8
-MAX_MATCHES = 200
 MAX_COLUMNS = 200
 RARE = 0.04  # of a cluster's values
 CLEAR = 2.0  # a value this many times commoner in one cluster than in the other points to it
 
 
 def search(row_names: np.ndarray, query: str) -> list[int]:
-    """Return the rows whose name contains `query`: exact matches first, then but for case."""
+    """Return the rows with this name, or else with it in another case, or else containing it."""
     names = pd.Series(row_names, dtype="str")
     lower = names.str.lower()
     wanted = query.strip().lower()
     tests = (names == query.strip(), lower == wanted, lower.str.contains(wanted, regex=False))
-    rows = pd.unique(np.concatenate([np.flatnonzero(test) for test in tests]))
-    return rows[:MAX_MATCHES].tolist()
+    return next((np.flatnonzero(test).tolist() for test in tests if wanted and test.any()), [])
 
 
 def neighbours(forest: Forest, filled: Features, row: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """How a cluster, or any group of rows, differs from the other rows in its observed values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,7 +17,6 @@ Figure = Literal["median", "equal", "detected", "at least", "at most", "below", 
 MIN_EFFECT = 0.15
 MIN_OBSERVED = 3
 N_TRAITS = 4
-MAX_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -50,15 +49,20 @@ def effects(features: Features, labels: np.ndarray, k: int) -> np.ndarray:
     return np.where(enough & (outside > 0), result, 0)
 
 
-def contrast(compared: Features, shown: ReportedTable, rows: list[int], most: int) -> list[Trait]:
-    """Return what sets any chosen rows apart from the rest."""
-    members = np.isin(np.arange(len(compared.values)), rows)
-    effect = effects(compared, members.astype(int), 2)[:, 1]
-    return strongest(compared, shown, members, effect, most)
+def contrast(compared: Features, shown: ReportedTable, sides: np.ndarray, most: int) -> list[Trait]:
+    """Return what sets the rows of side 0 apart from those of side 1. Side -1 takes no part."""
+    both = sides >= 0
+    compared = compared if both.all() else compared.rows(both)
+    effect = effects(compared, sides[both], 2)[:, 0]
+    return strongest(compared, lambda name: shown[name].of(both), sides[both] == 0, effect, most)
 
 
 def strongest(
-    compared: Features, shown: ReportedTable, members: np.ndarray, effect: np.ndarray, most: int
+    compared: Features,
+    shown: Callable[[str], Reported],
+    members: np.ndarray,
+    effect: np.ndarray,
+    most: int,
 ) -> list[Trait]:
     """Return the columns with the largest `effect` for `members`. One fact is given once."""
     traits: list[Trait] = []
@@ -68,7 +72,7 @@ def strongest(
             break
         variable = compared.variables[j]
         values = compared.values[:, j]
-        column = shown[variable.name]
+        column = shown(variable.name)
         level = _typical_level(variable, values, members)
         if level is None:
             traits.append(_of_order(variable, column, members, float(effect[j])))
@@ -128,8 +132,9 @@ def profile(
 ) -> Profiles:
     effect = effects(compared, clustering.labels, clustering.k)
     shaped = np.isin(compared.names, shaping.names)
+    shown = reported.__getitem__
     traits = [
-        strongest(compared, reported, clustering.labels == i, effect[:, i] * shaped, N_TRAITS)
+        strongest(compared, shown, clustering.labels == i, effect[:, i] * shaped, N_TRAITS)
         for i in range(clustering.k)
     ]
     order = np.argsort(-(effect**2).mean(axis=1).round(9), kind="stable")
@@ -138,20 +143,8 @@ def profile(
 
 
 def typical_values(
-    shown: ReportedTable, columns: Sequence[str], labels: np.ndarray, clusters: Sequence[int]
+    shown: ReportedTable, columns: Sequence[str], labels: np.ndarray, k: int
 ) -> pd.DataFrame:
     """Return (columns, clusters) text: the median, or the commonest level with its share."""
-    cells = [[shown[name].of(labels == i).typical for i in clusters] for name in columns]
-    return pd.DataFrame(cells, index=list(columns), columns=range(len(clusters)))
-
-
-def compare(
-    compared: Features, shown: ReportedTable, labels: np.ndarray, first: int, second: int
-) -> pd.DataFrame:
-    """Return two clusters' typical values and their difference, greatest first."""
-    pair = np.select([labels == first, labels == second], [0, 1], -1)
-    both = compared.rows(pair >= 0)
-    difference = pd.Series(np.abs(effects(both, pair[pair >= 0], 2)).max(axis=1), both.names)
-    difference = difference.sort_values(ascending=False, kind="stable").head(MAX_COMPARED)
-    table = typical_values(shown, difference.index, labels, (first, second))
-    return table.assign(difference=difference)
+    cells = [[shown[name].of(labels == i).typical for i in range(k)] for name in columns]
+    return pd.DataFrame(cells, index=list(columns), columns=range(k))

@@ -5,6 +5,7 @@ The larger half keeps the cluster's number, and the other gets the next. This is
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from rfviz.core.methods import space_of
 from rfviz.core.params import Dissimilarity
 
 FEWEST_DISTINCT = 4  # rows in a cluster that can be split
+REMEMBERED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,21 @@ def split_of(
         return None
     by_size = np.argsort(-np.bincount(halves.labels), kind="stable")
     return Split(cluster, space, halves.renumbered(by_size))
+
+
+class Splitter:
+    """Gives `split_of`, and remembers the latest, since each new split asks for those before it."""
+
+    def __init__(self, forest: Forest, dissimilarity: Dissimilarity) -> None:
+        @lru_cache(REMEMBERED)
+        def halved(members: bytes) -> Split | None:
+            return split_of(forest, np.frombuffer(members, bool), True, dissimilarity)
+
+        self._halved = halved
+
+    def __call__(self, labels: np.ndarray, cluster: int) -> Split | None:
+        split = self._halved((labels == cluster).tobytes())
+        return split and replace(split, cluster=cluster)
 
 
 def divide(

@@ -1,19 +1,24 @@
-"""How the clusters change with their number."""
+"""How the clusters change with their number, and from one solution to another."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from rfviz import text
-from rfviz.core.maps.layout import Map
-from rfviz.core.scaling import sample_by_cluster
-from rfviz.core.statistics import cross_table
+from rfviz.assess.agreement import Grouping
+from rfviz.core.statistics import cross_table, jaccard
 from rfviz.present.figures import style
+from rfviz.present.wording.stability import in_words
 
-_MAX_K = 8  # of the small maps and the flow diagram
-_SMALL_MAP_ROWS = 300
 SCORE_HEIGHT = 220
-_HALF_BAR = 0.09  # in the flow diagram, where one k is 1 from the next
+MOST_LEVELS = 10  # clusters, at the foot of the tree
+_LEVEL_HEIGHT = 92
+_LETTERS = 150  # that fit across the tree
+_UNCHANGED = 0.9  # Jaccard overlap with the cluster of the same number on the level above
+_LEAST_FLOW = 0.1  # of a cluster's rows must come from another, for a line between them
 
 
 def over_k(scores: pd.Series, title: str, chosen: int | None) -> go.Figure:
@@ -36,83 +41,70 @@ def mark_edited(figure: go.Figure, k: int, score: float) -> None:
     )
 
 
-def small_maps(layout: Map, fitted: np.ndarray, labels: dict[int, np.ndarray]) -> go.Figure:
-    """Draw the same map for each k. `labels` are for the `fitted` rows.
-
-    The chosen k is not marked, so that the browser need not redraw these when the slider moves.
-    """
-    ks = [k for k in labels if k <= _MAX_K]
-    labels = {k: labels[k][np.searchsorted(fitted, layout.rows)] for k in ks}
-    rows = sample_by_cluster(labels[ks[-1]], _SMALL_MAP_ROWS, np.random.default_rng(0))
-    x, y = layout.coordinates[rows, :2].T
-    figure = style.figure(height=190, showlegend=False, margin={"l": 2, "r": 2, "b": 2})
-    width = 1 / (_MAX_K - 1)
-    look = style.discrete_scale(style.PALETTE, "c") | {"showscale": False, "opacity": 0.8}
-    for n, k in enumerate(ks, 1):
-        marker = {"color": labels[k][rows] % len(style.PALETTE), "size": 4, **look}
-        figure.add_trace(style.dots(x, y, marker, xaxis=f"x{n}", yaxis=f"y{n}", hoverinfo="skip"))
-        left, right = (n - 1) * width + 0.004, n * width - 0.004
-        xaxis = {**style.FIXED_AXIS, "domain": [left, right]}
-        figure.update_layout({f"xaxis{n}": xaxis, f"yaxis{n}": style.FIXED_AXIS})
-        frame = {"xref": "paper", "yref": "paper", "x0": left, "x1": right, "y0": 0, "y1": 1}
-        figure.add_shape(type="rect", line_color=style.FAINT, **frame)
-        figure.add_annotation(text=f"{k} clusters", x=left, **style.PANEL_TITLE)
-    return figure
-
-
-def flow(labels: dict[int, np.ndarray]) -> go.Figure:
-    """Draw an alluvial diagram of the rows that go from each k's clusters to the next k's."""
-    ks = [k for k in labels if k <= _MAX_K]
-    figure = style.figure(height=360, showlegend=False)
-    curve = (1 - np.cos(np.linspace(0, np.pi, 12))) / 2
-    order = np.arange(2)
-    tops = _bars(figure, labels[2], order, 2)
-    for k in ks[1:]:
-        counts = cross_table(labels[k - 1], labels[k]) / len(labels[k])
-        origins = tops @ counts / counts.sum(axis=0)  # ordered by these, the bands cross least
-        next_order = np.argsort(origins, kind="stable")
-        next_tops = _bars(figure, labels[k], next_order, k)
-        leaving = tops.copy()
-        arriving = next_tops.copy()
-        x = np.linspace(k - 1 + _HALF_BAR, k - _HALF_BAR, len(curve))
-        for i, j in ((i, j) for i in order for j in next_order if counts[i, j]):
-            edge = leaving[i] + (arriving[j] - leaving[i]) * curve
-            figure.add_scatter(
-                x=[*x, *x[::-1]],
-                y=[*edge, *(edge + counts[i, j])[::-1]],
-                fill="toself",
-                mode="none",
-                fillcolor=style.translucent(style.colour(j), 0.35),
-                text=f"{text.percent(counts[i, j])} of the rows go from cluster {i + 1} to {j + 1}",
-                hoverinfo="text",
-            )
-            leaving[i] += counts[i, j]
-            arriving[j] += counts[i, j]
-        order = next_order
-        tops = next_tops
-    return figure.update_layout(
-        barmode="overlay",
-        xaxis={"title": "Number of clusters", "dtick": 1, "showgrid": False},
-        yaxis={"visible": False, "autorange": "reversed"},
+def tree(
+    levels: Mapping[int, Grouping], stability: Mapping[int, np.ndarray], chosen: int | None
+) -> go.Figure:
+    """Draw the clusters of each k in a row, joined to those of the last by the rows they share."""
+    ks = [k for k in levels if k <= MOST_LEVELS]
+    places = {2: np.array([0.25, 0.75])}
+    branches = []
+    unchanged = set()
+    for above, k in pairwise(ks):
+        counts = cross_table(levels[above].labels, levels[k].labels)
+        origins = places[above] @ counts / counts.sum(axis=0)  # in this order, lines cross least
+        places[k] = (np.argsort(np.argsort(origins, kind="stable")) + 0.5) / k
+        unchanged |= {(k, i) for i in np.flatnonzero(jaccard(counts).diagonal() >= _UNCHANGED)}
+        for i, j in np.argwhere(counts >= _LEAST_FLOW * counts.sum(axis=0)):
+            width = 1 + 22 * counts[i, j] / counts.sum()
+            line = {"color": style.translucent(style.colour(j), 0.6), "width": width}
+            branches.append(style.guide([places[above][i], places[k][j]], [above, k], line))
+    nodes = []
+    for k in ks:
+        shares = levels[k].sizes / len(levels[k].labels)
+        for i, name in enumerate(levels[k].names):
+            is_repeated = k != chosen and (k, i) in unchanged
+            title = f"{i + 1}. " if is_repeated else style.wrapped(name, _LETTERS // k, 3) + "<br>"
+            holds = _coloured(stability[k][i]) if k in stability else ""
+            words = f"{title}<b>{text.percent(shares[i])}</b>{holds}"
+            look = style.boxed(words, style.colour(i), 12 if k < 7 else 11)
+            nodes.append({"x": places[k][i], "y": k, "showarrow": False, **look})
+    fills = [style.translucent(style.ACCENT, 0.25 * (k == chosen)) for k in ks]
+    hover = {"hovertemplate": "Click for %{y} clusters<extra></extra>", "customdata": ks}
+    rows = style.row_bars([1] * len(ks), fills, y=ks, width=0.96, **hover)
+    yaxis = {"title": "Number of clusters", "dtick": 1, "range": [ks[-1] + 0.5, 1.5]}
+    return style.figure(
+        [rows, *branches],
+        40 + _LEVEL_HEIGHT * len(ks),
+        xaxis={**style.FIXED_AXIS, "range": [0, 1]},
+        yaxis={**yaxis, "showgrid": False, "fixedrange": True},
+        annotations=nodes,
+        showlegend=False,
+        dragmode=False,
     )
 
 
-def _bars(figure: go.Figure, labels: np.ndarray, order: np.ndarray, k: int) -> np.ndarray:
-    """Draw one k's clusters from the top down in `order`, and return where each starts."""
-    shares = np.bincount(labels) / len(labels)
-    tops = np.zeros(k)
-    tops[order] = np.cumsum(shares[order]) - shares[order] + 0.02 * (np.arange(k) - k / 2)
-    figure.add_bar(
-        x=[k] * k,
-        y=shares,
-        base=tops,
-        width=2 * _HALF_BAR,
-        marker_color=style.colours(k),
-        text=np.arange(1, k + 1),
-        textposition="inside",
-        insidetextanchor="middle",
-        textangle=0,
-        hovertext=[f"Cluster {i} of {k}: {text.percent(x)}" for i, x in enumerate(shares, 1)],
-        hoverinfo="text",
-    )
-    return tops
+def _coloured(overlap: float) -> str:
+    shade = {"stable": style.INK, "uncertain": "#A15C00", "unstable": style.ALERT}
+    return f' · <span style="color:{shade[in_words(overlap)]}">{overlap:.2f}</span>'
+
+
+def who_goes_where(counts: np.ndarray, left: Sequence[str], right: Sequence[str]) -> go.Figure:
+    """Draw a band for the rows that each cluster on the left shares with each on the right."""
+    sources, targets = np.nonzero(counts)
+    node = {
+        "label": style.plain_all([*left, *right], 46),
+        "color": [*style.colours(len(left)), *style.colours(len(right))],
+        "line_width": 0,
+        "pad": 16,
+        "hoverinfo": "none",
+    }
+    link = {
+        "source": sources,
+        "target": len(left) + targets,
+        "value": counts[sources, targets],
+        "color": [style.translucent(style.colour(j), 0.3) for j in targets.tolist()],
+        "hovertemplate": "%{value:,} go from %{source.label}<br>to %{target.label}<extra></extra>",
+    }
+    type_ = {"size": 13, "shadow": "none"}
+    bands = go.Sankey(node=node, link=link, arrangement="fixed", valueformat=",", textfont=type_)
+    return style.figure(bands, max(380, 40 * max(counts.shape)), margin_t=24)

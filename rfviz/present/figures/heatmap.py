@@ -18,6 +18,7 @@ from rfviz.table.reported import Reported
 _MOST_STRIPS = 4
 _MOST_LEVELS = 6  # of a category that gets a strip; more would crowd the legend
 _ROW_HEIGHT = 13
+_AT_THE_RIGHT = {"orientation": "v", "x": 1.01, "y": 1, "yref": "paper", "yanchor": "top"}
 _SCORES = [(0, "#2166AC"), (0.5, "#F7F7F7"), (1, "#B35806")]
 _RANKS = ("#E6E6E6", "#333333")
 # Unlike the clusters' colours, so that no level is taken for a cluster.
@@ -32,6 +33,7 @@ def heatmap(
     row_names: np.ndarray | None,
     names: Sequence[str],
     kind: Dissimilarity | None = None,
+    height: int = 500,
 ) -> go.Figure:
     """Draw the proximity matrix or, given a `kind`, that dissimilarity, edged with the clusters."""
     n_rows = len(result.rows)
@@ -55,10 +57,10 @@ def heatmap(
         zmax=ends[1],
         colorscale=scale,
         colorbar={
-            "title": {"text": title, "side": "top"},
+            "title": {"text": title, "side": "right"},
             "orientation": "h",  # beside the cells, it would leave a phone little room
             "thickness": 10,
-            "len": 210,
+            "len": 300,
             "lenmode": "pixels",
             "x": 0.03,
             "xanchor": "left",
@@ -75,18 +77,28 @@ def heatmap(
         matrix,
         go.Heatmap(z=result.labels[None, :], x=labels, yaxis="y2", **strip),
         go.Heatmap(z=result.labels[:, None], y=labels, xaxis="x2", **strip),
-        *style.legend_keys(style.plain_all(names, 44), colours, 11),
+        *style.legend_keys([style.wrapped(name, 22, 2) for name in names], colours, 11),
     ]
     rows = {"type": "category", "visible": False}
     return style.figure(
         traces,
-        500,
+        height,
         xaxis={**rows, "domain": [0.03, 1], "range": [-0.5, n_rows - 0.5]},
         yaxis={**rows, "domain": [0, 0.965], "range": [n_rows - 0.5, -0.5]},
         xaxis2={**style.FIXED_AXIS, "domain": [0, 0.022]},
         yaxis2={**style.FIXED_AXIS, "domain": [0.973, 1]},
-        legend={"itemclick": False, "itemdoubleclick": False},
+        legend={**_AT_THE_RIGHT, "itemclick": False, "itemdoubleclick": False},
     )
+
+
+def selectable(figure: go.Figure, rows: np.ndarray) -> go.Figure:
+    """Give a `heatmap` a hidden dot for each row, on the diagonal, for a box to select."""
+    matrix = figure.data[0].update(meta=rows.tolist())  # for a click
+    marker = {"color": style.ALERT, "symbol": "square", "size": 5, "opacity": 0}
+    look = {"customdata": rows, "hoverinfo": "skip", "showlegend": False}
+    unseen = {"unselected_marker_opacity": 0, "selected_marker_opacity": 1}
+    figure.add_trace(style.dots(matrix.x, matrix.y, marker, **look, **unseen))
+    return figure
 
 
 def _distinct(names: Iterable[object]) -> list[str]:
@@ -141,8 +153,7 @@ def marker_heatmap(
     yaxis = style.named_axis(
         titles, 24, tickvals=places, range=[places[-1] + 0.5, -0.5], tickfont_size=10
     )
-    at_the_right = {"orientation": "v", "x": 1.01, "y": 1, "yref": "paper", "yanchor": "top"}
-    legend = {**at_the_right, "itemclick": False, "font_size": 11}
+    legend = {**_AT_THE_RIGHT, "itemclick": False, "font_size": 11}
     height = max(60 + _ROW_HEIGHT * len(titles), 420)
     return style.figure(traces, height, xaxis=xaxis, yaxis=yaxis, legend=legend)
 

@@ -14,10 +14,10 @@ from rfviz.present.figures import style
 from rfviz.present.figures.distributions import wants_log
 from rfviz.table.reported import Reported
 
-MAX_POINTS = 10_000
-GLANCE_POINTS = 1_200  # for a map that is redrawn often or printed, so stays under WEBGL_FROM
-MEDOIDS = "A pin marks a cluster's medoid, its most central row."
-_PIN_HEAD = 25  # pixels
+GLANCE_POINTS = 1_200  # for a map that is small or printed, so stays under WEBGL_FROM
+MEDOIDS = "A name points to its cluster's medoid, the most central row."
+MOST_NAMED = 12  # clusters; more would hide the map, so they get only their numbers
+_REACH = (8, 25, 45, 70, 100, 140)  # pixels from a medoid to its label
 WEBGL_FROM = 1_500  # fewer points draw sharper, and print better, as SVG
 
 
@@ -36,14 +36,8 @@ class Canvas:
         self._growth = np.minimum(counts[spot] ** (1 / 3), 4)
 
     @classmethod
-    def thinned(
-        cls,
-        layout: Map,
-        clustering: Clustering,
-        row_names: np.ndarray | None,
-        most: int = GLANCE_POINTS,
-    ) -> "Canvas":
-        return cls(layout.thinned(clustering, most), row_names)
+    def thinned(cls, layout: Map, clustering: Clustering, row_names: np.ndarray | None) -> "Canvas":
+        return cls(layout.thinned(clustering, GLANCE_POINTS), row_names)
 
     @property
     def about(self) -> str:
@@ -62,7 +56,7 @@ class Canvas:
             hover = style.plain_all(self.row_names[rows], 50)
             if extra is not None:
                 hover = [f"{row}: {style.plain(x)}" for row, x in zip(hover, extra, strict=True)]
-            options = {"text": hover, "customdata": rows.tolist(), "hoverinfo": "text+name"}
+            options = {"text": np.array(hover), "customdata": rows, "hoverinfo": "text+name"}
         growth = self._growth[drawn].astype("f4")
         size: Any = self.size
         if (growth > 1).any() and "size" not in marker:
@@ -91,63 +85,92 @@ class Canvas:
         return style.figure(traces, height, legend_itemsizing="constant", **layout, **options)
 
 
-def by_cluster(
-    canvas: Canvas, clustering: Clustering, names: Sequence[str], height: int = 470
-) -> go.Figure:
-    """Colour the rows by cluster, and pin each cluster's number on its medoid."""
+def by_cluster(canvas: Canvas, labels: np.ndarray, names: Sequence[str], height: int) -> go.Figure:
     traces = []
     for i, name in enumerate(names):
         symbol = style.SYMBOLS[i // len(style.PALETTE) % len(style.SYMBOLS)]
-        members = clustering.labels == i
-        traces.append(canvas.points(members, name, color=style.colour(i), symbol=symbol))
-    # UMAP draws a sample, which may lack a medoid.
-    points = {
-        i: point
-        for i, medoid in enumerate(clustering.medoids)
-        for point in canvas.layout.coordinates[canvas.layout.rows == medoid]
-    }
-    offsets = _pins(np.array(list(points.values())), canvas.layout.coordinates, height)
-    badges = [
+        traces.append(canvas.points(labels == i, name, color=style.colour(i), symbol=symbol))
+    return canvas.figure(traces, height, showlegend=False)
+
+
+def thumbnail(canvas: Canvas, labels: np.ndarray) -> go.Figure:
+    look: dict[str, Any] = {"size": min(canvas.size, 4), "line": {"width": 0}}
+    traces = [
+        canvas.points(labels == i, "", color=style.colour(i), **look) for i in np.unique(labels)
+    ]
+    axes = {"xaxis": style.FIXED_AXIS, "yaxis": style.FIXED_AXIS}
+    return style.figure(traces, 170, showlegend=False, margin=dict.fromkeys("lrtb", 2), **axes)
+
+
+def with_names(
+    figure: go.Figure, canvas: Canvas, clustering: Clustering, names: Sequence[str], type_size: int
+) -> go.Figure:
+    """Write each cluster's name beside its medoid, where it hides little."""
+    layout = canvas.layout
+    anchors = {}
+    for i, medoid in enumerate(clustering.medoids):
+        members = layout.coordinates[clustering.labels[layout.rows] == i]
+        # UMAP draws a sample, which may lack the medoid.
+        middle = [np.median(members, axis=0)] if len(members) else []
+        for point in [*layout.coordinates[layout.rows == medoid], *middle][:1]:
+            anchors[i] = point[: canvas.n_axes]
+    # A titled legend means that the colours are a column's.
+    edges = (
+        [style.GREY] * len(names) if figure.layout.legend.title.text else style.colours(len(names))
+    )
+    is_named = len(names) <= MOST_NAMED
+    lines = [style.lines(names[i], 22, 2) if is_named else [str(i + 1)] for i in anchors]
+    boxes = np.array([(0.52 * max(map(len, x)) + 1, 1.3 * len(x) + 0.8) for x in lines]) * type_size
+    low, span = layout.coordinates[:, :2].min(axis=0), np.ptp(layout.coordinates[:, :2], axis=0)
+    size = np.array([1.15, 0.85]) * figure.layout.height  # of the plot, at its smallest
+
+    def in_pixels(points: np.ndarray) -> np.ndarray:
+        return ((points[:, :2] - low) / np.where(span, span, 1) * 0.9 + 0.05) * size
+
+    dots = in_pixels(layout.coordinates[:: 1 + len(layout.rows) // 300])
+    offsets = label_offsets(in_pixels(np.array(list(anchors.values()))), boxes, dots, size)
+    labels = [
         {
-            **dict(zip("xyz", point[: canvas.n_axes].tolist(), strict=False)),
-            "text": f"<b>\u2009{i + 1}\u2009</b>",
+            **dict(zip("xyz", point.tolist(), strict=False)),
+            **style.boxed("<br>".join(style.plain_all(words)), edges[i], type_size),
+            "name": str(clustering.medoids[i]),
+            "captureevents": True,
             "ax": offset[0],
             "ay": -offset[1],
             "arrowhead": 6,
             "arrowwidth": 1.2,
             "arrowcolor": style.GREY,
-            "bgcolor": "white",
-            "bordercolor": style.colour(i),
-            "borderwidth": 2,
-            "borderpad": 1,
-            "font": {"color": style.INK, "size": 11},
         }
-        for (i, point), offset in zip(points.items(), offsets, strict=True)
+        for (i, point), words, offset in zip(anchors.items(), lines, offsets, strict=True)
     ]
-    where = "scene_annotations" if canvas.n_axes == 3 else "annotations"
-    return canvas.figure(traces, height, **{where: badges})
+    figure.layout["scene.annotations" if canvas.n_axes == 3 else "annotations"] = labels
+    return figure
 
 
-def _pins(points: np.ndarray, everything: np.ndarray, height: int) -> list[np.ndarray]:
-    """Return the offset in pixels from each medoid to the nearest spot that no other pin covers."""
-    if not len(points):
-        return []
-    size = np.array([1.4, 0.7]) * height  # of the plot, at its smallest
-    span = np.ptp(everything[:, :2], axis=0)
-    pixels = (points[:, :2] - everything[:, :2].min(axis=0)) / np.where(span, span, 1) * size
-    angles = np.linspace(0.5, 0.5 + 2 * np.pi, 12, endpoint=False)
-    circle = np.column_stack([np.sin(angles), np.cos(angles)])
-    spots = np.vstack([radius * circle for radius in (26, 48, 70, 92)])
-    heads: list[np.ndarray] = []
-    for pixel in pixels:
-        tried = pixel + spots
-        room = np.abs(tried[:, None] - np.array([*heads, (-1e9, -1e9)])).max(axis=2).min(axis=1)
-        inside = ((tried > -12) & (tried < size + 12)).all(axis=1)
-        heads.append(tried[np.argmax(np.minimum(room, _PIN_HEAD) * inside)])
-    return list(heads - pixels)
+def label_offsets(
+    anchors: np.ndarray, boxes: np.ndarray, dots: np.ndarray, size: np.ndarray
+) -> np.ndarray:
+    """Return where each label goes from its anchor: off the others, inside, near, and off dots."""
+    angles = np.tile(np.linspace(0, 2 * np.pi, 12, endpoint=False), len(_REACH))
+    directions = np.column_stack([np.sin(angles), np.cos(angles)])
+    reach = np.repeat(_REACH, 12)
+    centres, sizes = anchors, np.full(anchors.shape, 10.0)  # of all that no label may cover
+    for anchor, box in zip(anchors, boxes, strict=True):
+        tried = anchor + directions * (box / 2 + reach[:, None])
+        tried = tried.clip(box / 2, np.maximum(size - box / 2, box / 2))
+        clashes = _within(tried, centres, (box + sizes) / 2 + 2).sum(axis=1)
+        hidden = _within(tried, dots, box[None] / 2).mean(axis=1)
+        centres = np.vstack([centres, tried[np.argmin(clashes + np.sqrt(hidden) + reach / 1_500)]])
+        sizes = np.vstack([sizes, box])
+    return centres[len(anchors) :] - anchors
 
 
-def by_column(canvas: Canvas, column: Reported, height: int = 470) -> go.Figure:
+def _within(points: np.ndarray, others: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    across, down = (abs(points[:, [i]] - others[:, i]) < reach[:, i] for i in range(2))
+    return across & down
+
+
+def by_column(canvas: Canvas, column: Reported, height: int) -> go.Figure:
     """Colour the rows by a column's commonest levels, or shade them by its numbers."""
     values = column.values
     missing = column.missing
@@ -163,7 +186,11 @@ def by_column(canvas: Canvas, column: Reported, height: int = 470) -> go.Figure:
             traces.insert(0, canvas.points(rest, "Others", hover, color=style.GREY))
     else:
         traces.append(_shaded(canvas, column))
-    return canvas.figure(traces, height, showlegend=True)
+    title = style.plain(column.variable.title, 40)
+    shown = column.has_levels or bool(missing.any())
+    figure = canvas.figure(traces, height, showlegend=shown, legend_title_text=title)
+    # Rows that are not selected must still show their colour.
+    return figure.update_traces(unselected_marker_opacity=0.3) if canvas.n_axes == 2 else figure
 
 
 def _shaded(canvas: Canvas, column: Reported) -> Any:
@@ -177,46 +204,10 @@ def _shaded(canvas: Canvas, column: Reported) -> Any:
         for v in (10**ticks if log else ticks)
     ]
     colorbar = {"tickvals": ticks, "ticktext": style.plain_all(labels), "thickness": 14}
+    colorbar["title"] = {"text": style.plain(variable.title, 40), "side": "right"}
     marker = {"color": shades, "colorscale": style.SHADES, "colorbar": colorbar}
-    return canvas.points(~column.missing, variable.title, list(map(variable.show, drawn)), **marker)
-
-
-def _backdrop(
-    canvas: Canvas, clustering: Clustering, names: Sequence[str], opacity: float
-) -> list[Any]:
-    """Return the clusters' rows, faded and with no place in the legend."""
-    traces = (
-        canvas.points(clustering.labels == i, name, color=style.colour(i), opacity=opacity)
-        for i, name in enumerate(names)
-    )
-    return [trace.update(showlegend=False) for trace in traces]
-
-
-def with_doubts(
-    canvas: Canvas,
-    clustering: Clustering,
-    names: Sequence[str],
-    borderline: np.ndarray,
-    outlying: np.ndarray,
-) -> go.Figure:
-    look: dict[str, Any] = {"size": canvas.size + 3, "color": style.ALERT, "opacity": 1}
-    marks = [
-        canvas.points(borderline, "Borderline", symbol="circle-open", **look),
-        canvas.points(outlying, "Outlier", symbol="x", **look),
-    ]
-    return canvas.figure([*_backdrop(canvas, clustering, names, 0.4), *marks], 360, showlegend=True)
-
-
-def with_rows(
-    canvas: Canvas, clustering: Clustering, names: Sequence[str], rows: Sequence[int]
-) -> go.Figure:
-    """Ring the selected rows, and boldly if there is only one."""
-    size, width = (20, 3) if len(rows) == 1 else (canvas.size + 3, 1)
-    look: dict[str, Any] = {"symbol": "circle-open", "color": style.ALERT, "opacity": 1}
-    selected = np.isin(np.arange(len(clustering.labels)), rows)
-    ring = canvas.points(selected, "Selected", size=size, line={"width": width}, **look)
-    traces = [*_backdrop(canvas, clustering, names, 0.7), ring]
-    return canvas.figure(traces, 300, showlegend=False).update_traces(unselected_marker_opacity=0.7)
+    hover = list(map(variable.show, drawn))
+    return canvas.points(~column.missing, variable.title, hover, **marker).update(showlegend=False)
 
 
 def with_new_rows(
@@ -228,7 +219,10 @@ def with_new_rows(
     row_names: np.ndarray,
 ) -> go.Figure:
     """Draw new rows over the fitted ones. `row_names` cover the whole new table."""
-    traces = _backdrop(canvas, clustering, names, 0.2)
+    traces = [
+        canvas.points(clustering.labels == i, name, color=style.colour(i), opacity=0.2)
+        for i, name in enumerate(names)
+    ]
     flagged = assignment.flagged
     shuffled = np.random.default_rng(0).permutation(len(flagged))
     # Flagged rows are drawn on top, and have their own quota so that they are not thinned out.

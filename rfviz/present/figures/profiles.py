@@ -1,6 +1,5 @@
 """The clusters side by side: by column, in space and over time."""
 
-import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,7 +19,7 @@ def overview(effects: pd.DataFrame, typical: pd.DataFrame, names: Sequence[str])
     width = max(7, 84 // len(names))
     heatmap = go.Heatmap(
         z=effects.to_numpy(),
-        text=[[_wrapped(cell, width, 2) for cell in row] for row in typical.to_numpy()],
+        text=[[style.wrapped(cell, width, 2) for cell in row] for row in typical.to_numpy()],
         hovertext=[style.plain_all(row) for row in typical.to_numpy()],
         texttemplate="%{text}" if len(names) <= 12 else None,
         textfont={"size": 11, "color": style.INK},
@@ -33,14 +32,9 @@ def overview(effects: pd.DataFrame, typical: pd.DataFrame, names: Sequence[str])
         hoverinfo="y+text",
     )
     xaxis = style.named_axis(names, side="top", tickangle=0)
-    xaxis["ticktext"] = [_wrapped(name, width, 3) for name in names]
+    xaxis["ticktext"] = [style.wrapped(name, width, 3) for name in names]
     two_lines = typical.map(len).to_numpy().max() > width
     return style.row_figure(heatmap, effects.index, 34 if two_lines else 25, 50, xaxis=xaxis)
-
-
-def _wrapped(words: str, width: int, most_lines: int) -> str:
-    lines = textwrap.wrap(words, width, max_lines=most_lines, placeholder="…")
-    return "<br>".join(style.plain_all(lines))
 
 
 def in_space(

@@ -1,6 +1,7 @@
 """Colours, layout, traces and escaping shared by every figure."""
 
 import html
+import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from importlib.resources import files
 from typing import Any
@@ -37,7 +38,7 @@ CONFIG = {"showSendToCloud": False, "displaylogo": False}
 SAVE_BUTTONS = files("rfviz.present.figures").joinpath("saving.js").read_text("utf-8")
 
 
-def toolbar(figure: go.Figure, selecting: bool) -> dict[str, Any]:
+def toolbar(figure: go.Figure, selecting: bool = False) -> dict[str, Any]:
     """Return CONFIG with only the buttons that are of use. SAVE_BUTTONS adds two."""
     if any(trace.type == "scatter3d" for trace in figure.data):
         tools = ["zoom3d", "pan3d", "tableRotation", "resetCameraLastSave3d"]
@@ -75,6 +76,24 @@ def plain(value: object, most: int = 80) -> str:
 
 def plain_all(texts: Iterable[object], most: int = 80) -> list[str]:
     return [plain(value, most) for value in texts]
+
+
+def lines(words: str, width: int, most: int) -> list[str]:
+    """Return text broken into at most so many lines, not yet escaped."""
+    halves = words.replace(", ", ",\n", 1).splitlines()  # a suggested name breaks best there
+    if len(words) > width >= max(map(len, halves)) and len(halves) <= most:
+        return halves
+    return textwrap.wrap(words, width, max_lines=most, placeholder="…")
+
+
+def wrapped(words: str, width: int, most: int) -> str:
+    return "<br>".join(plain_all(lines(words, width, most)))
+
+
+def boxed(escaped: str, edge: str, type_size: int) -> dict[str, Any]:
+    """Return the look of a framed label, which can be read in either theme."""
+    frame = {"bordercolor": edge, "borderwidth": 2, "borderpad": 2, "bgcolor": "white"}
+    return {"text": escaped, "font": {"color": INK, "size": type_size}, **frame}
 
 
 def named_axis(names: Iterable[object], most: int = 34, **options: Any) -> dict[str, Any]:

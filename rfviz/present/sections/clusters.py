@@ -34,7 +34,8 @@ def map_of_rows(document: Document) -> Iterator[Part]:
     canvas = maps.Canvas.thinned(document.get(stages.main_map), clustering, document.row_names)
     sampled = "A sample of the rows is drawn." if len(document.labels) > maps.GLANCE_POINTS else ""
     how = "The map is drawn by multidimensional scaling (MDS)."
-    chart = Chart(maps.by_cluster(canvas, clustering, document.names, 420))
+    figure = maps.by_cluster(canvas, document.labels, document.names, 480)
+    chart = Chart(maps.with_names(figure, canvas, clustering, document.names, 12))
     title = f"Map of the {document.summary.noun.many}"
     yield Part(title, [chart, quiet(canvas.about, sampled, maps.MEDOIDS, how)])
 

@@ -10,7 +10,8 @@ from rfviz.assess import stability
 from rfviz.assess.description import differences
 from rfviz.assess.description.context import weight_columns
 from rfviz.forms import WITHHELD
-from rfviz.present.blocks import Chart, Part, Text, Worksheet, quiet
+from rfviz.present import solutions
+from rfviz.present.blocks import Chart, Part, Table, Text, Worksheet, quiet
 from rfviz.present.command import command_lines, repeat_words
 from rfviz.present.document import Document
 from rfviz.present.figures.heatmap import heatmap
@@ -36,6 +37,17 @@ def proximities(document: Document) -> Iterator[Part]:
     )
     chart = Chart(heatmap(ordered, document.row_names, document.names))
     yield Part("Which rows resemble each other", [chart, about])
+
+
+@section("alternatives", "report", "deck")
+def alternatives(document: Document) -> Iterator[Part]:
+    analysis = document.analysis
+    document.get(stages.stability)
+    chosen = analysis.as_solution("As reported")
+    if others := [kept for kept in analysis.solutions if not kept.has_the_clusters_of(chosen)]:
+        table = solutions.side_by_side([chosen, *others], analysis)
+        title = f"{text.count(len(others), 'other solution')} considered"
+        yield Part(title, [Table(table)], solutions.about(table))
 
 
 @section("", "workbook")

@@ -51,6 +51,27 @@ def outlier_note(columns: list[str], noun: text.Noun, *, were_fitted: bool) -> s
     return found if were_fitted else found + spared
 
 
+def counts(doubts: DoubtfulRows, clustering: Clustering) -> dict[str, str]:
+    """Return what each kind of doubt means, under its name and number."""
+    kinds = {
+        f"Borderline: {doubts.borderline.sum():,}": "Another cluster fits about as well or better.",
+        f"Outliers: {doubts.outlying.sum():,}": "They are far from the rest of their cluster.",
+    }
+    if n_rows := clustering.resting_on_fills.sum():
+        kinds[f"Resting on filled values: {n_rows:,}"] = (
+            "Other plausible values would often move them."
+        )
+    return kinds
+
+
+def cautions(row: int, outliers: dict[int, str], clustering: Clustering) -> list[str]:
+    said = (
+        [f"It is {far_out(outliers[row])}, so its cluster means little."] if row in outliers else []
+    )
+    on_fills = "Its cluster rests on filled values: other plausible ones would often move it."
+    return said + [on_fills] * bool(clustering.resting_on_fills[row])
+
+
 def doubtful_table(
     doubts: DoubtfulRows, clustering: Clustering, row_names: np.ndarray, names: list[str]
 ) -> pd.DataFrame:
@@ -71,7 +92,7 @@ def doubtful_table(
         "Likeliest other": np.take(names, doubts.runner_up[rows]),
         "Outlier score": np.where(remoteness, remoteness, np.nan)[rows].round(1),
     }
-    return pd.DataFrame(table).dropna(axis=1, how="all")
+    return pd.DataFrame(table, rows).dropna(axis=1, how="all")
 
 
 def row_evidence(
@@ -81,12 +102,13 @@ def row_evidence(
     sides = [labels == labels[row], labels == other]
     sides[0][row] = False
     lines = []
-    for name, reading in one_row.readings(features, row, sides).items():
+    readings = one_row.readings(features, row, sides)
+    for name, reading in readings.items():
         column = shown[name]
         value = column.variable.show(column.values[row])
         usual = (_usual(column.of(rows)) for rows in sides)
         lines.append((column.variable.title, value, *usual, _READINGS[reading]))
-    return pd.DataFrame(lines, columns=["column", "value", "own", "other", "reading"])
+    return pd.DataFrame(lines, list(readings), ["column", "value", "own", "other", "reading"])
 
 
 def _usual(column: Reported) -> str:

@@ -1,6 +1,7 @@
 """What sets a cluster apart, and the names that this suggests."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rfviz import text
@@ -74,3 +75,8 @@ def suggest_names(profiles: Profiles, clustering: Clustering) -> list[str]:
         f"{words} ({letter(names[:i].count(words))})" if names.count(words) > 1 else words
         for i, words in enumerate(names)
     ]
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """Return the names with the numbers that tie them to downloads and notes."""
+    return [f"{number}. {name}" for number, name in enumerate(names, 1)]

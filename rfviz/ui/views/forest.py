@@ -8,7 +8,7 @@ import streamlit as st
 from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.assess.rivals import agreement
+from rfviz.assess.agreement import agreement
 from rfviz.present.figures import forest as figures
 from rfviz.present.wording.stability import change_of_forests
 

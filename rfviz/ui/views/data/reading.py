@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz import text, ui
@@ -32,12 +31,6 @@ def chooser() -> None:
             on_click=lambda e=example: work.offer(e.source(), Settings(roles=e.roles)),
         )
         column.caption(example.description)
-
-
-def preload_charts() -> None:
-    """Have the browser load Plotly, which takes seconds, while the analyst is reading."""
-    with st.sidebar.container(key="preload"):
-        ui.chart(go.Figure(go.Scatter(x=[0], y=[0]), {"height": 10}), "preloaded")
 
 
 def other_files(table: Table) -> None:

@@ -1,0 +1,32 @@
+"""Clusters that the analyst has kept under a name, to compare them and to return to them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfviz.analysis.carrying import Membership
+from rfviz.analysis.settings import Settings
+
+MOST_KEPT = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """It holds no data and no forests: its settings and seed grow those again."""
+
+    name: str
+    settings: Settings | None  # None if an earlier release made it, in a way that rfviz now cannot
+    members: Membership
+    suggested_names: tuple[str, ...]
+    columns: tuple[str, ...]  # that shaped the clusters
+    stability: np.ndarray | None = None
+    is_edited: bool = False  # by splits or merges
+
+    @property
+    def k(self) -> int:
+        return len(self.suggested_names)
+
+    def has_the_clusters_of(self, other: "Solution") -> bool:
+        ours, theirs = self.members, other.members
+        is_alike = ours.fingerprint == theirs.fingerprint
+        return is_alike and np.array_equal(ours.file_rows, theirs.file_rows)

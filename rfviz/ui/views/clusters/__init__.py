@@ -1,0 +1,1 @@
+"""The Clusters page's views. The Proximity page has the workbench too."""
