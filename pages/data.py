@@ -52,7 +52,7 @@ if view == "Columns":
         shaping.column_tools(analysis)
     shaping.column_editor(analysis)
 elif view == "Preview":
-    reading.cells(table)
+    reading.cells(table, analysis.get(stages.selection).named("id"))
 elif view == "Rows":
     shaping.row_controls(analysis)
 elif view == "Prepare":

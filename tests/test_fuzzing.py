@@ -7,11 +7,14 @@ import pytest
 
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
+from rfviz.analysis.settings import SECTIONS
 from rfviz.errors import InputError
 from rfviz.present.deck import deck_pptx
+from rfviz.present.figures import small
 from rfviz.present.report import report_html
 from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.matching import NewRows
+from rfviz.table.overview import sketch
 from tests.support import ROOT, analyse
 
 
@@ -68,12 +71,23 @@ def all_the_way(seed):
         stages.diagnostics,
         stages.accuracy,
         stages.missingness,
-        stages.rivals,
+        stages.levels,
         stages.doubtful_rows,
         stages.scan,
         stages.silhouettes,
     ):
         analysis.get(stage)
+    for name in analysis.get(stages.compared).names:
+        assert (
+            "nan"
+            not in small.mirrored(
+                analysis.column(name), labels.clip(0, 1), ("red", "grey"), 0
+            ).split('"ticks')[0]
+        )
+    analysis = analysis.keeping("First").with_report(sections=tuple(SECTIONS)).with_k(2)
+    labels = analysis.get(stages.clustering).labels
+    for column in analysis.get(stages.table).columns:
+        assert np.isfinite(sketch(column)[0]).all()
     assert (
         min(map(len, (report_html(analysis), deck_pptx(analysis), workbook_xlsx(analysis)))) > 5_000
     )

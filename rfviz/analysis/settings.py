@@ -227,7 +227,8 @@ class TableSettings:
         Pairs("--label", "what to call a column", metavar=("COL", "TEXT"), about="the label of"),
     ] = field(default_factory=dict)
     keep_only: Annotated[
-        ByName, RowsWhere("--keep-only", "use only these rows", about="the filter on")
+        ByName,
+        RowsWhere("--keep-only", "use only these rows; 18..65 is a range", about="the filter on"),
     ] = field(default_factory=dict)
     leave_out: Annotated[
         ByName, RowsWhere("--leave-out", "leave these rows out", about="the filter on")

@@ -29,9 +29,10 @@ def report_html(analysis: Analysis, *, with_new_rows: bool = False) -> bytes:
     document = Document(analysis, "report", with_new_rows)
     charts: list[dict[str, Any]] = []
 
-    def chart(figure: go.Figure | dict[str, Any]) -> Markup:
+    def chart(figure: go.Figure | dict[str, Any], title: str) -> Markup:
         if isinstance(figure, go.Figure):
             figure = json.loads(figure.update_layout(template=None).to_json())
+        figure["layout"]["meta"] = style.file_name(title or "chart")
         charts.append(figure)
         return Markup('<div class="chart" id="chart-{}" style="height:{}px"></div>').format(
             len(charts) - 1, figure["layout"]["height"]

@@ -1,6 +1,7 @@
 """A table's columns at a glance, for the Data page and `rfviz inspect`."""
 
 import re
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ from rfviz.table.table import BELOW, Column, Table
 
 PREVIEW_ROWS = 200
 PREVIEW_COLUMNS = 200
+N_BARS = 16
+LETTERS = 30
 
 
 def column_overview(table: Table, selection: Selection, labels: Labels) -> pd.DataFrame:
@@ -30,6 +33,42 @@ def column_overview(table: Table, selection: Selection, labels: Labels) -> pd.Da
         }
         for column in table.columns
     )
+
+
+def sketch(column: Column) -> tuple[list[float], str]:
+    """Return the heights of a small histogram, and the range or the levels that it runs over.
+
+    The heights are roots of the counts, so that a few stray values still show.
+    """
+    rows = np.flatnonzero(~np.isnan(column.values))
+    values = column.values[rows]
+    if not len(rows) or column.kind == "text":
+        return [], _fitting(list(dict.fromkeys(column.shown(rows[:N_BARS]))), ", ")
+    if column.levels:
+        counts = np.bincount(values.astype(int), minlength=len(column.levels))
+        order = np.arange(len(counts)) if column.ordered else np.argsort(-counts, kind="stable")
+        words = _fitting([column.levels[i] for i in order], " < " if column.ordered else ", ")
+        return np.sqrt(counts[order[:N_BARS]]).tolist(), words
+    low, high = _tidy(column, rows[[values.argmin(), values.argmax()]])
+    finite = values[np.isfinite(values)] / 2  # so that their range is finite too
+    span = np.ptp(finite) if len(finite) else 0
+    n_bars = (
+        int(2 * span) + 1 if 2 * min(span, N_BARS) < N_BARS and not (finite % 0.5).any() else N_BARS
+    )
+    bars = (
+        ((finite - finite.min(initial=np.inf)) / (span or 1) * n_bars)
+        .astype(int)
+        .clip(0, n_bars - 1)
+    )
+    return np.sqrt(np.bincount(bars)).tolist(), low if low == high else f"{low} to {high}"
+
+
+def _fitting(items: list[str], joint: str) -> str:
+    """Return as many whole items as fit a cell, which would cut one ID short to read as another."""
+    n_fitting = sum(length <= LETTERS for length in accumulate(len(x) + 2 for x in items[:N_BARS]))
+    if items and not n_fitting:
+        return f"{items[0][: LETTERS - 2]}…"
+    return joint.join(items[:n_fitting] + ["…"] * (n_fitting < len(items)))
 
 
 def _examples(column: Column) -> str:

@@ -20,6 +20,7 @@ from rfviz.ui.widgets import (
     Widget,
     answer,
     bar,
+    beside_list,
     bound,
     card,
     card_button,

@@ -44,6 +44,7 @@ def head_start_each_k(*wanted: Stage[Any]) -> None:
 def need(*wanted: Stage[Any]) -> None:
     """Stop the page here until the stages are computed."""
     if not ready(*wanted):
+        update_sidebar()
         st.stop()
 
 
@@ -95,7 +96,6 @@ def ready(*wanted: Stage[Any]) -> bool:
                 again = f"again {pending[0]}"
                 st.button("Try again", key=again, on_click=work.start, args=job.stages)
             return False
-        update_sidebar()
     return True
 
 

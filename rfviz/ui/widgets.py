@@ -18,7 +18,7 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
 from rfviz.errors import InputError
 from rfviz.forms import Whole, forms_of
-from rfviz.present.figures.style import toolbar
+from rfviz.present.figures.style import file_name, toolbar
 from rfviz.table.selection import possible_responses
 from rfviz.table.table import Source
 from rfviz.ui.session import analysis, workspace
@@ -80,8 +80,7 @@ def type_size() -> int:
 
 
 def chart_name(name: str) -> str:
-    """Return what a chart is saved as."""
-    return re.sub(r"\W+", "_", f"{PurePath(analysis().data.name).stem} {name}").strip("_")
+    return file_name(f"{PurePath(analysis().data.name).stem} {name}")
 
 
 def chart(figure: go.Figure, name: str, **options: Any) -> None:
@@ -116,13 +115,13 @@ def card_button(label: str, key: str, action: Callable[[], None], aside: str = "
 def table(frame: Any, most_rows: int = 0, widget: Widget = st.dataframe, **look: Any) -> Any:
     """Draw a table without its index. It scrolls if it has more than `most_rows`.
 
-    The first column stays in view, and is as wide as its longest cell. Streamlit would go by the
-    first few, and cut a longer ID to one that reads as another.
+    The first column is as wide as its longest cell. Streamlit would go by the first few, and cut
+    a longer ID to one that reads as another.
     """
     frame = frame if isinstance(frame, pd.DataFrame) else pd.DataFrame(frame)
     first = look.get("column_order", frame.columns)[0]
     width = max([text_width(first), *map(text_width, set(frame[first]))])
-    config = {first: TextColumn(pinned=True, width=min(width, WIDEST_COLUMN))}
+    config = {first: TextColumn(pinned=len(frame.columns) > 4, width=min(width, WIDEST_COLUMN))}
     height = 33 * min(len(frame), most_rows) + 36 if most_rows else "auto"
     look["column_config"] = config | look.get("column_config", {})
     return widget(frame, hide_index=True, height=height, **look)
@@ -146,6 +145,12 @@ def editor(frame: pd.DataFrame, key: str, save: Save, most_rows: int, **look: An
 def bar(**look: Any) -> DeltaGenerator:
     """Return a container that sets its elements side by side, centred on one line."""
     return st.container(horizontal=True, vertical_alignment="center", **look)
+
+
+def beside_list(width: Any = "stretch") -> tuple[DeltaGenerator, DeltaGenerator]:
+    """Return a place for lists, and one for their buttons. A list opens upwards or downwards."""
+    row = st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=width)
+    return row.container(), row.container(width="content", gap="xsmall")
 
 
 def quiet_button(label: str, icon: str, action: Callable[[], None], **look: Any) -> None:
@@ -208,8 +213,10 @@ def bound(widget: Widget, label: str, key: str, value: Any, save: Save, **option
             options["format_func"] = lambda option: offered.get(option, option)
     if not (state.get("touched") == key and key in state and state[key] == value):
         state[key] = value
-    if widget is st.number_input:  # or an emptied box would hand in its least value
+    if widget in (st.number_input, st.date_input):  # or it could not be emptied
         options["value"] = None
+    if widget is st.multiselect:  # or Enter would add all that match what was typed
+        options["select_all"] = False
     widget(label, key=key, on_change=changed, **options)
     return value
 

@@ -10,7 +10,6 @@ from sklearn.metrics import adjusted_rand_score
 
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
-from rfviz.assess import rivals
 from rfviz.assess.agreement import agreement
 from rfviz.assess.doubts import doubtful_rows
 from rfviz.assess.stability import Resample, mean_jaccard
@@ -37,7 +36,7 @@ def test_a_cluster_keeps_its_number_as_k_grows(method):
         assert_array_equal(cross_table(labels[k + 1], labels[k]).argmax(axis=1)[:k], range(k))
 
 
-def test_merging_a_split_group_gives_the_groups_back_and_is_compared_with_asking_directly():
+def test_merging_a_split_group_gives_the_groups_back():
     frame, truth = groups()
     analysis = analyse(frame, n_clusters=4)
     home = cross_table(analysis.get(stages.parts).labels, truth).argmax(axis=1)
@@ -46,7 +45,6 @@ def test_merging_a_split_group_gives_the_groups_back_and_is_compared_with_asking
     assert adjusted_rand_score(truth, clustering.labels) == 1
     assert_allclose(clustering.probabilities.sum(axis=1), 1)
     assert_array_equal(clustering.labels[clustering.medoids], [0, 1, 2])
-    assert merged.get(stages.direct).n_different == 0
     assert any("made by merging" in note for note in merged.notes())
     assert merged.merged([]).get(stages.clustering).k == 4
 
@@ -146,13 +144,6 @@ def test_agreement_by_hand():
 def test_gower_by_hand():
     table = features(pd.DataFrame({"x": [2.0, 4.0, 12.0], "kind": ["a", "b", "a"]}))
     assert_allclose(gower(table.values[:1], table.values, table), [[0, 0.6, 0.5]])
-
-
-def test_every_other_choice_agrees_on_clear_groups():
-    analysis = analyse(groups(gaps=0.02)[0], n_clusters=3, max_k=3)
-    found = rivals.compare(analysis.get(stages.rivals), analysis.get(stages.clustering))
-    assert list(found) == ["seed", "published", "median", "k_means", "gower"]
-    assert min(a.adjusted_rand for a in found.values()) > 0.85
 
 
 def test_a_cluster_of_filled_in_rows_is_said_to_reflect_what_was_missing():

@@ -5,7 +5,6 @@ from numpy.testing import assert_allclose
 
 from rfviz.analysis import stages
 from rfviz.assess.description import columns, context, one_row, profiles
-from rfviz.assess.description.profiles import compare
 from rfviz.errors import InputError
 from rfviz.present.summary import summarise
 from rfviz.present.wording import doubts, outcomes
@@ -35,7 +34,7 @@ def test_effects_by_hand():
 def test_traits_are_in_words_and_original_units():
     found = {
         t.column: f"{t.label} ({t.detail})"
-        for t in map(describe, profiles.contrast(features(TABLE), reported(TABLE), [0, 1, 2, 3], 4))
+        for t in map(describe, profiles.contrast(features(TABLE), reported(TABLE), LABELS, 4))
     }
     assert found["Iron (mg/L)"] == "high Iron (median 7.5 mg/L; others 3)"
     assert found["plan"] == "plan: a (75%; others 0%)"
@@ -45,8 +44,7 @@ def test_traits_are_in_words_and_original_units():
 def test_a_fact_repeated_in_several_columns_is_said_once():
     table = TABLE.assign(again=TABLE["plan"].replace({"a": "x", "c": "b"}))
     assert "again" not in [
-        t.variable.name
-        for t in profiles.contrast(features(table), reported(table), [0, 1, 2, 3], 4)
+        t.variable.name for t in profiles.contrast(features(table), reported(table), LABELS, 4)
     ]
 
 
@@ -122,13 +120,16 @@ def test_one_rows_neighbours_and_the_value_that_points_elsewhere():
     )
 
 
-def test_search_puts_an_exact_match_first():
-    assert one_row.search(np.array(["MW-10", "mw-1", "PZ.1"]), "MW-1 ") == [1, 0]
+@pytest.mark.parametrize(("query", "rows"), [("MW-1 ", [1]), ("w-1", [0, 1]), (".", [2]), ("", [])])
+def test_search_gives_the_rows_of_that_name_or_else_those_that_contain_it(query, rows):
+    assert one_row.search(np.array(["MW-10", "mw-1", "PZ.1"]), query) == rows
 
 
-def test_two_clusters_side_by_side():
-    table = compare(features(TABLE), reported(TABLE), LABELS, 1, 0)
-    assert table.loc["plan"].tolist() == ["b (75%)", "a (75%)", 0.75]
+def test_two_sets_of_rows_are_compared_without_the_others():
+    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5, 11, 12, 13, 101, 102, 103, 104]})
+    sides = np.repeat([1, 0, -1], [3, 3, 4])
+    (trait,) = profiles.contrast(features(frame), reported(frame), sides, 4)
+    assert (trait.effect, trait.inside, trait.outside) == (1, 12, 2.5)
 
 
 def test_counts_over_time_pick_a_readable_period():

@@ -59,10 +59,10 @@ def test_each_cell_is_shown_as_reported_under_two_limits():
 def test_no_sentence_calls_a_detection_undetected():
     frame = pd.DataFrame({"x": ["1.5"] * 24 + ["<6"] * 46 + [str(10 + i) for i in range(20)]})
     members = np.arange(90) < 40
-    (trait,) = profiles.contrast(features(frame), reported(frame), list(range(40)), 4)
+    (trait,) = profiles.contrast(features(frame), reported(frame), (~members).astype(int), 4)
     assert describe(trait).detail == "at least 6 in 0%; others 40%"
     evidence = doubts.row_evidence(features(frame), reported(frame), (~members).astype(int), 0, 1)
-    assert evidence.loc[0, ["value", "own"]].tolist() == ["1.5", "<6 to 1.5"]
+    assert evidence.loc["x", ["value", "own"]].tolist() == ["1.5", "<6 to 1.5"]
 
 
 def test_a_filled_non_detect_is_shown_under_the_common_limit():

@@ -118,13 +118,13 @@ class Tab:
     def set_role(self, role, *columns):
         self.click("Set the role of several columns")
         for column in columns:
-            self.choose("Columns to give", column)
+            self.choose("And for these columns", column)
         self.page.get_by_role("button", name=role, exact=True).click()
         self.settle()
         self.page.keyboard.press("Escape")
 
     def set_k(self, k):
-        self.main.get_by_role("radio", name=re.compile(f"^{k}★?$")).click()
+        self.main.get_by_role("radio", name=re.compile(f"^{k}★?$")).first.click()
         self.settle()
 
     @property

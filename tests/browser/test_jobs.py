@@ -28,16 +28,14 @@ def test_groundwater_two_groups_checked_against_three_named_and_reported(tab, tm
     tab.click("Groundwater survey")
     tab.click("Find clusters")
     assert "distinct groups" in tab.text
-    assert "Suggested: 2." in tab.text
+    assert "2★" in tab.text
     tab.set_k(3)
-    tab.click("Split or merge")
-    tab.choose("Clusters to split or merge", "1.")
-    tab.page.get_by_role("option", name=re.compile(r"^3\.")).click()
-    tab.page.keyboard.press("Escape")
-    tab.settle()
-    tab.main.get_by_role("button", name="Merge", exact=True).click()
-    tab.settle()
-    assert "0 rows would be placed differently" in tab.text
+    tab.click_name("1. ")
+    tab.click_name("3. ", "Shift")
+    tab.click("Merge")
+    tab.click("Solutions")
+    tab.choose("Compare", "The method's 2 clusters")
+    assert "100% are placed alike" in tab.text
     tab.go("Profiles")
     rename(tab, "Background")
     wells = rows(tab)
@@ -94,9 +92,16 @@ def test_a_job_with_the_keyboard_alone(tab):
 
     reach("Urine metabolites")
     reach("Find clusters")
-    reach("Number of clusters", "ArrowRight")
+    reach("2")  # the first of the numbers of clusters
+    for _ in range(2):
+        tab.page.keyboard.press("ArrowRight")
+    tab.page.keyboard.press("Space")
+    tab.settle()
+    reach("2. ")
+    reach("Split in two")
+    assert "5 edited" in tab.text
     reach("Profiles")
-    assert "The 4 clusters differ most in" in tab.text
+    assert "The 5 clusters differ most in" in tab.text
     reach("Report")
     with tab.page.expect_download() as waiting:
         reach("Report (HTML")
@@ -112,21 +117,12 @@ def test_segments_are_chosen_named_lassoed_and_put_in_a_deck(tab):
     clustered = rows(tab).dropna(subset="cluster")
     sizes = clustered["cluster"].value_counts()
 
-    tab.click("One row")
-    tab.main.get_by_text("Draw around several").click()
-    tab.settle()
-    box = tab.main.locator(".nsewdrag").bounding_box()
-    corners = [(0.01, 0.01), (0.5, 0.01), (0.5, 0.99), (0.01, 0.99), (0.01, 0.02)]
-    for i, (x, y) in enumerate(corners):
-        tab.page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=6)
-        if i == 0:
-            tab.page.mouse.down()
-    tab.page.mouse.up()
-    tab.settle()
-    tab.click("Overview")
-    tab.click("One row")
-    selected = rows(tab, "Download the selected rows")
-    assert f"{len(selected)} rows selected" in tab.text
+    tab.go("Clusters")
+    tab.draw_around((0.01, 0.01), (0.5, 0.01), (0.5, 0.99), (0.01, 0.99))
+    tab.click("Solutions")
+    tab.click("Map")
+    selected = rows(tab, re.compile("Download$"))
+    assert len(selected) == tab.n_selected
 
     tab.go("Report")
     leftmost = rows(tab, re.compile(r"download\s*Map")).nsmallest(len(selected), "mds_1").index
@@ -142,7 +138,7 @@ def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(
     tab.click("Breast cancer")
     tab.click("Find clusters")
     tab.set_k(2)
-    tab.click("Against a known column")
+    tab.click("Do they hold?")
     agreement = float(re.search(r"Agreement (0\.\d+)", tab.text)[1])
     tab.go("Profiles")
     fitted = rows(tab)
@@ -202,6 +198,12 @@ def test_markup_in_a_file_is_shown_as_text_on_every_page(tab, tmp_path):
         if title == "Forest":
             tab.click("Which columns matter")
             assert set(HOSTILE) <= set(tab.main.locator(".ytick text").all_text_contents())
+        if title == "Clusters":
+            for step in (lambda: tab.click_name("1. "), lambda: tab.click("How many?")):
+                step()
+                assert (
+                    tab.main.locator("img, .katex, a[href*=invalid], b:text-is('b')").count() == 0
+                )
         if title == "Profiles":
             assert all(name in tab.text for name in HOSTILE)
 
@@ -224,22 +226,21 @@ def test_cold_links_and_a_change_of_file_in_the_middle_of_a_run(tab, hold):
     tab.click("Grow them now")
     assert "204 wells (85%)" in tab.text
 
-    tab.go("Profiles")
-    tab.click("One row")
-    assert "MW-001 is in “2." in tab.text
-    tab.main.locator(".scatterlayer .trace").first.locator(".point").last.click(force=True)
-    tab.main.get_by_text(re.compile("MW-.* is in “1.")).wait_for()
+    for sign in ("Split in two", "is in “1."):  # first the dot's cluster, and then the dot
+        tab.main.locator(".scatterlayer .trace").first.locator(".point").last.click(force=True)
+        tab.main.get_by_text(sign).wait_for()
+        tab.settle()
 
 
 def test_hasty_keys_and_clicks_lose_nothing(tab):
     tab.click("Palmer penguins")
     tab.click("Find clusters")
     tab.set_k(2)
-    for _ in range(6):
-        tab.main.get_by_role("slider").press("ArrowRight")
-        tab.page.wait_for_timeout(260)  # about as long as a redraw takes
+    for k in range(3, 9):
+        tab.main.get_by_role("radio", name=re.compile(f"^{k}★?$")).first.click()
+        tab.page.wait_for_timeout(150)  # about as long as a redraw takes
     tab.settle()
-    assert tab.main.get_by_role("slider").get_attribute("aria-valuetext") == "8"
+    assert tab.main.locator(".annotation-text").count() == 8
 
     tab.go("Profiles")
     tab.click("Rename or annotate")

@@ -25,7 +25,7 @@ def test_a_file_goes_through_the_pages_to_the_same_rows_as_the_command_gives(
     tab.go("Proximity")
     assert tab.n_charts == 1
     tab.go("Clusters")
-    assert "Suggested: 3." in tab.text
+    assert "3★" in tab.text
     tab.go("Profiles")
     downloaded = tab.download("Rows with their clusters")
     assert adjusted_rand_score(truth, pd.read_csv(io.BytesIO(downloaded))["cluster"]) == 1

@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from rfviz import InputError
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
+from rfviz.assess.picking import Picked
 from rfviz.cli import main
 from rfviz.core.forest import growing
 from rfviz.present.command import repeat_words
@@ -66,7 +67,7 @@ def test_names_and_merges_outlast_a_split_and_all_can_be_undone():
     split = named.split(int(joint))
     assert sorted(split.get(stages.clustering).sizes) == [30, 60, 90]
     assert sum(name.endswith("Far") for name in split.get(stages.names)) == 1
-    assert_array_equal(*(a.get(stages.clustering).labels for a in (split.unedited(), whole)))
+    assert_array_equal(*(a.get(stages.clustering).labels for a in (split.with_k(3), whole)))
 
 
 @pytest.mark.parametrize("method", ["refined", "published"])
@@ -106,3 +107,39 @@ def test_a_split_that_cannot_be_made_is_refused_by_name():
         analysis.split(5)
     with pytest.raises(InputError, match="too few different rows"):
         analysis.split(analysis.get(stages.clustering).labels[-1])
+
+
+@pytest.mark.parametrize("group", [0, 1])
+def test_rows_that_were_drawn_around_are_split_off_along_the_forests_own_border(
+    group, tmp_path, monkeypatch
+):
+    frame, truth = nested()
+    whole = analyse(frame, n_clusters=2)
+    sloppy = truth == group
+    sloppy[[sloppy.argmax(), sloppy.argmin()]] = False, True
+    split = whole.split_off(Picked.of(sloppy))
+    labels = split.get(stages.clustering).labels
+    assert Picked.of(truth == group).clusters(labels) != []
+    others = truth != group
+    assert adjusted_rand_score(whole.get(stages.clustering).labels[others], labels[others]) == 1
+    monkeypatch.chdir(tmp_path)
+    frame.to_csv("table.csv", index=False)
+    assert main([*repeat_words(split)[1:], "--write", "clusters.csv"]) == 0
+    assert_array_equal(pd.read_csv("results/clusters.csv")["cluster"], labels + 1)
+
+
+def test_rows_with_no_border_around_them_are_not_split_off():
+    analysis = analyse(nested()[0], n_clusters=3)
+    with pytest.raises(InputError, match="no border around these rows"):
+        analysis.split_off(Picked.of(np.arange(180) % 5 == 0))
+    nearly = analysis.get(stages.clustering).labels == 1
+    nearly[nearly.argmax()] = False
+    with pytest.raises(InputError, match="is the closest that can be cut"):
+        analysis.split_off(Picked.of(nearly))
+
+
+def test_all_that_a_picture_draws_of_a_cluster_stands_for_the_cluster():
+    labels = np.array([0, 0, 1, 1, 2, 2])
+    rows = np.array([1, 0, 1, 1, 0, 0], bool)
+    assert Picked.of(rows).clusters(labels) == []
+    assert Picked(rows, np.array([1, 0, 1, 1, 1, 0], bool)).clusters(labels) == [0, 1]

@@ -1,5 +1,7 @@
 """The pages, driven without a browser."""
 
+import json
+
 from streamlit.testing.v1 import AppTest
 
 from rfviz.ui.navigation import page_named
@@ -35,6 +37,7 @@ class Dashboard:
     def text(self):
         kinds = ("markdown", "caption", "info", "error", "warning", "subheader")
         parts = [element.value for kind in kinds for element in getattr(self.app.main, kind)]
+        parts += [element.proto.body for element in self.app.main.get("html")[1:]]
         return "\n".join(parts).replace("\\", "").replace("\u2060", "")
 
     @property
@@ -48,4 +51,30 @@ class Dashboard:
 
     @property
     def n_charts(self):
-        return len(self.app.get("plotly_chart"))
+        return len(self.app.main.get("plotly_chart"))
+
+    @property
+    def k(self):
+        return self.app.segmented_control("n_clusters")
+
+    def _linked(self, part):
+        sent = (
+            json.loads(component.proto.json) for component in self.app.main.get("bidi_component")
+        )
+        return next(data[part] for data in sent if part in data)
+
+    @property
+    def figure(self):
+        return json.loads(self._linked("figure"))
+
+    @property
+    def selected(self):
+        return self._linked("picked")
+
+    def select(self, *clusters):
+        self.app.pills("selected").set_value(list(clusters))
+        return self.settle()
+
+    def expand(self, key):
+        self.app.session_state[key] = True
+        return self.settle()

@@ -17,7 +17,7 @@ def test_a_crashed_umap_process_is_explained_and_replaced(monkeypatch):
     assert dashboard.n_charts == 0
     assert dashboard.work.analysis.has(stages.clustering)
     monkeypatch.setattr(umap, "_fit", lambda distances, n_axes, _: distances[:, :n_axes])
-    assert dashboard.click("Try again").n_charts == 1
+    assert dashboard.click("Try again").figure["layout"]["xaxis"]["title"]["text"] == "UMAP 1"
 
 
 def test_forests_that_would_not_fit_in_memory_are_refused_and_fewer_trees_then_work(monkeypatch):

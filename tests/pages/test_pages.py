@@ -151,24 +151,21 @@ def test_the_report_page_says_that_its_shares_are_weighted():
     assert "Shares, medians and means are weighted by w." in Dashboard(analysis).open("Report").text
 
 
-def test_the_slider_is_not_sent_back_the_value_it_has_just_reported(finished):
+def test_the_control_is_not_sent_back_the_value_it_has_just_reported(finished):
     dashboard = Dashboard(finished).open("Clusters")
-    assert dashboard.app.select_slider(key="n_clusters").proto.set_value
-    dashboard.app.select_slider(key="n_clusters").set_value(4)
-    assert not dashboard.settle().app.select_slider(key="n_clusters").proto.set_value
+    assert dashboard.k.proto.set_value
+    dashboard.k.set_value(4)
+    assert not dashboard.settle().k.proto.set_value
     dashboard.work.update(n_clusters=2)
-    slider = dashboard.settle().app.select_slider(key="n_clusters")
-    assert (slider.proto.set_value, slider.value) == (True, 2)
+    assert (dashboard.settle().k.proto.set_value, dashboard.k.value) == (True, 2)
 
 
-def test_the_slider_redraws_without_regrowing(finished):
+def test_another_k_is_drawn_without_regrowing(finished):
     dashboard = Dashboard(finished).open("Clusters")
-    assert "Suggested: 3." in dashboard.text
-    dashboard.app.select_slider(key="n_clusters").set_value(5)
-    dashboard.settle()
-    assert dashboard.work.analysis.peek(stages.clustering).k == 5
+    dashboard.k.set_value(5)
+    assert len(dashboard.settle().figure["layout"]["annotations"]) == 5
     assert dashboard.work.analysis.peek(stages.forest) is finished.get(stages.forest)
-    assert "Suggested: 3." in dashboard.text
+    assert dashboard.k.options == ["2", "3★", "4", "5"]
 
 
 def test_moving_between_pages_keeps_every_setting(finished):
@@ -200,13 +197,10 @@ def test_a_guided_forest_shows_its_confusion_table_and_gives_no_verdict():
         ("Missing values", "missing_view", "Filled and observed", 2),
         ("Forest", "forest_view", "Which columns matter", 1),
         ("Forest", "forest_view", "Error", 2),
-        ("Proximity", "heatmap_measure", "Dissimilarity", 1),
-        ("Proximity", "proximity_view", "MDS map", 1),
-        ("Clusters", "clusters_view", "Choose the number", 6),
         ("Clusters", "clusters_view", "Do they hold?", 3),
+        ("Clusters", "clusters_view", "Solutions", 1),
         ("Profiles", "profiles_view", "Any column", 1),
         ("Profiles", "profiles_view", "Typing tool", 2),
-        ("Profiles", "profiles_view", "One row", 1),
     ],
 )
 def test_each_view_draws_its_charts_and_starts_no_check_but_stability(title, key, view, n_charts):
@@ -215,7 +209,6 @@ def test_each_view_draws_its_charts_and_starts_no_check_but_stability(title, key
     dashboard = Dashboard(analysis).open(title, **{key: view})
     assert dashboard.n_charts == n_charts
     assert analysis.has(stages.resamples) == (title in ("Clusters", "Profiles"))
-    assert not analysis.has(stages.rivals)
 
 
 def test_the_profiles_page_shows_the_summarys_numbers_and_renames():
@@ -230,44 +223,11 @@ def test_the_profiles_page_shows_the_summarys_numbers_and_renames():
     assert "--name 2 Affected" in dashboard.app.code[0].value
 
 
-def test_merging_on_the_page(finished):
-    dashboard = Dashboard(finished.with_settings(n_clusters=4)).open(
-        "Clusters", clusters_view="Split or merge"
-    )
-    dashboard.app.multiselect[0].set_value([0, 3])
-    dashboard.settle().click("Merge")
-    assert "by asking for 3 clusters directly" in dashboard.text
-    assert dashboard.click("Undo all").work.analysis.get(stages.clustering).k == 4
-
-
-def test_splitting_on_the_page(finished):
-    dashboard = Dashboard(finished.with_settings(n_clusters=2)).open(
-        "Clusters", clusters_view="Split or merge"
-    )
-    dashboard.app.multiselect[0].set_value([0])
-    dashboard.settle().click("Split in two")
-    assert "there are **3 clusters**" in dashboard.text
-    assert "Cluster 3 was split off from cluster 1" in dashboard.text
-    assert dashboard.click("Undo all").work.analysis.get(stages.clustering).k == 2
-
-
 def test_the_forest_page_says_how_many_rows_a_change_moved(finished):
     dashboard = Dashboard(finished).open("Forest")
     assert "changed cluster" not in dashboard.text
     next(box for box in dashboard.app.number_input if box.label == "Forests").set_value(3)
     assert "none of the" in dashboard.settle().click("Grow the forests").text
-
-
-def test_other_choices_and_doubtful_rows(finished):
-    dashboard = (
-        Dashboard(finished)
-        .open("Clusters", clusters_view="Do they hold?")
-        .click("Try other choices")
-    )
-    assert len(dashboard.app.dataframe[-2].value) == 5
-    dashboard.open("Clusters", clusters_view="Against a known column")
-    assert "kind shaped the clusters, so agreement with it is no evidence" in dashboard.text
-    assert "Borderline: " in dashboard.open("Clusters", clusters_view="Doubtful rows").text
 
 
 @pytest.mark.parametrize(
@@ -356,22 +316,22 @@ def test_the_present_files_controls_work_while_another_is_refused(finished):
     assert "table.csv has 90 rows" in dashboard.click("Undo the last change").text
 
 
-def test_an_unknown_id_explains_no_row(finished):
-    shown = Dashboard(finished).open("Profiles", profiles_view="One row", row_query="nobody").text
-    assert "No row in use has “nobody”" in shown
-    assert "with confidence" not in shown
-
-
 def test_a_comparison_with_a_column_says_how_many_rows_it_leaves_out(finished):
     n_missing = finished.column("kind").missing.sum()
-    shown = Dashboard(finished).open("Clusters", clusters_view="Against a known column").text
+    shown = Dashboard(finished).open("Clusters", clusters_view="Do they hold?").text
+    assert "kind shaped the clusters, so agreement with it is no evidence" in shown
     assert f"of the {90 - n_missing} rows that have a value" in shown
     assert f"leaves out {n_missing} rows where it is missing" in shown
 
 
 def test_after_a_merge_the_marked_silhouette_is_that_of_the_merged_clusters(finished):
     merged = finished.with_settings(n_clusters=3).merged([[0, 1]])
-    charts = Dashboard(merged).open("Clusters").app.get("plotly_chart")
+    charts = (
+        Dashboard(merged)
+        .open("Clusters", clusters_view="How many?")
+        .expand("scores open")
+        .app.get("plotly_chart")
+    )
     (spec,) = (chart.proto.spec for chart in charts if "Mean silhouette" in chart.proto.spec)
     curve, own = json.loads(spec)["data"]
     assert (own["x"], own["y"]) == ([2], [pytest.approx(merged.get(stages.silhouettes).mean())])
@@ -405,10 +365,11 @@ def test_stability_appears_beside_the_clusters_without_being_asked_for(k):
     analysis = analyse(groups()[0], n_clusters=k)
     analysis.get(stages.forest)
     dashboard = Dashboard(analysis).open("Clusters")
-    charts = " ".join(chart.proto.spec for chart in dashboard.app.get("plotly_chart"))
-    for overlap in analysis.peek(stages.stability):
-        assert f"{in_words(overlap)} ({overlap:.2f})" in charts
-    assert "Least stable cluster" in charts
+    for i, overlap in enumerate(analysis.peek(stages.stability)):
+        assert (
+            plain(f"{in_words(overlap)} ({overlap:.2f})")
+            in dashboard.app.button(f"cluster-{i}").label
+        )
     assert MEANING in dashboard.text
 
 

@@ -16,11 +16,11 @@ from rfviz.analysis.project import archive, migrations, open_project, save_proje
 from rfviz.analysis.settings import Settings
 from rfviz.fields.water import stages
 from rfviz.fields.water.report import Study
+from rfviz.present import solutions
 from rfviz.present.deck import deck_pptx
 from rfviz.present.report import report_html
 from rfviz.present.summary import summarise
 from rfviz.present.wording import verdict
-from rfviz.present.wording.stability import RIVALS
 from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.features import Variable
 from rfviz.table.matching import NewRows
@@ -94,8 +94,10 @@ def test_it_has_every_setting_reason_and_result(name, resaved):
         "fall into distinct", "hold"
     )
     assert analysis.get(stages.stability) == pytest.approx(expected["stability"], abs=1e-4)
-    rivals = [name.replace("Gaps", "Missing values") for name in expected["rivals"]]
-    assert [RIVALS[rival] for rival in analysis.get(stages.rivals)] == rivals
+    assert [solution.name for solution in analysis.solutions] == expected["rivals"]
+    for solution in analysis.solutions:
+        compared = solutions.alike(solution, analysis.as_solution(""))
+        assert compared.counts.sum() == len(analysis.get(stages.forest).fitted)
 
 
 @pytest.mark.parametrize("name", WITH_EVERYTHING)

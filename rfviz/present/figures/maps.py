@@ -28,7 +28,7 @@ class Canvas:
         self.layout = layout
         self.row_names = row_names
         self.n_axes = n_axes
-        size = float(np.clip(150 / np.sqrt(len(layout.rows)), 3.5, 9))
+        size = float(np.clip(170 / np.sqrt(len(layout.rows)), 4, 10))
         self.size = 0.6 * size if n_axes == 3 else size
         _, spot, counts = np.unique(
             layout.coordinates, axis=0, return_inverse=True, return_counts=True
@@ -190,7 +190,7 @@ def by_column(canvas: Canvas, column: Reported, height: int) -> go.Figure:
     shown = column.has_levels or bool(missing.any())
     figure = canvas.figure(traces, height, showlegend=shown, legend_title_text=title)
     # Rows that are not selected must still show their colour.
-    return figure.update_traces(unselected_marker_opacity=0.3) if canvas.n_axes == 2 else figure
+    return figure.update_traces(unselected_marker_opacity=0.35) if canvas.n_axes == 2 else figure
 
 
 def _shaded(canvas: Canvas, column: Reported) -> Any:

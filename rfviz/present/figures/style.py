@@ -1,6 +1,7 @@
 """Colours, layout, traces and escaping shared by every figure."""
 
 import html
+import re
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from importlib.resources import files
@@ -45,6 +46,11 @@ def toolbar(figure: go.Figure, selecting: bool = False) -> dict[str, Any]:
     else:
         tools = ["zoom2d", "pan2d", *(["lasso2d", "select2d"] if selecting else []), "resetScale2d"]
     return {**CONFIG, "modeBarButtons": [tools]}
+
+
+def file_name(words: str) -> str:
+    """Return what a chart is saved as. SAVE_BUTTONS finds it in the layout's `meta`."""
+    return re.sub(r"\W+", "_", words).strip("_")[:100]
 
 
 def colour(cluster: int) -> str:

@@ -47,7 +47,7 @@ def control(analysis: Analysis) -> None:
     options = [(k, k, f"{k}{'★' * (k == suggested)}") for k in analysis.offered_ks]
     if edited := view.get(slot):
         options.append((edited[0] + 0.5, EDITED, f"{edited[0]} edited"))
-    st.caption("Number of clusters (★ suggested)", width="content")
+    st.markdown(":small[Number of clusters (★ suggested)]", width="content")
     ui.bound(
         st.segmented_control,
         "Number of clusters",

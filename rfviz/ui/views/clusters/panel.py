@@ -58,10 +58,10 @@ def _chooser(analysis: Analysis, clusters: list[int], is_picked: bool) -> None:
         "label_visibility": "collapsed",
         "size": "small",
     }
-    st.caption("Select", width="content")
+    st.markdown(":small[Select]", width="content")
     ui.bound(st.pills, "Select clusters", "selected", clusters, save, options=options, **look)
     if is_picked:
-        ui.quiet_button("Clear", "close", partial(picking.pick, analysis, None))
+        ui.quiet_button("Clear", "close", partial(picking.pick, analysis, None), key="clear")
 
 
 def _facts(analysis: Analysis, i: int) -> str:

@@ -37,6 +37,8 @@ def draw(analysis: Analysis, key: str, pictures: Sequence[str], *, in_full: bool
     if analysis is not ui.workspace().analysis:  # renamed: more than this fragment has changed
         st.rerun()
     left, right = st.columns([5, 3], gap="medium")
+    with right:  # first, as it may have to find the doubtful rows
+        panel.draw(analysis, HEIGHT)
     with left, st.container(gap="xsmall"):
         tools = ui.bar(wrap=False, gap="xsmall")
         with tools:
@@ -50,8 +52,6 @@ def draw(analysis: Analysis, key: str, pictures: Sequence[str], *, in_full: bool
                 _heatmap(analysis, is_on)
             else:
                 _map(analysis, picture, 3 if is_on else 2, colour)
-    with right:
-        panel.draw(analysis, HEIGHT)
     ui.warn(analysis.get(stages.cautions).notes)
     made = clustering_notes(analysis.get(stages.clustering))
     ui.notes(

@@ -123,7 +123,9 @@ def _derived(analysis: Analysis) -> None:
         ui.quiet_button(f"Remove {column.name}", "close", remove)
     operation = ui.pick("Add a column that is the", "operation", get_args(Operation))
     label = "of (the first over the second)" if operation == "ratio" else "of"
-    parts = ui.pick_several(label, "derived from", ui.titled(_of_kind(analysis, "number")))
+    lists, buttons = ui.beside_list()
+    with lists:
+        parts = ui.pick_several(label, "derived from", ui.titled(_of_kind(analysis, "number")))
     usual = {"sum": "Total", "mean": "Mean", "ratio": " / ".join(parts)}[operation]
 
     def add() -> None:
@@ -132,6 +134,6 @@ def _derived(analysis: Analysis) -> None:
         if not work.refusal:
             work.view.update({"derived from": [], "derived name": ""})
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with lists:
         ui.remembered(st.text_input, "and is called", "derived name", "", placeholder=usual)
-        st.button("Add", disabled=len(parts) < 2, on_click=add)
+    buttons.button("Add", disabled=len(parts) < 2, on_click=add)

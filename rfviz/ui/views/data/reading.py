@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.column_config import TextColumn
 
 from rfviz import text, ui
 from rfviz.analysis import stages
@@ -153,8 +154,13 @@ def doubts(analysis: Analysis) -> None:
         )
 
 
-def cells(table: Table) -> None:
-    st.dataframe(preview(table))
+def cells(table: Table, ids: list[str]) -> None:
+    shown = preview(table)
+    widths = {name: max(map(ui.text_width, [name, *shown[name]])) for name in ids if name in shown}
+    pinned = {
+        name: TextColumn(pinned=True, width=min(w, 260)) for name, w in list(widths.items())[:2]
+    }
+    st.dataframe(shown, column_config=pinned)
     st.caption(
         f"Values as they were understood, by row in the file, up to {PREVIEW_ROWS} rows and "
         "columns."

@@ -161,9 +161,12 @@ def pivot_step(reading: Reading, table: Table, decline: Callable[[], None] | Non
         return
     names = list(table.by_name)
     start = table.suggested_pivot or Pivot(tuple(names[:1]), names[1], names[-1])
-    keys = ui.pick_several("A sample is named by", f"{reading.prefix}pivot keys", names, start.keys)
+    lists, buttons = ui.beside_list()
+    with lists:
+        key = f"{reading.prefix}pivot keys"
+        keys = ui.pick_several("A sample is named by", key, names, start.keys)
     chosen: dict[str, Any] = {}
-    places = iter(st.columns(len(PIVOT_COLUMNS) + 1))
+    places = iter(lists.columns(len(PIVOT_COLUMNS) + 1))
 
     def choose(name: str, label: str, **look: Any) -> None:
         key = f"{reading.prefix}pivot {name}"
@@ -178,7 +181,7 @@ def pivot_step(reading: Reading, table: Table, decline: Callable[[], None] | Non
     choose("repeats", "Of repeated results, keep", options=repeats, format_func="the {}".format)
     limit_units = start.limit_units if chosen["limits"] == start.limits else None
     chosen_pivot = replace(start, keys=tuple(keys), limit_units=limit_units, **chosen)
-    with st.container(horizontal=True):
+    with buttons:
         st.button(
             "Make one row per sample",
             type="primary" if decline else "secondary",

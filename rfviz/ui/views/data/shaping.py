@@ -1,22 +1,25 @@
 """Editing the columns' kinds and roles, and choosing the rows."""
 
+from collections.abc import Callable
+from datetime import date
 from functools import partial
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import pandas as pd
 import streamlit as st
-from streamlit.column_config import NumberColumn, SelectboxColumn, TextColumn
+from streamlit.column_config import BarChartColumn, NumberColumn, SelectboxColumn, TextColumn
 
 from rfviz import text, ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.table.filters import filter_values
+from rfviz.table.filters import filter_values, range_ends
 from rfviz.table.options import Kind, Role
-from rfviz.table.overview import column_overview
+from rfviz.table.overview import column_overview, sketch
 from rfviz.table.reading import read_codebook
 from rfviz.table.reading.codebook import listed_codes
 from rfviz.table.reading.missing_codes import parse_codes
 from rfviz.table.reading.scales import opts_out
+from rfviz.table.table import Column
 
 ROLE_HELP = (
     "**use** shapes the clusters · **describe** is only shown in profiles, as suits an outcome · "
@@ -29,24 +32,36 @@ MAX_LISTED_VALUES = 500
 
 def column_editor(analysis: Analysis) -> None:
     table = analysis.get(stages.table)
-    overview = column_overview(table, analysis.get(stages.selection), analysis.get(stages.labels))
+    selection = analysis.get(stages.selection)
+    made = partial(column_overview, table, selection, analysis.get(stages.labels))
+    overview = ui.last_made(
+        "columns", (analysis.key(stages.selection), analysis.key(stages.labels)), made
+    )
+    sketches = ui.last_made(
+        "sketches", analysis.key(stages.table), lambda: list(map(sketch, table.columns))
+    )
+    overview = overview.assign(
+        bars=[bars for bars, _ in sketches], values=[words for _, words in sketches]
+    )
     codes = analysis.settings.read.column_missing_codes
     overview["codes"] = ["; ".join(codes.get(name, ())) for name in table.by_name]
     empty = [name for name in ("unit", "non_detects") if not overview[name].astype(bool).any()]
+    width = min(max(map(ui.text_width, overview["name"])), 260)
     config = {
-        "name": TextColumn("Column", width=160 if overview["name"].str.len().max() > 45 else None),
+        "name": TextColumn("Column", width=max(width, 90), pinned=True),
+        "bars": BarChartColumn("Shape", width=100, y_min=0, help="Rare values are enlarged."),
+        "values": TextColumn("Values", width=225),
+        "kind": SelectboxColumn("Kind", width=80, options=get_args(Kind), required=True),
+        "role": SelectboxColumn("Role", width=80, options=get_args(Role), required=True),
+        "reason": TextColumn("Why", width=235),
+        "missing": NumberColumn("Missing", format="localized"),
+        "unit": "Unit",
+        "non_detects": NumberColumn("Non-detects", format="localized"),
         "label": TextColumn(
             "Label",
             width=320 if overview["label"].any() else 70,
             help="What pages, reports and slides call the column. Data files keep its name.",
         ),
-        "kind": SelectboxColumn("Kind", options=get_args(Kind), required=True),
-        "role": SelectboxColumn("Role", options=get_args(Role), required=True),
-        "reason": TextColumn("Why", width=245),
-        "missing": NumberColumn("Missing", format="localized"),
-        "unit": "Unit",
-        "non_detects": NumberColumn("Non-detects", format="localized"),
-        "examples": TextColumn("First values", width=200 if empty else 145),
         "codes": TextColumn(
             "Missing codes", help="Values that mean “missing” in this column, such as: -99, -98"
         ),
@@ -132,28 +147,35 @@ def _value_labels(analysis: Analysis) -> None:
 
 
 def _bulk_roles(analysis: Analysis) -> None:
-    buttons = st.container(horizontal=True)  # above the list, which opens downwards
+    lists, buttons = ui.beside_list(480)
     options = ui.titled(analysis.get(stages.table).by_name)
-    names = ui.pick_several("Columns to give that role", "bulk columns", options, width=360)
+    with lists:
+        part = ui.remembered(st.text_input, "For all whose name has", "bulk part", "")
+        names = ui.pick_several("And for these columns", "bulk columns", options)
+        names = [*names, *(name for name in options if part and part.casefold() in name.casefold())]
+        if part:
+            ui.notes(f"{text.count(len(set(names)), 'column')}: {text.listing(names, 4)}")
 
     def apply(role: Role) -> None:
         ui.workspace().update(roles={**analysis.settings.roles, **dict.fromkeys(names, role)})
-        ui.workspace().view.pop("bulk columns", None)
+        ui.workspace().view.update({"bulk columns": [], "bulk part": ""})
         ui.workspace().reset_editor()
 
     for role in get_args(Role):
-        buttons.button(role, on_click=apply, args=(role,), disabled=not names)
+        buttons.button(role, on_click=apply, args=(role,), disabled=not names, width=100)
 
 
 def _level_order(analysis: Analysis, names: list[str]) -> None:
-    name = ui.pick("Column", "ordered column", ui.titled(names), width=360)
-    column = analysis.get(stages.table)[name]
-    start = column.levels if column.ordered else ()
-    label = "Pick every level, lowest first"
-    order = ui.pick_several(label, f"order {name}", column.levels, start, width=360)
+    lists, buttons = ui.beside_list(520)
+    with lists:
+        name = ui.pick("Column", "ordered column", ui.titled(names))
+        column = analysis.get(stages.table)[name]
+        start = column.levels if column.ordered else ()
+        label = "Pick every level, lowest first"
+        order = ui.pick_several(label, f"order {name}", column.levels, start)
     others = {k: v for k, v in analysis.settings.read.level_orders.items() if k != name}
     reread = ui.workspace().reread
-    with st.container(horizontal=True):
+    with buttons:
         st.button(
             "Use this order",
             disabled=len(order) < 2 or not all(map(opts_out, set(column.levels) - set(order))),
@@ -202,8 +224,36 @@ def _filters(analysis: Analysis) -> None:
         for place, (field, label) in zip(places, FILTERS.items(), strict=True):
             chosen = getattr(analysis.settings, field).get(name, ())
             values = sorted({*commonest, *chosen})
-            key = f"{field} {name}"
             with place:
+                if table[name].kind in ("number", "date"):
+                    _range(table[name], label, chosen, partial(save, field))
+                    label += " these values"
+                key = f"{field} {name}"
                 ui.select(label, key, chosen, partial(save, field), values, accept_new_options=True)
     if analysis.settings.keep_only or analysis.settings.leave_out:
-        st.button("Remove all filters", on_click=lambda: update(keep_only={}, leave_out={}))
+        left.button("Remove all filters", on_click=lambda: update(keep_only={}, leave_out={}))
+
+
+def _range(
+    column: Column, label: str, chosen: tuple[str, ...], save: Callable[[tuple[str, ...]], None]
+) -> None:
+    """Offer the two ends of a range, which is one of a filter's values."""
+    ends = next(filter(None, map(range_ends, chosen)), ("", ""))
+    others = tuple(value for value in chosen if not range_ends(value))
+
+    def save_end(i: int, new: object) -> None:
+        typed = "" if new is None else str(new).removesuffix(".0")
+        value = "..".join(typed if j == i else end for j, end in enumerate(ends))
+        save(others if value == ".." else (*others, value))
+
+    look: dict[str, Any] = {"format": "%g", "step": 1.0, "placeholder": "Any"}
+    widget, read = cast(Any, (st.number_input, float))
+    if column.kind == "date":
+        look = {"min_value": date.min, "max_value": date.max, "format": "YYYY-MM-DD"}
+        widget, read = st.date_input, date.fromisoformat
+    with ui.bar(wrap=False):
+        for i, title in enumerate((f"{label} from", "to")):
+            key = f"{label} {i} {column.name}"
+            ui.bound(
+                widget, title, key, read(ends[i]) if ends[i] else None, partial(save_end, i), **look
+            )
