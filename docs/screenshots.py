@@ -25,6 +25,21 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         tab = Tab(launch_chromium(playwright), server.url)
+        tab.click("Palmer penguins")
+        tab.click("Find clusters")
+        tab.click_name("1. ")
+        picture(tab, "workbench")
+        tab.click("How many?")
+        picture(tab, "how_many")
+        tab.set_k(2)
+        tab.click("Map")
+        tab.click_name("1. ")
+        tab.click("Split in two")
+        tab.click("Solutions")
+        picture(tab, "solutions")
+
+        tab.go("Data")
+        tab.click("Load another file")
         tab.click("Landfill monitoring")
         picture(tab, "data")
         tab.click("Find clusters")

@@ -11,6 +11,7 @@ from pptx import Presentation
 
 from rfviz.analysis import stages
 from rfviz.analysis.project import open_project, save_project
+from rfviz.analysis.rereading import without_columns
 from rfviz.analysis.settings import SECTIONS
 from rfviz.assess.description.columns import explained
 from rfviz.errors import InputError
@@ -65,13 +66,14 @@ def test_what_is_explained_is_the_adjusted_r_squared_of_the_ranks():
 def test_returning_gives_the_same_clusters_and_names_and_keeps_what_was_written_since(
     kept, reopened
 ):
-    analysis = kept.with_report(title="Later")
+    analysis = kept.with_report(title="Later").with_settings(thresholds={"v1": 25.0})
     analysis = open_project(save_project(analysis)) if reopened else analysis
     for solution in analysis.solutions:
-        back = analysis.returning_to(solution)
+        back = without_columns(analysis, **solution.choices)[0]
         assert_array_equal(back.get(stages.clustering).labels, solution.members.labels)
         assert back.get(stages.names) == solutions.cluster_names(solution, analysis)
         assert_array_equal(back.get(stages.stability), solution.stability)
+        assert back.settings.thresholds == {"v1": 25}
         assert (back.settings.report.title, back.solutions) == ("Later", analysis.solutions)
     assert solutions.cluster_names(analysis.solutions[0], analysis)[1] == "2. Mine"
 

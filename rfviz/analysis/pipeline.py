@@ -285,24 +285,11 @@ class Analysis:
         if name in (kept.name for kept in self.solutions):
             raise InputError(f"A solution is called “{name}” already.")
         self.get(stages.stability)
-        return self.with_solutions(*self.solutions, self.as_solution(name))
+        return self.settled().with_solutions(*self.solutions, self.as_solution(name))
 
     def with_solutions(self, *solutions: Solution) -> "Analysis":
         changed = self.with_settings()
         changed.solutions = solutions
-        return changed
-
-    def returning_to(self, solution: Solution) -> "Analysis":
-        """Return a copy with the solution's choices. What was written since then stays."""
-        assert solution.settings
-        now, then = self.settings, solution.settings
-        written = {
-            "report": now.report,
-            "names": {**then.names, **now.names},
-            "comments": {**then.comments, **now.comments},
-        }
-        changed = self.with_k(None).with_settings(**by_field(then) | written)
-        changed.set_aside = self.set_aside if then.read == now.read else {}
         return changed
 
     @property

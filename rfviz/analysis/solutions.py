@@ -1,11 +1,12 @@
 """Clusters that the analyst has kept under a name, to compare them and to return to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
 from rfviz.analysis.carrying import Membership
-from rfviz.analysis.settings import Settings
+from rfviz.analysis.settings import FIELD_TABLE_SETTINGS, MethodSettings, Settings, TableSettings
 
 MOST_KEPT = 6
 
@@ -25,6 +26,14 @@ class Solution:
     @property
     def k(self) -> int:
         return len(self.suggested_names)
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """The settings that made its clusters, as against those that only describe them."""
+        groups = (MethodSettings, TableSettings, FIELD_TABLE_SETTINGS)
+        names = {field.name for group in groups for field in fields(group)} - {"labels", "row_word"}
+        names |= {"read", "splits", "merges"}
+        return {name: getattr(self.settings, name) for name in names} if self.settings else {}
 
     def has_the_clusters_of(self, other: "Solution") -> bool:
         ours, theirs = self.members, other.members

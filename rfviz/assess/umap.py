@@ -22,6 +22,8 @@ from rfviz.core.scaling import sample_rows
 from rfviz.errors import InputError
 
 IDLE_SECONDS = 1_800
+N_NEAREST = 3  # more would often put a row between two islands
+ROWS_AT_ONCE = 1_000
 _lock = threading.Lock()
 
 
@@ -36,7 +38,23 @@ def umap_map(forest: Forest, n_axes: int, rng: np.random.Generator) -> Map:
     coordinates = _fit_in_worker(distances, n_axes, int(rng.integers(2**31)))
     if not np.isfinite(coordinates).all():
         raise InputError("UMAP could not place rows that are far from all others. Use the MDS map.")
-    return Map("UMAP", forest.fitted[rows], coordinates[position], np.empty(0))
+    places = np.empty((forest.proximity.n_rows, n_axes), coordinates.dtype)
+    places[rows] = coordinates[position]
+    others = np.setdiff1d(np.arange(len(places)), rows)
+    for start in range(0, len(others), ROWS_AT_ONCE):
+        some = others[start : start + ROWS_AT_ONCE]
+        q = forest.proximity.to_rows(forest.proximity.leaves[some], distinct)
+        places[some] = _among_nearest(q, coordinates)
+    drawn = ~np.isnan(places[:, 0])
+    return Map("UMAP", forest.fitted[drawn], places[drawn], np.empty(0))
+
+
+def _among_nearest(proximity: np.ndarray, coordinates: np.ndarray) -> np.ndarray:
+    """Place rows among the nearest that UMAP laid out, or at NaN if they meet none in any tree."""
+    nearest = np.argpartition(-proximity, N_NEAREST, axis=1)[:, :N_NEAREST]
+    weights = np.take_along_axis(proximity, nearest, axis=1)[..., None] ** 2
+    totals = weights.sum(axis=1)
+    return (weights * coordinates[nearest]).sum(axis=1) / np.where(totals, totals, np.nan)
 
 
 @cache

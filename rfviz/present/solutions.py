@@ -31,8 +31,7 @@ _CHOICES = [*list(forms_of(MethodSettings))[2:], "normalise", "level_by"]  # all
 
 def cluster_names(solution: Solution, analysis: Analysis) -> list[str]:
     """Return the solution's clusters' names, with any that the analyst has given since."""
-    names = {**(solution.settings or Settings()).names, **analysis.settings.names}
-    written = annotations_of(solution.members, names, {}, analysis.named_before)
+    written = annotations_of(solution.members, analysis.settings.names, {}, analysis.named_before)
     return numbered(written.over(solution.suggested_names))
 
 

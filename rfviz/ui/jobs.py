@@ -61,7 +61,8 @@ class Job:
 
     def is_of_use_to(self, analysis: Analysis) -> bool:
         if self.variants:
-            return analysis.key(partitions) == self.analysis.key(partitions)
+            is_ours = analysis.data is self.analysis.data
+            return is_ours and analysis.key(partitions) == self.analysis.key(partitions)
         pending = [stage for stage in self.stages if not self.analysis.has(stage)]
         return bool(pending) and self.serves(analysis, pending[0])
 

@@ -59,3 +59,14 @@ def test_identical_rows_are_drawn_as_one_larger_dot():
     canvas = Canvas(analysis.get(stages.mds), None)
     sizes = canvas.points(np.ones(90, bool), "all").marker.size / canvas.size
     assert_allclose(sizes, [3] * 27 + [1] * 63, rtol=1e-6)
+
+
+@pytest.mark.slow
+def test_rows_beyond_umaps_sample_are_placed_among_their_own(monkeypatch):
+    monkeypatch.setattr("rfviz.assess.umap.MAX_PAIRWISE_ROWS", 50)
+    frame, truth = groups()
+    layout = analyse(frame).get(stages.umap_2d)
+    assert layout.rows.tolist() == list(range(90))
+    centres = np.array([layout.coordinates[truth == i].mean(axis=0) for i in range(3)])
+    nearest = np.linalg.norm(layout.coordinates[:, None] - centres, axis=2).argmin(axis=1)
+    assert nearest.tolist() == truth.tolist()

@@ -134,3 +134,16 @@ def test_a_range_is_typed_on_the_data_page_and_can_be_emptied(grown):
     ):
         dashboard.app.number_input(f"Keep only {end} v0").set_value(value)
         assert dashboard.settle().work.analysis.settings.keep_only == {"v0": saved}
+
+
+def test_umap_and_the_other_numbers_are_computed_while_the_page_is_read(monkeypatch):
+    monkeypatch.setattr("rfviz.ui.waiting.HEAD_START_CELLS", 1_000)
+    monkeypatch.setattr(
+        "rfviz.assess.umap._fit_in_worker", lambda distances, n, _: distances[:, :n]
+    )
+    analysis = analyse(groups()[0], max_k=5)
+    analysis.get(stages.forest)
+    for job in Dashboard(analysis).open("Clusters").work.jobs:
+        job.thread.join()
+    assert analysis.has(stages.umap_2d)
+    assert all(analysis.with_k(k).has(stages.names) for k in range(2, 6))

@@ -167,10 +167,8 @@ def _solutions(saved: schema.SavedAnalysis, analysis: Analysis) -> tuple[Solutio
         _require(len(np.unique(members.labels)) == solution.k > 0, "solutions")
         if solution.stability is not None:
             _numbers(solution.stability, (solution.k,), "solutions")
-        for settings in filter(None, (solution.settings, saved.settings)):
-            for written in (settings.names, settings.comments):
-                n_written = len(written.get(members.fingerprint, solution.suggested_names))
-                _require(n_written == solution.k, "solutions")
+        n_written = len(saved.settings.names.get(members.fingerprint, solution.suggested_names))
+        _require(n_written == solution.k, "solutions")
     return tuple(solutions)
 
 

@@ -13,7 +13,7 @@ from rfviz.present.figures import style
 from rfviz.present.wording.stability import in_words
 
 _TEXT = {"textposition": "outside", "hoverinfo": "skip"}  # for a bar whose own text says all
-OUTERMOST = 0.005  # of a cluster's rows, which would squeeze the picture of its border
+OUTERMOST = 0.005  # of a cluster's rows go into the end bar, or they would squeeze the picture
 LOPSIDED = 10  # times as many rows
 
 
@@ -65,7 +65,7 @@ def border(valley: Valley, clusters: Sequence[int], names: Sequence[str], rows: 
     bars = [
         go.Bar(
             x=(edges[:-1] + edges[1:]) / 2,
-            y=np.histogram(positions, edges)[0],
+            y=np.histogram(positions.clip(edges[0], edges[-1]), edges)[0],
             name=style.plain(names[i], 40),
             marker_color=style.colour(i),
             hovertemplate="%{y}",

@@ -29,9 +29,7 @@ def draw(analysis: Analysis) -> None:
             with ui.bar(border=True, width="content", gap="xsmall", key=f"kept-{i}"):
                 _kept(analysis, kept, kept is kept_as)
     for kept in () if kept_as else analysis.solutions:
-        if kept.settings and analysis.returning_to(kept).key(stages.merged) == analysis.key(
-            stages.merged
-        ):
+        if kept.settings and kept.choices == present.choices:
             ui.flag(f"This release grows other clusters from the choices of “{kept.name}”.")
     _comparison(analysis, _comparable(analysis, present, kept_as))
 
@@ -81,7 +79,7 @@ def _kept(analysis: Analysis, kept: Solution, is_shown: bool) -> None:
     work = ui.workspace()
 
     def go_back() -> None:
-        work.change(Analysis.returning_to, kept)
+        work.change_columns(**kept.choices)
         work.reset_editor()
         ui.find_clusters()
 
