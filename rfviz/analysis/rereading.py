@@ -17,7 +17,7 @@ from rfviz.errors import InputError
 from rfviz.fields import FIELDS
 from rfviz.forms import Present, forms_of
 from rfviz.table.filters import occurring
-from rfviz.table.options import BY_COLUMN, ReadOptions
+from rfviz.table.options import BY_COLUMN, ReadOptions, by_field
 from rfviz.table.table import Column
 
 _FORMS = forms_of(ReadOptions) | forms_of(Settings)
@@ -117,7 +117,8 @@ def _with_those_that_apply(analysis: Analysis, wanted: Settings, aside: _SetAsid
     # The settings that add columns come first, one at a time, since the others may name those.
     adding = {n: value for n, value in wanted.field_options.items() if _FORMS[n].about}
     defaults = {name: getattr(Settings(), name) for name in adding}
-    changed = analysis.with_settings(read=wanted.read, derived=(), **defaults)
+    undeclared = {name: value for name, value in by_field(wanted).items() if name not in _FORMS}
+    changed = analysis.with_settings(**undeclared, derived=(), **defaults)
     changed.get(stages.as_read)
     for name, value in adding.items():
         changed = tried(name, value, value, _FORMS[name].about)
