@@ -35,10 +35,13 @@ def kept():
 
 def test_the_table_says_how_two_solutions_differ(kept):
     table = solutions.side_by_side(kept.solutions, kept).set_index("")
-    assert table.drop(["Sizes", "Stable", "Least stable"]).T.to_dict("list") == {
+    in_use = [title for title in table.index if title.endswith("(in use)")]
+    assert len(in_use) == 2
+    assert table.drop(["Sizes", "Stable", "Least stable", *in_use]).T.to_dict("list") == {
         "Clusters": ["4 (edited)", "2"],
-        "Explained: Churn": ["100% (Yes 0% to 100%)"] * 2,
+        "Explains Churn": ["100% (0% to 100% are “Yes”)"] * 2,
         "Rows": ["90", "60"],
+        "Filtered by": ["nothing", "kind"],
         "Columns": ["all 6", "without v0"],
         "Seed": ["0", "3"],
     }
@@ -49,7 +52,9 @@ def test_the_table_says_how_two_solutions_differ(kept):
 def test_a_column_that_shaped_either_solution_is_no_outcome(kept):
     described = kept.with_settings(roles={"Churn": "describe", "v0": "describe"})
     titles = solutions.side_by_side(kept.solutions, described).iloc[:, 0]
-    assert [title for title in titles if title.startswith("Explained")] == ["Explained: Churn"]
+    assert [t for t in titles if t.startswith("Explains") and "in use" not in t] == [
+        "Explains Churn"
+    ]
 
 
 def test_what_is_explained_is_the_adjusted_r_squared_of_the_ranks():

@@ -184,7 +184,7 @@ class Assigner:
             placed = self.space.place(self.clustering.partition, self.space.locate(filled))
             for split in self.splits:
                 placed = split.applied(placed, split.place(filled[placed.labels == split.cluster]))
-            placed = merge_placement(placed, self.clustering.merged_into)
+            placed = merge_placement(placed, self.clustering, self.clustering.merged_into)
             placed = self.fill_doubt.applied(placed, filled, missing)
             unusual[rows] = self._flags(new, rows, placed.labels, filled)
             notes += remark_notes(placed)

@@ -213,6 +213,19 @@ class Analysis:
         changed.get(stages.divided)  # so that a refusal comes now
         return changed.merged(clustering.parts_of_each) if clustering.is_merged else changed
 
+    def halved(self, cluster: int) -> "Analysis":
+        """Return a copy in which one of the present clusters, merged or not, is cut in two."""
+        clustering = self.get(stages.clustering)
+        if len(parts := clustering.parts_of([cluster])) == 1:
+            return self.split(*parts)
+        fitted = self.get(stages.forest).fitted
+        halves = clustering.fitted_labels
+        if split := self.get(stages.splitter)(halves, cluster):
+            halves = split.relabelled(halves)
+        every = np.arange(len(clustering.labels))
+        among = np.isin(every, fitted) & (clustering.labels == cluster)
+        return self.split_off(Picked(np.isin(every, fitted[halves == clustering.k]), among))
+
     def split_off(self, picked: Picked) -> "Analysis":
         """Return a copy with a cluster as like the picked rows as splits and merges can make it."""
         clustering = self.get(stages.clustering)

@@ -36,11 +36,6 @@ class Agreement:
         return 1 - self.n_different / int(self.counts.sum())
 
 
-def merged_like(other: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Merge the `other` clusters as the analyst would: each into the one that holds most of it."""
-    return cross_table(labels, other).argmax(axis=0)[other]
-
-
 def agreement(
     labels: np.ndarray, other: np.ndarray, k: int, names: Sequence[str] = ()
 ) -> Agreement:

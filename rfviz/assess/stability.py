@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfviz.assess.agreement import merged_like
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering
@@ -62,7 +61,7 @@ def resample(
         by_k = labels_by_k(regrown, dissimilarity, ks)
         if like and like.k_asked in by_k:
             labels = _split_like(regrown, by_k[like.k_asked], like, rows, dissimilarity)
-            by_k = {like.n_parts: labels}
+            by_k[like.n_parts] = labels
         return Resample(rows, by_k)
 
     return progress.each("Checking the stability", one, rng.spawn(N_RESAMPLES), in_threads)
@@ -81,6 +80,11 @@ def _split_like(
         if split := split_of(forest, labels, match, kind):
             labels = split.relabelled(labels)
     return labels
+
+
+def merged_like(other: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Merge the `other` clusters as the analyst would: each into the one that holds most of it."""
+    return cross_table(labels, other).argmax(axis=0)[other]
 
 
 def mean_jaccard(
@@ -103,3 +107,17 @@ def mean_jaccard(
         totals += jaccard(both).max(axis=1)
         counts += both.any(axis=1)
     return totals / np.maximum(counts, 1)
+
+
+def stability_of(resamples: list[Resample], clustering: Clustering) -> np.ndarray:
+    """Return each cluster's stability. One that no split has cut keeps what it had before."""
+    merged_into = clustering.merged_into
+    overlaps = mean_jaccard(resamples, clustering.part_labels, merged_into)
+    if clustering.split_from:
+        clusters, plan = np.unique(merged_into[: clustering.k_asked], return_inverse=True)
+        before = mean_jaccard(resamples, clustering.partition.labels, plan)
+        homes = merged_into[clustering.origins]
+        has_left = homes != merged_into
+        is_whole = ~np.isin(clusters, [homes[has_left], merged_into[has_left]])
+        overlaps[clusters[is_whole]] = before[is_whole]
+    return overlaps

@@ -1,7 +1,8 @@
 """Solutions side by side: how they were made, how they hold, and what they tell of the outcomes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -21,11 +22,12 @@ from rfviz.present.wording.stability import in_words, with_figure
 from rfviz.present.wording.traits import numbered
 from rfviz.table.reported import Reported
 
-_EXPLAINED = (
-    "“Explained” is the share of a described column's variation that lies between the clusters, "
-    "less what so many clusters would get by chance. In brackets are the lowest and the highest "
-    "cluster."
+EXPLAINS = (
+    "“Explains” is the share of a column's variation that lies between the clusters, beyond "
+    "chance. A column in use shaped them, so it shows what changed, but is no evidence."
 )
+MOST_DESCRIBED = 4  # columns
+MOST_IN_USE = 2
 _CHOICES = [*list(forms_of(MethodSettings))[2:], "normalise", "level_by"]  # all but those of k
 
 
@@ -35,9 +37,9 @@ def cluster_names(solution: Solution, analysis: Analysis) -> list[str]:
     return numbered(written.over(solution.suggested_names))
 
 
-def described(solution: Solution, analysis: Analysis) -> list[str]:
+def described(solution: Solution, sizes: np.ndarray, analysis: Analysis) -> list[str]:
     """Return each cluster's name with its size and stability."""
-    facts = [f"{size:,}" for size in np.bincount(solution.members.labels)]
+    facts = [f"{size:,}" for size in sizes]
     if solution.stability is not None:
         facts = [f"{n} · {holds:.2f}" for n, holds in zip(facts, solution.stability, strict=True)]
     names = cluster_names(solution, analysis)
@@ -65,17 +67,10 @@ def side_by_side(solutions: Sequence[Solution], analysis: Analysis) -> pd.DataFr
             "" if s.stability is None else with_figure(s.stability.min()) for s in solutions
         ],
     }
-    rows |= (outcomes := dict(_outcomes(solutions, analysis)))
+    rows |= dict(_outcomes(solutions, analysis))
     rows |= {title: cells for title, cells in _choices(solutions, analysis) if len(set(cells)) > 1}
     titles = ["", *(solution.name for solution in solutions)]
-    table = pd.DataFrame([(title, *cells) for title, cells in rows.items()], columns=titles)
-    table.attrs["outcomes"] = len(outcomes)
-    return table
-
-
-def about(table: pd.DataFrame) -> str:
-    """Explain the outcomes in a `side_by_side` table, if it has any."""
-    return _EXPLAINED if table.attrs["outcomes"] else ""
+    return pd.DataFrame([(title, *cells) for title, cells in rows.items()], columns=titles)
 
 
 def _sizes(solution: Solution) -> str:
@@ -91,6 +86,10 @@ def _n_stable(solution: Solution) -> str:
 
 def _choices(solutions: Sequence[Solution], analysis: Analysis) -> Iterator[tuple[str, list[str]]]:
     yield "Rows", [f"{len(solution.members.labels):,}" for solution in solutions]
+    filtered = (
+        {**s.choices.get("keep_only", {}), **s.choices.get("leave_out", {})} for s in solutions
+    )
+    yield "Filtered by", [text.listing(names, 3) or "nothing" for names in filtered]
     every = dict.fromkeys(name for solution in solutions for name in solution.columns)
     lacking = [
         [name for name in every if name not in own] for own in (set(s.columns) for s in solutions)
@@ -107,7 +106,7 @@ def _choices(solutions: Sequence[Solution], analysis: Analysis) -> Iterator[tupl
 
 
 def _outcomes(solutions: Sequence[Solution], analysis: Analysis) -> Iterator[tuple[str, list[str]]]:
-    """Yield how well each solution separates the columns that shaped none, on the same rows."""
+    """Yield how well each solution separates the columns that tell them apart most."""
     present = analysis.as_solution("").members
     positions = [present.shared_rows(solution.members) for solution in solutions]
     rows = reduce(np.intersect1d, (ours for ours, _ in positions))
@@ -117,24 +116,35 @@ def _outcomes(solutions: Sequence[Solution], analysis: Analysis) -> Iterator[tup
     ]
     shaped = {name for solution in solutions for name in solution.columns}
     shaped |= {solution.settings.guide or "" for solution in solutions if solution.settings}
-    outcomes = analysis.get(stages.selection).outcomes(analysis.get(stages.table))
-    names = [name for name in outcomes if name not in {*shaped, analysis.settings.weight}]
-    found = {}
-    for column in (analysis.column(name).of(rows) for name in names[: columns.MAX_COMPARED]):
-        if len(np.unique(column.observed.values)) > 1:
-            found[column] = [columns.explained(column, own) for own in labels]
-    for column in sorted(found, key=lambda c: -max(found[c]))[: columns.MAX_OUTCOMES]:
-        cells = zip(found[column], labels, strict=True)
-        words = [f"{share:.0%}{_spread(column, own)}" for share, own in cells]
-        yield f"Explained: {column.variable.bare_name}", words
+    selection = analysis.get(stages.selection)
+    table = analysis.get(stages.table)
+    unused = dict.fromkeys([*selection.outcomes(table), *selection.testable(table)])
+    unused.pop(analysis.settings.weight or "", None)
+    in_use = analysis.get(stages.profiles).shaping
+
+    def most_changed(names: Iterable[str], most: int) -> Iterator[tuple[str, list[str]]]:
+        found = {}
+        for name in islice(names, columns.MAX_COMPARED):
+            if len(np.unique((column := analysis.column(name).of(rows)).observed.values)) > 1:
+                found[column] = [columns.explained(column, own) for own in labels]
+        for column in sorted(found, key=lambda c: -np.ptp(found[c]) - max(found[c]) / 10)[:most]:
+            cells = zip(found[column], labels, strict=True)
+            title = column.variable.bare_name + " (in use)" * (column.variable.name in shaped)
+            yield f"Explains {title}", [f"{x:.0%}{_spread(column, own)}" for x, own in cells]
+
+    yield from most_changed((name for name in unused if name not in shaped), MOST_DESCRIBED)
+    yield from most_changed((name for name in in_use if name in shaped), MOST_IN_USE)
 
 
 def _spread(column: Reported, labels: np.ndarray) -> str:
     """Return the range of the clusters' rates or means, if the column has just one of those."""
     is_shown = np.bincount(labels, ~column.missing) >= FEWEST_SHOWN
     outcomes = columns.outcomes(column, labels, len(is_shown))
-    if len(outcomes) != 1 or is_shown.sum() < 2:
+    if len(outcomes) != 1 or is_shown.sum() < 2 or outcomes[0].is_rate != column.has_levels:
         return ""
-    values = np.array(outcomes[0].values)[is_shown]
-    low, high = (show(outcomes[0], end) for end in (np.fmin.reduce(values), np.fmax.reduce(values)))
-    return f" ({outcomes[0].level or 'mean'} {low} to {high})"
+    (outcome,) = outcomes
+    values = np.array(outcome.values)[is_shown]
+    low, high = (show(outcome, end) for end in (np.fmin.reduce(values), np.fmax.reduce(values)))
+    if outcome.is_rate:
+        return f" ({low} to {high} are “{outcome.label.rpartition(': ')[2]}”)"
+    return f" (means {low} to {high})"

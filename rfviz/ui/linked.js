@@ -13,7 +13,7 @@ function marked(trace, picked) {
     return positions ? { ...trace, marker: { ...trace.marker, size, line: { width: 0 } } } : trace;
   }
   const selected = { marker: { opacity: 1, ...(picked.size <= FEW && { size: 14 }) } };
-  return { unselected: { marker: { opacity: 0.2 } }, ...trace, selected, selectedpoints: positions };
+  return { unselected: { marker: { opacity: 0.2, color: "#8C8C8C" } }, ...trace, selected, selectedpoints: positions };
 }
 
 function listen() {

@@ -44,6 +44,7 @@ def head_start_each_k(*wanted: Stage[Any]) -> None:
 def need(*wanted: Stage[Any]) -> None:
     """Stop the page here until the stages are computed."""
     if not ready(*wanted):
+        st.session_state["touched"] = None  # the browser forgets the widgets that are not reached
         update_sidebar()
         st.stop()
 

@@ -89,3 +89,14 @@ def test_enter_adds_only_the_column_that_is_highlighted(tab):
     tab.page.get_by_role("button", name="ignore", exact=True).click()
     tab.settle()
     assert "× 5 columns" in tab.page.get_by_test_id("stSidebar").inner_text()  # of 6
+
+
+def test_the_view_stays_while_another_seed_is_grown_and_checked(penguins, hold):
+    tab = penguins
+    tab.click("Solutions")
+    hold.touch()
+    tab.main.get_by_role("button", name="Try another seed").click()
+    tab.main.get_by_role("button", name="Cancel").wait_for()
+    hold.unlink()
+    tab.settle()
+    assert "are placed alike" in tab.text

@@ -15,7 +15,7 @@ from rfviz.core.forest import growing
 from rfviz.present.command import repeat_words
 from rfviz.present.report import report_html
 from rfviz.table.matching import NewRows
-from tests.support import analyse, source
+from tests.support import analyse, customers, source
 
 
 def nested(seed=0, scale=1):
@@ -143,3 +143,26 @@ def test_all_that_a_picture_draws_of_a_cluster_stands_for_the_cluster():
     rows = np.array([1, 0, 1, 1, 0, 0], bool)
     assert Picked.of(rows).clusters(labels) == []
     assert Picked(rows, np.array([1, 0, 1, 1, 1, 0], bool)).clusters(labels) == [0, 1]
+
+
+def test_edits_elsewhere_change_neither_a_clusters_stability_nor_its_confidences():
+    whole = analyse(customers(300), n_clusters=2)
+    edited = whole.split(0, 0, 2, 3).merged([[0, 2, 3, 5]])
+    before, after = whole.get(stages.clustering), edited.get(stages.clustering)
+    assert edited.get(stages.stability)[1] == whole.get(stages.stability)[1] < 1
+    assert_allclose(*(clustering.confidence[before.labels == 1] for clustering in (before, after)))
+
+
+def test_a_piece_is_as_confident_however_finely_the_rest_was_cut_and_merged_again():
+    whole = analyse(customers(300), n_clusters=2)
+    once = whole.split(0)
+    often = once.split(0, 0, 3).merged([[0, 3, 4, 5]])
+    assert_allclose(*(a.get(stages.clustering).probabilities for a in (once, often)), atol=1e-6)
+
+
+def test_a_merged_cluster_is_split_along_its_own_widest_border():
+    frame, truth = nested()
+    whole, _, joint = before_and_after(frame, truth)
+    merged = whole.merged([[joint, (joint + 1) % 3]])
+    halved = merged.halved(int(merged.get(stages.clustering).merged_into[joint]))
+    assert adjusted_rand_score(*(a.get(stages.clustering).labels for a in (whole, halved))) == 1

@@ -7,7 +7,6 @@ import pytest
 
 from rfviz.analysis import stages
 from rfviz.present.figures.maps import label_offsets
-from rfviz.ui.views.clusters import choosing
 from tests.pages.dashboard import Dashboard
 from tests.support import analyse, customers, groups
 
@@ -61,22 +60,26 @@ def test_a_split_shows_its_halves_and_the_control_the_number_that_is_there(grown
     dashboard = Dashboard(grown.with_k(2)).open("Clusters").select(0).click("Split in two")
     assert dashboard.app.pills("selected").value == [0, 2]
     assert "Cluster 3 was split off from cluster 1" in dashboard.text
-    assert (dashboard.k.value, dashboard.k.options[2]) == (choosing.EDITED, "3 edited")
-    for chosen, k in ((2, 2), (choosing.EDITED, 3)):
+    assert (dashboard.k.value, dashboard.k.options[2]) == (-3, "3 edited")
+    for chosen, k in ((2, 2), (-3, 3)):
         dashboard.k.set_value(chosen)
         assert dashboard.settle().work.analysis.get(stages.clustering).k == k
-    dashboard.work.update(n_clusters=4)
+    dashboard.k.set_value(4)
+    assert {"3 edited", "5 edited"} < set(
+        dashboard.settle().select(0).click("Split in two").k.options
+    )
+    dashboard.work.update(n_clusters=5)
     assert "Your splits belong to the earlier clusters" in dashboard.settle().text
 
 
-def test_two_clusters_are_compared_merged_renamed_and_taken_apart(grown):
+def test_two_clusters_are_compared_merged_renamed_and_split_again(grown):
     dashboard = Dashboard(grown.with_k(4)).open("Clusters").select(0, 3)
     assert "Cluster 4: " in dashboard.text
     rows = members(dashboard, 0, 3)
     assert members(dashboard.click("Merge"), 0) == rows == dashboard.selected
     dashboard.app.text_input[0].set_value("Both")
     assert dashboard.settle().work.analysis.get(stages.names)[0] == "1. Both"
-    assert dashboard.click("Undo its merge").k.value == 4
+    assert dashboard.click("Split in two").k.value == 4
 
 
 def test_a_row_is_found_by_its_id_and_an_unknown_one_explains_none(grown):

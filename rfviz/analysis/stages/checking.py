@@ -6,7 +6,7 @@ from numpy.random import Generator
 from rfviz.analysis.staging import Lazy, stage, stage_with_stream
 from rfviz.assess import doubts
 from rfviz.assess.drivers import ConfounderInputs, find_drivers
-from rfviz.assess.stability import Resample, mean_jaccard, resample
+from rfviz.assess.stability import Resample, mean_jaccard, resample, stability_of
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.assess.structure.suggestion import Scan
 from rfviz.core.cluster.clustering import Clustering
@@ -60,7 +60,7 @@ def resamples_at_k(
 
 @stage
 def stability(resamples_at_k: list[Resample], clustering: Clustering) -> np.ndarray:
-    return mean_jaccard(resamples_at_k, clustering.part_labels, clustering.merged_into)
+    return stability_of(resamples_at_k, clustering)
 
 
 @stage

@@ -261,7 +261,7 @@ def merged(
     if divided.fingerprint in merges:
         return merge(divided, merges[divided.fingerprint], forest)
     plan = carried_merges(Membership.of(divided, in_use), merged_before, merges)
-    return replace(merge(divided, plan, forest), carried=True) if plan else divided
+    return replace(merge(divided, plan or range(divided.k), forest), carried=bool(plan))
 
 
 @stage

@@ -66,7 +66,7 @@ def shares_of(totals: np.ndarray, axis: int) -> np.ndarray:
 def explained(column: Reported, labels: np.ndarray) -> float:
     """Return the share of variance between clusters, of a number's ranks or a category's levels."""
     known = column.observed.values
-    if column.variable.is_nominal:
+    if column.has_levels and not column.variable.ordered:  # a few numbers may be codes
         coded = level_indicators(known, MAX_COMPARED).astype(float)
     else:
         coded = mid_ranks(known, np.ones(len(known)))[:, None]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rfviz.core.cluster.partitions import PartitionsByK
-from rfviz.core.cluster.space import Partition, Placement
+from rfviz.core.cluster.space import Partition, Placement, as_probabilities
 from rfviz.core.forest.growing import Forest
 from rfviz.core.statistics import indicators
 
@@ -47,6 +47,14 @@ class Clustering(Placement):
     def k_asked(self) -> int:
         """The number of clusters before any splitting or merging."""
         return len(self.partition.medoids)
+
+    @property
+    def origins(self) -> np.ndarray:
+        """For each part, the cluster of the method's own that it comes from."""
+        origins = list(range(self.k_asked))
+        for part in self.split_from:
+            origins.append(origins[part])
+        return np.array(origins)
 
     @property
     def is_merged(self) -> bool:
@@ -114,25 +122,32 @@ def recentred(clustering: Clustering, forest: Forest) -> Clustering:
     return replace(clustering, medoids=forest.fitted[centres])
 
 
-def merge_placement(placement: Placement, merged_into: np.ndarray) -> Placement:
-    """Give each row its merged cluster, with the summed probabilities of that one's parts."""
-    if merged_into.max() + 1 == len(merged_into):
-        return placement
-    labels = merged_into[placement.labels]
-    summed = np.zeros((len(labels), merged_into.max() + 1))
+def merge_placement(placement: Placement, parts: Clustering, merged_into: np.ndarray) -> Placement:
+    """Give each row its merged cluster, with the summed probabilities of that one's parts.
+
+    What was split keeps its share, and divides it as the method would among what it became.
+    """
+    probabilities = placement.probabilities.copy()
+    for origin in set(parts.origins[parts.k_asked :]):
+        kin = parts.origins == origin
+        sizes = np.bincount(merged_into[kin], np.bincount(parts.part_labels)[kin])[merged_into[kin]]
+        share = probabilities[:, kin].sum(axis=1, keepdims=True)
+        closeness = probabilities[:, kin] / sizes**parts.partition.size_power
+        probabilities[:, kin] = share * as_probabilities(closeness)
+    summed = np.zeros((len(probabilities), merged_into.max() + 1))
     for part, target in enumerate(merged_into):
-        summed[:, target] += placement.probabilities[:, part]
-    return Placement(labels, summed)
+        summed[:, target] += probabilities[:, part]
+    return Placement(merged_into[placement.labels], summed)
 
 
 def merge(parts: Clustering, plan: Sequence[int], forest: Forest) -> Clustering:
     """Merge each cluster `i` into cluster `plan[i]`. One that stays alone keeps its medoid."""
     merged_into = np.array(plan)
-    placement = merge_placement(parts, merged_into)
-    members = indicators(merged_into[parts.part_labels], merged_into.max() + 1)
-    centres = forest.fitted[_most_central(forest, members)]
-    whole = np.bincount(merged_into) == 1
-    centres[whole] = parts.medoids[np.unique(merged_into, return_index=True)[1]][whole]
+    placement = merge_placement(parts, parts, merged_into)
+    centres = parts.medoids[np.unique(merged_into, return_index=True)[1]]
+    if (joined := np.bincount(merged_into) > 1).any():
+        members = indicators(merged_into[parts.part_labels])[:, joined]
+        centres[joined] = forest.fitted[_most_central(forest, members)]
     return replace(
         parts,
         labels=placement.labels,

@@ -32,6 +32,11 @@ class Partition:
     n_isolated: int = 0  # rows that met no other in any tree
 
     @property
+    def size_power(self) -> float:
+        """A row's summed proximity to a cluster is divided by that one's size to this power."""
+        return 0.5 if self.reassignment else 1.0
+
+    @property
     def members(self) -> np.ndarray:
         return indicators(self.labels, len(self.medoids))
 

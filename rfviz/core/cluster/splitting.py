@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from rfviz.core.cluster.clustering import Clustering
-from rfviz.core.cluster.space import Partition, Placement, Space
+from rfviz.core.cluster.space import Partition, Placement, Space, as_probabilities
 from rfviz.core.errors import TooFewRowsError
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.proximity import Proximity
@@ -36,12 +36,18 @@ class Split:
         return result
 
     def applied(self, placement: Placement, within: Placement) -> Placement:
-        """Divide the cluster's rows as `within` does. The others' share of it goes by size."""
+        """Divide the cluster's rows as `within` does. The others' share of it goes by size.
+
+        Its share is divided by summed proximity, which adds up whatever is split or merged next.
+        `merge_placement` then allows for the sizes.
+        """
         inside = placement.labels == self.cluster
         labels = placement.labels.copy()
         labels[inside] = np.where(within.labels, placement.probabilities.shape[1], self.cluster)
         shares = np.tile(self.halves.members.mean(axis=0), (len(labels), 1))
-        shares[inside] = within.probabilities
+        shares[inside] = as_probabilities(
+            within.probabilities * shares[:1] ** self.halves.size_power
+        )
         kept, new = (placement.probabilities[:, [self.cluster]] * shares).T
         probabilities = np.column_stack([placement.probabilities, new])
         probabilities[:, self.cluster] = kept

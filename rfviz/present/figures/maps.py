@@ -119,7 +119,10 @@ def with_names(
         [style.GREY] * len(names) if figure.layout.legend.title.text else style.colours(len(names))
     )
     is_named = len(names) <= MOST_NAMED
-    lines = [style.lines(names[i], 22, 2) if is_named else [str(i + 1)] for i in anchors]
+    lines = [
+        style.lines(names[i], 22, 3 if len(names) < 7 else 2) if is_named else [str(i + 1)]
+        for i in anchors
+    ]
     boxes = np.array([(0.52 * max(map(len, x)) + 1, 1.3 * len(x) + 0.8) for x in lines]) * type_size
     low, span = layout.coordinates[:, :2].min(axis=0), np.ptp(layout.coordinates[:, :2], axis=0)
     size = np.array([1.15, 0.85]) * figure.layout.height  # of the plot, at its smallest
@@ -129,6 +132,7 @@ def with_names(
 
     dots = in_pixels(layout.coordinates[:: 1 + len(layout.rows) // 300])
     offsets = label_offsets(in_pixels(np.array(list(anchors.values()))), boxes, dots, size)
+    offsets *= 1 if canvas.n_axes == 2 else 0.5  # they were chosen for the flat map
     labels = [
         {
             **dict(zip("xyz", point.tolist(), strict=False)),

@@ -87,6 +87,9 @@ def _histogram(column: Reported, groups: np.ndarray) -> tuple[list[str], np.ndar
     n_bins = min(int((span + step / 2) / width) + 1, N_BINS + 1)
     bins = np.floor((scale(column.values) - scale(low) + step / 2) / width).clip(0, n_bins - 1)
     show = column.variable.show
-    ticks = ["≤" * bool(low > known.min()) + show(low), "≥" * bool(high < known.max()) + show(high)]
+    ticks = [
+        sign * bool(is_beyond and not column.variable.censored_text(end)) + show(end)
+        for sign, end, is_beyond in (("≤", low, low > known.min()), ("≥", high, high < known.max()))
+    ]
     ticks[1:1] = ["log scale"] * is_log
     return ticks, level_counts(groups, bins, 3, n_bins, column.weights)

@@ -72,12 +72,18 @@ def translucent(hex_colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def shortened(value: object, most: int) -> str:
+    """Cut text in the middle, since its end is often what tells two long names apart."""
+    words = " ".join(str(value).split())
+    return (
+        f"{words[: most - most // 3 - 1]}…{words[-(most // 3) :]}" if len(words) > most else words
+    )
+
+
 def plain(value: object, most: int = 80) -> str:
     """Cut a user's text to `most` characters, and escape it so that Plotly only shows it."""
-    words = " ".join(str(value).split())
-    if len(words) > most:  # the end is often what tells two long names apart
-        words = f"{words[: most - most // 3 - 1]}…{words[-(most // 3) :]}"
-    return html.escape(words, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+    escaped = html.escape(shortened(value, most), quote=False)
+    return escaped.replace("%", "&#37;").replace("$", "&#36;")
 
 
 def plain_all(texts: Iterable[object], most: int = 80) -> list[str]:
@@ -89,7 +95,8 @@ def lines(words: str, width: int, most: int) -> list[str]:
     halves = words.replace(", ", ",\n", 1).splitlines()  # a suggested name breaks best there
     if len(words) > width >= max(map(len, halves)) and len(halves) <= most:
         return halves
-    return textwrap.wrap(words, width, max_lines=most, placeholder="…")
+    tries = (textwrap.wrap(shortened(words, n), width) for n in range(width * most, 2, -2))
+    return next(broken for broken in tries if len(broken) <= most)
 
 
 def wrapped(words: str, width: int, most: int) -> str:

@@ -47,7 +47,7 @@ def alternatives(document: Document) -> Iterator[Part]:
     if others := [kept for kept in analysis.solutions if not kept.has_the_clusters_of(chosen)]:
         table = solutions.side_by_side([chosen, *others], analysis)
         title = f"{text.count(len(others), 'other solution')} considered"
-        yield Part(title, [Table(table)], solutions.about(table))
+        yield Part(title, [Table(table)], solutions.EXPLAINS)
 
 
 @section("", "workbook")

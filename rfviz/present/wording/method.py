@@ -168,6 +168,29 @@ def forest_notes(forest: Forest) -> tuple[str, ...]:
     return tuple(notes)
 
 
+def _edits(clustering: Clustering) -> list[str]:
+    """Say what the analyst split and merged."""
+    how = "by the same method on one cluster's rows alone"
+    merged = [(i, parts) for i, parts in enumerate(clustering.parts_of_each, 1) if len(parts) > 1]
+    if not clustering.split_from:
+        of = f"of {clustering.n_parts} clusters"
+        return [f"Cluster {i} was made by merging {numbers(parts)} {of}." for i, parts in merged]
+    if not merged:
+        return [
+            f"Cluster {new} was split off from cluster {old + 1} at the analyst's request, {how}."
+            for new, old in enumerate(clustering.split_from, clustering.k_asked + 1)
+        ]
+    sources = "; ".join(
+        f"{i} from {numbers(np.unique(clustering.origins[parts]))}"
+        for i, parts in enumerate(clustering.parts_of_each, 1)
+    )
+    return [
+        f"The analyst redrew the method's {clustering.k_asked} clusters. That took "
+        f"{text.count(len(clustering.split_from), 'split')}, each {how}, and then merges. The "
+        f"new clusters come from the old as follows: {sources}."
+    ]
+
+
 def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
     partition = clustering.partition
     counted = {
@@ -179,16 +202,7 @@ def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
         "little": partition.n_isolated,
     }
     notes = [f"{text.count(n_rows, 'row')} {what}." for what, n_rows in counted.items() if n_rows]
-    before = "Before any merging, cluster" if clustering.is_merged else "Cluster"
-    for new, old in enumerate(clustering.split_from, clustering.k_asked + 1):
-        notes.append(
-            f"{before} {new} was split off from cluster {old + 1} at the analyst's request, by the "
-            "same method on that cluster's rows alone."
-        )
-    for i, parts in enumerate(clustering.parts_of_each):
-        if len(parts) > 1:
-            merged = f"{numbers(parts)} of {clustering.n_parts} clusters"
-            notes.append(f"Cluster {i + 1} was made by merging {merged}.")
+    notes += _edits(clustering)
     if clustering.carried and clustering.is_merged:
         notes.append("Your merges were carried over, as the clusters are nearly the same.")
     if len(lone := np.flatnonzero(clustering.sizes == 1)):

@@ -23,3 +23,13 @@ def where(picked: Picked, clustering: Clustering) -> str:
     said += [f"cluster {i + 1} has {inside[i]:,}" for i in order[1:3]]
     said += [f"the rest have {inside[order[3:]].sum():,}"] * (len(order) > 3)
     return f"{text.listing(said)}."
+
+
+def split_off(cluster: int, counts: np.ndarray) -> str:
+    """Say how a new cluster stands to the picked rows, given `Picked.counts`."""
+    inside, outside = counts[:, cluster]
+    others = f", and {text.count(outside, 'other')}" if outside else ""
+    return (
+        f"Cluster {cluster + 1} has {inside:,} of the {counts[0].sum():,} rows that you selected"
+        f"{others}. Its border is the forests' own, so that new rows can follow it."
+    )

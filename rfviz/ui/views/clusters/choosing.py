@@ -15,7 +15,6 @@ from rfviz.assess.stability import STABLE
 from rfviz.present.figures import choosing_k, maps, small
 from rfviz.present.wording import number_of_clusters, stability
 
-EDITED = 0  # in place of a number: the clusters as they were last split and merged
 TREE = "A box gives a cluster's share and stability, and its name unless it is as above."
 CURVES = {
     "Eigengap": "How much harder the rows are to cut once more. A peak marks a natural number.",
@@ -35,26 +34,25 @@ def _choose(k: int) -> None:
 def control(analysis: Analysis) -> None:
     """Draw the numbers to choose from. Edited clusters stay among them after they are left."""
     clustering = analysis.get(stages.clustering)
-    view = ui.workspace().view
-    slot = ("edited", analysis.key(stages.partitions))
+    # By their number, which the control has as its negative.
+    edits = ui.workspace().view.setdefault(("edited", analysis.key(stages.partitions)), {})
     if clustering.is_edited:
         settings = analysis.settled().settings
-        view[slot] = (
-            clustering.k,
-            {n: getattr(settings, n) for n in ("n_clusters", "splits", "merges")},
-        )
+        for earlier in [k for k, made in edits.items() if made["n_clusters"] == clustering.k_asked]:
+            del edits[earlier]
+        made = {"splits": settings.splits, "merges": settings.merges}
+        edits[clustering.k] = {"n_clusters": clustering.k_asked, **made}
     suggested = analysis.get(stages.suggestion).k
-    options = [(k, k, f"{k}{'★' * (k == suggested)}") for k in analysis.offered_ks]
-    if edited := view.get(slot):
-        options.append((edited[0] + 0.5, EDITED, f"{edited[0]} edited"))
+    options = {k: f"{k}{'★' * (k == suggested)}" for k in analysis.offered_ks}
+    options |= {-k: f"{k} edited" for k in edits}
     st.markdown(":small[Number of clusters (★ suggested)]", width="content")
     ui.bound(
         st.segmented_control,
         "Number of clusters",
         "n_clusters",
-        EDITED if clustering.is_edited else clustering.k,
-        lambda k: ui.workspace().update(**view[slot][1]) if k == EDITED else _choose(k),
-        options={k: title for _, k, title in sorted(options)},
+        -clustering.k if clustering.is_edited else clustering.k,
+        lambda k: _choose(k) if k > 0 else ui.workspace().update(**edits[-k]),
+        options={k: options[k] for k in sorted(options, key=abs)},
         required=True,
         label_visibility="collapsed",
         size="small",

@@ -125,7 +125,7 @@ def _group(analysis: Analysis, picked: Picked, clusters: list[int]) -> None:
         traits = map(describe, ui.last_made("traits", made_from, found))
         entries = {
             t.column: (
-                reported.label(t.column) if len(clusters) == 2 else t.label,
+                reported.label(t.column) if len(clusters) == 2 and t.level is None else t.label,
                 f"{keys[0]}: {t.own}",
                 f"{keys[1]}: {t.others}",
             )
@@ -160,16 +160,17 @@ def _actions(analysis: Analysis, picked: Picked, clusters: list[int]) -> None:
 
     def offer(label: str, how: Callable[..., Analysis], *args: Any) -> None:
         if st.button(label, size="small"):
+            work = ui.workspace()
             with st.spinner("Working…"):
-                ui.workspace().change(how, *args)
+                work.change(how, *args)
+            if not (clusters or work.refusal):
+                picking.follow(picked)
             st.rerun()
 
     if not clusters:
         offer("Split off", Analysis.split_off, picked)
-    elif len(parts) == 1:
-        offer("Split in two", Analysis.split, *parts)
     elif len(clusters) == 1:
-        offer("Undo its merge", Analysis.merged, others)
+        offer("Split in two", Analysis.halved, *clusters)
     elif len(clusters) < clustering.k:
         offer("Merge", Analysis.merged, [*others, parts])
     positions = analysis.get(stages.selection).rows[picked.rows]

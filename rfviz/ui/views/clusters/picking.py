@@ -10,6 +10,8 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.assess.description import one_row
 from rfviz.assess.picking import Picked
+from rfviz.core.statistics import jaccard
+from rfviz.present.wording.picked import split_off
 
 DOUBTFUL = "doubtful"  # in place of rows, since which are doubtful changes with the clusters
 
@@ -71,3 +73,13 @@ def on_chart(analysis: Analysis, drawn: np.ndarray, event: dict[str, Any]) -> No
             pick_rows(analysis, [row])
         else:
             pick_clusters(analysis, [labels[row]])
+
+
+def follow(drawn: Picked) -> None:
+    """Select the cluster that was split off, and say how it stands to the rows that were drawn."""
+    work = ui.workspace()
+    assert work.analysis
+    counts = drawn.counts(work.analysis.get(stages.clustering).labels)
+    cluster = int(jaccard(counts)[0].argmax())
+    pick_clusters(work.analysis, [cluster])
+    work.notice = split_off(cluster, counts)

@@ -18,8 +18,8 @@ ON_SCREEN = "On screen"
 
 
 def draw(analysis: Analysis) -> None:
-    if not ui.ready(stages.resamples, stages.stability):
-        return
+    if analysis.known_stability is None or not analysis.has(stages.resamples):
+        return  # the page is checking it, and shows that
     present = analysis.as_solution(ON_SCREEN)
     kept_as = next((s for s in analysis.solutions if s.has_the_clusters_of(present)), None)
     with ui.bar(key="controls-keeping"):
@@ -114,7 +114,7 @@ def _comparison(analysis: Analysis, comparable: dict[str, Callable[[], Solution]
     if len(names := list(comparable)) < 2:
         st.markdown("Keep these clusters, change anything, and come back here to compare.")
         return
-    left, right = st.columns([2, 3], gap="medium")
+    left, right = st.columns([5, 6], gap="medium")
     with left:
         with ui.bar(wrap=False, key="controls-compared"):
             first = ui.pick("Compare", f"compare {names}", names[-2::-1] + names[-1:])
@@ -122,9 +122,7 @@ def _comparison(analysis: Analysis, comparable: dict[str, Callable[[], Solution]
         pair = comparable[first](), comparable[second]()
         table = solutions.side_by_side(pair, analysis)
         st.table(table.map(ui.plain).rename(columns=ui.plain), hide_index=True, border="horizontal")
-        ui.notes(
-            solutions.about(table) or "Describe a column on Data to see which separates it better."
-        )
+        st.caption(solutions.EXPLAINS)
     with right:
         if not (alike := solutions.alike(*pair)):
             st.markdown("They have no rows in common.")
@@ -134,8 +132,6 @@ def _comparison(analysis: Analysis, comparable: dict[str, Callable[[], Solution]
             ui.plain(f"Of the {rows} in both, {text.percent(alike.share_same)} are placed alike.")
         )
         counts = cross_table(*solutions.shared_labels(*pair), pair[0].k, pair[1].k)
-        sides = (solutions.described(one, analysis) for one in pair)
+        sides = (solutions.described(pair[i], counts.sum(axis=1 - i), analysis) for i in range(2))
         ui.chart(who_goes_where(counts, *sides), "who goes where")
-        ui.notes(
-            f"Left: {first}. Right: {second}. In brackets are each cluster's size and stability."
-        )
+        ui.notes(f"Left: {first}. Right: {second}. In brackets: those rows, and the stability.")
