@@ -36,7 +36,6 @@ def kept():
 def test_the_table_says_how_two_solutions_differ(kept):
     table = solutions.side_by_side(kept.solutions, kept).set_index("")
     in_use = [title for title in table.index if title.endswith("(in use)")]
-    assert len(in_use) == 2
     assert table.drop(["Sizes", "Stable", "Least stable", *in_use]).T.to_dict("list") == {
         "Clusters": ["4 (edited)", "2"],
         "Explains Churn": ["100% (0% to 100% are “Yes”)"] * 2,
@@ -117,3 +116,16 @@ def test_the_tree_names_each_level_as_choosing_it_would():
     for k, level in analysis.get(stages.levels).items():
         assert level.names == analysis.with_k(k).get(stages.names)
         assert_array_equal(level.labels, analysis.with_k(k).get(stages.clustering).labels)
+
+
+def test_the_columns_in_use_that_a_split_brings_out_are_named():
+    frame, truth = groups()
+    analysis = analyse(frame.drop(columns="kind"), n_clusters=3)
+    finer = analysis.as_solution("Three")
+    coarser = analysis.merged(
+        [analysis.get(stages.clustering).labels[[truth.argmax(), truth.argmin()]].tolist()]
+    )
+    table = solutions.side_by_side([coarser.as_solution("Two"), finer], analysis).set_index("")
+    changed = table[table.index.str.endswith("(in use)")].map(lambda cell: int(cell.split("%")[0]))
+    assert len(changed) == 2
+    assert (changed["Three"] - changed["Two"] > 30).all()

@@ -28,6 +28,7 @@ EXPLAINS = (
 )
 MOST_DESCRIBED = 4  # columns
 MOST_IN_USE = 2
+NOTABLE = 0.05  # a difference in the share explained
 _CHOICES = [*list(forms_of(MethodSettings))[2:], "normalise", "level_by"]  # all but those of k
 
 
@@ -37,13 +38,12 @@ def cluster_names(solution: Solution, analysis: Analysis) -> list[str]:
     return numbered(written.over(solution.suggested_names))
 
 
-def described(solution: Solution, sizes: np.ndarray, analysis: Analysis) -> list[str]:
-    """Return each cluster's name with its size and stability."""
+def described(solution: Solution, sizes: np.ndarray, analysis: Analysis) -> list[tuple[str, str]]:
+    """Return each cluster's name, and its size and stability."""
     facts = [f"{size:,}" for size in sizes]
     if solution.stability is not None:
-        facts = [f"{n} · {holds:.2f}" for n, holds in zip(facts, solution.stability, strict=True)]
-    names = cluster_names(solution, analysis)
-    return [f"{name} ({words})" for name, words in zip(names, facts, strict=True)]
+        facts = [f"{n} · {with_figure(x)}" for n, x in zip(facts, solution.stability, strict=True)]
+    return list(zip(cluster_names(solution, analysis), facts, strict=True))
 
 
 def shared_labels(first: Solution, second: Solution) -> tuple[np.ndarray, np.ndarray]:
@@ -122,18 +122,21 @@ def _outcomes(solutions: Sequence[Solution], analysis: Analysis) -> Iterator[tup
     unused.pop(analysis.settings.weight or "", None)
     in_use = analysis.get(stages.profiles).shaping
 
-    def most_changed(names: Iterable[str], most: int) -> Iterator[tuple[str, list[str]]]:
+    def most_changed(
+        names: Iterable[str], most: int, least: float = 0
+    ) -> Iterator[tuple[str, list[str]]]:
         found = {}
         for name in islice(names, columns.MAX_COMPARED):
             if len(np.unique((column := analysis.column(name).of(rows)).observed.values)) > 1:
                 found[column] = [columns.explained(column, own) for own in labels]
+        found = {column: x for column, x in found.items() if np.ptp(x) >= least}
         for column in sorted(found, key=lambda c: -np.ptp(found[c]) - max(found[c]) / 10)[:most]:
             cells = zip(found[column], labels, strict=True)
             title = column.variable.bare_name + " (in use)" * (column.variable.name in shaped)
             yield f"Explains {title}", [f"{x:.0%}{_spread(column, own)}" for x, own in cells]
 
     yield from most_changed((name for name in unused if name not in shaped), MOST_DESCRIBED)
-    yield from most_changed((name for name in in_use if name in shaped), MOST_IN_USE)
+    yield from most_changed((name for name in in_use if name in shaped), MOST_IN_USE, NOTABLE)
 
 
 def _spread(column: Reported, labels: np.ndarray) -> str:

@@ -88,14 +88,16 @@ def _coloured(overlap: float) -> str:
     return f' · <span style="color:{shade[in_words(overlap)]}">{overlap:.2f}</span>'
 
 
-def who_goes_where(counts: np.ndarray, left: Sequence[str], right: Sequence[str]) -> go.Figure:
+def who_goes_where(
+    counts: np.ndarray, left: Sequence[tuple[str, str]], right: Sequence[tuple[str, str]]
+) -> go.Figure:
     """Draw a band for the rows that each cluster on the left shares with each on the right."""
     sources, targets = np.nonzero(counts)
     node = {
-        "label": style.plain_all([*left, *right], 46),
+        "label": ["<br>".join(style.plain_all(lines, 36)) for lines in (*left, *right)],
         "color": [*style.colours(len(left)), *style.colours(len(right))],
         "line_width": 0,
-        "pad": 16,
+        "pad": 32,
         "hoverinfo": "none",
     }
     link = {
@@ -107,4 +109,4 @@ def who_goes_where(counts: np.ndarray, left: Sequence[str], right: Sequence[str]
     }
     type_ = {"size": 13, "shadow": "none"}
     bands = go.Sankey(node=node, link=link, arrangement="fixed", valueformat=",", textfont=type_)
-    return style.figure(bands, max(380, 40 * max(counts.shape)), margin_t=24)
+    return style.figure(bands, max(380, 52 * max(counts.shape)), margin_t=24)

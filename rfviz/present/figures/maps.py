@@ -74,7 +74,12 @@ class Canvas:
 
     def figure(self, traces: list[Any], height: int, **options: Any) -> go.Figure:
         shares = self.layout.axis_shares
-        look = {"showticklabels": False, "zeroline": False, "showgrid": self.n_axes == 3}
+        look = {
+            "showticklabels": False,
+            "zeroline": False,
+            "showgrid": self.n_axes == 3,
+            "gridcolor": style.FAINT,
+        }
         axes = {}
         for i, letter in enumerate("xyz"[: self.n_axes]):
             title = f"{self.layout.name} {i + 1}"

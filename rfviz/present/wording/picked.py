@@ -30,6 +30,6 @@ def split_off(cluster: int, counts: np.ndarray) -> str:
     inside, outside = counts[:, cluster]
     others = f", and {text.count(outside, 'other')}" if outside else ""
     return (
-        f"Cluster {cluster + 1} has {inside:,} of the {counts[0].sum():,} rows that you selected"
-        f"{others}. Its border is the forests' own, so that new rows can follow it."
+        f"It has {inside:,} of the {counts[0].sum():,} rows that you selected{others}: its border "
+        "is the forests' own."
     )

@@ -127,7 +127,7 @@ def any_column(analysis: Analysis, summary: Summary) -> None:
     in_full = analysis.get(stages.labels).in_full[name] or name
     if in_full not in (column.variable.bare_name, column.variable.title):
         ui.notes(in_full)
-    ui.chart(by_group(column, labels, summary.names), "distribution")
+    ui.chart(by_group(column, labels, summary.names), f"{name} by cluster")
     if not column.has_levels:
         ui.notes(sections.BOXES, f"Dots are rows, at most {MAX_DOTS} of a cluster.")
     st.dataframe(percentile_table(column, labels, summary.names), width="content")

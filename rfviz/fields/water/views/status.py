@@ -54,7 +54,7 @@ def _picked_cell(study: Study, shown: grid.Grid) -> tuple[int, int]:
     styles = pd.DataFrame("", cells.index, cells.columns)
     styles.iloc[: len(heads)] = "background-color: rgba(140, 140, 140, 0.18)"
     styles.iloc[len(heads) :, _N_LEADING:] = shown.looks.map(grid.STYLES.get).to_numpy()
-    width = _width(cells["site"])
+    width = max(map(ui.text_width, [study.noun.one, *cells["site"]]))
     titles = {
         "site": TextColumn(study.noun.one.capitalize(), width=width, pinned=True),
         "status": TextColumn("Status", width=105, pinned=True),

@@ -106,6 +106,9 @@ def _group(analysis: Analysis, picked: Picked, clusters: list[int]) -> None:
     if len(clusters) == 1:
         _name(analysis, clusters[0])
         st.html(small.legend([_facts(analysis, clusters[0])], fills))
+        ui.notes(
+            ui.workspace().view.get("split off", {}).get((clustering.fingerprint, *clusters), "")
+        )
     elif len(clusters) == 2:
         sides = np.select([clustering.labels == i for i in clusters], [0, 1], -1)
         fills = fills[0], style.colour(clusters[1])

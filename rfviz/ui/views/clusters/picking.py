@@ -79,7 +79,8 @@ def follow(drawn: Picked) -> None:
     """Select the cluster that was split off, and say how it stands to the rows that were drawn."""
     work = ui.workspace()
     assert work.analysis
-    counts = drawn.counts(work.analysis.get(stages.clustering).labels)
+    clustering = work.analysis.get(stages.clustering)
+    counts = drawn.counts(clustering.labels)
     cluster = int(jaccard(counts)[0].argmax())
     pick_clusters(work.analysis, [cluster])
-    work.notice = split_off(cluster, counts)
+    work.view["split off"] = {(clustering.fingerprint, cluster): split_off(cluster, counts)}

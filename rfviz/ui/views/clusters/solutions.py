@@ -22,12 +22,8 @@ def draw(analysis: Analysis) -> None:
         return  # the page is checking it, and shows that
     present = analysis.as_solution(ON_SCREEN)
     kept_as = next((s for s in analysis.solutions if s.has_the_clusters_of(present)), None)
-    with ui.bar(key="controls-keeping"):
+    with ui.bar(key="controls-keeping", gap="xsmall"):
         _keeping(analysis, kept_as)
-    with ui.bar():
-        for i, kept in enumerate(analysis.solutions):
-            with ui.bar(border=True, width="content", gap="xsmall", key=f"kept-{i}"):
-                _kept(analysis, kept, kept is kept_as)
     for kept in () if kept_as else analysis.solutions:
         if kept.settings and kept.choices == present.choices:
             ui.flag(f"This release grows other clusters from the choices of “{kept.name}”.")
@@ -64,7 +60,9 @@ def _keeping(analysis: Analysis, kept_as: Solution | None) -> None:
             width=240,
         )
         st.button("Keep", type="primary", on_click=keep, help=f"Up to {MOST_KEPT}")
-    st.space("stretch")
+    for i, kept in enumerate(analysis.solutions):
+        with ui.bar(width="content", gap="xsmall", key=f"kept-{i}"):
+            _kept(analysis, kept, kept is kept_as)
     other = "published" if analysis.settings.method == "refined" else "refined"
     about = "What is on screen is kept first."
     st.button(
@@ -134,4 +132,4 @@ def _comparison(analysis: Analysis, comparable: dict[str, Callable[[], Solution]
         counts = cross_table(*solutions.shared_labels(*pair), pair[0].k, pair[1].k)
         sides = (solutions.described(pair[i], counts.sum(axis=1 - i), analysis) for i in range(2))
         ui.chart(who_goes_where(counts, *sides), "who goes where")
-        ui.notes(f"Left: {first}. Right: {second}. In brackets: those rows, and the stability.")
+        ui.notes(f"Left: {first}. Right: {second}.")
