@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz.analysis import stages
@@ -18,6 +19,7 @@ _STYLE, _PRESENTING = (
     f"<style>{files('rfviz.ui').joinpath(name).read_text('utf-8')}</style>"
     for name in ("page.css", "presenting.css")
 )
+_BLANK = go.Figure(go.Scatter(x=[0]), {"height": 10, "template": {}})
 
 
 def page(title: str) -> None:
@@ -31,7 +33,7 @@ def page(title: str) -> None:
     with st.sidebar:
         st.components.v2.component("rfviz_saving", js=saving)(key="saving", height=0)
         with st.container(key="preload"):  # Plotly takes seconds to load, and linked charts need it
-            st.plotly_chart({"data": [{"x": [0]}], "layout": {"height": 10}})
+            st.plotly_chart(_BLANK)
     work = workspace()
     has_results = bool(work.analysis and work.analysis.has(stages.forest))
     st.session_state["can present"] = can_present = has_results and page_named(title).is_presented

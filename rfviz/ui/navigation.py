@@ -73,7 +73,7 @@ def presented_pages() -> list[Page]:
 def start_sidebar() -> None:
     with st.sidebar:
         st.markdown("## rfviz", anchors=False)
-        st.session_state["sidebar"] = st.empty()
+        st.session_state.update(sidebar=st.empty(), ticked=None)
         st.session_state["save slot"] = st.container()
         resume()
         work = workspace()
@@ -88,6 +88,9 @@ def update_sidebar() -> None:
     analysis = workspace().analysis
     pages = _pages()
     done = list(filter(_is_done, pages))
+    if st.session_state["ticked"] == (pages, done):
+        return
+    st.session_state["ticked"] = pages, done
     later = pages[pages.index(done[-1]) + 1 :] if done else pages
     following = next((page for page in later if not page.optional), None)
     with st.session_state["sidebar"].container():

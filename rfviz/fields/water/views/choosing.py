@@ -83,11 +83,13 @@ def questions(study: Study) -> None:
         with st.container(border=True):
             if study.is_provisional:
                 ui.flag(caveats.background_question(study), "help")
+            lists, buttons = ui.beside_list()
             if can_name:
-                _site_picker(study, "asked background")
+                with lists:
+                    _site_picker(study, "asked background")
             if can_name and study.is_provisional:
                 accept = partial(name_sites, study, np.flatnonzero(study.sites.is_background))
-                st.button("The proposed ones are right", on_click=accept)
+                buttons.button("The proposed ones are right", on_click=accept)
     for names in caveats.similar_names(study)[:_MOST_ASKED]:
         with ui.bar(border=True):
             listed = " and ".join(f"“{name}”" for name in names)
