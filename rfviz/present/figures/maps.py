@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from rfviz.analysis.assigning import Assignment
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.maps.layout import Map
+from rfviz.core.scaling import sample_rows
 from rfviz.present.figures import style
 from rfviz.present.figures.distributions import wants_log
 from rfviz.table.reported import Reported
@@ -135,7 +136,9 @@ def with_names(
     def in_pixels(points: np.ndarray) -> np.ndarray:
         return ((points[:, :2] - low) / np.where(span, span, 1) * 0.9 + 0.05) * size
 
-    dots = in_pixels(layout.coordinates[:: 1 + len(layout.rows) // 300])
+    dots = in_pixels(
+        layout.coordinates[sample_rows(len(layout.rows), 400, np.random.default_rng(0))]
+    )
     offsets = label_offsets(in_pixels(np.array(list(anchors.values()))), boxes, dots, size)
     offsets *= 1 if canvas.n_axes == 2 else 0.5  # they were chosen for the flat map
     labels = [
