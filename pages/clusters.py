@@ -5,6 +5,7 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
 from rfviz.present.wording import number_of_clusters, verdict
 from rfviz.ui.views.clusters import choosing, holding, solutions, workbench
 
@@ -14,24 +15,30 @@ VIEWS: dict[str, Callable[..., None]] = {
     "Do they hold?": holding.draw,
     "Solutions": solutions.draw,
 }
+NEEDS = (*workbench.NEEDS, stages.drivers)
+
+
+def draw(analysis: Analysis) -> None:
+    noun = analysis.get(stages.noun)
+    with st.container(gap="xsmall"):
+        ui.answer(verdict.sentence(analysis.get(stages.verdict), noun, analysis.known_stability))
+        ui.notes(number_of_clusters.rival(analysis.get(stages.clustering), noun))
+        holding.drivers(analysis)
+        holding.unapplied(analysis)
+    with ui.bar(gap="xsmall"):
+        view = ui.switch("clusters view", VIEWS)
+        st.space("stretch")
+        choosing.control(analysis)
+    with st.container():
+        VIEWS[view](analysis)
+
 
 ui.page("Clusters")
 analysis = ui.require_forest()
-ui.need(stages.main_map, stages.suggestion, *workbench.NEEDS, stages.drivers)
-noun = analysis.get(stages.noun)
-with st.container(gap="xsmall"):
-    ui.answer(verdict.sentence(analysis.get(stages.verdict), noun, analysis.known_stability))
-    ui.notes(number_of_clusters.rival(analysis.get(stages.clustering), noun))
-    holding.drivers(analysis)
-    holding.unapplied(analysis)
-with ui.bar(gap="xsmall"):
-    view = ui.switch("clusters view", VIEWS)
-    st.space("stretch")
-    choosing.control(analysis)
-with st.container():
-    VIEWS[view](analysis)
+ui.need(stages.main_map, stages.suggestion, *NEEDS)
+ui.fragment(draw, *NEEDS)(analysis)
 waiting = st.container()
 ui.end_page()
 ui.head_start(stages.umap_2d)
-ui.head_start_each_k(*workbench.NEEDS, stages.drivers)
+ui.head_start_each_k(*NEEDS)
 ui.check_stability(waiting)

@@ -2,7 +2,7 @@
 
 # ruff: noqa: F401
 from rfviz.ui.blocks import headline, show, show_blocks
-from rfviz.ui.frame import caution, find_clusters, page, require_forest, require_table
+from rfviz.ui.frame import caution, find_clusters, fragment, page, require_forest, require_table
 from rfviz.ui.navigation import end_page, field_at_work, link, page_named
 from rfviz.ui.session import workspace
 from rfviz.ui.waiting import (

@@ -1,12 +1,16 @@
 """How every page starts: its heading, and its guards against being visited too early."""
 
+from collections.abc import Callable
+from functools import wraps
 from importlib.resources import files
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
+from rfviz.analysis.staging import Stage
 from rfviz.core import compiled
 from rfviz.present.figures.style import SAVE_BUTTONS
 from rfviz.present.wording import verdict
@@ -19,6 +23,7 @@ _STYLE, _PRESENTING = (
     f"<style>{files('rfviz.ui').joinpath(name).read_text('utf-8')}</style>"
     for name in ("page.css", "presenting.css")
 )
+Draw = Callable[..., None]
 _BLANK = go.Figure(go.Scatter(x=[0]), {"height": 10, "template": {}})
 
 
@@ -54,6 +59,28 @@ def page(title: str) -> None:
     if work.notice:
         notice.info(plain(work.notice))
         work.notice = None
+
+
+def fragment(draw: Draw, *needed: Stage[Any]) -> Draw:
+    """Return `draw` as a part that is redrawn alone, unless the rest of the page must follow."""
+
+    @st.fragment
+    @wraps(draw)
+    def redraw(drawn_for: Analysis, *args: Any, **kwargs: Any) -> None:
+        work = workspace()
+        present = work.analysis
+        assert present
+        is_minor = present is drawn_for or (
+            st.session_state["offers undoing"]
+            and present.key(stages.forest) == drawn_for.key(stages.forest)
+            and all(map(present.has, needed))
+            and present.known_stability is not None
+        )
+        if work.refusal or work.notice or not is_minor:
+            st.rerun()
+        draw(present, *args, **kwargs)
+
+    return redraw
 
 
 def caution(analysis: Analysis) -> None:

@@ -77,7 +77,8 @@ def start_sidebar() -> None:
         st.session_state["save slot"] = st.container()
         resume()
         work = workspace()
-        if work.history and work.history.steps:
+        st.session_state["offers undoing"] = bool(work.history and work.history.steps)
+        if st.session_state["offers undoing"]:
             about = "Its results come back with it."
             quiet_button("Undo the last change", "undo", work.undo, help=about)
     update_sidebar()

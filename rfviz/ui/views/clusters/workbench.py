@@ -31,11 +31,8 @@ ABOUT = {
 }
 
 
-@st.fragment
-def draw(analysis: Analysis, key: str, pictures: Sequence[str], *, in_full: bool = False) -> None:
+def _draw(analysis: Analysis, key: str, pictures: Sequence[str], *, in_full: bool = False) -> None:
     """Draw one of the `pictures`. The choices that few need are offered only `in_full`."""
-    if analysis is not ui.workspace().analysis:  # renamed: more than this fragment has changed
-        st.rerun()
     left, right = st.columns([5, 3], gap="medium")
     with right:  # first, as it may have to find the doubtful rows
         panel.draw(analysis, HEIGHT)
@@ -57,6 +54,9 @@ def draw(analysis: Analysis, key: str, pictures: Sequence[str], *, in_full: bool
     ui.notes(
         *forest_notes(analysis.get(stages.forest)), *made, *analysis.get(stages.annotations).notes
     )
+
+
+draw = ui.fragment(_draw, *NEEDS)
 
 
 def _colour(analysis: Analysis) -> str:
