@@ -35,7 +35,8 @@ class Solution:
         names |= {"read", "splits", "merges"}
         return {name: getattr(self.settings, name) for name in names} if self.settings else {}
 
-    def has_the_clusters_of(self, other: "Solution") -> bool:
-        ours, theirs = self.members, other.members
-        is_alike = ours.fingerprint == theirs.fingerprint
-        return is_alike and np.array_equal(ours.file_rows, theirs.file_rows)
+    def is_the_same_as(self, other: "Solution") -> bool:
+        """Return whether both are the same clusters of the same forests, however cut."""
+        cutting = dict.fromkeys(("n_clusters", "max_k", "splits", "merges"))
+        is_alike = self.members.fingerprint == other.members.fingerprint
+        return is_alike and self.choices | cutting == other.choices | cutting

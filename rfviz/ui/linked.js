@@ -51,6 +51,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (data.figure) {
     const element = parentElement.querySelector(".linked");
     if (element === chart.element && data.figure === chart.json) return;
+    if (chart.element && element !== chart.element) window.Plotly?.purge(chart.element); // or its WebGL stays
     const figure = JSON.parse(data.figure);
     // Plotly would draw every dot at twice the screen's resolution.
     const config = { ...data.config, plotGlPixelRatio: window.devicePixelRatio };

@@ -9,9 +9,11 @@ from tests.browser.driving import Server, Tab, launch_chromium
 
 GATED = """
 from pathlib import Path
+from rfviz.assess import umap
 from rfviz.cli import main
 from tests.gate import Job, held_while
 Job._listen = held_while(Path("hold").resolve().exists)
+umap._fit_in_worker = lambda distances, n_axes, _: distances[:, :n_axes]  # it would run unasked
 main()
 """
 

@@ -150,3 +150,10 @@ def test_umap_and_the_other_numbers_are_computed_while_the_page_is_read(monkeypa
         job.thread.join()
     assert analysis.has(stages.umap_2d)
     assert all(analysis.with_k(k).has(stages.names) for k in range(2, 6))
+
+
+def test_another_seed_that_gives_the_same_clusters_is_still_compared(grown):
+    dashboard = (
+        Dashboard(grown).open("Clusters", clusters_view="Solutions").click("Try another seed")
+    )
+    assert "100% are placed alike" in dashboard.text

@@ -44,7 +44,7 @@ def alternatives(document: Document) -> Iterator[Part]:
     analysis = document.analysis
     document.get(stages.stability)
     chosen = analysis.as_solution("As reported")
-    if others := [kept for kept in analysis.solutions if not kept.has_the_clusters_of(chosen)]:
+    if others := [kept for kept in analysis.solutions if not kept.is_the_same_as(chosen)]:
         table = solutions.side_by_side([chosen, *others], analysis)
         title = f"{text.count(len(others), 'other solution')} considered"
         yield Part(title, [Table(table)], solutions.EXPLAINS)

@@ -32,11 +32,8 @@ def draw(analysis: Analysis, height: int) -> None:
         chooser = ui.bar(gap="xsmall")
         with st.container(height=height + 30, border=False, gap="xsmall", key="panel"):
             is_doubtful = picking.wants_doubtful(analysis)
-            picked = (
-                picking.picked(analysis)
-                if not is_doubtful or ui.ready(stages.doubtful_rows)
-                else None
-            )
+            is_known = not is_doubtful or ui.ready(stages.doubtful_rows)
+            picked = picking.picked(analysis) if is_known else None
             clusters = picked.clusters(labels) if picked and not is_doubtful else []
             if not picked:
                 _clusters(analysis)
@@ -95,46 +92,52 @@ def _clusters(analysis: Analysis) -> None:
         st.info(ui.plain(f"No row in use has “{query}” in its ID. It may have been left out."))
 
 
-def _group(analysis: Analysis, picked: Picked, clusters: list[int]) -> None:
-    """Show some rows against the rest, or one of two clusters against the other."""
+def _heading(analysis: Analysis, picked: Picked, clusters: list[int]) -> None:
     clustering = analysis.get(stages.clustering)
-    names = analysis.get(stages.names)
-    noun = analysis.get(stages.noun)
-    sides = picked.sides
-    fills = (style.colour(clusters[0]) if len(clusters) in (1, 2) else style.ALERT, style.GREY)
-    keys = ("These", "Others")
+    fills = list(map(style.colour, clusters))
     if len(clusters) == 1:
         _name(analysis, clusters[0])
         st.html(small.legend([_facts(analysis, clusters[0])], fills))
-        ui.notes(
-            ui.workspace().view.get("split off", {}).get((clustering.fingerprint, *clusters), "")
-        )
+        said = ui.workspace().view.get("split off", {})
+        ui.notes(said.get((clustering.fingerprint, *clusters), ""))
     elif len(clusters) == 2:
-        sides = np.select([clustering.labels == i for i in clusters], [0, 1], -1)
-        fills = fills[0], style.colour(clusters[1])
-        keys = f"Cluster {clusters[0] + 1}", f"Cluster {clusters[1] + 1}"
+        names = analysis.get(stages.names)
         st.html(small.legend((f"{names[i]}: {_facts(analysis, i)}" for i in clusters), fills))
     else:
-        where = (
-            f"Clusters {numbers(clusters, 12)}." if clusters else words.where(picked, clustering)
-        )
-        st.markdown(f"**{ui.plain(words.selected(picked, noun))}** {where}")
+        selected = ui.plain(words.selected(picked, analysis.get(stages.noun)))
+        whole = clusters and f"Clusters {numbers(clusters, 12)}."
+        st.markdown(f"**{selected}** {whole or words.where(picked, clustering)}")
+
+
+def _contrast(analysis: Analysis, picked: Picked, clusters: list[int]) -> None:
+    """Show some rows against the rest, or one of two clusters against the other."""
+    sides = picked.sides
+    fills = style.colour(clusters[0]) if len(clusters) == 1 else style.ALERT, style.GREY
+    ours, theirs = "These", "Others"
+    if is_pair := len(clusters) == 2:
+        labels = analysis.get(stages.clustering).labels
+        sides = np.select([labels == i for i in clusters], [0, 1], -1)
+        fills = style.colour(clusters[0]), style.colour(clusters[1])
+        ours, theirs = (f"Cluster {i + 1}" for i in clusters)
+    if not (sides == 1).any():
+        return
+    compared, reported = analysis.get(stages.compared), analysis.get(stages.reported)
+    made_from = (analysis.key(stages.compared), analysis.key(stages.reported), sides.tobytes())
+    found = partial(profiles.contrast, compared, reported, sides, MOST_COLUMNS)
+    entries = {}
+    for trait in map(describe, ui.last_made("traits", made_from, found)):
+        # Of two clusters, "high" would not say which.
+        title = reported.label(trait.column) if is_pair and trait.level is None else trait.label
+        entries[trait.column] = title, f"{ours}: {trait.own}", f"{theirs}: {trait.others}"
+    _columns(analysis, entries, sides, fills)
+
+
+def _group(analysis: Analysis, picked: Picked, clusters: list[int]) -> None:
+    _heading(analysis, picked, clusters)
     with ui.bar(gap="xsmall"):
         _actions(analysis, picked, clusters)
-    if (sides == 1).any():
-        compared, reported = analysis.get(stages.compared), analysis.get(stages.reported)
-        made_from = (analysis.key(stages.compared), analysis.key(stages.reported), sides.tobytes())
-        found = partial(profiles.contrast, compared, reported, sides, MOST_COLUMNS)
-        traits = map(describe, ui.last_made("traits", made_from, found))
-        entries = {
-            t.column: (
-                reported.label(t.column) if len(clusters) == 2 and t.level is None else t.label,
-                f"{keys[0]}: {t.own}",
-                f"{keys[1]}: {t.others}",
-            )
-            for t in traits
-        }
-        _columns(analysis, entries, sides, fills)
+    _contrast(analysis, picked, clusters)
+    clustering = analysis.get(stages.clustering)
     rows = np.flatnonzero(picked.rows)
     listed = rows[np.argsort(-clustering.confidence[rows], kind="stable")]
     listed = listed[np.argsort(~np.isin(listed, clustering.medoids), kind="stable")]
@@ -178,8 +181,8 @@ def _actions(analysis: Analysis, picked: Picked, clusters: list[int]) -> None:
         offer("Merge", Analysis.merged, [*others, parts])
     positions = analysis.get(stages.selection).rows[picked.rows]
 
-    def content(_: Analysis) -> bytes:
-        return tables.to_csv(tables.clustered_rows(analysis).take(positions))
+    def content(now: Analysis) -> bytes:
+        return tables.to_csv(tables.clustered_rows(now).take(positions))
 
     ui.download("Download", "selected.csv", content, size="small")
 
@@ -215,6 +218,7 @@ def _columns(
 
 def _rows(analysis: Analysis, rows: np.ndarray, more: dict[str, Any]) -> None:
     """List some rows. A click on one selects it."""
+    n_rows = len(rows)
     rows = rows[: tables.MAX_LISTED]
     table = {
         "Row": analysis.get(stages.row_names)[rows],
@@ -232,6 +236,9 @@ def _rows(analysis: Analysis, rows: np.ndarray, more: dict[str, Any]) -> None:
     selecting: dict[str, Any] = {"on_select": clicked, "selection_mode": "single-cell"}
     with st.container(key="controls-rows"):
         ui.table(pd.DataFrame(table), 8, key=key, column_config=shares, placeholder="", **selecting)
+        ui.notes(
+            f"The first {len(rows):,} are listed. The download has all." * (len(rows) < n_rows)
+        )
 
 
 def _doubtful(analysis: Analysis) -> None:

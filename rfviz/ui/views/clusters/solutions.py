@@ -21,7 +21,7 @@ def draw(analysis: Analysis) -> None:
     if analysis.known_stability is None or not analysis.has(stages.resamples):
         return  # the page is checking it, and shows that
     present = analysis.as_solution(ON_SCREEN)
-    kept_as = next((s for s in analysis.solutions if s.has_the_clusters_of(present)), None)
+    kept_as = next((s for s in analysis.solutions if s.is_the_same_as(present)), None)
     with ui.bar(key="controls-keeping", gap="xsmall"):
         _keeping(analysis, kept_as)
     for kept in () if kept_as else analysis.solutions:
