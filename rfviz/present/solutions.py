@@ -28,6 +28,7 @@ EXPLAINS = (
 )
 MOST_DESCRIBED = 4  # columns
 MOST_IN_USE = 2
+MOST_IN_FULL = 3  # solutions; more leave no room for each one's range of rates or means
 NOTABLE = 0.05  # a difference in the share explained
 _CHOICES = [*list(forms_of(MethodSettings))[2:], "normalise", "level_by"]  # all but those of k
 
@@ -129,11 +130,12 @@ def _outcomes(solutions: Sequence[Solution], analysis: Analysis) -> Iterator[tup
         for name in islice(names, columns.MAX_COMPARED):
             if len(np.unique((column := analysis.column(name).of(rows)).observed.values)) > 1:
                 found[column] = [columns.explained(column, own) for own in labels]
-        found = {column: x for column, x in found.items() if np.ptp(x) >= least}
-        for column in sorted(found, key=lambda c: -np.ptp(found[c]) - max(found[c]) / 10)[:most]:
-            cells = zip(found[column], labels, strict=True)
+        ranked = sorted(found, key=lambda c: -np.ptp(found[c]) - max(found[c]) / 10)
+        for column in [*ranked[:1], *(c for c in ranked[1:most] if np.ptp(found[c]) >= least)]:
             title = column.variable.bare_name + " (in use)" * (column.variable.name in shaped)
-            yield f"Explains {title}", [f"{x:.0%}{_spread(column, own)}" for x, own in cells]
+            spreads = [_spread(column, own) * (len(labels) <= MOST_IN_FULL) for own in labels]
+            cells = zip(found[column], spreads, strict=True)
+            yield f"Explains {title}", [f"{share:.0%}{spread}" for share, spread in cells]
 
     yield from most_changed((name for name in unused if name not in shaped), MOST_DESCRIBED)
     yield from most_changed((name for name in in_use if name in shaped), MOST_IN_USE, NOTABLE)

@@ -163,6 +163,16 @@ def test_ten_was_no_limit_on_the_clusters_in_format_2(saved, meant):
     assert migrations.migrated(content, 2)["settings"]["max_k"] == meant
 
 
+def test_the_other_methods_of_format_2_keep_their_clusters_for_the_nearest_number():
+    content = {
+        "settings": {"n_clusters": 12},
+        **bare_format_2(),
+        "clusters": {"partitions": {}},
+        "rivals": {"k_means": {"9": "nine", "10": "ten"}, "gower": {}},
+    }
+    assert migrations.migrated(content, 2)["old_rivals"] == {"k-means": "ten"}
+
+
 def test_the_counts_of_rows_are_read_from_the_sentences_of_format_2():
     notes = ["1,200 rows had no single nearest medoid", "1 row could not be", "2 rows met no other"]
     content = {
