@@ -217,7 +217,7 @@ def _columns(
 
 
 def _rows(analysis: Analysis, rows: np.ndarray, more: dict[str, Any]) -> None:
-    """List some rows. A click on one selects it."""
+    """List some rows. Ticking one selects it."""
     n_rows = len(rows)
     rows = rows[: tables.MAX_LISTED]
     table = {
@@ -228,12 +228,13 @@ def _rows(analysis: Analysis, rows: np.ndarray, more: dict[str, Any]) -> None:
     key = "rows"  # the same for any rows, since a new table takes long to set up
 
     def clicked() -> None:
-        for position, _ in st.session_state[key]["selection"]["cells"]:
+        for position in st.session_state[key]["selection"]["rows"]:
             picking.pick_rows(analysis, rows[position : position + 1])
-        st.session_state[key] = {"selection": {"cells": []}}
+        st.session_state[key] = {"selection": {"rows": []}}
 
     shares = dict.fromkeys(("Confidence", "Proximity"), ui.SHARE)
-    selecting: dict[str, Any] = {"on_select": clicked, "selection_mode": "single-cell"}
+    # Not by cell: passing through the table with the keyboard would select its first.
+    selecting: dict[str, Any] = {"on_select": clicked, "selection_mode": "single-row"}
     with st.container(key="controls-rows"):
         ui.table(pd.DataFrame(table), 8, key=key, column_config=shares, placeholder="", **selecting)
         ui.notes(
