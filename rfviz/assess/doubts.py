@@ -23,6 +23,10 @@ class DoubtfulRows:
     outlying: np.ndarray  # (n_rows,) bool
     gross: dict[int, str]  # the gross outliers among those, each with its most remote column
 
+    def of_any_kind(self, clustering: Clustering) -> np.ndarray:
+        """Return a mask of the rows that are borderline, outlying or resting on filled values."""
+        return self.borderline | self.outlying | clustering.resting_on_fills
+
 
 def doubtful_rows(
     forest: Forest, clustering: Clustering, outliers: dict[int, str], rng: np.random.Generator

@@ -127,6 +127,8 @@ def merge_placement(placement: Placement, parts: Clustering, merged_into: np.nda
 
     What was split keeps its share, and divides it as the method would among what it became.
     """
+    if merged_into.max() + 1 == len(merged_into) == parts.k_asked:  # nothing was edited
+        return placement
     probabilities = placement.probabilities.copy()
     for origin in set(parts.origins[parts.k_asked :]):
         kin = parts.origins == origin

@@ -69,8 +69,8 @@ def tree(
             look = style.boxed(words, style.colour(i), 12 if k < 7 else 11)
             nodes.append({"x": places[k][i], "y": k, "showarrow": False, **look})
     fills = [style.translucent(style.ACCENT, 0.25 * (k == chosen)) for k in ks]
-    hover = {"hovertemplate": "Click for %{y} clusters<extra></extra>", "customdata": ks}
-    rows = style.row_bars([1] * len(ks), fills, y=ks, width=0.96, **hover)
+    hover = "Click for %{y} clusters<extra></extra>"
+    rows = style.row_bars([1] * len(ks), fills, y=ks, width=0.96, hovertemplate=hover)
     yaxis = {"title": "Number of clusters", "dtick": 1, "range": [ks[-1] + 0.5, 1.5]}
     return style.figure(
         [rows, *branches],

@@ -116,7 +116,7 @@ def with_names(
     anchors = {}
     for i, medoid in enumerate(clustering.medoids):
         members = layout.coordinates[clustering.labels[layout.rows] == i]
-        # UMAP draws a sample, which may lack the medoid.
+        # A UMAP of an earlier release drew a sample, which may lack the medoid.
         middle = [np.median(members, axis=0)] if len(members) else []
         for point in [*layout.coordinates[layout.rows == medoid], *middle][:1]:
             anchors[i] = point[: canvas.n_axes]

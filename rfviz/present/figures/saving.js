@@ -34,7 +34,7 @@ function addSaveButtons() {
     enlarge(layout);
     wrapTitle(layout.xaxis, 0.6 * width);
     wrapTitle(layout.yaxis, height - 110);
-    // A drag that ends outside the chart leaves the layout's camera behind.
+    // The layout need not have the camera as it was last turned.
     const scene = chart._fullLayout.scene?._scene;
     if (scene) layout.scene.camera = scene.getCamera();
 

@@ -1,4 +1,4 @@
-"""Pictures the size of a line of text, as HTML. Plotly would take a tenth of a second for each."""
+"""Pictures the size of a line of text, as HTML, which is lighter than a Plotly chart for each."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

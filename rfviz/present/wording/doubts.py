@@ -77,7 +77,7 @@ def doubtful_table(
 ) -> pd.DataFrame:
     """List the doubtful rows: outliers first, then the least confident."""
     on_fills = clustering.resting_on_fills
-    rows = np.flatnonzero(doubts.borderline | doubts.outlying | on_fills)
+    rows = np.flatnonzero(doubts.of_any_kind(clustering))
     remoteness = np.where(doubts.outlying, doubts.outlier_scores, 0)
     is_gross = np.isin(rows, list(doubts.gross))
     rows = rows[np.lexsort((clustering.confidence[rows], -remoteness[rows], ~is_gross))]

@@ -30,7 +30,7 @@ def picked(analysis: Analysis) -> Picked | None:
     if wants_doubtful(analysis):
         if not (doubts := analysis.peek(stages.doubtful_rows)):
             return None
-        return Picked.of(doubts.borderline | doubts.outlying | clustering.resting_on_fills)
+        return Picked.of(doubts.of_any_kind(clustering))
     rows = ui.workspace().view.get(_slot(analysis))
     if rows and (clusters := rows.clusters(clustering.labels)):
         return Picked.of(np.isin(clustering.labels, clusters))

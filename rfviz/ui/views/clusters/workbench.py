@@ -37,8 +37,7 @@ def _draw(analysis: Analysis, key: str, pictures: Sequence[str], *, in_full: boo
     with right:  # first, as it may have to find the doubtful rows
         panel.draw(analysis, HEIGHT)
     with left, st.container(gap="xsmall"):
-        tools = ui.bar(wrap=False, gap="xsmall")
-        with tools:
+        with ui.bar(wrap=False, gap="xsmall"):
             picture = ui.switch(key, pictures, size="small")
             is_heatmap = picture == HEATMAP
             option = "Dissimilarity" if is_heatmap else "3-D"
