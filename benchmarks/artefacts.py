@@ -14,7 +14,7 @@ from benchmarks import planted
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 RECOVERED = 0.8
 

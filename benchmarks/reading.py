@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from rfviz.core.parallel import threads
+from rfviz.table.meanings.accounts import general_accounts
 from rfviz.table.reading import load, read
 from rfviz.table.roles import suggest_roles
 
@@ -50,7 +51,7 @@ def measure(path: Path) -> tuple[float, float, float]:
     with threads(-1):  # as a stage runs it
         table = read(load(path))
         done = time.perf_counter()
-        suggest_roles(table)
+        suggest_roles(table, general_accounts(table, {}))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)
     return done - start, time.perf_counter() - done, gigabytes

@@ -22,7 +22,7 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
 from rfviz.table.frames import from_frame
 from rfviz.table.options import ReadOptions
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 Figures = dict[str, Any]
 

@@ -18,7 +18,7 @@ from rfviz.fields.water.choices import with_background_where
 from rfviz.fields.water.monitoring.sites import AFFECTED, BACKGROUND, CHECK
 from rfviz.table.reading import load
 from rfviz.table.selection import MIN_ROWS
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 MARKS = ("upgradient", "background")
 ANALYTES = (

@@ -8,6 +8,7 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.present.wording import number_of_clusters, verdict
 from rfviz.ui.views.clusters import choosing, holding, solutions, workbench
+from rfviz.ui.views.data import asking
 
 VIEWS: dict[str, Callable[..., None]] = {
     "Map": partial(workbench.draw, key="clusters picture", pictures=["MDS", "UMAP", "Heatmap"]),
@@ -24,6 +25,7 @@ def draw(analysis: Analysis) -> None:
         ui.answer(verdict.sentence(analysis.get(stages.verdict), noun, analysis.known_stability))
         ui.notes(number_of_clusters.rival(analysis.get(stages.clustering), noun))
         holding.drivers(analysis)
+        asking.reminder(analysis)
         holding.unapplied(analysis)
     with ui.bar(gap="xsmall"):
         view = ui.switch("clusters view", VIEWS)

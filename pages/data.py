@@ -2,7 +2,7 @@ import streamlit as st
 
 from rfviz import text, ui
 from rfviz.analysis import stages
-from rfviz.ui.views.data import preparing, reading, shaping
+from rfviz.ui.views.data import asking, preparing, reading, reshaping, shaping
 
 ui.page("Data")
 work = ui.workspace()
@@ -21,7 +21,7 @@ if analysis is None:
 
 table = analysis.get(stages.table)
 if work.awaits_reshaping:
-    reading.reshaping(analysis)
+    reshaping.proposal(analysis)
 else:
     ui.answer(
         f"{table.name} has {text.count(table.n_rows, 'row')} and "
@@ -30,8 +30,9 @@ else:
     )
     reading.decisions(analysis)
     preparing.undoing(analysis)
+    reshaping.summaries(analysis)
 with st.container():
-    reading.doubts(analysis)
+    asking.on_the_table(analysis)
 
 with ui.bar():
     if not work.awaits_reshaping:
@@ -41,6 +42,8 @@ with ui.bar():
         preparing.field_chooser(analysis)
     reading.sheet_chooser(table)
     st.space("stretch")
+    if not work.awaits_reshaping:
+        reshaping.second_table(analysis)
     reading.other_files(table)
 
 views = ["Preview"] if work.awaits_reshaping else ["Columns", "Preview", "Rows", "Prepare"]
@@ -55,6 +58,7 @@ elif view == "Preview":
     reading.cells(table, analysis.get(stages.selection).named("id"))
 elif view == "Rows":
     shaping.row_controls(analysis)
+    reshaping.one_row_per(analysis)
 elif view == "Prepare":
     preparing.controls(analysis)
 else:

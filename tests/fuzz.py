@@ -18,9 +18,8 @@ import pyreadstat
 from rfviz.analysis.project import open_project
 from rfviz.errors import InputError
 from rfviz.table.reading import read
-from rfviz.table.roles import suggest_roles
-from rfviz.table.table import Source
-from tests.support import ROOT, groups
+from rfviz.table.source import Source
+from tests.support import ROOT, groups, suggest_roles
 
 MEMORY_CAP = 3 * 2**30
 

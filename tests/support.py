@@ -11,12 +11,14 @@ import pytest
 
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.settings import Settings
+from rfviz.table import roles
 from rfviz.table.features import encode
 from rfviz.table.frames import from_frame
 from rfviz.table.labels import Labels
+from rfviz.table.meanings.accounts import general_accounts
 from rfviz.table.reported import ReportedTable
 from rfviz.table.selection import Selection
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 ROOT = Path(__file__).parent.parent
 FEW_TREES = {"n_forests": 2, "n_trees": 60}
@@ -42,6 +44,10 @@ def source(frame, name="table.csv"):
 
 def analyse(frame, **settings):
     return Analysis(source(frame), Settings(**{**FEW_TREES, **settings}))
+
+
+def suggest_roles(table):
+    return roles.suggest_roles(table, general_accounts(table, {}))
 
 
 def features(frame):
@@ -94,7 +100,7 @@ def customers(n_rows=900, seed=0):
 def reported(frame, weights=None):
     table = from_frame(frame)
     every_row = Selection({}, {}, np.arange(len(frame)), 0, False, ())
-    return ReportedTable(table, every_row, weights, Labels(table, {}))
+    return ReportedTable(table, general_accounts(table, {}), every_row, weights, Labels(table, {}))
 
 
 def survey(n_rows=600, seed=0):

@@ -16,7 +16,7 @@ from rfviz.present.tables import clustered_rows, filled_rows, to_csv
 from rfviz.present.wording.method import clustering_notes
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 from tests.support import HOSTILE, analyse, groups
 
 every_method = pytest.mark.parametrize("method", ["refined", "published"])

@@ -17,7 +17,7 @@ from rfviz.core.parallel import threads
 from rfviz.errors import InputError
 from rfviz.present.command import command_lines, repeat_words
 from rfviz.table.options import Derived, Pivot, ReadOptions, by_field
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 from rfviz.ui.workspace import Workspace
 from tests.support import FEW_TREES, analyse, groups, source
 

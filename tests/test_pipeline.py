@@ -46,13 +46,18 @@ def test_changing_a_role_keeps_the_table_and_drops_everything_below(analysis):
         stages.adjustment,
         stages.prepared,
         stages.repeated_site,
+        stages.candidates,
+        stages.site_word,
     }  # for the keys
     assert [s for s in STAGES.values() if changed.has(s) and s not in plans] == [
         stages.as_read,
         stages.field,
+        stages.claimed,
         stages.codes,
         stages.compositions,
         stages.table,
+        stages.survivals,
+        stages.accounts,
         stages.sums,
         stages.computed,
         stages.labels,

@@ -18,7 +18,7 @@ from rfviz.fields import FIELDS
 from rfviz.present.tables import clusters_csv, filled_csv
 from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.options import Derived
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 from tests.databases import records
 
 IONS = ["Ca (mg/L)", "Mg (mg/L)", "Na (mg/L)", "Cl (mg/L)", "SO4 (mg/L)", "HCO3 (mg/L)"]

@@ -124,10 +124,10 @@ class Assigner:
         self.fences = fences(watched, clustering.labels, clustering.k)
         self.batch_labels = _batch_labels(watched)
         # A new file should have the watched columns, or those that they are prepared from.
-        summed = [name for one in preparation.sums for name in one.columns]
-        names = [s for name in (*watched.names, *summed) for s in preparation.sources(name)]
-        names = list(filter(None, dict.fromkeys([*names, preparation.batch_column])))
-        known = {variable.name: variable for variable in watched.variables}
+        needed = (*watched.names, *preparation.also_needed)
+        names = list(dict.fromkeys(s for name in needed for s in preparation.sources(name)))
+        logged = set(preparation.adjustment.logs.changed)
+        known = {v.name: v for v in watched.variables if v.name not in logged}
         more = encode([table[name] for name in names if name not in known], np.arange(table.n_rows))
         known |= {variable.name: variable for variable in more.variables}
         self.wanted = tuple(known[name] for name in names)

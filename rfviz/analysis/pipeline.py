@@ -29,7 +29,8 @@ from rfviz.present.wording.refusals import refusals_in_words
 from rfviz.table.matching import NewRows
 from rfviz.table.options import by_field
 from rfviz.table.reported import Reported
-from rfviz.table.table import Source, Table
+from rfviz.table.source import Source
+from rfviz.table.table import Table
 
 Result = TypeVar("Result")
 WORTH_GIVING_BACK = 50 * 2**20  # bytes held; for less, it takes longer than most stages do
@@ -37,6 +38,7 @@ LEAST_OVERLAP = 0.5  # a cluster that shares less with the picked rows is anothe
 NOTED_ELSEWHERE = (
     stages.as_read,
     stages.computed,
+    stages.candidates,
     stages.prepared,
     stages.missing_summary,
     stages.filled,

@@ -93,7 +93,8 @@ def check_reading(settings: Settings) -> None:
 
 
 def _options_that_apply(analysis: Analysis, options: ReadOptions, aside: _SetAside) -> ReadOptions:
-    present = analysis.with_settings(read=options.general).get(stages.as_read).by_name
+    lines = replace(options.general, one_row_per="") if options.one_row_per else options.general
+    present = analysis.with_settings(read=lines).get(stages.as_read).by_name
     options = replace(options, **aside.kept(options, present))
     with suppress(InputError):  # a column of the same name may hold something else here
         analysis.with_settings(read=options).get(stages.as_read)

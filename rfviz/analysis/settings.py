@@ -26,6 +26,7 @@ from rfviz.table.options import (
     ROW_ORDER,
     ByName,
     Derived,
+    Meaning,
     Normalisation,
     Operation,
     ReadOptions,
@@ -90,14 +91,17 @@ class _Derivations(Repeated):
         return super().spell((new.name, new.operation, *new.columns) for new in value)
 
 
-class _Coordinates(Several):
+@dataclass(frozen=True, kw_only=True)
+class _TwoColumns(Several):
     """Two columns that go together, or none."""
+
+    nargs: str | int = "*"
 
     joined = Form.joined
 
     def parse(self, given: Any) -> Any:
         if len(given) not in (0, 2):
-            raise InputError(f"{self.flag} takes an eastward and a northward column, or none.")
+            raise InputError(f"{self.flag} takes two columns ({self.help}), or none.")
         return tuple(given)
 
     def split(self, value: Any, table: Present) -> tuple[Any, Any, list[str]]:
@@ -190,13 +194,44 @@ class TableSettings:
     ] = None
     coordinates: Annotated[
         tuple[str, ...] | None,
-        _Coordinates(
-            "--coordinates", "eastward, then northward", nargs="*", about="the coordinates"
+        _TwoColumns("--coordinates", "eastward, then northward", about="the coordinates"),
+    ] = None
+    survival: Annotated[
+        tuple[str, ...] | None,
+        _TwoColumns("--survival", "a follow-up time, then its event", about="the survival"),
+    ] = None
+    replicates: Annotated[
+        str | None,
+        ColumnOrNone(
+            "--replicates", "IDs whose last part numbers replicates", about="the replicates in"
         ),
     ] = None
+    meanings: Annotated[
+        Mapping[str, Meaning],
+        Pairs(
+            "--meaning",
+            ", ".join(get_args(Meaning)),
+            metavar=("COL", "MEANING"),
+            about="the meaning of",
+        ),
+    ] = field(default_factory=dict)
     normalise: Annotated[
         Normalisation | None,
-        Form("--normalise", "quotient divides out what raises all of a row's values"),
+        Form(
+            "--normalise",
+            "quotient divides out what raises all of a row's values; counts and array take "
+            "logarithms too; log2 says that the values are logarithms",
+        ),
+    ] = None
+    most_variable: Annotated[
+        int | None,
+        Whole(
+            "--most-variable",
+            "number of features to keep (0 for all)",
+            0,
+            60_000,
+            "the field's usual one",
+        ),
     ] = None
     level_by: Annotated[
         str | None,

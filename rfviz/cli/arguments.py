@@ -64,7 +64,7 @@ def parser() -> ArgumentParser:
     add("--match", metavar=("FITTED", "NEW"), help="a renamed column", **pair)
     add("--single-rows", action="store_true", help="name the sites in the report")
     _add_output(assign)
-    _add_reading(assign, "codebook", "value_labels")
+    _add_reading(assign, "codebook", "value_labels", "one_row_per")
     return top
 
 

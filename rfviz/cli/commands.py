@@ -19,14 +19,14 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import open_project
 from rfviz.analysis.rereading import check_reading
 from rfviz.analysis.settings import ClusterFlags, Settings
-from rfviz.cli import ENCODING_ADVICE, arguments
+from rfviz.cli import arguments
 from rfviz.cli.folder import Folder, Origin, claimed
 from rfviz.core import progress
 from rfviz.core.parallel import in_threads, threads
 from rfviz.errors import InputError
 from rfviz.fields import FIELDS
 from rfviz.forms import Present, forms_of, given_flags, number
-from rfviz.present import files, tables
+from rfviz.present import files, questions, tables
 from rfviz.present.command import flags_for
 from rfviz.present.files import PROJECT
 from rfviz.present.outputs import Outputs, outputs_of
@@ -39,8 +39,10 @@ from rfviz.present.workbook import fits_a_workbook
 from rfviz.table.matching import NewRows
 from rfviz.table.options import Pivot, ReadOptions
 from rfviz.table.overview import column_overview
+from rfviz.table.questions.on_reading import reading_questions
 from rfviz.table.reading import load, read_codebook
-from rfviz.table.table import Source, Table
+from rfviz.table.source import Source
+from rfviz.table.table import Table
 
 PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
@@ -53,34 +55,35 @@ USUAL_WORKBOOK_CELLS = 500_000  # a larger one is slow, and is written only when
 def inspect(parsed: Namespace) -> None:
     analysis = _open(parsed)
     table = analysis.get(stages.table)
-    overview = column_overview(table, analysis.get(stages.selection), analysis.get(stages.labels))
-    analysis.get(stages.adjustment)
-    advice = [*_reshaping(table).values(), *_advice(table)]
+    accounts = analysis.get(stages.accounts)
+    labels = analysis.get(stages.labels)
+    overview = column_overview(table, accounts, analysis.get(stages.selection), labels)
+    advice = [*_reshaping(table).values(), *table.unmatched]
+    asked = questions.on_the_table(analysis)
     if parsed.json:
-        columns = overview[["name", "kind", "role", "missing", "non_detects"]].to_dict("records")
-        field = analysis.get(stages.field).name
-        print(json.dumps({"rows": table.n_rows, "field": field, "columns": columns}, indent=2))
+        shown = ["name", "kind", "meaning", "evidence", "role", "missing", "non_detects"]
+        facts = {"rows": table.n_rows, "field": analysis.get(stages.field).name}
+        columns = {"columns": overview[shown].to_dict("records")}
+        print(json.dumps(facts | columns | {"questions": questions.as_json(asked)}, indent=2))
         for doubt in (*table.doubts, *advice):
             print(f"rfviz: {doubt}", file=sys.stderr)
         return
     overview["kind"] = overview["kind"].mask(overview["ordered"], "ordered category")
-    labels = overview["name"].map(analysis.get(stages.labels))
-    overview["label"] = labels.where(overview["label"] != "", "")
-    hidden = ["examples", "ordered", *([] if overview["label"].any() else ["label"])]
+    overview["label"] = overview["name"].map(labels).where(overview["label"] != "", "")
+    hidden = ["evidence", "ordered", *([] if overview["label"].any() else ["label"])]
     print(f"{text.count(table.n_rows, 'row')}, {text.count(len(table.columns), 'column')}\n")
     print(overview.drop(columns=hidden).to_string(index=False), end="\n\n")
-    print(*analysis.notes(), *advice, sep="\n")
+    print(*analysis.notes(), *advice, *questions.as_lines(asked), sep="\n")
 
 
 def run(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
         analysis = _open(parsed)
-        inputs = [x for key, x in vars(parsed).items() if isinstance(x, Path) and key != "out"]
-        folder = until_done.enter_context(claimed(parsed.out, inputs))
+        folder = until_done.enter_context(claimed(parsed.out, _inputs(parsed)))
         table = analysis.get(stages.as_read)
         answers = {"pivot": parsed.pivot, "transpose": analysis.settings.read.transpose}
         for flag, advice in _reshaping(table).items():
-            if answers[flag] is not False:
+            if answers.get(flag) is not False:
                 raise InputError(f"{advice} To cluster its rows as they are, add --no-{flag}.")
         notes = []
         for field in FIELDS:
@@ -101,7 +104,7 @@ def run(parsed: Namespace) -> None:
         summary = summarise(analysis)
         is_addition = folder.origin == origin and not parsed.replace
         removed = folder.publish(origin, removing=[] if is_addition else _others(names))
-    print(*notes, *summary.notes, *_advice(table), "", *summary.finding, sep="\n")
+    print(*notes, *summary.notes, *table.unmatched, "", *summary.finding, sep="\n")
     for driver, sentence in summary.drivers:
         remedy = drivers.remedy(driver)
         print(sentence, *([f"{remedy}: add {flags_for(driver.changes)}"] if remedy else []))
@@ -110,6 +113,8 @@ def run(parsed: Namespace) -> None:
     elif "typing.sql" in names:
         finding = typing.finding(analysis.get(stages.typing), summary.noun)
         print(f"Typing: {finding}.", preparation(analysis))
+    for line in questions.as_lines(questions.all_open(analysis)):
+        print(line)
     suggested, *others = summary.shortlist
     also = f" Also worth a look: {text.listing(map(str, others))}." * bool(others)
     print(f"Suggested number of clusters: {suggested}.{also} {summary.made_by}")
@@ -120,14 +125,16 @@ def run(parsed: Namespace) -> None:
         print(f"Removed from an earlier run: {text.listing(removed, 10)}.")
 
 
+def _inputs(parsed: Namespace) -> list[Path]:
+    return [x for key, x in vars(parsed).items() if isinstance(x, Path) and key != "out"]
+
+
 def _flags(parsed: Namespace, kind: type) -> Any:
     return kind(**given_flags(parsed, kind))
 
 
 def _print_findings(outputs: Outputs) -> None:
-    questions = [] if outputs.with_new_rows else outputs.questions()
-    asked = [f"{question.words} To answer, add {question.flag}" for question in questions]
-    lines = [*outputs.findings(), " ".join(outputs.on_the_clusters()), *outputs.caveats(), *asked]
+    lines = [*outputs.findings(), " ".join(outputs.on_the_clusters()), *outputs.caveats()]
     print("", *lines, "", sep="\n")
 
 
@@ -228,7 +235,7 @@ def assign(parsed: Namespace) -> None:
     with running_on(parsed.scheduler), _progress_bar(), ExitStack() as until_done:
         project = load(parsed.project)
         new = load(parsed.file)
-        folder = until_done.enter_context(claimed(parsed.out, [parsed.file, parsed.project]))
+        folder = until_done.enter_context(claimed(parsed.out, _inputs(parsed)))
         folder.check_room_for(["clusters.csv", "details.csv"])
         if folder.origin.command == "run" and (results := folder.earlier(RESULTS)):
             raise InputError(
@@ -236,7 +243,7 @@ def assign(parsed: Namespace) -> None:
                 "that, choose another --out."
             )
         analysis = open_project(project.content, _jobs(parsed))
-        overrides = _flags(parsed, ReadOptions)
+        overrides = _read_options(parsed)
         if given := given_flags(parsed, Pivot):
             overrides = replace(overrides, pivot=_pivot(analysis.settings.read.pivot, given))
         analysis = analysis.with_new_rows(NewRows(new, overrides))
@@ -255,7 +262,8 @@ def assign(parsed: Namespace) -> None:
             folder.write("report.html", report_html(analysis, with_new_rows=True))
         written = list(folder.written)
         folder.publish(Origin("assign"), removing=_others(written))
-    print(*assignment.notes, *_advice(assignment.table), sep="\n")
+    asked = map(questions.with_flags, reading_questions(assignment.table, new))
+    print(*assignment.notes, *questions.as_lines(list(asked)), sep="\n")
     for fitted, other in analysis.get(stages.matched).proposed.items():
         print(f'To confirm a match, add: --match "{fitted}" "{other}"')
     shares = assignment.shares_beside(analysis.get(stages.clustering))
@@ -291,11 +299,16 @@ def _jobs(parsed: Namespace) -> int:
     return jobs
 
 
-def _open(parsed: Namespace) -> Analysis:
+def _read_options(parsed: Namespace) -> ReadOptions:
     options = given_flags(parsed, ReadOptions)
+    options |= {name: load(options[name]) for name in ("codebook", "join") if name in options}
     if "codebook" in options:
-        options["codebook"] = read_codebook(load(options["codebook"]))
-    settings = arguments.settings(parsed, ReadOptions(**options))
+        options["codebook"] = read_codebook(options["codebook"])
+    return ReadOptions(**options)
+
+
+def _open(parsed: Namespace) -> Analysis:
+    settings = arguments.settings(parsed, _read_options(parsed))
     check_reading(settings)
     analysis = Analysis(load(parsed.file), settings, _jobs(parsed))
     given = given_flags(parsed, Pivot)
@@ -303,7 +316,7 @@ def _open(parsed: Namespace) -> Analysis:
         return analysis
     suggested = None
     if not given.keys() >= {"keys", "names", "values"}:
-        plain = replace(settings.read.general, codebook=None)
+        plain = replace(settings.read.general, codebook=None, join=None, join_on=None)
         suggested = analysis.with_settings(read=plain).get(stages.as_read).suggested_pivot
     return analysis.with_settings(read=replace(settings.read, pivot=_pivot(suggested, given)))
 
@@ -316,7 +329,7 @@ def _pivot(start: Pivot | None, given: dict[str, Any]) -> Pivot:
 
 
 def _reshaping(table: Table) -> dict[str, str]:
-    """Return any advice to pivot or to transpose, by the name of its flag."""
+    """Return any advice to reshape the table, by the name of its flag."""
     advice = {}
     if pivot := table.suggested_pivot:
         advice["pivot"] = (
@@ -327,18 +340,12 @@ def _reshaping(table: Table) -> dict[str, str]:
         advice["transpose"] = (
             "The samples seem to be in this file's columns. Add --transpose for one row per sample."
         )
-    return advice
-
-
-def _advice(table: Table) -> list[str]:
-    """Say which flags answer the reader's other questions."""
-    lines = [ENCODING_ADVICE] if table.guessed_encoding else []
-    if table.unclear_splits:
-        lines.append(
-            "To settle which results are different things, name after --pivot-splits all the "
-            f"columns that tell them apart (now: {text.listing(table.split_by) or 'none'})."
+    if by := table.suggested_roll_up:
+        advice["one-row-per"] = (
+            f"This looks like a log of transactions, with several lines for each {by}. Add "
+            f"{flags_for({}, {'one_row_per': by})} to group those."
         )
-    return lines
+    return advice
 
 
 @contextmanager

@@ -11,8 +11,8 @@ GENERAL = Field("general", "General", "a general table")
 # In the order in which they are tried: a wide table of trace elements is water, not omics.
 FIELDS: list[Field] = [
     resolve_name("rfviz.fields.water:WATER"),
-    resolve_name("rfviz.fields.survey:SURVEY"),
     resolve_name("rfviz.fields.omics:OMICS"),
+    resolve_name("rfviz.fields.survey:SURVEY"),
     GENERAL,
 ]
 

@@ -29,9 +29,10 @@ def repeat_words(analysis: Analysis, withheld: Collection[str] = ()) -> list[str
     return [*words, "--no-pivot"] if stays_long else words
 
 
-def settings_words(settings: Settings) -> list[str]:
+def settings_words(settings: Settings, *, in_full: bool = True) -> list[str]:
     """Return the flags that give these settings."""
-    words = [*command_words(settings, Settings()), *command_words(settings.read, ReadOptions())]
+    words = list(command_words(settings, Settings(), in_full=in_full))
+    words += command_words(settings.read, ReadOptions())
     if settings.read.pivot:
         words += command_words(settings.read.pivot, Pivot)
     return [*words, *command_words(settings.report, ReportOptions())]
@@ -46,6 +47,7 @@ def _acting(analysis: Analysis) -> Settings:
     report = settings.report
     if set(report.sections) == set(ReportOptions.sections):
         report = replace(report, sections=ReportOptions.sections)
+    read = replace(settings.read, one_row_per="") if table.suggested_roll_up else settings.read
     untransposed = False if table.suggested_transpose else None
     return replace(
         settings,
@@ -53,7 +55,7 @@ def _acting(analysis: Analysis) -> Settings:
         field=settings.field or (None if field == GENERAL.name else field),
         impute_response=settings.impute_response if analysis.get(stages.filling_response) else None,
         thresholds={n: v for n, v in settings.thresholds.items() if table[n].kind == "number"},
-        read=replace(settings.read, transpose=settings.read.transpose or untransposed),
+        read=replace(read, transpose=read.transpose or untransposed),
         report=replace(report, columns=tuple(c for c in report.columns if c in charted)),
     )
 
@@ -69,9 +71,10 @@ def _cluster_flags(analysis: Analysis) -> ClusterFlags:
     )
 
 
-def flags_for(changes: Mapping[str, Any]) -> str:
-    """Return what to add to a command to make these changes to its settings."""
-    words = list(command_words(Settings(**changes), Settings(), in_full=False))
+def flags_for(changes: Mapping[str, Any], reading: Mapping[str, Any] | None = None) -> str:
+    """Return what to add to a command to make these changes to its settings and its reading."""
+    settings = Settings(**changes, read=ReadOptions(**reading or {}))
+    words = settings_words(settings, in_full=False)
     return next(iter(command_lines(words).values()))
 
 

@@ -20,8 +20,8 @@ from rfviz.present.summary import Summary, summarise
 from rfviz.present.wording.differences import difference_table
 from rfviz.present.wording.outcomes import exceedance_table
 from rfviz.table.filters import matching
+from rfviz.table.meanings.filing import may_name_rows
 from rfviz.table.reported import Reported
-from rfviz.table.roles import may_name_rows
 
 Result = TypeVar("Result")
 Medium = Literal["page", "report", "deck", "workbook"]

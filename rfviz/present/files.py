@@ -6,9 +6,8 @@ from collections.abc import Callable
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import save_project
 from rfviz.fields import FIELDS
-from rfviz.present import tables
+from rfviz.present import questions, tables
 from rfviz.present.deck import deck_pptx
-from rfviz.present.outputs import outputs_of
 from rfviz.present.report import report_html
 from rfviz.present.summary import summarise
 from rfviz.present.typing import typing_sql
@@ -18,8 +17,8 @@ PROJECT = "analysis.rfviz"
 
 
 def summary_json(analysis: Analysis) -> bytes:
-    questions = [{"question": q.words, "flag": q.flag} for q in outputs_of(analysis).questions()]
-    return json.dumps(summarise(analysis).as_json() | {"questions": questions}, indent=2).encode()
+    asked = questions.as_json(questions.all_open(analysis))
+    return json.dumps(summarise(analysis).as_json() | {"questions": asked}, indent=2).encode()
 
 
 WRITERS: dict[str, Callable[[Analysis], bytes]] = {

@@ -1,6 +1,7 @@
 """What a field adds to the documents, to the files and to the command."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rfviz.analysis.pipeline import Analysis
@@ -15,9 +16,12 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Question:
-    words: str  # with what is assumed meanwhile
-    flag: str  # that answers it
+class OpenQuestion:
+    """A question as summary.json and the command give it."""
+
+    question: str  # with what is assumed meanwhile
+    flag: str  # that changes it
+    answers: Mapping[str, str] = field(default_factory=dict)  # the flags of each, if they are few
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +59,7 @@ class Outputs:
     def caveats(self) -> list[str]:
         return []
 
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[OpenQuestion]:
         """Return what only the analyst can settle."""
         return []
 
@@ -105,5 +109,5 @@ class Outputs:
 
 def outputs_of(analysis: Analysis, with_new_rows: bool = False, *, named: bool = True) -> Outputs:
     """Return the outputs of the first field that applies, or else ones that add nothing."""
-    each = (field.outputs(analysis, with_new_rows, named) for field in FIELDS)
+    each = (known.outputs(analysis, with_new_rows, named) for known in FIELDS)
     return next((outputs for outputs in each if outputs.applies), Outputs(analysis))

@@ -240,6 +240,7 @@ def summarise(analysis: Analysis) -> Summary:
     followed = get(stages.drivers)
     warnings = [drivers.sentence(driver, label) for driver in followed]
     cautions = [verdict.caution(get(stages.verdict)), *warnings, *get(stages.cautions).notes]
+    cautions += [f"Open question: {question.words}" for question in get(stages.questions)]
     return Summary(
         analysis,
         file=get(stages.table).name,

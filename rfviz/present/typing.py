@@ -16,7 +16,8 @@ from rfviz.present.csv_text import as_written
 from rfviz.present.sheets import typed_level
 from rfviz.present.sql import Sql
 from rfviz.table.reading.formats import content_of
-from rfviz.table.table import ABOVE, BELOW, Column, Source, Table
+from rfviz.table.source import Source
+from rfviz.table.table import ABOVE, BELOW, Column, Table
 
 INPUT = "the input file"
 _SQL_HEADER = """\

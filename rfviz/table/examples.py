@@ -7,7 +7,7 @@ import pandas as pd
 
 from rfviz.fields import FIELDS
 from rfviz.table.options import Role
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 
 @dataclass(frozen=True)

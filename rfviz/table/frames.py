@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rfviz.errors import InputError
+from rfviz.table.loading import read
 from rfviz.table.options import Pivot, ReadOptions
 from rfviz.table.preparation.codes import codes_doubt
-from rfviz.table.reading import load, read, read_codebook
+from rfviz.table.reading import load, read_codebook
 from rfviz.table.reading.columns import interpret
 from rfviz.table.reading.draft import Draft, with_unique_names
 from rfviz.table.reading.remarks import Remarks
@@ -65,6 +66,12 @@ def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
         A file that gives the columns' labels, and what their codes mean.
     value_labels : dict of str to dict, default={}
         By column, what each of its codes means.
+    join : str or pathlib.Path, optional
+        A second table, such as a sample sheet, whose columns are added to the rows with its IDs.
+    join_on : str, optional
+        The column of IDs, in either table.
+    one_row_per : str, optional
+        Sums up a log of transactions by this column, such as the customer's ID.
 
     Returns
     -------
@@ -104,6 +111,7 @@ def _read_options(keywords: dict[str, Any]) -> ReadOptions:
         level_orders={name: _strings(order) for name, order in options.level_orders.items()},
         pivot=pivot,
         codebook=read_codebook(load(keywords["codebook"])) if keywords.get("codebook") else None,
+        join=load(keywords["join"]) if keywords.get("join") else None,
     )
 
 

@@ -24,7 +24,8 @@ _LEAD_IN = re.compile(
 _FILLER = re.compile(
     r"\b(the following|the|an?|(do|did|have|are|would) you|your|please|any of) ", re.I
 )
-_ITEM = re.compile(r"(.+?)(?: - | \[|\? (?=\w))(.+?)\]?")
+_IN_BRACKETS = re.compile(r"(.+?) ?\[(.+)\]")
+_ITEM = re.compile(r"(.+?)(?: - |\? (?=\w))(.+)")
 
 
 class Labels:
@@ -95,7 +96,7 @@ def _parts(text: str) -> tuple[str, str]:
     text = " ".join(_INSTRUCTION.sub(" ", html.unescape(text)).split()) or text
     if text.isupper() and " " in text:  # as old statistics packages wrote them
         text = text.capitalize()
-    match = _ITEM.fullmatch(text)
+    match = _IN_BRACKETS.fullmatch(text) or _ITEM.fullmatch(text)
     question, item = (match[1], match[2].removeprefix("- ")) if match else (text, "")
     return question.rstrip(" .:") or question, item.rstrip(".")
 

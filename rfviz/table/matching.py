@@ -13,14 +13,16 @@ import pandas as pd
 from rfviz.errors import InputError
 from rfviz.table import vocabulary
 from rfviz.table.features import Variable, encode_as
+from rfviz.table.loading import read
 from rfviz.table.options import Kind, ReadOptions, by_field
-from rfviz.table.reading import read, units
+from rfviz.table.reading import units
 from rfviz.table.reading.columns import interpret
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.levels import level_finder
 from rfviz.table.reading.names import level_key, squeezed
 from rfviz.table.reading.remarks import Remarks
-from rfviz.table.table import Column, Source, Table
+from rfviz.table.source import Source
+from rfviz.table.table import Column, Table
 from rfviz.text import letters
 
 _SIMILAR = 0.75  # by difflib's ratio, for a match to be proposed

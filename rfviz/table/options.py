@@ -7,17 +7,25 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from rfviz.errors import InputError
 from rfviz.forms import ByColumn, ColumnName, Form, Pairs, Several, Switch, Uses, forms_of
+from rfviz.table.source import Source
 
 Kind = Literal["number", "category", "date", "text"]
 Role = Literal["use", "describe", "id", "ignore"]
+Meaning = Literal[
+    "measurement", "count", "amount", "rate", "scale", "yes or no", "category",
+    "outcome", "place", "date", "batch", "record", "weight", "code", "text", "identifier",
+]  # fmt: skip
 RowKind = Literal["same_answer", "repeated", "incomplete"]
-Normalisation = Literal["none", "quotient"]
+Normalisation = Literal["none", "quotient", "counts", "array", "log2"]
 Operation = Literal["sum", "mean", "ratio"]
 Repeats = Literal["mean", "max", "first", "last"]
 ByName = Mapping[str, tuple[str, ...]]
 # What the file's layout shows a column to be: derived by the user, a result of a pivot, a gene or
-# protein, a fact about the sample, a tool's record of a session, a yes-or-no option, or their list.
-Part = Literal["", "derived", "result", "measurement", "annotation", "paradata", "option", "list"]
+# protein, a fact about the sample, a tool's record of a session, a yes-or-no option, their list, or
+# a summary of a customer's lines.
+Part = Literal[
+    "", "derived", "result", "measurement", "annotation", "paradata", "option", "list", "summary"
+]
 
 ROW_ORDER = "(row order)"  # stands for a column, where the rows are levelled by their order
 
@@ -78,10 +86,14 @@ class Layout(NamedTuple):
     transpose: bool
     header_row: int | None
     pivot: Pivot | None
+    one_row_per: str | None = None
+    join: Source | None = None
 
     def has_the_rows_of(self, other: "Layout") -> bool:
         """Return whether a row's number in the file means the same sample under both."""
-        ours, theirs = ((a.sheet, a.transpose, a.pivot and a.pivot.keys) for a in (self, other))
+        ours, theirs = (
+            (a.sheet, a.transpose, a.pivot and a.pivot.keys, a.one_row_per) for a in (self, other)
+        )
         return ours == theirs
 
 
@@ -98,7 +110,18 @@ class _MissingCodes(Several):
         return [use for code in value for use in Form.spell(self, code)]
 
 
-class _CodebookFile(Form):
+class _Summarised(ColumnName):
+    """The value "" says that the rows are to stay as they are."""
+
+    def arguments(self) -> dict[str, dict[str, Any]]:
+        declined = {"action": "store_const", "const": "", "help": "cluster a log's lines"}
+        return {**super().arguments(), self.flag.replace("--", "--no-"): declined}
+
+    def spell(self, value: Any) -> Uses:
+        return super().spell(value) if value else [[self.flag.replace("--", "--no-")]]
+
+
+class _File(Form):
     def spell(self, value: Any) -> Uses:
         return super().spell(value.name)
 
@@ -171,17 +194,25 @@ class ReadOptions:
     ] = None
     codebook: Annotated[
         Codebook | None,
-        _CodebookFile("--labels", "a codebook of names, labels and codes", type=Path),
+        _File("--labels", "a codebook of names, labels and codes", type=Path),
     ] = None
     value_labels: Annotated[
         Mapping[str, Mapping[str, str]],
         _ValueLabels("--value-labels", metavar=("COL", "CODE=TEXT"), about="the value labels of"),
     ] = field(default_factory=dict)
+    join: Annotated[
+        Source | None, _File("--join", "a second table, such as a sample sheet", type=Path)
+    ] = None
+    join_on: Annotated[str | None, Form("--join-on", "the column of IDs, in either table")] = None
+    one_row_per: Annotated[
+        str | None,
+        _Summarised("--one-row-per", "sum up a log by this column, such as the customer"),
+    ] = None
 
     @property
     def layout(self) -> Layout:
         layout = Layout(*(getattr(self, name) for name in Layout._fields))
-        return layout._replace(transpose=bool(self.transpose))
+        return layout._replace(transpose=bool(self.transpose), one_row_per=self.one_row_per or None)
 
     @property
     def general(self) -> "ReadOptions":

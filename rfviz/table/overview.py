@@ -7,29 +7,33 @@ import numpy as np
 import pandas as pd
 
 from rfviz.table.labels import Labels
+from rfviz.table.meanings.account import Accounts
+from rfviz.table.questions.question import N_BARS, histogram
 from rfviz.table.selection import Selection
 from rfviz.table.table import BELOW, Column, Table
 
 PREVIEW_ROWS = 200
 PREVIEW_COLUMNS = 200
-N_BARS = 16
 LETTERS = 30
 
 
-def column_overview(table: Table, selection: Selection, labels: Labels) -> pd.DataFrame:
+def column_overview(
+    table: Table, accounts: Accounts, selection: Selection, labels: Labels
+) -> pd.DataFrame:
     shortened = {name: labels(name) for name in table.by_name if labels(name) != name}
     return pd.DataFrame(
         {
             "name": column.name,
             "label": labels.in_full[column.name] or shortened.get(column.name, ""),
             "kind": column.kind,
+            "meaning": accounts[column.name].meaning,
+            "evidence": accounts[column.name].evidence,
             "ordered": column.ordered,
             "role": selection.roles[column.name],
             "reason": selection.reasons[column.name].words,
             "missing": int(column.missing.sum()),
             "non_detects": int((column.censored == BELOW).sum()),
             "unit": column.unit,
-            "examples": _examples(column),
         }
         for column in table.columns
     )
@@ -50,17 +54,8 @@ def sketch(column: Column) -> tuple[list[float], str]:
         words = _fitting([column.levels[i] for i in order], " < " if column.ordered else ", ")
         return np.sqrt(counts[order[:N_BARS]]).tolist(), words
     low, high = _tidy(column, rows[[values.argmin(), values.argmax()]])
-    finite = values[np.isfinite(values)] / 2  # so that their range is finite too
-    span = np.ptp(finite) if len(finite) else 0
-    n_bars = (
-        int(2 * span) + 1 if 2 * min(span, N_BARS) < N_BARS and not (finite % 0.5).any() else N_BARS
-    )
-    bars = (
-        ((finite - finite.min(initial=np.inf)) / (span or 1) * n_bars)
-        .astype(int)
-        .clip(0, n_bars - 1)
-    )
-    return np.sqrt(np.bincount(bars)).tolist(), low if low == high else f"{low} to {high}"
+    bars = histogram("", values).heights if np.isfinite(values).any() else []
+    return list(bars), low if low == high else f"{low} to {high}"
 
 
 def _fitting(items: list[str], joint: str) -> str:
@@ -69,14 +64,6 @@ def _fitting(items: list[str], joint: str) -> str:
     if items and not n_fitting:
         return f"{items[0][: LETTERS - 2]}…"
     return joint.join(items[:n_fitting] + ["…"] * (n_fitting < len(items)))
-
-
-def _examples(column: Column) -> str:
-    if column.ordered:
-        return " < ".join(column.levels[:12])
-    rows = np.flatnonzero(~column.missing[:5_000])
-    first = np.sort(np.unique(column.values[rows], return_index=True)[1])[:3]
-    return ", ".join(_tidy(column, rows[first]))
 
 
 def _tidy(column: Column, rows: np.ndarray) -> list[str]:

@@ -42,22 +42,32 @@ class Cause(StrEnum):
     REPEAT = "repeat", "repeats {original}"
     BANDS = "bands", "only bands of {original}"
     ANNOTATION = "annotation", "about the sample, not measured in it"
-    PARADATA = "paradata", "about the session, not an answer"
+    PARADATA = "paradata", "a tool's own record"
     LIST = "list", "its options have columns of their own"
     SERIAL = "serial", "a serial number"
+    AT_THE_FLOOR = "at_the_floor", "at the noise floor"
+    LESS_VARIABLE = "less_variable", "not among the most variable"
     NESTED = "nested", "one hierarchy with {original}"
-    MANY_LEVELS = "many_levels", "a level for every few rows"
+    MANY_LEVELS = "many_levels", "too many different values"
     SITE = "site", "names what was sampled repeatedly"
-    BATCH = "batch", "a batch or the order of a run"
+    BATCH = "batch", "a batch"
     BACKGROUND = "background", "who answered, not what they think or do"
+    NO_ITEM = "no_item", "outside the batteries of items"
     FOLLOW_UP = "follow_up", "blank where {original}"
+    SURVIVAL = "survival", "part of a survival outcome"
+    PLACE = "place", "a place"
+    COLLECTION = "collection", "how the rows were collected"
+    YEAR = "year", "a year"
+    IN_DOUBT = "in_doubt", "may be a date"
     OF_FIELD = "of_field", "{detail}"
 
 
 _ANSWERS = (
     Cause.ORDINARY,
     Cause.BACKGROUND,
+    Cause.NO_ITEM,
     Cause.OUTCOME,
+    Cause.PLACE,
     Cause.REPEAT,
     Cause.BANDS,
     Cause.NESTED,

@@ -26,6 +26,7 @@ _MOST_PAIRS = 200_000
 _NO_BREAK = 0.05
 _FALSE_POSITIVE_RATE = 1e-4  # the most chance that any class is in bands of any number by accident
 _MANY_LEVELS = 10
+_MOST_LEVELS = 30  # with more, no cluster could be described by them
 _FEW_ROWS = 5  # for each level
 _FINE_LEVELS = 6  # with fewer, one category often follows from another by the logic of a form
 _NESTED = 0.97  # Goodman and Kruskal's lambda, from the finer category to the coarser
@@ -198,7 +199,8 @@ def _in_bands(column: Column, number: Column, n_tried: int) -> bool:
 def has_many_levels(column: Column) -> bool:
     n_levels = len(column.levels)
     few_rows = (~column.missing).sum() <= _FEW_ROWS * n_levels
-    return bool(not column.ordered and n_levels >= _MANY_LEVELS and few_rows)
+    is_many = n_levels > _MOST_LEVELS or (n_levels >= _MANY_LEVELS and few_rows)
+    return bool(is_many and not column.ordered)
 
 
 def find_nested(columns: Sequence[Column]) -> Reasons:
@@ -208,7 +210,7 @@ def find_nested(columns: Sequence[Column]) -> Reasons:
     reasons = {}
     for fine, coarse in permutations(categories, 2):
         finer = len(fine.levels) >= max(_FINE_LEVELS, len(coarse.levels) + 1)
-        if finer and not has_many_levels(coarse) and _determines(fine, coarse):
+        if finer and _determines(fine, coarse):
             reasons[fine.name] = Reason(Cause.NESTED, original=coarse.name)
             reasons.setdefault(coarse.name, Reason(Cause.NESTED, original=fine.name))
     return reasons

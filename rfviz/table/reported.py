@@ -12,7 +12,8 @@ import numpy as np
 from rfviz import text
 from rfviz.table.features import Variable, encode
 from rfviz.table.labels import Labels
-from rfviz.table.options import by_field
+from rfviz.table.meanings.account import Accounts
+from rfviz.table.options import Meaning, by_field
 from rfviz.table.selection import Selection
 from rfviz.table.table import Column, Table, with_unit
 
@@ -26,6 +27,7 @@ class ReportedVariable(Variable):
 
     limits: tuple[tuple[float, str], ...] = ()  # each stand-in with its text, such as "<0.5"
     least_measured: float = np.inf
+    meaning: Meaning = "measurement"
 
     @property
     def bare_name(self) -> str:
@@ -123,7 +125,9 @@ def has_levels(variable: Variable, values: np.ndarray) -> bool:
     return bool(variable.levels) or len(np.unique(values[~np.isnan(values)])) <= FEW_VALUES
 
 
-def _report(column: Column, rows: np.ndarray, weights: np.ndarray | None, label: str) -> Reported:
+def _report(
+    column: Column, rows: np.ndarray, weights: np.ndarray | None, label: str, meaning: Meaning
+) -> Reported:
     """Code a column so that each of its limits has a stand-in of its own."""
     variable, values = encode([column], rows, common_limits=False).column(column.name)
     limits: list[tuple[float, str]] = []
@@ -138,7 +142,9 @@ def _report(column: Column, rows: np.ndarray, weights: np.ndarray | None, label:
     least = float(np.fmin.reduce(values[column.censored[rows] == 0], initial=np.inf))
     label = "" if label == column.name else label
     variable = replace(variable, label=label, title=with_unit(label or column.name, column.unit))
-    shown = ReportedVariable(**by_field(variable), limits=tuple(limits), least_measured=least)
+    shown = ReportedVariable(
+        **by_field(variable), limits=tuple(limits), least_measured=least, meaning=meaning
+    )
     return Reported(shown, values, weights)
 
 
@@ -146,16 +152,22 @@ class ReportedTable:
     """Any of a table's columns by name, each prepared when it is first asked for."""
 
     def __init__(
-        self, prepared: Table, selection: Selection, weights: np.ndarray | None, labels: Labels
+        self,
+        prepared: Table,
+        accounts: Accounts,
+        selection: Selection,
+        weights: np.ndarray | None,
+        labels: Labels,
     ) -> None:
         self.label = labels
         self._table = prepared
+        self._accounts = accounts
         self._rows = selection.rows
         self._weights = weights
         self._columns: dict[str, Reported] = {}
 
     def __getitem__(self, name: str) -> Reported:
         if name not in self._columns:
-            column = self._table[name]
-            self._columns[name] = _report(column, self._rows, self._weights, self.label(name))
+            about = self.label(name), self._accounts[name].meaning
+            self._columns[name] = _report(self._table[name], self._rows, self._weights, *about)
         return self._columns[name]

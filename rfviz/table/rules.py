@@ -5,19 +5,28 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from rfviz.fields import FIELDS, GENERAL, field_named
 from rfviz.table.examples import Example
+from rfviz.table.meanings.account import Accounts
+from rfviz.table.options import Normalisation
+from rfviz.table.preparation.expression import is_count
 from rfviz.table.preparation.shares import Composition
+from rfviz.table.questions.question import Question
 from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.names import name_phrase
+from rfviz.table.reasons import Cause
 from rfviz.table.roles import SuggestedRole
 from rfviz.table.suspect_rows import SuspectRows
 from rfviz.table.table import Column, Table
+from rfviz.table.totals import find_totals
 from rfviz.table.visits import Visits
 
 FieldOptions = Mapping[str, Any]  # the `table_settings` of all the fields, by name
 Roles = dict[str, SuggestedRole]
 
+WIDE_FROM = 50  # columns of numbers, beside which a few categories only label the rows
 _WHO = re.compile(r"\b(customer|client|patient|student|employee|household|member|user|store)")
 
 
@@ -34,15 +43,27 @@ class Rules:
         """Say why the table is of this field, to follow "because"; or return "" if it is not."""
         return ""
 
-    def roles(self, used: Sequence[Column]) -> Roles:
-        """Return other roles for those of the columns that this field would not cluster on."""
+    def accounts(self, table: Table) -> Accounts:
+        """Return the accounts of the columns that this field knows better than the general rule."""
         return {}
+
+    def roles(self, used: Sequence[Column], accounts: Accounts) -> Roles:
+        """Return other roles for those of the columns that this field would not cluster on."""
+        labels = [column.name for column in used if not is_count(column)]
+        n_numbers = sum(c.kind == "number" and not accounts[c.name].battery for c in used)
+        if n_numbers < max(WIDE_FROM, 5 * len(labels)):
+            return {}
+        return dict.fromkeys(labels, SuggestedRole.of("describe", Cause.ANNOTATION))
+
+    def preparation(self, used: Sequence[Column]) -> tuple[Normalisation, int]:
+        """Return the usual normalisation, and how many of the most variable to keep; 0 for all."""
+        return "none", 0
 
     def suspect_rows(self, table: Table, used: Sequence[Column]) -> list[SuspectRows]:
         """Return the rows that are left out unless the analyst keeps them."""
-        return []
+        return [SuspectRows("total", find_totals(table, used))]
 
-    def batch(self, table: Table, roles: Roles) -> str:
+    def batch(self, table: Table, accounts: Accounts) -> str:
         """Return the column whose differences are taken out unasked, if they are clear."""
         return ""
 
@@ -59,6 +80,10 @@ class Rules:
 
     exports = Exports()
     examples: tuple[Example, ...] = ()
+
+    def questions(self, used: Sequence[Column], rows: np.ndarray) -> list[Question]:
+        """Return what to ask of a table that no field was recognised or chosen for."""
+        return []
 
     def measurand(self, name: str, unit: str = "") -> str:
         """Return one key for all the spellings of a quantity that the field knows, or else ""."""
@@ -85,6 +110,7 @@ class Rules:
 class FieldChoice:
     name: str = GENERAL.name
     reason: str = ""  # empty if the user chose it
+    is_chosen: bool = False
 
     @property
     def rules(self) -> Rules:
@@ -100,6 +126,6 @@ class FieldChoice:
 def choose_field(as_read: Table, field: str | None) -> FieldChoice:
     """Return the chosen field, or else the first that recognises the table."""
     if field:
-        return FieldChoice(field)
+        return FieldChoice(field, is_chosen=True)
     reasons = (FieldChoice(known.name, known.rules.recognise(as_read)) for known in FIELDS)
     return next((choice for choice in reasons if choice.reason), FieldChoice())

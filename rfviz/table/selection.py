@@ -13,6 +13,7 @@ from rfviz import text
 from rfviz.core.dataset import Guide
 from rfviz.errors import InputError
 from rfviz.table.filters import Filtered, filter_rows, matching
+from rfviz.table.meanings.account import Accounts
 from rfviz.table.options import ByName, Layout, Role, RowKind
 from rfviz.table.reasons import Cause, Reason, Reasons
 from rfviz.table.roles import MOST_MISSING
@@ -32,7 +33,8 @@ _SHORT_LIST = 60  # characters
 _MOST_UNASKED = 0.1  # of the rows, for a column to be clustered on
 FLAT = (Cause.NEVER_DETECTED, Cause.CONSTANT)
 _IDENTIFYING = (Cause.SERIAL, Cause.SITE, Cause.SHARED_ID, Cause.SAMPLE_KEY, Cause.CODE)
-_INCIDENTAL = (Cause.SURVEY_WEIGHT, Cause.COORDINATE, Cause.TIMESTAMP)
+_RESULTS = (Cause.CHOSEN, Cause.OUTCOME, Cause.BACKGROUND, Cause.NO_ITEM, Cause.ANNOTATION)
+_INCIDENTAL = (Cause.SURVEY_WEIGHT, Cause.COORDINATE, Cause.TIMESTAMP, Cause.SURVIVAL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,7 @@ class Selection:
 
     def outcomes(self, table: Table) -> list[str]:
         """Return the described columns that are results, unlike dates, coordinates and repeats."""
-        chosen = self.because(Cause.CHOSEN, Cause.OUTCOME, Cause.BACKGROUND, Cause.ANNOTATION)
+        chosen = self.because(*_RESULTS)
         return [n for n in chosen if self.roles[n] == "describe" and table[n].kind != "text"]
 
     def testable(self, table: Table) -> list[str]:
@@ -169,6 +171,7 @@ class InUse:
 def select(
     computed: Table,
     field: FieldChoice,
+    accounts: Accounts,
     suggested_roles: Roles,
     skips: dict[str, Skip],
     roles: Mapping[str, Role],
@@ -184,7 +187,7 @@ def select(
     for name, role in roles.items():
         cause = reasons[computed[name].name].cause
         # Choosing what was suggested still makes an outcome of a column, or stops watching it.
-        outcome = role == "describe" and cause not in (Cause.COORDINATE, Cause.SURVEY_WEIGHT)
+        outcome = role == "describe" and cause not in _INCIDENTAL
         if final[name] != role or outcome or cause in FLAT:
             final[name] = role
             reasons[name] = Reason(Cause.CHOSEN)
@@ -194,7 +197,7 @@ def select(
         raise InputError("The row filters leave no rows. Remove one of them.")
     used = [column for column in computed.columns if final[column.name] == "use"]
     by_field = field.rules.suspect_rows(computed, used)
-    by_choice = [find_suspect_rows(kind, used) for kind in drop_rows]
+    by_choice = [find_suspect_rows(kind, used, accounts) for kind in drop_rows]
     suspect, suspect_kept = (
         tuple(replace(o, rows=o.rows[filtered[o.rows]]) for o in kind if filtered[o.rows].any())
         for kind in ((by_choice, by_field) if keep_qc_rows else (by_field + by_choice, []))

@@ -9,16 +9,19 @@ import numpy as np
 import pandas as pd
 
 from rfviz import text
+from rfviz.table.meanings.account import Accounts
 from rfviz.table.options import RowKind
 from rfviz.table.reading.names import name_phrase
+from rfviz.table.reading.scales import LONGEST_SCALE
 from rfviz.table.table import Column, Table
 
-RowCause = Literal["qc", "refused", "preview", "same_answer", "repeated", "incomplete"]
+RowCause = Literal["qc", "refused", "preview", "total", "same_answer", "repeated", "incomplete"]
 # Of one row, and of several.
 _WORDS: dict[RowCause, tuple[str, str]] = {
     "qc": ("a quality-control sample", "marked as blanks or other quality controls in {}"),
     "refused": ("refused most questions", "where most questions were refused"),
     "preview": ("a preview or a test", "marked as previews or tests in {}"),
+    "total": ("a total, an average or a heading", "that sum up or head other rows"),
     "same_answer": ("the same answer throughout", "with the same answer throughout"),
     "repeated": ("a copy of an earlier row", "that only copy an earlier row"),
     "incomplete": ("many values missing", "with over a quarter of the values missing"),
@@ -26,7 +29,6 @@ _WORDS: dict[RowCause, tuple[str, str]] = {
 FEWEST_ITEMS = 6  # on which the same answer is no coincidence
 _SAME = 0.9  # of the answers
 INCOMPLETE = 0.25  # of the values are missing
-LONGEST_SCALE = 11  # points
 _NAMES_ROWS = re.compile(
     r"\b(sample|type|class|group|id|identifier|name|label|well|location|site|station|code|qc|qa"
     r"|category|kind|purpose|role|description|diagnosis|status|file|column 1)"
@@ -71,20 +73,9 @@ def marked_rows(table: Table, marks: re.Pattern[str], in_types: str = "") -> tup
     return np.flatnonzero(found), text.listing(names, 3)
 
 
-def is_scale(column: Column) -> bool:
-    """Return whether a column is a rating scale of at least three points, worded or numbered."""
-    if column.kind != "number":
-        return column.ordered and len(column.levels) > 2
-    if column.unit or not column.may_be_whole:
-        return False
-    points = np.unique(column.observed[:5_000])
-    points = points[(points >= 0) & (points < 77)]  # without the codes
-    return len(points) > 2 and points[-1] < LONGEST_SCALE and bool((points % 1 == 0).all())
-
-
-def same_answer(used: Sequence[Column]) -> np.ndarray | None:
+def same_answer(used: Sequence[Column], accounts: Accounts) -> np.ndarray | None:
     """Mark the rows with one box ticked all down the scales; None if the scales are too few."""
-    scales = [column for column in used if is_scale(column)]
+    scales = [column for column in used if accounts[column.name].meaning == "scale"]
     if len(scales) < FEWEST_ITEMS:
         return None
     answers = np.column_stack([column.values for column in scales])
@@ -93,11 +84,11 @@ def same_answer(used: Sequence[Column]) -> np.ndarray | None:
     return (n_given >= FEWEST_ITEMS) & (commonest >= _SAME * n_given)
 
 
-def find_suspect_rows(kind: RowKind, used: Sequence[Column]) -> SuspectRows:
+def find_suspect_rows(kind: RowKind, used: Sequence[Column], accounts: Accounts) -> SuspectRows:
     """Return the rows of a kind that the user has asked to drop."""
     mask = None
     if kind == "same_answer":
-        mask = same_answer(used)
+        mask = same_answer(used, accounts)
     elif used and kind == "repeated":
         cells = np.column_stack([array for c in used for array in (c.values, c.censored)])
         mask = pd.DataFrame(cells).duplicated().to_numpy()

@@ -3,36 +3,22 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, fields, replace
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz.errors import InputError
-from rfviz.table.options import Kind, Part, Pivot, ReadOptions
+from rfviz.table.options import ByName, Kind, Part, Pivot, ReadOptions
 
+Topic = Literal["header", "decimal", "dates", "words", "none", "na", "encoding", "splits"]
 BELOW = -1  # the side of its limit on which a censored value lies
 ABOVE = 1
 MICROS_PER_DAY = 86_400_000_000
 _TOP_CODE = r"\d.*(\+|\b(plus|or|and)\b)|at least|>=|≥"
-
-
-@dataclass(frozen=True)
-class Source:
-    """The name and bytes of a file."""
-
-    name: str
-    content: bytes
-
-    @cached_property
-    def sha256(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
-
-    def __repr__(self) -> str:
-        return f"Source({self.name!r}, sha256={self.sha256})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,6 +143,31 @@ class Column(ColumnInfo):
         return bool((self.values > np.floor(self.values)).any())
 
 
+@dataclass(frozen=True)
+class RollUp:
+    """How the lines of a log become one row each. All but the last two name its columns."""
+
+    by: str
+    date: str = ""
+    order: str = ""
+    priced: tuple[str, ...] = ()  # a quantity and a price, whose product is the spend
+    totals: tuple[str, ...] = ()  # the main amount comes first
+    per_order: tuple[str, ...] = ()  # those of them that every line of an order repeats
+    means: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ()
+    shares: ByName = field(default_factory=dict)  # by column, its levels; the first is clustered on
+    last_day: float = 0.0
+
+
+@dataclass(frozen=True)
+class OpenPoint:
+    """A doubt of the reader's that one of its options would settle."""
+
+    topic: Topic
+    columns: tuple[str, ...]
+    sentence: str  # as it stands among the doubts
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Every data row of a file, in the file's order. Column names are unique."""
@@ -171,9 +182,11 @@ class Table:
     doubts: tuple[str, ...] = ()  # where the file was ambiguous, and what was assumed
     suggested_transpose: bool = False  # the samples seem to be in columns
     split_by: tuple[str, ...] = ()  # the columns that kept an analyte's results apart in a pivot
-    unclear_splits: tuple[str, ...] = ()  # those that tell repeats apart, to an unknown purpose
     tool: str = ""  # whose export this is, if that was recognised
-    guessed_encoding: bool = False  # the text is not Unicode, so its letters may be wrong
+    open_points: tuple[OpenPoint, ...] = ()
+    suggested_roll_up: str = ""  # the column of customers, if it is plainly a log
+    roll_up: RollUp | None = None
+    unmatched: tuple[str, ...] = ()  # sentences with the IDs that a join could not match
 
     @property
     def n_rows(self) -> int:
@@ -182,7 +195,7 @@ class Table:
     @property
     def needs_reshaping(self) -> bool:
         """Whether its rows seem to be something other than samples."""
-        return bool(self.suggested_pivot or self.suggested_transpose)
+        return bool(self.suggested_pivot or self.suggested_transpose or self.suggested_roll_up)
 
     @cached_property
     def by_name(self) -> dict[str, Column]:

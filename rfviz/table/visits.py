@@ -23,12 +23,15 @@ class Visits:
     date: str = ""
     repeated: bool = False
     notes: tuple[str, ...] = ()
+    replicates: str = ""  # the column of IDs, such as 700_1, whose stems are counted once
 
     @property
     def word(self) -> str:
         """What to call the sites, in the plural."""
-        found = re.search(rf"\b(well|bore ?hole|station|{PEOPLE})", name_phrase(self.site))
-        singular = found[1] if found else "site"
+        found = re.search(
+            rf"\b(well|bore ?hole|station|{PEOPLE})", name_phrase(self.site or self.replicates)
+        )
+        singular = found[1] if found else "replicate set" if self.replicates else "site"
         return {"person": "people", "mouse": "mice"}.get(singular, f"{singular}s")
 
 

@@ -20,7 +20,7 @@ from rfviz.errors import InputError
 from rfviz.forms import Whole, forms_of
 from rfviz.present.figures.style import file_name, toolbar
 from rfviz.table.selection import possible_responses
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 from rfviz.ui.session import analysis, workspace
 
 Widget = Callable[..., Any]

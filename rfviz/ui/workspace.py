@@ -15,7 +15,7 @@ from rfviz.analysis.staging import Stage
 from rfviz.errors import EncodingError, InputError
 from rfviz.table.options import Layout, ReadOptions
 from rfviz.table.selection import check_size
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 from rfviz.ui.history import History
 from rfviz.ui.jobs import Job
 

@@ -77,12 +77,12 @@ def test_rates_and_shares_of_the_total_with_and_without_weights():
 
     assert (outcome("churn").label, outcome("churn").values) == ("churn: yes", (0.25, 0.5))
     weights = np.array([3.0, 1, 1, 1, 1, 1, 1, 1])
-    amounts = pd.DataFrame({"spend": np.arange(1, 41), "depth": np.arange(1, 41)})
+    amounts = pd.DataFrame({"spend (€)": np.arange(1, 41), "depth": np.arange(1, 41)})
     halves = np.arange(40) // 20
     heavy = np.repeat([2.0, 1.0], 20)
-    (spend,) = columns.outcomes(reported(amounts)["spend"], halves, 2)
+    (spend,) = columns.outcomes(reported(amounts)["spend (€)"], halves, 2)
     assert outcomes.sentence(spend, 0) == "mean 10.5, against 20.5 overall; holds 26% of the total"
-    (spend,) = columns.outcomes(reported(amounts, heavy)["spend"], halves, 2)
+    (spend,) = columns.outcomes(reported(amounts, heavy)["spend (€)"], halves, 2)
     assert_allclose(spend.shares_of_total, [420 / 1030, 610 / 1030])
     assert columns.outcomes(reported(amounts)["depth"], halves, 2)[0].shares_of_total is None
     assert_allclose(outcome("churn", weights).values, [1 / 6, 0.5])

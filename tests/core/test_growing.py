@@ -77,7 +77,7 @@ def test_importance_gives_nothing_to_a_noise_column_with_many_levels():
             "noise": rng.normal(size=500),
         }
     )
-    importance = analyse(frame).get(stages.diagnostics).importance["mean"]
+    importance = analyse(frame, roles={"many": "use"}).get(stages.diagnostics).importance["mean"]
     assert set(importance.index[:2]) == {"flag", "linked"}
     assert importance["many"] < 0.1 * importance["flag"]
 

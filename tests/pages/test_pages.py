@@ -17,7 +17,7 @@ from rfviz.present.wording.stability import MEANING, in_words
 from rfviz.present.wording.typing import record
 from rfviz.table.matching import NewRows
 from rfviz.table.options import ReadOptions
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 from rfviz.ui.jobs import Job
 from rfviz.ui.navigation import GENERAL_PAGES
 from rfviz.ui.visitors import AWAY_SECONDS, KEPT_SECONDS, Visitors

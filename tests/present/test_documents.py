@@ -271,9 +271,12 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         pivot,
         True,
         value_labels={"a": {"-1": "No, a=b", "2": "Yes"}},
+        join_on="id",
+        one_row_per="",
     )
     assert [n for n, value in vars(read).items() if value == getattr(ReadOptions(), n)] == [
-        "codebook"
+        "codebook",
+        "join",
     ]
     settings = Settings(
         read=read,
@@ -306,6 +309,10 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         background_dates=("", "2024-01-31"),
         site_names={"MW 2": "MW2"},
         ion_shares=True,
+        survival=("t", "-e"),
+        replicates="",
+        meanings={"a": "yes or no"},
+        most_variable=0,
         keep_codes=True,
         keep_qc_rows=True,
         drop_rows=("repeated", "incomplete"),

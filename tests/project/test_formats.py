@@ -196,7 +196,7 @@ def vocabulary(kind, path):
 
 def test_no_listed_name_has_left_the_format():
     """To take one away needs a migration. New names join the list when they are released."""
-    listed = (HERE / f"format_{migrations.VERSION}_names.txt").read_text().split()
+    listed = (HERE / f"format_{migrations.VERSION}_names.txt").read_text().splitlines()
     assert set(listed) - vocabulary(schema.SavedAnalysis, "") == set()
 
 

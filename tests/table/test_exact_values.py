@@ -1,7 +1,6 @@
 """Cells that libraries, or a careless rule, turn into another value."""
 
 import io
-from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
@@ -22,9 +21,8 @@ from rfviz.table.reading import read
 from rfviz.table.reading.missing_codes import parse_codes
 from rfviz.table.reading.units import power_between
 from rfviz.table.reasons import Cause
-from rfviz.table.roles import suggest_roles
-from rfviz.table.table import Source
-from tests.support import source
+from rfviz.table.source import Source
+from tests.support import source, suggest_roles
 
 HOURS = [25.5, 0.25, 7.2, 3.0, 49.0, 1.5, 12.0, 0.5]
 
@@ -226,7 +224,7 @@ def test_a_polygon_of_many_points_is_one_cell(separator, row):
 def test_spss_text_in_another_encoding_than_declared_is_named_and_can_be_read(tmp_path):
     file = spss(pd.DataFrame({"x": ["Größe", "b"], "n": [1, 2]}), tmp_path)
     assert read(file).decided.encoding == "utf-8"
-    file = replace(file, content=file.content.replace("Größe".encode(), "Größe  ".encode("cp1252")))
+    file = Source(file.name, file.content.replace("Größe".encode(), "Größe  ".encode("cp1252")))
     with pytest.raises(InputError, match="not in the encoding that it declares"):
         read(file)
     assert read(file, ReadOptions(encoding="cp1252"))["x"].shown() == ["Größe", "b"]

@@ -14,7 +14,7 @@ import pytest
 from rfviz.errors import InputError
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, limits, load, read
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 LAB = [
     [],

@@ -9,8 +9,8 @@ from rfviz.errors import InputError
 from rfviz.table.frames import from_frame, read_table, to_frame
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read
-from rfviz.table.roles import suggest_roles
-from rfviz.table.table import Source
+from rfviz.table.source import Source
+from tests.support import suggest_roles
 
 LAB = """,taken,As,grade,code,flag,note,nothing
 ,,µg/L,,,,,

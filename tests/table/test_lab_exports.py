@@ -8,8 +8,8 @@ import pytest
 from rfviz.table.matching import NewRows, read_like
 from rfviz.table.options import Pivot, ReadOptions
 from rfviz.table.reading import formats, read
-from rfviz.table.roles import suggest_roles
-from rfviz.table.table import Source
+from rfviz.table.source import Source
+from tests.support import suggest_roles
 
 OLDER = (
     "ActivityIdentifier,ActivityStartDate,MonitoringLocationIdentifier,CharacteristicName,"
@@ -105,8 +105,8 @@ def test_repeats_that_an_unknown_column_tells_apart_are_asked_about():
     pivot = Pivot(("Well",), "Analyte", "Result")
     table = table_of(text, pivot=pivot)
     assert (table["pH, Field"].shown()[0], table["pH, Bench"].shown()[0]) == ("7", "8")
-    assert table.unclear_splits == ("Where",)
-    assert "Are they different things?" in table.doubts[0]
+    assert [(p.topic, set(p.columns)) for p in table.open_points] == [("splits", {"Where"})]
+    assert "They were kept apart." in table.doubts[0]
     answered = table_of(text, pivot=replace(pivot, splits=()))
     assert (answered["pH"].shown()[0], answered.doubts) == ("7.5", ())
 

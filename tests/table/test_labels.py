@@ -18,7 +18,8 @@ from rfviz.present.report import report_html
 from rfviz.table.labels import MOST_LETTERS, shortened
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read, read_codebook
-from rfviz.table.table import Source, without_unit
+from rfviz.table.source import Source
+from rfviz.table.table import without_unit
 from tests.support import analyse, groups, source
 
 DATA = pd.DataFrame({"Q1": [1, 2, 3, 9] * 3, "Q2": [1, 2, 2] * 4, "age": range(30, 66, 3)})

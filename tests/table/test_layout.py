@@ -6,7 +6,7 @@ from rfviz.errors import InputError
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read
 from rfviz.table.reading.delimited import encoding_previews
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 HEADER = "well,depth,nitrate,aquifer\n"
 BODY = "W1,12.5,3,sand\nW2,30,0.25,clay\nW3,7.25,11,sand\nW4,18,4.5,clay\nW5,22,8,sand\n"

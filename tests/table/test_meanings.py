@@ -13,7 +13,7 @@ from rfviz.table.matching import NewRows
 from rfviz.table.options import ReadOptions
 from rfviz.table.preparation.codes import find_codes
 from rfviz.table.reading import read
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 from tests.support import analyse, groups, source
 from tests.table.test_values import column_of, table_of
 

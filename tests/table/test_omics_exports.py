@@ -7,9 +7,8 @@ import pytest
 from rfviz.cli import main
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read
-from rfviz.table.roles import suggest_roles
-from rfviz.table.table import Source
-from tests.support import FEW_TREE_FLAGS, customers, source
+from rfviz.table.source import Source
+from tests.support import FEW_TREE_FLAGS, customers, source, suggest_roles
 
 SAMPLES = [f"{kind}_{i}" for kind in ("ctrl", "case") for i in range(6)]
 TURNED = ReadOptions(transpose=True)

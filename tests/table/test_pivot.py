@@ -7,8 +7,8 @@ import pytest
 from rfviz.errors import InputError
 from rfviz.table.options import Pivot, ReadOptions
 from rfviz.table.reading import read
-from rfviz.table.roles import suggest_roles
-from rfviz.table.table import Source
+from rfviz.table.source import Source
+from tests.support import suggest_roles
 
 LONG = """Well,SampleDate,Aquifer,Analyte,Result,Units,Analyst
 W1,45292,sand,Toluene,0.5,mg/L,Ann

@@ -7,7 +7,7 @@ from rfviz.errors import InputError
 from rfviz.table.filters import filter_rows, matching, occurring
 from rfviz.table.overview import sketch
 from rfviz.table.reading import read
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 TABLE = read(
     Source(

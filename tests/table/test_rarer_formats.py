@@ -14,7 +14,7 @@ from rfviz.cli import main
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read
 from rfviz.table.reading.delimited import encoding_previews
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 ROWS = [["well", "Cl"], ["A", 1.5], ["B", "<0.5"], ["C", 7.0]]
 

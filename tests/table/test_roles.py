@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rfviz.table.frames import from_frame
-from rfviz.table.roles import suggest_roles
+from tests.support import suggest_roles
 
 N = 300
 RNG = np.random.default_rng(0)
@@ -59,7 +59,7 @@ def test_a_column_that_should_not_shape_clusters_gets_a_reason(name, values, rol
         {"x": RNG.normal(5, 1, N), "y": RNG.normal(5, 1, N), "long": RNG.normal(5, 1, N)},
         {"weight": RNG.normal(70, 9, N)},
         {"TDS": EC * 0.64 + RNG.normal(0, 0.5, N)},
-        {"town": [f"town {i % 54}" for i in DISTINCT]},
+        {"brand": [f"brand {i % 24}" for i in DISTINCT]},
         {"Hg": ["<1"] * (N - 3) + [4, 5, 6]},
         {"target": RNG.normal(70, 9, N), "churn calls": DISTINCT % 4, "class": DISTINCT % 3},
         {"huge": [np.inf, -np.inf, 1e308, -1e308, 2.0] * (N // 5)},

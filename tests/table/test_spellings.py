@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rfviz.table.reading import read
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 LEVELS = ["sand", "Größe", "None", "[masked]", "clay, wet", 'the "old" pit', "a;b"]
 

@@ -9,9 +9,8 @@ from rfviz.table.matching import NewRows, read_like
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import load, read
 from rfviz.table.reading.scales import scale_order
-from rfviz.table.roles import suggest_roles
-from rfviz.table.table import Source
-from tests.support import source
+from rfviz.table.source import Source
+from tests.support import source, suggest_roles
 
 SCALES = [
     "Strongly disagree|Disagree|Somewhat disagree|Neither agree nor disagree|Somewhat "

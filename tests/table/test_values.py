@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from rfviz.errors import InputError
 from rfviz.table.options import ReadOptions
 from rfviz.table.reading import read
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 
 def table_of(columns, delimiter=",", **options):
@@ -118,7 +118,7 @@ def test_numbers_beside_one_remark_stay_numbers_and_beside_many_words_are_doubte
     assert len(column_of([*numbers, *["dry"] * 4]).odd_cells) == 4
     table = table_of({"x": [*numbers, "a", "b", "c", "d"]})
     assert table["x"].kind == "text"
-    assert "set its kind to number" in table.doubts[0]
+    assert "Not read as numbers" in table.doubts[0]
 
 
 def test_the_words_that_were_read_as_missing_are_listed():

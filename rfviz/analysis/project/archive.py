@@ -14,6 +14,7 @@ from rfviz import __version__
 from rfviz.analysis.project.migrations import VERSION, migrated
 from rfviz.analysis.project.schema import translated
 from rfviz.errors import InputError
+from rfviz.table.source import Source
 
 Value = TypeVar("Value")
 MAX_BYTES = 500 * 2**20
@@ -41,6 +42,12 @@ class ArrayEntry:
     shape: tuple[int, ...]
 
 
+@dataclass
+class FileEntry:
+    member: str
+    name: str
+
+
 def pack(content: object, files: dict[str, bytes]) -> bytes:
     """Return the archive, with `content` as analysis.json and each array a member of its own."""
     members: dict[str, bytes | memoryview] = dict(files)
@@ -48,6 +55,9 @@ def pack(content: object, files: dict[str, bytes]) -> bytes:
     def set_aside(value: Any) -> Any:
         if isinstance(value, np.generic):
             return value.item()
+        if isinstance(value, Source):
+            members[f"files/{value.sha256}"] = value.content
+            return FileEntry(f"files/{value.sha256}", value.name)
         array = value.astype(value.dtype.newbyteorder("<"), copy=False)
         name = f"arrays/{len(members)}"
         members[name] = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
@@ -73,7 +83,10 @@ def unpack(file: bytes, kind: type[Value]) -> tuple[Value, dict[str, bytes]]:
     """Return analysis.json, brought up to date and checked as a `kind`, and the members."""
     manifest, members = _members(file)
 
-    def fetch(_: type, value: Any) -> np.ndarray:
+    def fetch(wanted: type, value: Any) -> np.ndarray | Source:
+        if wanted is Source:
+            stored = msgspec.convert(value, FileEntry)
+            return Source(stored.name, members[stored.member])
         entry = msgspec.convert(value, ArrayEntry)
         return np.frombuffer(members[entry.member], entry.dtype).reshape(entry.shape)
 

@@ -118,6 +118,11 @@ def _from_format_2(content: Json) -> None:
     `max_k` of 10 that meant no limit into none. Set aside the rules for new rows, for `old_rules`,
     and the clusters of other methods, which become solutions.
     """
+    table = content.get("table", {})
+    table["open_points"] = [
+        {"topic": "splits", "columns": [name], "sentence": ""}
+        for name in table.pop("unclear_splits", ())
+    ] + [{"topic": "encoding", "columns": [""], "sentence": ""}] * table.pop("guessed_encoding", 0)
     content["structure"] = structure_facts(content["structure"])
     content["suggestion"] = suggestion_facts(content["suggestion"])
     content["imputation"].pop("notes")

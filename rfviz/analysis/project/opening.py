@@ -13,6 +13,7 @@ from rfviz.analysis.carrying import Membership
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import archive, schema
 from rfviz.analysis.project.archive import DamagedError
+from rfviz.analysis.project.keeping import with_defaults_kept
 from rfviz.analysis.project.old_rules import OldRule, with_rule
 from rfviz.analysis.project.saving import copied
 from rfviz.analysis.settings import MAX_LEAF_ENTRIES, Settings
@@ -40,8 +41,9 @@ from rfviz.table.features import Features
 from rfviz.table.options import by_field
 from rfviz.table.preparation.steps import cleaned
 from rfviz.table.reading.limits import check_shape
+from rfviz.table.source import Source
 from rfviz.table.sums import completed
-from rfviz.table.table import Column, Source, Table
+from rfviz.table.table import Column, Table
 
 _UNREADABLE = (DamagedError, msgspec.MsgspecError, pa.ArrowException, OSError)
 _INCONSISTENT = (ValueError, LookupError, TypeError, OverflowError, AttributeError)
@@ -68,7 +70,7 @@ def open_project(file: bytes, n_jobs: int | None = -1) -> Analysis:
             results = _results(saved, members["cells.parquet"])
         table = results[stages.as_read]
         data = Source(table.name, members["source"]) if "source" in members else table
-        analysis = Analysis(data, _with_roles_kept(saved, table), n_jobs, results).settled()
+        analysis = Analysis(data, with_defaults_kept(saved, table), n_jobs, results).settled()
         analysis.solutions = _solutions(saved, analysis)
         # Whatever in the file does not fit together shows now, and not on some later page.
         analysis.get(stages.names)
@@ -102,16 +104,6 @@ def _level_codes(values: np.ndarray, levels: tuple[str, ...]) -> None:
     _require(np.isin(values[~np.isnan(values)], np.arange(len(levels))).all(), "levels")
 
 
-def _with_roles_kept(saved: schema.SavedAnalysis, table: Table) -> Settings:
-    """Return the settings with each saved role as a choice, if rfviz would now suggest another.
-
-    It then outlasts reading the file again, and is in the command that repeats the analysis.
-    """
-    today = Analysis(table, saved.settings).get(stages.suggested_roles)
-    kept = {n: was.role for n, was in saved.suggested_roles.items() if today[n].role != was.role}
-    return replace(saved.settings, roles={**kept, **saved.settings.roles})
-
-
 def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]:
     as_read = _table(saved.table, cells)
     settings = saved.settings
@@ -122,6 +114,8 @@ def _results(saved: schema.SavedAnalysis, cells: bytes) -> dict[Stage[Any], Any]
     _indices(selection.rows, table.n_rows, "rows in use")
     for by_name in (selection.roles, selection.reasons, saved.suggested_roles):
         _require(list(by_name) == list(table.by_name), "roles")
+    logs = saved.adjustment.logs
+    _numbers(logs.usual, (len(logs.summed),), "totals")
     known = completed(table.by_name, saved.sums)
     imputation = _imputation(saved.imputation, known, selection.rows)
     _require(imputation.observed.names == selection.named("use"), "columns in use")

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.project import archive, schema
-from rfviz.table.table import Source, Table
+from rfviz.table.source import Source
+from rfviz.table.table import Table
 
 Saved = TypeVar("Saved")
 
@@ -45,6 +46,7 @@ def save_project(analysis: Analysis) -> bytes:
         imputation=_imputation(analysis),
         forest=_forest(analysis),
         clusters=copied(schema.SavedClusters, parts, vectors=partitions.space.vectors, **cuts),
+        replicates=analysis.get(stages.visits).replicates,
         solutions=analysis.solutions,
         **results,
     )

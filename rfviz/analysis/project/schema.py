@@ -35,6 +35,7 @@ from rfviz.table.options import Kind, Pivot, ReadOptions
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.batch_correction import BatchCorrection
 from rfviz.table.preparation.codes import Codes
+from rfviz.table.preparation.expression import LogScale
 from rfviz.table.preparation.quotient import Quotient
 from rfviz.table.preparation.shares import Composition, Term
 from rfviz.table.reasons import Reason
@@ -43,7 +44,7 @@ from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Response, Selection
 from rfviz.table.sums import Sum
 from rfviz.table.suspect_rows import SuspectRows
-from rfviz.table.table import ColumnInfo
+from rfviz.table.table import ColumnInfo, OpenPoint, RollUp
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,11 @@ class SavedTable:
     doubts: tuple[str, ...]
     suggested_transpose: bool = False
     split_by: tuple[str, ...] = ()
-    unclear_splits: tuple[str, ...] = ()
     tool: str = ""
-    guessed_encoding: bool = False
+    open_points: tuple[OpenPoint, ...] = ()
+    suggested_roll_up: str = ""
+    roll_up: RollUp | None = None
+    unmatched: tuple[str, ...] = ()
 
 
 @dataclass
@@ -136,6 +139,7 @@ class SavedAnalysis:
     sums: tuple[Sum, ...] = ()
     adjustment: Adjustment = dataclasses.field(default_factory=Adjustment)
     field: FieldChoice = dataclasses.field(default_factory=FieldChoice)
+    replicates: str = ""
     mds: Map | None = None
     umap_2d: Map | None = None
     umap_3d: Map | None = None
@@ -149,7 +153,9 @@ class SavedAnalysis:
 NAMES: dict[type, str] = {
     SavedColumn: "name kind levels ordered unit odd_cells suspected_codes is_key part label "
     "value_labels full_name",
-    FieldChoice: "name reason",
+    FieldChoice: "name reason is_chosen",
+    OpenPoint: "topic columns sentence",
+    RollUp: "by date order priced totals per_order means constants shares last_day",
     SuggestedRole: "role reason",
     Reason: "cause share original formula detail",
     Selection: "roles reasons rows n_sparse sparse_kept filtered odd=suspect odd_kept=suspect_kept",
@@ -158,7 +164,9 @@ NAMES: dict[type, str] = {
     Composition: "parts note",
     Term: "column factor is_major",
     Sum: "parts total whole signed",
-    Adjustment: "division levelling divided_unasked levelled_unasked",
+    Adjustment: "division levelling divided_unasked levelled_unasked logs at_the_floor "
+    "less_variable n_kept",
+    LogScale: "kind columns summed usual floor",
     Quotient: "columns reference",
     BatchCorrection: "by levels edges columns logged offsets",
     Response: "name classes levels",
@@ -186,8 +194,8 @@ NAMES: dict[type, str] = {
 OF_THE_COLUMN = ("label", "value_labels", "part", "is_key", "full_name")
 
 # The stages whose result is saved as it is; the optional ones only if they were computed.
-_REARRANGED = ("settings", "table", "imputation", "forest", "clusters", "solutions", "old_rivals")
-_FIELDS = [entry for entry in fields(SavedAnalysis) if entry.name not in _REARRANGED]
+_REARRANGED = "settings table imputation forest clusters replicates solutions old_rivals"
+_FIELDS = [entry for entry in fields(SavedAnalysis) if entry.name not in _REARRANGED.split()]
 OPTIONAL = [getattr(stages, entry.name) for entry in _FIELDS if entry.default is None]
 AS_THEY_ARE = [getattr(stages, entry.name) for entry in _FIELDS if entry.default is not None]
 

@@ -29,12 +29,12 @@ from rfviz.errors import InputError
 from rfviz.present.wording.traits import numbered, suggest_names
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
+from rfviz.table.meanings.account import Accounts, meaning
 from rfviz.table.options import ByName
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.reported import ReportedTable
-from rfviz.table.rules import FieldChoice, Roles
+from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import InUse, Selection
-from rfviz.table.suspect_rows import is_scale
 from rfviz.table.table import Table
 
 MAX_TABLE_COLUMNS = 20
@@ -173,6 +173,7 @@ def typing_curve(typing: Typing) -> pd.Series:
 def differences(
     table: Table,
     field: FieldChoice,
+    accounts: Accounts,
     selection: Selection,
     compared: Features,
     reported: ReportedTable,
@@ -188,7 +189,7 @@ def differences(
     tested = [name for name in selection.testable(table) if name not in (weight, guide)]
     used = [*profiles.shaping, *filter(None, [guide])]
     coded = field.rules.has_coded_answers
-    scales = [n for n in (*used, *tested) if table[n].ordered or (coded and is_scale(table[n]))]
+    scales = [name for name in meaning(accounts, "scale") if coded or table[name].ordered]
     n_rows = len(clustering.labels)
     independent = np.sort(site_groups.one_each(rng)) if site_groups else np.arange(n_rows)
     weights = np.ones(n_rows) if weights is None else weights
@@ -218,13 +219,14 @@ def outcomes(
 
 @stage
 def amount(
+    accounts: Accounts,
     reported: ReportedTable,
     profiles: Profiles,
     outcomes: list[columns.Outcome],
     clustering: Clustering,
 ) -> columns.Outcome | None:
     """Return the total, such as spend, whose shares are worth leading with."""
-    names = [n for n in profiles.shaping[:200] if columns.names_an_amount(n, reported.label(n))]
+    names = [n for n in profiles.shaping[:200] if accounts[n].meaning == "amount"]
     used = (columns.outcomes(reported[name], clustering.labels, clustering.k) for name in names)
     candidates = chain(outcomes, chain.from_iterable(used))
     return next((o for o in candidates if o.shares_of_total and not o.is_rate), None)
@@ -268,7 +270,7 @@ def types_by_cells(typing: Typing, adjustment: Adjustment) -> bool:
 
 
 @stage_by_result
-def coordinates(suggested_roles: Roles, *, coordinates: tuple[str, ...] | None) -> tuple[str, ...]:
+def coordinates(accounts: Accounts, *, coordinates: tuple[str, ...] | None) -> tuple[str, ...]:
     """Return an eastward and a northward column, or none."""
-    names = coordinate_columns(suggested_roles)[:2] if coordinates is None else coordinates
+    names = coordinate_columns(accounts)[:2] if coordinates is None else coordinates
     return tuple(names) if len(names) == 2 else ()

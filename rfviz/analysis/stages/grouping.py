@@ -47,7 +47,6 @@ from rfviz.errors import InputError
 from rfviz.table.features import Features
 from rfviz.table.selection import InUse, Response, check_size, response
 from rfviz.table.table import Column, Table
-from rfviz.table.visits import Visits
 
 
 @stage_by_result
@@ -159,7 +158,7 @@ def structure(
     spectral: Lazy[RefinedSpace],
     borders: Lazy[Borders],
     site_groups: SiteGroups | None,
-    repeated_site: Column | None,
+    site_word: str,
 ) -> Structure:
     """Return the verdict on the table, whatever the clusters."""
     if guide:
@@ -169,7 +168,7 @@ def structure(
         k = cleanest(evidence.get(), scanned_ks(forest, range(2, MAX_K + 1))[-1])[0]
         return any(borders.get().has_valley(spectral.get().partition(n).labels) for n in {2, k})
 
-    sites = Visits(repeated_site.name).word if repeated_site and site_groups else ""
+    sites = site_word if site_groups else ""
     return judge(evidence.get(), len(islands.get()), has_valley, sites)
 
 

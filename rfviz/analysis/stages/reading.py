@@ -9,19 +9,25 @@ import numpy as np
 from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.core import progress
 from rfviz.fields import FIELDS
-from rfviz.table import defaults
+from rfviz.table import defaults, loading
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
+from rfviz.table.meanings.account import Accounts, meaning
+from rfviz.table.meanings.accounts import account_for
+from rfviz.table.meanings.survival import find_survivals
 from rfviz.table.options import ReadOptions
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.preparation.codes import Codes, find_codes
+from rfviz.table.preparation.fitting import fit_adjustment, narrowed
 from rfviz.table.preparation.shares import Composition
 from rfviz.table.preparation.steps import cleaned
-from rfviz.table.reading import reader
+from rfviz.table.questions.asking import open_questions
+from rfviz.table.replicates import stems, with_replicates
 from rfviz.table.rules import FieldChoice, FieldOptions, Roles, choose_field
 from rfviz.table.selection import InUse, Selection, names_of_rows, select
+from rfviz.table.source import Source
 from rfviz.table.sums import Sum, completed, find_sums
-from rfviz.table.table import Column, Source, Table
+from rfviz.table.table import Column, Table
 from rfviz.table.unfillable import Skip, find_skips
 from rfviz.table.visits import Visits, find_visits
 from rfviz.text import Noun
@@ -30,15 +36,22 @@ from rfviz.text import Noun
 @stage
 def as_read(*, data: Source | Table, read: ReadOptions) -> Table:
     progress.report("Reading the file")
-    return data if isinstance(data, Table) else reader.read(data, read)
+    return data if isinstance(data, Table) else loading.read(data, read)
 
 
 field = stage(choose_field, "field")  # the kind of study
 
 
 @stage
-def codes(as_read: Table, field: FieldChoice, *, keep_codes: bool) -> Codes:
-    return {} if keep_codes else find_codes(as_read, has_floors=field.rules.of_one_kind)
+def claimed(as_read: Table, field: FieldChoice) -> Accounts:
+    """Return the accounts of the columns that the field knows."""
+    return field.rules.accounts(as_read)
+
+
+@stage
+def codes(as_read: Table, field: FieldChoice, claimed: Accounts, *, keep_codes: bool) -> Codes:
+    counts = set(meaning(claimed, "count"))
+    return {} if keep_codes else find_codes(as_read, counts, has_floors=field.rules.of_one_kind)
 
 
 @stage
@@ -48,6 +61,10 @@ def compositions(as_read: Table, *, field_options: FieldOptions) -> tuple[Compos
 
 
 table = stage(cleaned, "table")  # with its codes read as missing, and any derived columns
+
+
+survivals = stage(find_survivals, "survivals")
+accounts = stage(account_for, "accounts")  # what each column is
 
 
 @stage
@@ -69,8 +86,11 @@ def labels(table: Table, *, labels: Mapping[str, str]) -> Labels:
 
 
 @stage_by_result
-def visits(table: Table, field: FieldChoice, *, site: str | None, date: str | None) -> Visits:
-    return find_visits(table, site, date, of_sites=field.rules.compares_sites)
+def visits(
+    table: Table, field: FieldChoice, *, site: str | None, date: str | None, replicates: str | None
+) -> Visits:
+    found = find_visits(table, site, date, of_sites=field.rules.compares_sites)
+    return with_replicates(found, table, replicates)
 
 
 suggested_roles = stage(defaults.roles_in, "suggested_roles")
@@ -84,7 +104,9 @@ def skips(computed: Table, field: FieldChoice, suggested_roles: Roles) -> dict[s
     return find_skips(computed.columns, answers)
 
 
-selection = stage(select, "selection")
+candidates = stage(select, "candidates")  # before any features are left out for varying little
+adjustment = stage(fit_adjustment, "adjustment")
+selection = stage(narrowed, "selection")
 
 
 @stage
@@ -92,9 +114,6 @@ def noun(
     table: Table, field: FieldChoice, selection: Selection, visits: Visits, *, row_word: str
 ) -> Noun:
     return Noun(row_word.strip() or field.rules.row_word(table, selection.named("id"), visits))
-
-
-adjustment = stage(defaults.adjustment_in, "adjustment")
 
 
 @stage
@@ -107,7 +126,14 @@ in_use = stage(InUse.of, "in_use", by_result=True)
 
 
 @stage_by_result
+def site_word(visits: Visits) -> str:
+    return visits.word if visits.repeated or visits.replicates else ""
+
+
+@stage_by_result
 def repeated_site(table: Table, visits: Visits) -> Column | None:
+    if visits.replicates:
+        return stems(table[visits.replicates])
     return table[visits.site] if visits.repeated else None
 
 
@@ -128,6 +154,9 @@ def features(in_use: InUse, *, common_limits: bool) -> Features:
 def shaping(features: Features, *, guide: str | None) -> Features:
     """Return the columns that shape the clusters: those in use, less any that guides them."""
     return features.without(guide)
+
+
+questions = stage(open_questions, "questions")
 
 
 @stage

@@ -1,6 +1,5 @@
 """One column by cluster, in figures: percentiles, counts over a threshold, rates and totals."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +7,6 @@ import pandas as pd
 
 from rfviz.core.statistics import cross_table, eta_squared, level_indicators, mid_ranks
 from rfviz.table.censoring import breaches
-from rfviz.table.reading.names import name_words
-from rfviz.table.reading.units import CURRENCIES
 from rfviz.table.reported import Reported
 from rfviz.table.table import ABOVE, BELOW, Column
 
@@ -23,13 +20,6 @@ PERCENTILES = {
     "95%": 0.95,
     "Highest": 1,
 }
-_AMOUNT = re.compile(
-    r"spen[dt]|revenue|\bsales|turnover|amount|\bmnt|charges|\bcosts?\b|profit|purchases|orders"
-    r"|visits|donat|payments?|claims|balance|monetary|\bc?ltv|\bclv|premium|transactions|quantity"
-)
-_NO_AMOUNT = re.compile(
-    r"\b(av(era)?ge?|mean|median|rate|ratio|per|score|share|pct|percent|index|days|since)\b"
-)
 MAX_OUTCOMES = 6
 MAX_OUTCOME_LEVELS = 4
 MAX_COMPARED = 50  # outcomes, and levels of one, between solutions
@@ -190,15 +180,5 @@ def _rates(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
 
 def adds_up(column: Reported) -> bool:
     """Return whether a total of the column means something, as of spend, and not of age."""
-    variable = column.variable
-    if variable.is_date or variable.encoding.stand_ins or "/" in variable.unit:
-        return False
-    is_amount = names_an_amount(variable.name, variable.label) or (
-        re.fullmatch(CURRENCIES, variable.unit) and not _NO_AMOUNT.search(variable.name.lower())
-    )
-    return bool(is_amount and not column.has_levels and not (column.values < 0).any())
-
-
-def names_an_amount(name: str, label: str) -> bool:
-    words = " ".join(name_words(f"{name} {label}"))
-    return bool(_AMOUNT.search(words) and not _NO_AMOUNT.search(words))
+    is_amount = column.variable.meaning == "amount"
+    return is_amount and not column.has_levels and not (column.values < 0).any()

@@ -1,30 +1,25 @@
 """Where and when the rows were collected."""
 
 import re
-from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from rfviz.core.statistics import cross_table
+from rfviz.table.meanings.account import Accounts, because
 from rfviz.table.reasons import Cause
-from rfviz.table.roles import SuggestedRole
 from rfviz.table.table import timestamps
 
 _EASTWARD = re.compile(r"lon|lng|east|rechts|(?<![a-z])x(?![a-z])|^x", re.IGNORECASE)
 MAX_PERIODS = 60
 
 
-def coordinate_columns(suggested: Mapping[str, SuggestedRole]) -> list[str]:
+def coordinate_columns(accounts: Accounts) -> list[str]:
     """Return the coordinates: an eastward and a northward one first, if their names tell."""
-    names = [name for name, role in suggested.items() if role.reason.cause is Cause.COORDINATE]
+    names = because(accounts, Cause.COORDINATE)
     east = [name for name in names if _EASTWARD.search(name)]
     north = [name for name in names if name not in east]
     return list(dict.fromkeys([*east[:1], *north[:1], *names]))
-
-
-def weight_columns(suggested: Mapping[str, SuggestedRole]) -> list[str]:
-    return [name for name, role in suggested.items() if role.reason.cause is Cause.SURVEY_WEIGHT]
 
 
 def counts_over_time(days: np.ndarray, labels: np.ndarray, k: int) -> tuple[str, pd.DataFrame]:

@@ -9,7 +9,9 @@ from rfviz.assess.description.profiles import MIN_EFFECT, Profiles
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.scaling import sample_by_cluster
 from rfviz.core.statistics import normal_scores
-from rfviz.table.features import Features, Variable
+from rfviz.table.features import Features
+from rfviz.table.meanings.account import Accounts
+from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.reported import ReportedTable
 
 WIDE_FROM = 40  # columns of measurements in use
@@ -27,13 +29,22 @@ class Markers:
 
 
 def find_markers(
-    shaping: Features, reported: ReportedTable, profiles: Profiles, clustering: Clustering
+    shaping: Features,
+    accounts: Accounts,
+    adjustment: Adjustment,
+    reported: ReportedTable,
+    profiles: Profiles,
+    clustering: Clustering,
 ) -> Markers | None:
     """Return a wide table's markers."""
     labels = clustering.labels
-    names = [v.name for v in shaping.variables if not (v.levels or _is_short_scale(v))]
+    names = [
+        v.name for v in shaping.variables if not (v.levels or accounts[v.name].meaning == "scale")
+    ]
     if len(names) < WIDE_FROM:
         return None
+    logs = adjustment.logs
+    logged = set(logs.columns)
     lines = []
     for i, effect in profiles.effects.loc[names].items():
         sizes = effect.abs()[effect.abs() >= MIN_EFFECT]
@@ -41,7 +52,10 @@ def find_markers(
             column = reported[name]
             inside, outside = (column.of(rows).median for rows in (labels == i, labels != i))
             is_limit = any(map(column.variable.censored_text, (inside, outside)))
-            ratio = inside / outside if inside > 0 < outside and not is_limit else np.nan
+            own, other = (
+                logs.linear(np.array([inside, outside])) if name in logged else (inside, outside)
+            )
+            ratio = own / other if own > 0 < other and not is_limit else np.nan
             direction = "higher" if effect[name] > 0 else "lower"
             figures = (sizes[name], ratio, inside, outside)
             lines.append((i + 1, rank, name, reported.label(name), direction, *figures))
@@ -56,7 +70,3 @@ def find_markers(
     values = np.column_stack([shaping.column(name)[1][rows] for name in drawn])
     scores = normal_scores(np.where(np.isnan(values).all(axis=0), 0, values))
     return Markers(table, rows, drawn, np.where(np.isnan(values), np.nan, scores).T)
-
-
-def _is_short_scale(variable: Variable) -> bool:
-    return variable.decimals == 0 and variable.extremes[0] > -2 and variable.extremes[1] < 12

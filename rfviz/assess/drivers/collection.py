@@ -1,7 +1,5 @@
 """Clusters that follow when, where or in which batch the rows were collected."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
@@ -14,16 +12,11 @@ from rfviz.assess.drivers.inputs import (
     level_scores,
 )
 from rfviz.core.statistics import cross_table, eta_squared
-from rfviz.table.options import ROW_ORDER
-from rfviz.table.reading.names import name_words
+from rfviz.table.meanings.account import because, meaning
+from rfviz.table.options import ROW_ORDER, Meaning
+from rfviz.table.reasons import Cause
 from rfviz.table.table import Column
 
-_BATCH = re.compile(
-    r"(\w+ )?(batch|plate|run|lot|lab(oratory)?|instrument|operator|analyst|wave|round|campaign"
-    r"|order|injection|interviewer|device|browser|panel|vendor|collector|year|cent(re|er))"
-    r"( (id|no|number|name|code|type|order))?|(survey |interview )?mode|(\w+ )?operating system"
-)
-_PLACE = re.compile(r"(site|station|hospital|clinic)( (id|name|code))?")
 _FOLLOWS = 0.6  # of the variance, beyond chance
 _ONE_CLUSTER_EACH = 0.8
 _FEW_SITES = 2
@@ -65,17 +58,15 @@ def _driver(inputs: ConfounderInputs, kind: Kind, name: str, count: int = 0) -> 
     return Driver(kind, changes, (name,), count=count)
 
 
-def _named(inputs: ConfounderInputs, pattern: re.Pattern[str]) -> list[Column]:
-    """Return the columns so named. A number in use, such as "Order value", is a measurement."""
-    roles = inputs.selection.roles
-    about = [c for c in inputs.prepared.columns if c.levels or roles[c.name] in ("describe", "id")]
-    about = [c for c in about if c.kind != "date" and c.part != "option" and not c.ordered]
-    about = [c for c in about if roles[c.name] != "ignore"]
-    return [c for c in about if pattern.fullmatch(" ".join(name_words(c.name)))]
+def _meaning(inputs: ConfounderInputs, *meanings: Meaning) -> list[Column]:
+    """Return the columns with these meanings, unless they are ignored or are coordinates."""
+    names = set(meaning(inputs.accounts, *meanings)) - {*because(inputs.accounts, Cause.COORDINATE)}
+    names -= set(inputs.selection.named("ignore"))
+    return [column for column in inputs.prepared.columns if column.name in names]
 
 
 def batch(inputs: ConfounderInputs) -> list[Driver] | None:
-    if not (candidates := _named(inputs, _BATCH)):
+    if not (candidates := _meaning(inputs, "batch", "record")):
         return None
     for column in candidates:
         if _follows_column(inputs, column):
@@ -85,8 +76,7 @@ def batch(inputs: ConfounderInputs) -> list[Driver] | None:
 
 
 def date(inputs: ConfounderInputs) -> list[Driver] | None:
-    roles = inputs.selection.roles
-    dates = [c for c in inputs.prepared.columns if c.kind == "date" and roles[c.name] == "describe"]
+    dates = [c for c in _meaning(inputs, "date") if inputs.selection.roles[c.name] == "describe"]
     for column in sorted(dates, key=lambda c: c.name != inputs.visits.date):
         if _follows_column(inputs, column):
             return [_driver(inputs, "date", column.name)]
@@ -108,7 +98,7 @@ def order(inputs: ConfounderInputs) -> list[Driver] | None:
 
 def site(inputs: ConfounderInputs) -> list[Driver] | None:
     """Find clusters that are single sites. Real groups keep sites together too, but hold many."""
-    places = _named(inputs, _PLACE)
+    places = _meaning(inputs, "place")
     if not (inputs.visits.repeated or places):
         return None
     column = inputs.prepared[inputs.visits.site] if inputs.visits.repeated else places[0]

@@ -12,6 +12,7 @@ from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.scaling import sample_by_cluster, spread_rows
 from rfviz.core.statistics import indicators, level_indicators, normal_scores
 from rfviz.table.features import Features
+from rfviz.table.meanings.account import Accounts
 from rfviz.table.preparation.adjusting import Adjustment
 from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Selection
@@ -47,6 +48,7 @@ class ConfounderInputs:
     """The clusters and the table, with a sample of both that the tests share."""
 
     prepared: Table
+    accounts: Accounts
     selection: Selection
     shaping: Features
     clustering: Clustering
@@ -104,7 +106,7 @@ class ConfounderInputs:
     @cached_property
     def same_answer(self) -> np.ndarray | None:
         """Whether each row gives one answer throughout; None without rating scales."""
-        same = same_answer([self.prepared[name] for name in self.features.names])
+        same = same_answer([self.prepared[name] for name in self.features.names], self.accounts)
         return None if same is None else same[self.rows]
 
     def without(self, names: Sequence[str]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from rfviz.fields.omics.features import FEATURE, FEATURE_ID, are_symbols, most_match
 from rfviz.table.reading.draft import Draft
 from rfviz.table.reading.grid import Grid, trimmed
 from rfviz.table.reading.names import name_phrase
@@ -13,15 +14,9 @@ from rfviz.table.reading.row_types import LIMIT_LABEL, UNITS_LABEL
 from rfviz.table.reading.transposing import TransposePlan
 
 TOOL = "an omics matrix"
-_FEATURE = r"(gene|probe(set)?|protein|transcript|metabolite|lipid|compound|feature|otu|asv|taxon)"
 _FEATURE_HEADING = re.compile(
-    rf"(# )?({_FEATURE}s? ?(id|name|symbol)?s?|id ref|(hugo |hgnc )?symbol|ensembl.*|mi ?rna.*)"
+    rf"(# )?({FEATURE}s? ?(id|name|symbol)?s?|id ref|(hugo |hgnc )?symbol|ensembl.*|mi ?rna.*)"
 )
-_FEATURE_ID = re.compile(
-    rf"ENS[A-Z]*[GTP]\d{{6}}|.+_at$|ILMN_\d|cg\d{{8}}|[NX][MP]_\d|HMDB\d|hsa-|AT\dG\d{{5}}"
-    rf"|[OPQ]\d[A-Z\d]{{3}}\d$(?<!\d{{5}})|(?i:{_FEATURE})[ _.-]?\d"
-)
-_SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,7}\d{0,3}[A-Za-z]?\d{0,2}")
 _SAMPLE = re.compile(r"GSM\d|[SE]RR\d|TCGA[-.]|.+\.(bam|cel|raw|mzml)$|sample[ _.-]?\d", re.I)
 _ABOUT_FEATURES = re.compile(
     r"(\w+ )?(start|end|length|width|chr(om\w*)?|strand|entrez.*|id|index|m ?z|mass|score|mean"
@@ -40,11 +35,13 @@ def turn(grid: Grid, header: int, end: int) -> TransposePlan | None:
         return None
     names = grid.row(header)
     preview = np.unique(np.linspace(header + 1, end - 1, _PREVIEW_ROWS).astype(int))
-    ids = grid.texts(preview, 0)
-    heading = name_phrase(names[0])
-    of_features = _FEATURE_HEADING.fullmatch(heading) or _most(_FEATURE_ID, ids)
-    of_samples = _most(_SAMPLE, names[1:])
-    may_be_genes = heading in ("", "id", "name") and _are_symbols(ids)
+    # A description may come before the features' IDs.
+    key = next((j for j in range(3) if most_match(FEATURE_ID, grid.texts(preview, j))), 0)
+    ids = grid.texts(preview, key)
+    heading = name_phrase(names[key])
+    of_features = _FEATURE_HEADING.fullmatch(heading) or most_match(FEATURE_ID, ids)
+    of_samples = most_match(_SAMPLE, names[1:])
+    may_be_genes = heading in ("", "id", "name") and are_symbols(ids)
     if not (of_features or of_samples or may_be_genes) or len(set(ids)) < 0.8 * len(ids):
         return None
 
@@ -53,13 +50,15 @@ def turn(grid: Grid, header: int, end: int) -> TransposePlan | None:
         return None  # a lab's report, whose units and limits a plain transpose keeps
     values = _values(grid, preview, np.arange(len(names)))
     numeric = np.isfinite(values).mean(axis=0) > 0.3
-    columns = [j for j in np.flatnonzero(numeric) if j and not _ABOUT_FEATURES.fullmatch(words[j])]
+    columns = [
+        j for j in np.flatnonzero(numeric) if j > key and not _ABOUT_FEATURES.fullmatch(words[j])
+    ]
     if len(columns) < _FEWEST_SAMPLES:
         return None
     sizes = np.nanquantile(np.abs(values[:, columns]), 0.9, axis=0)
     low, high = np.quantile(sizes, [0.1, 0.9])
     alike = pd.DataFrame(values[:, columns[:20]]).corr("spearman").median(axis=None) > _ALIKE
-    numbered = _most(re.compile(r".*\d"), [names[j] for j in columns])
+    numbered = most_match(re.compile(r".*\d"), [names[j] for j in columns])
     if high > _MOST_SPREAD * low or not (of_samples or alike or (of_features and numbered)):
         return None
 
@@ -75,21 +74,9 @@ def turn(grid: Grid, header: int, end: int) -> TransposePlan | None:
     label = next((j for j in range(1, len(names)) if _LABELS.fullmatch(words[j])), None)
     samples = {int(j): names[j] for j in columns}
     return TransposePlan(
-        TOOL, samples, rows[~counted], 0, label, annotations, names[0], notes=notes
+        TOOL, samples, rows[~counted], key, label, annotations, "" if key else names[0], notes=notes
     )
 
 
 def _values(grid: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return parse_numbers(trimmed(grid.at(rows[:, None], columns))).values.reshape(len(rows), -1)
-
-
-def _most(pattern: re.Pattern[str], texts: list[str]) -> bool:
-    return sum(bool(pattern.match(text)) for text in texts) > 0.7 * len(texts)
-
-
-def _are_symbols(ids: list[str]) -> bool:
-    """Return whether these are gene symbols, which have many stems; serial IDs have one."""
-    stems = {re.sub(r"\d.*", "", name) for name in ids}
-    numbered = sum(any(map(str.isdecimal, name)) for name in ids)
-    symbols = sum(bool(_SYMBOL.fullmatch(name)) for name in ids)
-    return symbols > 0.7 * len(ids) and len(stems) > len(ids) / 2 and numbered > len(ids) / 3

@@ -1,7 +1,6 @@
 """Omics: cluster on the measurements, without the QC samples, the dilution or the batches."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,12 +8,17 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.errors import InputError
-from rfviz.fields.omics import geo, matrix, maxquant
+from rfviz.fields import GENERAL
+from rfviz.fields.omics import OMICS, features, geo, matrix, maxquant
 from rfviz.fields.omics.examples import EXAMPLES
-from rfviz.table.preparation.quotient import logarithms
+from rfviz.table.meanings.account import Account, Accounts, meaning
+from rfviz.table.options import Meaning, Normalisation
+from rfviz.table.preparation.expression import is_count
+from rfviz.table.preparation.quotient import fit_quotient, logarithms
+from rfviz.table.questions.question import Answer, Question, histogram
 from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.names import name_phrase
-from rfviz.table.reasons import Cause, Reason
+from rfviz.table.reasons import Cause
 from rfviz.table.redundancy import prediction_errors
 from rfviz.table.roles import SuggestedRole, field_role
 from rfviz.table.rules import FieldOptions, Roles, Rules
@@ -22,17 +26,14 @@ from rfviz.table.suspect_rows import SuspectRows, marked_rows
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
-FEWEST_MEASUREMENTS = 50
+MOST_VARIABLE = 500
 USUAL_QC_VARIATION = 30  # percent
 _FEWEST_POOLS = 3
-_SAMPLE_COLUMNS = 300
-_SAMPLE_ROWS = 200
 _ABOUT_SAMPLES = re.compile(
     r"(\w+ )?(age|bmi|weight|height|sex|gender|batch|plate|order|run|injection|class|group|label|id"
     r"|idx|index|time(point)?|day|week|year|dose|stage|grade|survival|status|replicate|qc|rin"
     r"|dilution|volume|diagnosis|outcome|visit|position)( (no|number|id|years|months|days|at \w+))?"
 )
-_BATCH = re.compile(r"(\w+ )?(batch|plate)( (no|number|id))?")
 _POOL = re.compile(r"\b(qc|ltr|pool(ed)?|quality control)\b")
 _QC = re.compile(
     rf"{_POOL.pattern}|\b(blanks?|solvent|std|standards?|calibra\w+)\b(?! (care|diet))"
@@ -50,42 +51,83 @@ class OmicsRules(Rules):
     def recognise(self, table: Table) -> str:
         if any(column.part == "measurement" for column in table.columns):
             return f"it comes from {table.tool}"
-        numbers = [column for column in table.columns if column.kind == "number"]
-        if len(numbers) < FEWEST_MEASUREMENTS:
-            return ""
-        unit, n_alike = Counter(column.unit for column in numbers).most_common(1)[0]
-        alike = [column for column in numbers if column.unit == unit]
-        step = n_alike // _SAMPLE_COLUMNS + 1
-        sample = np.column_stack([column.values[:_SAMPLE_ROWS] for column in alike[::step]])
-        n_distinct = (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0)
-        share = ((n_distinct > min(20, len(sample) / 3)) & ~(sample < 0).any(axis=0)).mean()
-        if share * n_alike < max(FEWEST_MEASUREMENTS, 0.7 * len(numbers)):
-            return ""
-        return "it has a great many positive measurements of one kind"
+        names = [column.name for column in features.glance(features.of_one_kind(table.columns))]
+        if names and (
+            features.most_match(features.FEATURE_ID, names) or features.are_symbols(names)
+        ):
+            return f"its columns are named like genes, proteins or taxa, such as {names[-1]}"
+        return (
+            "it has many measurements, and QC samples" if names and len(pooled_rows(table)) else ""
+        )
 
-    def roles(self, used: Sequence[Column]) -> Roles:
+    def accounts(self, table: Table) -> Accounts:
+        matrix = [column for column in table.columns if column.part == "measurement"] or [
+            column
+            for column in features.of_one_kind(table.columns)
+            if not (
+                column.part or column.is_key or _ABOUT_SAMPLES.fullmatch(name_phrase(column.name))
+            )
+        ]
+        are_counts = bool(matrix) and features.scale_of(matrix) == "counts"
+        kind: Meaning = "count" if are_counts else "measurement"
+        account = Account(kind, f"one of {len(matrix):,} features", is_feature=True)
+        # The first may number the samples, and a 0 or 1 among measurements is a label.
+        sure = (
+            c
+            for c in matrix
+            if c is not table.columns[0] and (are_counts or not c.may_be_whole or c.part)
+        )
+        return {column.name: account for column in sure if are_counts or column.kind == "number"}
+
+    def roles(self, used: Sequence[Column], accounts: Accounts) -> Roles:
         others = [
             c.name
             for c in used
-            if c.part not in ("measurement", "derived")
-            and (c.kind != "number" or _ABOUT_SAMPLES.fullmatch(name_phrase(c.name)))
+            if c.part != "measurement"
+            if _ABOUT_SAMPLES.fullmatch(name_phrase(c.name))
+            or (c.kind != "number" and accounts[c.name].meaning != "count")
         ]
         if len(used) - len(others) < 2:
             return {}
-        return dict.fromkeys(others, SuggestedRole("describe", Reason(Cause.ANNOTATION)))
+        return dict.fromkeys(others, SuggestedRole.of("describe", Cause.ANNOTATION))
+
+    def preparation(self, used: Sequence[Column]) -> tuple[Normalisation, int]:
+        numbers = list(filter(is_count, used))
+        scale = features.scale_of(numbers) if numbers else "none"
+        is_cut = scale == "counts" or len(numbers) > features.MANY_FEATURES
+        return scale, MOST_VARIABLE if is_cut else 0
+
+    def questions(self, used: Sequence[Column], rows: np.ndarray) -> list[Question]:
+        """Ask whether a matrix of unknown columns is one instrument's, if that would change it."""
+        if not (matrix := features.of_one_kind(used)):
+            return []
+        scale, most = self.preparation(matrix)
+        is_dense = np.mean([column.values > 0 for column in features.glance(matrix)]) > 0.7
+        may_be_diluted = scale == "quotient" and is_dense
+        if not most and not (
+            may_be_diluted and fit_quotient(matrix, rows, asked=False, of_one_kind=True).columns
+        ):
+            return []
+        totals = np.nansum([column.values[rows] for column in matrix], axis=0)
+        answers = [
+            Answer("Yes: prepare them as omics", {"field": OMICS.name}),
+            Answer("No: use them as they are", {"field": GENERAL.name}),
+        ]
+        asks = f"Are the {len(matrix):,} columns genes, metabolites or taxa?"
+        meanwhile = "they are not normalised, so a row's overall level counts"
+        return [Question(asks, meanwhile, answers, histogram("Each row's total", totals))]
 
     def suspect_rows(self, table: Table, used: Sequence[Column]) -> list[SuspectRows]:
         return [SuspectRows("qc", *marked_rows(table, _QC))]
 
-    def batch(self, table: Table, roles: Roles) -> str:
+    def batch(self, table: Table, accounts: Accounts) -> str:
         """Return the column of batches, unless levelling by it would also remove a class."""
-        about = [c for c in table.columns if roles[c.name].role == "describe"]
-        batch = next((c for c in about if _BATCH.fullmatch(name_phrase(c.name))), None)
-        if batch is None:
+        if not (batches := meaning(accounts, "batch")):
             return ""
+        batch = table[batches[0]]
         real = np.setdiff1d(np.arange(table.n_rows), marked_rows(table, _QC)[0])
-        for column in about:
-            if 1 < len(column.levels) <= 12 and not _BATCH.fullmatch(name_phrase(column.name)):
+        for column in table.columns:
+            if 1 < len(column.levels) <= 12 and column.name not in batches:
                 blind, informed = prediction_errors(batch.values[real], column.values[real])
                 if informed < _CONFOUNDED * blind:
                     return ""

@@ -2,22 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rfviz import text
-from rfviz.fields.survey import qualtrics, surveymonkey
+from rfviz.fields.survey import qualtrics, records, surveymonkey
+from rfviz.table.meanings.account import Accounts
+from rfviz.table.meanings.accounts import general_accounts
+from rfviz.table.meanings.batteries import FEWEST_ITEMS, answers_of
+from rfviz.table.meanings.quantities import is_a_usual_scale
 from rfviz.table.preparation.codes import is_tick_box
 from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.grid import as_mask, trimmed
 from rfviz.table.reading.missing import MISSING_WORDS
 from rfviz.table.reading.names import name_phrase
-from rfviz.table.reasons import Cause, Reason
+from rfviz.table.reasons import Cause
 from rfviz.table.roles import SuggestedRole, field_role
 from rfviz.table.rules import Roles, Rules
-from rfviz.table.suspect_rows import SuspectRows, is_scale, marked_rows
+from rfviz.table.suspect_rows import SuspectRows, marked_rows
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
@@ -35,9 +40,9 @@ _BACKGROUND = re.compile(
 )
 _TEST = re.compile(r"\b(survey (preview|test)|preview|spam)\b")
 _NOT_AN_ANSWER = field_role("describe", "about the panel or the session, not an answer")
-_DEMOGRAPHIC = SuggestedRole("describe", Reason(Cause.BACKGROUND))
+_DEMOGRAPHIC = SuggestedRole.of("describe", Cause.BACKGROUND)
+_OUTSIDE = SuggestedRole.of("describe", Cause.NO_ITEM)
 _FEWEST_ANSWERS = 5  # that must remain, for who answered to be only described
-_USUAL_ENDS = (4, 5, 6, 7)  # of a numbered scale that starts at 1
 
 
 class SurveyRules(Rules):
@@ -45,39 +50,56 @@ class SurveyRules(Rules):
     has_coded_answers = True
     exports = Exports(
         [qualtrics.head, surveymonkey.head],
-        [(surveymonkey.TOOL, surveymonkey.columns), (qualtrics.TOOL, qualtrics.columns)],
+        [
+            (surveymonkey.TOOL, surveymonkey.columns),
+            (qualtrics.TOOL, qualtrics.columns),
+            *records.TOOLS,
+        ],
     )
 
     def recognise(self, table: Table) -> str:
-        if table.tool in (qualtrics.TOOL, surveymonkey.TOOL):
+        if table.tool in (qualtrics.TOOL, surveymonkey.TOOL, "LimeSurvey"):
             return f"it comes from {table.tool}"
         columns = [c for c in table.columns[:1_000] if c.kind in ("number", "category")]
-        worded = sum(c.part == "option" or c.ordered for c in columns)
-        numbers = [c for c in columns if c.may_be_whole]
-        numbered = sum(
-            len(np.unique(c.values[:500])) < 20 if _QUESTION.match(c.name) else _is_a_usual_scale(c)
-            for c in numbers
-        )
-        if worded + numbered < max(3 if worded else _FEWEST_ANSWERS, 0.5 * len(columns)):
-            return ""
-        return f"{text.count(worded + numbered, 'column')} are rating scales or tick boxes"
+        accounts = general_accounts(replace(table, columns=tuple(columns)), {})
+        has_people = sum(bool(_BACKGROUND.fullmatch(name_phrase(c.name))) for c in columns) > 1
+        # A clinic's table has an age and many a yes or no too, but beside laboratory results.
+        has_people &= sum(c.kind == "number" and bool((c.observed % 1).any()) for c in columns) < 3
 
-    def roles(self, used: Sequence[Column]) -> Roles:
+        def is_item(column: Column) -> bool:
+            account = accounts[column.name]
+            is_asked = _QUESTION.match(column.name) or (column.label or column.name).count(" ") > 3
+            if column.part == "option" or column.ordered or (is_asked and answers_of(column)):
+                return True
+            if account.battery and account.meaning != "category":
+                return has_people or (account.meaning == "scale" and is_a_usual_scale(column))
+            return account.meaning == "scale"
+
+        n_items = sum(map(is_item, columns))
+        fewest = FEWEST_ITEMS if any(column.ordered for column in columns) else _FEWEST_ANSWERS
+        n_candidates = sum(account.cause is Cause.ORDINARY for account in accounts.values())
+        if n_items < max(fewest, n_candidates / 2):
+            return ""
+        return f"{text.count(n_items, 'column')} are rating scales or tick boxes"
+
+    def roles(self, used: Sequence[Column], accounts: Accounts) -> Roles:
+        """Cluster on the batteries if they are most of the survey, or else on all the answers."""
+        rest = [c for c in used if not accounts[c.name].battery and c.part != "option"]
+        n_items = sum(bool(accounts[column.name].battery) for column in used)
         roles = {}
-        n_numbered = sum(bool(_QUESTION.match(column.name)) for column in used)
-        for column in used:
-            # A scale called "Screen size" or "Income security" is a question like the others.
-            rated = column.part == "option" or (column.kind == "number" and is_scale(column))
+        for column in rest:
             words = name_phrase(column.name)
             label = " ".join(re.findall(r"\w+", column.label.lower()))
-            if _SESSION.fullmatch(words) and not (rated and " " in words) and not column.ordered:
+            # A scale called "Screen size" or "Income security" is a question like the others.
+            is_rated = accounts[column.name].meaning == "scale" and not column.levels
+            if _SESSION.fullmatch(words) and not (is_rated and " " in words) and not column.ordered:
                 roles[column.name] = _NOT_AN_ANSWER
-            elif (
-                (_BACKGROUND.fullmatch(words) and not (rated and " " in words))
-                or (_BACKGROUND.fullmatch(label) and not rated)
-                or (n_numbered > 0.8 * len(used) and not _QUESTION.match(column.name) and not rated)
+            elif any(
+                _BACKGROUND.fullmatch(x) and not (is_rated and " " in x) for x in (words, label)
             ):
                 roles[column.name] = _DEMOGRAPHIC
+            elif n_items >= max(_FEWEST_ANSWERS, len(rest)):
+                roles[column.name] = _OUTSIDE
         if len(used) - len(roles) < _FEWEST_ANSWERS:
             roles = {name: role for name, role in roles.items() if role is not _DEMOGRAPHIC}
         return roles if len(used) - len(roles) >= 2 else {}
@@ -96,13 +118,6 @@ class SurveyRules(Rules):
 
     def may_be_weight(self, name: str) -> bool:
         return True
-
-
-def _is_a_usual_scale(column: Column) -> bool:
-    if not is_scale(column):
-        return False
-    points = column.values[(column.values >= 0) & (column.values < 8)]
-    return points.min(initial=8) == 1 and points.max() in _USUAL_ENDS and 10 not in column.values
 
 
 def _refusals(column: Column) -> np.ndarray:

@@ -12,7 +12,7 @@ from rfviz.fields.water.settings import ChemistrySettings, SiteSettings
 from rfviz.table.filters import matching
 from rfviz.table.options import ByName
 from rfviz.table.reading import read_codebook
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 
 class _Settings(ChemistrySettings, SiteSettings):

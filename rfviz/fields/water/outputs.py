@@ -16,7 +16,7 @@ from rfviz.fields.water.report import Study, caveats, files, findings, sections
 from rfviz.fields.water.settings import SiteFlags
 from rfviz.present.blocks import Part
 from rfviz.present.document import Document, Medium
-from rfviz.present.outputs import Outputs, Question
+from rfviz.present.outputs import OpenQuestion, Outputs
 from rfviz.present.sections import columns, typing, worksheets
 from rfviz.present.sections.registry import Section
 from rfviz.table.reading import load
@@ -77,7 +77,7 @@ class WaterOutputs(Outputs):
     def caveats(self) -> list[str]:
         return [*caveats.doubts(self.study), *caveats.set_aside(self.study)]
 
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[OpenQuestion]:
         return caveats.questions(self.study)
 
     def methods(self) -> dict[str, list[str]]:

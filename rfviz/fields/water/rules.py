@@ -12,6 +12,7 @@ from rfviz.fields.water import ions
 from rfviz.fields.water.analytes import analyte_of, parse_analyte
 from rfviz.fields.water.examples import EXAMPLES
 from rfviz.fields.water.exports import esdat, usgs, wqp
+from rfviz.table.meanings.account import Account, Accounts
 from rfviz.table.preparation.shares import Composition
 from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.names import name_phrase
@@ -107,7 +108,11 @@ class WaterRules(Rules):
             return ""
         return f"it has analytes such as {text.listing(c.label or c.name for c in analytes[:3])}"
 
-    def roles(self, used: Sequence[Column]) -> Roles:
+    def accounts(self, table: Table) -> Accounts:
+        analytes = [c for c in table.columns if is_analyte(c) and c.part != "annotation"]
+        return {c.name: Account("measurement", "an analyte") for c in analytes}
+
+    def roles(self, used: Sequence[Column], accounts: Accounts) -> Roles:
         others = [column.name for column in used if not is_chemistry(column)]
         if len(used) - len(others) < 2:
             return {}

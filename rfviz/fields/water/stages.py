@@ -27,10 +27,11 @@ from rfviz.fields.water.rules import is_analyte
 from rfviz.table.features import encode
 from rfviz.table.labels import Labels
 from rfviz.table.matching import conformed, match_columns, same_columns
+from rfviz.table.meanings.account import Accounts, because
 from rfviz.table.options import ByName
 from rfviz.table.preparation.codes import Codes, without_codes
 from rfviz.table.reasons import Cause
-from rfviz.table.rules import FieldChoice, Roles
+from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Selection
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
@@ -45,10 +46,10 @@ def standards(
 
 @stage_by_result
 def analytes(
-    table: Table, field: FieldChoice, suggested_roles: Roles, selection: Selection
+    table: Table, field: FieldChoice, accounts: Accounts, selection: Selection
 ) -> tuple[str, ...]:
     of_water = field.name == "water"
-    columns = sampling.analyte_columns(table, suggested_roles, selection, of_water=of_water)
+    columns = sampling.analyte_columns(table, accounts, selection, of_water=of_water)
     return tuple(column.name for column in columns)
 
 
@@ -62,7 +63,7 @@ def only_limited(table: Table, analytes: tuple[str, ...], standards: Standards) 
 @stage
 def samples(
     table: Table,
-    suggested_roles: Roles,
+    accounts: Accounts,
     selection: Selection,
     visits: Visits,
     analytes: tuple[str, ...],
@@ -73,7 +74,7 @@ def samples(
     if not analytes:
         raise InputError("Background limits need at least one column of measurements.")
     rows = selection.counted(table)
-    places = [n for n, role in suggested_roles.items() if role.reason.cause is Cause.COORDINATE]
+    places = because(accounts, Cause.COORDINATE)
     return Samples.of(
         rows,
         sampling.names_of_sites(table, rows, visits, selection.named("id"), places, site_names),

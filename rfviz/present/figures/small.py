@@ -11,6 +11,7 @@ from rfviz.assess.description.columns import level_totals, shares_of
 from rfviz.core.statistics import level_counts
 from rfviz.present.figures import style
 from rfviz.present.figures.distributions import wants_log
+from rfviz.table.questions.question import Picture
 from rfviz.table.reported import Reported
 
 N_BINS = 24
@@ -93,3 +94,15 @@ def _histogram(column: Reported, groups: np.ndarray) -> tuple[list[str], np.ndar
     ]
     ticks[1:1] = ["log scale"] * is_log
     return ticks, level_counts(groups, bins, 3, n_bins, column.weights)
+
+
+def of_question(picture: Picture) -> str:
+    """Draw a question's bars, or else its cells."""
+    words = "".join(f"<span>{escape(word)}</span>" for word in picture.words)
+    drawn = f'<div class="cells">{words}</div>'
+    if picture.heights:
+        top = max(picture.heights) / 2  # a bar of `mirrored` has half of the room
+        bins = "".join(f"<span>{_bar(h / top, style.MAIN)}</span>" for h in picture.heights)
+        kind = "levels" if len(picture.words) == len(picture.heights) else "ends"
+        drawn = f'<div class="bins whole">{bins}</div><div class="ticks {kind}">{words}</div>'
+    return f'<div class="small question">{escape(picture.title)}{drawn}</div>'

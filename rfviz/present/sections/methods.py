@@ -8,7 +8,6 @@ from rfviz import __version__, text
 from rfviz.analysis import stages
 from rfviz.assess import stability
 from rfviz.assess.description import differences
-from rfviz.assess.description.context import weight_columns
 from rfviz.forms import WITHHELD
 from rfviz.present import solutions
 from rfviz.present.blocks import Chart, Part, Table, Text, Worksheet, quiet
@@ -20,8 +19,9 @@ from rfviz.present.sections.worksheets import COLUMN
 from rfviz.present.sheets import Heading
 from rfviz.present.wording import method, number_of_clusters, verdict
 from rfviz.present.wording.method import clustering_notes, forest_notes
+from rfviz.table.meanings.account import meaning
 from rfviz.table.reasons import Cause
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 _LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas")
 
@@ -145,7 +145,7 @@ def paragraphs(document: Document) -> dict[str, str]:
             *selection.row_notes(document.withheld),
             *(
                 f"The figures are not weighted by “{label(name)}”."
-                for name in weight_columns(get(stages.suggested_roles))
+                for name in meaning(get(stages.accounts), "weight")
                 if not settings.weight
             ),
         ],

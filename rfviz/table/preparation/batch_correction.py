@@ -68,12 +68,17 @@ def batch_column(table: Table, name: str) -> Column:
 
 
 def fit_batch_correction(
-    by: Column, numbers: Sequence[Column], rows: np.ndarray, *, is_site: bool
+    by: Column,
+    numbers: Sequence[Column],
+    rows: np.ndarray,
+    *,
+    is_site: bool,
+    are_logs: bool = False,
 ) -> tuple[BatchCorrection, float]:
     """Fit batch offsets; return them and the share of columns with a batch effect."""
     values = np.column_stack([column.exact_values(rows) for column in numbers])
     values[np.abs(values) > 1e100] = np.nan
-    logged = ~(values <= 0).any(axis=0)
+    logged = ~(values <= 0).any(axis=0) & (not are_logs)
     with warnings.catch_warnings(action="ignore"):
         values = np.where(logged, np.log(values), values)
         known = ~np.isnan(values)

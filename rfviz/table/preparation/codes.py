@@ -1,17 +1,18 @@
 """Codes such as -1 and 99 that are clearly no values of their column."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
 from rfviz import text
 from rfviz.table.reading.missing import FAR, heaps, is_spelled_as_code
-from rfviz.table.suspect_rows import LONGEST_SCALE
+from rfviz.table.reading.scales import on_a_scale
 from rfviz.table.table import Column, Table
 
 Codes = dict[str, tuple[float, ...]]  # by column
-_NEVER_CODED = ("measurement", "paradata")
+_NEVER_CODED = ("measurement", "paradata", "summary")
 _OUTSIDE = 0.5  # from a column's other values, in lengths of their range
 _VERY_FAR = 10  # likewise
 _SHARED = 3  # columns that share a heap
@@ -20,12 +21,13 @@ _DEEPEST_FLOOR = 50  # of a logarithm
 _SENTINELS = (-99, -999, -9999, -99999, -32768, -99.9, -999.9, -99.99, -999.99)
 
 
-def find_codes(table: Table, *, has_floors: bool = False) -> Codes:
+def find_codes(table: Table, counts: Collection[str] = (), *, has_floors: bool = False) -> Codes:
     """Return each column's codes. One that is sure in some column is likelier in the others.
 
     In a table that `has_floors`, as logged intensities do, a small heap stands for "not detected".
     """
     columns = [c for c in table.columns if c.kind == "number" and c.part not in _NEVER_CODED]
+    columns = [column for column in columns if column.name not in counts]
     if not any(column.suspected_codes for column in columns):
         return {}
     heaped = {column.name: heaps(_measured(column)) for column in columns}
@@ -68,12 +70,20 @@ def _outside(column: Column) -> tuple[float, ...]:
     if 9 in suspects and others[-1] == 8 and others[-2] < 7:  # 8 is "don't know", 9 "refused"
         suspects.append(8)
         others = others[:-1]
-    whole = (others % 1 == 0).all() and not column.unit
-    is_scale = whole and others[0] >= 0 and others[-1] < LONGEST_SCALE
-    if not is_scale:  # -1 may be a loss or a frost, and 999 an income
+    if column.unit or is_long_tailed(column) or others[0] < 0 or not on_a_scale(others):
+        # -1 may be a loss or a frost, and 999 an income.
         return tuple(code for code in suspects if code in _SENTINELS and others[0] > code / 2)
     # Nine children are possible, but not on a scale that starts at 1 and has stopped.
     return tuple(code for code in suspects if code not in (8, 9) or others[0] == 1)
+
+
+def is_long_tailed(column: Column) -> bool:
+    """Return whether a column is mostly 0, and has each suspected code only as a rare count."""
+    are_rare = all(
+        0 < code < _LARGE / 10 and (column.values == code).sum() < _SHARED
+        for code in map(float, column.suspected_codes)
+    )
+    return are_rare and bool((column.values == 0).mean() > 1 / 3)
 
 
 def without_codes(column: Column, codes: tuple[float, ...]) -> Column:

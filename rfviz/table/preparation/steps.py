@@ -7,7 +7,7 @@ from rfviz import text
 from rfviz.errors import InputError
 from rfviz.table.options import ROW_ORDER, Derived
 from rfviz.table.preparation.adjusting import Adjustment
-from rfviz.table.preparation.codes import Codes, codes_doubt, codes_note, is_tick_box, without_codes
+from rfviz.table.preparation.codes import Codes, codes_note, is_tick_box, without_codes
 from rfviz.table.preparation.derived import derive, derived_note
 from rfviz.table.preparation.shares import Composition, share_columns
 from rfviz.table.rules import FieldChoice
@@ -43,8 +43,7 @@ def cleaned(
         notes.append(derived_note(recipe, parts))
     columns |= share_columns(compositions, columns)
     notes += filter(None, (composition.note for composition in compositions))
-    result = replace(as_read, columns=tuple(columns.values()), notes=(*as_read.notes, *notes))
-    return replace(result, doubts=tuple(dict.fromkeys([*result.doubts, *codes_doubt(result)])))
+    return replace(as_read, columns=tuple(columns.values()), notes=(*as_read.notes, *notes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +60,12 @@ class Preparation:
             return [source for whole in self.compositions for source in whole.sources]
         recipe = next((recipe for recipe in self.derived if recipe.name == name), None)
         return [s for part in recipe.columns for s in self.sources(part)] if recipe else [name]
+
+    @property
+    def also_needed(self) -> list[str]:
+        """The columns that the steps read, whether or not they are clustered on."""
+        summed = [name for one in self.sums for name in one.columns]
+        return [*summed, *self.adjustment.logs.summed, *filter(None, [self.batch_column])]
 
     @property
     def batch_column(self) -> str:

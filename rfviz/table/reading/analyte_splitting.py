@@ -71,7 +71,6 @@ class AnalyteSplitter:
         self._samples = samples
         self._remarks = remarks
         self.used: dict[str, None] = {}
-        self.unclear: dict[str, None] = {}
         self._fitted = {c.full_name: c.name for c in like.columns if c.full_name} if like else {}
         free = [c for c in long.columns if c.name not in pivot.columns and not c.missing.all()]
         free = free if pivot.splits is None else []  # the user's choice leaves nothing to guess
@@ -136,12 +135,12 @@ class AnalyteSplitter:
         )
         if column is None or 2 * explained[column] < n_repeats:
             return [analyte]
-        self.unclear[column.name] = None
         apart = explained[column] >= _SYSTEMATIC * (len(rows) - n_repeats)
-        self._remarks.doubt(
+        self._remarks.ask(
+            "splits",
+            column.name,
             f"Some samples have several results for {{}}, which differ in {quoted(column.name)}. "
-            "Are they different things? They were "
-            + ("kept apart." if apart else "taken as repeats."),
+            f"They were {'kept apart' if apart else 'taken as repeats'}.",
             analyte.name,
         )
         return self._by_column(column, analyte) if apart else [analyte]

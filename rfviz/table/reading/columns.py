@@ -107,14 +107,15 @@ class _Conventions:
             numbers.resolve(decimal)
         # 1.234 is plain enough in a comma-separated file, and as a limit.
         plain = (numbers.marks == POINT) & (decimal == POINT)
-        if not self._marks and self._options.separator != ",":
+        if not self._marks and self._options.separator != "," and draft.part != "measurement":
             plain &= numbers.censored != 0
         unsure = numbers.ambiguous & ~plain
         if unsure.any() and len(shown or self._marks) != 1:
             value = numbers.values[unsure][0]
-            self._remarks.doubt(
-                "A mark could be a decimal or a thousands separator: {}. "
-                "If that is wrong, set the decimal mark.",
+            self._remarks.ask(
+                "decimal",
+                draft.name,
+                "A mark could be a decimal or a thousands separator: {}.",
                 f"{draft.first_quoted(unsure)} in {draft.name} was read as {value:g}",
             )
         elif (numbers.ambiguous & (numbers.marks != decimal)).any():
@@ -125,9 +126,10 @@ class _Conventions:
         chosen = self._options.day_first is not None
         day_first = next(iter(shown)) if len(shown) == 1 and not chosen else self._day_first
         if not chosen and dates.ambiguous.any() and len(shown or self._orders) != 1:
-            self._remarks.doubt(
-                f"Dates could be day first or month first, and were read "
-                f"{'day' if day_first else 'month'} first: {{}}. If that is wrong, set the order.",
+            self._remarks.ask(
+                "dates",
+                draft.name,
+                f"Ambiguous dates were read {'day' if day_first else 'month'} first: {{}}.",
                 f"{draft.first_quoted(dates.ambiguous)} in {draft.name}",
             )
         return dates.resolve(bool(day_first))
@@ -244,20 +246,12 @@ def _level_column(
             codes = levels.recode(codes, texts, kept)
             texts = kept
             remarks.note(_MISSING_NOTE, *map(quoted, sorted(words)))
-        if "NA" in texts and "NA" not in real:
-            remarks.doubt(
-                "“NA” was kept as a code like the others in {}. If it means missing, "
-                "set it as a missing code.",
-                draft.name,
-            )
+        if "NA" in texts and "NA" not in real and not column.kind:
+            remarks.ask("na", draft.name, "“NA” was kept as a code like the others in {}.")
 
     kind = column.kind or ("text" if is_text(texts, (codes >= 0).sum()) else "category")
     if not column.kind and column.mixes_numbers_and_words():
-        remarks.doubt(
-            "Not read as numbers, because too many cells are something else: {}. If a column is "
-            "a measurement, set its kind to number.",
-            draft.name,
-        )
+        remarks.ask("words", draft.name, "Not read as numbers, since too many cells are not: {}.")
     if kind == "category" and (order or not declared):
         texts = levels.usual_spellings(codes, texts, order)
         if len(set(texts)) < len(texts):

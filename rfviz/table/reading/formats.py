@@ -21,7 +21,7 @@ from rfviz.table.reading.limits import MAX_BYTES, check_bytes
 from rfviz.table.reading.remarks import Remarks
 from rfviz.table.reading.typed_formats import read_typed
 from rfviz.table.reading.workbook import read_workbook
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 EXTENSIONS = (
     *("csv", "tsv", "tab", "txt", "dat", "rdb", "gz"),

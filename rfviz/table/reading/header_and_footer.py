@@ -68,10 +68,8 @@ def find_header(rows: RowTypes, options: ReadOptions, remarks: Remarks) -> tuple
             header = next(filter(rows.names_every_measure, top[:_MOST_TITLE_ROWS]), None)
     if header is not None:
         return header, header + 1
-    remarks.doubt(
-        f"Row {rows.grid.file_rows[first]} looks like data, so the columns were numbered. "
-        "If it holds their names, set it as the header row."
-    )
+    number = rows.grid.file_rows[first]
+    remarks.ask("header", "", f"Row {number} looks like data, so the columns were numbered.")
     return None, first or 0
 
 
@@ -147,8 +145,12 @@ def guess_header_layout(
     others = [row for row in under if row not in about.values()]
     note_left_out(grid, others, "under the header", remarks)
     names = [""] * grid.places.shape[1] if header is None else _column_names(rows, header, remarks)
+    if units is not None:  # a column without a unit may have its name in that row
+        names = [name or tidy_name(cell) for name, cell in zip(names, grid.row(units), strict=True)]
     label_row, unit_row, limit_row = ([] if r is None else grid.row(r) for r in about.values())
-    unit_row = ["" if means_no_number(bare(u)) and u != "nm" else bare(u) for u in unit_row]
+    unit_row = [
+        "" if u in names or (means_no_number(bare(u)) and u != "nm") else bare(u) for u in unit_row
+    ]
     return HeaderLayout(header, start + n_under, names, label_row, unit_row, limit_row)
 
 

@@ -1,6 +1,6 @@
 """Whether a column holds numbers, dates, categories or text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,11 +19,10 @@ from rfviz.table.reading.missing_codes import coded_cells
 from rfviz.table.reading.names import level_key, squeezed
 from rfviz.table.reading.numbers import Numbers, parse_columns
 from rfviz.table.reading.remarks import Remarks, quoted
-from rfviz.table.reading.scales import scale_order
+from rfviz.table.reading.scales import on_a_scale, scale_order
 from rfviz.table.reading.units import unit_in_name
 from rfviz.table.table import ABOVE, BELOW, Table
 
-_LONGEST_SCALE = 10  # the highest point of a rating scale
 _MOST_BANDS = 15  # with more distinct answers, a column is a measurement
 _CELLS_PER_BLOCK = 100_000
 
@@ -54,7 +53,7 @@ class ParsedColumn:
     def mixes_numbers_and_words(self) -> bool:
         measured = self.numbers.values[~np.isnan(self.numbers.values)]
         filled = np.count_nonzero(~self.numbers.missing)
-        return bool(filled / 2 < len(measured) < filled) and not _is_scale(measured)
+        return bool(filled / 2 < len(measured) < filled) and not on_a_scale(measured)
 
 
 def classify(
@@ -72,11 +71,13 @@ def classify(
 
     blocks = in_threads(parse, range(0, len(drafts), size))
     parsed = [_classify(*column, options, remarks) for block in blocks for column in block]
-    _read_none_as_zero(parsed, like, remarks)
+    _read_none_as_zero(parsed, options.kinds, like, remarks)
     return parsed
 
 
-def _read_none_as_zero(parsed: list[ParsedColumn], like: Table | None, remarks: Remarks) -> None:
+def _read_none_as_zero(
+    parsed: list[ParsedColumn], chosen: Collection[str], like: Table | None, remarks: Remarks
+) -> None:
     """Read “None” as a count's zero, unless another column shows that it means missing."""
     numeric = [c for c in parsed if c.kind == "number" or (like and c.numbers.missing.all())]
     saying = {c: _says_none(c.draft.cells) & ~c.coded for c in numeric if c.missing_words()}
@@ -91,10 +92,8 @@ def _read_none_as_zero(parsed: list[ParsedColumn], like: Table | None, remarks: 
         column.kind = "number"
         column.numbers.values[cells] = 0
         column.numbers.missing[cells] = False
-        remarks.doubt(
-            "“None” was read as 0 in {}. If it means missing, set it as a missing code.",
-            column.draft.name,
-        )
+        if column.draft.name not in chosen:
+            remarks.ask("none", column.draft.name, "“None” was read as 0 in {}.")
 
 
 def _says_none(cells: pa.Array) -> np.ndarray:
@@ -151,8 +150,7 @@ def _keep_letters_on_a_scale(draft: Draft, texts: pa.Array, numbers: Numbers) ->
         return
     answers = numbers.values[~np.isnan(numbers.values)]
     initials = matching(texts.filter(limits), "(?i)^(u|dl|rl)$")
-    on_a_scale = len(answers) and _is_scale(answers) and np.abs(answers).max() <= _LONGEST_SCALE
-    if on_a_scale and initials.all() and draft.censored is None:
+    if on_a_scale(answers) and initials.all() and draft.censored is None:
         numbers.censored[limits] = 0
 
 
@@ -177,16 +175,11 @@ def _mostly_numbers(column: ParsedColumn, texts: pa.Array) -> bool:
         return not brackets and not {BELOW, ABOVE} <= set(numbers.censored.tolist())
     if n_odd <= 1:
         return n_odd == 0 or n_filled >= 4
-    if _is_scale(measured) and BELOW not in numbers.censored:
+    if on_a_scale(measured) and BELOW not in numbers.censored:
         return n_odd <= 0.03 * n_filled
     are_measurements = n_odd < 0.5 * n_filled or len(np.unique(measured)) > _MOST_BANDS
     one_remark = are_measurements and len(texts.filter(numbers.unread).unique()) <= 2  # "dry"
     return n_odd <= 0.2 * n_filled or one_remark
-
-
-def _is_scale(values: np.ndarray) -> bool:
-    """Return whether these are a few whole numbers, among which "3+" would be an answer too."""
-    return bool((values == np.floor(values)).all()) and len(np.unique(values)) <= _LONGEST_SCALE + 1
 
 
 def _are_codes(texts: pa.Array, numbers: Numbers) -> bool:

@@ -87,7 +87,6 @@ def pivot_table(
         columns=tuple(carried),
         file_rows=long.file_rows[firsts],
         split_by=tuple(splitter.used),
-        unclear_splits=tuple(splitter.unclear),
     )
     return samples_table, drafts
 

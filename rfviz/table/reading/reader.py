@@ -20,7 +20,8 @@ from rfviz.table.reading.names import squeezed
 from rfviz.table.reading.numbers import parse_cell
 from rfviz.table.reading.pivot import pivot_table, with_units_apart
 from rfviz.table.reading.remarks import Remarks, quoted
-from rfviz.table.table import Source, Table
+from rfviz.table.source import Source
+from rfviz.table.table import Table
 
 ENCODING_DOUBT = (
     "The file's text encoding is not Unicode, and was taken to be Western European. If letters "
@@ -89,8 +90,9 @@ def read(source: Source, options: ReadOptions = _NO_OVERRIDES, like: Table | Non
     point_out_unused_codes(options, like.decided if like else _NO_OVERRIDES, remarks)
     if raw.guessed_encoding:
         _point_out_encoding(table, remarks)
-        table = replace(table, guessed_encoding=True)
-    return replace(table, notes=remarks.notes, doubts=remarks.doubts)
+    return replace(
+        table, notes=remarks.notes, doubts=remarks.doubts, open_points=remarks.open_points
+    )
 
 
 def _unpivoted(
@@ -139,7 +141,7 @@ def _point_out_encoding(table: Table, remarks: Remarks) -> None:
                 f"{quoted(garbled)} in {quoted(column.name)} cannot be read. Choose its encoding, "
                 "or save it as UTF-8."
             )
-    remarks.doubt(ENCODING_DOUBT)
+    remarks.ask("encoding", "", ENCODING_DOUBT)
 
 
 def _check_options(options: ReadOptions) -> None:

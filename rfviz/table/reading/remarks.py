@@ -1,5 +1,6 @@
 """What the reader has to say, gathered so that one sentence covers many columns."""
 
+from rfviz.table.table import OpenPoint, Topic
 from rfviz.text import count, listing
 
 _LONGEST_ITEM = 90
@@ -11,6 +12,7 @@ class Remarks:
     def __init__(self) -> None:
         self._notes: dict[str, list[str]] = {}
         self._doubts: dict[str, list[str]] = {}
+        self._open: dict[str, tuple[Topic, list[str]]] = {}
         self.found_codes: set[tuple[str | None, str]] = set()  # by column, and under None for any
 
     def note(self, sentence: str, *items: object) -> None:
@@ -18,6 +20,11 @@ class Remarks:
 
     def doubt(self, sentence: str, *items: object) -> None:
         self._doubts.setdefault(sentence, []).extend(map(str, items))
+
+    def ask(self, topic: Topic, column: str, sentence: str, *items: object) -> None:
+        """Raise a doubt that can be put as a question. Its items are the column, unless given."""
+        self.doubt(sentence, *(items or filter(None, [column])))
+        self._open.setdefault(sentence, (topic, []))[1].append(column)
 
     def forget(self, *sentences: str) -> None:
         for sentence in sentences:
@@ -30,6 +37,11 @@ class Remarks:
     @property
     def doubts(self) -> tuple[str, ...]:
         return _sentences(self._doubts)
+
+    @property
+    def open_points(self) -> tuple[OpenPoint, ...]:
+        worded = dict(zip(self._doubts, self.doubts, strict=True))
+        return tuple(OpenPoint(t, tuple(names), worded[s]) for s, (t, names) in self._open.items())
 
 
 def _sentences(remarks: dict[str, list[str]]) -> tuple[str, ...]:

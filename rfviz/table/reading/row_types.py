@@ -29,7 +29,7 @@ LIMIT_LABEL = re.compile(
 _STANDARD_LABEL = re.compile(
     r".*\b(guidelines?|(who|permissible|legal) limits?|mcl|grenzwert)\b.*", re.I
 )
-_TOTAL_LABEL = re.compile(
+TOTAL_LABEL = re.compile(
     r"((grand|sub|overall) ?)?(totals?|totaal|totale|sum|summe|somme|gesamt|mean|average|avg"
     r"|median|mittelwert|moyenne|promedio)( ?\(.*\))?[:.]?",
     re.I,
@@ -38,6 +38,7 @@ _TOTAL_LABEL = re.compile(
 _STATISTIC_LABEL = re.compile(
     r"(min(imum)?|max(imum)?|n|count|sd|se|std?\.? ?(dev\w*)?)[:.]?", re.I
 )
+_YEAR = re.compile(r"(19|20)\d\d([-–/]\d+)?|[a-z](,[a-z])*")  # or a footnote's mark
 _NOTE = re.compile(r"^([*#†‡(`©]|(notes?|source|end of)\b)|:( |$)| = ", re.I)
 
 
@@ -148,7 +149,7 @@ class RowTypes:
         return known > len(words) / 2 or bool(UNITS_LABEL.fullmatch(bare(self._first(row))))
 
     def is_limits(self, row: int, under_units: bool = False) -> bool:
-        if not self._n_values(row):
+        if not self._n_values(row) or self._is_of_years(row):
             return False
         if self._labelled(row, LIMIT_LABEL):
             return True
@@ -160,6 +161,11 @@ class RowTypes:
         enough = self._count_with_units(row) > max(self._n_values(row) / 2, 3 * named)
         return enough and not any(map(self._count_with_units, self._sample[-3:]))
 
+    def _is_of_years(self, row: int) -> bool:
+        """Return whether the row has no name, and only says which year each column is of."""
+        cells = list(filter(None, self.texts(row)))
+        return len(cells) > 2 and not self.texts(row)[0] and all(map(_YEAR.fullmatch, cells))
+
     def _count_with_units(self, row: int) -> int:
         return sum(bool(parse_cell(text).unit) for text in self.texts(row)[self.measured])
 
@@ -167,7 +173,7 @@ class RowTypes:
         """Return whether a row under the header holds labels, methods or guidelines."""
         if all(re.fullmatch(r":?[-=]{3,}:?|", text) for text in self.texts(row)):
             return True
-        if self._labelled(row, _STANDARD_LABEL):
+        if self._labelled(row, _STANDARD_LABEL) or self._is_of_years(row):
             return True
         words = Counter(self._misfits(row))
         if self._n_values(row) or words.total() <= self.measured.sum() / 2:
@@ -176,7 +182,7 @@ class RowTypes:
         return len(words) > 1 or (self._labels.any() and not self.types(row)[self._labels].any())
 
     def is_total(self, row: int) -> bool:
-        return self._labelled_first(row, _TOTAL_LABEL) or self._is_sum(row)
+        return self._labelled_first(row, TOTAL_LABEL) or self._is_sum(row)
 
     def is_statistic(self, row: int) -> bool:
         return self._labelled_first(row, _STATISTIC_LABEL)

@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from rfviz.table.reading.amounts import parse_interval
 from rfviz.table.reading.names import level_key
 from rfviz.table.reading.units import days_in
 
 MOST_POINTS = 60
+LONGEST_SCALE = 11  # numbered points, as from 0 to 10 or from -5 to 5
 _OPT_OUT = re.compile(
     r"(i )?(don'?t|do not) (know|remember|recall)( enough.*)?|(i'?m )?not sure|unsure|dk|no opinion"
     r"|(can'?t|cannot) (say|choose)|(i )?(would )?(prefer|rather) not( to)?( \w+)?|refus(ed|al)"
@@ -70,6 +73,12 @@ _PER_YEAR = {"day": 365, "week": 52, "fortnight": 26, "month": 12, "quarter": 4,
 _ADVERBS = {"daily": "day", "annually": "year"} | {f"{unit}ly": unit for unit in _PER_YEAR}
 _TIMES = {"twice": 2, "two": 2, "three": 3, "few": 3, "several": 3.5, "most": 0.7, "almost": 0.8}
 Scores = list[float] | None
+
+
+def on_a_scale(values: np.ndarray) -> bool:
+    """Return whether there are values, and all could be points of a numbered rating scale."""
+    is_short = len(values) and np.abs(values).max() < LONGEST_SCALE > np.ptp(values)
+    return bool(is_short and not (values % 1).any())
 
 
 def opts_out(answer: str) -> bool:
@@ -183,9 +192,11 @@ def _by_interval(keys: list[str]) -> Scores:
 
 def _by_number(keys: list[str]) -> Scores:
     """Score a scale with words on some points: “1 - Not at all”, “2”, “3”, “4 - Completely”."""
-    matches = [re.fullmatch(r"(\d\d?)(\W+[a-z].*)?|[a-z].*\W(\d\d?)\)?", key) for key in keys]
+    matches = [
+        re.fullmatch(r"([-+]?\d\d?)(\W+[a-z].*)?|[a-z].*?\W([-+]?\d\d?)\)?", k) for k in keys
+    ]
     points = [float(match[1] or match[3]) for match in matches if match]
-    worded = [re.sub(r"^\d+\W*|\W*\d+\)?$", "", key) for key in keys]
+    worded = [re.sub(r"^[-+]?\d+\W*|\W*\d+\)?$", "", key) for key in keys]
     if len(points) < len(keys) or not any(worded):
         return None
     ends = [word for word in worded if word]

@@ -14,9 +14,11 @@ from rfviz.errors import EncodingError
 from rfviz.present.csv_text import to_csv
 from rfviz.table.matching import NewRows
 from rfviz.table.options import ReadOptions
+from rfviz.table.questions.on_reading import reading_questions
+from rfviz.table.questions.question import Answer
 from rfviz.table.reading import EXTENSIONS
-from rfviz.table.table import Source
-from rfviz.ui.views.data import rereading
+from rfviz.table.source import Source
+from rfviz.ui.views.data import asking, rereading
 
 ABSENT = "(absent)"
 IN_NEW_FILE = "In the new file"
@@ -39,7 +41,8 @@ def chooser(analysis: Analysis) -> None:
         with st.popover("Change how it is read", key="new reading"), st.container(width=860):
             rereading.controls(reading)
         _sheets(analysis)
-    rereading.questions(reading, new.source)
+    asked = list(reading_questions(analysis.get(stages.new_table), new.source))
+    asking.cards(asked, lambda answer: reading.change(**Answer.added(answer.reading, new.read)))
 
 
 def _reading(analysis: Analysis, new: NewRows) -> rereading.Reading:

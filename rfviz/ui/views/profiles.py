@@ -9,7 +9,7 @@ from streamlit.column_config import TextColumn
 from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.assess.description import columns, context
+from rfviz.assess.description import columns
 from rfviz.assess.typing.questions import can_be_asked
 from rfviz.present import tables
 from rfviz.present.blocks import Text
@@ -24,6 +24,7 @@ from rfviz.present.typing import table_for_sql, typing_sql
 from rfviz.present.wording import stability
 from rfviz.present.wording.differences import MEANING, difference_table
 from rfviz.present.wording.outcomes import exceedance_table, outcome_table, percentile_table
+from rfviz.table.meanings.account import meaning
 
 CARDS_PER_ROW = 3
 MOST_SHOWN = 150  # columns
@@ -78,7 +79,7 @@ def _card(analysis: Analysis, summary: Summary, card: Card) -> None:
 def weight_control(analysis: Analysis) -> None:
     """Offer a survey weight, if a described column could be one."""
     table = analysis.get(stages.table)
-    likely = context.weight_columns(analysis.get(stages.suggested_roles))
+    likely = meaning(analysis.get(stages.accounts), "weight")
     outcomes = analysis.get(stages.selection).outcomes(table)
     numbers = [name for name in outcomes if table[name].kind == "number"]
     possible = filter(analysis.get(stages.field).rules.may_be_weight, numbers)

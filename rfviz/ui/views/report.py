@@ -17,7 +17,7 @@ from rfviz.present.outputs import outputs_of
 from rfviz.present.report import report_html
 from rfviz.present.sections import methods
 from rfviz.present.workbook import fits_a_workbook, workbook_xlsx
-from rfviz.table.table import Source
+from rfviz.table.source import Source
 
 _REPORT = "Report (HTML; prints to PDF)"
 _SLIDES = "Slides (PowerPoint)"

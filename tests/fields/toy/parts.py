@@ -18,7 +18,7 @@ class OrchardRules(Rules):
     def recognise(self, table):
         return "it has apples" if "apples" in table.by_name else ""
 
-    def roles(self, used):
+    def roles(self, used, accounts):
         return {"apples": field_role("describe", "the harvest, not the tree")}
 
     def row_word(self, table, ids, visits):

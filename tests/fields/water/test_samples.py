@@ -112,7 +112,7 @@ def test_similar_names_are_asked_about_until_they_are_joined_or_kept_apart():
     frame.loc[0, "Well"] = "U 01"
     analysis = analyse(frame)
     (question,) = caveats.questions(Study(analysis))
-    assert "“U 01” / “U1”" in question.words
+    assert "“U 01” / “U1”" in question.question
     for meant, n_sites in (("U1", 7), ("U 01", 8)):
         answered = analysis.with_settings(site_names={"U 01": meant})
         assert answered.get(stages.samples).n_sites == n_sites

@@ -10,15 +10,14 @@ import pandas as pd
 
 from rfviz.fields.water.ions import SHARES
 from rfviz.fields.water.rules import is_analyte, is_chemistry
+from rfviz.table.meanings.account import Accounts
 from rfviz.table.reading.analyte_splitting import groups_of
 from rfviz.table.reasons import Cause
-from rfviz.table.roles import SuggestedRole
 from rfviz.table.selection import Selection, names_of_rows
 from rfviz.table.table import BELOW, Column, Table, date_texts
 from rfviz.table.visits import Visits
 
 _PRODUCT = re.compile(r"\b[ld]?napl\b|free[ _](product|phase)|product[ _]thickness|\bpsh\b", re.I)
-_NOT_MEASURED = (Cause.COORDINATE, Cause.CODE, Cause.SERIAL, Cause.BATCH, Cause.EMPTY)
 MOST_ANALYTES = 400
 
 
@@ -144,7 +143,7 @@ def product_column(table: Table) -> Column | None:
 
 
 def analyte_columns(
-    table: Table, suggested: Mapping[str, SuggestedRole], selection: Selection, *, of_water: bool
+    table: Table, accounts: Accounts, selection: Selection, *, of_water: bool
 ) -> list[Column]:
     """Return the measurements that are compared with background, clustered on or not."""
     rows = selection.counted(table)
@@ -162,6 +161,6 @@ def analyte_columns(
         # A number that the file or the analyst keeps apart, such as a zip code, must show more.
         in_doubt = column.part == "annotation" or cause in (Cause.CHOSEN, Cause.CONSTANT)
         is_measured = is_analyte(column) if in_doubt else is_chemistry(column)
-        return is_measured and suggested[column.name].reason.cause not in _NOT_MEASURED
+        return is_measured and accounts[column.name].cause is Cause.ORDINARY
 
     return list(filter(is_compared, table.columns))

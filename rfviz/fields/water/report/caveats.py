@@ -13,7 +13,7 @@ from rfviz.fields.water.monitoring.choice import grouping
 from rfviz.fields.water.monitoring.samples import MOST_ANALYTES
 from rfviz.fields.water.report import findings
 from rfviz.fields.water.report.study import Study
-from rfviz.present.outputs import Question
+from rfviz.present.outputs import OpenQuestion
 from rfviz.table.table import date_texts
 from rfviz.table.visits import site_key
 
@@ -100,16 +100,16 @@ def background_question(study: Study) -> str:
     )
 
 
-def questions(study: Study) -> list[Question]:
+def questions(study: Study) -> list[OpenQuestion]:
     """Return what only the analyst can settle."""
     asked = []
     if study.is_provisional:
-        asked.append(Question(background_question(study), "--background-where COL VALUE …"))
+        asked.append(OpenQuestion(background_question(study), "--background-where COL VALUE …"))
     if sets := similar_names(study):
         shown = dict(zip(study.sites.samples.site_names, study.names, strict=True))
         listed = text.listing(" / ".join(f"“{shown[name]}”" for name in one) for one in sets)
         words = f"Are these similar names the same {study.noun.one}: {listed}? They are kept apart."
-        asked.append(Question(words, "--site-name SPELLING NAME"))
+        asked.append(OpenQuestion(words, "--site-name SPELLING NAME"))
     return asked
 
 

@@ -24,7 +24,7 @@ _SERIES_A_SITE = 3
 
 
 def report(study: Study) -> Iterator[Part]:
-    doubts = [*caveats.doubts(study), *(question.words for question in caveats.questions(study))]
+    doubts = [*caveats.doubts(study), *(asked.question for asked in caveats.questions(study))]
     blocks = [Text(lead=findings.headline(study))]
     blocks += [Text(sentence, look="bullet") for sentence in findings.findings(study)]
     yield Part("", [*blocks, *(Text(doubt, look="doubt") for doubt in doubts)], look="finding")

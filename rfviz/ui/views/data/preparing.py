@@ -11,8 +11,16 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.fields import FIELDS
 from rfviz.present.outputs import outputs_of
 from rfviz.table.options import ROW_ORDER, Derived, Kind, Operation
+from rfviz.table.rules import WIDE_FROM
 
 MAX_LISTED_COLUMNS = 2_000
+NORMALISATIONS = {
+    "none": "No",
+    "quotient": "Compare shapes, not levels",
+    "counts": "Counts: log counts per million",
+    "array": "Intensities: same total, and logarithms",
+    "log2": "No: they are log2 already",
+}
 
 
 def plan(analysis: Analysis) -> str:
@@ -47,6 +55,8 @@ def undoing(analysis: Analysis) -> None:
             offer(f"Use the {text.count(n_odd, 'row')} left out", keep_qc_rows=True)
         if analysis.get(stages.adjustment).divided_unasked:
             offer("Keep the levels", normalise="none")
+        if analysis.get(stages.adjustment).logs.changed and not analysis.settings.normalise:
+            offer("Use the values as they are", normalise="none", most_variable=0)
         if analysis.get(stages.adjustment).levelled_unasked:
             offer("Keep the batches' differences", level_by="")
 
@@ -79,6 +89,14 @@ def _study(analysis: Analysis) -> None:
     )
     if dates := _of_kind(analysis, "date"):
         _column_setting("Sampling date", "date", visits.date, dates)
+    _survival(analysis)
+    if visits.replicates or analysis.settings.replicates is not None:
+        _column_setting(
+            "IDs that end in a replicate's number",
+            "replicates",
+            visits.replicates,
+            _of_kind(analysis, "text"),
+        )
     if outputs_of(analysis).applies or analysis.get(stages.coordinates):
         ui.select(
             "Coordinates: eastward, then northward",
@@ -90,17 +108,44 @@ def _study(analysis: Analysis) -> None:
         )
 
 
+def _survival(analysis: Analysis) -> None:
+    work = ui.workspace()
+    chosen = next(((s.time, s.event) for s in analysis.get(stages.survivals)), ())
+
+    def save(names: tuple[str, ...]) -> None:
+        work.view["half a survival"] = names if len(names) == 1 else None
+        if len(names) != 1:
+            work.update(survival=names)
+
+    ui.select(
+        "Survival: the follow-up time, then its event",
+        "survival",
+        work.view.get("half a survival") or chosen,
+        save,
+        [c.name for c in analysis.get(stages.table).columns if c.part != "measurement"][
+            :MAX_LISTED_COLUMNS
+        ],
+        max_selections=2,
+        placeholder="None",
+    )
+
+
 def _values(analysis: Analysis) -> None:
     adjustment = analysis.get(stages.adjustment)
-    ui.bound(
-        st.toggle,
-        "Compare shapes, not levels",
+    ui.setting(
+        st.selectbox,
+        "Normalise",
         "normalise",
-        bool(adjustment.division.columns),
-        lambda on: ui.workspace().update(normalise="quotient" if on else "none"),
-        help="Divides each row by its median ratio to the median row (quotient normalisation). "
-        "This removes dilution or size, and whatever real difference raises every column.",
+        adjustment.normalisation,
+        options=NORMALISATIONS,
+        help="Comparing shapes divides each row by its median ratio to the median row. That "
+        "removes dilution or size, and whatever real difference raises every column.",
     )
+    if len(analysis.get(stages.candidates).named("use")) >= WIDE_FROM:
+        kept = adjustment.n_kept if adjustment.less_variable else 0
+        ui.setting(
+            st.number_input, "Keep the most variable (0 for all)", "most_variable", kept, step=100
+        )
     if analysis.settings.keep_codes or analysis.get(stages.codes):
         ui.setting(st.toggle, "Keep codes outside a scale as numbers", "keep_codes")
     _column_setting(

@@ -1,4 +1,4 @@
-"""Getting a file in, what the reader decided about it, and what it asks."""
+"""Getting a file in, and what was decided about it."""
 
 from functools import partial
 
@@ -13,10 +13,13 @@ from rfviz.analysis.settings import Settings
 from rfviz.table.examples import all_examples
 from rfviz.table.overview import PREVIEW_ROWS, odd_cells, preview
 from rfviz.table.reading import EXTENSIONS
-from rfviz.table.table import Source, Table
+from rfviz.table.source import Source
+from rfviz.table.table import Table
 from rfviz.ui.history import History
 from rfviz.ui.views.data import rereading
 from rfviz.ui.workspace import MAX_EARLIER_FILES
+
+_FEW_NOTES = 4
 
 
 def chooser() -> None:
@@ -95,63 +98,23 @@ def settle_offer() -> None:
     st.button("Dismiss", on_click=setattr, args=(work, "offered", None))
 
 
-def _reading(analysis: Analysis) -> rereading.Reading:
-    table = analysis.get(stages.table)
-    return rereading.Reading(table, analysis.settings.read, ui.workspace().reread)
-
-
-def reshaping(analysis: Analysis) -> None:
-    """Offer to reshape a table whose rows are not its samples."""
-    table = analysis.get(stages.table)
-    work = ui.workspace()
-    if table.suggested_pivot:
-        ui.answer(
-            f"{table.name} looks like a lab export: {table.n_rows:,} results, one in each row.",
-            "Clustering needs one row per sample. Check the columns below, then convert it.",
-        )
-        with st.container(border=True):
-            rereading.pivot_step(_reading(analysis), table, work.decline_reshaping)
-        return
-    ui.answer(
-        f"{table.name} seems to have its samples in columns.",
-        f"Its {table.n_rows:,} rows look like what was measured, such as genes or analytes. To "
-        "find groups of samples, turn the table: only the samples' columns are kept.",
-    )
-    with st.container(horizontal=True):
-        turn = partial(work.reread, transpose=True)
-        st.button("Make one row per sample", type="primary", on_click=turn)
-        st.button("Keep the rows as they are", on_click=work.decline_reshaping)
-
-
 def decisions(analysis: Analysis) -> None:
-    """List all that was done on the analyst's behalf, a line each."""
+    """Say what was done to the rows and values. How the file was read is a click away."""
     selection = analysis.get(stages.selection)
-    lines = [
-        *analysis.get(stages.table).notes,
-        *analysis.get(stages.field).notes,
-        *analysis.get(stages.visits).notes,
-        *selection.row_notes(),
-        *selection.follow_up_notes,
-        *analysis.get(stages.adjustment).notes,
-    ]
+    table = analysis.get(stages.table)
+    n_read = len(analysis.get(stages.as_read).notes)
+    changes = [*table.notes[n_read:], *selection.row_notes(), *selection.follow_up_notes]
+    changes += analysis.get(stages.adjustment).notes
+    lines = [*table.notes[:n_read], *analysis.get(stages.field).notes]
+    lines += analysis.get(stages.visits).notes
     if unused := analysis.get(stages.labels).of(selection.named("ignore")):
         lines.append(f"Not used at all: {text.listing(unused, 4)}. The table below says why.")
-    ui.listed_notes(lines)
-
-
-def doubts(analysis: Analysis) -> None:
-    """Ask where the file was ambiguous. A code such as -999 may be real, so it is only offered."""
-    table = analysis.get(stages.table)
-    ui.warn(table.doubts)
-    rereading.questions(_reading(analysis), analysis.data)
-    if suspected := {c.name: c.suspected_codes for c in table.columns if c.suspected_codes}:
-        known = analysis.settings.read.column_missing_codes
-        added = {name: (*known.get(name, ()), *codes) for name, codes in suspected.items()}
-        listed = text.listing(dict.fromkeys(rereading.suspected_codes(table)))
-        st.button(
-            ui.plain(f"Treat {listed} as missing in {text.count(len(suspected), 'column')}"),
-            on_click=lambda: ui.workspace().reread(column_missing_codes={**known, **added}),
-        )
+    if len(lines) + len(changes) <= _FEW_NOTES:
+        changes, lines = [*lines, *changes], []
+    ui.listed_notes(changes)
+    if lines:
+        with st.expander(f"How the file was read: {text.count(len(lines), 'note')}"):
+            st.markdown("\n".join(f"- {ui.plain(line)}" for line in lines))
 
 
 def cells(table: Table, ids: list[str]) -> None:
@@ -171,10 +134,10 @@ def cells(table: Table, ids: list[str]) -> None:
 
 
 def overrides(analysis: Analysis) -> None:
-    rereading.controls(_reading(analysis))
+    rereading.controls(rereading.of_analysis(analysis))
     table = analysis.get(stages.table)
     if table.suggested_pivot and not ui.workspace().awaits_reshaping:
-        rereading.pivot_step(_reading(analysis), table)
+        rereading.pivot_step(rereading.of_analysis(analysis), table)
 
 
 def sheet_chooser(table: Table) -> None:

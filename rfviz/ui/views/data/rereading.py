@@ -9,11 +9,14 @@ from typing import Any, get_args
 import streamlit as st
 
 from rfviz import text, ui
+from rfviz.analysis import stages
+from rfviz.analysis.pipeline import Analysis
 from rfviz.table.options import Pivot, ReadOptions, Repeats, by_field
-from rfviz.table.reading.delimited import LIKELY_ENCODINGS, encoding_previews
-from rfviz.table.reading.formats import content_of
+from rfviz.table.questions.on_reading import encoding_answers
+from rfviz.table.reading.delimited import LIKELY_ENCODINGS
 from rfviz.table.reading.missing_codes import split_codes
-from rfviz.table.table import Source, Table
+from rfviz.table.source import Source
+from rfviz.table.table import Table
 
 SEPARATORS = {
     ",": "Comma",
@@ -43,41 +46,24 @@ class Reading:
     change: Callable[..., None]
     prefix: str = ""  # of its widgets' keys
 
-    def button(self, label: str, key: str, about: str | None = None, **changes: Any) -> None:
+    def button(self, label: str, key: str, **changes: Any) -> None:
         """Offer to read the file with these changes."""
         change = partial(self.change, **changes)
-        st.button(ui.plain(label), key=self.prefix + key, help=about, on_click=change)
+        st.button(ui.plain(label), key=self.prefix + key, on_click=change)
 
 
-def _encoding_question(reading: Reading, source: Source) -> None:
-    """Ask which encoding is right. In a short table no detector can tell, but a person can."""
-    if previews := encoding_previews(content_of(source)):
-        st.markdown("**Which of these reads correctly?**")
-        with st.container(horizontal=True):
-            for name, words in previews.items():
-                reading.button(words, f"as {name}", LIKELY_ENCODINGS[name], encoding=name)
+def of_analysis(analysis: Analysis) -> Reading:
+    return Reading(analysis.get(stages.table), analysis.settings.read, ui.workspace().reread)
 
 
 def after_refusal(reading: Reading, source: Source, needs_encoding: bool) -> None:
-    if needs_encoding:
-        _encoding_question(reading, source)
+    if needs_encoding and (answers := encoding_answers(source)):
+        st.markdown("**Which of these reads correctly?**")
+        with st.container(horizontal=True):
+            for answer in answers:
+                reading.button(answer.label, answer.label, **answer.reading)
     with st.expander("Try reading it another way"):
         controls(reading)
-
-
-def questions(reading: Reading, source: Source | Table) -> None:
-    """Ask about a guessed encoding, and whether repeated results are different things."""
-    table = reading.table
-    assert table
-    if table.guessed_encoding and isinstance(source, Source):
-        _encoding_question(reading, source)
-    if (unclear := table.unclear_splits) and (pivot := table.decided.pivot):
-        clear = tuple(name for name in table.split_by if name not in unclear)
-        with st.container(horizontal=True):
-            label = f"Different things: keep them apart by {text.listing(unclear)}"
-            reading.button(label, "apart", pivot=replace(pivot, splits=(*clear, *unclear)))
-            label = "Repeats of one thing: combine them"
-            reading.button(label, "combine", pivot=replace(pivot, splits=clear))
 
 
 def controls(reading: Reading) -> None:

@@ -13,7 +13,7 @@ from rfviz import text, ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.table.filters import filter_values, range_ends
-from rfviz.table.options import Kind, Role
+from rfviz.table.options import Kind, Meaning, Role
 from rfviz.table.overview import column_overview, sketch
 from rfviz.table.reading import read_codebook
 from rfviz.table.reading.codebook import listed_codes
@@ -25,7 +25,7 @@ ROLE_HELP = (
     "**use** shapes the clusters · **describe** is only shown in profiles, as suits an outcome · "
     "**id** names the rows · **ignore** is only kept in downloads"
 )
-EDITABLE = ("label", "role", "kind", "codes")
+EDITABLE = ("label", "meaning", "role", "kind", "codes")
 FILTERS = {"keep_only": "Keep only", "leave_out": "Leave out"}
 MAX_LISTED_VALUES = 500
 
@@ -33,7 +33,13 @@ MAX_LISTED_VALUES = 500
 def column_editor(analysis: Analysis) -> None:
     table = analysis.get(stages.table)
     selection = analysis.get(stages.selection)
-    made = partial(column_overview, table, selection, analysis.get(stages.labels))
+    made = partial(
+        column_overview,
+        table,
+        analysis.get(stages.accounts),
+        selection,
+        analysis.get(stages.labels),
+    )
     overview = ui.last_made(
         "columns", (analysis.key(stages.selection), analysis.key(stages.labels)), made
     )
@@ -43,6 +49,7 @@ def column_editor(analysis: Analysis) -> None:
     overview = overview.assign(
         bars=[bars for bars, _ in sketches], values=[words for _, words in sketches]
     )
+    overview["reason"] = overview["reason"].mask(overview["reason"] == "", overview["evidence"])
     codes = analysis.settings.read.column_missing_codes
     overview["codes"] = ["; ".join(codes.get(name, ())) for name in table.by_name]
     empty = [name for name in ("unit", "non_detects") if not overview[name].astype(bool).any()]
@@ -50,11 +57,12 @@ def column_editor(analysis: Analysis) -> None:
     config = {
         "name": TextColumn("Column", width=max(width, 90), pinned=True),
         "bars": BarChartColumn("Shape", width=100, y_min=0, help="Rare values are enlarged."),
-        "values": TextColumn("Values", width=225),
-        "kind": SelectboxColumn("Kind", width=80, options=get_args(Kind), required=True),
+        "values": TextColumn("Values", width=200),
+        "meaning": SelectboxColumn("Meaning", width=105, options=get_args(Meaning), required=True),
         "role": SelectboxColumn("Role", width=80, options=get_args(Role), required=True),
         "reason": TextColumn("Why", width=235),
         "missing": NumberColumn("Missing", format="localized"),
+        "kind": SelectboxColumn("Read as", width=80, options=get_args(Kind), required=True),
         "unit": "Unit",
         "non_detects": NumberColumn("Non-detects", format="localized"),
         "label": TextColumn(
@@ -66,7 +74,7 @@ def column_editor(analysis: Analysis) -> None:
             "Missing codes", help="Values that mean “missing” in this column, such as: -99, -98"
         ),
     }
-    st.caption(f"Double-click a label or a role to change it: {ROLE_HELP}.")
+    st.caption(f"Double-click a meaning or a role to change it: {ROLE_HELP}.")
     ui.editor(
         overview,
         f"columns {id(table)}",  # it outlasts a change of role, and so does the scroll position
@@ -102,6 +110,9 @@ def _apply_edits(overview: pd.DataFrame, edited: dict[int, dict[str, Any]]) -> N
                 changes[field][row["name"]] = value or ""
     if changes["label"]:
         work.update(labels={**work.analysis.settings.labels, **changes["label"]})
+    if meanings := changes["meaning"]:  # the role then follows from it
+        roles = {n: r for n, r in work.analysis.settings.roles.items() if n not in meanings}
+        work.update(meanings={**work.analysis.settings.meanings, **meanings}, roles=roles)
     if changes["role"]:
         work.update(roles={**work.analysis.settings.roles, **changes["role"]})
     if (kinds := changes["kind"]) or changes["codes"]:
@@ -113,7 +124,7 @@ def _apply_edits(overview: pd.DataFrame, edited: dict[int, dict[str, Any]]) -> N
             column_missing_codes={**options.column_missing_codes, **codes},
             level_orders={k: v for k, v in options.level_orders.items() if k not in kinds},
         )
-    if kinds or changes["codes"] or work.refusal:
+    if kinds or meanings or changes["codes"] or work.refusal:
         work.reset_editor()
 
 

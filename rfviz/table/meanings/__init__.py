@@ -1,0 +1,1 @@
+"""What each column is. Start at `accounts.account_for`."""

@@ -1,0 +1,71 @@
+"""The one account of each column: the analyst's, or else the field's, or else the general one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from rfviz.errors import InputError
+from rfviz.table.meanings import filing, quantities
+from rfviz.table.meanings.account import CHOSEN, Account, Accounts
+from rfviz.table.meanings.batteries import find_batteries
+from rfviz.table.meanings.survival import Survival
+from rfviz.table.options import Meaning
+from rfviz.table.reading.names import name_phrase
+from rfviz.table.reasons import Cause
+from rfviz.table.table import Table
+
+_BY_PART = {
+    "list": Account("text", "a list of options", Cause.LIST),
+    "option": Account("yes or no", "one option of a list"),
+    "measurement": Account("measurement", "a row of the file's matrix"),
+}
+_OF_NUMBERS = ("measurement", "count", "amount", "rate", "weight")
+
+
+def account_for(
+    table: Table,
+    claimed: Accounts,
+    survivals: tuple[Survival, ...] = (),
+    *,
+    meanings: Mapping[str, Meaning],
+    coordinates: tuple[str, ...] | None = None,
+) -> Accounts:
+    """Return every column's account. The field has `claimed` those that it knows."""
+    known = {c.name: _BY_PART[c.part] for c in table.columns if c.part in _BY_PART} | claimed
+    for pair in survivals:
+        known[pair.time] = Account("outcome", f"the time to {pair.event}", Cause.SURVIVAL)
+        known[pair.event] = Account("outcome", f"the event after {pair.time}", Cause.SURVIVAL)
+    for name in coordinates or ():
+        known[table[name].name] = Account("place", CHOSEN, Cause.COORDINATE)
+    accounts = general_accounts(table, known)
+    for name, chosen in meanings.items():
+        if chosen in _OF_NUMBERS and table[name].kind != "number":
+            raise InputError(f"“{name}” cannot be a {chosen}, since it is not read as numbers.")
+        own = accounts[table[name].name]
+        own = own if own.meaning == chosen else Account(chosen, "")
+        accounts[name] = replace(own, evidence=CHOSEN, rival=None)
+    return accounts
+
+
+def general_accounts(table: Table, known: Accounts) -> Accounts:
+    """Return the `known` accounts, and one for every other column. Values count before names."""
+    rest = [column for column in table.columns if column.name not in known]
+    batteries = find_batteries(rest)
+    coordinates = filing.coordinates(rest)
+    ordinary = quantities.like_their_neighbours(rest)
+    accounts = dict(known)
+    for column in rest:
+        name = column.name
+        words = name_phrase(name)
+        own = batteries.get(name) or quantities.by_values(column, words)
+        accounts[name] = own
+        if column.part in ("derived", "summary") or column.missing.all():
+            continue
+        named = coordinates.get(name) or filing.by_name(column, words)
+        possible = None if name in ordinary else filing.possibly(column, words, own)
+        if name in batteries:  # two answers are too few to show that it is like the others
+            is_either = named and named.meaning == "outcome" and own.meaning == "yes or no"
+            named, possible = None, named if is_either else None
+        sure = filing.by_values(column, words, is_first=column is table.columns[0])
+        doubtful = possible and replace(possible, rival=own.meaning)
+        accounts[name] = sure or named or filing.by_levels(column) or doubtful or own
+    return {name: accounts[name] for name in table.by_name}

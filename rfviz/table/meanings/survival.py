@@ -1,0 +1,69 @@
+"""A follow-up time with its event. They are an outcome, and the time is censored."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfviz.errors import InputError
+from rfviz.table.reading.names import name_phrase
+from rfviz.table.table import Column, Table
+
+_ENDPOINTS = r"os|dfs|pfs|rfs|efs|dss|pfi|dfi|dmfs|surv\w*"
+_EVENT = re.compile(
+    rf"\b(death\w*|dead|died|deceased|vital|cens\w*|relapse|recur\w*|fustat|{_ENDPOINTS})\b"
+)
+_MAYBE_EVENT = re.compile(r"\bevent\b|^status$")
+_TIME = re.compile(rf"^time( \w+)?$|\btime to\b|futime|follow ?up|\b(fu|{_ENDPOINTS})\b")
+_SPANS = {"time", "days", "months", "years"}
+_FEWEST_TIMES = 8
+_MOST_COLUMNS = 500  # that are searched; in a wider table, a gene's name may be anything
+
+
+@dataclass(frozen=True)
+class Survival:
+    time: str
+    event: str
+    is_sure: bool = True
+
+
+def find_survivals(table: Table, *, survival: tuple[str, ...] | None) -> tuple[Survival, ...]:
+    """Return the chosen pair, or those that the names suggest. An empty choice means none."""
+    if survival:
+        time, event = (table[name] for name in survival)
+        if not (_may_be_time(time) and _may_be_event(event)):
+            raise InputError(
+                f"Survival takes a column of times that are never negative, and then one with two "
+                f"or three values for the event. “{time.name}” and “{event.name}” are not that."
+            )
+    if survival == ():
+        return ()
+    chosen = [Survival(*survival[:2])] if survival else []  # type: ignore[arg-type]
+    columns = [c for c in table.columns if c.part != "measurement"][:_MOST_COLUMNS]
+    words = {c.name: name_phrase(c.name) for c in columns if c.name not in (survival or ())}
+    place = {name: i for i, name in enumerate(words)}
+    found = []
+    for name, phrase in words.items():
+        is_named = bool(_EVENT.search(phrase))
+        if not ((is_named or _MAYBE_EVENT.search(phrase)) and _may_be_event(table[name])):
+            continue
+        shared = {n: set(w.split()) & set(phrase.split()) for n, w in words.items() if n != name}
+        times = [
+            n
+            for n in shared
+            if _TIME.search(words[n]) or (_SPANS & set(words[n].split()) and shared[n])
+            if _may_be_time(table[n]) and len(np.unique(table[n].values)) >= _FEWEST_TIMES
+        ]
+        if times:
+            nearest = min(times, key=lambda n: (not shared[n], abs(place[n] - place[name])))
+            is_sure = bool(chosen) or is_named or "event" in phrase or "surv" in words[nearest]
+            found.append(Survival(nearest, name, is_sure))
+    return (*chosen, *found)
+
+
+def _may_be_time(column: Column) -> bool:
+    return column.kind == "number" and not (column.values < 0).any()
+
+
+def _may_be_event(column: Column) -> bool:
+    return column.kind != "date" and 2 <= len(np.unique(column.observed)) <= 3

@@ -1,0 +1,81 @@
+"""Rows that sum up other rows, as the tables of statistical offices have."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from rfviz.table.reading.row_types import TOTAL_LABEL
+from rfviz.table.table import Column, Table
+
+_MOST_ROWS = 20_000
+_MOST_COLUMNS = 12  # in which sums are tried
+_FEWEST_SUMS = 3  # columns that add up over the same rows
+_TOLERANCE = 1e-3
+_DEEPEST = 3  # levels of totals, such as provinces, regions and the country
+_CENTRAL = 0.5  # standard deviations from the mean, in most columns, for a row of averages
+_WHOLE = re.compile(r"world|total\b.*|.*\btotal", re.I)
+# The codes under which the World Bank, Eurostat and Our World in Data list groups of countries.
+_GROUPS = re.compile(
+    "WLD|AF[EW]|ARB|CEB|CSS|EA[PRS]|EC[AS]|EMU|EUU|FCS|H(IC|PC)|IB[DT]|ID[ABX]|INX|L(AC|CN|DC|IC"
+    "|M[CY]|TE)|M(EA|IC|NA)|NAC|OED|OSS|P(RE|SS|ST)|SAS|SS[AFT]|T(E[AC]|LA|MN|S[AS])|UMC"
+    r"|E[UA]\d\d(_\d+)?|OWID_(?!KOS)\w+"
+)
+_ALL_COUNTRIES = re.compile(r"WLD|OWID_WRL|EU2\d(_\d+)?")
+
+
+def find_totals(table: Table, used: Sequence[Column]) -> np.ndarray:
+    """Return the rows of totals and averages, in a table whose rows have names."""
+    names = [c for c in table.columns[:5] if len(c.levels) > min(100, table.n_rows / 2)]
+    if not names or table.n_rows > _MOST_ROWS or table.roll_up:
+        return np.zeros(0, int)
+    numbers = [c for c in used if c.kind == "number" and c.missing.mean() < 0.5]
+    values = np.array([c.values for c in numbers[:: len(numbers) // _MOST_COLUMNS + 1]])
+    values = values.reshape(-1, table.n_rows).clip(-1e100, 1e100).T
+    found = np.zeros(table.n_rows, bool)
+    for column in names:
+        has_groups = any(map(_ALL_COUNTRIES.fullmatch, column.levels))
+        patterns = [TOTAL_LABEL, _WHOLE, *[_GROUPS] * has_groups]
+        marked = [any(p.fullmatch(level) for p in patterns) for level in column.levels]
+        named = np.isin(column.values, np.flatnonzero(marked))
+        found |= named & (named.mean() < 0.5)
+    summed = np.zeros(table.n_rows, bool)
+    for _ in range(_DEEPEST):
+        rest = np.flatnonzero(~summed)
+        summed[rest[_sums_a_run(values[rest])]] = True
+    found |= summed
+    return np.flatnonzero(found | _unnumbered(table.columns[0], values, found))
+
+
+def _sums_a_run(values: np.ndarray) -> np.ndarray:
+    """Mark the rows that equal the sum of the rows just after them, or of those just before."""
+    amounts = np.nan_to_num(values[:, ~(values < 0).any(axis=0)])
+    return _sums_what_follows(amounts) | _sums_what_follows(amounts[::-1])[::-1]
+
+
+def _sums_what_follows(amounts: np.ndarray) -> np.ndarray:
+    running = amounts.cumsum(axis=0)
+    rows = np.arange(len(amounts))
+    found = np.zeros(len(amounts), bool)
+    for own, sums in zip(amounts.T, running.T, strict=True):
+        ends = np.searchsorted(sums, sums + own * (1 - _TOLERANCE)).clip(max=len(rows) - 1)
+        errors = np.abs(running[ends] - running - amounts)
+        # Small whole numbers add up by chance.
+        is_telling = (amounts > 1 / _TOLERANCE) | (amounts % 1 > 0)
+        is_equal = errors <= _TOLERANCE * amounts
+        largest = amounts[(rows + 1).clip(max=len(rows) - 1)] < amounts
+        n_equal = (is_equal & is_telling & largest).sum(axis=1)
+        found |= (ends > rows + 1) & (n_equal >= max(_FEWEST_SUMS, amounts.shape[1] / 3))
+    return found
+
+
+def _unnumbered(first: Column, values: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """Mark the rows that a first column of ranks passes over, if one of them sums up the others."""
+    ranks = first.observed
+    blank = first.missing
+    is_ranked = first.kind == "number" and len(ranks) > 2 * blank.sum() > 0 and ranks[0] == 1
+    if not (is_ranked and values.size and (np.diff(ranks) > 0).mean() > 0.5):
+        return np.zeros_like(blank)
+    counted = np.ma.masked_invalid(values[~blank])
+    near = np.abs(values - counted.mean(axis=0).data) < _CENTRAL * counted.std(axis=0).data
+    return blank & (blank & (totals | (near.mean(axis=1) > 0.8))).any()
