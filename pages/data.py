@@ -24,7 +24,7 @@ if work.awaits_reshaping:
     reshaping.proposal(analysis)
 else:
     ui.answer(
-        f"{table.name} has {text.count(table.n_rows, 'row')} and "
+        f"{table.name} {'gives' if table.roll_up else 'has'} {text.count(table.n_rows, 'row')} and "
         f"{text.count(len(table.columns), 'column')}.",
         preparing.plan(analysis),
     )

@@ -15,16 +15,17 @@ _INSTRUCTION = re.compile(
     re.I,
 )
 _LEAD_IN = re.compile(
-    r"^(q\d+\w*[.:)] |(in general|overall|generally|thinking [^,]*|on a scale [^,]*), |please "
+    r"^(q\d+\w*[.:)] |\w+\[\w+\]\. "
+    r"|(in general|overall|generally|thinking [^,]*|on a scale [^,]*), |please "
     r"|(state|indicate|tell us|say) (whether|if|how much)? ?(you )?|would you say (that )?"
     r"|(which|what) of (the following|these) |(to what extent|how (much|strongly)) (do|would) you "
     r"(agree (or disagree )?(with|that) )?|do you consider yourself (to be )?(an? )?)+",
     re.I,
 )
 _FILLER = re.compile(
-    r"\b(the following|the|an?|(do|did|have|are|would) you|your|please|any of) ", re.I
+    r"\b(the following|the|a|(do|did|have|are|would) you|your|please|any of) ", re.I
 )
-_IN_BRACKETS = re.compile(r"(.+?) ?\[(.+)\]")
+_IN_BRACKETS = re.compile(r"((?:\w+\[\w+\]\. )?.+?) ?\[(.+)\]")
 _ITEM = re.compile(r"(.+?)(?: - |\? (?=\w))(.+)")
 
 

@@ -41,7 +41,7 @@ class Cause(StrEnum):
     OUTCOME = "outcome", "named like an outcome"
     REPEAT = "repeat", "repeats {original}"
     BANDS = "bands", "only bands of {original}"
-    ANNOTATION = "annotation", "about the sample, not measured in it"
+    ANNOTATION = "annotation", "about the row, and not measured in it"
     PARADATA = "paradata", "a tool's own record"
     LIST = "list", "its options have columns of their own"
     SERIAL = "serial", "a serial number"
@@ -53,12 +53,16 @@ class Cause(StrEnum):
     BATCH = "batch", "a batch"
     BACKGROUND = "background", "who answered, not what they think or do"
     NO_ITEM = "no_item", "outside the batteries of items"
+    NO_RATING = "no_rating", "not one of the ratings"
     FOLLOW_UP = "follow_up", "blank where {original}"
     SURVIVAL = "survival", "part of a survival outcome"
     PLACE = "place", "a place"
     COLLECTION = "collection", "how the rows were collected"
     YEAR = "year", "a year"
     IN_DOUBT = "in_doubt", "may be a date"
+    OF_A_GROUP = "of_a_group", "one value for each {original}"
+    RANK = "rank", "a ranking of the rows"
+    MAYBE_OUTCOME = "maybe_outcome", "may be an outcome"
     OF_FIELD = "of_field", "{detail}"
 
 
@@ -66,7 +70,9 @@ _ANSWERS = (
     Cause.ORDINARY,
     Cause.BACKGROUND,
     Cause.NO_ITEM,
+    Cause.NO_RATING,
     Cause.OUTCOME,
+    Cause.MAYBE_OUTCOME,
     Cause.PLACE,
     Cause.REPEAT,
     Cause.BANDS,

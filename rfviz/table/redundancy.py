@@ -204,7 +204,10 @@ def has_many_levels(column: Column) -> bool:
 
 
 def find_nested(columns: Sequence[Column]) -> Reasons:
-    """Find hierarchies, such as villages in districts. They would outvote the measurements."""
+    """Find hierarchies, such as villages in districts. They would outvote the measurements.
+
+    A number that is fixed by a category of many levels is a fact about that, and not about the row.
+    """
     categories = [c for c in columns if c.kind == "category" and c.levels and not c.ordered]
     categories = sorted(categories, key=lambda c: -len(c.levels))[:_MOST_CATEGORIES]
     reasons = {}
@@ -213,13 +216,19 @@ def find_nested(columns: Sequence[Column]) -> Reasons:
         if finer and _determines(fine, coarse):
             reasons[fine.name] = Reason(Cause.NESTED, original=coarse.name)
             reasons.setdefault(coarse.name, Reason(Cause.NESTED, original=fine.name))
+    numbers = [column for column in columns if column.kind == "number"][:_MOST_CATEGORIES]
+    for fine in (c for c in categories[:5] if len(c.levels) >= _MANY_LEVELS):
+        fixed = [number.name for number in numbers if _determines(fine, number)]
+        if 2 * len(fixed) < len(numbers):
+            reasons |= dict.fromkeys(fixed, Reason(Cause.OF_A_GROUP, original=fine.name))
     return reasons
 
 
 def _determines(fine: Column, coarse: Column) -> bool:
     rows = spread_rows(len(fine.values), _NESTING_ROWS)
     rows = rows[~np.isnan(fine.values[rows] + coarse.values[rows])]
-    if len(rows) < 3 * max(len(np.unique(fine.values[rows])), 1):
+    n_fine, n_coarse = (len(pd.unique(column.values[rows])) for column in (fine, coarse))
+    if len(rows) < 3 * max(n_fine, 1) or n_coarse > 2 * n_fine:
         return False  # a level with one row determines anything
     blind, informed = prediction_errors(fine.values[rows], coarse.values[rows])
     return blind >= _MANY_LEVELS and informed <= (1 - _NESTED) * blind

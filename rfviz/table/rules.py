@@ -26,7 +26,8 @@ from rfviz.table.visits import Visits
 FieldOptions = Mapping[str, Any]  # the `table_settings` of all the fields, by name
 Roles = dict[str, SuggestedRole]
 
-WIDE_FROM = 50  # columns of numbers, beside which a few categories only label the rows
+WIDE_FROM = 50  # columns of numbers, for a matrix of features
+_MANY_NUMBERS = 20  # beside which a few categories only label the rows
 _WHO = re.compile(r"\b(customer|client|patient|student|employee|household|member|user|store)")
 
 
@@ -51,7 +52,7 @@ class Rules:
         """Return other roles for those of the columns that this field would not cluster on."""
         labels = [column.name for column in used if not is_count(column)]
         n_numbers = sum(c.kind == "number" and not accounts[c.name].battery for c in used)
-        if n_numbers < max(WIDE_FROM, 5 * len(labels)):
+        if n_numbers < max(_MANY_NUMBERS, 5 * len(labels)):
             return {}
         return dict.fromkeys(labels, SuggestedRole.of("describe", Cause.ANNOTATION))
 

@@ -33,7 +33,15 @@ _SHORT_LIST = 60  # characters
 _MOST_UNASKED = 0.1  # of the rows, for a column to be clustered on
 FLAT = (Cause.NEVER_DETECTED, Cause.CONSTANT)
 _IDENTIFYING = (Cause.SERIAL, Cause.SITE, Cause.SHARED_ID, Cause.SAMPLE_KEY, Cause.CODE)
-_RESULTS = (Cause.CHOSEN, Cause.OUTCOME, Cause.BACKGROUND, Cause.NO_ITEM, Cause.ANNOTATION)
+_RESULTS = (
+    Cause.CHOSEN,
+    Cause.OUTCOME,
+    Cause.MAYBE_OUTCOME,
+    Cause.BACKGROUND,
+    Cause.NO_ITEM,
+    Cause.NO_RATING,
+    Cause.ANNOTATION,
+)
 _INCIDENTAL = (Cause.SURVEY_WEIGHT, Cause.COORDINATE, Cause.TIMESTAMP, Cause.SURVIVAL)
 
 

@@ -145,7 +145,7 @@ class Column(ColumnInfo):
 
 @dataclass(frozen=True)
 class RollUp:
-    """How the lines of a log become one row each. All but the last two name its columns."""
+    """How the lines of a log become one row each. All but the last three name its columns."""
 
     by: str
     date: str = ""
@@ -155,7 +155,8 @@ class RollUp:
     per_order: tuple[str, ...] = ()  # those of them that every line of an order repeats
     means: tuple[str, ...] = ()
     constants: tuple[str, ...] = ()
-    shares: ByName = field(default_factory=dict)  # by column, its levels; the first is clustered on
+    shares: ByName = field(default_factory=dict)  # by column, its levels
+    uses_shares: bool = True  # whether those of the first column are clustered on
     last_day: float = 0.0
 
 
@@ -186,6 +187,7 @@ class Table:
     open_points: tuple[OpenPoint, ...] = ()
     suggested_roll_up: str = ""  # the column of customers, if it is plainly a log
     roll_up: RollUp | None = None
+    key_notes: tuple[str, ...] = ()  # those of the notes that say how it was reshaped
     unmatched: tuple[str, ...] = ()  # sentences with the IDs that a join could not match
 
     @property

@@ -9,12 +9,14 @@ from rfviz.table.reading.row_types import TOTAL_LABEL
 from rfviz.table.table import Column, Table
 
 _MOST_ROWS = 20_000
-_MOST_COLUMNS = 12  # in which sums are tried
+_MOST_COLUMNS = 60  # in which sums are tried
+_MOST_WORK = 2_000_000  # cells compared, for each direction and level
 _FEWEST_SUMS = 3  # columns that add up over the same rows
-_TOLERANCE = 1e-3
+_TOLERANCE = 5e-4
+_NEAR = 0.05  # a true total is exact wherever it is this near; a chance one is not
 _DEEPEST = 3  # levels of totals, such as provinces, regions and the country
 _CENTRAL = 0.5  # standard deviations from the mean, in most columns, for a row of averages
-_WHOLE = re.compile(r"world|total\b.*|.*\btotal", re.I)
+_WHOLE = re.compile(r"world|total\b.*|.*\b(total|insgesamt)", re.I)
 # The codes under which the World Bank, Eurostat and Our World in Data list groups of countries.
 _GROUPS = re.compile(
     "WLD|AF[EW]|ARB|CEB|CSS|EA[PRS]|EC[AS]|EMU|EUU|FCS|H(IC|PC)|IB[DT]|ID[ABX]|INX|L(AC|CN|DC|IC"
@@ -42,7 +44,9 @@ def find_totals(table: Table, used: Sequence[Column]) -> np.ndarray:
     summed = np.zeros(table.n_rows, bool)
     for _ in range(_DEEPEST):
         rest = np.flatnonzero(~summed)
-        summed[rest[_sums_a_run(values[rest])]] = True
+        if not len(more := rest[_sums_a_run(values[rest])]):
+            break
+        summed[more] = True
     found |= summed
     return np.flatnonzero(found | _unnumbered(table.columns[0], values, found))
 
@@ -57,7 +61,8 @@ def _sums_what_follows(amounts: np.ndarray) -> np.ndarray:
     running = amounts.cumsum(axis=0)
     rows = np.arange(len(amounts))
     found = np.zeros(len(amounts), bool)
-    for own, sums in zip(amounts.T, running.T, strict=True):
+    step = amounts.size * amounts.shape[1] // _MOST_WORK + 1
+    for own, sums in zip(amounts.T[::step], running.T[::step], strict=True):
         ends = np.searchsorted(sums, sums + own * (1 - _TOLERANCE)).clip(max=len(rows) - 1)
         errors = np.abs(running[ends] - running - amounts)
         # Small whole numbers add up by chance.
@@ -65,7 +70,8 @@ def _sums_what_follows(amounts: np.ndarray) -> np.ndarray:
         is_equal = errors <= _TOLERANCE * amounts
         largest = amounts[(rows + 1).clip(max=len(rows) - 1)] < amounts
         n_equal = (is_equal & is_telling & largest).sum(axis=1)
-        found |= (ends > rows + 1) & (n_equal >= max(_FEWEST_SUMS, amounts.shape[1] / 3))
+        n_near = (is_telling & (errors <= _NEAR * amounts)).sum(axis=1)
+        found |= (ends > rows + 1) & (n_equal >= _FEWEST_SUMS) & (n_equal > n_near / 2)
     return found
 
 
@@ -78,4 +84,7 @@ def _unnumbered(first: Column, values: np.ndarray, totals: np.ndarray) -> np.nda
         return np.zeros_like(blank)
     counted = np.ma.masked_invalid(values[~blank])
     near = np.abs(values - counted.mean(axis=0).data) < _CENTRAL * counted.std(axis=0).data
-    return blank & (blank & (totals | (near.mean(axis=1) > 0.8))).any()
+    # A row that lacks many values is unranked for that reason, and is no total.
+    lacking = np.isnan(values).mean(axis=1)
+    has_total = (blank & (totals | (near.mean(axis=1) > 0.8))).any()
+    return blank & has_total & ((lacking < 1 / 3) | (lacking == 1))

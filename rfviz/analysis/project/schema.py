@@ -72,6 +72,7 @@ class SavedTable:
     open_points: tuple[OpenPoint, ...] = ()
     suggested_roll_up: str = ""
     roll_up: RollUp | None = None
+    key_notes: tuple[str, ...] = ()
     unmatched: tuple[str, ...] = ()
 
 
@@ -155,7 +156,7 @@ NAMES: dict[type, str] = {
     "value_labels full_name",
     FieldChoice: "name reason is_chosen",
     OpenPoint: "topic columns sentence",
-    RollUp: "by date order priced totals per_order means constants shares last_day",
+    RollUp: "by date order priced totals per_order means constants shares uses_shares last_day",
     SuggestedRole: "role reason",
     Reason: "cause share original formula detail",
     Selection: "roles reasons rows n_sparse sparse_kept filtered odd=suspect odd_kept=suspect_kept",

@@ -66,7 +66,14 @@ def _meaning(inputs: ConfounderInputs, *meanings: Meaning) -> list[Column]:
 
 
 def batch(inputs: ConfounderInputs) -> list[Driver] | None:
-    if not (candidates := _meaning(inputs, "batch", "record")):
+    # Unlike a browser, a timer or a footnote may follow the clusters without having made them.
+    candidates = [
+        column
+        for column in _meaning(inputs, "batch", "record")
+        if inputs.accounts[column.name].cause is not Cause.FLAGS
+        if column.levels or column.part != "paradata"
+    ]
+    if not candidates:
         return None
     for column in candidates:
         if _follows_column(inputs, column):
@@ -84,6 +91,8 @@ def date(inputs: ConfounderInputs) -> list[Driver] | None:
 
 
 def order(inputs: ConfounderInputs) -> list[Driver] | None:
+    if inputs.prepared.roll_up:
+        return None  # its order is that of the IDs
     if inputs.visits.repeated:
         return None  # a file is sorted by site or by date, and those have their own tests
     if not _follows(inputs, inputs.rows.astype(float), in_order=True):

@@ -102,6 +102,8 @@ def _cross_validated_share(terms: np.ndarray, side: np.ndarray) -> float:
 def overall_level(inputs: ConfounderInputs) -> list[Driver] | None:
     """Find clusters that differ mostly in being high or low in all the columns at once."""
     ordered = inputs.features.n_levels == 0
+    if inputs.adjustment.logs.changed:
+        return None  # the level has been divided out
     if ordered.sum() < max(_FEWEST_FOR_A_LEVEL, 0.7 * len(ordered)):
         return None
     scores = inputs.scores[:, ordered]
@@ -120,6 +122,7 @@ def overall_level(inputs: ConfounderInputs) -> list[Driver] | None:
         return []
     is_amount = ~inputs.features.is_category & ~(inputs.features.values < 0).any(axis=0)
     can_divide = is_amount.sum() >= FEWEST_COLUMNS and not inputs.adjustment.division.columns
+    can_divide &= not inputs.adjustment.logs.columns  # logarithms are not divided
     changes = {"normalise": "quotient"} if can_divide else {}
     highest = int((means @ following).argmax())
     return [Driver("level", changes, clusters=(highest,), shares=(rises.mean(),))]

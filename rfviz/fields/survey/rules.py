@@ -42,6 +42,8 @@ _TEST = re.compile(r"\b(survey (preview|test)|preview|spam)\b")
 _NOT_AN_ANSWER = field_role("describe", "about the panel or the session, not an answer")
 _DEMOGRAPHIC = SuggestedRole.of("describe", Cause.BACKGROUND)
 _OUTSIDE = SuggestedRole.of("describe", Cause.NO_ITEM)
+_NO_RATING = SuggestedRole.of("describe", Cause.NO_RATING)
+_MANY_RATINGS = 10  # in batteries; the tick boxes beside them then only describe
 _FEWEST_ANSWERS = 5  # that must remain, for who answered to be only described
 
 
@@ -64,11 +66,14 @@ class SurveyRules(Rules):
         accounts = general_accounts(replace(table, columns=tuple(columns)), {})
         has_people = sum(bool(_BACKGROUND.fullmatch(name_phrase(c.name))) for c in columns) > 1
         # A clinic's table has an age and many a yes or no too, but beside laboratory results.
-        has_people &= sum(c.kind == "number" and bool((c.observed % 1).any()) for c in columns) < 3
+        has_people &= (
+            sum(c.kind == "number" and bool(np.modf(c.observed)[0].any()) for c in columns) < 3
+        )
 
         def is_item(column: Column) -> bool:
             account = accounts[column.name]
-            is_asked = _QUESTION.match(column.name) or (column.label or column.name).count(" ") > 3
+            words = column.label or column.name
+            is_asked = _QUESTION.match(column.name) or "?" in words or words.count(" ") > 6
             if column.part == "option" or column.ordered or (is_asked and answers_of(column)):
                 return True
             if account.battery and account.meaning != "category":
@@ -83,9 +88,11 @@ class SurveyRules(Rules):
         return f"{text.count(n_items, 'column')} are rating scales or tick boxes"
 
     def roles(self, used: Sequence[Column], accounts: Accounts) -> Roles:
-        """Cluster on the batteries if they are most of the survey, or else on all the answers."""
+        """Cluster on the ratings if they are many, else on the batteries, else on every answer."""
         rest = [c for c in used if not accounts[c.name].battery and c.part != "option"]
         n_items = sum(bool(accounts[column.name].battery) for column in used)
+        rated = {c.name for c in used if accounts[c.name].meaning == "scale"}
+        are_many_rated = len(rated.difference(column.name for column in rest)) >= _MANY_RATINGS
         roles = {}
         for column in rest:
             words = name_phrase(column.name)
@@ -98,8 +105,11 @@ class SurveyRules(Rules):
                 _BACKGROUND.fullmatch(x) and not (is_rated and " " in x) for x in (words, label)
             ):
                 roles[column.name] = _DEMOGRAPHIC
-            elif n_items >= max(_FEWEST_ANSWERS, len(rest)):
+            elif n_items >= max(_FEWEST_ANSWERS, len(rest)) and not are_many_rated:
                 roles[column.name] = _OUTSIDE
+        if are_many_rated:  # a battery that has no order yet is asked about, and so stays
+            worded = {c.name for c in used if accounts[c.name].battery and len(c.levels) > 2}
+            roles = {c.name: _NO_RATING for c in used if c.name not in rated | worded} | roles
         if len(used) - len(roles) < _FEWEST_ANSWERS:
             roles = {name: role for name, role in roles.items() if role is not _DEMOGRAPHIC}
         return roles if len(used) - len(roles) >= 2 else {}

@@ -5,19 +5,21 @@ from dataclasses import replace
 
 from rfviz.errors import InputError
 from rfviz.table.meanings import filing, quantities
-from rfviz.table.meanings.account import CHOSEN, Account, Accounts
+from rfviz.table.meanings.account import CHOSEN, Account, Accounts, meaning
 from rfviz.table.meanings.batteries import find_batteries
 from rfviz.table.meanings.survival import Survival
 from rfviz.table.options import Meaning
 from rfviz.table.reading.names import name_phrase
 from rfviz.table.reasons import Cause
-from rfviz.table.table import Table
+from rfviz.table.table import Column, Table
 
 _BY_PART = {
     "list": Account("text", "a list of options", Cause.LIST),
     "option": Account("yes or no", "one option of a list"),
     "measurement": Account("measurement", "a row of the file's matrix"),
 }
+_YES_OR_NO = ({"yes", "no"}, {"0", "1"}, {"true", "false"}, {"y", "n"})
+_LONGEST_NAME = 8  # words; in a question, "code" or "date" may be about anything
 _OF_NUMBERS = ("measurement", "count", "amount", "rate", "weight")
 
 
@@ -60,12 +62,26 @@ def general_accounts(table: Table, known: Accounts) -> Accounts:
         accounts[name] = own
         if column.part in ("derived", "summary") or column.missing.all():
             continue
+        words = words if words.count(" ") < _LONGEST_NAME else ""
         named = coordinates.get(name) or filing.by_name(column, words)
         possible = None if name in ordinary else filing.possibly(column, words, own)
         if name in batteries:  # two answers are too few to show that it is like the others
             is_either = named and named.meaning == "outcome" and own.meaning == "yes or no"
             named, possible = None, named if is_either else None
-        sure = filing.by_values(column, words, is_first=column is table.columns[0])
+        is_first = column is table.columns[0]
+        is_item = name in batteries and not is_first
+        sure = None if is_item else filing.by_values(column, words, is_first=is_first)
         doubtful = possible and replace(possible, rival=own.meaning)
         accounts[name] = sure or named or filing.by_levels(column) or doubtful or own
-    return {name: accounts[name] for name in table.by_name}
+    accounts = {name: accounts[name] for name in table.by_name}
+    return accounts | _last_as_outcome(table.columns[-1], accounts) if rest else accounts
+
+
+def _last_as_outcome(last: Column, accounts: Accounts) -> Accounts:
+    """Doubt a lone yes or no in the last column of named rows, where an outcome usually stands."""
+    own = accounts[last.name]
+    is_flag = {level.lower() for level in last.levels} in _YES_OR_NO
+    is_lone = own.meaning == "yes or no" and not (own.battery or last.part)
+    if is_flag and is_lone and meaning(accounts, "identifier") and not meaning(accounts, "outcome"):
+        return {last.name: Account("outcome", "the last column", Cause.MAYBE_OUTCOME, own.meaning)}
+    return {}

@@ -66,7 +66,7 @@ def find_batteries(columns: Sequence[Column]) -> Accounts:
     accounts = {}
     for items in groups_of_items(columns):
         n_answers = len(set(chain(*map(answers_of, items))))
-        evidence = f"shares its {n_answers} answers with {len(items) - 1:,} other columns"
+        evidence = f"one of {len(items):,} with the same answers"
         for item in items:
             kind: Meaning = "scale" if item.ordered or not item.levels else "category"
             accounts[item.name] = Account(

@@ -51,6 +51,7 @@ _PROJECTED = re.compile(
     rf"|\b({_AXIS} ?{_COORDINATE}|{_COORDINATE} ?[xyz])\b|^{_COORDINATE}( [en12])?$"
 )
 _CLOCK = re.compile(r"\d\d?[:.]\d\d([:.]\d\d(\.\d+)?)?( ?[AP]M)?")
+_FOOTNOTE = re.compile(r"([a-z]{1,2}|\*+)(, ?[a-z]{1,2})*")
 _WEIGHT = r"(weights?|wt|wgt|wght)"
 _NAMED_WEIGHT = re.compile(
     rf"\b(survey|sampling|design|raking|raked|post ?strat\w*|replicate|fnl|p) ?{_WEIGHT}\b"
@@ -78,8 +79,12 @@ def by_values(column: Column, name: str, *, is_first: bool) -> Account | None:
     if column.kind == "text":
         cause = Cause.FREE_TEXT if is_prose(column.levels) else Cause.RARELY_SHARED
         return Account("text", cause.template, cause)
-    if holds_flags(column) and not {"<", "U"}.isdisjoint(column.levels):
-        return Account("record", "marks such as <", Cause.FLAGS)
+    are_footnotes = (
+        re.search(r"^column \d+$|\b(flag|(foot)?note)s?\b", name) and column.missing.mean() > 0.3
+    )
+    are_footnotes = are_footnotes and column.levels and all(map(_FOOTNOTE.fullmatch, column.levels))
+    if are_footnotes or (holds_flags(column) and not {"<", "U"}.isdisjoint(column.levels)):
+        return Account("record", "marks on the values beside it", Cause.FLAGS)
     if not len(values := _whole_numbers(column)):
         return None
     if _is_serial(values):
@@ -109,8 +114,9 @@ def _identifier(column: Column, name: str, is_first: bool) -> Account | None:
         return None
     distinct = len(column.levels) or len(np.unique(column.observed))
     if distinct > (0.8 if named or column.levels else 0.98) * len(column.observed):
-        prose = not named and column.levels and is_prose(column.levels)
-        return None if prose else Account("identifier", Cause.ALL_DIFFERENT.template)
+        is_written = column.levels and (is_prose(column.levels) or column.missing.mean() > 0.2)
+        is_text = not named and (is_written or name.endswith("address"))
+        return None if is_text else Account("identifier", Cause.ALL_DIFFERENT.template)
     if column.is_key:
         return Account("identifier", Cause.SAMPLE_KEY.template, Cause.SAMPLE_KEY)
     is_shared = named and (not column.levels or distinct > 20)
@@ -150,16 +156,23 @@ def by_name(column: Column, name: str) -> Account | None:
     n_distinct = len(column.levels) or len(np.unique(whole))
     is_fixed_width = len(whole) and np.ptp(np.log10(np.abs(whole).clip(1)).astype(int)) == 0
     is_code = whole.max() >= 1_000 or (is_fixed_width and whole.max() >= 10) if len(whole) else 0
-    if _CODE.search(name) and (is_code or len(column.levels) > _FEW_CODES):
-        return Account("code", "named as one, with the values of one")
+    are_digits = len(column.levels) > _FEW_CODES and all(
+        re.search(r"\d\d", x) for x in column.levels[:50]
+    )
+    if re.search(r"\bdate\b", name) and (are_digits or (len(whole) and whole.min() > 1e4)):
+        return Account("date", "by its name and its digits")
+    if re.search(r"\brank(ing)?\b", name) and len(whole) and n_distinct > 2 * FEW_LEVELS:
+        return Account("code", "by its name", Cause.RANK)
+    if _CODE.search(name) and (is_code or are_digits):
+        return Account("code", "by its name and its digits")
     if _OUTCOME.fullmatch(name) and n_distinct <= FEW_LEVELS:
-        return Account("outcome", "named as one")
+        return Account("outcome", "by its name")
     if _BATCH.fullmatch(name) and 2 * n_distinct <= len(column.values):
-        return Account("batch", "named as one")
+        return Account("batch", "by its name")
     if _RECORD.fullmatch(name):
         return Account("record", "named for how the rows were collected", Cause.COLLECTION)
     is_place = _PLACE.fullmatch(name) and len(column.levels) > 2 and not column.ordered
-    return Account("place", "named as one") if is_place else None
+    return Account("place", "by its name") if is_place else None
 
 
 def _named_number(column: Column, name: str) -> Account | None:
@@ -173,7 +186,7 @@ def _named_number(column: Column, name: str) -> Account | None:
     # Survey weights are scaled to average 1; body weights seldom do.
     scaled = _MAYBE_WEIGHT.search(name) and 0 <= values.min() <= values.max() < 100
     is_weight = _NAMED_WEIGHT.search(name) or (scaled and 0.85 < values.mean() < 1.15)
-    return Account("weight", "named as one") if is_weight else None
+    return Account("weight", "by its name") if is_weight else None
 
 
 def by_levels(column: Column) -> Account | None:
@@ -189,7 +202,7 @@ def possibly(column: Column, name: str, own: Account) -> Account | None:
         return None
     if _SERIALS[0] <= values[0] and values[-1] <= _SERIALS[1]:
         return Account("date", "numbers that a spreadsheet gives to days", Cause.IN_DOUBT)
-    return Account("code", "named as one") if _CODE.search(name) else None
+    return Account("code", "by its name") if _CODE.search(name) else None
 
 
 def coordinates(columns: Sequence[Column]) -> dict[str, Account]:

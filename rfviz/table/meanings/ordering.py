@@ -1,13 +1,13 @@
 """The order of a battery's answers, from how they go together.
 
-Answers are scored so that the items correlate as strongly as they can (optimal scaling). On a true
-scale, the next best scores then fall and rise again along that order: the horseshoe, or Guttman
-effect. Neither says which end is the high one, so the commoner end is taken for it.
+It is the order under which the items correlate most strongly. On a true scale, correspondence
+analysis then has a first axis that only rises along it, and a second that falls and rises again:
+the horseshoe, or Guttman effect. Neither says which end is high, so the commoner end is taken.
 """
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, permutations
 
 import numpy as np
 
@@ -15,13 +15,13 @@ from rfviz import text
 from rfviz.core.scaling import spread_rows
 from rfviz.table.meanings.batteries import groups_of_items
 from rfviz.table.reading.names import level_key
-from rfviz.table.reading.scales import opts_out
+from rfviz.table.reading.scales import numbers_of, opts_out
 from rfviz.table.table import Column, Table
 
 _MOST_ROWS = 4_000
-_MOST_ITEMS = 40
+_MOST_ITEMS = 25
 _FEWEST_ANSWERS = 4  # with three, any order has a horseshoe
-_ROUNDS = 15
+_MOST_ANSWERS = 7  # since every order is tried
 _SHORTEST_WORD = 3  # letters, on average: single ones are codes, such as the bases of DNA
 
 
@@ -38,17 +38,24 @@ def unordered_batteries(columns: Sequence[Column]) -> Iterator[Battery]:
     for items in groups_of_items([c for c in columns if c.kind == "category" and not c.ordered]):
         spellings = {level_key(x): x for x in chain(*(c.levels for c in items)) if not opts_out(x)}
         is_worded = sum(map(len, spellings)) >= _SHORTEST_WORD * len(spellings)
-        if len(spellings) > 2 and is_worded and not {"yes", "no"} <= spellings.keys():
+        if (
+            2 < len(spellings) <= _MOST_ANSWERS
+            and is_worded
+            and not {"yes", "no"} <= spellings.keys()
+        ):
             rows = spread_rows(len(items[0].values), _MOST_ROWS)
             codes = np.column_stack([_codes(c, list(spellings))[rows] for c in items[:_MOST_ITEMS]])
             ticks = (codes[:, :, None] == np.arange(len(spellings))).astype(float)
-            order, is_sure = _likeliest_order(ticks)
-            is_sure = is_sure and all(
-                _likeliest_order(ticks[i::2]) == (order, True) for i in (0, 1)
-            )
             counts = ticks.sum(axis=(0, 1))
-            if counts[order] @ np.linspace(-1, 1, len(order)) < 0:
-                order = order[::-1]
+            numbers = numbers_of(list(spellings)) or []
+            if is_sure := len(set(numbers)) == len(spellings):
+                order = np.argsort(numbers).tolist()
+            else:
+                order, is_sure = _likeliest_order(ticks)
+                halves = (_likeliest_order(ticks[i::2])[0] for i in (0, 1))
+                is_sure = is_sure and all(half == order for half in halves)
+                if counts[order] @ np.linspace(-1, 1, len(order)) < 0:
+                    order = order[::-1]
             answers = list(spellings.values())
             yield Battery(items, [answers[i] for i in order], counts[order], is_sure)
 
@@ -60,33 +67,30 @@ def _codes(column: Column, keys: list[str]) -> np.ndarray:
 
 
 def _likeliest_order(ticks: np.ndarray) -> tuple[list[int], bool]:
-    """Return an order for (rows, items, answers) ticks, and whether it alone has the horseshoe."""
+    """Return an order for (rows, items, answers) ticks, and whether it has the horseshoe."""
     n_rows, n_items, n_answers = ticks.shape
     answered = ticks.sum(axis=2, keepdims=True)
     shares = ticks.sum(axis=0) / answered.sum(axis=0).clip(1)
-    root = np.sqrt(shares.mean(axis=0)).clip(1e-3)
-    centred = ((ticks - answered * shares) / root).reshape(n_rows, -1)
-    pairs = (centred.T @ centred).reshape(n_items, n_answers, n_items, n_answers) / max(n_rows, 1)
-    pairs[range(n_items), :, range(n_items), :] = 0
-
-    def axes(weights: np.ndarray) -> np.ndarray:
-        return np.linalg.eigh(np.einsum("iajb,ij->ab", pairs, weights))[1].T[::-1]
-
-    found = {}
-    for scores in axes(np.ones((n_items, n_items))):
-        for _ in range(_ROUNDS):
-            links = np.einsum("iajb,a,b->ij", pairs, scores, scores)
-            scores = axes(links)[0]
-        order = np.argsort(scores / root)
-        order = order if order[0] < order[-1] else order[::-1]
-        # A reversed item turns the first scores round, but not the second.
-        bend = (axes(np.abs(links)) / root)[:2, order]
-        second = bend[np.abs((bend * root[order]) @ scores[order]).argmin()]
-        turns = np.count_nonzero(np.diff(np.sign(np.diff(second))))
-        found[tuple(order.tolist())] = (turns == 1, float((links**2).sum()))
-    best = max(found, key=found.__getitem__)
-    is_only = sum(has_horseshoe for has_horseshoe, _ in found.values()) == 1
-    return list(best), is_only and n_answers >= _FEWEST_ANSWERS
+    centred = (ticks - answered * shares).reshape(n_rows, -1)
+    blocks = (centred.T @ centred).reshape(n_items, n_answers, n_items, n_answers)
+    orders = np.array([p for p in permutations(range(n_answers)) if p[0] < p[-1]])
+    scores = orders.argsort(axis=1).astype(float)
+    squares = (scores[:, :, None] * scores[:, None, :]).reshape(len(orders), -1)
+    links = (squares @ blocks.transpose(1, 3, 0, 2).reshape(n_answers**2, -1)).reshape(
+        -1, n_items, n_items
+    )
+    spreads = np.sqrt(links.diagonal(axis1=1, axis2=2).clip(1e-9))
+    links = links / spreads[:, :, None] / spreads[:, None, :] * (1 - np.eye(n_items))
+    best = int((links**2).sum(axis=(1, 2)).round(9).argmax())
+    order = orders[best]
+    # Pool the pairs of items, with each reversed one turned round.
+    blocks = blocks[:, order][:, :, :, order]
+    pooled = np.einsum("iajb,ij->ab", blocks, links[best].clip(0))
+    pooled -= np.einsum("iajb,ij->ab", blocks[:, :, :, ::-1], links[best].clip(max=0))
+    root = np.sqrt(shares.mean(axis=0)[order]).clip(1e-3)
+    axes = np.linalg.eigh((pooled + pooled.T) / np.outer(root, root))[1].T[::-1] / root
+    turns = [np.count_nonzero(np.diff(np.sign(np.diff(axis)))) for axis in axes[:2]]
+    return order.tolist(), turns == [0, 1] and n_answers >= _FEWEST_ANSWERS
 
 
 def with_batteries_ordered(table: Table, chosen: Collection[str]) -> Table:
@@ -99,10 +103,16 @@ def with_batteries_ordered(table: Table, chosen: Collection[str]) -> Table:
             scale = {"levels": tuple(battery.answers), "ordered": True}
             columns |= {c.name: replace(c, values=_codes(c, keys), **scale) for c in battery.items}  # type: ignore[arg-type]
             outside = {x for item in battery.items for x in item.levels if opts_out(x)}
+            basis = "their numbers" if numbers_of(keys) else "how they go together"
             notes.append(
-                f"The answers of {len(battery.items):,} items were put in order by how they go "
-                f"together: {' < '.join(battery.answers)}."
+                f"The answers of {len(battery.items):,} items were put in order by {basis}: "
+                f"{' < '.join(battery.answers)}."
                 + f" Read as missing: {text.listing(sorted(outside))}."
                 * bool(outside)
             )
-    return replace(table, columns=tuple(columns.values()), notes=(*table.notes, *notes))
+    return replace(
+        table,
+        columns=tuple(columns.values()),
+        notes=(*table.notes, *notes),
+        key_notes=(*table.key_notes, *notes),
+    )

@@ -12,7 +12,7 @@ from rfviz.table.table import Column
 
 _AMOUNT = re.compile(
     r"spen[dt]|revenue|\bsales|turnover|amount|\bmnt|charges|\bcosts?\b|profit|purchases|orders"
-    r"|visits|donat|payments?|claims|balance|monetary|\bc?ltv|\bclv|premium|transactions|quantity"
+    r"|visits|donat|payments?|claims|balance|mone[ty]|\bc?ltv|\bclv|premium|transactions|quantity"
 )
 _RATE = re.compile(r"\b(av(era)?ge?|mean|median|rate|ratio|per|share|pct|percent|frequency)\b")
 _NO_AMOUNT = re.compile(r"\b(score|index|days|since)\b")
@@ -34,12 +34,12 @@ def by_values(column: Column, name: str) -> Account:
     is_money = bool(re.fullmatch(CURRENCIES, column.unit))
     words = f"{name} {column.label.lower()}"
     if "%" in column.unit + column.name or (_RATE.search(words) and (is_money or not is_whole)):
-        return Account("rate", "a percentage, or named as a share or a mean")
+        return Account("rate", "a percentage, share or mean")
     is_amount = is_money or (_AMOUNT.search(words) and "/" not in column.unit)
     if is_amount and not is_whole and 0 <= values.min() <= values.max() <= 1:
         return Account("rate", "fractions from 0 to 1")
     if is_amount and not (_NO_AMOUNT.search(words) or _RATE.search(words)):
-        return Account("amount", f"in {column.unit}" if is_money else "named as one")
+        return Account("amount", f"in {column.unit}" if is_money else "by its name")
     if is_a_usual_scale(column):
         return Account("scale", f"whole numbers from 1 to {max(answers_of(column)):g}")
     if (

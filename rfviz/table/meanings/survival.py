@@ -1,7 +1,7 @@
 """A follow-up time with its event. They are an outcome, and the time is censored."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ _EVENT = re.compile(
 _MAYBE_EVENT = re.compile(r"\bevent\b|^status$")
 _TIME = re.compile(rf"^time( \w+)?$|\btime to\b|futime|follow ?up|\b(fu|{_ENDPOINTS})\b")
 _SPANS = {"time", "days", "months", "years"}
+_MOST_WORDS = 6  # a longer name is a question
 _FEWEST_TIMES = 8
 _MOST_COLUMNS = 500  # that are searched; in a wider table, a gene's name may be anything
 
@@ -41,6 +42,7 @@ def find_survivals(table: Table, *, survival: tuple[str, ...] | None) -> tuple[S
     chosen = [Survival(*survival[:2])] if survival else []  # type: ignore[arg-type]
     columns = [c for c in table.columns if c.part != "measurement"][:_MOST_COLUMNS]
     words = {c.name: name_phrase(c.name) for c in columns if c.name not in (survival or ())}
+    words = {name: phrase for name, phrase in words.items() if phrase.count(" ") < _MOST_WORDS}
     place = {name: i for i, name in enumerate(words)}
     found = []
     for name, phrase in words.items():
@@ -58,7 +60,11 @@ def find_survivals(table: Table, *, survival: tuple[str, ...] | None) -> tuple[S
             nearest = min(times, key=lambda n: (not shared[n], abs(place[n] - place[name])))
             is_sure = bool(chosen) or is_named or "event" in phrase or "surv" in words[nearest]
             found.append(Survival(nearest, name, is_sure))
-    return (*chosen, *found)
+    found.sort(key=lambda pair: set(words[pair.time].split()).isdisjoint(words[pair.event].split()))
+    pairs = [*chosen, *found]
+    followed = [n for n in words if re.search("follow ?up", words[n]) and table[n].kind == "number"]
+    others = [n for n in followed if all(n != pair.time for pair in pairs)]
+    return (*pairs, *(replace(pair, time=name) for pair in pairs[:1] for name in others))
 
 
 def _may_be_time(column: Column) -> bool:

@@ -15,9 +15,7 @@ from rfviz.table.table import Column
 MILLION = 1e6
 _PRIOR_COUNT = 2  # added at the median depth, so that 0 against 1 is no great difference
 _FEWEST_ROWS = 3  # in which a feature must rise above the noise floor
-# The forests weigh all columns alike, so one with under this share of the leaders' variance goes.
-_LEAST_SPREAD = 0.1
-_LEADERS = 20
+_CLEAR = {"counts": 5, "array": 1}  # times the floor: ten counts at the median depth
 _WEAK = 0.25  # of an array's positive values are taken for noise
 _NEGATIVE = 0.02  # the quantile whose distance under zero shows how far noise reaches
 
@@ -62,10 +60,10 @@ class LogScale:
     def note(self) -> str:
         floor = text.rounded(self.floor)
         return {
-            "counts": f"Each row's depth was divided out: the values are log2 of counts per "
-            f"million plus {floor}, in profiles too.",
-            "array": f"Each row was scaled to the same total, and its values became log2 of "
-            f"themselves plus a noise floor of {floor}, in profiles too.",
+            "counts": f"Each row's depth was divided out: the values are log2(counts per "
+            f"million + {floor}), in profiles too.",
+            "array": f"Each row was scaled to the same total, and the values are log2(value + "
+            f"{floor}), in profiles too. That number is the noise floor.",
             "log2": "The values were taken to be base-2 logarithms already, and were not changed.",
         }.get(self.kind, "")
 
@@ -104,14 +102,11 @@ def least_informative(
     is_clear = np.ones(len(features), bool)
     if scale.summed:
         values = scale.logged(values, scale.sizes({c.name: c for c in features})[rows])
-        is_clear = (values > np.log2(2 * scale.floor)).sum(axis=0) >= _FEWEST_ROWS
+        clearly = np.log2(scale.floor * (1 + _CLEAR[scale.kind]))
+        is_clear = (values > clearly).sum(axis=0) >= _FEWEST_ROWS
     with warnings.catch_warnings(action="ignore"):
         # Weighted by how often it was seen, or a feature with few values would win by chance.
         spread = np.nan_to_num(np.nanvar(values, axis=0)) * (~np.isnan(values)).mean(axis=0)
     names = np.array([column.name for column in features], object)
     ranked = np.flatnonzero(is_clear)[np.argsort(-spread[is_clear].round(9), kind="stable")]
-    n_kept = len(ranked)
-    if most and n_kept:
-        leading = np.median(spread[ranked[:_LEADERS]])
-        n_kept = min(most, int((spread[ranked] >= _LEAST_SPREAD * leading).sum()))
-    return names[~is_clear].tolist(), names[ranked[n_kept:]].tolist()
+    return names[~is_clear].tolist(), names[ranked[most or len(ranked) :]].tolist()

@@ -18,6 +18,7 @@ from rfviz.table.questions.on_reading import reading_questions
 from rfviz.table.questions.question import Answer, Picture, Question, histogram
 from rfviz.table.reasons import Cause
 from rfviz.table.reshaping import logs
+from rfviz.table.reshaping.logs import codes_of
 from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Selection
 from rfviz.table.source import Source
@@ -48,10 +49,11 @@ def open_questions(
     used = [table[name] for name in selection.named("use")]
     settled = {*roles, *(name for name, account in accounts.items() if account.is_chosen)}
     real = {name for name, account in accounts.items() if account.is_chosen or account.is_feature}
+    moot = {*meaning(accounts, "outcome"), *(c.name for c in table.columns if c.part == "paradata")}
     is_general = field.name == GENERAL.name
     asks_fields = is_general and not field.is_chosen and normalise is None
     questions = chain(
-        reading_questions(table, data, moot=meaning(accounts, "outcome")),
+        reading_questions(table, data, moot),
         _on_the_rows(table, accounts) if is_general else (),
         chain.from_iterable(
             known.rules.questions(used, selection.rows) for known in FIELDS if asks_fields
@@ -59,14 +61,16 @@ def open_questions(
         _on_codes([c for c in used if c.name not in real], accounts, labels),
         _on_orders(used, accounts, labels),
         (_on_survival(s, table) for s in survivals if not s.is_sure and s.time not in settled),
-        _on_meanings(table, {n: a for n, a in accounts.items() if n not in settled}, selection),
+        _on_meanings(
+            table, {n: a for n, a in accounts.items() if n not in settled}, selection, labels
+        ),
         _on_replicates(table, visits) if replicates is None else (),
     )
     return list(islice(questions, MOST_QUESTIONS))
 
 
 def _on_the_rows(table: Table, accounts: Accounts) -> Iterator[Question]:
-    """Ask whether the rows are what to cluster, where an ID recurs with other dates or amounts."""
+    """Ask whether the rows are what to cluster, where an ID recurs."""
     if (
         table.decided.one_row_per is not None
         or table.decided.pivot
@@ -74,13 +78,9 @@ def _on_the_rows(table: Table, accounts: Accounts) -> Iterator[Question]:
         or table.suggested_transpose
     ):
         return
-    ids = logs.recurring_ids(table, accounts)[:_MOST_IDS]
-    is_dated = any(account.meaning == "date" for account in accounts.values())
-    has_amounts = any(account.meaning == "amount" for account in accounts.values())
-    is_named = ids and accounts[ids[0].name].meaning == "identifier"
-    sizes = np.bincount(logs.codes_of(ids[0]) + 1)[1:] if ids else np.zeros(0)
-    is_regular = ids and (sizes == sizes.max()).mean() > 0.5  # as countries by year are
-    if ids and (is_named or table.suggested_roll_up or (is_dated and (has_amounts or is_regular))):
+    if ids := [c for c in logs.recurring_ids(table, accounts) if logs.may_own_rows(c, accounts)]:
+        ids = ids[:_MOST_IDS]
+        sizes = np.bincount(codes_of(ids[0]) + 1)[1:]
         answers = [Answer(f"One row per {c.name}", reading={"one_row_per": c.name}) for c in ids]
         yield Question(
             f"The {table.n_rows:,} rows have only {len(sizes):,} values of {ids[0].name}. "
@@ -115,7 +115,7 @@ def _on_orders(used: list[Column], accounts: Accounts, labels: Labels) -> Iterat
         fullest = max(battery.items, key=lambda item: len(item.levels)).name
         order = {"level_orders": {fullest: tuple(battery.answers)}}
         yield Question(
-            f"{len(battery.items):,} columns, such as {labels(fullest)}, share their answers. "
+            f"{len(battery.items):,} columns, such as “{labels(fullest)}”, share their answers. "
             "Is this their order?",
             "the answers have no order",
             [
@@ -123,13 +123,14 @@ def _on_orders(used: list[Column], accounts: Accounts, labels: Labels) -> Iterat
                 Answer("They have no order", {"meanings": {fullest: "category"}}),
             ],
             Picture("How often each was given", battery.counts.tolist(), battery.answers),
+            "For another order, use “Order a category's levels” below.",
         )
 
 
 def _on_survival(pair: Survival, table: Table) -> Question:
     return Question(
-        f"Is {pair.time} a follow-up time, with {pair.event} as its event?",
-        "both are left out of the clusters, as an outcome would be",
+        f"Is “{pair.time}” a follow-up time, with “{pair.event}” as its event?",
+        "both are left out of the clusters",
         [
             Answer("No: cluster on them", {"survival": ()}),
             Answer("Yes", {"survival": (pair.time, pair.event)}),
@@ -138,11 +139,13 @@ def _on_survival(pair: Survival, table: Table) -> Question:
     )
 
 
-def _on_meanings(table: Table, accounts: Accounts, selection: Selection) -> Iterator[Question]:
+def _on_meanings(
+    table: Table, accounts: Accounts, selection: Selection, labels: Labels
+) -> Iterator[Question]:
     for name, account in accounts.items():
         if not account.rival or selection.reasons[name].cause is not account.cause:
             continue
-        picture = histogram(name, table[name].values)
+        picture = histogram(labels(name), table[name].values)
         confirmed = Answer(
             _AS_A_NOUN[account.meaning].capitalize(), {"meanings": {name: account.meaning}}
         )
@@ -150,9 +153,11 @@ def _on_meanings(table: Table, accounts: Accounts, selection: Selection) -> Iter
             picture = histogram(f"{name}, read as dates", table[name].values, _as_date)
             confirmed = Answer(confirmed.label, reading={"kinds": {name: "date"}})
         elif levels := table[name].levels:
-            picture = Picture(name, np.bincount(table[name].observed.astype(int)).tolist(), levels)
+            picture = Picture(
+                labels(name), np.bincount(table[name].observed.astype(int)).tolist(), levels
+            )
         answers = [Answer("Cluster on it", {"meanings": {name: account.rival}}), confirmed]
-        asks = f"Is {name} {_AS_A_NOUN[account.meaning]}, or something to cluster on?"
+        asks = f"Is “{labels(name)}” {_AS_A_NOUN[account.meaning]}, or something to cluster on?"
         yield Question(asks, "it is left out of the clusters", answers, picture)
 
 
@@ -163,7 +168,7 @@ def _as_date(serial: float) -> str:
 def _on_replicates(table: Table, visits: Visits) -> Iterator[Question]:
     if (name := visits.replicates) and not replicate_ids.is_plain(name, table[name]):
         yield Question(
-            f"Are rows whose {name} differs only at the end replicates of one sample?",
+            f"Are rows whose “{name}” differs only at the end replicates of one sample?",
             "each set counts once in the verdict and the tests",
             [
                 Answer("No, all are independent", {"replicates": ""}),

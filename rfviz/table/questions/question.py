@@ -41,6 +41,7 @@ class Question:
     meanwhile: str  # what holds until it is answered
     answers: Sequence[Answer]  # the first changes that
     picture: Picture
+    otherwise: str = ""  # where on the page another answer can be given
 
     @property
     def words(self) -> str:

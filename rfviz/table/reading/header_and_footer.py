@@ -62,6 +62,8 @@ def find_header(rows: RowTypes, options: ReadOptions, remarks: Remarks) -> tuple
     elif first is None or options.transpose or len(rows.grid) == 1:
         first = _first_full_row(rows, top)
         header = first if options.transpose or not rows.repeats_body(first) else None
+    elif first + 1 in top and rows.measured.sum() > 2 and rows.names_every_measure(first + 1):
+        header = first + 1  # the row before only numbered the columns
     else:
         header = _over_the_data(rows, first)
         if header is None:  # a title with commas and a year in it can pass for data

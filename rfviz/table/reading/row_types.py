@@ -30,7 +30,7 @@ _STANDARD_LABEL = re.compile(
     r".*\b(guidelines?|(who|permissible|legal) limits?|mcl|grenzwert)\b.*", re.I
 )
 TOTAL_LABEL = re.compile(
-    r"((grand|sub|overall) ?)?(totals?|totaal|totale|sum|summe|somme|gesamt|mean|average|avg"
+    r"((grand|sub|overall) ?)?(totals?|totaal|totale|sum|summe|somme|(ins)?gesamt|mean|average|avg"
     r"|median|mittelwert|moyenne|promedio)( ?\(.*\))?[:.]?",
     re.I,
 )

@@ -69,6 +69,7 @@ _COMMON_SCALES = (
     "definitely (will |would )?not?;probably (will |would )?not?;might or might not|maybe|possibly"
     ";(very )?probably( yes| will| would)?;definitely( yes| will| would)?",
 )
+_NUMBERED = re.compile(r"\(?([-+]?\d\d?)(\)|\W+[^\W\d].*)?|[^\W\d].*?\W([-+]?\d\d?)\)?")
 _PER_YEAR = {"day": 365, "week": 52, "fortnight": 26, "month": 12, "quarter": 4, "year": 1}
 _ADVERBS = {"daily": "day", "annually": "year"} | {f"{unit}ly": unit for unit in _PER_YEAR}
 _TIMES = {"twice": 2, "two": 2, "three": 3, "few": 3, "several": 3.5, "most": 0.7, "almost": 0.8}
@@ -83,7 +84,9 @@ def on_a_scale(values: np.ndarray) -> bool:
 
 def opts_out(answer: str) -> bool:
     """Return whether an answer is “Don't know”, “Refused” or the like, or a list of such."""
-    key = re.sub(r"^-?\d+\W+|[()\[\]]|\bvol\b\.?", " ", level_key(answer)).replace("n/a", "/na")
+    key = re.sub(r"^\(?-?\d+\W+|\d+\)?$|[()\[\]]|\bvol\b\.?", " ", level_key(answer)).replace(
+        "n/a", "/na"
+    )
     parts = [part.strip() for part in re.split(r"/|,| or ", key) if part.strip()]
     return bool(parts) and all(map(_OPT_OUT.fullmatch, parts))
 
@@ -190,15 +193,15 @@ def _by_interval(keys: list[str]) -> Scores:
     return [float(ordered.index(span)) for span in spans] if apart else None
 
 
+def numbers_of(keys: Sequence[str]) -> Scores:
+    """Return the numbers that all the answers carry, as “(1) Never” and “Always (5)” do."""
+    matches = [_NUMBERED.fullmatch(key) for key in keys]
+    return [float(match[1] or match[3]) for match in matches if match] if all(matches) else None
+
+
 def _by_number(keys: list[str]) -> Scores:
     """Score a scale with words on some points: “1 - Not at all”, “2”, “3”, “4 - Completely”."""
-    matches = [
-        re.fullmatch(r"([-+]?\d\d?)(\W+[a-z].*)?|[a-z].*?\W([-+]?\d\d?)\)?", k) for k in keys
-    ]
-    points = [float(match[1] or match[3]) for match in matches if match]
-    worded = [re.sub(r"^[-+]?\d+\W*|\W*\d+\)?$", "", key) for key in keys]
-    if len(points) < len(keys) or not any(worded):
-        return None
+    worded = [re.sub(r"^\W?\d+\W*|\W*\d+\)?$", "", key) for key in keys]
     ends = [word for word in worded if word]
     few_are_worded = len(ends) <= 3 <= len(keys) - len(ends) + 1
-    return points if few_are_worded or sounds_like_a_scale(worded) else None
+    return numbers_of(keys) if ends and (few_are_worded or sounds_like_a_scale(worded)) else None

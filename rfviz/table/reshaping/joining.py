@@ -84,6 +84,7 @@ def joined(table: Table, second: Table, on: str | None, *, are_new_rows: bool = 
         table,
         columns=(*table.columns, *added),
         notes=(*table.notes, note, *(f"{second.name}: {words}" for words in on_reading)),
+        key_notes=(*table.key_notes, note),
         doubts=(*table.doubts, *(f"{second.name}: {words}" for words in second.doubts)),
         unmatched=tuple(f"{where}: {text.listing(ids, 8)}." for where, ids in lists.items() if ids),
     )

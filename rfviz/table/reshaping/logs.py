@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from rfviz.table.meanings.account import Accounts, meaning
+from rfviz.table.meanings.account import Accounts, because, meaning
 from rfviz.table.meanings.accounts import general_accounts
 from rfviz.table.reading.names import name_phrase
 from rfviz.table.reasons import Cause
@@ -16,10 +16,12 @@ _ORDER = re.compile(r"order|invoice|transaction|receipt|basket")
 _QUANTITY = re.compile(r"\b(quantity|qty|units)\b")
 _PRICE = re.compile(r"price")
 _SIDE_AMOUNT = re.compile(rf"{_QUANTITY.pattern}|profit|cost|tax|discount|ship|freight")
+_NAMING_SEVERAL = (Cause.SHARED_ID, Cause.MANY_LEVELS, Cause.PLACE)
 _FEWEST_CUSTOMERS = 20
 _FEWEST_LINES = 1.3  # for each customer, on average
 _AGREEING = 0.95  # of the lines that follow another of their customer or order
 _MOST_LEVELS = 30  # of a category whose shares are given
+_LINES_FOR_SHARES = 4  # with fewer, a typical customer's shares are only 0% or 100%
 _MOST_SHARES = 8
 _MOST_CATEGORIES = 3
 
@@ -29,7 +31,7 @@ def codes_of(column: Column) -> np.ndarray:
 
 
 def is_fixed_by(column: Column, groups: np.ndarray) -> bool:
-    """Return whether the rows of a group have one value. Some group must have two rows with one."""
+    """Return whether the rows of each group have one value, but for a few slips."""
     known = (groups >= 0) & ~np.isnan(column.values)
     values, groups = column.values[known], groups[known]
     last = np.empty(groups.max(initial=0) + 1)
@@ -47,13 +49,28 @@ def _recurs(column: Column) -> bool:
 
 def recurring_ids(table: Table, accounts: Accounts) -> list[Column]:
     """Return the columns that name something with several rows, the likeliest customer first."""
-    names = [n for n, a in accounts.items() if a.cause in (Cause.SHARED_ID, Cause.MANY_LEVELS)]
+    names = [n for n, a in accounts.items() if a.cause in _NAMING_SEVERAL]
     ids = [table[name] for name in names if _recurs(table[name])]
     dates = [column for column in table.columns if column.kind == "date"]
     ids = [c for c in ids if not any(is_fixed_by(date, codes_of(c)) for date in dates[:1])]
     named = [column for column in ids if _CUSTOMER.search(name_phrase(column.name))]
     identifiers = [column for column in ids if accounts[column.name].meaning == "identifier"]
     return list(dict.fromkeys([*named, *(identifiers or ids)]))
+
+
+def may_own_rows(column: Column, accounts: Accounts) -> bool:
+    """Return whether a recurring value may be what the rows are of, and not just their trait."""
+    own = accounts[column.name].meaning
+    is_dated = bool(meaning(accounts, "date"))
+    sizes = np.bincount(codes_of(column) + 1)[1:]
+    if is_dated and (sizes == sizes.max()).mean() > 0.5:  # as countries by year are
+        return True
+    others = [
+        name for name in because(accounts, Cause.ALL_DIFFERENT) if not _ORDER.search(name.lower())
+    ]
+    is_coded = all(re.search(r"\d", level) for level in column.levels[:50])
+    is_likely = own == "identifier" or (own == "category" and is_dated and is_coded)
+    return bool(_CUSTOMER.search(name_phrase(column.name))) or (is_likely and not others)
 
 
 def plain_customers(table: Table) -> str:
@@ -78,8 +95,10 @@ def plan(table: Table, by: Column, accounts: Accounts | None = None) -> RollUp:
     date = next((column for column in varying if column.kind == "date"), None)
     order = _order(varying, by, accounts)
     quantities = meaning(accounts, "measurement", "count", "amount", "rate", "scale")
-    numbers = [c for c in varying if c.name in quantities and c.kind == "number"]
+    numbers = [c for c in varying if c.name in quantities and c.kind == "number" and c is not order]
     totals = [c for c in numbers if _adds_up(c, words[c.name], accounts)]
+    if not (totals or any(map(_QUANTITY.search, words.values()))):  # each line is then one item
+        totals = [column for column in numbers if _PRICE.search(words[column.name])][:1]
     totals.sort(key=lambda column: bool(_SIDE_AMOUNT.search(words[column.name])))
     factors = [
         next((c.name for c in numbers if p.search(words[c.name])), "") for p in (_QUANTITY, _PRICE)
@@ -111,6 +130,7 @@ def plan(table: Table, by: Column, accounts: Accounts | None = None) -> RollUp:
         means=tuple(column.name for column in numbers if column not in totals),
         constants=tuple(column.name for column in constants),
         shares={column.name: _commonest(column) for column in categories[:_MOST_CATEGORIES]},
+        uses_shares=bool(np.median(np.bincount(customers + 1)[1:]) >= _LINES_FOR_SHARES),
         last_day=float(np.floor(np.nanmax(date.values))) if date else 0.0,
     )
 
@@ -125,7 +145,9 @@ def _order(varying: list[Column], by: Column, accounts: Accounts) -> Column | No
     found = {}
     for column in varying:
         account = accounts[column.name]
-        if account.meaning in ("identifier", "code", "text") or account.cause is Cause.MANY_LEVELS:
+        if account.meaning not in ("date", "amount", "rate") and (
+            column.levels or column.may_be_whole
+        ):
             orders = codes_of(column)
             has_lines = orders.max() + 1 < (orders >= 0).sum() / _FEWEST_LINES
             is_named = _ORDER.search(column.name.lower())

@@ -61,10 +61,17 @@ def rolled_up(log: Table, recipe: RollUp) -> Table:
         name = f"{column.name} (as given)" if column.name in taken else column.name
         part = "annotation" if is_behaviour and column.part != "paradata" else column.part
         columns.append(replace(column.take(rows), name=name, part=part, is_key=False))
-    notes = (*log.notes, *_notes(log, recipe, len(lines), len(first)))
-    points = tuple(p for p in log.open_points if p.topic in ("decimal", "dates", "encoding"))
-    shape = {"columns": tuple(columns), "file_rows": log.file_rows[first], "suggested_pivot": None}
-    return replace(log, **shape, roll_up=recipe, notes=notes, open_points=points)  # type: ignore[arg-type]
+    notes = tuple(_notes(log, recipe, len(lines), len(first)))
+    return replace(
+        log,
+        columns=tuple(columns),
+        file_rows=log.file_rows[first],
+        roll_up=recipe,
+        suggested_pivot=None,
+        notes=(*log.notes, *notes),
+        key_notes=(*log.key_notes, *notes[: 1 + (len(lines) < log.n_rows)]),
+        open_points=tuple(p for p in log.open_points if p.topic != "header"),
+    )
 
 
 def _summaries(
@@ -115,7 +122,7 @@ def _summaries(
                 f"{name}: {level}",
                 each(hits).mean().to_numpy(),
                 "%",
-                "annotation" if i else "summary",
+                "summary" if recipe.uses_shares and not i else "annotation",
             )
 
 

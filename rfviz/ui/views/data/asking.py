@@ -21,7 +21,7 @@ def cards(questions: Sequence[Question], give: Callable[[Answer], None]) -> None
                 for answer in question.answers:
                     key = f"answer {i} {question.asks} {answer.label}"
                     st.button(ui.plain(answer.label), key, on_click=give, args=(answer,))
-            ui.notes(f"Until you answer, {question.meanwhile}.")
+            ui.notes(f"Until you answer, {question.meanwhile}.", question.otherwise)
 
 
 def on_the_table(analysis: Analysis) -> None:

@@ -103,10 +103,10 @@ def decisions(analysis: Analysis) -> None:
     selection = analysis.get(stages.selection)
     table = analysis.get(stages.table)
     n_read = len(analysis.get(stages.as_read).notes)
-    changes = [*table.notes[n_read:], *selection.row_notes(), *selection.follow_up_notes]
-    changes += analysis.get(stages.adjustment).notes
-    lines = [*table.notes[:n_read], *analysis.get(stages.field).notes]
-    lines += analysis.get(stages.visits).notes
+    changes = [*table.key_notes, *table.notes[n_read:], *selection.row_notes()]
+    changes += [*selection.follow_up_notes, *analysis.get(stages.adjustment).notes]
+    lines = [note for note in table.notes if note not in changes]
+    lines += [*analysis.get(stages.field).notes, *analysis.get(stages.visits).notes]
     if unused := analysis.get(stages.labels).of(selection.named("ignore")):
         lines.append(f"Not used at all: {text.listing(unused, 4)}. The table below says why.")
     if len(lines) + len(changes) <= _FEW_NOTES:
