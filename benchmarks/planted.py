@@ -32,6 +32,7 @@ class Study:
             values = np.where(np.isnan(self.given), values, self.given)
         names = {
             "water": [f"{ion} (mg/L)" for ion in IONS],
+            "omics": [f"Metabolite {j + 1}" for j in range(n_columns)],
             "survey": [f"Q{j + 1}" for j in range(n_columns)],
         }.get(self.field, [f"v{j + 1}" for j in range(n_columns)])
         return pd.concat([pd.DataFrame(self.about), pd.DataFrame(values, columns=names)], axis=1)

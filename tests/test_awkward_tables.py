@@ -43,7 +43,7 @@ def test_hundreds_of_levels_can_be_used_and_an_id_is_left_out_with_its_reason():
     frame["customer"] = [f"C-{i}" for i in range(900)]
     frame.loc[:20, "town"] = None
     analysis = analyse(frame, n_clusters=2, roles={"town": "use"})
-    assert analysis.get(stages.suggested_roles)["town"].reason.words == "a level for every few rows"
+    assert analysis.get(stages.suggested_roles)["town"].reason.words == "a place"
     selection = analysis.get(stages.selection)
     assert (selection.roles["town"], selection.roles["customer"]) == ("use", "id")
     assert selection.reasons["customer"].words in selection.notes[-1]
@@ -92,7 +92,7 @@ def test_a_column_that_would_be_mostly_filled_in_is_described_unless_the_analyst
 
 def test_columns_stay_where_each_row_has_only_a_part_of_them():
     frame = groups((100, 100), n_columns=20, gaps=0.7)[0]
-    assert len(analyse(frame).get(stages.selection).named("use")) == 21
+    assert len(analyse(frame).get(stages.selection).named("use")) == 20
 
 
 def test_a_filter_that_leaves_only_empty_rows_is_refused_for_its_columns():

@@ -231,7 +231,7 @@ def test_a_new_label_of_the_batch_is_said_once_and_real_alarms_stand_out(new, la
     frame, settings = survey(240, 1).assign(Year=label[0]), {}
     if how == "filtered":
         frame.loc[:20, "Year"] = label[1]
-        settings = {"keep_only": {"Year": (str(label[0]),)}}
+        settings = {"keep_only": {"Year": (str(label[0]),)}, "meanings": {"Year": "category"}}
     roles = {"True status": "describe"} | ({"Year": "ignore"} if how == "excluded" else {})
     analysis = analyse(frame, n_clusters=2, roles=roles, field="general", **settings)
     batch = new.assign(Year=label[1])

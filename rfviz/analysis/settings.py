@@ -203,7 +203,9 @@ class TableSettings:
     replicates: Annotated[
         str | None,
         ColumnOrNone(
-            "--replicates", "IDs whose last part numbers replicates", about="the replicates in"
+            "--replicates",
+            "IDs that replicates share, or share the stem of",
+            about="the replicates in",
         ),
     ] = None
     meanings: Annotated[

@@ -72,6 +72,9 @@ class Labels:
 def shortened(texts: Mapping[str, str]) -> dict[str, str]:
     """Shorten labels. A question's items keep its words only if they need them."""
     parts = {name: _parts(text) for name, text in texts.items()}
+    parts |= _by_their_ends(
+        {name: question for name, (question, item) in parts.items() if not item}
+    )
     by_question: dict[str, list[str]] = {}
     for question, item in parts.values():
         by_question.setdefault(question, []).append(item)
@@ -100,6 +103,21 @@ def _parts(text: str) -> tuple[str, str]:
     match = _IN_BRACKETS.fullmatch(text) or _ITEM.fullmatch(text)
     question, item = (match[1], match[2].removeprefix("- ")) if match else (text, "")
     return question.rstrip(" .:") or question, item.rstrip(".")
+
+
+def _by_their_ends(questions: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    """Split the long questions that start alike where they begin to differ."""
+    alike: dict[str, dict[str, list[str]]] = {}
+    for name, question in questions.items():
+        if len(question) > MOST_LETTERS:
+            alike.setdefault(question[: MOST_LETTERS * 2 // 3], {})[name] = question.split()
+    parts: dict[str, tuple[str, str]] = {}
+    for group in alike.values():
+        differ = [len(set(words)) > 1 for words in zip(*group.values(), strict=False)]
+        if any(differ):
+            n_shared = differ.index(True)
+            parts |= {n: (" ".join(w[:n_shared]), " ".join(w[n_shared:])) for n, w in group.items()}
+    return parts
 
 
 def _shared_start(items: list[str]) -> str:

@@ -7,6 +7,7 @@ from rfviz.table.meanings.ordering import with_batteries_ordered
 from rfviz.table.options import BY_COLUMN, ReadOptions
 from rfviz.table.reading import reader
 from rfviz.table.reshaping import joining, logs, rolling_up
+from rfviz.table.reshaping.packed_keys import with_key_unpacked
 from rfviz.table.source import Source
 from rfviz.table.table import Table
 
@@ -17,6 +18,7 @@ def read(source: Source, options: ReadOptions, like: Table | None = None) -> Tab
     if fitted:  # a few lines may not show their columns' kinds
         options = replace(options, kinds={**rolling_up.kinds(fitted), **options.kinds})
     table = _joined(source, options, like) if options.join else reader.read(source, options, like)
+    table = with_key_unpacked(table)
     if options.join_on and not options.join:
         raise InputError("A column to join on needs a second table to join.")
     if fitted:

@@ -41,7 +41,7 @@ class Cause(StrEnum):
     OUTCOME = "outcome", "named like an outcome"
     REPEAT = "repeat", "repeats {original}"
     BANDS = "bands", "only bands of {original}"
-    ANNOTATION = "annotation", "about the row, and not measured in it"
+    ANNOTATION = "annotation", "background to the row, not a measurement"
     PARADATA = "paradata", "a tool's own record"
     LIST = "list", "its options have columns of their own"
     SERIAL = "serial", "a serial number"

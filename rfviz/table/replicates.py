@@ -24,6 +24,8 @@ _MOST_ROWS = 20_000
 
 def stems(ids: Column) -> Column:
     """Return the column of IDs without the parts that number the replicates."""
+    if ids.kind == "category":  # they are the same for all of a set
+        return ids
     cut = [(match[1] if (match := _REPLICATE.fullmatch(x)) else x) or None for x in ids.shown()]
     codes, levels = pd.factorize(pd.Series(cut, dtype=object))
     values = np.where(codes < 0, np.nan, codes)
@@ -38,12 +40,12 @@ def is_plain(name: str, ids: Column) -> bool:
 def with_replicates(visits: Visits, table: Table, chosen: str | None) -> Visits:
     """Return the visits with the `chosen` column of replicates' IDs. `None` is guessed."""
     if chosen is None and not visits.repeated and table.n_rows <= _MOST_ROWS:
-        ids = (column for column in table.columns[:5] if column.kind == "text")
+        ids = (column for column in table.columns[:5] if column.levels and not column.ordered)
         chosen = next((column.name for column in ids if _shows_replicates(column, table)), "")
     if not chosen:
         return visits
     sets = stems(table[chosen]).levels
-    if len(sets) == len(np.unique(table[chosen].observed)):
+    if len(sets) == len(table[chosen].observed):
         raise InputError(f"No two IDs in “{chosen}” differ only in a last part, as 7_1 and 7_2 do.")
     visits = replace(visits, replicates=chosen)
     note = (

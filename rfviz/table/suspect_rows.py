@@ -21,7 +21,7 @@ _WORDS: dict[RowCause, tuple[str, str]] = {
     "qc": ("a quality-control sample", "marked as blanks or other quality controls in {}"),
     "refused": ("refused most questions", "where most questions were refused"),
     "preview": ("a preview or a test", "marked as previews or tests in {}"),
-    "total": ("a total, an average or a heading", "that sum up or head other rows"),
+    "total": ("a total, an average or a heading", "of totals, averages or headings"),
     "same_answer": ("the same answer throughout", "with the same answer throughout"),
     "repeated": ("a copy of an earlier row", "that only copy an earlier row"),
     "incomplete": ("many values missing", "with over a quarter of the values missing"),

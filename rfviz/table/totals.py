@@ -16,6 +16,8 @@ _TOLERANCE = 5e-4
 _NEAR = 0.05  # a true total is exact wherever it is this near; a chance one is not
 _DEEPEST = 3  # levels of totals, such as provinces, regions and the country
 _CENTRAL = 0.5  # standard deviations from the mean, in most columns, for a row of averages
+_MANY_COLUMNS = 20  # with fewer, some ordinary row lies in the middle by chance
+_FAR_NEARER = 0.6
 _WHOLE = re.compile(r"world|total\b.*|.*\b(total|insgesamt)", re.I)
 # The codes under which the World Bank, Eurostat and Our World in Data list groups of countries.
 _GROUPS = re.compile(
@@ -31,6 +33,12 @@ def find_totals(table: Table, used: Sequence[Column]) -> np.ndarray:
     names = [c for c in table.columns[:5] if len(c.levels) > min(100, table.n_rows / 2)]
     if not names or table.n_rows > _MOST_ROWS or table.roll_up:
         return np.zeros(0, int)
+    # Customers and samples go by codes and dates, and among thousands some add up by chance.
+    are_words = any(
+        np.mean([x[:1].isalpha() and x[1:3].isalpha() for x in c.levels[:200]]) > 0.8 for c in names
+    )
+    if not are_words or any(column.kind == "date" for column in table.columns):
+        used = []
     numbers = [c for c in used if c.kind == "number" and c.missing.mean() < 0.5]
     values = np.array([c.values for c in numbers[:: len(numbers) // _MOST_COLUMNS + 1]])
     values = values.reshape(-1, table.n_rows).clip(-1e100, 1e100).T
@@ -48,7 +56,32 @@ def find_totals(table: Table, used: Sequence[Column]) -> np.ndarray:
             break
         summed[more] = True
     found |= summed
-    return np.flatnonzero(found | _unnumbered(table.columns[0], values, found))
+    if values.size:
+        found |= _average_at_an_end(values)
+        found |= _last_block(table, found) | _unnumbered(table.columns[0], values, found)
+    return np.flatnonzero(found)
+
+
+def _distances(values: np.ndarray) -> np.ndarray:
+    """Return each cell's distance from its column's mean, in standard deviations."""
+    known = np.ma.masked_invalid(values)
+    return np.ma.filled(np.abs(known - known.mean(axis=0)) / known.std(axis=0), np.nan)
+
+
+def _average_at_an_end(values: np.ndarray) -> np.ndarray:
+    """Mark a first or last row that is far nearer to the mean of many columns than any other is."""
+    found = np.zeros(len(values), bool)
+    if values.shape[1] >= _MANY_COLUMNS and len(values) > _MANY_COLUMNS:
+        spread = np.sqrt((np.nan_to_num(_distances(values), nan=1) ** 2).mean(axis=1))
+        found[[0, -1]] = spread[[0, -1]] < _FAR_NEARER * spread[1:-1].min()
+    return found
+
+
+def _last_block(table: Table, totals: np.ndarray) -> np.ndarray:
+    """Mark the few rows after the file's last empty row, if one of them is a total."""
+    gaps = np.flatnonzero(np.diff(table.file_rows) > 1)
+    block = np.arange(table.n_rows) > gaps.max(initial=-1)
+    return block & (block.mean() < 0.15 and (block & totals).any())
 
 
 def _sums_a_run(values: np.ndarray) -> np.ndarray:
@@ -80,10 +113,9 @@ def _unnumbered(first: Column, values: np.ndarray, totals: np.ndarray) -> np.nda
     ranks = first.observed
     blank = first.missing
     is_ranked = first.kind == "number" and len(ranks) > 2 * blank.sum() > 0 and ranks[0] == 1
-    if not (is_ranked and values.size and (np.diff(ranks) > 0).mean() > 0.5):
+    if not (is_ranked and (np.diff(ranks) > 0).mean() > 0.5):
         return np.zeros_like(blank)
-    counted = np.ma.masked_invalid(values[~blank])
-    near = np.abs(values - counted.mean(axis=0).data) < _CENTRAL * counted.std(axis=0).data
+    near = _distances(values) < _CENTRAL
     # A row that lacks many values is unranked for that reason, and is no total.
     lacking = np.isnan(values).mean(axis=1)
     has_total = (blank & (totals | (near.mean(axis=1) > 0.8))).any()

@@ -378,7 +378,7 @@ def test_a_garbled_file_is_read_by_picking_the_header_that_looks_right():
     dashboard = Dashboard()
     dashboard.work.offer(Source("lab.csv", f"氯化物,砷\n{rows}".encode("gbk")))
     assert "encoding" in dashboard.open("Data").text
-    dashboard.click(plain("氯化物, 砷"))
+    dashboard.click(plain("氯化物, 砷 (Simplified Chinese)"))
     assert dashboard.work.analysis.get(stages.table)["砷"].shown()[:3] == ["ND", "ND", "2.5"]
 
 

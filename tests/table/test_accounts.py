@@ -216,6 +216,23 @@ def in_doubt(rng):
             card=[f"K-{i}" for i in rng.integers(90, size=N)],
             day=pd.date_range("2024-01-01", periods=N),
         ),
+        "not recorded": base.join(
+            pd.DataFrame(
+                rng.integers(1, [3, 6, 9, 14], (N, 4)) * (np.arange(N) % 9 > 0)[:, None]
+            ).add_prefix("q")
+        ),
+        "want to compare": pd.DataFrame(rng.lognormal(size=(60, 6)), columns=range(2015, 2021))
+        .set_axis(
+            pd.Index(
+                [
+                    f"{unit},{chr(65 + i % 26)}{chr(66 + i // 26)}"
+                    for unit in ("EUR", "PCH")
+                    for i in range(30)
+                ],
+                name="unit,geo\\time",
+            )
+        )
+        .reset_index(),
         "replicates": replicated(rng, "Code", "K{}"),
         "genes": pd.DataFrame(rng.poisson(rng.lognormal(2, 2, 80), (60, 80))).add_prefix(
             "the item "
@@ -288,3 +305,21 @@ def test_many_ratings_leave_the_tick_boxes_described_and_no_question_is_a_surviv
     )
     analysis = analyse(pd.concat([rated, ticks], axis=1).assign(time=rng.integers(900, size=N)))
     assert (used(analysis), analysis.get(stages.survivals)) == (list(rated), ())
+
+
+def test_an_average_at_the_top_and_a_last_block_with_a_total_are_left_out(rng):
+    towns = [f"Town {chr(65 + i % 26)}{chr(97 + i // 26)}" for i in range(80)]
+    values = pd.DataFrame(rng.normal(50, 9, (80, 25)), towns).round(1).add_prefix("item ")
+    summary = values[:3].set_axis(["North", "South", "World"])
+    gap = pd.DataFrame(index=[""], columns=values.columns, dtype=float)
+    frame = pd.concat([values.mean().to_frame("Pays").T, values, gap, summary])
+    assert analyse(frame.reset_index(names="Area")).get(stages.row_names).tolist() == towns
+
+
+def test_long_questions_that_start_alike_keep_their_ends_in_their_labels(rng):
+    start = "Please rate how much you like the traditional cuisine of "
+    frame = items(rng, range(1, 6), 2).set_axis([f"{start}Chile.", f"{start}Ghana."], axis=1)
+    assert [label[-5:] for label in analyse(frame).get(stages.labels).of(frame)] == [
+        "Chile",
+        "Ghana",
+    ]

@@ -44,6 +44,7 @@ _DEMOGRAPHIC = SuggestedRole.of("describe", Cause.BACKGROUND)
 _OUTSIDE = SuggestedRole.of("describe", Cause.NO_ITEM)
 _NO_RATING = SuggestedRole.of("describe", Cause.NO_RATING)
 _MANY_RATINGS = 10  # in batteries; the tick boxes beside them then only describe
+_NEARLY_ALL = 0.85
 _FEWEST_ANSWERS = 5  # that must remain, for who answered to be only described
 
 
@@ -107,6 +108,9 @@ class SurveyRules(Rules):
                 roles[column.name] = _DEMOGRAPHIC
             elif n_items >= max(_FEWEST_ANSWERS, len(rest)) and not are_many_rated:
                 roles[column.name] = _OUTSIDE
+        # A screen that was shown is exported like a box that was ticked.
+        seen = [c.name for c in used if c.part == "option" and c.observed.mean() > _NEARLY_ALL]
+        roles |= dict.fromkeys(seen if len(seen) >= _FEWEST_ANSWERS else (), _NOT_AN_ANSWER)
         if are_many_rated:  # a battery that has no order yet is asked about, and so stays
             worded = {c.name for c in used if accounts[c.name].battery and len(c.levels) > 2}
             roles = {c.name: _NO_RATING for c in used if c.name not in rated | worded} | roles

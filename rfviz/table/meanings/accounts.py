@@ -69,8 +69,9 @@ def general_accounts(table: Table, known: Accounts) -> Accounts:
             is_either = named and named.meaning == "outcome" and own.meaning == "yes or no"
             named, possible = None, named if is_either else None
         is_first = column is table.columns[0]
-        is_item = name in batteries and not is_first
-        sure = None if is_item else filing.by_values(column, words, is_first=is_first)
+        sure = filing.by_values(column, words, is_first=is_first)
+        if sure and sure.meaning == "identifier" and name in batteries and not is_first:
+            sure = None
         doubtful = possible and replace(possible, rival=own.meaning)
         accounts[name] = sure or named or filing.by_levels(column) or doubtful or own
     accounts = {name: accounts[name] for name in table.by_name}

@@ -28,7 +28,7 @@ def answers_of(column: Column) -> Answers:
     if column.unit or not column.may_be_whole or column.censored.any():
         return frozenset()
     points = np.unique(column.observed[:5_000])
-    points = points[np.abs(points) < _LOWEST_CODE]
+    points = np.setdiff1d(points[points < _LOWEST_CODE], list(map(float, column.suspected_codes)))
     return frozenset(points.tolist() if on_a_scale(points) else ())
 
 

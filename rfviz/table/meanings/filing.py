@@ -23,7 +23,9 @@ _ENTITY = (
     r"(sample|subject|patient|participant|resp(ondent)?|case|record|row|obs(ervation)?|person"
     r"|cust(omer)?|client|user|account|order|employee|student|household|hh|well|site|station)"
 )
-_ID = re.compile(rf"\b(id|uu?id|guid|identifier)( \d+)?$|^id\b|^{_ENTITY} ?(id|no|nr|key|code)$")
+_ID = re.compile(
+    rf"\b(id|uu?id|guid|identifier)( \d+)?$|^id( \D+)?$|^{_ENTITY} ?(id|no|nr|key|code)$"
+)
 _MAYBE_ID = re.compile(
     rf"(\b(no|nr|num|number|code|key|serial)|#)$|^({_ENTITY}|index|idx|seqn?|s n|unnamed \d+)$"
 )
@@ -51,7 +53,7 @@ _PROJECTED = re.compile(
     rf"|\b({_AXIS} ?{_COORDINATE}|{_COORDINATE} ?[xyz])\b|^{_COORDINATE}( [en12])?$"
 )
 _CLOCK = re.compile(r"\d\d?[:.]\d\d([:.]\d\d(\.\d+)?)?( ?[AP]M)?")
-_FOOTNOTE = re.compile(r"([a-z]{1,2}|\*+)(, ?[a-z]{1,2})*")
+_FOOTNOTE = re.compile(r"([a-z]{1,2}|\*+)(, ?([a-z]{1,2}|\*+))*")
 _WEIGHT = r"(weights?|wt|wgt|wght)"
 _NAMED_WEIGHT = re.compile(
     rf"\b(survey|sampling|design|raking|raked|post ?strat\w*|replicate|fnl|p) ?{_WEIGHT}\b"
@@ -79,11 +81,9 @@ def by_values(column: Column, name: str, *, is_first: bool) -> Account | None:
     if column.kind == "text":
         cause = Cause.FREE_TEXT if is_prose(column.levels) else Cause.RARELY_SHARED
         return Account("text", cause.template, cause)
-    are_footnotes = (
-        re.search(r"^column \d+$|\b(flag|(foot)?note)s?\b", name) and column.missing.mean() > 0.3
-    )
-    are_footnotes = are_footnotes and column.levels and all(map(_FOOTNOTE.fullmatch, column.levels))
-    if are_footnotes or (holds_flags(column) and not {"<", "U"}.isdisjoint(column.levels)):
+    if _holds_footnotes(column, name) or (
+        holds_flags(column) and not {"<", "U"}.isdisjoint(column.levels)
+    ):
         return Account("record", "marks on the values beside it", Cause.FLAGS)
     if not len(values := _whole_numbers(column)):
         return None
@@ -98,6 +98,13 @@ def by_values(column: Column, name: str, *, is_first: bool) -> Account | None:
     return (
         Account("code", "long numbers, such as phones have") if is_clumped or is_dialled else None
     )
+
+
+def _holds_footnotes(column: Column, name: str) -> bool:
+    if not (column.levels and re.search(r"^column \d+$|\b(flag|(foot)?note)s?\b", name)):
+        return False
+    marks = np.array([bool(_FOOTNOTE.fullmatch(level)) for level in column.levels])
+    return bool(column.missing.mean() > 0.3 and marks[column.observed.astype(int)].mean() > 0.7)
 
 
 def _identifier(column: Column, name: str, is_first: bool) -> Account | None:

@@ -38,11 +38,8 @@ def unordered_batteries(columns: Sequence[Column]) -> Iterator[Battery]:
     for items in groups_of_items([c for c in columns if c.kind == "category" and not c.ordered]):
         spellings = {level_key(x): x for x in chain(*(c.levels for c in items)) if not opts_out(x)}
         is_worded = sum(map(len, spellings)) >= _SHORTEST_WORD * len(spellings)
-        if (
-            2 < len(spellings) <= _MOST_ANSWERS
-            and is_worded
-            and not {"yes", "no"} <= spellings.keys()
-        ):
+        is_yes_or_no = "no" in spellings and (len(spellings) <= 4 or "yes" in spellings)
+        if 2 < len(spellings) <= _MOST_ANSWERS and is_worded and not is_yes_or_no:
             rows = spread_rows(len(items[0].values), _MOST_ROWS)
             codes = np.column_stack([_codes(c, list(spellings))[rows] for c in items[:_MOST_ITEMS]])
             ticks = (codes[:, :, None] == np.arange(len(spellings))).astype(float)
@@ -81,7 +78,9 @@ def _likeliest_order(ticks: np.ndarray) -> tuple[list[int], bool]:
     )
     spreads = np.sqrt(links.diagonal(axis1=1, axis2=2).clip(1e-9))
     links = links / spreads[:, :, None] / spreads[:, None, :] * (1 - np.eye(n_items))
-    best = int((links**2).sum(axis=(1, 2)).round(9).argmax())
+    # A liking for extreme answers links all pairs alike, and what the items ask does not.
+    pairs = links[:, ~np.eye(n_items, dtype=bool)]
+    best = int(((pairs**2).mean(axis=1) + 2 * pairs.var(axis=1)).round(9).argmax())
     order = orders[best]
     # Pool the pairs of items, with each reversed one turned round.
     blocks = blocks[:, order][:, :, :, order]

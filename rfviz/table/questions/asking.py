@@ -7,18 +7,16 @@ import numpy as np
 
 from rfviz import text
 from rfviz.fields import FIELDS, GENERAL
-from rfviz.table import replicates as replicate_ids
 from rfviz.table.labels import Labels
 from rfviz.table.meanings.account import Accounts, meaning
 from rfviz.table.meanings.ordering import unordered_batteries
 from rfviz.table.meanings.survival import Survival
 from rfviz.table.options import Meaning, Normalisation, Role
 from rfviz.table.preparation.codes import is_long_tailed
+from rfviz.table.questions import on_rows
 from rfviz.table.questions.on_reading import reading_questions
 from rfviz.table.questions.question import Answer, Picture, Question, histogram
 from rfviz.table.reasons import Cause
-from rfviz.table.reshaping import logs
-from rfviz.table.reshaping.logs import codes_of
 from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import Selection
 from rfviz.table.source import Source
@@ -26,7 +24,10 @@ from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
 
 MOST_QUESTIONS = 3  # at a time; the next come when these are answered
-_MOST_IDS = 3  # that are offered to make one row for
+_MOST_COLUMNS = 200  # that are searched for zeros
+_SHORT_CODE = 20
+_SAME_ROWS = 0.85
+_FEWEST_ZEROED = 4  # columns; fewer are often zero together because one follows from another
 _SERIAL_OF_EPOCH = 25_569
 _AS_A_NOUN: Mapping[Meaning, str] = {"date": "a date", "code": "a code", "outcome": "an outcome"}
 
@@ -49,50 +50,37 @@ def open_questions(
     used = [table[name] for name in selection.named("use")]
     settled = {*roles, *(name for name, account in accounts.items() if account.is_chosen)}
     real = {name for name, account in accounts.items() if account.is_chosen or account.is_feature}
-    moot = {*meaning(accounts, "outcome"), *(c.name for c in table.columns if c.part == "paradata")}
+    moot = meaning(accounts, "outcome")
+    series = list(on_rows.on_series(table, accounts, selection.rows, settled))
     is_general = field.name == GENERAL.name
     asks_fields = is_general and not field.is_chosen and normalise is None
     questions = chain(
         reading_questions(table, data, moot),
-        _on_the_rows(table, accounts) if is_general else (),
+        (series or on_rows.on_the_rows(table, accounts)) if is_general else (),
         chain.from_iterable(
             known.rules.questions(used, selection.rows) for known in FIELDS if asks_fields
         ),
         _on_codes([c for c in used if c.name not in real], accounts, labels),
+        _on_zeros([c for c in used if c.name not in real], accounts, labels),
         _on_orders(used, accounts, labels),
         (_on_survival(s, table) for s in survivals if not s.is_sure and s.time not in settled),
         _on_meanings(
             table, {n: a for n, a in accounts.items() if n not in settled}, selection, labels
         ),
-        _on_replicates(table, visits) if replicates is None else (),
+        on_rows.on_replicates(table, visits) if replicates is None else (),
     )
     return list(islice(questions, MOST_QUESTIONS))
 
 
-def _on_the_rows(table: Table, accounts: Accounts) -> Iterator[Question]:
-    """Ask whether the rows are what to cluster, where an ID recurs."""
-    if (
-        table.decided.one_row_per is not None
-        or table.decided.pivot
-        or table.suggested_pivot
-        or table.suggested_transpose
-    ):
-        return
-    if ids := [c for c in logs.recurring_ids(table, accounts) if logs.may_own_rows(c, accounts)]:
-        ids = ids[:_MOST_IDS]
-        sizes = np.bincount(codes_of(ids[0]) + 1)[1:]
-        answers = [Answer(f"One row per {c.name}", reading={"one_row_per": c.name}) for c in ids]
-        yield Question(
-            f"The {table.n_rows:,} rows have only {len(sizes):,} values of {ids[0].name}. "
-            "Is it those that you want to group?",
-            f"one {ids[0].name} can be in several clusters",
-            [*answers, Answer("No, the rows", reading={"one_row_per": ""})],
-            histogram(f"Rows per {ids[0].name}", sizes.astype(float)),
-        )
+def _may_have_codes(column: Column) -> bool:
+    """Return whether a suspected code is more than a stray -2 in noise, or a rare count."""
+    codes = list(map(float, column.suspected_codes))
+    is_marked = any(abs(code) >= 9 or (column.values == code).mean() > 0.02 for code in codes)
+    return is_marked and not is_long_tailed(column)
 
 
 def _on_codes(used: list[Column], accounts: Accounts, labels: Labels) -> Iterator[Question]:
-    if coded := [c for c in used if c.suspected_codes and not is_long_tailed(c)]:
+    if coded := [c for c in used if _may_have_codes(c)]:
         codes = text.listing(dict.fromkeys(chain(*(column.suspected_codes for column in coded))), 4)
         missing = {"column_missing_codes": {c.name: c.suspected_codes for c in coded}}
         where = text.listing(labels.of(column.name for column in coded), 3)
@@ -103,6 +91,29 @@ def _on_codes(used: list[Column], accounts: Accounts, labels: Labels) -> Iterato
             [Answer("Missing", reading=missing), Answer("A real value", real)],
             histogram(labels(coded[0].name), coded[0].values),
         )
+
+
+def _on_zeros(used: list[Column], accounts: Accounts, labels: Labels) -> Iterator[Question]:
+    """Ask about rows that have 0 in several short codes at once, where hardly any others do."""
+    coded = [c for c in used if c.kind == "number" and not accounts[c.name].battery]
+    coded = [
+        c for c in coded[:_MOST_COLUMNS] if c.may_be_whole and 1 < c.observed.max() <= _SHORT_CODE
+    ]
+    zeros = {c: c.values == 0 for c in coded if accounts[c.name].meaning != "amount"}
+    zeros = {c: z for c, z in zeros.items() if c.observed.min() == 0 and 0.02 < z.mean() < 1 / 3}
+    for rows in zeros.values():
+        alike = [c for c, z in zeros.items() if (z & rows).sum() > _SAME_ROWS * (z | rows).sum()]
+        if len(alike) >= _FEWEST_ZEROED:
+            where = text.listing(labels.of(column.name for column in alike), 4)
+            missing = {"column_missing_codes": {column.name: ("0",) for column in alike}}
+            real = {"meanings": {c.name: accounts[c.name].meaning for c in alike}}
+            yield Question(
+                f"{rows.sum():,} rows have 0 in {where} at once. Does 0 mean “not recorded”?",
+                "it counts as a number",
+                [Answer("Not recorded", reading=missing), Answer("A real value", real)],
+                histogram(labels(alike[0].name), alike[0].values),
+            )
+            return
 
 
 def _on_orders(used: list[Column], accounts: Accounts, labels: Labels) -> Iterator[Question]:
@@ -163,16 +174,3 @@ def _on_meanings(
 
 def _as_date(serial: float) -> str:
     return str(np.datetime64(int(serial) - _SERIAL_OF_EPOCH, "D"))
-
-
-def _on_replicates(table: Table, visits: Visits) -> Iterator[Question]:
-    if (name := visits.replicates) and not replicate_ids.is_plain(name, table[name]):
-        yield Question(
-            f"Are rows whose “{name}” differs only at the end replicates of one sample?",
-            "each set counts once in the verdict and the tests",
-            [
-                Answer("No, all are independent", {"replicates": ""}),
-                Answer("Yes", {"replicates": name}),
-            ],
-            Picture(name, words=table[name].levels[:6]),
-        )

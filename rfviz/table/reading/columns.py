@@ -250,7 +250,7 @@ def _level_column(
             remarks.ask("na", draft.name, "“NA” was kept as a code like the others in {}.")
 
     kind = column.kind or ("text" if is_text(texts, (codes >= 0).sum()) else "category")
-    if not column.kind and column.mixes_numbers_and_words():
+    if not column.kind and draft.part != "paradata" and column.mixes_numbers_and_words():
         remarks.ask("words", draft.name, "Not read as numbers, since too many cells are not: {}.")
     if kind == "category" and (order or not declared):
         texts = levels.usual_spellings(codes, texts, order)

@@ -23,6 +23,7 @@ _MOST_ROWS_UNDER = 8  # of units, limits and labels, between the header and the 
 _MOST_ROWS_BELOW = 100  # of notes and totals
 _MOST_TITLE_ROWS = 20
 _CLEARLY_MORE = 1.5  # times the names that the row above gives, for numbers to be the header
+_NEARLY = 0.8
 _LABEL_WORDS = 2  # on average; a row of single words is more often of methods or groups
 
 
@@ -88,6 +89,10 @@ def _over_the_data(rows: RowTypes, first: int) -> int | None:
     above = [row for row in range(first) if rows.filled[row] >= fewest]
     named = [row for row in above if not rows.is_units(row)] or above
     best = max(named, key=rows.header_merit, default=None)
+    if best is not None:  # of a header that is given again in other languages, the first
+        enough = _NEARLY * rows.header_merit(best)[0]
+        alike = (row for row in named if (rows.types(row) == rows.types(best)).all())
+        best = next(row for row in alike if rows.header_merit(row)[0] >= enough)
     n_named = -1 if best is None else rows.header_merit(best)[0]
     better = rows.header_merit(first)[0] > _CLEARLY_MORE * n_named
     return first if better and rows.has_numbers_for_names(first) else best
@@ -116,15 +121,18 @@ def count_footer(rows: RowTypes, start: int, options: ReadOptions) -> int:
 def _count_under(rows: RowTypes, start: int, end: int) -> int:
     """Return how many rows of units, limits and labels lie between the header and the data."""
     under_units = False
-    candidates = range(start, min(start + _MOST_ROWS_UNDER, end - 1))
-    for row in candidates:
+    n_under = 0
+    for row in range(start, min(start + _MOST_ROWS_UNDER, end - 1)):
         if rows.is_units(row):
             under_units = True
         elif rows.is_limits(row, under_units):
             under_units = False  # so that samples without names are not taken for more limits
         elif not rows.is_about_columns(row):
-            return row - start
-    return len(candidates)
+            if rows.is_loose(row):
+                continue  # it is part of the header only if more of that follows
+            break
+        n_under = row + 1 - start
+    return n_under
 
 
 def guess_header_layout(
@@ -139,7 +147,9 @@ def guess_header_layout(
     beside = [*under, *range(end, min(len(grid), end + _MOST_ROWS_BELOW))]
     units = next(filter(rows.is_units, (*under, *over)), None)
     limits = next((row for row in beside if rows.is_limits(row, row in under)), None)
-    labels = next((r for r in under if r not in (units, limits) and _are_labels(rows, r)), None)
+    labels = next(
+        (r for r in under if r not in (units, limits) and _are_labels(rows, r, header)), None
+    )
     about = {"columns' labels": labels, "units": units, "detection limits": limits}
     for what, row in about.items():
         if row is not None:
@@ -156,20 +166,26 @@ def guess_header_layout(
     return HeaderLayout(header, start + n_under, names, label_row, unit_row, limit_row)
 
 
-def _are_labels(rows: RowTypes, row: int) -> bool:
+def _are_labels(rows: RowTypes, row: int, header: int | None) -> bool:
     texts = [text for text in rows.texts(row) if any(map(str.isalpha, text))]
     n_words = sum(len(re.findall(r"[^\W\d_]{2,}", text)) for text in texts)
-    return len(set(texts)) > 0.8 * rows.width and n_words >= _LABEL_WORDS * len(texts)
+    names = [] if header is None else rows.grid.row(header)
+    are_codes = sum(bool(re.fullmatch(r"[A-Z]+\d+", name)) for name in names) > 0.8 * rows.width
+    return len(set(texts)) > 0.8 * rows.width and (
+        are_codes or n_words >= _LABEL_WORDS * len(texts)
+    )
 
 
 def _column_names(rows: RowTypes, header: int, remarks: Remarks) -> list[str]:
     """Return the header's cells, completed from a row of group names above it."""
     names = [tidy_name(name) for name in rows.grid.row(header)]
-    if header == 0 or rows.after_empty_row(header) or rows.filled[header - 1] < 2:
+    if header == 0 or rows.filled[header - 1] < (4 if rows.after_empty_row(header) else 2):
         return names
     times = Counter(names)
     group = ""
-    for i, above in enumerate(rows.grid.row(header - 1)):
+    higher = header - 1 - (header > 1 and rows.filled[header - 2] > 3)
+    for i, (near, far) in enumerate(zip(*map(rows.grid.row, (header - 1, higher)), strict=True)):
+        above = near or far
         group = tidy_name(above) or group
         if (not names[i] and above) or (names[i] and times[names[i]] > 1 and group):
             names[i] = f"{group} {names[i]}".strip()

@@ -17,7 +17,8 @@ _OPT_OUT = re.compile(
     r"|(can'?t|cannot) (say|choose)|(i )?(would )?(prefer|rather) not( to)?( \w+)?|refus(ed|al)"
     r"|declined?( to \w+)?|no (answer|response|reply)|not (applicable|asked|answered|stated)"
     r"|(does not|doesn'?t) apply( to me)?|n/?a|skipped|missing|unknown|unfamiliar|inapplicable"
-    r"|(never|haven'?t|have not) heard of.*|wei(ß|ss) nicht|keine angabe|ne sai[st] pas|no sabe"
+    r"|(never|haven'?t|have not) heard of.*|wei(ß|ss) nicht|keine angabe|ne sai[st] pas"
+    r"|no (sabe|responde|contesta)|ns|nc"
 )
 # How strongly each word puts a quality. The quality by itself is _PLAIN.
 _DEGREES = {
@@ -88,7 +89,8 @@ def opts_out(answer: str) -> bool:
         "n/a", "/na"
     )
     parts = [part.strip() for part in re.split(r"/|,| or ", key) if part.strip()]
-    return bool(parts) and all(map(_OPT_OUT.fullmatch, parts))
+    is_coded = bool(re.match(r"\(?(77|88|9[7-9])[.)] ", answer))  # as "99. …" is in any language
+    return is_coded or (bool(parts) and all(map(_OPT_OUT.fullmatch, parts)))
 
 
 def scale_order(levels: Sequence[str]) -> list[str] | None:

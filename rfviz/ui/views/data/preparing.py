@@ -92,10 +92,10 @@ def _study(analysis: Analysis) -> None:
     _survival(analysis)
     if visits.replicates or analysis.settings.replicates is not None:
         _column_setting(
-            "IDs that end in a replicate's number",
+            "IDs that show replicates",
             "replicates",
             visits.replicates,
-            _of_kind(analysis, "text"),
+            [*_of_kind(analysis, "text"), *_of_kind(analysis, "category")],
         )
     if outputs_of(analysis).applies or analysis.get(stages.coordinates):
         ui.select(
