@@ -12,6 +12,7 @@ parser.add_argument("labelled")
 parser.add_argument("satellite")
 parser.add_argument("--missforest-rscript", default="Rscript", help="an R that has missForest")
 parser.add_argument("--ashtracker", help="a folder of its workbooks")
+parser.add_argument("--subtypes", help="a folder of matrices and their labels")
 parsed = parser.parse_args()
 
 for name, *arguments in (
@@ -24,6 +25,7 @@ for name, *arguments in (
     ["artefacts"],
     ["background"],
     ["wells", *filter(None, [parsed.ashtracker])],
+    *([["subtypes", parsed.subtypes]] if parsed.subtypes else []),
     ["imputation", parsed.labelled],
     ["new_rows", parsed.labelled],
     ["reading"],

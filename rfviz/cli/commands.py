@@ -41,6 +41,7 @@ from rfviz.table.options import Pivot, ReadOptions
 from rfviz.table.overview import column_overview
 from rfviz.table.questions.on_reading import reading_questions
 from rfviz.table.reading import load, read_codebook
+from rfviz.table.selection import MIN_COLUMNS
 from rfviz.table.source import Source
 from rfviz.table.table import Table
 
@@ -95,6 +96,9 @@ def run(parsed: Namespace) -> None:
         if not parsed.replace:
             _check_earlier_run(folder, names, origin)
         _check_columns(analysis)
+        asked = questions.on_the_table(analysis)
+        if asked and len(analysis.get(stages.selection).named("use")) < MIN_COLUMNS:
+            raise InputError("\n".join(["Too few columns are in use.", *questions.as_lines(asked)]))
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.partitions)
         analysis = _write(analysis, parsed, names, folder)

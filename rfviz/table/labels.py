@@ -114,7 +114,7 @@ def _by_their_ends(questions: Mapping[str, str]) -> dict[str, tuple[str, str]]:
     parts: dict[str, tuple[str, str]] = {}
     for group in alike.values():
         differ = [len(set(words)) > 1 for words in zip(*group.values(), strict=False)]
-        if any(differ):
+        if any(differ) and not differ[0]:
             n_shared = differ.index(True)
             parts |= {n: (" ".join(w[:n_shared]), " ".join(w[n_shared:])) for n, w in group.items()}
     return parts

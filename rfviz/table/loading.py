@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rfviz.errors import InputError
-from rfviz.table.meanings.ordering import with_batteries_ordered
+from rfviz.table.meanings.ordering import with_batteries_ordered, without_non_answers
 from rfviz.table.options import BY_COLUMN, ReadOptions
 from rfviz.table.reading import reader
 from rfviz.table.reshaping import joining, logs, rolling_up
@@ -26,7 +26,7 @@ def read(source: Source, options: ReadOptions, like: Table | None = None) -> Tab
             table if rolling_up.is_rolled_up(table, fitted) else rolling_up.rolled_up(table, fitted)
         )
     if like:
-        return table
+        return without_non_answers(table, like)
     if options.one_row_per:
         return rolling_up.rolled_up(table, logs.plan(table, table[options.one_row_per]))
     if options.one_row_per is None and not table.needs_reshaping:

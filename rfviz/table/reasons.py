@@ -63,6 +63,7 @@ class Cause(StrEnum):
     OF_A_GROUP = "of_a_group", "one value for each {original}"
     RANK = "rank", "a ranking of the rows"
     MAYBE_OUTCOME = "maybe_outcome", "may be an outcome"
+    DUMMY = "dummy", "with its neighbours, spells out one category"
     OF_FIELD = "of_field", "{detail}"
 
 

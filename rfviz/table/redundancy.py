@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import groupby, permutations
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ _MOST_PAIRS = 200_000
 # the break at a border is under this share of the narrower band beside it.
 _NO_BREAK = 0.05
 _FALSE_POSITIVE_RATE = 1e-4  # the most chance that any class is in bands of any number by accident
+_FEWEST_DUMMIES = 3
 _MANY_LEVELS = 10
 _MOST_LEVELS = 30  # with more, no cluster could be described by them
 _FEW_ROWS = 5  # for each level
@@ -194,6 +195,22 @@ def _in_bands(column: Column, number: Column, n_tried: int) -> bool:
     step = np.diff(np.unique(values)).min(initial=np.inf)
     allowed = np.maximum(_NO_BREAK * np.minimum(widths[1:], widths[:-1]), 1.5 * step)
     return bool((breaks <= allowed).mean() >= 0.5)
+
+
+def find_dummies(columns: Sequence[Column]) -> Reasons:
+    """Find columns of 0 and 1 that spell out one category, which would then count several times."""
+    reasons: Reasons = {}
+    for is_binary, group in groupby(columns, lambda column: column.levels == ("0", "1")):
+        run = list(group)
+        while is_binary and len(run) >= _FEWEST_DUMMIES:
+            rows = spread_rows(len(run[0].values), _NESTING_ROWS)
+            ticks = np.nancumsum([column.values[rows] for column in run[:_MOST_CATEGORIES]], axis=0)
+            n_apart = int((ticks.max(axis=1) <= 1).sum())
+            if n_apart >= _FEWEST_DUMMIES and ticks[n_apart - 1].mean() > 2 / 3:
+                reasons |= {column.name: Reason(Cause.DUMMY) for column in run[:n_apart]}
+            run = run[n_apart if run[0].name in reasons else 1 :]
+    n_numbers = sum(column.kind == "number" for column in columns)
+    return reasons if n_numbers >= _FEWEST_DUMMIES else {}
 
 
 def has_many_levels(column: Column) -> bool:

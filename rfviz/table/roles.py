@@ -7,7 +7,7 @@ import numpy as np
 from rfviz.table.meanings.account import Account, Accounts
 from rfviz.table.options import Role
 from rfviz.table.reasons import Cause, Reason
-from rfviz.table.redundancy import find_bands, find_nested, find_repeats
+from rfviz.table.redundancy import find_bands, find_dummies, find_nested, find_repeats
 from rfviz.table.table import BELOW, Column, Table
 
 MOST_MISSING = 0.9
@@ -32,7 +32,12 @@ def suggest_roles(table: Table, accounts: Accounts) -> dict[str, SuggestedRole]:
     used = [column for column in used if not accounts[column.name].is_feature]
     # A village described for its many levels still makes a hierarchy of its district.
     filed = [column for column in table.columns if roles[column.name].reason.cause in _FILING]
-    for find, others in ((find_repeats, []), (find_nested, filed), (find_bands, [])):
+    for find, others in (
+        (find_repeats, []),
+        (find_nested, filed),
+        (find_bands, []),
+        (find_dummies, []),
+    ):
         used = [column for column in used if roles[column.name].role == "use"]
         for name, reason in find(used + others).items():
             if roles[name].role == "use" and not accounts[name].is_chosen:

@@ -58,7 +58,9 @@ def find_totals(table: Table, used: Sequence[Column]) -> np.ndarray:
     found |= summed
     if values.size:
         found |= _average_at_an_end(values)
-        found |= _last_block(table, found) | _unnumbered(table.columns[0], values, found)
+        found |= _last_block(table, found)
+        leading = (column for column in table.columns[:3] if len(column.observed) > 1)
+        found = np.any([found, *(_also_blank(column, values, found) for column in leading)], axis=0)
     return np.flatnonzero(found)
 
 
@@ -108,15 +110,15 @@ def _sums_what_follows(amounts: np.ndarray) -> np.ndarray:
     return found
 
 
-def _unnumbered(first: Column, values: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """Mark the rows that a first column of ranks passes over, if one of them sums up the others."""
-    ranks = first.observed
-    blank = first.missing
-    is_ranked = first.kind == "number" and len(ranks) > 2 * blank.sum() > 0 and ranks[0] == 1
-    if not (is_ranked and (np.diff(ranks) > 0).mean() > 0.5):
+def _also_blank(column: Column, values: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """Mark the few rows that lack a rank, a name or a class, if the totals lack it too."""
+    blank = column.missing
+    is_rank = column.kind == "number" and (np.diff(column.observed) > 0).mean() > 0.8
+    if not (0 < blank.mean() < 1 / 3 and (is_rank or column.levels)):
         return np.zeros_like(blank)
-    near = _distances(values) < _CENTRAL
-    # A row that lacks many values is unranked for that reason, and is no total.
+    is_average = is_rank & ((_distances(values) < _CENTRAL).mean(axis=1) > 0.8)
+    has_totals = (blank & is_average).any() or (blank & totals).sum() > totals.sum() / 2
+    # A row that lacks many values may be unranked for that reason, unless it is huge.
     lacking = np.isnan(values).mean(axis=1)
-    has_total = (blank & (totals | (near.mean(axis=1) > 0.8))).any()
-    return blank & has_total & ((lacking < 1 / 3) | (lacking == 1))
+    is_huge = (values > np.fmax.reduce(values[~blank], axis=0)).sum(axis=1) >= _FEWEST_SUMS
+    return blank & has_totals & ((lacking < 1 / 3) | (lacking == 1) | is_huge)

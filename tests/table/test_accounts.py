@@ -11,9 +11,10 @@ from rfviz.cli import arguments, commands
 from rfviz.errors import InputError
 from rfviz.present import questions
 from rfviz.present.summary import summarise
+from rfviz.table.matching import NewRows
 from rfviz.table.options import ReadOptions
 from rfviz.table.questions.question import Answer
-from tests.support import analyse, customers, groups, survey
+from tests.support import analyse, customers, groups, source, survey
 
 N = 240
 GERMAN = [
@@ -233,6 +234,13 @@ def in_doubt(rng):
             )
         )
         .reset_index(),
+        "no answer": pd.concat(
+            [
+                items(rng, [f"Ei {w}", f"Hyvin {w}", "En osaa sanoa"], 3).add_prefix(w)
+                for w in ("hyvä", "usein", "pian")
+            ],
+            axis=1,
+        ),
         "replicates": replicated(rng, "Code", "K{}"),
         "genes": pd.DataFrame(rng.poisson(rng.lognormal(2, 2, 80), (60, 80))).add_prefix(
             "the item "
@@ -323,3 +331,35 @@ def test_long_questions_that_start_alike_keep_their_ends_in_their_labels(rng):
         "Chile",
         "Ghana",
     ]
+
+
+def test_a_non_answer_in_a_battery_is_missing_in_new_rows_too(rng):
+    frame = items(rng, ["Ja", "Keine Antwort", "Nein"])
+    analysis = analyse(frame).with_new_rows(NewRows(source(frame)))
+    for table in (analysis.get(stages.table), analysis.get(stages.new_table)):
+        assert table["F 0"].missing.tolist() == (frame["F 0"] == "Keine Antwort").tolist()
+
+
+def test_rows_that_are_blank_where_the_totals_are_go_with_them(rng):
+    leaves = districts(rng).reset_index()
+    leaves.insert(1, "Zone", rng.choice(["inner", "outer"], 30))
+    whole = leaves[list("abcd")].sum()
+    more = pd.DataFrame([whole, whole * 7 + 1]).assign(Area=["Shire", "Realm"])
+    assert len(analyse(pd.concat([leaves, more])).get(stages.row_names)) == 30
+
+
+def test_dummies_of_one_category_and_lettered_codes_form_no_clusters(rng):
+    frame = groups((100, 80, 60))[0].drop(columns="kind")
+    dummies = pd.get_dummies(rng.integers(5, size=N), dtype=int, drop_first=True).add_prefix("zone")
+    stock = [f"{20_000 + i}{'ABCDEFGU'[i % 8] * (i < 30)}" for i in rng.permutation(N).tolist()]
+    assert used(analyse(frame.join(dummies).assign(item=stock))) == list(frame)
+
+
+def test_unnamed_numbers_that_recur_as_ids_do_are_offered_as_customers(rng):
+    ids = rng.permutation(np.repeat(10 * np.arange(900), rng.geometric(0.3, 900)))
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(365, size=len(ids)), "D")
+    frame = pd.DataFrame({"a": ids, "b": rng.lognormal(3, 1, len(ids)).round(), "c": days})
+    assert analyse(frame).get(stages.questions)[0].answers[0].reading == {"one_row_per": "a"}
+    assert (
+        analyse(frame.assign(a=rng.normal(900, 90, len(ids)).round())).get(stages.questions) == []
+    )

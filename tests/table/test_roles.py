@@ -61,7 +61,7 @@ def test_a_column_that_should_not_shape_clusters_gets_a_reason(name, values, rol
         {"TDS": EC * 0.64 + RNG.normal(0, 0.5, N)},
         {"brand": [f"brand {i % 24}" for i in DISTINCT]},
         {"Hg": ["<1"] * (N - 3) + [4, 5, 6]},
-        {"target": RNG.normal(70, 9, N), "churn calls": DISTINCT % 4, "class": DISTINCT % 3},
+        {"target speed": RNG.normal(70, 9, N), "churn calls": DISTINCT % 4, "class": DISTINCT % 3},
         {"huge": [np.inf, -np.inf, 1e308, -1e308, 2.0] * (N // 5)},
     ],
     ids=lambda columns: " ".join(columns),

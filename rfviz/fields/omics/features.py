@@ -13,13 +13,15 @@ from rfviz.table.reading.numbers import parse_cell
 from rfviz.table.rules import WIDE_FROM
 from rfviz.table.table import Column
 
-FEATURE = r"(gene|probe(set)?|protein|transcript|metabolite|lipid|compound|feature|otu|asv|taxon)"
+FEATURE = (
+    r"(gene|probe(set)?|protein|peptide|transcript|metabolite|lipid|compound|feature|otu|asv|taxon)"
+)
 FEATURE_ID = re.compile(
     rf"ENS[A-Z]*[GTP]\d{{6}}|.+_at$|ILMN_\d|cg\d{{8}}|[NX][MP]_\d|HMDB\d|hsa-|miR-|AT\dG\d{{5}}"
     rf"|[OPQ]\d[A-Z\d]{{3}}\d$(?<!\d{{5}})|(?i:(?!feature){FEATURE})[ _.-]?\d|[a-z]__|[ACGT]{{50}}"
 )
 MANY_FEATURES = 1_000  # with more, most are noise
-_SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,7}\d{0,3}[A-Za-z]?\d{0,2}")
+_SYMBOL = re.compile(r"[A-Z][A-Za-z]{1,7}\d{0,3}[A-Za-z]?\d{0,2}$")
 _ABUNDANT = 100
 _GLANCE = 300  # columns, and rows
 

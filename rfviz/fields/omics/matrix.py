@@ -1,6 +1,7 @@
 """A plain matrix of genes, proteins or metabolites by samples."""
 
 import re
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from rfviz.table.reading.transposing import TransposePlan
 
 TOOL = "an omics matrix"
 _FEATURE_HEADING = re.compile(
-    rf"(# )?({FEATURE}s? ?(id|name|symbol)?s?|id ref|(hugo |hgnc )?symbol|ensembl.*|mi ?rna.*)"
+    rf"(# )?({FEATURE}s? ?(id|name|symbol|sequence)?s?|id ref|(hugo |hgnc )?symbol|ensembl.*|mi ?rna.*)"
 )
 _SAMPLE = re.compile(r"GSM\d|[SE]RR\d|TCGA[-.]|.+\.(bam|cel|raw|mzml)$|sample[ _.-]?\d", re.I)
 _ABOUT_FEATURES = re.compile(
@@ -27,6 +28,7 @@ _FEWEST_SAMPLES = 4  # with fewer samples or features, the checks below would pa
 _FEWEST_FEATURES = 10
 _PREVIEW_ROWS = 60
 _MOST_SPREAD = 10  # between the samples' typical values: more, and they are different quantities
+_NO_SAMPLE = 100_000  # times smaller than the usual intensity
 _ALIKE = 0.6  # rank correlation: a gene that is abundant in one sample is so in the others
 
 
@@ -36,7 +38,9 @@ def turn(grid: Grid, header: int, end: int) -> TransposePlan | None:
     names = grid.row(header)
     preview = np.unique(np.linspace(header + 1, end - 1, _PREVIEW_ROWS).astype(int))
     # A description may come before the features' IDs.
-    key = next((j for j in range(3) if most_match(FEATURE_ID, grid.texts(preview, j))), 0)
+    keys = [j for j in range(3) if _FEATURE_HEADING.fullmatch(name_phrase(names[j]))]
+    keys += [j for j in range(3) if most_match(FEATURE_ID, grid.texts(preview, j))]
+    key = next((j for j in keys if len(set(grid.texts(preview, j))) > 0.8 * len(preview)), 0)
     ids = grid.texts(preview, key)
     heading = name_phrase(names[key])
     of_features = _FEATURE_HEADING.fullmatch(heading) or most_match(FEATURE_ID, ids)
@@ -56,6 +60,9 @@ def turn(grid: Grid, header: int, end: int) -> TransposePlan | None:
     if len(columns) < _FEWEST_SAMPLES:
         return None
     sizes = np.nanquantile(np.abs(values[:, columns]), 0.9, axis=0)
+    is_sample = sizes > np.median(sizes) / _NO_SAMPLE  # unlike a peptide's charge
+    if is_sample.mean() > 0.8 and np.median(sizes) > _NO_SAMPLE:
+        columns = list(compress(columns, is_sample))
     low, high = np.quantile(sizes, [0.1, 0.9])
     alike = pd.DataFrame(values[:, columns[:20]]).corr("spearman").median(axis=None) > _ALIKE
     numbered = most_match(re.compile(r".*\d"), [names[j] for j in columns])

@@ -92,6 +92,7 @@ class SurveyRules(Rules):
         """Cluster on the ratings if they are many, else on the batteries, else on every answer."""
         rest = [c for c in used if not accounts[c.name].battery and c.part != "option"]
         n_items = sum(bool(accounts[column.name].battery) for column in used)
+        n_numbers = sum(column.kind == "number" for column in used)
         rated = {c.name for c in used if accounts[c.name].meaning == "scale"}
         are_many_rated = len(rated.difference(column.name for column in rest)) >= _MANY_RATINGS
         roles = {}
@@ -106,6 +107,8 @@ class SurveyRules(Rules):
                 _BACKGROUND.fullmatch(x) and not (is_rated and " " in x) for x in (words, label)
             ):
                 roles[column.name] = _DEMOGRAPHIC
+            elif accounts[column.name].meaning == "category" and n_numbers >= _MANY_RATINGS:
+                roles[column.name] = _NO_RATING  # such as the arm of an experiment
             elif n_items >= max(_FEWEST_ANSWERS, len(rest)) and not are_many_rated:
                 roles[column.name] = _OUTSIDE
         # A screen that was shown is exported like a box that was ticked.

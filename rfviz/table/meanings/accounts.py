@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from rfviz.errors import InputError
 from rfviz.table.meanings import filing, quantities
 from rfviz.table.meanings.account import CHOSEN, Account, Accounts, meaning
@@ -19,6 +21,7 @@ _BY_PART = {
     "measurement": Account("measurement", "a row of the file's matrix"),
 }
 _YES_OR_NO = ({"yes", "no"}, {"0", "1"}, {"true", "false"}, {"y", "n"})
+_FEWEST_IDS = 200
 _LONGEST_NAME = 8  # words; in a question, "code" or "date" may be about anything
 _OF_NUMBERS = ("measurement", "count", "amount", "rate", "weight")
 
@@ -75,7 +78,22 @@ def general_accounts(table: Table, known: Accounts) -> Accounts:
         doubtful = possible and replace(possible, rival=own.meaning)
         accounts[name] = sure or named or filing.by_levels(column) or doubtful or own
     accounts = {name: accounts[name] for name in table.by_name}
+    if table.columns and not known:
+        accounts |= _first_as_id(table.columns[0], accounts)
     return accounts | _last_as_outcome(table.columns[-1], accounts) if rest else accounts
+
+
+def _first_as_id(first: Column, accounts: Accounts) -> Accounts:
+    """Take whole numbers that open dated rows for IDs, if each recurs and none is common."""
+    if accounts[first.name].meaning not in ("measurement", "count") or not first.may_be_whole:
+        return {}
+    sizes = np.unique(first.observed, return_counts=True)[1]
+    is_spread = len(sizes) > _FEWEST_IDS and sizes.mean() > 1.3 and sizes.max() < sizes.sum() / 100
+    # The values of a measurement recur about as often as their neighbours do.
+    is_uneven = is_spread and np.mean(np.diff(sizes) ** 2) > 2.5 * sizes.mean()
+    if is_uneven and meaning(accounts, "date") and not meaning(accounts, "identifier"):
+        return {first.name: Account("identifier", "recurs as an ID does", Cause.SHARED_ID)}
+    return {}
 
 
 def _last_as_outcome(last: Column, accounts: Accounts) -> Accounts:

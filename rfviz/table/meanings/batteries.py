@@ -20,11 +20,16 @@ _LOWEST_CODE = 77
 Answers = frozenset[Any]
 
 
+def answer_key(level: str) -> str:
+    """Return one key for an answer however it is spaced; exports lose the breaks between lines."""
+    return level_key(level).replace(" ", "")
+
+
 def answers_of(column: Column) -> Answers:
     """Return a category's few levels, or a numbered scale's points; or else none."""
     if column.kind == "category":
         is_short = len(column.levels) <= LONGEST_SCALE + 1  # with "Don't know"
-        return frozenset(map(level_key, column.levels) if is_short else ())
+        return frozenset(map(answer_key, column.levels) if is_short else ())
     if column.unit or not column.may_be_whole or column.censored.any():
         return frozenset()
     points = np.unique(column.observed[:5_000])

@@ -33,7 +33,7 @@ _NAME = re.compile(rf"\b({_ENTITY}|name|bore ?(hole)?|location|address|e ?mail)\
 _CODE = re.compile(r"code\b|\b(zip|plz|fips|huc|geoid)\b|phone( number)?$| cd$")
 _OUTCOME = re.compile(
     r"((is|has|true|known) )?(churn(ed)?|attrition|outcome|target|(class )?label|diagnosis|survived"
-    r"|cluster)( (flag|label))?"
+    r"|cluster)( (flag|label|[a-z]))?"
 )
 _NUMBERED = r"( (id|no|number|code|name))?"
 _BATCH = re.compile(rf"((\w+ )?(batch|plate)|lot|run){_NUMBERED}")
@@ -203,7 +203,9 @@ def by_levels(column: Column) -> Account | None:
 
 
 def possibly(column: Column, name: str, own: Account) -> Account | None:
-    """Return what else whole numbers may be, where neither they nor their name can settle it."""
+    """Return what else numbers may be, where neither they nor their name can settle it."""
+    if _OUTCOME.fullmatch(name) and not column.unit:
+        return Account("outcome", "by its name", Cause.MAYBE_OUTCOME)
     values = np.unique(_whole_numbers(column))
     if len(values) <= _FEW_CODES or own.meaning == "amount":
         return None

@@ -13,8 +13,9 @@ import numpy as np
 
 from rfviz import text
 from rfviz.core.scaling import spread_rows
-from rfviz.table.meanings.batteries import groups_of_items
+from rfviz.table.meanings.batteries import answer_key, groups_of_items
 from rfviz.table.reading.names import level_key
+from rfviz.table.reading.remarks import quoted
 from rfviz.table.reading.scales import numbers_of, opts_out
 from rfviz.table.table import Column, Table
 
@@ -36,7 +37,7 @@ class Battery:
 def unordered_batteries(columns: Sequence[Column]) -> Iterator[Battery]:
     """Yield the batteries whose worded answers may be a scale that has no order yet."""
     for items in groups_of_items([c for c in columns if c.kind == "category" and not c.ordered]):
-        spellings = {level_key(x): x for x in chain(*(c.levels for c in items)) if not opts_out(x)}
+        spellings = {answer_key(x): x for x in chain(*(c.levels for c in items)) if not opts_out(x)}
         is_worded = sum(map(len, spellings)) >= _SHORTEST_WORD * len(spellings)
         is_yes_or_no = "no" in spellings and (len(spellings) <= 4 or "yes" in spellings)
         if 2 < len(spellings) <= _MOST_ANSWERS and is_worded and not is_yes_or_no:
@@ -44,7 +45,7 @@ def unordered_batteries(columns: Sequence[Column]) -> Iterator[Battery]:
             codes = np.column_stack([_codes(c, list(spellings))[rows] for c in items[:_MOST_ITEMS]])
             ticks = (codes[:, :, None] == np.arange(len(spellings))).astype(float)
             counts = ticks.sum(axis=(0, 1))
-            numbers = numbers_of(list(spellings)) or []
+            numbers = numbers_of(list(map(level_key, spellings.values()))) or []
             if is_sure := len(set(numbers)) == len(spellings):
                 order = np.argsort(numbers).tolist()
             else:
@@ -59,7 +60,7 @@ def unordered_batteries(columns: Sequence[Column]) -> Iterator[Battery]:
 
 def _codes(column: Column, keys: list[str]) -> np.ndarray:
     """Return each row's position among the keys, or NaN."""
-    place = [keys.index(key) if key in keys else np.nan for key in map(level_key, column.levels)]
+    place = [keys.index(key) if key in keys else np.nan for key in map(answer_key, column.levels)]
     return np.array([*place, np.nan])[np.nan_to_num(column.values, nan=-1).astype(int)]
 
 
@@ -93,21 +94,27 @@ def _likeliest_order(ticks: np.ndarray) -> tuple[list[int], bool]:
 
 
 def with_batteries_ordered(table: Table, chosen: Collection[str]) -> Table:
-    """Return the table with every order that is sure, except in the columns of `chosen` kind."""
+    """Return the table with every order that is sure, and without the items' non-answers.
+
+    The columns of `chosen` kind stay as they are.
+    """
     columns = dict(table.by_name)
+    free = [c for c in table.columns if c.name not in chosen and c.kind == "category"]
+    items = list(chain(*groups_of_items([column for column in free if not column.ordered])))
     notes = []
-    for battery in unordered_batteries([c for c in table.columns if c.name not in chosen]):
+    if outside := sorted({x for item in items for x in item.levels if opts_out(x)}):
+        notes.append(f"Read as missing, being no answers: {text.listing(map(quoted, outside))}.")
+        for item in items:
+            columns[item.name] = _with_levels(item, [x for x in item.levels if x not in outside])
+    for battery in unordered_batteries([columns[column.name] for column in free]):
         if battery.is_sure:
-            keys = list(map(level_key, battery.answers))
-            scale = {"levels": tuple(battery.answers), "ordered": True}
-            columns |= {c.name: replace(c, values=_codes(c, keys), **scale) for c in battery.items}  # type: ignore[arg-type]
-            outside = {x for item in battery.items for x in item.levels if opts_out(x)}
-            basis = "their numbers" if numbers_of(keys) else "how they go together"
+            for item in battery.items:
+                columns[item.name] = replace(_with_levels(item, battery.answers), ordered=True)
+            is_numbered = numbers_of(list(map(level_key, battery.answers)))
             notes.append(
-                f"The answers of {len(battery.items):,} items were put in order by {basis}: "
+                f"The answers of {len(battery.items):,} items were put in order by "
+                f"{'their numbers' if is_numbered else 'how they go together'}: "
                 f"{' < '.join(battery.answers)}."
-                + f" Read as missing: {text.listing(sorted(outside))}."
-                * bool(outside)
             )
     return replace(
         table,
@@ -115,3 +122,22 @@ def with_batteries_ordered(table: Table, chosen: Collection[str]) -> Table:
         notes=(*table.notes, *notes),
         key_notes=(*table.key_notes, *notes),
     )
+
+
+def _with_levels(column: Column, levels: list[str]) -> Column:
+    return replace(
+        column, values=_codes(column, list(map(answer_key, levels))), levels=tuple(levels)
+    )
+
+
+def without_non_answers(new: Table, fitted: Table) -> Table:
+    """Return new rows without the non-answers that the fitted columns do not have either."""
+
+    def cleaned(column: Column) -> Column:
+        known = fitted.by_name.get(column.name)
+        if not (known and known.kind == column.kind == "category"):
+            return column
+        kept = [level for level in column.levels if level in known.levels or not opts_out(level)]
+        return column if len(kept) == len(column.levels) else _with_levels(column, kept)
+
+    return replace(new, columns=tuple(map(cleaned, new.columns)))

@@ -1,5 +1,6 @@
 """The open questions about a table, the weightiest first."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 
@@ -9,6 +10,7 @@ from rfviz import text
 from rfviz.fields import FIELDS, GENERAL
 from rfviz.table.labels import Labels
 from rfviz.table.meanings.account import Accounts, meaning
+from rfviz.table.meanings.batteries import answer_key, answers_of
 from rfviz.table.meanings.ordering import unordered_batteries
 from rfviz.table.meanings.survival import Survival
 from rfviz.table.options import Meaning, Normalisation, Role
@@ -25,6 +27,7 @@ from rfviz.table.visits import Visits
 
 MOST_QUESTIONS = 3  # at a time; the next come when these are answered
 _MOST_COLUMNS = 200  # that are searched for zeros
+_FEWEST_BATTERIES = 3
 _SHORT_CODE = 20
 _SAME_ROWS = 0.85
 _FEWEST_ZEROED = 4  # columns; fewer are often zero together because one follows from another
@@ -50,7 +53,7 @@ def open_questions(
     used = [table[name] for name in selection.named("use")]
     settled = {*roles, *(name for name, account in accounts.items() if account.is_chosen)}
     real = {name for name, account in accounts.items() if account.is_chosen or account.is_feature}
-    moot = meaning(accounts, "outcome")
+    moot = meaning(accounts, "outcome", "identifier")
     series = list(on_rows.on_series(table, accounts, selection.rows, settled))
     is_general = field.name == GENERAL.name
     asks_fields = is_general and not field.is_chosen and normalise is None
@@ -62,6 +65,7 @@ def open_questions(
         ),
         _on_codes([c for c in used if c.name not in real], accounts, labels),
         _on_zeros([c for c in used if c.name not in real], accounts, labels),
+        _on_non_answers([c for c in used if c.name not in real], accounts),
         _on_orders(used, accounts, labels),
         (_on_survival(s, table) for s in survivals if not s.is_sure and s.time not in settled),
         _on_meanings(
@@ -114,6 +118,36 @@ def _on_zeros(used: list[Column], accounts: Accounts, labels: Labels) -> Iterato
                 histogram(labels(alike[0].name), alike[0].values),
             )
             return
+
+
+def _on_non_answers(used: list[Column], accounts: Accounts) -> Iterator[Question]:
+    """Ask about an answer that batteries share although they have no other in common."""
+    items = [column for column in used if column.levels and not column.ordered]
+    by_battery = {accounts[c.name].battery: c for c in items if accounts[c.name].battery}
+    times = Counter(chain(*map(answers_of, by_battery.values())))
+    shared = [key for key, n in times.items() if n >= _FEWEST_BATTERIES]
+    if len(shared) != 1:
+        return
+    spelled = tuple({x: None for c in items for x in c.levels if answer_key(x) == shared[0]})
+    first = next(column for column in by_battery.values() if shared[0] in answers_of(column))
+    real = {
+        column.name: accounts[column.name].meaning
+        for column in items
+        if shared[0] in answers_of(column)
+    }
+    yield Question(
+        f"Is “{spelled[0]}” a way of giving no answer?",
+        "it counts as an answer, and may form a cluster",
+        [
+            Answer("Yes: it is missing", reading={"missing_codes": spelled}),
+            Answer("No", {"meanings": real}),
+        ],
+        Picture(
+            first.name,
+            np.bincount(first.observed.astype(int), minlength=len(first.levels)).tolist(),
+            first.levels,
+        ),
+    )
 
 
 def _on_orders(used: list[Column], accounts: Accounts, labels: Labels) -> Iterator[Question]:

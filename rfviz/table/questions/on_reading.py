@@ -7,6 +7,7 @@ from rfviz import text
 from rfviz.table.questions.question import Answer, Picture, Question
 from rfviz.table.reading.delimited import LIKELY_ENCODINGS, encoding_previews
 from rfviz.table.reading.formats import content_of
+from rfviz.table.reading.remarks import quoted
 from rfviz.table.source import Source
 from rfviz.table.table import OpenPoint, Table
 
@@ -47,7 +48,7 @@ def _cells(point: OpenPoint, table: Table) -> Picture:
 
 def _worded(point: OpenPoint, table: Table, data: Source | Table) -> tuple[str, str, list[Answer]]:
     """Return what is asked, what holds meanwhile, and the answers."""
-    where = text.listing(dict.fromkeys(point.columns), 3)
+    where = text.listing(map(quoted, dict.fromkeys(point.columns)), 3)
     decided = table.decided
 
     def read_as(label: str, **options: object) -> Answer:

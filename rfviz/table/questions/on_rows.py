@@ -4,48 +4,52 @@ import re
 from collections.abc import Collection, Iterator
 
 import numpy as np
+import pandas as pd
 
 from rfviz.table import replicates as replicate_ids
+from rfviz.table.filters import filter_values
 from rfviz.table.meanings.account import Accounts, meaning
 from rfviz.table.questions.question import Answer, Picture, Question, histogram
+from rfviz.table.reading.analyte_splitting import groups_of
 from rfviz.table.reshaping import logs
 from rfviz.table.reshaping.logs import codes_of
 from rfviz.table.table import Table
 from rfviz.table.visits import Visits
 
 _MOST_IDS = 3  # that are offered to make one row for
-_MOST_SERIES = 4  # that are offered to keep
-_FEWEST_YEARS = 4
+_MOST_SERIES = 5  # that are offered to keep
+_MOST_KEYS = 8  # columns at the left that may name a series
+_FEWEST_PLACES = 10
+_YEAR = re.compile(r"\b(19|20)\d\d")
 
 
 def on_series(
     table: Table, accounts: Accounts, rows: np.ndarray, settled: Collection[str]
 ) -> Iterator[Question]:
-    """Ask which series is meant, where a table by years gives each place several rows."""
-    if sum(bool(re.search(r"\b(19|20)\d\d", name)) for name in table.by_name) < max(
-        _FEWEST_YEARS, len(table.columns) / 2
-    ):
-        return
-    keys = {c.name: c.values[rows] for c in table.columns if c.levels and not c.missing[rows].any()}
-    counts = {name: len(np.unique(values)) for name, values in keys.items()}
+    """Ask which series is meant, where the first columns give each place several kinds of row."""
+    leading = [column for column in table.columns[:_MOST_KEYS] if column.levels]
+    keys = {column.name: groups_of([column.values[rows]]) for column in leading}
+    counts = {name: codes.max() + 1 for name, codes in keys.items()}
     places = meaning(accounts, "place")
     place = max(counts, key=lambda name: (name in places, counts[name]), default="")
-    if not place or counts[place] > len(rows) / 1.5:
+    is_by_years = 2 * sum(bool(_YEAR.search(name)) for name in table.by_name) > len(table.columns)
+    if not (place in places or (place and is_by_years)) or counts[place] > len(rows) / 1.5:
         return
-    for name, values in keys.items():
-        n_pairs = len(np.unique(values * len(table[place].levels) + keys[place]))
-        if name not in settled and name != place and n_pairs > 1.5 * counts[place]:
-            sizes = np.bincount(values.astype(int))
-            commonest = np.argsort(-sizes, kind="stable")[: min(counts[name], _MOST_SERIES)]
-            levels = [table[name].levels[i] for i in commonest]
-            answers = [Answer(f"Only {level}", {"keep_only": {name: (level,)}}) for level in levels]
+    if counts[place] < _FEWEST_PLACES or groups_of(list(keys.values())).max() < 0.9 * len(rows):
+        return
+    for name, codes in keys.items():
+        n_pairs = groups_of([codes, keys[place]]).max() + 1
+        is_crossed = n_pairs > max(1.5, counts[name] / 3) * counts[place]
+        if is_crossed and name not in settled:
+            sizes = pd.Series(filter_values(table[name])).iloc[rows].value_counts()[:_MOST_SERIES]
+            answers = [Answer(f"Only {x}", {"keep_only": {name: (x,)}}) for x in sizes.index]
             yield Question(
-                f"Each {place} has a row for each of {counts[name]:,} values of “{name}”. "
+                f"Each {place} has rows for several values of “{name}”. "
                 "Which one do you want to compare?",
                 "they are mixed, and the clusters may only tell them apart",
                 [*answers, Answer("All of them", {"roles": {name: "describe"}})],
-                Picture("Rows of each", sizes[commonest].tolist(), levels),
-                "For another, filter under Rows.",
+                Picture("Rows of each", sizes.tolist(), sizes.index.tolist()),
+                "For another, filter under Rows." * bool(counts[name] > _MOST_SERIES),
             )
             return
 

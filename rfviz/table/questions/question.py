@@ -19,11 +19,14 @@ class Answer:
 
     @staticmethod
     def added(changes: Mapping[str, Any], present: object) -> dict[str, Any]:
-        """Return the changes, with what `present` has already in those that are mappings."""
-        return {
-            name: {**getattr(present, name), **value} if isinstance(value, Mapping) else value
-            for name, value in changes.items()
-        }
+        """Return the changes, with the choices by column and the codes that are `present`."""
+        added = dict(changes)
+        for name, value in changes.items():
+            if isinstance(value, Mapping):
+                added[name] = {**getattr(present, name), **value}
+            elif name == "missing_codes":
+                added[name] = (*getattr(present, name), *value)
+        return added
 
 
 @dataclass(frozen=True)

@@ -250,8 +250,6 @@ def _level_column(
             remarks.ask("na", draft.name, "“NA” was kept as a code like the others in {}.")
 
     kind = column.kind or ("text" if is_text(texts, (codes >= 0).sum()) else "category")
-    if not column.kind and draft.part != "paradata" and column.mixes_numbers_and_words():
-        remarks.ask("words", draft.name, "Not read as numbers, since too many cells are not: {}.")
     if kind == "category" and (order or not declared):
         texts = levels.usual_spellings(codes, texts, order)
         if len(set(texts)) < len(texts):
@@ -265,6 +263,8 @@ def _level_column(
             remarks.note("Answers outside a scale were read as missing: {}.", *map(quoted, outside))
         kind = "category"
         final = scale
+    elif not column.kind and draft.part != "paradata" and column.mixes_numbers_and_words():
+        remarks.ask("words", draft.name, "Not read as numbers, since too many cells are not: {}.")
     codes = levels.recode(codes, texts, final)
     values = np.where(codes < 0, np.nan, codes)
     ordered = kind == "category" and (scale is not None or draft.ordered)

@@ -37,6 +37,7 @@ class ParsedColumn:
     kind: Kind | None = None  # None: category or text, whichever the levels suggest
     dates: Dates | None = None
     numeric_levels: bool = False  # whether, as a category, its levels are numbers
+    are_codes: bool = False
 
     def set_missing(self, cells: np.ndarray) -> None:
         self.coded |= cells
@@ -53,7 +54,7 @@ class ParsedColumn:
     def mixes_numbers_and_words(self) -> bool:
         measured = self.numbers.values[~np.isnan(self.numbers.values)]
         filled = np.count_nonzero(~self.numbers.missing)
-        return bool(filled / 2 < len(measured) < filled) and not on_a_scale(measured)
+        return filled / 2 < len(measured) < filled and not (self.are_codes or on_a_scale(measured))
 
 
 def classify(
@@ -122,9 +123,10 @@ def _classify(
     if column.kind != "date" and not draft.levels and _mostly_numbers(column, texts):
         if wanted != "number" and _are_codes(texts, numbers):
             remarks.note(
-                "Kept as codes, so that no leading zero or last digit is lost: {}.", draft.name
+                "Kept as codes, so that no leading zero, digit or letter is lost: {}.", draft.name
             )
             column.kind = None if column.kind == "number" else column.kind
+            column.are_codes = True
             return column
         column.numeric_levels = True
         column.kind = column.kind or _kind_of_numbers(draft.name, numbers)
@@ -183,8 +185,15 @@ def _mostly_numbers(column: ParsedColumn, texts: pa.Array) -> bool:
 
 
 def _are_codes(texts: pa.Array, numbers: Numbers) -> bool:
-    """Return whether reading whole numbers as numbers would lose leading zeros or last digits."""
-    if numbers.marks.any() or numbers.censored.any():
+    """Return whether reading whole numbers as numbers would lose zeros, digits or letters."""
+    if numbers.marks.any():
+        return False
+    if numbers.unread.any():  # as in 85123A and C536379; footnotes and a lab's marks are few
+        coded = texts.filter(matching(texts, r"^([A-Z]\d{4,}|\d{4,}[A-Z])$"))
+        letters = pc.replace_substring_regex(coded, r"\d+", "0").unique().to_pylist()
+        if len(letters) > 5 or (len(coded) > 2 and any(x.endswith("0") for x in letters)):
+            return True
+    if numbers.censored.any():
         return False
     if (matching(texts, r"^0\d+$") & ~numbers.missing).any():
         return True

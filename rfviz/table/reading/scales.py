@@ -18,7 +18,7 @@ _OPT_OUT = re.compile(
     r"|declined?( to \w+)?|no (answer|response|reply)|not (applicable|asked|answered|stated)"
     r"|(does not|doesn'?t) apply( to me)?|n/?a|skipped|missing|unknown|unfamiliar|inapplicable"
     r"|(never|haven'?t|have not) heard of.*|wei(ß|ss) nicht|keine angabe|ne sai[st] pas"
-    r"|no (sabe|responde|contesta)|ns|nc"
+    r"|no (sabe|responde|contesta)|ns|nc|keine ?antwort|s(in|em) resp\w+|não sei|prefiro não.*"
 )
 # How strongly each word puts a quality. The quality by itself is _PLAIN.
 _DEGREES = {

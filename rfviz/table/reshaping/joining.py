@@ -55,10 +55,10 @@ def joined(table: Table, second: Table, on: str | None, *, are_new_rows: bool = 
         which = (
             f"“{on}” matches no IDs of the other table" if on else "No column has the IDs of both"
         )
-        raise InputError(
-            f"{second.name} cannot be joined to {table.name}. {which}. If the samples are in "
-            "columns, turn the table first; otherwise name the column to join on."
-        )
+        advice = "Both need a column of the same IDs; name it if their spellings differ."
+        if not table.decided.transpose:
+            advice += " If the IDs head the first table's columns, transpose it."
+        raise InputError(f"{second.name} cannot be joined to {table.name}. {which}. {advice}")
     ours, theirs = keys
     positions = theirs.positions(ours.texts, loosely=True)
     rows = np.append(_row_of_each(second, theirs, positions), -1)[np.append(positions, -1)][

@@ -99,7 +99,8 @@ def plan(table: Table, by: Column, accounts: Accounts | None = None) -> RollUp:
     totals = [c for c in numbers if _adds_up(c, words[c.name], accounts)]
     if not (totals or any(map(_QUANTITY.search, words.values()))):  # each line is then one item
         totals = [column for column in numbers if _PRICE.search(words[column.name])][:1]
-    if not totals and _CUSTOMER.search(name_phrase(by.name)):  # amounts have a long upper tail
+    is_purchases = _CUSTOMER.search(name_phrase(by.name)) or (date and len(numbers) == 1)
+    if not totals and is_purchases:  # amounts have a long upper tail
         totals = [c for c in numbers if np.nanmean(c.values) > 1.1 * np.nanmedian(c.values) > 1]
         totals.sort(key=lambda column: column.may_be_whole)
     totals.sort(key=lambda column: bool(_SIDE_AMOUNT.search(words[column.name])))
