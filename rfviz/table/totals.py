@@ -113,7 +113,7 @@ def _sums_what_follows(amounts: np.ndarray) -> np.ndarray:
 def _also_blank(column: Column, values: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """Mark the few rows that lack a rank, a name or a class, if the totals lack it too."""
     blank = column.missing
-    is_rank = column.kind == "number" and (np.diff(column.observed) > 0).mean() > 0.8
+    is_rank = column.kind == "number" and (column.observed[1:] > column.observed[:-1]).mean() > 0.8
     if not (0 < blank.mean() < 1 / 3 and (is_rank or column.levels)):
         return np.zeros_like(blank)
     is_average = is_rank & ((_distances(values) < _CENTRAL).mean(axis=1) > 0.8)

@@ -16,7 +16,8 @@ from rfviz.table.reading.transposing import TransposePlan
 
 TOOL = "an omics matrix"
 _FEATURE_HEADING = re.compile(
-    rf"(# )?({FEATURE}s? ?(id|name|symbol|sequence)?s?|id ref|(hugo |hgnc )?symbol|ensembl.*|mi ?rna.*)"
+    rf"(# )?({FEATURE}s? ?(id|name|symbol|sequence)?s?|id ref"
+    r"|(hugo |hgnc )?symbol|ensembl.*|mi ?rna.*)"
 )
 _SAMPLE = re.compile(r"GSM\d|[SE]RR\d|TCGA[-.]|.+\.(bam|cel|raw|mzml)$|sample[ _.-]?\d", re.I)
 _ABOUT_FEATURES = re.compile(

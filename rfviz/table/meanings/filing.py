@@ -172,7 +172,7 @@ def by_name(column: Column, name: str) -> Account | None:
         return Account("code", "by its name", Cause.RANK)
     if _CODE.search(name) and (is_code or are_digits):
         return Account("code", "by its name and its digits")
-    if _OUTCOME.fullmatch(name) and n_distinct <= FEW_LEVELS:
+    if _OUTCOME.fullmatch(name) and (column.levels or n_distinct <= FEW_LEVELS):
         return Account("outcome", "by its name")
     if _BATCH.fullmatch(name) and 2 * n_distinct <= len(column.values):
         return Account("batch", "by its name")

@@ -54,7 +54,8 @@ class ParsedColumn:
     def mixes_numbers_and_words(self) -> bool:
         measured = self.numbers.values[~np.isnan(self.numbers.values)]
         filled = np.count_nonzero(~self.numbers.missing)
-        return filled / 2 < len(measured) < filled and not (self.are_codes or on_a_scale(measured))
+        is_mixed = bool(filled / 2 < len(measured) < filled)
+        return is_mixed and not (self.are_codes or on_a_scale(measured))
 
 
 def classify(
