@@ -22,7 +22,8 @@ NEEDS = (*workbench.NEEDS, stages.drivers)
 def draw(analysis: Analysis) -> None:
     noun = analysis.get(stages.noun)
     with st.container(gap="xsmall"):
-        ui.answer(verdict.sentence(analysis.get(stages.verdict), noun, analysis.known_stability))
+        found = analysis.get(stages.verdict)
+        ui.answer(verdict.sentence(found, noun, analysis.known_stability, analysis.get(stages.who)))
         ui.notes(number_of_clusters.rival(analysis.get(stages.clustering), noun))
         holding.drivers(analysis)
         asking.reminder(analysis)

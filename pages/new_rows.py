@@ -4,10 +4,9 @@ import streamlit as st
 
 from rfviz import ui
 from rfviz.analysis import stages
-from rfviz.present import tables
+from rfviz.present import tables, wave
 from rfviz.present.figures import clusters, maps
 from rfviz.present.outputs import outputs_of
-from rfviz.present.summary import moves_finding
 from rfviz.ui.views import new_rows
 
 ui.page("New rows")
@@ -41,7 +40,9 @@ if (outputs := outputs_of(analysis, with_new_rows=True)).applies:
     ui.field_at_work().extension.draw_new_rows(analysis)
     finding = st.container()
 with finding:
-    ui.answer(assignment.finding, moves_finding(analysis))
+    ui.answer(
+        assignment.finding, f"{wave.shift_finding(analysis)} {wave.moves_finding(analysis)}".strip()
+    )
     ui.caution(analysis)
     ui.listed_notes(assignment.notes)
 
@@ -77,4 +78,6 @@ offer = partial(ui.download, after=assignment.table.name)
 with st.container(horizontal=True):
     offer("New rows with their clusters", "clusters.csv", tables.assigned_csv, type="primary")
     offer("With probabilities and map positions", "details.csv", tables.details_csv)
+    if len(assignment.rows):
+        offer("Slides on the change", "deck.pptx", wave.deck)
 ui.end_page()

@@ -22,11 +22,13 @@ ui.notes(*analysis.get(stages.annotations).notes, result.weighting)
 waiting = st.container()
 
 with ui.bar():
-    view = ui.switch("profiles view", VIEWS)
+    views = VIEWS | ({"Survival": profiles.survival} if result.survival else {})
+    view = ui.switch("profiles view", views)
     st.space("stretch")
+    profiles.amount_control(analysis)
     profiles.weight_control(analysis)
     ui.download("Rows with their clusters", "clusters.csv", tables.clusters_csv)
 with st.container():
-    VIEWS[view](analysis, result)
+    views[view](analysis, result)
 ui.end_page()
 ui.check_stability(waiting)

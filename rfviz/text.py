@@ -23,6 +23,11 @@ def listing(items: Iterable[str], most: int = 6) -> str:
     return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
 
 
+def opening(words: str) -> str:
+    """Return the words with a capital first letter, and the others as they are."""
+    return words[:1].upper() + words[1:]
+
+
 def letters(name: str) -> str:
     """Return what is left of a name however a program has rewritten its spaces and signs."""
     return re.sub(r"[\W_]+", "", name).casefold()

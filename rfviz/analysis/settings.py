@@ -296,6 +296,16 @@ class ProfileSettings:
         str | None,
         ColumnName("--weight", "sampling weights, for shares and totals", about="weighting by"),
     ] = None
+    amount: Annotated[
+        str | None,
+        ColumnOrNone(
+            "--amount", "the column whose shares of the total are given", about="the amount"
+        ),
+    ] = None
+    event_value: Annotated[
+        str | None,
+        Form("--event-value", "the value that marks the event in --survival", metavar="VALUE"),
+    ] = None
     thresholds: Annotated[
         Mapping[str, float], _Limits("--threshold", "count the rows over this")
     ] = field(default_factory=dict)

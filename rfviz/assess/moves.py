@@ -4,13 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from rfviz.core.cluster.space import Placement
+from rfviz.core.statistics import chi_square_p, cross_table
 from rfviz.table.matching import same_columns
 from rfviz.table.rules import Roles
 from rfviz.table.selection import Selection
 from rfviz.table.table import Table
 from rfviz.table.visits import Visits, find_visits, site_key
+
+_MOST_RECUR = 0.5  # of the new rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,3 +57,30 @@ def find_moves(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
     both["moved"] = both["cluster_before"] != both["cluster_now"]
     columns = ["site", "cluster_before", "cluster_now", "moved"]
     return both[columns].sort_values("moved", ascending=False, kind="stable")
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """How the clusters' shares changed from the fitted rows to the new ones."""
+
+    from_to: np.ndarray  # (k, k) counts of those in both tables
+    is_paired: bool  # whether the test is of those alone, since they are most of the new rows
+    p: float
+
+
+def find_shift(moves: pd.DataFrame, before: np.ndarray, now: np.ndarray, k: int) -> Shift:
+    """Test the shares: by Stuart–Maxwell where the same IDs recur, or else by chi-square."""
+    ends = (moves[name].to_numpy(int) - 1 for name in ("cluster_before", "cluster_now"))
+    from_to = cross_table(next(ends), next(ends), k, k)
+    if len(moves) >= _MOST_RECUR * len(now) > 0:
+        both_ways = from_to + from_to.T
+        covariance = np.diag(both_ways.sum(axis=1)) - both_ways
+        change = from_to.sum(axis=0) - from_to.sum(axis=1)
+        freedom = np.linalg.matrix_rank(covariance)
+        p = special.chdtrc(freedom, change @ np.linalg.pinv(covariance) @ change) if freedom else 1
+        return Shift(from_to, True, float(p))
+    labels = np.unique(np.concatenate([before, now]), return_inverse=True)[1]
+    waves = np.repeat([0, 1], [len(before), len(now)])
+    return Shift(
+        from_to, False, chi_square_p(labels, waves, np.ones(len(waves))) if len(now) else np.nan
+    )

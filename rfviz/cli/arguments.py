@@ -22,6 +22,7 @@ OUTPUTS = (
     "workbook.xlsx",
     "map.csv",
     "differences.csv",
+    "survival.csv",
     "typing.sql",
     *(name for known in FIELDS for name in known.files),
     "proximity.csv",

@@ -26,12 +26,12 @@ from rfviz.core.parallel import in_threads, threads
 from rfviz.errors import InputError
 from rfviz.fields import FIELDS
 from rfviz.forms import Present, forms_of, given_flags, number
-from rfviz.present import files, questions, tables
+from rfviz.present import files, questions, tables, wave
 from rfviz.present.command import flags_for
 from rfviz.present.files import PROJECT
 from rfviz.present.outputs import Outputs, outputs_of
 from rfviz.present.report import report_html
-from rfviz.present.summary import moves_finding, summarise
+from rfviz.present.summary import summarise
 from rfviz.present.tables import PREPARED
 from rfviz.present.typing import preparation, table_for_sql
 from rfviz.present.wording import drivers, typing
@@ -49,7 +49,7 @@ PRESENTED = {"report.html", "deck.pptx", "workbook.xlsx"}
 NEEDING_STABILITY = {"report.html", "deck.pptx", "summary.json", PROJECT}
 # For a large table, these are written one at a time.
 HOLDING_A_COPY = {"clusters.csv", "imputed.csv", PREPARED, "workbook.xlsx", "proximity.csv"}
-RESULTS = (*arguments.OUTPUTS, "details.csv", "moves.csv")
+RESULTS = (*arguments.OUTPUTS, "details.csv", "moves.csv", "from_to.csv")
 USUAL_WORKBOOK_CELLS = 500_000  # a larger one is slow, and is written only when asked for
 
 
@@ -204,6 +204,8 @@ def _check_columns(analysis: Analysis) -> None:
         if table[name].kind != "number" and name in limited:
             raise InputError(f"A threshold needs a column of numbers, and “{name}” is not one.")
     analysis.get(stages.weights)
+    analysis.get(stages.amount_column)
+    analysis.get(stages.follow_up)
 
 
 def _merged_and_named(analysis: Analysis, parsed: Namespace) -> Analysis:
@@ -223,7 +225,9 @@ def _merged_and_named(analysis: Analysis, parsed: Namespace) -> Analysis:
 
 def _usual_outputs(analysis: Analysis, parsed: Namespace) -> list[str]:
     """Return the files that apply; the slow ones are written only when asked for."""
-    skipped = {"proximity.csv"}
+    skipped = {"proximity.csv", *analysis.get(stages.field).rules.spared}
+    if not analysis.get(stages.follow_up):
+        skipped.add("survival.csv")
     if not fits_a_workbook(analysis, USUAL_WORKBOOK_CELLS):
         skipped.add("workbook.xlsx")
     if not analysis.get(stages.adjustment).changed_columns:
@@ -258,8 +262,11 @@ def assign(parsed: Namespace) -> None:
         outputs = outputs_of(analysis, with_new_rows=True)
         folder.write("clusters.csv", tables.assigned_csv(analysis))
         folder.write("details.csv", tables.details_csv(analysis))
-        if len(moves := analysis.get(stages.moves)):
-            folder.write("moves.csv", tables.to_csv(moves))
+        if len(analysis.get(stages.moves)):
+            folder.write("moves.csv", wave.moves_csv(analysis))
+            folder.write("from_to.csv", wave.from_to_csv(analysis))
+        if len(assignment.rows):
+            folder.write("deck.pptx", wave.deck(analysis))
         if outputs.applies:  # the field's own findings, as of the new rows
             for name in outputs.files():
                 folder.write(name, outputs.file(name))
@@ -276,7 +283,7 @@ def assign(parsed: Namespace) -> None:
             f"{name}: {text.count(row.rows, 'row')}, {text.percent(row.new)} (originally "
             f"{text.percent(row.original)}), {row.flagged:,} flagged as unusual"
         )
-    print(moves_finding(analysis))
+    print(wave.shift_finding(analysis), wave.moves_finding(analysis), sep="\n")
     if outputs.applies:
         _print_findings(outputs)
     print(f"Wrote {text.listing(written, 10)} to {parsed.out}.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
@@ -63,6 +64,26 @@ class Bars:
     number_format: str = "0%"
 
 
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """Dots or lines by cluster that PowerPoint can edit, for the deck."""
+
+    series: dict[str, np.ndarray]  # (n_points, 2)
+    axes: tuple[str, str] | None = None  # with their titles, it is of lines from 0 to 100%
+    ticks: np.ndarray | None = None
+    counts: np.ndarray | None = None  # (n_series, n_ticks), which stand under the ticks
+
+
+@dataclass(frozen=True, eq=False)
+class Shades:
+    """A heatmap of normal scores, whose columns are sorted by cluster, for the deck."""
+
+    scores: np.ndarray
+    rows: Sequence[str]
+    labels: np.ndarray
+    names: Sequence[str]
+
+
 @dataclass(frozen=True)
 class Tree:
     lines: Sequence[Line]
@@ -82,7 +103,9 @@ class Worksheet:
         return cls(lambda writer, name: writer.sheet(name, headings, rows, **look))
 
 
-Block = Text | Table | Chart | Bars | Tree | Worksheet | Markup  # the last is for the report
+Block = (
+    Text | Table | Chart | Bars | Plot | Shades | Tree | Worksheet | Markup
+)  # the last is for the report
 
 
 @dataclass(frozen=True)
@@ -95,6 +118,7 @@ class Part:
     accent: str = ""  # a colour
     # "together" is kept on one printed page, and "loose" may run over several.
     look: Literal["together", "loose", "finding", "card", "methods"] = "together"
+    notes: Sequence[str] = ()  # for the speaker, on a slide
 
     def the_one(self, *kinds: type) -> Block | None:
         """Return the block of these kinds, if there is one. A slide or a sheet holds no more."""

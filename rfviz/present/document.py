@@ -11,9 +11,10 @@ import pandas as pd
 
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.analysis.settings import Settings
+from rfviz.analysis.settings import ReportOptions, Settings
 from rfviz.analysis.staging import Stage
 from rfviz.assess.description.markers import Markers
+from rfviz.assess.description.survival import Curves
 from rfviz.forms import RowsWhere, forms_of
 from rfviz.present.outputs import Outputs, outputs_of
 from rfviz.present.summary import Summary, summarise
@@ -26,6 +27,7 @@ from rfviz.table.reported import Reported
 Result = TypeVar("Result")
 Medium = Literal["page", "report", "deck", "workbook"]
 
+FEWEST_TESTED = 20
 FEWEST_SHOWN = 3  # the typical values of a smaller cluster are in effect a single row's
 
 
@@ -51,8 +53,16 @@ class Document:
         return self.is_presented and not self.analysis.settings.report.single_rows
 
     def shows(self, section: str) -> bool:
-        chosen = self.analysis.settings.report.sections
+        chosen = set(self.analysis.settings.report.sections)
+        if chosen == set(ReportOptions.sections):
+            chosen -= self.get(stages.field).rules.spared
         return not (section and self.is_presented) or section in chosen
+
+    @property
+    def has_a_tested_tree(self) -> bool:
+        """Whether there is a typing tree, and enough rows were held back to say how good it is."""
+        tool = self.get(stages.typing)
+        return bool(tool.root.branches) and len(tool.test_rows) >= FEWEST_TESTED
 
     @cached_property
     def outputs(self) -> Outputs:
@@ -95,19 +105,20 @@ class Document:
         summary = summarise(self.analysis)
         if self.is_presented:
             summary = self._without_unwanted_outcomes(summary)
+        if not (self.shows("typing") and self.has_a_tested_tree):
+            summary = replace(summary, clusters=[replace(c, rule=None) for c in summary.clusters])
         return self._without_single_rows(summary) if self.is_private else summary
 
     def _without_unwanted_outcomes(self, summary: Summary) -> Summary:
         if not self.shows("outcomes"):
-            amount = summary.amount if summary.amount and not summary.amount.clear else None
-            return replace(summary, outcomes=[], alike=[], amount=amount)
+            is_used = (
+                summary.amount and self.get(stages.selection).roles[summary.amount.column] == "use"
+            )
+            return replace(
+                summary, outcomes=[], survival=None, amount=summary.amount if is_used else None
+            )
         defining = self.outputs.defining_columns()
-        labels = self.get(stages.labels).of(defining)
-        return replace(
-            summary,
-            outcomes=[outcome for outcome in summary.outcomes if outcome.column not in defining],
-            alike=[name for name in summary.alike if name not in labels],
-        )
+        return replace(summary, outcomes=[o for o in summary.outcomes if o.column not in defining])
 
     def _without_single_rows(self, summary: Summary) -> Summary:
         """Return the summary without its medoids, or any figure of the hidden clusters."""
@@ -151,6 +162,10 @@ class Document:
     @property
     def markers(self) -> Markers | None:
         return None if self._hidden.any() else self.get(stages.markers)
+
+    @property
+    def survival(self) -> Curves | None:
+        return None if self._hidden.any() else self.get(stages.survival_curves)
 
     @cached_property
     def withheld(self) -> set[str]:

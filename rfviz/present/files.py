@@ -32,6 +32,7 @@ WRITERS: dict[str, Callable[[Analysis], bytes]] = {
     "map.csv": tables.map_csv,
     "proximity.csv": tables.proximity_csv,
     "differences.csv": tables.differences_csv,
+    "survival.csv": tables.survival_csv,
     "typing.sql": typing_sql,
     PROJECT: save_project,
 }

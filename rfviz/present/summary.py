@@ -13,10 +13,10 @@ from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.analysis.staging import Stage, stage
 from rfviz.assess.description.columns import Outcome
+from rfviz.assess.description.survival import Curves
 from rfviz.assess.drivers import Driver
 from rfviz.assess.typing.tool import Rule, Typing
-from rfviz.core.statistics import LEVEL
-from rfviz.present.wording import differences, drivers, outcomes, stability, verdict
+from rfviz.present.wording import Who, differences, drivers, outcomes, stability, survival, verdict
 from rfviz.present.wording.method import made_by
 from rfviz.present.wording.number_of_clusters import choice, rival
 from rfviz.present.wording.traits import TraitText, describe
@@ -24,7 +24,7 @@ from rfviz.present.wording.typing import condition
 
 Topic = Literal[
     "verdict", "sizes", "amount", "number", "borders", "rival", "columns", "stability", "outcome",
-    "alike",
+    "survival",
 ]  # fmt: skip
 
 
@@ -49,6 +49,7 @@ STAGES: tuple[Stage[Any], ...] = (
     stages.outcomes,
     stages.amount,
     stages.markers,
+    stages.survival_curves,
     stages.drivers,
 )
 
@@ -96,7 +97,8 @@ class Summary:
     separating: list[str]  # the columns that shaped the clusters, most separating first
     outcomes: list[Outcome]
     amount: Outcome | None
-    alike: list[str]  # the described results in which the clusters do not clearly differ
+    survival: Curves | None
+    who: Who
     typical: pd.DataFrame  # text: the most separating columns × clusters
     effects: pd.DataFrame  # the same cells, from -1 to 1
     made_by: str
@@ -134,7 +136,7 @@ class Summary:
 
     @property
     def concentration(self) -> str:
-        return outcomes.concentration(self.amount, self.shares, self.noun)
+        return outcomes.concentration(self.amount, self.shares, self.noun, self.who)
 
     @cached_property
     def sentences(self) -> dict[Topic, str]:
@@ -145,20 +147,25 @@ class Summary:
         some = f"{self.rows_used:,} of the" if self.rows_used < n_rows else "The"
         shares = text.listing(map(text.percent, self.shares), 12)
         weighted = f", weighted by {self.weight}" if self.weight else ""
-        alike = text.listing(self.alike, 4)
         has_groups = structure.verdict == "groups"
         return {
-            "verdict": verdict.sentence(structure, self.noun, self.analysis.known_stability),
+            "verdict": verdict.sentence(
+                structure, self.noun, self.analysis.known_stability, self.who
+            ),
             "sizes": f"{some} {n_rows:,} {self.noun.many} were divided into {self.k} clusters, of "
             f"{shares}{weighted}.",
             "amount": self.concentration and f"{self.concentration}.",
             "number": choice(get(stages.suggestion), self.k, has_groups=has_groups),
-            "borders": verdict.borders(structure, self.noun),
+            "borders": verdict.borders(structure, self.noun, self.who),
             "rival": rival(get(stages.clustering), self.noun),
             "columns": self.differences,
-            "stability": stability.finding([card.stability for card in self.clusters], self.noun),
-            "outcome": outcomes.finding(self.leading_outcomes[0]) if self.outcomes else "",
-            "alike": alike and f"The clusters do not clearly differ in {alike}.",
+            "stability": stability.finding(
+                [card.stability for card in self.clusters], self.noun, self.who
+            ),
+            "outcome": outcomes.finding(self.leading_outcomes[0], self.who)
+            if self.outcomes
+            else "",
+            "survival": survival.finding(self.survival) if self.survival else "",
         }
 
     def on(self, *topics: Topic) -> list[str]:
@@ -235,10 +242,8 @@ def summarise(analysis: Analysis) -> Summary:
     label = get(stages.labels)
     typical = get(stages.typical)
     titles = [get(stages.reported)[name].variable.title for name in typical.index]
-    q = get(stages.differences).tests["q"]
-    results = q.index.intersection(get(stages.selection).outcomes(get(stages.table)))
     followed = get(stages.drivers)
-    warnings = [drivers.sentence(driver, label) for driver in followed]
+    warnings = [drivers.sentence(driver, label, get(stages.who)) for driver in followed]
     cautions = [verdict.caution(get(stages.verdict)), *warnings, *get(stages.cautions).notes]
     cautions += [f"Open question: {question.words}" for question in get(stages.questions)]
     return Summary(
@@ -252,7 +257,8 @@ def summarise(analysis: Analysis) -> Summary:
         separating=label.of(get(stages.profiles).shaping),
         outcomes=get(stages.outcomes),
         amount=get(stages.amount),
-        alike=label.of(name for name in results if not q[name] < LEVEL),
+        survival=get(stages.survival_curves),
+        who=get(stages.who),
         typical=typical.set_axis(titles),
         effects=get(stages.profiles).effects.loc[typical.index].set_axis(titles),
         made_by=made_by(get(stages.forest), analysis.settings.guide),
@@ -260,15 +266,3 @@ def summarise(analysis: Analysis) -> Summary:
         cautions=list(filter(None, cautions)),
         notes=analysis.notes(),
     )
-
-
-def moves_finding(analysis: Analysis) -> str:
-    """Say which sites or IDs changed cluster with the new rows."""
-    moves = analysis.get(stages.moves)
-    moved = moves[moves["moved"]]
-    listed = text.listing(
-        f"{m.site} ({m.cluster_before} to {m.cluster_now})" for m in moved.itertuples()
-    )
-    seen = analysis.get(stages.site_noun).count(len(moves))
-    sentence = f"Of the {seen} seen before, {len(moved) or 'none'} changed cluster"
-    return f"{sentence}{listed and f': {listed}'}." if len(moves) else ""

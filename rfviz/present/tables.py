@@ -14,6 +14,7 @@ from rfviz.analysis.pipeline import Analysis
 from rfviz.core import progress
 from rfviz.core.cluster.space import Placement
 from rfviz.core.parallel import in_threads
+from rfviz.errors import InputError
 from rfviz.present.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
 from rfviz.present.wording.doubts import far_out
 from rfviz.present.wording.method import row_remarks
@@ -76,6 +77,14 @@ def _named(analysis: Analysis, labels: np.ndarray, rows: np.ndarray) -> pd.Serie
 
 def differences_csv(analysis: Analysis) -> bytes:
     return to_csv(analysis.get(stages.differences).table)
+
+
+def survival_csv(analysis: Analysis) -> bytes:
+    if not (curves := analysis.get(stages.survival_curves)):
+        raise InputError(
+            "survival.csv needs a follow-up time and its event. Name them with --survival."
+        )
+    return to_csv(curves.table)
 
 
 def remarks(analysis: Analysis) -> np.ndarray:

@@ -3,13 +3,31 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from rfviz.table.reading.units import unit_in_name
 from rfviz.table.table import Table, without_unit
+from rfviz.text import opening
 
 MOST_LETTERS = 48
+_MOST_WORDED = 300  # columns; in a wider table the names are identifiers
+_JOINED = re.compile(r"[^\W\d_]{2,}(_[^\W_]+)+")
+_SHORT_WORDS = (
+    "of",
+    "in",
+    "to",
+    "on",
+    "per",
+    "and",
+    "no",
+    "age",
+    "day",
+    "net",
+    "fee",
+    "off",
+    "one",
+)
 _INSTRUCTION = re.compile(
     r"\(?(please )?(select|tick|check|choose|mark) (all|one|up to|any)\b[^.)]*[.)]*|<[^<>]{1,80}>",
     re.I,
@@ -35,6 +53,7 @@ class Labels:
     def __init__(self, table: Table, edits: Mapping[str, str]) -> None:
         self._table = table
         self.in_full = {c.name: edits.get(c.name, c.label) for c in table.columns}
+        self._unlabelled = {name for name, label in edits.items() if not label}
         self._edited = {name for name, label in edits.items() if label}
 
     def __call__(self, name: str) -> str:
@@ -61,12 +80,29 @@ class Labels:
         }
         typed = {n: t for n, t in texts.items() if n in self._edited and len(t) <= MOST_LETTERS}
         bare = {n: without_unit(t, self._table[n].unit) for n, t in texts.items() if n not in typed}
-        short = shortened(bare) | typed
+        short = _in_words(self._table, {*texts, *self._unlabelled}) | shortened(bare) | typed
         times = Counter(short.get(name, name) for name in self.in_full)
         for number, name in enumerate(self.in_full, 1):
             if name in short and times[short[name]] > 1:
                 short[name] += f" ({name if len(name) < 20 else f'column {number}'})"
         return short
+
+
+def _in_words(table: Table, skipped: Collection[str]) -> dict[str, str]:
+    """Return a database's names, such as PURCHASES_TRX, as words. Genes and units keep theirs."""
+    free = [
+        c for c in table.columns if not (c.name in skipped or c.unit or c.part == "measurement")
+    ]
+    names = [column.name for column in free if len(table.columns) <= _MOST_WORDED]
+    joined = [name for name in names if _JOINED.fullmatch(name) and re.search(r"[^\W\d_]{4}", name)]
+    shouting = any(name.isupper() for name in joined)
+    lone = [name for name in names if shouting and re.fullmatch(r"[A-Z]{5,}", name)]
+
+    def word(part: str) -> str:
+        is_word = part.isalpha() and (len(part) > 3 or part.lower() in _SHORT_WORDS)
+        return part.lower() if is_word and part.isupper() else part
+
+    return {name: opening(" ".join(map(word, name.split("_")))) for name in (*joined, *lone)}
 
 
 def shortened(texts: Mapping[str, str]) -> dict[str, str]:
@@ -131,7 +167,7 @@ def _cut(text: str, most: int) -> str:
     """Shorten to `most` letters. Words that carry little go first, and a "not" never does."""
     for needless in (_LEAD_IN, _FILLER):
         if len(text) > most and (rest := needless.sub("", text)) not in ("", text):
-            text = rest[0].upper() + rest[1:]
+            text = opening(rest)
     if len(text) <= most:
         return text
     start = text[:most].rpartition(" ")[0] if " " in text[most // 2 : most] else text[: most - 1]

@@ -17,6 +17,7 @@ from rfviz.table.options import Meaning, by_field
 from rfviz.table.selection import Selection
 from rfviz.table.table import Column, Table, with_unit
 
+_YES = ("yes", "true", "1", "y", "ja", "sí", "sim", "oui")
 FEW_VALUES = 7  # a number with no more values than this is treated like a category
 _SPREAD = 1e-3  # of the way from the stand-in to the limit: tells limits apart, unseen on a chart
 
@@ -71,6 +72,14 @@ class Reported:
     def has_levels(self) -> bool:
         return has_levels(self.variable, self.values)
 
+    @property
+    def yes(self) -> int | None:
+        """Of two levels, the one whose share is given: "yes", or else the later by name."""
+        levels = [level.lower() for level in self.variable.levels]
+        if len(levels) != 2 or self.variable.ordered:
+            return None
+        return max(range(2), key=lambda i: (levels[i] in _YES, levels[i]))
+
     def share(self, matches: np.ndarray) -> float:
         """Return the weighted share of `matches` among the rows that have a value."""
         weights = np.where(self.missing, 0, 1 if self.weights is None else self.weights)
@@ -107,7 +116,8 @@ class Reported:
         known = self.observed
         if not self.variable.is_nominal or not len(known.values):
             return self.variable.show(self.median)
-        level = np.bincount(known.values.astype(int), known.weights).argmax()
+        commonest = np.bincount(known.values.astype(int), known.weights).argmax()
+        level = int(commonest) if self.yes is None else self.yes
         return f"{self.variable.levels[level]} ({text.percent(self.share(self.values == level))})"
 
     def filled(self, coded: Variable, estimates: np.ndarray) -> "Reported":

@@ -38,6 +38,9 @@ class Rules:
     of_one_kind = False  # whether those are all the same kind of measurement
     has_follow_ups = True  # whether a blank may be a question that did not apply
     has_coded_answers = False  # whether small whole numbers are rating scales and tick boxes
+    spared: frozenset[str] = (
+        frozenset()
+    )  # the sections and files that it does without, unless asked
     compares_sites = False  # whether the rows are samples of sites, whose differences are the point
 
     def recognise(self, table: Table) -> str:

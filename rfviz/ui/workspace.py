@@ -72,6 +72,7 @@ class Workspace:
             changed = how(self.history.present, *args, **kwargs)
             changed.get(stages.prepared)
             changed.get(stages.weights)
+            changed.get(stages.amount_column)
             self.history.change_to(changed)
             self._stop_useless_jobs()
 

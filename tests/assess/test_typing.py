@@ -53,11 +53,12 @@ def test_the_deck_renders_with_a_finding_on_every_slide(tmp_path):
     pages = [" ".join(page.split()) for page in words.decode().split("\f")[:-1]]
     titles = [
         "900 customers",
+        "Each dot is one of the customers",
         "The 3 clusters differ most in",
         *[r"\d+% of customers"] * 3,
         "“Churn: yes” runs from",
         r"places? [\d.]+% of customers in their cluster",
-        "when the customers are resampled",
+        "(?i)when the customers are resampled",
     ]
     assert len(pages) == len(titles)
     for title, page in zip(titles, pages, strict=True):

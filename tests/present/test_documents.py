@@ -82,6 +82,10 @@ def words_on(slide):
     return "\n".join(shape.text_frame.text for shape in slide.shapes if shape.has_text_frame)
 
 
+def notes_of(slide):
+    return slide.notes_slide.notes_text_frame.text
+
+
 def chart_on(slide):
     return next(shape.chart for shape in slide.shapes if shape.has_chart)
 
@@ -103,12 +107,12 @@ def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
         ]
         facts += [trait.detail for trait in card.traits]
         assert record(card.rule) in page
-        assert f"{text.percent(churn)}, against" in words_on(deck[5])
+        assert f"{text.percent(churn)}, against" in words_on(deck[3 + i])
         for fact in facts:
             assert fact in page
-            assert fact in words_on(deck[2 + i])
+            assert fact in words_on(deck[3 + i]) + notes_of(deck[3 + i])
         assert chart_on(deck[0]).plots[0].series[0].values[i] == pytest.approx(members.mean())
-        assert chart_on(deck[5]).plots[0].series[0].values[i] == pytest.approx(churn)
+        assert chart_on(deck[6]).plots[0].series[0].values[i] == pytest.approx(churn)
         assert book["Clusters"].loc[i, ["Name", "Rows", "Stability"]].tolist() == [
             card.name,
             members.sum(),
@@ -117,7 +121,7 @@ def test_report_deck_and_workbook_agree_with_the_rows(analysis, frame):
         tested = book["Differences"].query("column == 'churn' and level == 'yes'")
         assert tested["estimate"].iloc[i] == pytest.approx(churn)
     assert all(sentence in page for sentence in summary.finding)
-    assert summary.finding[0] in words_on(deck[0])
+    assert summary.finding[0].removesuffix(".") in words_on(deck[1])
 
 
 def test_the_methods_say_what_was_done(analysis):
@@ -197,7 +201,7 @@ def test_users_text_stays_text_in_the_report(hostile):
 def test_users_text_is_never_a_formula_or_a_link_in_the_workbook_or_the_decks_charts(hostile):
     deck = zipfile.ZipFile(io.BytesIO(deck_pptx(hostile)))
     embedded = [deck.read(name) for name in deck.namelist() if name.endswith(".xlsx")]
-    assert len(embedded) == 4
+    assert len(embedded) == 5
     books = [
         openpyxl.load_workbook(io.BytesIO(book)) for book in (workbook_xlsx(hostile), *embedded)
     ]
@@ -313,6 +317,8 @@ def test_every_setting_that_shapes_a_result_survives_the_command_line():
         replicates="",
         meanings={"a": "yes or no"},
         most_variable=0,
+        amount="",
+        event_value="-1",
         keep_codes=True,
         keep_qc_rows=True,
         drop_rows=("repeated", "incomplete"),
@@ -377,7 +383,7 @@ def test_the_deck_has_only_the_chosen_sections(analysis, sections, n_slides):
 
 
 def test_no_bar_turns_white_when_it_is_negative(analysis):
-    for slide in (slides(analysis)[i] for i in (0, 2, 5)):
+    for slide in (slides(analysis)[i] for i in (0, 3, 6)):
         parts = chart_on(slide)._chartSpace.xpath("//c:ser | //c:dPt")
         assert [part.find(qn("c:invertIfNegative")).get("val") for part in parts] == ["0"] * len(
             parts

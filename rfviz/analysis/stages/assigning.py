@@ -7,7 +7,14 @@ import pandas as pd
 
 from rfviz.analysis.assigning import Assigner, Assignment
 from rfviz.analysis.staging import stage
-from rfviz.assess.moves import Recurrence, find_moves, find_recurrence, latest_clusters
+from rfviz.assess.moves import (
+    Recurrence,
+    Shift,
+    find_moves,
+    find_recurrence,
+    find_shift,
+    latest_clusters,
+)
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.cluster.refined import RefinedSpace
@@ -80,3 +87,8 @@ def moves(
     new = assignment.table
     now = latest_clusters(new, recurrence.new, assignment.rows, assignment, recurrence.days)
     return find_moves(before, now)
+
+
+@stage
+def shift(moves: pd.DataFrame, clustering: Clustering, assignment: Assignment) -> Shift:
+    return find_shift(moves, clustering.labels, assignment.labels, clustering.k)

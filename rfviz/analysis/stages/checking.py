@@ -14,10 +14,7 @@ from rfviz.core.cluster.partitions import PartitionsByK
 from rfviz.core.cluster.refined import RefinedSpace
 from rfviz.core.forest.growing import Forest
 from rfviz.core.params import Dissimilarity
-from rfviz.present.wording.doubts import outlier_note, uncertain_sizes
 from rfviz.table.features import Features
-from rfviz.table.labels import Labels
-from rfviz.text import Noun
 
 
 @stage
@@ -76,26 +73,6 @@ doubtful_rows = stage(doubts.doubtful_rows)
 def filled_shares(shaping: Features, clustering: Clustering) -> np.ndarray:
     """Return the share of each cluster's cells that were filled."""
     return np.bincount(clustering.labels, shaping.missing.mean(axis=1)) / clustering.sizes
-
-
-class Cautions:
-    """What to know of particular rows before relying on the clusters."""
-
-    def __init__(
-        self,
-        outliers: dict[int, str],
-        forest: Forest,
-        clustering: Clustering,
-        labels: Labels,
-        noun: Noun,
-    ) -> None:
-        self.notes = uncertain_sizes(clustering)
-        if outliers:
-            fitted = bool(np.isin(list(outliers), forest.fitted).any())
-            self.notes += (outlier_note(labels.of(outliers.values()), noun, were_fitted=fitted),)
-
-
-cautions = stage(Cautions, "cautions")
 
 
 confounder_inputs = stage(ConfounderInputs, "confounder_inputs")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from rfviz.assess.description.context import coordinate_columns
 from rfviz.assess.description.differences import Design, Differences, find_differences
 from rfviz.assess.description.markers import find_markers
 from rfviz.assess.description.profiles import Profiles, profile, typical_values
+from rfviz.assess.description.survival import find_follow_up, kaplan_meier
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.assess.structure.suggestion import Scan
 from rfviz.assess.typing.questions import can_be_asked, irregular_cells
@@ -25,7 +25,10 @@ from rfviz.assess.typing.tool import Rule, Typing, fit_typing
 from rfviz.core import progress
 from rfviz.core.cluster.clustering import Clustering, cluster
 from rfviz.core.cluster.partitions import PartitionsByK
+from rfviz.core.forest.growing import Forest
 from rfviz.errors import InputError
+from rfviz.present.wording import Who
+from rfviz.present.wording.doubts import outlier_note, uncertain_sizes
 from rfviz.present.wording.traits import numbered, suggest_names
 from rfviz.table.features import Features, encode
 from rfviz.table.labels import Labels
@@ -36,6 +39,7 @@ from rfviz.table.reported import ReportedTable
 from rfviz.table.rules import FieldChoice
 from rfviz.table.selection import InUse, Selection
 from rfviz.table.table import Table
+from rfviz.text import Noun
 
 MAX_TABLE_COLUMNS = 20
 
@@ -90,6 +94,11 @@ def annotations(
 
 
 suggested_names = stage(suggest_names, "suggested_names")
+
+
+@stage
+def who(annotations: Annotations) -> Who:
+    return Who(annotations.names)
 
 
 @stage
@@ -218,21 +227,32 @@ def outcomes(
 
 
 @stage
+def amount_column(
+    table: Table, accounts: Accounts, selection: Selection, *, amount: str | None
+) -> str:
+    """Return the amount whose shares are given. It does not depend on the clusters."""
+    if amount and not columns.can_be_summed(table[amount], selection.rows):
+        raise InputError(f"“{amount}” cannot be the amount: it needs exact numbers, none negative.")
+    names = [name for name in meaning(accounts, "amount") if selection.roles[name] != "ignore"]
+    return (
+        columns.main_amount([table[name] for name in names], selection.rows)
+        if amount is None
+        else amount
+    )
+
+
+@stage
 def amount(
-    accounts: Accounts,
-    reported: ReportedTable,
-    profiles: Profiles,
-    outcomes: list[columns.Outcome],
-    clustering: Clustering,
+    amount_column: str, reported: ReportedTable, clustering: Clustering
 ) -> columns.Outcome | None:
-    """Return the total, such as spend, whose shares are worth leading with."""
-    names = [n for n in profiles.shaping[:200] if accounts[n].meaning == "amount"]
-    used = (columns.outcomes(reported[name], clustering.labels, clustering.k) for name in names)
-    candidates = chain(outcomes, chain.from_iterable(used))
-    return next((o for o in candidates if o.shares_of_total and not o.is_rate), None)
+    if not amount_column:
+        return None
+    return columns.mean_of(reported[amount_column], clustering.labels, clustering.k, has_total=True)
 
 
 markers = stage(find_markers, "markers")
+follow_up = stage(find_follow_up, "follow_up")
+survival_curves = stage(kaplan_meier, "survival_curves")
 
 
 @stage
@@ -274,3 +294,24 @@ def coordinates(accounts: Accounts, *, coordinates: tuple[str, ...] | None) -> t
     """Return an eastward and a northward column, or none."""
     names = coordinate_columns(accounts)[:2] if coordinates is None else coordinates
     return tuple(names) if len(names) == 2 else ()
+
+
+class Cautions:
+    """What to know of particular rows before relying on the clusters."""
+
+    def __init__(
+        self,
+        outliers: dict[int, str],
+        forest: Forest,
+        clustering: Clustering,
+        labels: Labels,
+        noun: Noun,
+        who: Who,
+    ) -> None:
+        self.notes = uncertain_sizes(clustering, who)
+        if outliers:
+            fitted = bool(np.isin(list(outliers), forest.fitted).any())
+            self.notes += (outlier_note(labels.of(outliers.values()), noun, were_fitted=fitted),)
+
+
+cautions = stage(Cautions, "cautions")

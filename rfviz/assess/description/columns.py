@@ -1,13 +1,16 @@
 """One column by cluster, in figures: percentiles, counts over a threshold, rates and totals."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from rfviz.assess.description.differences import boxes
 from rfviz.core.statistics import cross_table, eta_squared, level_indicators, mid_ranks
 from rfviz.table.censoring import breaches
-from rfviz.table.reported import Reported
+from rfviz.table.reported import FEW_VALUES, Reported
 from rfviz.table.table import ABOVE, BELOW, Column
 
 PERCENTILES = {
@@ -135,26 +138,31 @@ def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
     variable = column.variable
     if variable.is_date or variable.floor or variable.ceiling or column.missing.all():
         return []
+    if variable.ordered and len(np.unique(column.observed.values)) > 3:
+        return _boxes(column, labels, k)
     if variable.levels or np.isin(column.observed.values, (0, 1)).all():
         return _rates(column, labels, k)
+    return [mean_of(column, labels, k, has_total=adds_up(column))]
+
+
+def mean_of(column: Reported, labels: np.ndarray, k: int, *, has_total: bool) -> Outcome:
+    variable = column.variable
     labels = labels[~column.missing]
     values = column.observed.values
     weights = np.ones(len(values)) if column.weights is None else column.observed.weights
     size = np.abs(values).max() or 1.0  # keeps the sums finite
     sums = np.bincount(labels, weights * (values / size), k)
     counts = np.bincount(labels, weights, k)
-    has_total = adds_up(column) and sums.any()
-    mean = Outcome(
+    return Outcome(
         variable.name,
         variable.title,
         is_rate=False,
         values=tuple((sums / np.where(counts, counts, np.nan) * size).tolist()),
         overall=float(sums.sum() / counts.sum() * size) if counts.any() else np.nan,
-        shares_of_total=tuple(shares_of(sums, 0).tolist()) if has_total else None,
+        shares_of_total=tuple(shares_of(sums, 0).tolist()) if has_total and sums.any() else None,
         n_missing=int(column.missing.sum()),
         is_year=variable.is_year,
     )
-    return [mean]
 
 
 def _rates(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
@@ -178,7 +186,53 @@ def _rates(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
     ]
 
 
+def _boxes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
+    """Return the rates of a scale's top two answers, and of its bottom two."""
+    found = []
+    for level, (words, hits) in boxes(column).items():
+        rates = [column.of(labels == i) for i in range(k)]
+        values = [
+            p.share(hits[labels == i]) if len(p.observed.values) else np.nan
+            for i, p in enumerate(rates)
+        ]
+        label = f"{column.variable.bare_name}: {words}"
+        n_missing = int(column.missing.sum())
+        found.append(
+            Outcome(
+                column.variable.name,
+                label,
+                True,
+                tuple(values),
+                column.share(hits),
+                None,
+                n_missing,
+                level,
+            )
+        )
+    return found
+
+
 def adds_up(column: Reported) -> bool:
     """Return whether a total of the column means something, as of spend, and not of age."""
     is_amount = column.variable.meaning == "amount"
     return is_amount and not column.has_levels and not (column.values < 0).any()
+
+
+def can_be_summed(column: Column, rows: np.ndarray) -> bool:
+    values = column.values[rows]
+    is_exact = column.kind == "number" and not column.censored[rows].any()
+    return bool(is_exact and (values > 0).any() and not ((values < 0) | np.isinf(values)).any())
+
+
+def main_amount(amounts: Sequence[Column], rows: np.ndarray) -> str:
+    """Return the amount that is likeliest to be what customers bring: money, and the most of it."""
+
+    def merit(column: Column) -> tuple[bool, bool, float]:
+        is_held = bool(re.search("balance|limit|quantity|advance", column.name.lower()))
+        is_money = bool(column.unit) or bool(np.nanmax(column.values[rows] % 1) > 0)
+        return not is_held, is_money, float(np.nansum(column.values[rows] / len(rows)))
+
+    summed = [
+        c for c in amounts if can_be_summed(c, rows) and len(np.unique(c.observed)) > FEW_VALUES
+    ]
+    return max(summed, key=merit).name if summed else ""

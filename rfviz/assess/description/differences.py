@@ -157,6 +157,16 @@ def _frame(column: object, level: str, estimates: list[np.ndarray], k: int) -> p
     return pd.DataFrame({"column": column, "level": level, "cluster": clusters, **figures})
 
 
+def boxes(column: Reported) -> dict[str, tuple[str, np.ndarray]]:
+    """Return a scale's top and bottom two boxes, by their level: in words, and as a mask."""
+    points = np.unique(column.observed.values)
+    result = {}
+    for end, two in (("top", points[-2:]), ("bottom", points[:2])):
+        shown = list(map(column.variable.show, two))
+        result[f"{end} two ({', '.join(shown)})"] = " or ".join(shown), np.isin(column.values, two)
+    return result
+
+
 def _figures(column: Reported, is_scale: bool) -> Iterator[tuple[str, np.ndarray]]:
     """Yield what is estimated of a column, each with its rows' values: booleans for a share."""
     variable = column.variable
@@ -171,7 +181,7 @@ def _figures(column: Reported, is_scale: bool) -> Iterator[tuple[str, np.ndarray
     elif not variable.levels:
         yield "", values
     if is_scale and len(points) > 3:
-        yield f"top two ({', '.join(map(variable.show, points[-2:]))})", values >= points[-2]
+        yield from ((level, hits) for level, (_, hits) in boxes(column).items())
     if variable.levels:
         order = points if variable.ordered else sorted(points, key=variable.show)
         yield from ((variable.show(point), values == point) for point in order)

@@ -1,14 +1,15 @@
 """How a cluster, or any group of rows, differs from the other rows in its observed values."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from rfviz.core.cluster.clustering import Clustering
-from rfviz.core.statistics import cliffs_delta, level_counts
+from rfviz.core.scaling import spread_rows
+from rfviz.core.statistics import cliffs_delta, level_counts, normal_scores, standardised
 from rfviz.table.features import Features, Variable
 from rfviz.table.reported import Reported, ReportedTable
 
@@ -17,6 +18,9 @@ Figure = Literal["median", "equal", "detected", "at least", "at most", "below", 
 MIN_EFFECT = 0.15
 MIN_OBSERVED = 3
 N_TRAITS = 4
+_ONE_FAMILY = 0.7  # correlation of the ranks
+_COMPARED_ROWS = 1_000
+_MANY_COLUMNS = 40
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Trait:
     inside: float  # the figure for the group
     outside: float
     median: float  # of the group, for a column with an order
+    is_extreme: bool = True  # whether no other cluster lies further that way
 
 
 def effects(features: Features, labels: np.ndarray, k: int) -> np.ndarray:
@@ -64,11 +69,13 @@ def strongest(
     effect: np.ndarray,
     most: int,
 ) -> list[Trait]:
-    """Return the columns with the largest `effect` for `members`. One fact is given once."""
+    """Return the columns with the largest `effect` for `members`, one from each family."""
     traits: list[Trait] = []
     seen = set()
-    for j in np.argsort(-np.abs(effect).round(9), kind="stable")[: 10 * most]:
-        if abs(effect[j]) < MIN_EFFECT or len(traits) == most:
+    order = np.argsort(-np.abs(effect).round(9), kind="stable")[: 10 * most]
+    order = order[np.abs(effect[order]) >= MIN_EFFECT]
+    for j in _unlike(compared, order, most):
+        if len(traits) == most:
             break
         variable = compared.variables[j]
         values = compared.values[:, j]
@@ -81,6 +88,20 @@ def strongest(
             shares = shares_by_side(column, members, values == level)
             traits.append(Trait(column.variable, float(effect[j]), "equal", level, *shares, np.nan))
     return traits
+
+
+def _unlike(compared: Features, order: np.ndarray, most: int) -> list[int]:
+    """Return the columns in order, less those that correlate closely with an earlier one."""
+    rows = spread_rows(len(compared.values), _COMPARED_ROWS)
+    scores = standardised(normal_scores(compared.values[np.ix_(rows, order)]))
+    scores[:, compared.n_levels[order] > 2] = 0  # their codes have no order
+    links = np.abs(scores.T @ scores) / len(rows)
+    kept: list[int] = []
+    for i in range(len(order)):
+        kept += [i] * bool((links[i, kept] < _ONE_FAMILY).all())
+    # Where all the columns go together, as markers do, one alone would say too little.
+    is_enough = len(kept) > 1 or compared.n_columns < _MANY_COLUMNS
+    return (order[kept] if is_enough else order[:most]).tolist()
 
 
 def _typical_level(variable: Variable, values: np.ndarray, members: np.ndarray) -> float | None:
@@ -130,16 +151,52 @@ class Profiles:
 def profile(
     compared: Features, reported: ReportedTable, shaping: Features, clustering: Clustering
 ) -> Profiles:
-    effect = effects(compared, clustering.labels, clustering.k)
+    labels = clustering.labels
+    effect = _untied(effects(compared, labels, clustering.k), compared, labels)
     shaped = np.isin(compared.names, shaping.names)
     shown = reported.__getitem__
-    traits = [
-        strongest(compared, shown, clustering.labels == i, effect[:, i] * shaped, N_TRAITS)
-        for i in range(clustering.k)
-    ]
+
+    def traits_of(i: int) -> Iterator[Trait]:
+        for trait in strongest(compared, shown, labels == i, effect[:, i] * shaped, N_TRAITS):
+            name = trait.variable.name
+            yield _placed(trait, i, effect[compared.names.index(name)], shown(name), labels)
+
+    traits = [list(traits_of(i)) for i in range(clustering.k)]
+    for j in np.flatnonzero(compared.n_levels == 2):  # so that its shading follows the one share
+        column = shown(compared.names[j])
+        if column.yes is not None:
+            for i in range(clustering.k):
+                inside, outside = shares_by_side(column, labels == i, column.values == column.yes)
+                effect[j, i] *= np.sign(inside - outside)
     order = np.argsort(-(effect**2).mean(axis=1).round(9), kind="stable")
     ordered = pd.DataFrame(effect, index=compared.names).iloc[order]
     return Profiles(traits, ordered, ordered.index[shaped[order]].tolist())
+
+
+def _untied(effect: np.ndarray, compared: Features, labels: np.ndarray) -> np.ndarray:
+    """Lower each perfect separation by a trifle, and the more the smaller its ratio of means."""
+    for i in range(effect.shape[1]):
+        tied = np.flatnonzero((np.abs(effect[:, i]) > 1 - 1e-9) & (compared.n_levels == 0))
+        sides = (compared.values[np.ix_(rows, tied)] for rows in (labels == i, labels != i))
+        inside, outside = (np.abs(np.nanmean(side / len(labels), axis=0)) for side in sides)
+        ratios = np.minimum(inside, outside) / np.maximum(inside, outside).clip(1e-300)
+        effect[tied, i] *= 1 - 1e-5 * ratios
+    return effect
+
+
+def _placed(
+    trait: Trait, cluster: int, effect: np.ndarray, column: Reported, labels: np.ndarray
+) -> Trait:
+    """Say whether the cluster is the highest or lowest: by median, and in a tie by a clear lead."""
+    if trait.figure == "equal" or len(effect) == 2:
+        return trait
+    sign = np.sign(trait.effect)
+    medians = sign * np.array([column.of(labels == i).median for i in range(len(effect))])
+    rivals = (medians >= medians[cluster]) & (np.arange(len(effect)) != cluster)
+    is_behind = sign * (effect[cluster] - effect[rivals]) >= MIN_EFFECT
+    return replace(
+        trait, is_extreme=bool((is_behind & (medians[rivals] == medians[cluster])).all())
+    )
 
 
 def typical_values(

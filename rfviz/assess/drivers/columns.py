@@ -3,18 +3,26 @@
 import numpy as np
 from scipy import special
 
+from rfviz.assess.agreement import share_matched
 from rfviz.assess.drivers.inputs import ConfounderInputs, Driver
-from rfviz.core.statistics import eta_squared, level_counts
+from rfviz.core.scaling import spread_rows
+from rfviz.core.statistics import cross_table, eta_squared, level_counts
 from rfviz.table.preparation.quotient import FEWEST_COLUMNS, FOLLOWS, NEARLY_ALL
 
 _N_TRIED = 6
 _PURE = 0.85  # of a split's variance is between the clusters
 _LEAST_SIDE = 0.1  # of the rows
+_LEADING = 1 / 3  # of the clusters' entropy; less, and the split is one detail among others
 _COPY = 0.85  # correlation with a near-copy
 _COPY_WITHIN = 0.6  # the same, on either side of the split
 _SAME_SPLIT = 0.85  # correlation with the split
 _ALONE = 0.25  # of the split's variance, at most, is explained by all the other columns together
 _EXACT = 0.995  # of a column's variance: two with the very same split are one fact, not a group
+_REGROWN_ROWS = 500
+_FINER = 4  # more clusters are tried too, since the split may only have lost its first place
+_KEPT = 0.4  # of the split's variance lies between the new clusters
+_SAME = 0.9  # of the rows keep their cluster
+_REPRODUCED = 0.85  # of the rows are grouped alike by two seeds, for a remedy to be of use
 _FEWEST_FOR_A_LEVEL = 4  # columns
 _BY_LEVEL = 0.8  # of the differences between the clusters' means
 
@@ -22,12 +30,12 @@ _BY_LEVEL = 0.8  # of the differences between the clusters' means
 def one_column(inputs: ConfounderInputs) -> list[Driver] | None:
     """Find a column that alone splits the clusters. Real groups show in several unlike ones."""
     terms, owners = inputs.terms
-    if len(inputs.features.variables) < 3:
+    if len(inputs.features.variables) < 3 or inputs.forest.guide:
         return None
     shares = eta_squared(terms, inputs.labels)
     for j in list(dict.fromkeys(owners[np.argsort(-shares.round(9), kind="stable")]))[:_N_TRIED]:
         side = _split_by(inputs, j)
-        if side is None:
+        if side is None or _entropy(np.bincount(side)) < _LEADING * _entropy(inputs.sizes):
             continue
         family = _near_copies(inputs, j, side)
         others = terms[:, ~np.isin(owners, family)]
@@ -37,10 +45,36 @@ def one_column(inputs: ConfounderInputs) -> list[Driver] | None:
         exact = np.unique(owners[eta_squared(terms, side) > _EXACT])
         if is_alone or len(exact) > 1:
             names = tuple(inputs.features.names[i] for i in (family if is_alone else exact))
-            clusters = tuple(range(len(inputs.sizes)))
-            changes = inputs.without(names)
-            return [Driver("column", changes, names, clusters, is_one_fact=not is_alone)]
+            return _tested(inputs, names, side, is_one_fact=not is_alone)
     return []
+
+
+def _entropy(counts: np.ndarray) -> float:
+    return float(special.entr(counts / counts.sum()).sum())
+
+
+def _tested(
+    inputs: ConfounderInputs, names: tuple[str, ...], side: np.ndarray, *, is_one_fact: bool
+) -> list[Driver]:
+    """Cluster without the columns. They are a driver only if the split is then gone."""
+    are_features = all(inputs.accounts[name].is_feature for name in names)
+    changes = inputs.without(names)
+    if not changes or (are_features and len(names) > 1):  # genes that go together are a finding
+        return []
+    k = len(inputs.sizes)
+    rows = spread_rows(len(side), _REGROWN_ROWS)
+    ks = range(2, k + _FINER + 1)
+    first, second = (inputs.labels_without(names, rows, ks, seed) for seed in range(2))
+    split = side[rows, None].astype(float)
+    is_kept = any(eta_squared(split, labels)[0] > _KEPT for labels in first.values())
+    if is_kept and not is_one_fact:
+        return []
+    agreeing = [share_matched(cross_table(first[n], second[n])) for n in first if n in second]
+    is_usable = max(agreeing[: k + 1], default=0) >= _REPRODUCED
+    if k in first and share_matched(cross_table(inputs.labels[rows], first[k])) > _SAME:
+        return []
+    remedy = changes if is_usable else {}
+    return [Driver("column", remedy, names, tuple(range(k)), is_one_fact=is_one_fact)]
 
 
 def _split_by(inputs: ConfounderInputs, j: int) -> np.ndarray | None:

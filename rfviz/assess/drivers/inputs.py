@@ -9,6 +9,9 @@ import numpy as np
 
 from rfviz.assess.structure.verdict import Structure
 from rfviz.core.cluster.clustering import Clustering
+from rfviz.core.forest.growing import Forest
+from rfviz.core.methods import LabelsByK, grow, labels_by_k
+from rfviz.core.params import ForestParams
 from rfviz.core.scaling import sample_by_cluster, spread_rows
 from rfviz.core.statistics import indicators, level_indicators, normal_scores
 from rfviz.table.features import Features
@@ -26,6 +29,7 @@ Kind = Literal[
 SEARCHED_ROWS = 1_500
 MOST_COLUMNS = 500
 MOST_LEVELS = 12  # of a category, or stretches of an ordered column
+_REGROWN_TREES = 75
 FEWEST_ROWS = 8  # in a cluster, for anything to be said of it
 
 
@@ -51,6 +55,8 @@ class ConfounderInputs:
     accounts: Accounts
     selection: Selection
     shaping: Features
+    complete: Features
+    forest: Forest
     clustering: Clustering
     structure: Structure
     visits: Visits
@@ -108,6 +114,15 @@ class ConfounderInputs:
         """Whether each row gives one answer throughout; None without rating scales."""
         same = same_answer([self.prepared[name] for name in self.features.names], self.accounts)
         return None if same is None else same[self.rows]
+
+    def labels_without(
+        self, names: Sequence[str], rows: np.ndarray, ks: range, seed: int
+    ) -> LabelsByK:
+        """Cluster these of the sampled rows anew, by a small forest on the other columns."""
+        others = self.complete.select([name for name in self.features.names if name not in names])
+        params = ForestParams(n_forests=2, n_trees=_REGROWN_TREES)
+        regrown = grow(others.rows(self.sample[rows]), params, np.random.default_rng(seed))
+        return labels_by_k(regrown, "sqrt", ks)
 
     def without(self, names: Sequence[str]) -> dict[str, Any]:
         """Return the change that stops clustering on these columns, if enough would be left."""

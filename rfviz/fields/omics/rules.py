@@ -45,6 +45,7 @@ class OmicsRules(Rules):
     measured = "measurement"
     has_follow_ups = False
     of_one_kind = True
+    spared = frozenset({"typing", "typing.sql", "charts"})
     exports = Exports([geo.head], transposes=[geo.turn, maxquant.turn, matrix.turn])
     examples = EXAMPLES
 

@@ -19,7 +19,9 @@ _MOST_STRIPS = 4
 _MOST_LEVELS = 6  # of a category that gets a strip; more would crowd the legend
 _ROW_HEIGHT = 13
 _AT_THE_RIGHT = {"orientation": "v", "x": 1.01, "y": 1, "yref": "paper", "yanchor": "top"}
-_SCORES = [(0, "#2166AC"), (0.5, "#F7F7F7"), (1, "#B35806")]
+SCORE_REACH = 2.2  # normal scores
+SCORE_TICKS = {-1.645: "5", 0: "50", 1.645: "95"}  # as percentiles
+SCORE_SHADES = [(0, "#2166AC"), (0.5, "#F7F7F7"), (1, "#B35806")]
 _RANKS = ("#E6E6E6", "#333333")
 # Unlike the clusters' colours, so that no level is taken for a cluster.
 _LEVELS = (
@@ -128,14 +130,20 @@ def marker_heatmap(
         words = [style.plain_all(row_names[rows], 30)] * len(markers.drawn)
         hover = {"hoverinfo": "y+z+text", "text": words}
     colorbar = {
-        "title": {"text": "Lower to higher", "side": "right"},
+        "title": {"text": "Percentile", "side": "right"},
         "thickness": 12,
         "len": 0.25,
         "y": 0,
         "yanchor": "bottom",
-        "showticklabels": False,
+        "tickvals": list(SCORE_TICKS),
+        "ticktext": list(SCORE_TICKS.values()),
     }
-    scale = {"zmin": -2.2, "zmax": 2.2, "colorscale": _SCORES, "colorbar": colorbar}
+    scale = {
+        "zmin": -SCORE_REACH,
+        "zmax": SCORE_REACH,
+        "colorscale": SCORE_SHADES,
+        "colorbar": colorbar,
+    }
     traces = [go.Heatmap(z=markers.scores.round(1), y0=top, dy=1, **scale, **hover)]
     traces += _strip(0, labels[rows], style.colours(len(names)), names)
     unused = cycle(_LEVELS)
@@ -165,4 +173,4 @@ def _strip(
     scale = {"colorscale": list(enumerate(fills))} if blended else style.discrete_scale(fills)
     edges = [line - 0.45, line + 0.45]
     strip = go.Heatmap(z=values[None, :], y=edges, showscale=False, hoverinfo="skip", **scale)
-    return [strip, *style.legend_keys(style.plain_all(keys, 30), fills, 10)]
+    return [strip, *style.legend_keys([style.wrapped(key, 28, 3) for key in keys], fills, 10)]

@@ -4,8 +4,9 @@ from rfviz.present.sections import opening
 from rfviz.present.sections import worksheets
 from rfviz.present.sections import clusters
 from rfviz.present.sections import columns
+from rfviz.present.sections import survival
 from rfviz.present.sections import typing
 from rfviz.present.sections import methods
 from rfviz.present.sections.registry import parts
 
-__all__ = ["clusters", "columns", "methods", "opening", "parts", "typing", "worksheets"]
+__all__ = ["clusters", "columns", "methods", "opening", "parts", "survival", "typing", "worksheets"]

@@ -8,10 +8,11 @@ import pandas as pd
 from rfviz import text
 from rfviz.analysis import stages
 from rfviz.assess.description.profiles import shares_by_side
+from rfviz.assess.stability import DOUBTFUL
 from rfviz.assess.typing.questions import Binned, can_be_asked
 from rfviz.assess.typing.tool import TYPED_ROWS, telling_question
 from rfviz.core.scaling import sample_by_cluster
-from rfviz.present.blocks import Bars, Block, Chart, Part, Table, Text, quiet
+from rfviz.present.blocks import Bars, Block, Chart, Part, Plot, Shades, Table, Text, quiet
 from rfviz.present.document import Document
 from rfviz.present.figures import maps
 from rfviz.present.figures.style import OTHERS, PLAIN, colour
@@ -23,6 +24,7 @@ from rfviz.present.wording.typing import condition, record
 MAX_SIDE_BY_SIDE = 12  # clusters
 N_COMPARED = 11  # figures, on that slide
 MAX_OUTCOMES = 2  # on a card
+_MOST_DOTS = 1_000
 _STANDS_OUT = 0.3  # an effect
 _HIGHER = "#FBE0C0"
 _LOWER = "#D2E4F4"
@@ -40,9 +42,27 @@ def map_of_rows(document: Document) -> Iterator[Part]:
     yield Part(title, [chart, quiet(canvas.about, sampled, maps.MEDOIDS, how)])
 
 
+@section("map", "deck")
+def map_slide(document: Document) -> Iterator[Part]:
+    layout = document.get(stages.main_map).thinned(document.get(stages.clustering), _MOST_DOTS)
+    labels = document.labels[layout.rows]
+    dots = {name: layout.coordinates[labels == i, :2] for i, name in enumerate(document.names)}
+    noun = document.summary.noun
+    some = f" {len(labels):,} of them are drawn." * (len(labels) < len(document.labels))
+    about = f"Each dot is one of the {noun.many}, and similar ones lie close together.{some}"
+    notes = [*document.summary.on("borders", "rival"), "The map is by multidimensional scaling."]
+    yield Part(document.summary.sentences["verdict"], [Plot(dots)], about, notes=notes)
+
+
 @section("overview", "deck")
 def side_by_side(document: Document) -> Iterator[Part]:
     summary = document.summary
+    if found := document.markers:
+        drawn = document.get(stages.labels).of(found.drawn)
+        picture = Shades(found.scores, drawn, document.labels[found.rows], summary.names)
+        about = f"Each column is one of the {summary.noun.many}, and each row a marker."
+        yield Part(summary.differences, [picture], about)
+        return
     if summary.k > MAX_SIDE_BY_SIDE:
         return
     figures = {f"Share of {summary.noun.many}": list(map(text.percent, summary.shares))}
@@ -62,8 +82,7 @@ def side_by_side(document: Document) -> Iterator[Part]:
         shades.append([PLAIN, *np.select(sides, [_HIGHER, _LOWER], PLAIN)])
     frame = pd.DataFrame(rows, columns=["", *summary.names])
     about = (
-        "Medians or commonest answers. Orange is higher or more usual than in the others; blue "
-        f"is lower. {summary.weighting}"
+        f"Medians or shares. Orange is above the other clusters; blue below. {summary.weighting}"
     )
     yield Part(summary.differences, [Table(frame, clusters="columns", shades=shades)], about)
 
@@ -107,19 +126,20 @@ def card_slides(document: Document) -> Iterator[Part]:
             brings(summary.amount, summary.shares, i),
             summary.weight and "weighted",
         ]
-        facts = [
-            summary.noun.count(card.size),
-            f"{card.stability_text} when resampled",
-            card.medoid and f"most typical: {card.medoid}",
-            summary.weight and f"weighted by {summary.weight}",
+        notes = [
+            *(f"{text.opening(trait.label)}: {trait.detail}." for trait in card.traits),
+            f"It is {card.stability_text} when resampled.",
+            card.medoid and f"Most typical: {card.medoid}.",
         ]
-        blocks: list[Block] = [*_description(summary, card)]
+        is_weak = card.stability is not None and card.stability < DOUBTFUL
+        facts = [summary.noun.count(card.size), "it may not come back in another sample" * is_weak]
+        blocks: list[Block] = [x for x in _description(summary, card) if x.look != "bullet"]
         if traits := _traits_as_shares(document, card):
             inside, outside = map(list, zip(*traits.values(), strict=True))
             series = {"This cluster": inside, f"Other {many}": outside}
             blocks += [Bars(f"Share of {many} where…", list(traits), series, [colour(i), OTHERS])]
         title = f"{card.name} ({', '.join(filter(None, shares))})"
-        yield Part(title, blocks, " · ".join(filter(None, facts)), colour(i))
+        yield Part(title, blocks, " · ".join(filter(None, facts)), colour(i), notes=notes)
 
 
 def _traits_as_shares(document: Document, card: Card) -> dict[str, tuple[float, float]]:

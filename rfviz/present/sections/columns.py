@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rfviz import text
 from rfviz.analysis import stages
 from rfviz.assess.description import markers
-from rfviz.present.blocks import Bars, Block, Chart, Part, Table, Text, heading, quiet
+from rfviz.present.blocks import Bars, Block, Chart, Part, Table, heading, quiet
 from rfviz.present.document import Document
 from rfviz.present.figures import profiles
 from rfviz.present.figures.distributions import by_group
@@ -42,23 +42,25 @@ def outcome_slides(document: Document) -> Iterator[Part]:
     for outcome in summary.leading_outcomes[:MAX_OUTCOME_SLIDES]:
         what = f"“{outcome.label}”" if outcome.is_rate else f"Mean {outcome.label}"
         about = quiet(
-            "This column did not shape the clusters, and differs by more than chance explains.",
+            "This did not shape the clusters, and differs by more than chance explains.",
             f"Weighted by {summary.weight}." if summary.weight else "",
             f"Missing for {summary.noun.count(outcome.n_missing)}." if outcome.n_missing else "",
         )
-        lines = [Text(sentence(outcome, i), name) for i, name in enumerate(summary.names)]
+        notes = [f"{name}: {sentence(outcome, i)}." for i, name in enumerate(summary.names)]
         if outcome.is_rate:
             title = "Share of the cluster"
             bars = Bars(title, summary.names, {title: list(outcome.values)})
         else:
             means = [text.round_estimate(value, outcome.is_year) for value in outcome.values]
             bars = Bars("Mean", summary.names, {"Mean": means}, number_format="General")
-        yield Part(f"{what} {runs_from(outcome)}", [*lines, bars], about.words)
+        yield Part(f"{what} {runs_from(outcome, summary.who)}", [bars], about.words, notes=notes)
 
 
 @section("", "workbook")
 def difference_sheets(document: Document) -> Iterator[Part]:
-    yield Part("Differences", [Table(document.get(stages.differences).table.head(MAX_DIFFERENCES))])
+    table = document.get(stages.differences).table.head(MAX_DIFFERENCES)
+    of_column = table[["effect", "p", "q"]].mask(table["column"].duplicated(), axis=0)
+    yield Part("Differences", [Table(table.assign(**of_column))])
     if document.markers:
         yield Part("Markers", [Table(document.markers.table)])
 

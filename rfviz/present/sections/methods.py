@@ -23,6 +23,11 @@ from rfviz.table.meanings.account import meaning
 from rfviz.table.reasons import Cause
 from rfviz.table.source import Source
 
+# So that the report's methods fit one page.
+_MOST_LISTED = 5  # columns
+_MOST_REASONS = 5
+_MOST_NOTES = 6
+_LONGEST_COMMAND = 400  # characters
 _LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas")
 
 
@@ -57,6 +62,14 @@ def last_sheets(document: Document) -> Iterator[Part]:
     if rows := [(n, labels(n), full or n) for n, full in labels.in_full.items() if labels(n) != n]:
         headings = [COLUMN, Heading("Shown as", 50), Heading("In full", 100)]
         yield Part("Labels", [Worksheet.of(headings, rows)])
+    selection = document.get(stages.selection)
+    accounts = document.get(stages.accounts)
+    roles = [
+        (n, accounts[n].meaning, role, selection.reasons[n].words)
+        for n, role in selection.roles.items()
+    ]
+    headings = [COLUMN, Heading("Meaning", 14), Heading("Role", 10), Heading("Why", 60)]
+    yield Part("Columns", [Worksheet.of(headings, roles)])
     lines = list(paragraphs(document).items())
     commands = command_lines(repeat_words(document.analysis))
     lines += [(f"Command, for {shells}", line) for shells, line in commands.items()]
@@ -69,6 +82,9 @@ def in_full(document: Document) -> Iterator[Part]:
     words = repeat_words(document.analysis, document.withheld)
     commands = command_lines(words)
     blocks = []
+    if max(map(len, commands.values())) > _LONGEST_COMMAND:
+        blocks.append(Text("The command that repeats the analysis is in the workbook."))
+        commands, words = {}, []
     for shells, command in commands.items():
         where = f" in {shells}" if len(commands) > 1 else ""
         blocks += [Text(lead=f"To repeat the analysis{where}:"), Text(command, look="code")]
@@ -86,25 +102,31 @@ def last_slide(document: Document) -> Iterator[Part]:
         f"Random forests measured how alike the {summary.noun.many} are in "
         f"{text.count(len(summary.separating), 'column')}.",
         method.cut_in_brief(document.get(stages.forest), document.get(stages.clustering).partition),
-        summary.made_by,
         *document.get(stages.adjustment).notes,
         *document.get(stages.filling).by_the_imputer,
     )
-    suggestion = document.get(stages.suggestion)
-    groups = [*summary.on("verdict"), said["Verdict"], f"The suggested number was {suggestion.k}."]
-    groups += summary.on("rival")
     lines = [
         Text(said["Rows"], "Who"),
         Text(" ".join(how), "Method"),
-        Text(" ".join(groups), "Are there groups?"),
-        Text(said["Stability"], "Do they hold?"),
+        Text(" ".join(summary.on("verdict", "number")), "Are there groups?"),
+        Text(summary.sentences["stability"], "Do they hold?"),
     ]
-    about = "How the clusters were found. The report has the full methods."
-    yield Part(summary.sentences["stability"], lines, about)
+    notes = [summary.made_by, said["Verdict"], said["Stability"]]
+    yield Part(
+        "How the clusters were found", lines, "The report has the full methods.", notes=notes
+    )
 
 
 def steps(document: Document) -> list[Text]:
     return [Text(words, f"{heading}.") for heading, words in paragraphs(document).items()]
+
+
+def _first(items: list[str], most: int, is_brief: bool) -> list[str]:
+    """Return the distinct items, or if there are too many the first, and where the rest are."""
+    items = list(dict.fromkeys(items))
+    if not is_brief or len(items) <= most:
+        return items
+    return [*items[: most - 1], f"{len(items) - most + 1:,} more are in the workbook."]
 
 
 def paragraphs(document: Document) -> dict[str, str]:
@@ -116,7 +138,7 @@ def paragraphs(document: Document) -> dict[str, str]:
     shaping = get(stages.shaping).names
     label = get(stages.labels).with_name
     forest = get(stages.forest)
-    shortlist = number_of_clusters.shortlist(get(stages.suggestion), get(stages.noun))
+    suggested = get(stages.suggestion)
     source = document.analysis.data
     digest = f" Its SHA-256 is {source.sha256}." if isinstance(source, Source) else ""
     unused: dict[str, list[str]] = {}
@@ -125,7 +147,10 @@ def paragraphs(document: Document) -> dict[str, str]:
             reason = selection.reasons[name]
             words = "the analyst's choice" if reason.cause is Cause.CHOSEN else reason.words
             unused.setdefault(words, []).append(label(name))
-    left_out = "; ".join(f"{text.listing(names, 60)} ({why})" for why, names in unused.items())
+    is_brief = document.is_presented
+    listed = [f"{text.listing(names, _MOST_LISTED)} ({why})" for why, names in unused.items()]
+    left_out = "; ".join(_first(listed, _MOST_REASONS, is_brief))
+    notes = _first([*table.key_notes, *table.doubts, *table.notes], _MOST_NOTES, is_brief)
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     subsets = f"{len(get(stages.resamples_at_k)[0].rows):,} rows"
     if get(stages.site_groups):
@@ -134,8 +159,7 @@ def paragraphs(document: Document) -> dict[str, str]:
         "File": [
             f"{table.name} has {text.count(table.n_rows, 'row')} and "
             f"{text.count(len(table.columns), 'column')}.{digest}",
-            *table.notes,
-            *table.doubts,
+            *notes,
             *get(stages.field).notes,
             *get(stages.visits).notes,
         ],
@@ -151,8 +175,9 @@ def paragraphs(document: Document) -> dict[str, str]:
         ],
         "Columns": [
             f"{text.count(len(shaping), 'column')} shaped the clusters: "
-            f"{text.listing(map(label, shaping), 60)}.",
-            f"Not used: {left_out}." if unused else "",
+            f"{text.listing(map(label, shaping), _MOST_LISTED)}.",
+            f"Not used: {left_out.removesuffix('.')}." if unused else "",
+            "The workbook lists every column." * (len(table.columns) > _MOST_LISTED),
             *get(stages.adjustment).notes,
             *get(stages.features).notes,
         ],
@@ -163,13 +188,15 @@ def paragraphs(document: Document) -> dict[str, str]:
         "Forests": [method.forests(forest, settings.guide, settings.seed), *forest_notes(forest)],
         "Clusters": [
             method.clusters(forest, get(stages.clustering).partition, settings.dissimilarity),
-            "The numbers of clusters on the shortlist were these.",
-            *(f"{title}. {why}" for title, why in shortlist.items()),
+            f"The suggested number was {suggested.k}.",
+            number_of_clusters.reason(suggested, get(stages.noun)),
+            f"Also offered: {text.listing(map(str, suggested.shortlist[1:]))}."
+            * bool(suggested.shortlist[1:]),
             *clustering_notes(get(stages.clustering)),
         ],
         "Verdict": [
             verdict.evidence(get(stages.verdict), get(stages.noun)),
-            verdict.borders(get(stages.verdict), get(stages.noun)),
+            verdict.borders(get(stages.verdict), get(stages.noun), get(stages.who)),
         ],
         "Stability": [
             f"The forests were regrown on {stability.N_RESAMPLES} random subsets of {subsets}. A "
@@ -185,6 +212,11 @@ def paragraphs(document: Document) -> dict[str, str]:
             "The tests use one sample of each site." if get(stages.site_groups) else "",
         ]
         * bool(len(get(stages.differences).tests)),
+        "Survival": [
+            "Kaplan–Meier curves, with Greenwood's 95% intervals on the log scale, and the "
+            "log-rank test."
+        ]
+        * bool(get(stages.follow_up)),
         "Software": [f"rfviz {__version__}, Python {platform.python_version()}, {libraries}."],
     }
     return {title: " ".join(filter(None, parts)) for title, parts in paragraphs.items() if parts}

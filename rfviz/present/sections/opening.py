@@ -33,7 +33,7 @@ def finding(document: Document) -> Iterator[Part]:
 
 @section("", "deck")
 def first_slide(document: Document) -> Iterator[Part]:
-    """Give the finding, less the sizes, which are charted, and the checks, which come last."""
+    """Give the leading finding with its cautions, beside the sizes."""
     summary = document.summary
     who = summary.noun.count(summary.rows_used)
     title = {
@@ -41,8 +41,8 @@ def first_slide(document: Document) -> Iterator[Part]:
         "continuum": f"{who} can be cut into {summary.k} segments",
         "none": f"No structure was found among {who}",
     }.get(document.get(stages.verdict).verdict or "", f"{who} in {summary.k} guided clusters")
-    verdict, *rest = summary.on("verdict", "amount", "columns", "outcome", "alike")
-    rest += [*summary.cautions, *document.outputs.on_the_clusters()]
+    lead, *notes = summary.on("amount", "outcome", "survival", "columns", "number")
+    rest = [*summary.cautions, *document.outputs.on_the_clusters()]
     heading = f"Share of the {summary.noun.many}" + (", weighted" if summary.weight else "")
     bars = Bars(heading, summary.names, {"Share": summary.shares.tolist()})
-    yield Part(title, [Text(lead=verdict), *map(Text, rest), bars], summary.file)
+    yield Part(title, [Text(lead=lead), *map(Text, rest), bars], summary.file, notes=notes)

@@ -9,7 +9,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from rfviz import text
 from rfviz.analysis import stages
-from rfviz.present.blocks import Part, Table, Text, Tree, Worksheet, quiet
+from rfviz.present.blocks import Part, Table, Tree, Worksheet, quiet
 from rfviz.present.document import Document
 from rfviz.present.figures.typing import outline
 from rfviz.present.sections.registry import section
@@ -24,7 +24,9 @@ START = "Start at the top, and follow the answers."
 
 def tree_part(document: Document) -> Part:
     tool = document.get(stages.typing)
-    about = quiet(START, wording.about(tool), preparation(document.analysis))
+    about = quiet(
+        START, wording.about(tool, document.get(stages.who)), preparation(document.analysis)
+    )
     title = wording.finding(tool, document.get(stages.noun))
     return Part(title, [Tree(outline(tool, document.names)), about])
 
@@ -37,7 +39,7 @@ def confusion(document: Document) -> Table:
 
 @section("typing", "report")
 def tree(document: Document) -> Iterator[Part]:
-    if document.get(stages.typing).root.branches:
+    if document.has_a_tested_tree:
         yield tree_part(document)
         yield Part("", [confusion(document)])
 
@@ -45,20 +47,16 @@ def tree(document: Document) -> Iterator[Part]:
 @section("typing", "deck")
 def tree_slide(document: Document) -> Iterator[Part]:
     tool = document.get(stages.typing)
-    if not tool.root.branches:
+    if not document.has_a_tested_tree:
         return
     placed = [
-        f"Cluster {i + 1}: {text.percent(row[i] / row.sum())}".replace(" ", "\u00a0")
-        for i, row in enumerate(tool.confusion)
+        f"{name}: {text.percent(row[i] / row.sum())} are placed right."
+        for i, (name, row) in enumerate(zip(document.names, tool.confusion, strict=True))
         if row.any()
     ]
-    notes = [
-        Text(", ".join(placed), "Placed right"),
-        Text(wording.about(tool), "How to read that"),
-        Text(preparation(document.analysis), "Before using it"),
-    ]
+    notes = [*placed, wording.about(tool, document.get(stages.who)), preparation(document.analysis)]
     title = wording.finding(tool, document.get(stages.noun))
-    yield Part(title, [Tree(outline(tool, document.names)), *notes], START)
+    yield Part(title, [Tree(outline(tool, document.names))], START, notes=notes)
 
 
 @section("", "workbook")

@@ -13,8 +13,8 @@ from rfviz.present.wording.outcomes import estimate
 from rfviz.table.reported import ReportedTable
 
 OF_TESTED = (
-    "Letters name the clusters that a figure is clearly above. Effect runs from 0 to 1. q is the "
-    "share of such differences that chance alone would give."
+    "Letters name the clusters that a figure is clearly above. The effect, from 0 to 1, and the "
+    "test are of the whole column. q is the share of such differences that chance alone would give."
 )
 MEANING = (
     f"{OF_TESTED} Columns that formed the clusters differ by construction, so they are descriptive "
@@ -44,7 +44,7 @@ def difference_table(
     """Return a row for each figure and a column for each cluster, for the first `most` columns."""
     table = differences.table
     table = table[table["column"].isin(table["column"].unique()[:most])]
-    lines = []
+    lines: list[tuple[object, ...]] = []
     for (name, level), clusters in table.groupby(["column", "level"], sort=False):
         variable = shown[name].variable
         if len(variable.levels) == 2 and level.lower() in ("no", "0", "false"):
@@ -60,7 +60,11 @@ def difference_table(
         title = f"{variable.bare_name}: " if is_share else f"{variable.title}, "
         first = clusters.iloc[0]
         test = _test(first["q"], first["role"])
-        lines.append((name, title + (level or "mean"), *cells, round(first["effect"], 2), test))
+        # The effect and the test are the whole column's, so its first line alone has them.
+        of_column = (
+            (np.nan, "") if lines and lines[-1][0] == name else (round(first["effect"], 2), test)
+        )
+        lines.append((name, title + (level or "mean"), *cells, *of_column))
     titles = ["name", "Column", *(f"{letter(i)}: {name}" for i, name in enumerate(names))]
     return pd.DataFrame(lines, columns=[*titles, "Effect", "Test"]).set_index("name")
 
@@ -73,7 +77,10 @@ def _test(q: float, role: str) -> str:
 
 
 def marker_table(markers: Markers, names: list[str], most: int) -> pd.DataFrame:
-    top = markers.table[markers.table["rank"] <= most]
+    top = markers.table
+    if len(names) == 2:  # what is lower in one is higher in the other
+        top = top[top["direction"] == "higher"]
+    top = top.groupby("cluster").head(most)
     ratios = ["" if np.isnan(x) else f"{x:.2g}" if x < 100 else f"{x:,.0f}" for x in top["ratio"]]
     table = {
         "Cluster": [names[number - 1] for number in top["cluster"]],

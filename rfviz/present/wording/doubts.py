@@ -8,6 +8,7 @@ from rfviz.assess.description import one_row
 from rfviz.assess.doubts import DoubtfulRows
 from rfviz.assess.unusual import Fences
 from rfviz.core.cluster.clustering import Clustering
+from rfviz.present.wording import Who
 from rfviz.table.features import Features, Variable
 from rfviz.table.reported import Reported, ReportedTable
 
@@ -21,10 +22,10 @@ _READINGS: dict[one_row.Reading, str] = {
 }
 
 
-def uncertain_sizes(clustering: Clustering) -> tuple[str, ...]:
+def uncertain_sizes(clustering: Clustering, who: Who) -> tuple[str, ...]:
     resting = np.bincount(clustering.labels, clustering.resting_on_fills) / clustering.sizes
     return tuple(
-        f"{text.percent(resting[i]).capitalize()} of cluster {i + 1} is there on filled "
+        f"{text.percent(resting[i]).capitalize()} of {who([int(i)])} is there on filled "
         "values, so its size is uncertain."
         for i in np.flatnonzero(resting >= UNCERTAIN_FROM)
     )

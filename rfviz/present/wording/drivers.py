@@ -2,7 +2,7 @@
 
 from rfviz import text
 from rfviz.assess.drivers import Driver, Kind
-from rfviz.present.wording import clusters_are, numbers
+from rfviz.present.wording import BY_NUMBER, Who
 from rfviz.table.labels import Labels
 
 _TAKE_OUT = "Take those differences out"
@@ -37,11 +37,11 @@ def remedied(driver: Driver, label: Labels) -> str:
     return f"{done} The number of clusters follows the new suggestion."
 
 
-def sentence(driver: Driver, label: Labels) -> str:
+def sentence(driver: Driver, label: Labels, who: Who = BY_NUMBER) -> str:
     name, *copies = label.of(driver.columns) or [""]
     shares = list(map(text.percent, driver.shares))
-    which = numbers(driver.clusters)
-    they_are = clusters_are(driver.clusters).capitalize()
+    which = who(driver.clusters)
+    they_are = text.opening(who.are(driver.clusters))
     how = "The clusters follow" if len(driver.clusters) == 2 else "The clusters are split by"
     match driver.kind:
         case "repeats":
@@ -53,7 +53,7 @@ def sentence(driver: Driver, label: Labels) -> str:
                 "answering more than an opinion."
             )
         case "missing":
-            return f"Cluster {which} may mostly reflect what was missing: " + (
+            return f"{text.opening(which)} may mostly reflect what was missing: " + (
                 f"{name} was filled in for {shares[0]} of its rows, and for {shares[1]} of the "
                 "others."
                 if driver.columns
@@ -91,9 +91,12 @@ def sentence(driver: Driver, label: Labels) -> str:
             )
         case "column":
             what = f"{name} and its near-copies ({text.listing(copies, 4)})" if copies else name
-            return f"{how} {what}; the other columns hardly differ across that split."
+            return (
+                f"{how} {what}: clustered again without {'them' if copies else 'it'}, the rows no "
+                "longer part that way."
+            )
     return (
         f"The clusters differ mostly in overall level: {shares[0]} of the columns are higher in "
-        f"cluster {which}. That can be the finding itself, or only size, dilution or generous "
+        f"{which}. That can be the finding itself, or only size, dilution or generous "
         "rating."
     )

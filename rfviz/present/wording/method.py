@@ -11,7 +11,7 @@ from rfviz.core.cluster.space import Partition, Placement, Source
 from rfviz.core.forest.growing import Forest
 from rfviz.core.forest.task import DRAWS_PER_TREE
 from rfviz.core.params import Dissimilarity, Imputer
-from rfviz.present.wording import clusters_are, numbers
+from rfviz.present.wording import BY_NUMBER, numbers
 
 IMPUTER_NAMES: dict[Imputer, str] = {
     "missforest": "missForest",
@@ -208,7 +208,7 @@ def clustering_notes(clustering: Clustering) -> tuple[str, ...]:
     if len(lone := np.flatnonzero(clustering.sizes == 1)):
         one = "a single row: an outlier, not a segment"
         what = one if len(lone) == 1 else "single rows: outliers, not segments"
-        notes.append(f"{clusters_are(lone).capitalize()} {what}.")
+        notes.append(f"{BY_NUMBER.are(lone).capitalize()} {what}.")
     return (*notes, *remark_notes(clustering))
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.assess.description.columns import PERCENTILES, Exceedances, Outcome, percentiles
+from rfviz.present.wording import Who
 from rfviz.table.reported import Reported
 
 _BEYOND_ITS_SHARE = 1.25
@@ -30,36 +31,36 @@ def sentence(outcome: Outcome, cluster: int) -> str:
     return words if outcome.is_rate else f"mean {words}"
 
 
-def runs_from(outcome: Outcome) -> str:
+def runs_from(outcome: Outcome, who: Who) -> str:
     """Say in which clusters an outcome is lowest and highest."""
     low, high = (
-        f"{show(outcome, outcome.values[i])} in cluster {i + 1}"
+        f"{show(outcome, outcome.values[i])} in {who([int(i)])}"
         for i in (np.nanargmin(outcome.values), np.nanargmax(outcome.values))
     )
     return f"runs from {low} to {high}"
 
 
-def finding(outcome: Outcome) -> str:
+def finding(outcome: Outcome, who: Who) -> str:
     what = f"share with “{outcome.label}”" if outcome.is_rate else f"mean of {outcome.label}"
-    return f"The {what} {runs_from(outcome)}."
+    return f"The {what} {runs_from(outcome, who)}."
 
 
 def brings(amount: Outcome | None, shares: np.ndarray, cluster: int) -> str:
     """Return `49% of Spend`, if that is well beyond the cluster's share of the rows."""
-    if not (amount and amount.shares_of_total) or (amount.clear and not amount.clear[cluster]):
+    if not (amount and amount.shares_of_total):
         return ""
     share = amount.shares_of_total[cluster]
     is_much = share > max(_BEYOND_ITS_SHARE * shares[cluster], shares[cluster] + 0.05)
     return f"{text.percent(share)} of {amount.label}" if is_much else ""
 
 
-def concentration(amount: Outcome | None, shares: np.ndarray, noun: text.Noun) -> str:
+def concentration(amount: Outcome | None, shares: np.ndarray, noun: text.Noun, who: Who) -> str:
     """Say which cluster brings far more than its share of an amount, if one does."""
     if not (amount and amount.shares_of_total):
         return ""
     i = int(np.argmax(amount.shares_of_total - shares))
-    who = f"{text.percent(shares[i]).capitalize()} of {noun.many} (cluster {i + 1})"
-    return f"{who} bring {brought}" if (brought := brings(amount, shares, i)) else ""
+    they = f"{text.percent(shares[i]).capitalize()} of {noun.many} ({who([i])})"
+    return f"{they} bring {brought}" if (brought := brings(amount, shares, i)) else ""
 
 
 def outcome_table(outcomes: list[Outcome], names: list[str], shares: np.ndarray) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from rfviz import text
 from rfviz.assess.agreement import Agreement
 from rfviz.assess.stability import DOUBTFUL, STABLE
-from rfviz.present.wording import clusters_are
+from rfviz.present.wording import BY_NUMBER, Who
 
 MEANING = "Stability, from 0 to 1, is how much of a cluster is found again on part of the rows."
 
@@ -13,7 +13,7 @@ def in_words(overlap: float) -> str:
     return "stable" if overlap >= STABLE else "uncertain" if overlap >= DOUBTFUL else "unstable"
 
 
-def finding(overlaps: list[float | None], noun: text.Noun) -> str:
+def finding(overlaps: list[float | None], noun: text.Noun, who: Who = BY_NUMBER) -> str:
     """Say which clusters are stable. It is empty until that is known."""
     by_word: dict[str, list[int]] = {}
     for i, overlap in enumerate(overlaps):
@@ -22,7 +22,7 @@ def finding(overlaps: list[float | None], noun: text.Noun) -> str:
     if len(by_word) == 1:
         every = "Both" if len(overlaps) == 2 else f"All {len(overlaps)}"
         return f"{every} clusters are {next(iter(by_word))} when the {noun.many} are resampled."
-    parts = [f"{clusters_are(clusters, 12)} {word}" for word, clusters in by_word.items()]
+    parts = [f"{who.are(clusters)} {word}" for word, clusters in by_word.items()]
     return f"When the {noun.many} are resampled, {'; '.join(parts)}." if parts else ""
 
 

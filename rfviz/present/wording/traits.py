@@ -10,6 +10,7 @@ from rfviz.assess.description.profiles import N_TRAITS, Profiles, Trait
 from rfviz.core.cluster.clustering import Clustering
 
 NAME_LENGTH = 32
+_IN_BETWEEN = 0.5  # how much a trait counts for a name, if another cluster has more of it
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,16 @@ def describe(trait: Trait) -> TraitText:
             own = f"{trait.figure} {variable.show_with_unit(trait.value)} in {own}"
         case "above" | "below":
             own = f"{trait.figure} {variable.show(trait.value)} in {own}"
-    word = (("earlier", "later") if variable.is_date else ("low", "high"))[trait.effect > 0]
-    # A worded scale says it best in its own words.
-    is_worded = bool(variable.levels) and variable.show(trait.median).lower() != word
+    word = (("early", "late") if variable.is_date else ("low", "high"))[trait.effect > 0]
+    word = word if trait.is_extreme else f"fairly {word}"
+    # A worded scale says it best in its own words, which hold for at least half of the cluster.
+    is_worded = bool(variable.levels)
     if is_worded:
-        word = variable.show(trait.median) if trait.figure == "median" else f"{word}er"
+        is_end = trait.median == (len(variable.levels) - 1 if trait.effect > 0 else 0)
+        beyond = "" if is_end else " or above" if trait.effect > 0 else " or below"
+        word = variable.show(trait.median) + beyond
+        if trait.figure != "median":
+            word = f"{trait.figure} {variable.show(trait.value)}"
     name_first = is_worded or name.count(" ") > 2 or name.endswith(("?", "…"))
     label = f"{name}: {word}" if name_first else f"{word} {name}"
     return TraitText(variable.name, trait.effect, label, own, others, name_first)
@@ -58,12 +64,16 @@ def describe(trait: Trait) -> TraitText:
 
 def suggest_names(profiles: Profiles, clustering: Clustering) -> list[str]:
     """Name each cluster by one trait, or two if they are short; by more to tell two apart."""
-    traits = [list(map(describe, cluster)) for cluster in profiles.traits]
+
+    def ordinariness(trait: Trait) -> float:
+        return -abs(trait.effect) * (1 if trait.is_extreme else _IN_BETWEEN)
+
+    traits = [list(map(describe, sorted(own, key=ordinariness))) for own in profiles.traits]
 
     def name(i: int, length: int) -> str:
         joined = ", ".join(trait.label for trait in traits[i][:length]) or "nothing distinctive"
         if not (traits[i] and traits[i][0].is_level):
-            joined = joined[0].upper() + joined[1:]
+            joined = text.opening(joined)
         return "Outlier" if clustering.sizes[i] == 1 else joined
 
     lengths = [2 if len(name(i, 2)) <= NAME_LENGTH else 1 for i in range(len(traits))]

@@ -5,7 +5,7 @@ import numpy as np
 from rfviz import text
 from rfviz.assess.typing.questions import Question
 from rfviz.assess.typing.tool import Rule, Typing
-from rfviz.present.wording import numbers
+from rfviz.present.wording import BY_NUMBER, Who
 from rfviz.table.table import BELOW
 
 
@@ -41,9 +41,9 @@ def finding(typing: Typing, noun: text.Noun) -> str:
     return f"{columns_place} {text.percent(typing.accuracy)} of {noun.many} in their cluster"
 
 
-def about(typing: Typing) -> str:
+def about(typing: Typing, who: Who = BY_NUMBER) -> str:
     lacking = sorted(set(range(typing.k)) - {leaf.cluster for leaf, _ in typing.root.leaves})
-    never = f" It never gives cluster {numbers(lacking)}." if lacking else ""
+    never = f" It never gives {who(lacking)}." if lacking else ""
     return (
         f"Measured on {text.count(len(typing.test_rows), 'row')} that the tree was not fitted to. "
         f"For a missing value or a new level, the answer is no.{never}"

@@ -7,7 +7,7 @@ from rfviz.assess.structure.borders import Border, Layout, Sets
 from rfviz.assess.structure.evidence import N_NULLS
 from rfviz.assess.structure.verdict import Structure, Verdict
 from rfviz.core.cluster.valleys import FEWEST_ROWS
-from rfviz.present.wording import CLOSE_CALL, ROWS, clusters_are, numbers
+from rfviz.present.wording import BY_NUMBER, CLOSE_CALL, ROWS, Who
 from rfviz.present.wording.stability import in_words
 
 CALIBRATED_FROM_ROWS = 50
@@ -19,7 +19,7 @@ _CAUTIONS: dict[Verdict | None, str] = {
 }
 
 
-def _of_groups(layout: Layout | None, overlaps: np.ndarray | None, rows: str) -> str:
+def _of_groups(layout: Layout | None, overlaps: np.ndarray | None, rows: str, who: Who) -> str:
     """Say which clusters lie apart, and which dissolve."""
     if layout is None:
         return f"The {rows} hold groups."
@@ -32,10 +32,10 @@ def _of_groups(layout: Layout | None, overlaps: np.ndarray | None, rows: str) ->
     if not layout.apart:
         return f"{but} none of these {k} clusters is one by itself."
     if len(layout.apart) < k:
-        though = f", and {clusters_are(unstable, 12)} unstable" * bool(unstable)
-        return f"{but} of these {k} only {clusters_are(layout.apart, 12)} set apart{though}."
+        though = f", and {who.are(unstable)} unstable" * bool(unstable)
+        return f"{but} of these {k} only {who.are(layout.apart)} set apart{though}."
     if unstable:
-        return f"These {k} clusters lie apart, but {clusters_are(unstable, 12)} unstable."
+        return f"These {k} clusters lie apart, but {who.are(unstable)} unstable."
     is_distinct = not layout.dips and set(holds) == {"stable"}
     return f"The {rows} fall into {k} {'distinct ' * is_distinct}groups."
 
@@ -46,13 +46,16 @@ def _too_few(structure: Structure, rows: str) -> str:
     return f"{structure.n_judged} {structure.sites or rows}" if is_few else ""
 
 
-def _borders_of(pairs: Sets) -> str:
-    listed = text.listing((f"{a + 1}–{b + 1}" for a, b in pairs), 5)
+def _borders_of(pairs: Sets, who: Who) -> str:
+    listed = text.listing((who.border(a, b) for a, b in pairs), 5)
     return f"the border{'s' * (len(pairs) > 1)} {listed}"
 
 
 def sentence(
-    structure: Structure, noun: text.Noun = ROWS, overlaps: np.ndarray | None = None
+    structure: Structure,
+    noun: text.Noun = ROWS,
+    overlaps: np.ndarray | None = None,
+    who: Who = BY_NUMBER,
 ) -> str:
     """Return the headline for the clusters on screen, whose stabilities are the `overlaps`."""
     rows = noun.many
@@ -66,7 +69,7 @@ def sentence(
     if structure.verdict == "continuum" and (few := _too_few(structure, rows)):
         return f"With only {few}, groups cannot be told from a continuum."
     return {
-        "groups": _of_groups(structure.layout, overlaps, rows),
+        "groups": _of_groups(structure.layout, overlaps, rows, who),
         "continuum": f"The {rows} form a continuum, which can be cut into segments.",
         "none": f"No structure was found in these {rows}.",
         None: f"These clusters were guided by {structure.column}, so no verdict is given.",
@@ -112,7 +115,7 @@ def evidence(structure: Structure, noun: text.Noun = ROWS) -> str:
     return words
 
 
-def borders(structure: Structure, noun: text.Noun = ROWS) -> str:
+def borders(structure: Structure, noun: text.Noun = ROWS, who: Who = BY_NUMBER) -> str:
     """Say which borders are cuts, dips and gaps. It is empty unless the rows hold groups."""
     if not (layout := structure.layout):
         return ""
@@ -123,20 +126,20 @@ def borders(structure: Structure, noun: text.Noun = ROWS) -> str:
     if layout.is_one_cloud:
         said.append(f"The {noun.many} do not clearly thin out at any border that can be judged.")
     elif cut:
-        first, *others = (numbers(clusters, 12) for clusters in cut)
+        first, *others = map(who, cut)
         likewise = "".join(f"; so do {listed}" for listed in others)
-        said.append(f"Clusters {first} run into each other{likewise}.")
+        said.append(f"{text.opening(first)} run into each other{likewise}.")
     if layout.dips:
         said.append(
-            f"At {_borders_of(layout.dips)}, the {noun.many} thin out but leave no clear gap."
+            f"At {_borders_of(layout.dips, who)}, the {noun.many} thin out but leave no clear gap."
         )
     if layout.gaps:
         said.append("The other borders are real gaps." if said else f"{every} is a real gap.")
     if layout.in_categories:
-        where = _borders_of(layout.in_categories)
+        where = _borders_of(layout.in_categories, who)
         said.append(f"It takes categories, limits or coarse scales to show {where}.")
     if small:
-        said.append(f"Too small to judge: cluster{'s' * (len(small) > 1)} {numbers(small, 12)}.")
+        said.append(f"Too small to judge: {who(small)}.")
     return " ".join(said)
 
 

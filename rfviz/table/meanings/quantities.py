@@ -11,7 +11,7 @@ from rfviz.table.reading.units import CURRENCIES
 from rfviz.table.table import Column
 
 _AMOUNT = re.compile(
-    r"spen[dt]|revenue|\bsales|turnover|amount|\bmnt|charges|\bcosts?\b|profit|purchases|orders"
+    r"spen[dt]|revenue|\bsales|turnover|amount|\bamt\b|\bmnt|charges|\bcosts?\b|profit|purchases|orders"
     r"|visits|donat|payments?|claims|balance|mone[ty]|\bc?ltv|\bclv|premium|transactions|quantity"
 )
 _RATE = re.compile(r"\b(av(era)?ge?|mean|median|rate|ratio|per|share|pct|percent|frequency)\b")

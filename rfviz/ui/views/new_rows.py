@@ -11,7 +11,7 @@ from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.errors import EncodingError
-from rfviz.present.csv_text import to_csv
+from rfviz.present import wave
 from rfviz.table.matching import NewRows
 from rfviz.table.options import ReadOptions
 from rfviz.table.questions.on_reading import reading_questions
@@ -126,10 +126,13 @@ def matching(analysis: Analysis) -> None:
 
 
 def moves(analysis: Analysis) -> None:
-    table = analysis.get(stages.moves)
+    table = wave.moves(analysis)
     if len(moved := table[table["moved"]].drop(columns="moved")):
         st.subheader("Changed cluster", anchor=False)
-        moved = moved.rename(columns=lambda name: name.replace("_", " ").capitalize())
-        ui.table(moved, most_rows=7, width="content")
-        after = analysis.get(stages.new_table).name
-        ui.download("Download", "moves.csv", lambda _: to_csv(table), after=after)
+        left, right = st.columns([2, 1], gap="large")
+        with left:
+            ui.table(wave.from_to(analysis, analysis.get(stages.names)))
+            st.caption("Each row is a cluster before, and each column a cluster now.")
+        with right:
+            titles = {"site": "Site", "cluster_before": "Before", "cluster_now": "Now"}
+            ui.table(moved.rename(columns=titles), most_rows=7)

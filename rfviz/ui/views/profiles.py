@@ -18,6 +18,7 @@ from rfviz.present.figures.distributions import MAX_DOTS, by_group
 from rfviz.present.figures.typing import by_columns
 from rfviz.present.sections import columns as sections
 from rfviz.present.sections.clusters import card_part
+from rfviz.present.sections.survival import curves
 from rfviz.present.sections.typing import confusion, tree_part
 from rfviz.present.summary import Card, Summary
 from rfviz.present.typing import table_for_sql, typing_sql
@@ -96,6 +97,30 @@ def weight_control(analysis: Analysis) -> None:
         )
 
 
+def amount_control(analysis: Analysis) -> None:
+    """Offer the amounts whose shares of the total can be given."""
+    current = analysis.get(stages.amount_column)
+    table = analysis.get(stages.table)
+    rows = analysis.get(stages.selection).rows
+    amounts = meaning(analysis.get(stages.accounts), "amount")
+    if names := [name for name in amounts if columns.can_be_summed(table[name], rows)]:
+        titles = {n: f"Shares of {title}" for n, title in ui.titled([*names, current]).items()}
+        look = {
+            "label_visibility": "collapsed",
+            "width": 220,
+            "options": titles | {"": "No amount"},
+        }
+        ui.setting(st.selectbox, "Amount", "amount", current, **look)
+
+
+def survival(analysis: Analysis, summary: Summary) -> None:
+    assert summary.survival
+    of = summary.survival.of
+    ui.show(curves(Document(analysis, "page")))
+    label = ui.plain(f"The event is {analysis.get(stages.labels)(of.pair.event)} =")
+    ui.setting(st.selectbox, label, "event_value", of.value, options=of.values, width=320)
+
+
 def differences(analysis: Analysis, summary: Summary) -> None:
     with ui.bar():
         intervals = ui.remembered(st.toggle, "95% intervals", "intervals", False)
@@ -112,10 +137,10 @@ def differences(analysis: Analysis, summary: Summary) -> None:
         "Test": TextColumn(width=125),
         "Effect": st.column_config.NumberColumn(format="%.2f", width=55),
     }
-    ui.table(table, most_rows=11, column_config=config)
+    ui.table(table, most_rows=11, column_config=config, placeholder="")
     is_cut = tested.table["column"].nunique() > MOST_SHOWN
     cut = f"The first {MOST_SHOWN} columns are shown." if is_cut else ""
-    ui.notes(MEANING, "Click a heading to sort.", cut)
+    ui.notes(MEANING, cut)
 
 
 def any_column(analysis: Analysis, summary: Summary) -> None:

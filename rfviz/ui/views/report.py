@@ -67,8 +67,7 @@ def options(analysis: Analysis) -> None:
             "sections",
             options=SECTIONS,
             selection_mode="multi",
-            help="The slides follow these too: they have all but the map, the key charts "
-            "and the heatmap.",
+            help="The slides follow these too: they have all but the key charts and the heatmap.",
             wrap=True,
         )
         option(
@@ -120,6 +119,8 @@ def downloads(analysis: Analysis) -> None:
         if analysis.get(stages.adjustment).changed_columns:
             offer("Adjusted values", tables.PREPARED, tables.prepared_csv)
         offer("Differences", "differences.csv", tables.differences_csv)
+        if analysis.get(stages.survival_curves):
+            offer("Survival", "survival.csv", tables.survival_csv)
         offer("Map", "map.csv", tables.map_csv)
         offer("Proximities", "proximity.csv", tables.proximity_csv)
     ui.notes(ui.sample_note(analysis.get(stages.forest).fitted, "Map and proximities: shows"))

@@ -21,7 +21,9 @@ def draw(analysis: Analysis) -> None:
     names = analysis.get(stages.names)
     structure = analysis.get(stages.verdict)
     noun = analysis.get(stages.noun)
-    st.markdown(ui.plain(f"{verdict.evidence(structure, noun)} {verdict.borders(structure, noun)}"))
+    who = analysis.get(stages.who)
+    borders = verdict.borders(structure, noun, who)
+    st.markdown(ui.plain(f"{verdict.evidence(structure, noun)} {borders}"))
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Stability", anchor=False)
@@ -34,7 +36,7 @@ def draw(analysis: Analysis) -> None:
             ui.chart(clusters.stability(overlaps, names), "stability")
         if analysis.get(stages.features).missing.any():
             shares = map(text.percent, analysis.get(stages.filled_shares))
-            listed = text.listing((f"{s} in cluster {i}" for i, s in enumerate(shares, 1)), 50)
+            listed = text.listing((f"{s} in {who([i])}" for i, s in enumerate(shares)), 50)
             st.caption(f"Values that were missing and filled in: {listed}.")
     with right:
         st.subheader("Silhouettes", anchor=False)
@@ -117,7 +119,8 @@ def drivers(analysis: Analysis) -> None:
         st.info(ui.plain(done))
     for driver in analysis.get(stages.drivers):
         with ui.bar(wrap=False):
-            ui.flag(driver_words.sentence(driver, analysis.get(stages.labels)), width="stretch")
+            about = analysis.get(stages.labels), analysis.get(stages.who)
+            ui.flag(driver_words.sentence(driver, *about), width="stretch")
             if button := driver_words.remedy(driver):
                 st.button(button, key=f"remedy {driver.kind}", on_click=remedy, args=(driver,))
 

@@ -115,7 +115,7 @@ def _survival(analysis: Analysis) -> None:
     def save(names: tuple[str, ...]) -> None:
         work.view["half a survival"] = names if len(names) == 1 else None
         if len(names) != 1:
-            work.update(survival=names)
+            work.update(survival=names, event_value=None)
 
     ui.select(
         "Survival: the follow-up time, then its event",
