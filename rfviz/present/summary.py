@@ -104,6 +104,7 @@ class Summary:
     made_by: str
     drivers: list[tuple[Driver, str]]  # each with its sentence
     cautions: list[str]
+    open_questions: list[str]  # the last of those
     notes: list[str]
 
     @property
@@ -245,7 +246,7 @@ def summarise(analysis: Analysis) -> Summary:
     followed = get(stages.drivers)
     warnings = [drivers.sentence(driver, label, get(stages.who)) for driver in followed]
     cautions = [verdict.caution(get(stages.verdict)), *warnings, *get(stages.cautions).notes]
-    cautions += [f"Open question: {question.words}" for question in get(stages.questions)]
+    asked = [f"Open question: {question.words}" for question in get(stages.questions)]
     return Summary(
         analysis,
         file=get(stages.table).name,
@@ -263,6 +264,7 @@ def summarise(analysis: Analysis) -> Summary:
         effects=get(stages.profiles).effects.loc[typical.index].set_axis(titles),
         made_by=made_by(get(stages.forest), analysis.settings.guide),
         drivers=list(zip(followed, warnings, strict=True)),
-        cautions=list(filter(None, cautions)),
+        cautions=[*filter(None, cautions), *asked],
+        open_questions=asked,
         notes=analysis.notes(),
     )

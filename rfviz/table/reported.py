@@ -19,6 +19,7 @@ from rfviz.table.table import Column, Table, with_unit
 
 _YES = ("yes", "true", "1", "y", "ja", "sí", "sim", "oui")
 FEW_VALUES = 7  # a number with no more values than this is treated like a category
+_MANY = 30  # values
 _SPREAD = 1e-3  # of the way from the stand-in to the limit: tells limits apart, unseen on a chart
 
 
@@ -109,6 +110,12 @@ class Reported:
     @property
     def median(self) -> float:
         return float(self.quantiles([0.5])[0])
+
+    @property
+    def has_a_wild_value(self) -> bool:
+        """Whether one value among many outweighs all the rest, so that a mean says nothing."""
+        sizes = np.abs(self.observed.values)
+        return bool(np.count_nonzero(sizes) > _MANY and (sizes / sizes.max()).sum() < 2)
 
     @property
     def typical(self) -> str:

@@ -142,6 +142,8 @@ def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
         return _boxes(column, labels, k)
     if variable.levels or np.isin(column.observed.values, (0, 1)).all():
         return _rates(column, labels, k)
+    if column.has_a_wild_value:
+        return []
     return [mean_of(column, labels, k, has_total=adds_up(column))]
 
 
@@ -188,27 +190,15 @@ def _rates(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
 
 def _boxes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:
     """Return the rates of a scale's top two answers, and of its bottom two."""
+    name, known = column.variable.name, column.observed
+    weights = np.ones(len(known.values)) if column.weights is None else known.weights
+    n_missing = int(column.missing.sum())
     found = []
     for level, (words, hits) in boxes(column).items():
-        rates = [column.of(labels == i) for i in range(k)]
-        values = [
-            p.share(hits[labels == i]) if len(p.observed.values) else np.nan
-            for i, p in enumerate(rates)
-        ]
+        totals = cross_table(labels[~column.missing], hits[~column.missing] * 1, k, 2, weights)
+        rates = tuple(shares_of(totals, 1)[:, 1].tolist())
         label = f"{column.variable.bare_name}: {words}"
-        n_missing = int(column.missing.sum())
-        found.append(
-            Outcome(
-                column.variable.name,
-                label,
-                True,
-                tuple(values),
-                column.share(hits),
-                None,
-                n_missing,
-                level,
-            )
-        )
+        found.append(Outcome(name, label, True, rates, column.share(hits), None, n_missing, level))
     return found
 
 

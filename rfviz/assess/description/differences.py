@@ -179,7 +179,7 @@ def _figures(column: Reported, is_scale: bool) -> Iterator[tuple[str, np.ndarray
     elif not variable.levels and points.tolist() == [-1, 1]:  # a tick box
         yield variable.show(1), values == 1
     elif not variable.levels:
-        yield "", values
+        yield MEDIAN if column.has_a_wild_value else "", values
     if is_scale and len(points) > 3:
         yield from ((level, hits) for level, (_, hits) in boxes(column).items())
     if variable.levels:

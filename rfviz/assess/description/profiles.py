@@ -118,7 +118,8 @@ def _of_order(compared: Variable, column: Reported, members: np.ndarray, effect:
     """Compare the medians or, if ties hide the difference in them, the shares beyond a value."""
     inside, outside = column.of(members).median, column.of(~members).median
     are_limits = column.variable.censored_text(inside) and column.variable.censored_text(outside)
-    if inside != outside and (inside > outside) == (effect > 0) and not are_limits:
+    differ = column.variable.show(inside) != column.variable.show(outside)
+    if differ and (inside > outside) == (effect > 0) and not are_limits:
         return Trait(column.variable, effect, "median", np.nan, inside, outside, inside)
 
     def beyond(figure: Figure, value: float, hits: np.ndarray) -> Trait:
@@ -132,8 +133,17 @@ def _of_order(compared: Variable, column: Reported, members: np.ndarray, effect:
         return beyond("at least" if hides_values else "detected", limit, values >= limit)
     if compared.ceiling and middle > (limit := -compared.ceiling.limit):
         return beyond("at most", limit, values <= limit)
-    sides = beyond("above", middle, values > middle), beyond("below", middle, values < middle)
-    return max(sides, key=lambda trait: abs(trait.inside - trait.outside))
+    if effect > 0:
+        sides = (
+            beyond("above", middle, values > middle),
+            beyond("at least", middle, values >= middle),
+        )
+    else:
+        sides = (
+            beyond("below", middle, values < middle),
+            beyond("at most", middle, values <= middle),
+        )
+    return max(sides, key=lambda trait: round(trait.inside - trait.outside, 9))
 
 
 def shares_by_side(column: Reported, members: np.ndarray, hits: np.ndarray) -> tuple[float, float]:

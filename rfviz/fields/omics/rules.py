@@ -21,7 +21,7 @@ from rfviz.table.reading.names import name_phrase
 from rfviz.table.reasons import Cause
 from rfviz.table.redundancy import prediction_errors
 from rfviz.table.roles import SuggestedRole, field_role
-from rfviz.table.rules import FieldOptions, Roles, Rules
+from rfviz.table.rules import WIDE_FROM, FieldOptions, Roles, Rules
 from rfviz.table.suspect_rows import SuspectRows, marked_rows
 from rfviz.table.table import Column, Table
 from rfviz.table.visits import Visits
@@ -81,12 +81,16 @@ class OmicsRules(Rules):
         return {column.name: account for column in sure if are_counts or column.kind == "number"}
 
     def roles(self, used: Sequence[Column], accounts: Accounts) -> Roles:
+        whole = {c.name for c in used if c.may_be_whole and not (c.observed % 1).any()}
+        if len(whole) > min(WIDE_FROM, len(used) / 10):
+            whole = set()  # only a few among decimals are a grade or a treatment
         others = [
             c.name
             for c in used
             if c.part != "measurement"
             if _ABOUT_SAMPLES.fullmatch(name_phrase(c.name))
             or (c.kind != "number" and accounts[c.name].meaning != "count")
+            or c.name in whole
         ]
         if len(used) - len(others) < 2:
             return {}

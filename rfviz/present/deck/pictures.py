@@ -35,10 +35,17 @@ from rfviz.present.figures.heatmap import SCORE_REACH, SCORE_SHADES, SCORE_TICKS
 from rfviz.present.figures.style import INK, OTHERS, PLAIN, colour, colours, shortened
 
 _KEY_WIDTH = 3.4  # inches
+_LETTER = 0.11  # inches
 _INSET = 0.11  # of a chart's width, left of its curves
 _PLOT_AREA = """<c:layout {}><c:manualLayout><c:layoutTarget val="inner"/><c:xMode val="edge"/>
-<c:yMode val="edge"/><c:x val="{}"/><c:y val="0.02"/><c:w val="{}"/><c:h val="{}"/>
+<c:yMode val="edge"/><c:x val="{}"/><c:y val="{}"/><c:w val="{}"/><c:h val="{}"/>
 </c:manualLayout></c:layout>"""
+
+
+def _place(chart: Any, *box: float) -> None:
+    """Fix the plotting area's left, top, width and height, as shares of the chart's."""
+    area = chart._chartSpace.xpath("c:chart/c:plotArea")[0]  # python-pptx has no call for it
+    area.insert(0, parse_xml(_PLOT_AREA.format(nsdecls("c"), *box)))
 
 
 def bars(slide: Any, block: Bars, left: float) -> None:
@@ -56,6 +63,9 @@ def bars(slide: Any, block: Bars, left: float) -> None:
         chart.legend.position = XL_LEGEND_POSITION.BOTTOM
         chart.legend.include_in_layout = False
     chart.category_axis.reverse_order = True
+    longest = _LETTER * max(map(len, block.categories), default=0) + 0.3
+    inset = min(longest / (SLIDE_WIDTH - left - MARGIN), 0.5)  # longer labels wrap
+    _place(chart, inset, 0.11, 0.93 - inset, 0.79)
     chart.category_axis.major_tick_mark = XL_TICK_MARK.NONE
     chart.value_axis.visible = chart.value_axis.has_major_gridlines = False
     if not any(value < 0 for values in block.series.values() for value in values):
@@ -82,11 +92,19 @@ def table(slide: Any, block: Table, left: float) -> None:
     shades = [["#FFFFFF", *headings], *(block.shades or [[PLAIN] * n_columns] * len(block.frame))]
     width = SLIDE_WIDTH - left - MARGIN
     first = min(3.6, width / 3)
-    size = 13 if n_columns <= 5 and len(rows) <= 11 else 11 if n_columns <= 8 else 8
-    box = map(Inches, (left, TOP, width, min(HEIGHT, 0.42 * len(rows) + 0.3)))
-    grid = slide.shapes.add_table(len(rows), n_columns, *box).table
-    for j, column in enumerate(grid.columns):
-        column.width = Inches((width - first) / (n_columns - 1) if j else first)
+    widths = np.array([first, *[(width - first) / (n_columns - 1)] * (n_columns - 1)])
+    lengths = np.char.str_len(rows).clip(1)
+
+    def heights(size: int) -> np.ndarray:
+        n_lines = np.ceil(lengths * 0.7 * size / 72 / (widths - 0.2)).max(axis=1)
+        return (1.2 * n_lines + 0.9) * size / 72
+
+    size = next((size for size in range(14, 7, -1) if heights(size).sum() <= HEIGHT), 7)
+    grid = slide.shapes.add_table(*lengths.shape, *map(Inches, (left, TOP, width, HEIGHT))).table
+    for column, across in zip(grid.columns, widths, strict=True):
+        column.width = Inches(across)
+    for row, down in zip(grid.rows, heights(size), strict=True):
+        row.height = Inches(down)
     for i, j in np.ndindex(len(rows), n_columns):
         cell = grid.cell(i, j)
         cell.vertical_anchor = MSO_ANCHOR.MIDDLE
@@ -177,21 +195,13 @@ def _counts(slide: Any, chart: Any, block: Plot, width: float, height: float, li
     across.minimum_scale, across.maximum_scale, across.major_unit = 0, last, float(block.ticks[1])
     up.minimum_scale, up.maximum_scale, up.major_unit = 0, 1, 0.25
     up.tick_labels.number_format, up.tick_labels.number_format_is_linked = "0%", False
-    area = chart._chartSpace.xpath("c:chart/c:plotArea")[0]  # python-pptx has no call for it
-    area.insert(
-        0, parse_xml(_PLOT_AREA.format(nsdecls("c"), _INSET, 0.96 - _INSET, 1 - 0.8 / height))
-    )
-    write(
-        text_box(slide, MARGIN, TOP + height - 0.1, 2, line).paragraphs[0],
-        "Number at risk",
-        11,
-        QUIET,
-    )
+    _place(chart, _INSET, 0.02, 0.96 - _INSET, 1 - 0.8 / height)
+    heading = text_box(slide, MARGIN, TOP + height - 0.1, 2, line)
+    write(heading.paragraphs[0], "Number at risk", 11, QUIET)
     for (i, j), n in np.ndenumerate(block.counts):
         x = MARGIN + width * (_INSET + (0.96 - _INSET) * block.ticks[j] / last)
-        paragraph = text_box(
-            slide, x - 0.45, TOP + height + line * (i + 0.6), 0.9, line
-        ).paragraphs[0]
+        y = TOP + height + line * (i + 0.6)
+        paragraph = text_box(slide, x - 0.45, y, 0.9, line).paragraphs[0]
         paragraph.alignment = PP_ALIGN.CENTER
         write(paragraph, f"{n:,}", min(12, 50 * line), colour(i), bold=True)
 
@@ -201,10 +211,8 @@ def shades(slide: Any, block: Shades) -> None:
     left, width = MARGIN + 1.9, FULL_WIDTH - _KEY_WIDTH - 2.1
     step = (HEIGHT - 0.25) / len(block.rows)
     _image(slide, block.scores, left, TOP + 0.25, width, HEIGHT - 0.25)
-    edges = (
-        np.searchsorted(block.labels, np.arange(len(block.names) + 1)) / len(block.labels) * width
-    )
-    for i, (start, end) in enumerate(pairwise(edges)):
+    edges = np.searchsorted(block.labels, np.arange(len(block.names) + 1))
+    for i, (start, end) in enumerate(pairwise(edges / len(block.labels) * width)):
         flat_shape(slide, MSO_SHAPE.RECTANGLE, colour(i), left + start, TOP, end - start, 0.2)
     for i, name in enumerate(block.rows):
         frame = text_box(slide, MARGIN - 0.3, TOP + 0.25 + step * i, 2.2, step)

@@ -15,7 +15,7 @@ SLIDE_HEIGHT = 7.5
 MARGIN = 0.6
 TOP = 1.65  # of the body, under the titles
 HEIGHT = 5.35  # of the body
-TEXT_WIDTH = 5.5
+TEXT_WIDTH = 3.9
 FULL_WIDTH = SLIDE_WIDTH - 2 * MARGIN
 RIGHT_HALF = MARGIN + TEXT_WIDTH + 0.3
 

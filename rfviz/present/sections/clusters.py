@@ -48,7 +48,7 @@ def map_slide(document: Document) -> Iterator[Part]:
     labels = document.labels[layout.rows]
     dots = {name: layout.coordinates[labels == i, :2] for i, name in enumerate(document.names)}
     noun = document.summary.noun
-    some = f" {len(labels):,} of them are drawn." * (len(labels) < len(document.labels))
+    some = " A sample is drawn." * (len(labels) < len(document.labels))
     about = f"Each dot is one of the {noun.many}, and similar ones lie close together.{some}"
     notes = [*document.summary.on("borders", "rival"), "The map is by multidimensional scaling."]
     yield Part(document.summary.sentences["verdict"], [Plot(dots)], about, notes=notes)
@@ -74,16 +74,15 @@ def side_by_side(document: Document) -> Iterator[Part]:
     rows = [[title, *cells] for title, cells in figures.items()]
     shades = [["#FFFFFF"] * len(row) for row in rows]
     shaping = document.get(stages.profiles).shaping[: len(summary.typical)]
-    chosen = [name for name in telling_columns(document) if name in shaping]
+    varied = np.array(shaping, object)[summary.typical.nunique(axis=1) > 1]
+    chosen = [name for name in telling_columns(document) if name in varied]
     for position in sorted(map(shaping.index, chosen[: N_COMPARED - len(figures)])):
         rows.append([summary.typical.index[position], *summary.typical.iloc[position]])
         effects = summary.effects.iloc[position]
         sides = [effects > _STANDS_OUT, effects < -_STANDS_OUT]
         shades.append([PLAIN, *np.select(sides, [_HIGHER, _LOWER], PLAIN)])
     frame = pd.DataFrame(rows, columns=["", *summary.names])
-    about = (
-        f"Medians or shares. Orange is above the other clusters; blue below. {summary.weighting}"
-    )
+    about = f"Medians or shares. Orange is above the rest, taken together; blue below. {summary.weighting}"
     yield Part(summary.differences, [Table(frame, clusters="columns", shades=shades)], about)
 
 

@@ -71,7 +71,7 @@ def overview(document: Document) -> Iterator[Part]:
     summary = document.summary
     if not document.markers:
         about = (
-            "Each cell gives the cluster's median, or its commonest level, from observed values. "
+            "Each cell gives the cluster's median, or one level's share, from observed values. "
             "Orange is higher or more characteristic than in the other rows; blue is lower."
         )
         order = "The most separating column is first."
@@ -99,13 +99,15 @@ def overview(document: Document) -> Iterator[Part]:
 def key_charts(document: Document) -> Iterator[Part]:
     ranked = document.get(stages.profiles).effects.index
     chosen = [name for name in document.analysis.settings.report.columns if name in ranked]
-    for i, name in enumerate(chosen or telling_columns(document)[:MAX_KEY_COLUMNS]):
+    chosen = chosen or telling_columns(document)[:MAX_KEY_COLUMNS]
+    about = [] if all(document.column(name).has_levels for name in chosen) else [quiet(BOXES)]
+    for i, name in enumerate(chosen):
         column = document.column(name)
         n_missing = int(document.analysis.column(name).missing.sum())
         title = heading(column.variable.title, f"{n_missing:,} missing" if n_missing else "")
         figure = by_group(column, document.labels, document.names, dots=not document.is_private)
         blocks: list[Block] = [title, Chart(figure)]
-        yield Part("", blocks) if i else Part("Key columns", [quiet(BOXES), *blocks])
+        yield Part("", blocks) if i else Part("Key columns", [*about, *blocks])
 
 
 @section("charts", "report")

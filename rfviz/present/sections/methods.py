@@ -110,6 +110,7 @@ def last_slide(document: Document) -> Iterator[Part]:
         Text(" ".join(how), "Method"),
         Text(" ".join(summary.on("verdict", "number")), "Are there groups?"),
         Text(summary.sentences["stability"], "Do they hold?"),
+        *map(Text, summary.open_questions),
     ]
     notes = [summary.made_by, said["Verdict"], said["Stability"]]
     yield Part(

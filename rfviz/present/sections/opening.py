@@ -6,6 +6,7 @@ import pandas as pd
 
 from rfviz import text
 from rfviz.analysis import stages
+from rfviz.assess.stability import DOUBTFUL
 from rfviz.present.blocks import Bars, Part, Table, Text, quiet
 from rfviz.present.document import Document
 from rfviz.present.sections.registry import section
@@ -37,12 +38,15 @@ def first_slide(document: Document) -> Iterator[Part]:
     summary = document.summary
     who = summary.noun.count(summary.rows_used)
     title = {
-        "groups": f"{who} fall into {summary.k} clusters",
+        "groups": f"{who} were divided into {summary.k} clusters",
         "continuum": f"{who} can be cut into {summary.k} segments",
         "none": f"No structure was found among {who}",
     }.get(document.get(stages.verdict).verdict or "", f"{who} in {summary.k} guided clusters")
-    lead, *notes = summary.on("amount", "outcome", "survival", "columns", "number")
-    rest = [*summary.cautions, *document.outputs.on_the_clusters()]
+    lead, *notes = summary.on("survival", "amount", "outcome", "columns", "number")
+    cautions = [words for words in summary.cautions if words not in summary.open_questions]
+    rest = [*cautions, *document.outputs.on_the_clusters()]
+    if any((card.stability or 1) < DOUBTFUL for card in summary.clusters):
+        rest.append("Some clusters may not come back in another sample.")
     heading = f"Share of the {summary.noun.many}" + (", weighted" if summary.weight else "")
     bars = Bars(heading, summary.names, {"Share": summary.shares.tolist()})
     yield Part(title, [Text(lead=lead), *map(Text, rest), bars], summary.file, notes=notes)

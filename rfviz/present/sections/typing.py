@@ -19,6 +19,7 @@ from rfviz.present.wording import typing as wording
 
 MAX_TYPED = 20_000  # rows
 MAX_FORMULA = 7_500  # characters: Excel takes 8,192
+_MOST_LEAVES = 10  # that can be read on a slide
 START = "Start at the top, and follow the answers."
 
 
@@ -47,7 +48,7 @@ def tree(document: Document) -> Iterator[Part]:
 @section("typing", "deck")
 def tree_slide(document: Document) -> Iterator[Part]:
     tool = document.get(stages.typing)
-    if not document.has_a_tested_tree:
+    if not document.has_a_tested_tree or len(tool.root.leaves) > _MOST_LEAVES:
         return
     placed = [
         f"{name}: {text.percent(row[i] / row.sum())} are placed right."

@@ -61,9 +61,8 @@ def difference_table(
         first = clusters.iloc[0]
         test = _test(first["q"], first["role"])
         # The effect and the test are the whole column's, so its first line alone has them.
-        of_column = (
-            (np.nan, "") if lines and lines[-1][0] == name else (round(first["effect"], 2), test)
-        )
+        is_first = not lines or lines[-1][0] != name
+        of_column = (round(first["effect"], 2), test) if is_first else (np.nan, "")
         lines.append((name, title + (level or "mean"), *cells, *of_column))
     titles = ["name", "Column", *(f"{letter(i)}: {name}" for i, name in enumerate(names))]
     return pd.DataFrame(lines, columns=[*titles, "Effect", "Test"]).set_index("name")
@@ -87,6 +86,5 @@ def marker_table(markers: Markers, names: list[str], most: int) -> pd.DataFrame:
         "Marker": top["label"],
         "Is": top["direction"],
         "Separation": top["separation"].round(2),
-        "Times the others' median": ratios,
     }
-    return pd.DataFrame(table)
+    return pd.DataFrame(table | ({"Times the others' median": ratios} if any(ratios) else {}))

@@ -25,9 +25,9 @@ def sentence(outcome: Outcome, cluster: int) -> str:
     if not (value := show(outcome, outcome.values[cluster])):
         return "no values"
     words = f"{value}, against {show(outcome, outcome.overall)} overall"
-    if outcome.shares_of_total:
-        whole = "them all" if outcome.is_rate else "the total"
-        words += f"; holds {text.percent(outcome.shares_of_total[cluster])} of {whole}"
+    if outcome.shares_of_total and outcome.values[cluster] > outcome.overall:
+        whole = "all such cases" if outcome.is_rate else "the total"
+        words += f"; that is {text.percent(outcome.shares_of_total[cluster])} of {whole}"
     return words if outcome.is_rate else f"mean {words}"
 
 

@@ -8,6 +8,8 @@ from rfviz.assess.typing.tool import Rule, Typing
 from rfviz.present.wording import BY_NUMBER, Who
 from rfviz.table.table import BELOW
 
+_MOST = 0.7  # of the rows in one cluster, so that guessing does well too
+
 
 def condition(typing: Typing, question: Question, answer: bool = True) -> str:
     """Word an answer to a question, as in "Depth is under 12 m"."""
@@ -17,7 +19,10 @@ def condition(typing: Typing, question: Question, answer: bool = True) -> str:
         chosen = [level for level in column.levels if (level in question.levels) == answer]
         others = [level for level in column.levels if (level in question.levels) != answer]
         if column.ordered and len(chosen) > 2:
-            return f"{label} is {chosen[0]} to {chosen[-1]}"
+            is_low = chosen[0] == column.levels[0]
+            return f"{label} is " + (
+                f"{chosen[-1]} or below" if is_low else f"{chosen[0]} or above"
+            )
         if len(others) < len(chosen) > 2 or not chosen:
             return f"{label} is not {' or '.join(others)}"
         return f"{label} is {' or '.join(chosen)}"
@@ -38,7 +43,9 @@ def finding(typing: Typing, noun: text.Noun) -> str:
     if not (n_columns := len(typing.root.columns)):
         return "No short tree tells these clusters apart"
     columns_place = f"{text.count(n_columns, 'column')} {'places' if n_columns == 1 else 'place'}"
-    return f"{columns_place} {text.percent(typing.accuracy)} of {noun.many} in their cluster"
+    words = f"{columns_place} {text.percent(typing.accuracy)} of {noun.many} in their cluster"
+    largest = typing.confusion.sum(axis=1).max() / max(typing.confusion.sum(), 1)
+    return words + f"; the largest alone holds {text.percent(largest)}" * bool(largest > _MOST)
 
 
 def about(typing: Typing, who: Who = BY_NUMBER) -> str:

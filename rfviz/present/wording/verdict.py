@@ -11,6 +11,7 @@ from rfviz.present.wording import BY_NUMBER, CLOSE_CALL, ROWS, Who
 from rfviz.present.wording.stability import in_words
 
 CALIBRATED_FROM_ROWS = 50
+_MOST_BORDERS = 3  # that are listed
 _CAUTIONS: dict[Verdict | None, str] = {
     "groups": "",
     "continuum": "These are segments of a continuum, not groups: their borders are a choice.",
@@ -35,7 +36,7 @@ def _of_groups(layout: Layout | None, overlaps: np.ndarray | None, rows: str, wh
         though = f", and {who.are(unstable)} unstable" * bool(unstable)
         return f"{but} of these {k} only {who.are(layout.apart)} set apart{though}."
     if unstable:
-        return f"These {k} clusters lie apart, but {who.are(unstable)} unstable."
+        return f"The {rows} hold {k} groups, but {who.are(unstable)} unstable."
     is_distinct = not layout.dips and set(holds) == {"stable"}
     return f"The {rows} fall into {k} {'distinct ' * is_distinct}groups."
 
@@ -47,7 +48,9 @@ def _too_few(structure: Structure, rows: str) -> str:
 
 
 def _borders_of(pairs: Sets, who: Who) -> str:
-    listed = text.listing((who.border(a, b) for a, b in pairs), 5)
+    if len(pairs) > _MOST_BORDERS:
+        return f"{len(pairs)} of the borders"
+    listed = text.listing(who.border(a, b) for a, b in pairs)
     return f"the border{'s' * (len(pairs) > 1)} {listed}"
 
 
@@ -92,7 +95,7 @@ def evidence(structure: Structure, noun: text.Noun = ROWS) -> str:
     words = {
         "separation": f"At their best cut, the {rows} separate {structure.separation:.1f} times as "
         f"clearly as {nulls}.",
-        "gaps": f"The {rows} thin out between {structure.n_groups} groups.",
+        "gaps": f"The forests find {structure.n_groups} barely linked sets of {rows}.",
         "no_valley": f"The {rows} come apart more easily than {nulls}, but they do not clearly "
         "thin out at the main borders.",
         "bimodal": f"Along a main trend, the {rows} fall into two more clearly than {nulls}.",
@@ -137,7 +140,7 @@ def borders(structure: Structure, noun: text.Noun = ROWS, who: Who = BY_NUMBER) 
         said.append("The other borders are real gaps." if said else f"{every} is a real gap.")
     if layout.in_categories:
         where = _borders_of(layout.in_categories, who)
-        said.append(f"It takes categories, limits or coarse scales to show {where}.")
+        said.append(f"Only categories, limits or coarse scales show {where}.")
     if small:
         said.append(f"Too small to judge: {who(small)}.")
     return " ".join(said)

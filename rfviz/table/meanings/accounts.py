@@ -1,10 +1,11 @@
 """The one account of each column: the analyst's, or else the field's, or else the general one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from rfviz.core.statistics import eta_squared, normal_scores, standardised
 from rfviz.errors import InputError
 from rfviz.table.meanings import filing, quantities
 from rfviz.table.meanings.account import CHOSEN, Account, Accounts, meaning
@@ -22,6 +23,7 @@ _BY_PART = {
 }
 _YES_OR_NO = ({"yes", "no"}, {"0", "1"}, {"true", "false"}, {"y", "n"})
 _FEWEST_IDS = 200
+_GIVES_AWAY = 0.3  # of a column's variance, on the scale of its ranks
 _LONGEST_NAME = 8  # words; in a question, "code" or "date" may be about anything
 _OF_NUMBERS = ("measurement", "count", "amount", "rate", "weight")
 
@@ -80,6 +82,7 @@ def general_accounts(table: Table, known: Accounts) -> Accounts:
     accounts = {name: accounts[name] for name in table.by_name}
     if table.columns and not known:
         accounts |= _first_as_id(table.columns[0], accounts)
+    accounts |= _made_from_an_outcome(rest, table, accounts)
     return accounts | _last_as_outcome(table.columns[-1], accounts) if rest else accounts
 
 
@@ -94,6 +97,25 @@ def _first_as_id(first: Column, accounts: Accounts) -> Accounts:
     if is_uneven and meaning(accounts, "date") and not meaning(accounts, "identifier"):
         return {first.name: Account("identifier", "recurs as an ID does", Cause.SHARED_ID)}
     return {}
+
+
+def _made_from_an_outcome(columns: Sequence[Column], table: Table, accounts: Accounts) -> Accounts:
+    """Find numbers that are named after an outcome and all but give it away, as a score does."""
+    found = {}
+    for name in meaning(accounts, "outcome"):
+        stem = f" {name_phrase(name).removesuffix(' flag').removesuffix(' label')} "
+        labels = np.unique(np.nan_to_num(table[name].values, nan=-1), return_inverse=True)[1]
+        for column in columns:
+            is_free = column.kind == "number" and accounts[column.name].meaning != "outcome"
+            if (
+                is_free
+                and labels.max() < filing.FEW_LEVELS
+                and stem in f" {name_phrase(column.name)} "
+            ):
+                ranks = standardised(normal_scores(column.values[:, None]))
+                if eta_squared(ranks, labels)[0] > _GIVES_AWAY:
+                    found[column.name] = Account("outcome", f"follows {name}", Cause.LEAK)
+    return found
 
 
 def _last_as_outcome(last: Column, accounts: Accounts) -> Accounts:

@@ -115,9 +115,11 @@ def _identifier(column: Column, name: str, is_first: bool) -> Account | None:
     may_count = len(values) >= 8 and (values[0] in (0, 1) or (is_first and len(values) > 100))
     if may_count and (np.diff(values) == 1).all():
         return Account("identifier", "counts up by one", Cause.ROW_NUMBER)
+    # Measurements so large would not all have the same number of digits.
+    is_issued = is_first and len(values) > 100 and values.min() >= 1e5 and _is_fixed_width(values)
     named = bool(_ID.search(name)) or column.is_key
     maybe = _MAYBE_ID.search(name) and (is_first or column.levels or len(name) < 8)
-    if not (named or maybe or column.kind == "text"):
+    if not (named or maybe or is_issued or column.kind == "text"):
         return None
     distinct = len(column.levels) or len(np.unique(column.observed))
     if distinct > (0.8 if named or column.levels else 0.98) * len(column.observed):
@@ -136,6 +138,10 @@ def _whole_numbers(column: Column) -> np.ndarray:
         return column.values[:0]
     values = column.observed
     return values if (np.abs(values) < 1e30).all() and not (values % 1).any() else values[:0]
+
+
+def _is_fixed_width(values: np.ndarray) -> bool:
+    return bool(np.ptp(np.log10(np.abs(values).clip(1)).astype(int)) == 0)
 
 
 def _is_serial(values: np.ndarray) -> bool:
@@ -161,8 +167,7 @@ def by_name(column: Column, name: str) -> Account | None:
     if not (column.levels or len(whole)):
         return None
     n_distinct = len(column.levels) or len(np.unique(whole))
-    is_fixed_width = len(whole) and np.ptp(np.log10(np.abs(whole).clip(1)).astype(int)) == 0
-    is_code = whole.max() >= 1_000 or (is_fixed_width and whole.max() >= 10) if len(whole) else 0
+    is_code = len(whole) and whole.max() >= (10 if _is_fixed_width(whole) else 1_000)
     are_digits = len(column.levels) > _FEW_CODES and all(
         re.search(r"\d\d", x) for x in column.levels[:50]
     )

@@ -17,6 +17,7 @@ _AMOUNT = re.compile(
 _RATE = re.compile(r"\b(av(era)?ge?|mean|median|rate|ratio|per|share|pct|percent|frequency)\b")
 _NO_AMOUNT = re.compile(r"\b(score|index|days|since)\b")
 _USUAL_TOPS = (4, 5, 6, 7)  # of a lone scale that starts at 1
+_RATIOS = 2  # nearly all of a column of ratios is under this
 _GLANCE = 5_000  # rows
 
 
@@ -36,8 +37,8 @@ def by_values(column: Column, name: str) -> Account:
     if "%" in column.unit + column.name or (_RATE.search(words) and (is_money or not is_whole)):
         return Account("rate", "a percentage, share or mean")
     is_amount = is_money or (_AMOUNT.search(words) and "/" not in column.unit)
-    if is_amount and not is_whole and 0 <= values.min() <= values.max() <= 1:
-        return Account("rate", "fractions from 0 to 1")
+    if is_amount and not (is_whole or is_money) and np.quantile(np.abs(values), 0.95) < _RATIOS:
+        return Account("rate", "fractions, or ratios near 1")
     if is_amount and not (_NO_AMOUNT.search(words) or _RATE.search(words)):
         return Account("amount", f"in {column.unit}" if is_money else "by its name")
     if is_a_usual_scale(column):

@@ -11,10 +11,11 @@ from rfviz.table.table import Column, Table
 
 _ENDPOINTS = r"os|dfs|pfs|rfs|efs|dss|pfi|dfi|dmfs|surv\w*"
 _EVENT = re.compile(
-    rf"\b(death\w*|dead|died|deceased|vital|cens\w*|relapse|recur\w*|fustat|{_ENDPOINTS})\b"
+    rf"\b(\w*death\w*|dead|died|deceased|vital|cens\w*|relapse|recur\w*|fustat|{_ENDPOINTS})\b"
 )
 _MAYBE_EVENT = re.compile(r"\bevent\b|^status$")
 _TIME = re.compile(rf"^time( \w+)?$|\btime to\b|futime|follow ?up|\b(fu|{_ENDPOINTS})\b")
+_OTHER_TIME = re.compile(r"follow ?up|^time ?(to )?(death|recur|relapse|progress|metast)")
 _SPANS = {"time", "days", "months", "years"}
 _MOST_WORDS = 6  # a longer name is a question
 _FEWEST_TIMES = 8
@@ -53,7 +54,8 @@ def find_survivals(table: Table, *, survival: tuple[str, ...] | None) -> tuple[S
         times = [
             n
             for n in shared
-            if _TIME.search(words[n]) or (_SPANS & set(words[n].split()) and shared[n])
+            if _TIME.search(words[n])
+            or (_SPANS & set(words[n].split()) and (shared[n] or place[n] == place[name] - 1))
             if _may_be_time(table[n]) and len(np.unique(table[n].values)) >= _FEWEST_TIMES
         ]
         if times:
@@ -62,7 +64,7 @@ def find_survivals(table: Table, *, survival: tuple[str, ...] | None) -> tuple[S
             found.append(Survival(nearest, name, is_sure))
     found.sort(key=lambda pair: set(words[pair.time].split()).isdisjoint(words[pair.event].split()))
     pairs = [*chosen, *found]
-    followed = [n for n in words if re.search("follow ?up", words[n]) and table[n].kind == "number"]
+    followed = [n for n in words if _OTHER_TIME.search(words[n]) and table[n].kind == "number"]
     others = [n for n in followed if all(n != pair.time for pair in pairs)]
     return (*pairs, *(replace(pair, time=name) for pair in pairs[:1] for name in others))
 
