@@ -6,6 +6,7 @@ python -m benchmarks LABELLED_FOLDER SATELLITE_CSV
 import argparse
 import subprocess
 import sys
+from pathlib import Path
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("labelled")
@@ -23,6 +24,7 @@ for name, *arguments in (
     ["outliers", parsed.labelled],
     ["verdict"],
     ["artefacts"],
+    ["claims", *map(str, sorted(Path(parsed.labelled).glob("*.csv")))],
     ["background"],
     ["wells", *filter(None, [parsed.ashtracker])],
     *([["subtypes", parsed.subtypes]] if parsed.subtypes else []),

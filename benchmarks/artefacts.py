@@ -46,6 +46,9 @@ def trial(field: str, plant: planted.Plant | None, seed: int) -> dict[str, objec
         "by default": by_default,
         "any driver": bool(found),
     }
+    if not plant:
+        at_each_k = (analysis.with_k(k).get(stages.drivers) for k in range(2, 9))
+        result["drivers at k = 2 to 8"] = sum(any(not d.is_handled for d in x) for x in at_each_k)
     if plant and not by_default:
         named = [driver for driver in found if driver.kind == planted.ARTEFACTS[plant][1]]
         result |= {"otherwise named": bool(named), "remedied": False}

@@ -39,7 +39,6 @@ class Cause(StrEnum):
     FLAGS = "flags", "flags on another column's results"
     SURVEY_WEIGHT = "survey_weight", "a survey weight"
     OUTCOME = "outcome", "named like an outcome"
-    LEAK = "leak", "made from the outcome"
     REPEAT = "repeat", "repeats {original}"
     BANDS = "bands", "only bands of {original}"
     ANNOTATION = "annotation", "background to the row, not a measurement"
@@ -64,6 +63,7 @@ class Cause(StrEnum):
     OF_A_GROUP = "of_a_group", "one value for each {original}"
     RANK = "rank", "a ranking of the rows"
     MAYBE_OUTCOME = "maybe_outcome", "may be an outcome"
+    LEAK = "leak", "made from the outcome"
     DUMMY = "dummy", "with its neighbours, spells out one category"
     OF_FIELD = "of_field", "{detail}"
 

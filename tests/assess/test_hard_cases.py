@@ -143,7 +143,7 @@ def test_groups_that_overlap_are_not_distinct_and_have_no_real_gap():
     [
         ([0.99, 0.9, 0.8], "fall into 3 distinct groups."),
         ([0.99, 0.9, 0.7], "fall into 3 groups."),
-        ([0.99, 0.9, 0.13], "These 3 clusters lie apart, but cluster 3 is unstable."),
+        ([0.99, 0.9, 0.13], "The rows hold 3 groups, but cluster 3 is unstable."),
         ([0.7, 0.6, 0.7], "none of these 3 clusters is stable."),
     ],
 )

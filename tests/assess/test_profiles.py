@@ -81,7 +81,8 @@ def test_rates_and_shares_of_the_total_with_and_without_weights():
     halves = np.arange(40) // 20
     heavy = np.repeat([2.0, 1.0], 20)
     (spend,) = columns.outcomes(reported(amounts)["spend (€)"], halves, 2)
-    assert outcomes.sentence(spend, 0) == "mean 10.5, against 20.5 overall; holds 26% of the total"
+    assert outcomes.sentence(spend, 0) == "mean 10.5, against 20.5 overall"
+    assert outcomes.sentence(spend, 1).endswith("20.5 overall; that is 74% of the total")
     (spend,) = columns.outcomes(reported(amounts, heavy)["spend (€)"], halves, 2)
     assert_allclose(spend.shares_of_total, [420 / 1030, 610 / 1030])
     assert columns.outcomes(reported(amounts)["depth"], halves, 2)[0].shares_of_total is None

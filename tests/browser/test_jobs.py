@@ -128,8 +128,8 @@ def test_segments_are_chosen_named_lassoed_and_put_in_a_deck(tab):
     leftmost = rows(tab, re.compile(r"download\s*Map")).nsmallest(len(selected), "mds_1").index
     assert sorted(clustered["body_mass_g"].iloc[leftmost]) == sorted(selected["body_mass_g"])
     slides = Presentation(io.BytesIO(tab.download("Slides"))).slides
-    assert slides[2].shapes.title.text.startswith("1. Small birds (")
-    assert slides[2].shapes[1].text.startswith(f"{sizes[1]} ")
+    assert slides[3].shapes.title.text.startswith("1. Small birds (")
+    assert slides[3].shapes[1].text.startswith(f"{sizes[1]} ")
 
 
 def test_tumours_are_compared_with_the_diagnosis_saved_reopened_and_assigned(

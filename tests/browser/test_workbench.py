@@ -83,7 +83,7 @@ def test_enter_adds_only_the_column_that_is_highlighted(tab):
     tab.click("Set the role of several columns")
     tab.page.get_by_role("combobox", name="And for these columns").click()
     tab.page.keyboard.type("bill")
-    tab.page.get_by_role("option", name="bill_depth_mm").wait_for()
+    tab.page.get_by_role("option", name="Bill depth mm").wait_for()
     tab.page.keyboard.press("Enter")
     tab.settle()
     tab.page.get_by_role("button", name="ignore", exact=True).click()

@@ -57,7 +57,7 @@ def find_markers(
             )
             ratio = own / other if own > 0 < other and not is_limit else np.nan
             direction = "higher" if effect[name] > 0 else "lower"
-            figures = (sizes[name], ratio, inside, outside)
+            figures = (round(sizes[name], 4), ratio, inside, outside)
             lines.append((i + 1, rank, name, reported.label(name), direction, *figures))
     titles = ["cluster", "rank", "column", "label", "direction", "separation", "ratio"]
     table = pd.DataFrame(lines, columns=[*titles, "median", "median_of_others"])

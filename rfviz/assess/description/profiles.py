@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ MIN_EFFECT = 0.15
 MIN_OBSERVED = 3
 N_TRAITS = 4
 _ONE_FAMILY = 0.7  # correlation of the ranks
+_MIRRORED = -0.95  # the same, for a share and its remainder
 _COMPARED_ROWS = 1_000
 _MANY_COLUMNS = 40
 
@@ -59,35 +61,37 @@ def contrast(compared: Features, shown: ReportedTable, sides: np.ndarray, most: 
     both = sides >= 0
     compared = compared if both.all() else compared.rows(both)
     effect = effects(compared, sides[both], 2)[:, 0]
-    return strongest(compared, lambda name: shown[name].of(both), sides[both] == 0, effect, most)
+    order = _by_size(effect, most).tolist()
+    traits = _traits(compared, lambda name: shown[name].of(both), sides[both] == 0, effect, order)
+    return list(islice(traits, most))
 
 
-def strongest(
+def _by_size(effect: np.ndarray, most: int) -> np.ndarray:
+    """Return the columns from which `most` traits can be drawn, the largest effect first."""
+    order = np.argsort(-np.abs(effect).round(9), kind="stable")[: 10 * most]
+    return order[np.abs(effect[order]) >= MIN_EFFECT]
+
+
+def _traits(
     compared: Features,
     shown: Callable[[str], Reported],
     members: np.ndarray,
     effect: np.ndarray,
-    most: int,
-) -> list[Trait]:
-    """Return the columns with the largest `effect` for `members`, one from each family."""
-    traits: list[Trait] = []
+    order: Sequence[int],
+) -> Iterator[Trait]:
+    """Yield a trait of the `members` for each of these columns, unless it repeats another."""
     seen = set()
-    order = np.argsort(-np.abs(effect).round(9), kind="stable")[: 10 * most]
-    order = order[np.abs(effect[order]) >= MIN_EFFECT]
-    for j in _unlike(compared, order, most):
-        if len(traits) == most:
-            break
+    for j in order:
         variable = compared.variables[j]
         values = compared.values[:, j]
         column = shown(variable.name)
         level = _typical_level(variable, values, members)
         if level is None:
-            traits.append(_of_order(variable, column, members, float(effect[j])))
+            yield _of_order(variable, column, members, float(effect[j]))
         elif (fact := (values == level).tobytes()) not in seen:
             seen.add(fact)
             shares = shares_by_side(column, members, values == level)
-            traits.append(Trait(column.variable, float(effect[j]), "equal", level, *shares, np.nan))
-    return traits
+            yield Trait(column.variable, float(effect[j]), "equal", level, *shares, np.nan)
 
 
 def _unlike(compared: Features, order: np.ndarray, most: int) -> list[int]:
@@ -95,10 +99,11 @@ def _unlike(compared: Features, order: np.ndarray, most: int) -> list[int]:
     rows = spread_rows(len(compared.values), _COMPARED_ROWS)
     scores = standardised(normal_scores(compared.values[np.ix_(rows, order)]))
     scores[:, compared.n_levels[order] > 2] = 0  # their codes have no order
-    links = np.abs(scores.T @ scores) / len(rows)
+    links = scores.T @ scores / len(rows)
+    are_alike = (links >= _ONE_FAMILY) | (links <= _MIRRORED)
     kept: list[int] = []
     for i in range(len(order)):
-        kept += [i] * bool((links[i, kept] < _ONE_FAMILY).all())
+        kept += [] if are_alike[i, kept].any() else [i]
     # Where all the columns go together, as markers do, one alone would say too little.
     is_enough = len(kept) > 1 or compared.n_columns < _MANY_COLUMNS
     return (order[kept] if is_enough else order[:most]).tolist()
@@ -167,7 +172,8 @@ def profile(
     shown = reported.__getitem__
 
     def traits_of(i: int) -> Iterator[Trait]:
-        for trait in strongest(compared, shown, labels == i, effect[:, i] * shaped, N_TRAITS):
+        order = _unlike(compared, _by_size(effect[:, i] * shaped, N_TRAITS), N_TRAITS)
+        for trait in islice(_traits(compared, shown, labels == i, effect[:, i], order), N_TRAITS):
             name = trait.variable.name
             yield _placed(trait, i, effect[compared.names.index(name)], shown(name), labels)
 

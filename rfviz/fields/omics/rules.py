@@ -81,7 +81,9 @@ class OmicsRules(Rules):
         return {column.name: account for column in sure if are_counts or column.kind == "number"}
 
     def roles(self, used: Sequence[Column], accounts: Accounts) -> Roles:
-        whole = {c.name for c in used if c.may_be_whole and not (c.observed % 1).any()}
+        whole = {
+            c.name for c in used if c.may_be_whole and (c.observed == c.observed.round()).all()
+        }
         if len(whole) > min(WIDE_FROM, len(used) / 10):
             whole = set()  # only a few among decimals are a grade or a treatment
         others = [

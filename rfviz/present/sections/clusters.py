@@ -82,7 +82,7 @@ def side_by_side(document: Document) -> Iterator[Part]:
         sides = [effects > _STANDS_OUT, effects < -_STANDS_OUT]
         shades.append([PLAIN, *np.select(sides, [_HIGHER, _LOWER], PLAIN)])
     frame = pd.DataFrame(rows, columns=["", *summary.names])
-    about = f"Medians or shares. Orange is above the rest, taken together; blue below. {summary.weighting}"
+    about = f"Medians or shares. Orange is above the rest; blue below. {summary.weighting}"
     yield Part(summary.differences, [Table(frame, clusters="columns", shades=shades)], about)
 
 

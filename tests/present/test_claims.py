@@ -1,0 +1,152 @@
+"""What the documents say is true. The tables are simulated."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from pptx import Presentation
+
+from benchmarks import claims
+from rfviz.analysis import stages
+from rfviz.errors import InputError
+from rfviz.present import files, wave
+from rfviz.present.document import Document
+from rfviz.present.summary import summarise
+from rfviz.table.matching import NewRows
+from tests.support import analyse, groups, source
+
+SCALE = np.array(["Never", "Rarely", "Sometimes", "Often", "Always"])
+
+
+@pytest.fixture(scope="module")
+def cards():
+    rng = np.random.default_rng(0)
+    group = np.arange(450) % 3
+    buying = np.take([0.2, 1, 6], group) * rng.lognormal(0, 0.2, 450)
+    return pd.DataFrame(
+        {
+            "CARDNUM": rng.choice(np.arange(700_000, 999_999), 450, replace=False),
+            "TOTAL_PURCHASES": (100 * buying).round(2),
+            "PURCHASES_TRX": rng.poisson(20 * buying),
+            "Amount change": rng.uniform(0.4, 1.5, 450).round(3),
+            "CASH_ADVANCE": (np.take([900, 40, 300], group) * rng.lognormal(0, 0.3, 450)).round(),
+            "Tenure": (np.take([5, 20, 12], group) + rng.normal(size=450)).round(1),
+            "Churn": np.where(churned := rng.random(450) < 0.6 - 0.25 * group, "Yes", "No"),
+            "Churn score": (churned + rng.normal(0, 0.1, 450)).round(3),
+            "Region code": rng.choice(["north", "south"], 450),
+        }
+    )
+
+
+@pytest.mark.parametrize("k", [2, 3, 5])
+def test_pandas_agrees_with_every_claim(cards, k):
+    checked = claims.checks(analyse(cards, n_clusters=k))
+    assert [check for check in checked if not check[1]] == []
+    assert {"sizes", "median", "high or low", "amount", "bar", "cell"} <= {c[0] for c in checked}
+
+
+def test_a_false_claim_is_caught(cards):
+    run = claims.Run.of(analyse(cards, n_clusters=3))
+    run.cluster = run.cluster % 3 + 1
+    for kind in (claims.traits, claims.outcomes, claims.slides):
+        assert not all(holds for _, holds, _ in kind(run))
+
+
+def test_an_issued_number_and_a_score_of_the_outcome_form_no_clusters(cards):
+    selection = analyse(cards).get(stages.selection)
+    assert selection.roles["CARDNUM"] == "id"
+    assert selection.reasons["Churn score"].words == "made from the outcome"
+
+
+def test_only_an_amount_has_a_share_of_the_total_and_it_can_be_chosen(cards):
+    analysis = analyse(cards, n_clusters=3)
+    assert analysis.get(stages.accounts)["Amount change"].meaning == "rate"
+    assert summarise(analysis).concentration.endswith("of Total purchases")
+    chosen = analysis.with_settings(amount="CASH_ADVANCE")
+    assert summarise(chosen).concentration.endswith("of Cash advance")
+    with pytest.raises(InputError, match="“Churn” cannot be the amount"):
+        summarise(analysis.with_settings(amount="Churn"))
+
+
+def test_a_cluster_has_one_trait_from_each_family_and_one_is_highest(cards):
+    clusters = summarise(analyse(cards, n_clusters=3)).clusters
+    for card in clusters:
+        assert len({"TOTAL_PURCHASES", "PURCHASES_TRX"} & {t.column for t in card.traits}) < 2
+    labels = [trait.label for card in clusters for trait in card.traits]
+    assert labels.count("high Cash advance") == 1
+
+
+def test_a_name_that_was_typed_replaces_the_number(cards):
+    analysis = analyse(cards, n_clusters=3)
+    richest = int(np.argmax(analysis.get(stages.amount).shares_of_total))
+    summary = summarise(analysis.annotated("names", richest, "Big spenders"))
+    assert "Big spenders" in summary.concentration
+    assert "cluster" not in summary.concentration
+
+
+def test_a_trait_of_a_scale_names_what_the_cluster_has_more_of():
+    frame, group = groups((90, 60))
+    rng = np.random.default_rng(0)
+    shares = [[0, 0, 0.6, 0.2, 0.2], [0.2, 0.2, 0.6, 0, 0]]
+    frame = frame[["v0", "v1"]].assign(pop=[rng.choice(SCALE, p=shares[g]) for g in group])
+    clusters = summarise(analyse(frame, n_clusters=2)).clusters
+    said = [trait for card in clusters for trait in card.traits if trait.column == "pop"]
+    assert [trait.label for trait in said] == ["pop: above Sometimes", "pop: at most Sometimes"]
+    assert (said[0].others, said[1].own) == ("0%", "at most Sometimes in 100%")
+
+
+def test_those_who_reject_a_brand_are_told_by_the_bottom_boxes():
+    frame, group = groups((90, 60))
+    rng = np.random.default_rng(0)
+    frame["uses"] = SCALE[np.where(group, rng.integers(3, size=150), rng.integers(2, 5, 150))]
+    summary = summarise(analyse(frame, n_clusters=2, roles={"uses": "describe"}))
+    rejecters = [card.size for card in summary.clusters].index(60)
+    assert [o.label for o in summary.outcomes_of(rejecters)] == ["uses: Never or Rarely"]
+
+
+def test_a_column_with_a_wild_value_has_a_median_and_no_mean():
+    frame, group = groups()
+    frame["tempo"] = 100.5 + 20 * group + np.arange(90) % 9
+    frame.loc[0, "tempo"] = 123_456_789
+    analysis = analyse(frame, n_clusters=3, roles={"tempo": "describe"})
+    assert Document(analysis, "report").differences(["tempo"])["Column"].tolist() == [
+        "tempo, median"
+    ]
+    assert analysis.get(stages.outcomes) == []
+
+
+def test_a_columns_test_stands_on_its_first_line_only():
+    analysis = analyse(groups()[0], n_clusters=3, roles={"kind": "describe"})
+    tests = Document(analysis, "report").differences(["kind"])["Test"].tolist()
+    assert tests == ["differs, q < 0.001", "", ""]
+
+
+def test_of_markers_that_all_separate_the_largest_ratios_lead():
+    rng = np.random.default_rng(0)
+    ratios = np.concatenate([np.tile([1.3, 1 / 1.3], 25), [100, 0.01]])
+    values = 1_000 * ratios ** (np.arange(40) % 2)[:, None] * rng.lognormal(0, 0.01, (40, 52))
+    analysis = analyse(pd.DataFrame(values.round(2)).add_prefix("m"), n_clusters=2, field="general")
+    assert set(analysis.get(stages.markers).table["column"][:2]) == {"m50", "m51"}
+
+
+def test_the_next_wave_has_a_from_to_table_a_test_and_slides(cards):
+    later = cards.copy()
+    later.iloc[0:90:3, 1:] = cards.iloc[1:90:3, 1:].to_numpy()
+    analysis = analyse(cards, n_clusters=3).with_new_rows(NewRows(source(later, "later.csv")))
+    shift = analysis.get(stages.shift)
+    assert sorted(shift.from_to[shift.from_to > 0]) == [30, 120, 150, 150]
+    assert shift.p == pytest.approx(4.3204630578e-08)  # McNemar's, since two clusters are involved
+    assert wave.moves(analysis).columns[0] == "CARDNUM"
+    slides = Presentation(io.BytesIO(wave.deck(analysis))).slides
+    assert slides[0].shapes.title.text.startswith("The shares have shifted (p < 0.001)")
+    assert slides[1].shapes.title.text.endswith("seen before, 30 changed cluster")
+
+
+def test_the_deck_has_the_map_and_keeps_stability_figures_for_the_notes(cards):
+    deck = files.content("deck.pptx", analyse(cards, n_clusters=3))
+    _, on_the_map, _, card, *_ = Presentation(io.BytesIO(deck)).slides
+    plot = next(shape.chart.plots[0] for shape in on_the_map.shapes if shape.has_chart)
+    assert [len(series.values) for series in plot.series] == [150] * 3
+    assert "stable" in card.notes_slide.notes_text_frame.text
+    assert not any("stable" in shape.text for shape in card.shapes if shape.has_text_frame)
