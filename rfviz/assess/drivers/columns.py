@@ -41,7 +41,10 @@ def one_column(inputs: ConfounderInputs) -> list[Driver] | None:
         others = terms[:, ~np.isin(owners, family)]
         if not others.shape[1]:
             return []  # all the columns say one thing, which is the overall level
-        is_alone = _cross_validated_share(others, side) <= _ALONE
+        # A measurement that goes with the others is a good one, even if a finer cut is its alone.
+        halves = inputs.scores[:, j] > 0
+        sides = [side] if inputs.features.n_levels[j] or not halves.any() else [side, halves]
+        is_alone = max(_cross_validated_share(others, split) for split in sides) <= _ALONE
         exact = np.unique(owners[eta_squared(terms, side) > _EXACT])
         if is_alone or len(exact) > 1:
             names = tuple(inputs.features.names[i] for i in (family if is_alone else exact))

@@ -13,7 +13,7 @@ from rfviz.present.figures.heatmap import marker_heatmap
 from rfviz.present.sections.clusters import telling_columns
 from rfviz.present.sections.registry import section
 from rfviz.present.wording.differences import OF_MARKERS, OF_TESTED, marker_table
-from rfviz.present.wording.outcomes import runs_from, sentence
+from rfviz.present.wording.outcomes import runs_from
 
 MAX_DESCRIBED = 15  # columns in the report
 MAX_OUTCOME_SLIDES = 3
@@ -46,14 +46,13 @@ def outcome_slides(document: Document) -> Iterator[Part]:
             f"Weighted by {summary.weight}." if summary.weight else "",
             f"Missing for {summary.noun.count(outcome.n_missing)}." if outcome.n_missing else "",
         )
-        notes = [f"{name}: {sentence(outcome, i)}." for i, name in enumerate(summary.names)]
         if outcome.is_rate:
             title = "Share of the cluster"
             bars = Bars(title, summary.names, {title: list(outcome.values)})
         else:
             means = [text.round_estimate(value, outcome.is_year) for value in outcome.values]
             bars = Bars("Mean", summary.names, {"Mean": means}, number_format="General")
-        yield Part(f"{what} {runs_from(outcome, summary.who)}", [bars], about.words, notes=notes)
+        yield Part(f"{what} {runs_from(outcome, summary.who)}", [bars], about.words)
 
 
 @section("", "workbook")

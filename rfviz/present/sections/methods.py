@@ -112,7 +112,8 @@ def last_slide(document: Document) -> Iterator[Part]:
         Text(summary.sentences["stability"], "Do they hold?"),
         *map(Text, summary.open_questions),
     ]
-    notes = [summary.made_by, said["Verdict"], said["Stability"]]
+    evidence = verdict.evidence(document.get(stages.verdict), summary.noun)
+    notes = [summary.made_by, evidence, said["Stability"]]
     yield Part(
         "How the clusters were found", lines, "The report has the full methods.", notes=notes
     )

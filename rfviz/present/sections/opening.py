@@ -15,7 +15,8 @@ from rfviz.present.sections.registry import section
 @section("", "report")
 def finding(document: Document) -> Iterator[Part]:
     summary = document.summary
-    verdict, *rest = summary.finding
+    # The methods describe the borders.
+    verdict, *rest = summary.on(*(topic for topic in summary.sentences if topic != "borders"))
     blocks = [Text(lead=verdict), Text(" ".join(rest)), *map(Text, summary.cautions)]
     yield Part("", blocks, look="finding")
     figures = {

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
-from rfviz import text
 from rfviz.analysis import stages
 from rfviz.present.blocks import Part, Table, Tree, Worksheet, quiet
 from rfviz.present.document import Document
@@ -50,12 +49,7 @@ def tree_slide(document: Document) -> Iterator[Part]:
     tool = document.get(stages.typing)
     if not document.has_a_tested_tree or len(tool.root.leaves) > _MOST_LEAVES:
         return
-    placed = [
-        f"{name}: {text.percent(row[i] / row.sum())} are placed right."
-        for i, (name, row) in enumerate(zip(document.names, tool.confusion, strict=True))
-        if row.any()
-    ]
-    notes = [*placed, wording.about(tool, document.get(stages.who)), preparation(document.analysis)]
+    notes = [wording.about(tool, document.get(stages.who))]
     title = wording.finding(tool, document.get(stages.noun))
     yield Part(title, [Tree(outline(tool, document.names))], START, notes=notes)
 

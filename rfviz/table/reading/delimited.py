@@ -75,7 +75,7 @@ def read_text(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[G
     grid = _grid(_records(chain(lines, ["\n", _END]), separator))
 
     named = SEPARATORS.get(separator, quoted(separator))
-    shown = encoding.replace("ascii", "plain")
+    shown = encoding.replace("ascii", "plain").removesuffix("-sig")
     remarks.note(f"Read as {shown} text, with {named} between the cells.")
     _check_quotes(grid, separator, remarks)
     return grid, replace(options, encoding=encoding, separator=separator)

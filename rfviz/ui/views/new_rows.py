@@ -129,10 +129,8 @@ def moves(analysis: Analysis) -> None:
     table = wave.moves(analysis)
     if len(moved := table[table["moved"]].drop(columns="moved")):
         st.subheader("Changed cluster", anchor=False)
-        left, right = st.columns([2, 1], gap="large")
-        with left:
-            ui.table(wave.from_to(analysis, analysis.get(stages.names)))
-            st.caption("Each row is a cluster before, and each column a cluster now.")
-        with right:
+        ui.table(wave.from_to(analysis, analysis.get(stages.names)))
+        st.caption("Each row is a cluster before, and each column a cluster now.")
+        with st.expander("Who moved"):
             titles = {"site": "Site", "cluster_before": "Before", "cluster_now": "Now"}
             ui.table(moved.rename(columns=titles), most_rows=7)
