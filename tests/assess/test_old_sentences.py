@@ -57,8 +57,8 @@ REASONS = [
 def reworded(words):
     """As it is said today. What 0.2 called a gap need not be empty."""
     for old, new in {
-        "(Gaps with .* them|Real gaps) part the rows into 13 groups": (
-            "The forests find 13 barely linked sets of rows"
+        "(Gaps with .* them|Real gaps) part the rows into (\\d+) groups( or more)?": (
+            r"The forests find \2\3 barely linked sets of rows"
         ),
         "After 3 clusters.*": "The rows come apart much more easily into 3 than into more.",
         "No number is.*": "Of the small numbers, 3 cuts the rows most cleanly.",

@@ -43,11 +43,11 @@ def first_slide(document: Document) -> Iterator[Part]:
         "continuum": f"{who} can be cut into {summary.k} segments",
         "none": f"No structure was found among {who}",
     }.get(document.get(stages.verdict).verdict or "", f"{who} in {summary.k} guided clusters")
-    lead, *notes = summary.on("survival", "amount", "outcome", "columns", "number")
+    lead = summary.on("survival", "amount", "outcome", "columns")[0]
     cautions = [words for words in summary.cautions if words not in summary.open_questions]
     rest = [*cautions, *document.outputs.on_the_clusters()]
     if any((card.stability or 1) < DOUBTFUL for card in summary.clusters):
         rest.append("Some clusters may not come back in another sample.")
     heading = f"Share of the {summary.noun.many}" + (", weighted" if summary.weight else "")
     bars = Bars(heading, summary.names, {"Share": summary.shares.tolist()})
-    yield Part(title, [Text(lead=lead), *map(Text, rest), bars], summary.file, notes=notes)
+    yield Part(title, [Text(lead=lead), *map(Text, rest), bars], summary.file)
