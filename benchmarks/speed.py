@@ -81,19 +81,19 @@ def imputation(parsed: argparse.Namespace, folder: Path) -> None:
     print(f"MissForest: {ours:.1f} s, error {our_error:.4f}, {theirs / ours:.1f} times faster")
 
 
-def whole_run(checkout: Path, file: Path, out: Path) -> tuple[float, float]:
+def whole_run(checkout: Path, file: Path, out: Path, *flags: str) -> tuple[float, float]:
     """Return the seconds and peak GB of `rfviz run` with its defaults."""
-    command = [sys.executable, "-c", MEASURED, "run", str(file.resolve()), f"--out={out}"]
+    command = [sys.executable, "-c", MEASURED, "run", str(file.resolve()), f"--out={out}", *flags]
     start = time.perf_counter()
     peak = int(subprocess.check_output(command, cwd=checkout).split()[-1]) / 2**20
     return time.perf_counter() - start, peak
 
 
-def compare_runs(name: str, file: Path, baseline: Path | None, folder: Path) -> None:
-    ours, peak = whole_run(ROOT, file, folder / "out")
+def compare_runs(name: str, file: Path, baseline: Path | None, folder: Path, *flags: str) -> None:
+    ours, peak = whole_run(ROOT, file, folder / "out", *flags)
     print(f"{name}: {ours:.1f} s, {peak:.2f} GB", flush=True)
     if baseline:
-        theirs, peak = whole_run(baseline, file, folder / "baseline")
+        theirs, peak = whole_run(baseline, file, folder / "baseline", *flags)
         print(f"  baseline: {theirs:.1f} s, {peak:.2f} GB; {theirs / ours:.2f} times as long")
 
 
@@ -111,6 +111,16 @@ def simulated_run(n_rows: int, n_columns: int, parsed: argparse.Namespace, folde
     compare_runs(f"{n_rows:,} × {n_columns:,}", folder / "table.csv", parsed.baseline, folder)
     labels = pd.read_csv(folder / "out/clusters.csv", usecols=["cluster"])["cluster"]
     print(f"  {labels.nunique()} clusters, ARI {adjusted_rand_score(truth, labels.fillna(0)):.3f}")
+
+
+def array_run(n_genes: int, parsed: argparse.Namespace, folder: Path) -> None:
+    """Time a run on simulated logarithms of 48 arrays, with the genes in the rows."""
+    rng = np.random.default_rng(0)
+    values = rng.normal(7, 2, (n_genes, 1)) + rng.normal(0, 0.4, (n_genes, 48))
+    values[:600] += rng.normal(0, 1.5, (600, 3))[:, np.arange(48) % 3]
+    probes = pd.Index([f"{i}_at" for i in range(n_genes)], name="ID_REF")
+    pd.DataFrame(values.round(4), probes).add_prefix("GSM").to_csv(file := folder / "table.csv")
+    compare_runs(f"{n_genes:,} genes × 48", file, parsed.baseline, folder, "--transpose")
 
 
 def sampling(_: argparse.Namespace, __: Path) -> None:
@@ -133,6 +143,8 @@ CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "100k": partial(simulated_run, 100_000, 20),
     "1m": partial(simulated_run, 1_000_000, 20),
     "wide": partial(simulated_run, 200, 20_000),
+    "22k-genes": partial(array_run, 22_500),
+    "45k-genes": partial(array_run, 45_000),
     "sampling": sampling,
 }
 

@@ -200,6 +200,10 @@ class TableSettings:
         tuple[str, ...] | None,
         _TwoColumns("--survival", "a follow-up time, then its event", about="the survival"),
     ] = None
+    event_value: Annotated[
+        str | None,
+        Form("--event-value", "the value that marks the event in --survival", metavar="VALUE"),
+    ] = None
     replicates: Annotated[
         str | None,
         ColumnOrNone(
@@ -301,10 +305,6 @@ class ProfileSettings:
         ColumnOrNone(
             "--amount", "the column whose shares of the total are given", about="the amount"
         ),
-    ] = None
-    event_value: Annotated[
-        str | None,
-        Form("--event-value", "the value that marks the event in --survival", metavar="VALUE"),
     ] = None
     thresholds: Annotated[
         Mapping[str, float], _Limits("--threshold", "count the rows over this")

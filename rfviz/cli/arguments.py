@@ -1,6 +1,6 @@
 """The command line's flags, and the settings that they stand for."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,24 @@ OUTPUTS = (
     "proximity.csv",
     "analysis.rfviz",
 )
+_MOST_NEEDED = """\
+Cluster the rows of a file, and write tables, a report and slides. For example:
+
+  rfviz run customers.csv --out results --k 4 --describe Churn Spend
+
+Most people need only these flags. All of them are listed after.
+
+  --out DIR            the folder to write to
+  --k N                the number of clusters, if not the suggested one
+  --describe COL ...   outcomes: compare the clusters on them, but form none
+  --exclude COL ...    leave columns out altogether
+  --use COL ...        cluster on columns that were set aside
+  --keep-only COL ...  only the rows with these values, or in a range: Age 18..65
+  --field NAME         water, omics, survey or general, if the guess is wrong
+  --sheet NAME         the sheet of a workbook
+  --name N NAME        your name for a cluster
+  --title TITLE        of the report and the slides
+"""
 
 
 def parser() -> ArgumentParser:
@@ -44,7 +62,13 @@ def parser() -> ArgumentParser:
     inspect.add_argument("--json", action="store_true", help="print JSON")
     _add_table(inspect)
 
-    run = commands.add_parser("run", help="cluster a file and write the results")
+    run = commands.add_parser(
+        "run",
+        help="cluster a file and write the results",
+        usage="rfviz run FILE --out DIR [flags]",
+        description=_MOST_NEEDED,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
     add = run.add_argument
     add("file", type=Path)
     _add_output(run)

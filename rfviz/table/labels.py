@@ -13,21 +13,7 @@ from rfviz.text import opening
 MOST_LETTERS = 48
 _MOST_WORDED = 300  # columns; in a wider table the names are identifiers
 _JOINED = re.compile(r"[^\W\d_]{2,}(_[^\W_]+)+")
-_SHORT_WORDS = (
-    "of",
-    "in",
-    "to",
-    "on",
-    "per",
-    "and",
-    "no",
-    "age",
-    "day",
-    "net",
-    "fee",
-    "off",
-    "one",
-)
+_SHORT_WORD = re.compile("of|in|to|on|per|and|no|age|day|net|fee|off|one", re.I)
 _INSTRUCTION = re.compile(
     r"\(?(please )?(select|tick|check|choose|mark) (all|one|up to|any)\b[^.)]*[.)]*|<[^<>]{1,80}>",
     re.I,
@@ -99,7 +85,7 @@ def _in_words(table: Table, skipped: Collection[str]) -> dict[str, str]:
     lone = [name for name in names if shouting and re.fullmatch(r"[A-Z]{5,}", name)]
 
     def word(part: str) -> str:
-        is_word = part.isalpha() and (len(part) > 3 or part.lower() in _SHORT_WORDS)
+        is_word = part.isalpha() and (len(part) > 3 or _SHORT_WORD.fullmatch(part))
         return part.lower() if is_word and part.isupper() else part
 
     return {name: opening(" ".join(map(word, name.split("_")))) for name in (*joined, *lone)}
@@ -118,7 +104,8 @@ def shortened(texts: Mapping[str, str]) -> dict[str, str]:
     shared = {question: _shared_start(group) for question, group in by_question.items()}
     result = {}
     for name, (question, item) in parts.items():
-        is_statement = items[item] == 1 and item.count(" ") > 2 and len(question) > MOST_LETTERS / 2
+        is_long = len(question) > MOST_LETTERS / 2 and "…" in _cut(question, MOST_LETTERS // 4)
+        is_statement = items[item] == 1 and item.count(" ") > 2 and is_long
         if not item:
             result[name] = _cut(question, MOST_LETTERS)
         elif is_statement:

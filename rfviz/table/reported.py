@@ -125,7 +125,9 @@ class Reported:
             return self.variable.show(self.median)
         commonest = np.bincount(known.values.astype(int), known.weights).argmax()
         level = int(commonest) if self.yes is None else self.yes
-        return f"{self.variable.levels[level]} ({text.percent(self.share(self.values == level))})"
+        words = self.variable.levels[level]
+        words = "Yes" if self.yes is not None and words == "1" else words
+        return f"{words} ({text.percent(self.share(self.values == level))})"
 
     def filled(self, coded: Variable, estimates: np.ndarray) -> "Reported":
         """Return the column filled from `estimates`, which are coded as the forests see them."""

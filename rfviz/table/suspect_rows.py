@@ -19,7 +19,7 @@ RowCause = Literal["qc", "refused", "preview", "total", "same_answer", "repeated
 # Of one row, and of several.
 _WORDS: dict[RowCause, tuple[str, str]] = {
     "qc": ("a quality-control sample", "marked as blanks or other quality controls in {}"),
-    "refused": ("refused most questions", "where most questions were refused"),
+    "refused": ("refused most questions", "with a refusal or “don't know” for most questions"),
     "preview": ("a preview or a test", "marked as previews or tests in {}"),
     "total": ("a total, an average or a heading", "of totals, averages or headings"),
     "same_answer": ("the same answer throughout", "with the same answer throughout"),

@@ -59,6 +59,23 @@ def test_the_analyst_can_say_which_value_is_the_event():
 def test_days_before_a_status_are_asked_about_and_meanwhile_form_no_clusters():
     analysis = analyse(followed("N_Days", "Status", ("C", "D")), n_clusters=3)
     (question,) = analysis.get(stages.questions)
-    assert question.answers[1].settings == {"survival": ("N_Days", "Status")}
+    assert question.answers[2].settings == {"survival": ("N_Days", "Status"), "event_value": "D"}
     assert analysis.get(stages.selection).roles["N_Days"] != "use"
     assert analysis.get(stages.survival_curves) is None
+
+
+def test_a_code_under_the_name_survival_is_not_guessed():
+    analysis = analyse(
+        followed("overall_survival_months", "overall_survival", (1, 0)), n_clusters=3
+    )
+    assert analysis.get(stages.survival_curves) is None
+    (question,) = analysis.get(stages.questions)
+    answered = analysis.with_settings(**question.answers[1].settings)
+    assert answered.get(stages.survival_curves).events.sum() == 31
+
+
+def test_every_kind_of_death_is_the_event():
+    frame = followed("OS months", "Vital status", ("Living", "Died of disease"))
+    other = (frame["Vital status"] != "Living") & (frame["OS months"] > 20)
+    frame.loc[other, "Vital status"] = "Died of other causes"
+    assert curves(frame).events.sum() == 31

@@ -150,3 +150,22 @@ def test_the_deck_has_the_map_and_keeps_stability_figures_for_the_notes(cards):
     assert [len(series.values) for series in plot.series] == [150] * 3
     assert "stable" in card.notes_slide.notes_text_frame.text
     assert not any("stable" in shape.text for shape in card.shapes if shape.has_text_frame)
+
+
+def test_a_high_number_in_a_ranking_is_not_called_high():
+    frame, group = groups((60, 40))
+    frame = frame[["v0"]].assign(**{"Rank of tea": 1 + 3 * group + np.arange(100) % 3})
+    first = summarise(analyse(frame, n_clusters=2)).clusters[0]
+    assert "Rank of tea: nearer first place" in [trait.label for trait in first.traits]
+
+
+def test_standard_scores_have_no_ratio():
+    frame = groups((30, 20), 45)[0].drop(columns="kind")
+    analysis = analyse(frame - 21, n_clusters=2, field="general")
+    assert analysis.get(stages.markers).table["ratio"].isna().all()
+
+
+def test_a_stray_number_does_not_turn_bands_into_numbers():
+    ages = [*np.tile(["18-29", "30-44", "45-60", "> 60"], 60), "500"]
+    column = analyse(pd.DataFrame({"age": ages, "x": 1.5})).get(stages.table)["age"]
+    assert (column.kind, "18-29" in column.levels) == ("category", True)

@@ -55,7 +55,8 @@ def find_markers(
             own, other = (
                 logs.linear(np.array([inside, outside])) if name in logged else (inside, outside)
             )
-            ratio = own / other if own > 0 < other and not is_limit else np.nan
+            has_a_zero = name in logged or not (column.values < 0).any()  # unlike standard scores
+            ratio = own / other if own > 0 < other and has_a_zero and not is_limit else np.nan
             direction = "higher" if effect[name] > 0 else "lower"
             figures = (round(sizes[name], 4), ratio, inside, outside)
             lines.append((i + 1, rank, name, reported.label(name), direction, *figures))

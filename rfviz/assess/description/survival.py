@@ -10,7 +10,7 @@ from scipy import special
 from rfviz.core.cluster.clustering import Clustering
 from rfviz.core.statistics import Z, cross_table
 from rfviz.errors import InputError
-from rfviz.table.meanings.survival import Survival
+from rfviz.table.meanings.survival import Survival, event_values
 from rfviz.table.selection import Selection
 from rfviz.table.table import Table
 
@@ -24,7 +24,7 @@ class FollowUp:
     """The rows in use. A row without a time or a status has a time of NaN."""
 
     pair: Survival
-    value: str  # of the event's column, that marks the event; any other is censored
+    marks: tuple[str, ...]  # the values that stand for the event; any other is censored
     values: tuple[str, ...]
     times: np.ndarray
     events: np.ndarray
@@ -37,18 +37,19 @@ def find_follow_up(
     if not (pair := next((pair for pair in survivals if pair.is_sure), None)):
         return None
     column = table[pair.event]
-    first = np.unique(column.values, return_index=True)[1]
-    values = tuple(filter(None, column.shown(first)))
+    values = event_values(column)
     if event_value and event_value not in values:
         raise InputError(
             f"“{pair.event}” has no value “{event_value}”. It has {', '.join(values)}."
         )
-    value = event_value or max(
-        reversed(values), key=lambda x: (bool(_HAPPENED.match(x)), not _DID_NOT.match(x))
-    )
+    likely = [x for x in values if _HAPPENED.match(x)]
+    likely = likely or [max(reversed(values), key=lambda x: not _DID_NOT.match(x))]
+    chosen = (event_value,) if event_value else tuple(likely)
     status = column.values[selection.rows]
     times = np.where(np.isnan(status), np.nan, table[pair.time].values[selection.rows])
-    return FollowUp(pair, value, values, times, status == column.values[first[values.index(value)]])
+    return FollowUp(
+        pair, chosen, tuple(values), times, np.isin(status, [values[x] for x in chosen])
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,8 +26,8 @@ def about(curves: Curves, label: Labels, weight: str | None) -> str:
     n_lacking = int(np.isnan(of.times).sum())
     lacking = f" Left out: {text.count(n_lacking, 'row')} without a time or a status."
     return (
-        f"The event is {label(of.pair.event)} = {of.value}; the other rows are censored at their "
-        f"{label(of.pair.time)}.{lacking * bool(n_lacking)}{' Not weighted.' * bool(weight)}"
+        f"The event is {label(of.pair.event)} = {' or '.join(of.marks)}; the other rows are "
+        f"censored.{lacking * bool(n_lacking)}{' Not weighted.' * bool(weight)}"
     )
 
 

@@ -1,5 +1,6 @@
 """What sets a cluster apart, and the names that this suggests."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -49,6 +50,9 @@ def describe(trait: Trait) -> TraitText:
             own = f"{trait.figure} {variable.show(trait.value)} in {own}"
     word = (("early", "late") if variable.is_date else ("low", "high"))[trait.effect > 0]
     word = word if trait.is_extreme else f"fairly {word}"
+    is_rank = bool(re.search(r"(?i)\brank", f"{variable.name} {variable.label}"))
+    if is_rank:  # a high number is a low place
+        word = "nearer last place" if trait.effect > 0 else "nearer first place"
     # A worded scale says it best in its own words, which hold for at least half of the cluster.
     is_worded = bool(variable.levels)
     if is_worded:
@@ -57,7 +61,7 @@ def describe(trait: Trait) -> TraitText:
         word = variable.show(trait.median) + beyond
         if trait.figure != "median":
             word = f"{trait.figure} {variable.show(trait.value)}"
-    name_first = is_worded or name.count(" ") > 2 or name.endswith(("?", "…"))
+    name_first = is_worded or is_rank or name.count(" ") > 2 or name.endswith(("?", "…"))
     label = f"{name}: {word}" if name_first else f"{word} {name}"
     return TraitText(variable.name, trait.effect, label, own, others, name_first)
 

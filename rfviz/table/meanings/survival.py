@@ -13,6 +13,8 @@ _ENDPOINTS = r"os|dfs|pfs|rfs|efs|dss|pfi|dfi|dmfs|surv\w*"
 _EVENT = re.compile(
     rf"\b(\w*death\w*|dead|died|deceased|vital|cens\w*|relapse|recur\w*|fustat|{_ENDPOINTS})\b"
 )
+# Under such a name, 1 stands for death in some files and for life in others.
+_EITHER_WAY = re.compile(r"^(?!.*(status|event|death)).*\b(surv|cens)")
 _MAYBE_EVENT = re.compile(r"\bevent\b|^status$")
 _TIME = re.compile(rf"^time( \w+)?$|\btime to\b|futime|follow ?up|\b(fu|{_ENDPOINTS})\b")
 _OTHER_TIME = re.compile(r"follow ?up|^time ?(to )?(death|recur|relapse|progress|metast)")
@@ -61,12 +63,24 @@ def find_survivals(table: Table, *, survival: tuple[str, ...] | None) -> tuple[S
         if times:
             nearest = min(times, key=lambda n: (not shared[n], abs(place[n] - place[name])))
             is_sure = bool(chosen) or is_named or "event" in phrase or "surv" in words[nearest]
-            found.append(Survival(nearest, name, is_sure))
+            is_unclear = _EITHER_WAY.search(phrase) and _is_coded(table[name])
+            found.append(Survival(nearest, name, is_sure and not is_unclear))
     found.sort(key=lambda pair: set(words[pair.time].split()).isdisjoint(words[pair.event].split()))
     pairs = [*chosen, *found]
     followed = [n for n in words if _OTHER_TIME.search(words[n]) and table[n].kind == "number"]
     others = [n for n in followed if all(n != pair.time for pair in pairs)]
     return (*pairs, *(replace(pair, time=name) for pair in pairs[:1] for name in others))
+
+
+def event_values(column: Column) -> dict[str, float]:
+    """Return the column's values as they are shown, each with its code, in order."""
+    codes, first = np.unique(column.values, return_index=True)
+    return {shown: code for shown, code in zip(column.shown(first), codes, strict=True) if shown}
+
+
+def _is_coded(column: Column) -> bool:
+    """Return whether the values leave open what they stand for, as 0 and 1 or yes and no do."""
+    return all(len(level) < 4 or level.lower() in ("true", "false") for level in column.levels)
 
 
 def _may_be_time(column: Column) -> bool:

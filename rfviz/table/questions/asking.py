@@ -12,7 +12,7 @@ from rfviz.table.labels import Labels
 from rfviz.table.meanings.account import Accounts, meaning
 from rfviz.table.meanings.batteries import answer_key, answers_of
 from rfviz.table.meanings.ordering import unordered_batteries
-from rfviz.table.meanings.survival import Survival
+from rfviz.table.meanings.survival import Survival, event_values
 from rfviz.table.options import Meaning, Normalisation, Role
 from rfviz.table.preparation.codes import is_long_tailed
 from rfviz.table.questions import on_rows
@@ -53,6 +53,7 @@ def open_questions(
     used = [table[name] for name in selection.named("use")]
     settled = {*roles, *(name for name, account in accounts.items() if account.is_chosen)}
     real = {name for name, account in accounts.items() if account.is_chosen or account.is_feature}
+    timed = {pair.time for pair in survivals if pair.is_sure}
     moot = meaning(accounts, "outcome", "identifier")
     series = list(on_rows.on_series(table, accounts, selection.rows, settled))
     is_general = field.name == GENERAL.name
@@ -67,7 +68,7 @@ def open_questions(
         _on_zeros([c for c in used if c.name not in real], accounts, labels),
         _on_non_answers([c for c in used if c.name not in real], accounts),
         _on_orders(used, accounts, labels),
-        (_on_survival(s, table) for s in survivals if not s.is_sure and s.time not in settled),
+        (_on_survival(s, table) for s in survivals if s.time not in {*settled, *timed}),
         _on_meanings(
             table, {n: a for n, a in accounts.items() if n not in settled}, selection, labels
         ),
@@ -173,13 +174,15 @@ def _on_orders(used: list[Column], accounts: Accounts, labels: Labels) -> Iterat
 
 
 def _on_survival(pair: Survival, table: Table) -> Question:
+    both = {"survival": (pair.time, pair.event)}
+    answers = [
+        Answer(f"Yes: {value} is the event", both | {"event_value": value})
+        for value in event_values(table[pair.event])
+    ]
     return Question(
-        f"Is “{pair.time}” a follow-up time, with “{pair.event}” as its event?",
+        f"Is “{pair.time}” a follow-up time, with its event, such as death, in “{pair.event}”?",
         "both are left out of the clusters",
-        [
-            Answer("No: cluster on them", {"survival": ()}),
-            Answer("Yes", {"survival": (pair.time, pair.event)}),
-        ],
+        [Answer("No: cluster on them", {"survival": ()}), *answers],
         histogram(pair.time, table[pair.time].values),
     )
 

@@ -11,6 +11,7 @@ from rfviz.table.reading.numbers import MULTIPLES, Numbers, parse_cell
 from rfviz.table.reading.units import is_unit
 from rfviz.table.table import ABOVE, BELOW
 
+_STRAYS = 0.01  # numbers for each worded cell; so few are slips among bands
 _MOST_WORDINGS = 500  # with more, the cells are names or prose
 _HIGHEST_START = 5  # a count that starts above this does not run down to "none"
 _AMOUNT = r"[$€£]? ?(\d[\d,]*(?:\.\d+)?)( ?k\b|m\b)? ?[%€]?"
@@ -75,7 +76,8 @@ def read_amounts(texts: pa.Array, numbers: Numbers) -> bool:
     An open end becomes a limit, and a range its middle.
     """
     rows = np.flatnonzero(numbers.unread)
-    if not len(rows) or np.isnan(numbers.values[numbers.censored == 0]).all():
+    n_exact = np.count_nonzero(~np.isnan(numbers.values[numbers.censored == 0]))
+    if not len(rows) or n_exact <= _STRAYS * len(rows):
         return False
     encoded = texts.take(rows).dictionary_encode()
     if len(encoded.dictionary) > _MOST_WORDINGS:

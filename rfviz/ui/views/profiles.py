@@ -118,7 +118,8 @@ def survival(analysis: Analysis, summary: Summary) -> None:
     of = summary.survival.of
     ui.show(curves(Document(analysis, "page")))
     label = ui.plain(f"The event is {analysis.get(stages.labels)(of.pair.event)} =")
-    ui.setting(st.selectbox, label, "event_value", of.value, options=of.values, width=320)
+    value = of.marks[0] if len(of.marks) == 1 else None
+    ui.setting(st.selectbox, label, "event_value", value, options=of.values, width=320)
 
 
 def differences(analysis: Analysis, summary: Summary) -> None:
