@@ -15,6 +15,9 @@ from rfviz.present.wording import survival as wording
 @section("outcomes", "report", "deck")
 def curves(document: Document) -> Iterator[Part]:
     if not (found := document.survival):
+        if document.medium == "report" and document.get(stages.survival_curves):
+            why = "The curves are left out, since a very small cluster's would give its rows away."
+            yield Part("Survival", [quiet(why)])
         return
     label = document.get(stages.labels)
     names = document.names
