@@ -13,7 +13,7 @@ from rfviz.text import opening
 MOST_LETTERS = 48
 _MOST_WORDED = 300  # columns; in a wider table the names are identifiers
 _JOINED = re.compile(r"[^\W\d_]{2,}(_[^\W_]+)+")
-_SHORT_WORD = re.compile("of|in|to|on|per|and|no|age|day|net|fee|off|one", re.I)
+_SHORT_WORD = re.compile("of|in|to|on|at|or|by|for|per|and|no|age|day|net|fee|off|one", re.I)
 _INSTRUCTION = re.compile(
     r"\(?(please )?(select|tick|check|choose|mark) (all|one|up to|any)\b[^.)]*[.)]*|<[^<>]{1,80}>",
     re.I,

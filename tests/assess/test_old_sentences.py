@@ -58,7 +58,7 @@ def reworded(words):
     """As it is said today. What 0.2 called a gap need not be empty."""
     for old, new in {
         "(Gaps with .* them|Real gaps) part the rows into (\\d+) groups( or more)?": (
-            r"The forests find \2\3 barely linked sets of rows"
+            r"A search for thin places finds \2\3 sets of rows"
         ),
         "After 3 clusters.*": "The rows come apart much more easily into 3 than into more.",
         "No number is.*": "Of the small numbers, 3 cuts the rows most cleanly.",

@@ -79,3 +79,11 @@ def test_every_kind_of_death_is_the_event():
     other = (frame["Vital status"] != "Living") & (frame["OS months"] > 20)
     frame.loc[other, "Vital status"] = "Died of other causes"
     assert curves(frame).events.sum() == 31
+
+
+def test_a_time_that_only_the_dead_have_gives_no_curves_unasked():
+    frame = followed("days_to_death", "vital_status", ("Alive", "Dead"))
+    frame["days_to_death"] = frame["days_to_death"].where(frame["vital_status"] == "Dead")
+    analysis = analyse(frame, n_clusters=3)
+    assert analysis.get(stages.survival_curves) is None
+    assert analysis.get(stages.selection).roles["days_to_death"] != "use"

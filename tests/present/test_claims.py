@@ -12,6 +12,7 @@ from rfviz.analysis import stages
 from rfviz.errors import InputError
 from rfviz.present import files, wave
 from rfviz.present.document import Document
+from rfviz.present.figures.style import colour
 from rfviz.present.summary import summarise
 from rfviz.table.matching import NewRows
 from tests.support import analyse, groups, source
@@ -169,3 +170,21 @@ def test_a_stray_number_does_not_turn_bands_into_numbers():
     ages = [*np.tile(["18-29", "30-44", "45-60", "> 60"], 60), "500"]
     column = analyse(pd.DataFrame({"age": ages, "x": 1.5})).get(stages.table)["age"]
     assert (column.kind, "18-29" in column.levels) == ("category", True)
+
+
+def test_where_all_medians_are_the_same_the_slide_compares_shares():
+    frame, group = groups((100, 50), 2)
+    is_rude = group * (np.cumsum(group) <= 20)
+    frame = frame.drop(columns="kind").assign(rude=is_rude * (1 + np.arange(150) % 2))
+    deck = Presentation(io.BytesIO(files.content("deck.pptx", analyse(frame, n_clusters=2))))
+    table = next(shape.table for shape in deck.slides[2].shapes if shape.has_table)
+    assert [cell.text for cell in list(table.rows)[-1].cells] == ["rude: above 0", "0%", "40%"]
+
+
+def test_the_longest_series_of_a_chart_comes_first_and_keeps_its_colour():
+    analysis = analyse(groups((40, 30, 20))[0], n_clusters=3)
+    analysis = analysis.split(0)  # the first is then no longer the largest
+    slide = Presentation(io.BytesIO(files.content("deck.pptx", analysis))).slides[1]
+    series = list(next(shape.chart for shape in slide.shapes if shape.has_chart).plots[0].series)
+    assert series[0].name.startswith("2. ")
+    assert f"#{series[0].marker.format.fill.fore_color.rgb}" == colour(1).upper()

@@ -218,9 +218,11 @@ def main_amount(amounts: Sequence[Column], rows: np.ndarray) -> str:
     """Return the amount that is likeliest to be what customers bring: money, and the most of it."""
 
     def merit(column: Column) -> tuple[bool, bool, float]:
-        is_held = bool(re.search("balance|limit|quantity|advance", column.name.lower()))
+        is_no_income = bool(
+            re.search("balance|limit|quantity|advance|claim|cost", column.name.lower())
+        )
         is_money = bool(column.unit) or bool(np.nanmax(column.values[rows] % 1) > 0)
-        return not is_held, is_money, float(np.nansum(column.values[rows] / len(rows)))
+        return not is_no_income, is_money, float(np.nansum(column.values[rows] / len(rows)))
 
     summed = [
         c for c in amounts if can_be_summed(c, rows) and len(np.unique(c.observed)) > FEW_VALUES

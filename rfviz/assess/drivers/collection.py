@@ -73,6 +73,8 @@ def batch(inputs: ConfounderInputs) -> list[Driver] | None:
         if inputs.accounts[column.name].cause is not Cause.FLAGS
         if column.levels or column.part != "paradata"
     ]
+    if any(account.is_feature for account in inputs.accounts.values()):
+        candidates += _meaning(inputs, "place")  # each centre runs its own assays
     if not candidates:
         return None
     for column in candidates:

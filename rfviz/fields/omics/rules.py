@@ -96,7 +96,9 @@ class OmicsRules(Rules):
         ]
         if len(used) - len(others) < 2:
             return {}
-        return dict.fromkeys(others, SuggestedRole.of("describe", Cause.ANNOTATION))
+        controls = [c.name for c in used if c.name.startswith("AFFX")]  # as Affymetrix names them
+        roles = dict.fromkeys(controls, field_role("ignore", "a control probe"))
+        return roles | dict.fromkeys(others, SuggestedRole.of("describe", Cause.ANNOTATION))
 
     def preparation(self, used: Sequence[Column]) -> tuple[Normalisation, int]:
         numbers = list(filter(is_count, used))

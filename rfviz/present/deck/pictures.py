@@ -155,7 +155,9 @@ def _keys(slide: Any, names: Sequence[str], height: float) -> None:
 
 def plot(slide: Any, block: Plot) -> None:
     data = XyChartData()
-    for name, points in block.series.items():
+    # LibreOffice loses every series that comes before a longer one.
+    by_length = sorted(enumerate(block.series.items()), key=lambda one: -len(one[1][1]))
+    for _, (name, points) in by_length:
         series = data.add_series(defused(name))
         for x, y in points.round(4).tolist():
             series.add_data_point(x, y)
@@ -166,7 +168,7 @@ def plot(slide: Any, block: Plot) -> None:
     chart = slide.shapes.add_chart(kind, *map(Inches, (MARGIN, TOP, width, height)), data).chart
     chart.has_legend = chart.has_title = False
     set_font(chart.font, 12, INK)
-    for i, series in enumerate(chart.plots[0].series):
+    for (i, _), series in zip(by_length, chart.plots[0].series, strict=True):
         if block.axes:
             series.format.line.color.rgb = RGBColor.from_string(colour(i)[1:])
             series.format.line.width = Pt(2)

@@ -27,7 +27,7 @@ def clean(words: str) -> str:
 
 def defused(words: str) -> str:
     """Return text for a chart's worksheet, whose writer would make formulas or links of some."""
-    return clean(re.sub(r"^(?=[={]|\w+://|mailto:|(in|ex)ternal:)", "\u2060", words[:90]))
+    return clean(re.sub(r"^(?=[={]|\w+://|mailto:|(in|ex)ternal:)", "\u2060", words[:200]))
 
 
 def set_font(font: Any, size: float, shade: str, bold: bool = False) -> None:

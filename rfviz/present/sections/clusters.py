@@ -20,6 +20,7 @@ from rfviz.present.sections.registry import section
 from rfviz.present.summary import Card, Summary
 from rfviz.present.wording.outcomes import brings, sentence, show
 from rfviz.present.wording.typing import condition, record
+from rfviz.table.reported import Reported
 
 MAX_SIDE_BY_SIDE = 12  # clusters
 N_COMPARED = 11  # figures, on that slide
@@ -74,16 +75,30 @@ def side_by_side(document: Document) -> Iterator[Part]:
     rows = [[title, *cells] for title, cells in figures.items()]
     shades = [["#FFFFFF"] * len(row) for row in rows]
     shaping = document.get(stages.profiles).shaping[: len(summary.typical)]
-    varied = np.array(shaping, object)[summary.typical.nunique(axis=1) > 1]
-    chosen = [name for name in telling_columns(document) if name in varied]
+    chosen = [name for name in telling_columns(document) if name in shaping]
     for position in sorted(map(shaping.index, chosen[: N_COMPARED - len(figures)])):
-        rows.append([summary.typical.index[position], *summary.typical.iloc[position]])
-        effects = summary.effects.iloc[position]
+        cells = summary.typical.iloc[position]
+        row, sign = [summary.typical.index[position], *cells], 1
+        column = document.column(shaping[position])
+        if cells.nunique() == 1 and not (column.variable.is_nominal or column.variable.bounds):
+            row, sign = _beyond_the_median(column, document.labels)
+        rows.append(row)
+        effects = sign * summary.effects.iloc[position]
         sides = [effects > _STANDS_OUT, effects < -_STANDS_OUT]
         shades.append([PLAIN, *np.select(sides, [_HIGHER, _LOWER], PLAIN)])
     frame = pd.DataFrame(rows, columns=["", *summary.names])
     about = f"Medians or shares. Orange is above the rest; blue below. {summary.weighting}"
     yield Part(summary.differences, [Table(frame, clusters="columns", shades=shades)], about)
+
+
+def _beyond_the_median(column: Reported, labels: np.ndarray) -> tuple[list[str], int]:
+    """Return a row of the shares on the fuller side of a median that all share, and that side."""
+    middle = column.median
+    sign = 1 if (column.values > middle).sum() >= (column.values < middle).sum() else -1
+    hits = sign * column.values > sign * middle
+    shares = (shares_by_side(column, labels == i, hits)[0] for i in range(labels.max() + 1))
+    side = f"{'above' if sign > 0 else 'below'} {column.variable.show(middle)}"
+    return [f"{column.variable.title}: {side}", *map(text.percent, shares)], sign
 
 
 def telling_columns(document: Document) -> list[str]:

@@ -46,8 +46,10 @@ def first_slide(document: Document) -> Iterator[Part]:
     lead = summary.on("survival", "amount", "outcome", "columns")[0]
     cautions = [words for words in summary.cautions if words not in summary.open_questions]
     rest = [*cautions, *document.outputs.on_the_clusters()]
-    if any((card.stability or 1) < DOUBTFUL for card in summary.clusters):
-        rest.append("Some clusters may not come back in another sample.")
+    weak = [card.stability is not None and card.stability < DOUBTFUL for card in summary.clusters]
+    if any(weak):
+        which = "These" if all(weak) else "Some"
+        rest.append(f"{which} clusters may not come back in another sample.")
     heading = f"Share of the {summary.noun.many}" + (", weighted" if summary.weight else "")
     bars = Bars(heading, summary.names, {"Share": summary.shares.tolist()})
     yield Part(title, [Text(lead=lead), *map(Text, rest), bars], summary.file)

@@ -9,8 +9,8 @@ from rfviz.present.wording import CLOSE_CALL, ROWS
 
 NOTABLE_SHARE = 0.05  # of the rows; two cuts that differ in fewer are much the same
 _REASONS: dict[Reason, str] = {
-    "gaps": "The forests find {k} barely linked sets of {rows}.",
-    "gaps_or_more": "The forests find {k} or more barely linked sets of {rows}.",
+    "gaps": "A search for thin places finds {k} sets of {rows}.",
+    "gaps_or_more": "A search for thin places finds {k} or more sets of {rows}.",
     "faint_gaps": "If faint gaps count too, there are {k} groups.",
     "plain_gaps": "If only the plainest gaps count, there are {k} groups.",
     "wide_eigengap": "The {rows} come apart much more easily into {k} than into more.",

@@ -95,7 +95,7 @@ def evidence(structure: Structure, noun: text.Noun = ROWS) -> str:
     words = {
         "separation": f"At their best cut, the {rows} separate {structure.separation:.1f} times as "
         f"clearly as {nulls}.",
-        "gaps": f"The forests find {structure.n_groups} barely linked sets of {rows}.",
+        "gaps": f"A search for thin places finds {structure.n_groups} sets of {rows}.",
         "no_valley": f"The {rows} come apart more easily than {nulls}, but they do not clearly "
         "thin out at the main borders.",
         "bimodal": f"Along a main trend, the {rows} fall into two more clearly than {nulls}.",

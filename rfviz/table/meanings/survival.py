@@ -57,13 +57,14 @@ def find_survivals(table: Table, *, survival: tuple[str, ...] | None) -> tuple[S
             n
             for n in shared
             if _TIME.search(words[n])
-            or (_SPANS & set(words[n].split()) and (shared[n] or place[n] == place[name] - 1))
+            or (_SPANS & set(words[n].split()) and (shared[n] or abs(place[n] - place[name]) == 1))
             if _may_be_time(table[n]) and len(np.unique(table[n].values)) >= _FEWEST_TIMES
         ]
         if times:
             nearest = min(times, key=lambda n: (not shared[n], abs(place[n] - place[name])))
             is_sure = bool(chosen) or is_named or "event" in phrase or "surv" in words[nearest]
-            is_unclear = _EITHER_WAY.search(phrase) and _is_coded(table[name])
+            is_unclear = bool(_EITHER_WAY.search(phrase)) and _is_coded(table[name])
+            is_unclear = is_unclear or not _is_known_for_each(table[nearest], table[name])
             found.append(Survival(nearest, name, is_sure and not is_unclear))
     found.sort(key=lambda pair: set(words[pair.time].split()).isdisjoint(words[pair.event].split()))
     pairs = [*chosen, *found]
@@ -81,6 +82,11 @@ def event_values(column: Column) -> dict[str, float]:
 def _is_coded(column: Column) -> bool:
     """Return whether the values leave open what they stand for, as 0 and 1 or yes and no do."""
     return all(len(level) < 4 or level.lower() in ("true", "false") for level in column.levels)
+
+
+def _is_known_for_each(time: Column, event: Column) -> bool:
+    """Return whether most rows of each status have a time, unlike days to death in the living."""
+    return all(time.missing[event.values == x].mean() < 0.5 for x in np.unique(event.observed))
 
 
 def _may_be_time(column: Column) -> bool:
