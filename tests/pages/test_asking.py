@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rfviz import ui
 from rfviz.analysis import stages
 from tests.assess.test_survival import followed
 from tests.pages.dashboard import Dashboard
@@ -12,7 +13,7 @@ from tests.support import analyse
 def test_one_click_answers_a_question_and_the_curves_follow():
     dashboard = Dashboard(analyse(followed("N_Days", "Status", ("C", "D")), n_clusters=3))
     assert "Is “N_Days” a follow-up time" in dashboard.open("Data").text
-    assert "follow-up time" not in dashboard.click("Yes: D is the event").text
+    assert "follow-up time" not in dashboard.click(ui.plain("Yes: D is the event")).text
     dashboard.work.analysis.get(stages.clustering)
     shown = dashboard.open("Profiles", profiles_view="Survival").text
     assert "Survival differs between the clusters (log-rank p < 0.001)" in shown
