@@ -11,3 +11,7 @@ class EncodingError(InputError):
 
 class UnmatchedError(InputError):
     """New rows wait until important columns have been matched, or marked as absent."""
+
+
+class TooLargeError(InputError):
+    """A result would pass the limit of its kind of file."""

@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from numpy.testing import assert_array_equal
 from benchmarks.tables import planted
 from rfviz import RFClustering, read_table
 from rfviz.analysis import stages
+from rfviz.analysis.project import archive
 from rfviz.cli import main
 from rfviz.cli.folder import RECORD, Origin, claimed
 from rfviz.errors import InputError
@@ -289,3 +291,22 @@ def test_output_that_nobody_reads_to_the_end_is_no_error(file):
 def test_a_leaf_size_that_is_too_large_is_named_as_the_cause(file, capsys, k):
     assert run(file, "--leaf-size", "200", *k) == 2
     assert "leaf size of 200 is too large for 90 rows" in capsys.readouterr().err
+
+
+def test_a_project_that_is_too_large_does_not_cost_the_run(file, out, capsys, monkeypatch):
+    monkeypatch.setattr(archive, "MAX_BYTES", 1_000)
+    assert run(file, "--seed=5", "--replace") == 0
+    assert "analysis.rfviz was left out. The project would pass" in capsys.readouterr().out
+    assert (out / "clusters.csv").exists()
+    assert not (out / "analysis.rfviz").exists()  # the earlier run's
+    assert run(file, "--replace", "--write", "analysis.rfviz") == 2
+
+
+def test_help_opens_with_an_example_and_ten_real_flags(capsys):
+    with pytest.raises(SystemExit):
+        main(["run", "--help"])
+    opening, listed = capsys.readouterr().out.split("positional arguments")
+    flags = re.findall(r"^  (--[\w-]+)", opening, re.MULTILINE)
+    assert "rfviz run customers.csv" in opening
+    assert len(flags) == 10
+    assert set(flags) <= set(re.findall(r"^  (--[\w-]+)", listed, re.MULTILINE))

@@ -23,7 +23,7 @@ from rfviz.cli import arguments
 from rfviz.cli.folder import Folder, Origin, claimed
 from rfviz.core import progress
 from rfviz.core.parallel import in_threads, threads
-from rfviz.errors import InputError
+from rfviz.errors import InputError, TooLargeError
 from rfviz.fields import FIELDS
 from rfviz.forms import Present, forms_of, given_flags, number
 from rfviz.present import files, questions, tables, wave
@@ -101,7 +101,8 @@ def run(parsed: Namespace) -> None:
             raise InputError("\n".join(["Too few columns are in use.", *questions.as_lines(asked)]))
         with analysis.meanwhile(stages.evidence):
             analysis.get(stages.partitions)
-        analysis = _write(analysis, parsed, names, folder)
+        analysis, refusals = _write(analysis, parsed, names, folder)
+        names = [name for name in names if name in folder.written]
         if "typing.sql" in names and PREPARED not in names and table_for_sql(analysis) == PREPARED:
             folder.write(PREPARED, tables.prepared_csv(analysis))
             names = [*names, PREPARED]
@@ -122,7 +123,7 @@ def run(parsed: Namespace) -> None:
     suggested, *others = summary.shortlist
     also = f" Also worth a look: {text.listing(map(str, others))}." * bool(others)
     print(f"Suggested number of clusters: {suggested}.{also} {summary.made_by}")
-    print(f"Wrote {text.listing(names, 20)} to {parsed.out}.")
+    print(f"Wrote {text.listing(names, 20)} to {parsed.out}.", *refusals, sep="\n")
     if PROJECT in names:
         print(f"{PROJECT} contains every row of your file.")
     if removed:
@@ -142,14 +143,22 @@ def _print_findings(outputs: Outputs) -> None:
     print("", *lines, "", sep="\n")
 
 
-def _write(analysis: Analysis, parsed: Namespace, names: list[str], folder: Folder) -> Analysis:
-    """Write the files. That keeps one core busy, so the stability is checked meanwhile."""
+def _write(
+    analysis: Analysis, parsed: Namespace, names: list[str], folder: Folder
+) -> tuple[Analysis, list[str]]:
+    """Write the files, and say which were too large. The stability is checked meanwhile."""
+    refusals = []
     checks = [stages.resamples_at_k] if PRESENTED & set(names) else []
 
     def write(name: str) -> None:
         for check in checks if name in ("summary.json", PROJECT) else ():
             analysis.get(check)  # they hold it only if it is there, and all files must agree
-        folder.write(name, files.content(name, analysis))
+        try:
+            folder.write(name, files.content(name, analysis))
+        except TooLargeError as error:
+            if parsed.write:
+                raise
+            refusals.append(f"{name} was left out. {error}")
         memory.give_back()
 
     with analysis.meanwhile(*checks), threads(analysis.n_jobs):
@@ -161,7 +170,7 @@ def _write(analysis: Analysis, parsed: Namespace, names: list[str], folder: Fold
         # Packing the project is the longest task, and leaves Python free for the others.
         waiting_last = sorted(others, key=lambda name: (name in NEEDING_STABILITY, name != PROJECT))
         progress.each("Writing the files", write, waiting_last, in_threads)
-    return analysis
+    return analysis, refusals
 
 
 def _others(names: list[str]) -> list[str]:

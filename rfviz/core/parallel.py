@@ -106,10 +106,11 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         listener(step, share)
 
     def task(item: Item) -> Result:
-        with threads(1), progress.listening(listen):
+        _n_threads.set(1)
+        with progress.listening(listen):
             return function(item)
 
-    with ThreadPoolExecutor(n_threads, "rfviz worker") as pool:
+    with ThreadPoolExecutor(n_threads, "rfviz worker", _limit_blas) as pool:
         try:
             futures = (pool.submit(copy_context().run, task, item) for item in chain(first, rest))
             yield from _in_order(futures, n_threads)

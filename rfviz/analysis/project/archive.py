@@ -13,7 +13,7 @@ import numpy as np
 from rfviz import __version__
 from rfviz.analysis.project.migrations import VERSION, migrated
 from rfviz.analysis.project.schema import translated
-from rfviz.errors import InputError
+from rfviz.errors import InputError, TooLargeError
 from rfviz.table.source import Source
 
 Value = TypeVar("Value")
@@ -72,7 +72,7 @@ def pack(content: object, files: dict[str, bytes]) -> bytes:
         for name, data in {"manifest.json": manifest, **members}.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
     if output.tell() > MAX_BYTES or sum(map(len, members.values())) > MAX_UNPACKED_BYTES:
-        raise InputError(
+        raise TooLargeError(
             f"The project would pass the limit of {MAX_BYTES // 2**20} MB, or "
             f"{MAX_UNPACKED_BYTES // 2**20:,} MB unpacked. Use fewer rows, columns or trees."
         )

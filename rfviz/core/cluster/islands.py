@@ -6,6 +6,7 @@ They find what the proximity blurs, which is a small group beside a large one.
 from collections.abc import Callable
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from rfviz.core.cluster.kmeans import kmeans_cells
 from rfviz.core.cluster.reassignment import SHRINKAGE
@@ -75,16 +76,18 @@ def _joined(
     """Join the nearest two sets of rows for as long as no valley `parts` them."""
     means = _means(points, labels)
     parted = np.eye(len(means), dtype=bool)
+    distances = cdist(means, means, "sqeuclidean").round(9)
+    is_joined = np.zeros(len(means), bool)
     while not parted.all():
-        distances = ((means[:, None] - means) ** 2).sum(axis=2).round(9)
         a, b = divmod(int(np.where(parted, np.inf, distances).argmin()), len(means))
-        sets = view[labels == a], view[labels == b]
+        sets = view.compress(labels == a, 0), view.compress(labels == b, 0)
         if min(map(len, sets)) >= FEWEST_ROWS and parts(Valley(*sets)):
             parted[a, b] = parted[b, a] = True
             continue
         labels[labels == b] = a
-        means[a] = points[labels == a].mean(axis=0)
-        others = np.unique(labels[labels != a])
-        parted[b] = parted[:, b] = True
-        parted[a, others] = parted[others, a] = False
+        is_joined[b] = True
+        means[a] = (labels == a) @ points / sum(map(len, sets))
+        distances[a] = distances[:, a] = ((means - means[a]) ** 2).sum(axis=1).round(9)
+        parted[a] = parted[:, a] = is_joined
+        parted[b] = parted[:, b] = parted[a, a] = True
     return np.unique(labels, return_inverse=True)[1]

@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 from scipy.special import bdtr
 
+from rfviz.core.scaling import sorted_quantile
+
 BorderKind = Literal["cut", "dip", "gap"]
 
 FEWEST_ROWS = 10  # fewer are outliers, not a group
@@ -16,24 +18,27 @@ N_STEPS = 6  # between the sets' nearer quartiles; every run of them is tested
 LEVEL = 0.01  # for each run; together they err under 5% of the time, as the tests measure
 NEARLY_EMPTY = 0.1  # of the density of the sparser set
 REMOTE = (3.5, 5.0)  # standard deviations; the halves of an even cloud are 3.5 apart
+_RUNS = np.triu_indices(N_STEPS + 1, 1)  # the first and last edge of each
 
 
 class Valley:
     """Two sets of points on their discriminant, and the stretches between their middle halves."""
 
     def __init__(self, first: np.ndarray, second: np.ndarray) -> None:
-        self.first, self.second = _along_discriminant(first, second)
-        low, start = np.quantile(self.first, [0.25, 0.75])
-        stop, high = np.quantile(self.second, [0.25, 0.75])
-        edges = np.linspace(start, max(start, stop), N_STEPS + 1)[:, None]
-        left, right = np.triu_indices(N_STEPS + 1, 1)
-        beyond, before = (self.first > edges).sum(axis=1), (self.second < edges).sum(axis=1)
+        self.first, self.second = map(np.sort, _along_discriminant(first, second))
+        low, start = (sorted_quantile(self.first, share) for share in (0.25, 0.75))
+        stop, high = (sorted_quantile(self.second, share) for share in (0.25, 0.75))
+        edges = np.linspace(start, max(start, stop), N_STEPS + 1)
+        left, right = _RUNS
+        beyond = len(first) - self.first.searchsorted(edges, "right")
+        before = self.second.searchsorted(edges)
         self._inside = beyond[left] - beyond[right] + before[right] - before[left]
         # With the rows on a stretch's wrong side too, so that only the border itself can be empty.
         self._counts = beyond[left] + before[right]
         # Each stretch is compared with the middle half of either set.
         self._halves = np.array([len(first), len(second)]) // 2
-        self._widths = (edges[right] - edges[left]) / np.maximum([start - low, high - stop], 1e-9)
+        lengths = edges[right] - edges[left]
+        self._widths = lengths[:, None] / np.maximum([start - low, high - stop], 1e-9)
         self._expected = (self._widths * self._halves).min(axis=1)
 
     def is_thinner(self, share: float, spare: int = 0) -> bool:
@@ -76,11 +81,9 @@ def _along_discriminant(*sets: np.ndarray) -> list[np.ndarray]:
     steps = (ends - origins)[:, :, None]
     lines = np.linalg.solve(spreads + ridges * np.eye(origins.shape[1]), steps)
     lines = (lines / np.maximum(steps.mT @ lines, 1e-9))[:, :, 0]
-    folds = (np.arange(len(points)) % N_FOLDS for points in sets)
-    return [
-        np.einsum("ia,ia->i", points - origins[fold], lines[fold])
-        for points, fold in zip(sets, folds, strict=True)
-    ]
+    offsets = (origins * lines).sum(axis=1)
+    on_every_line = [points @ lines.T - offsets for points in sets]
+    return [x[np.arange(len(x)), np.arange(len(x)) % N_FOLDS] for x in on_every_line]
 
 
 def _without_each_fold(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -9,7 +9,14 @@ import numpy as np
 from scipy.special import digamma, entr
 
 from rfviz.core.dataset import Dataset
-from rfviz.core.scaling import log_scaled, sample_rows, spread_rows, standard_scores, unit_range
+from rfviz.core.scaling import (
+    log_scaled,
+    sample_rows,
+    sorted_quantile,
+    spread_rows,
+    standard_scores,
+    unit_range,
+)
 
 LOG_MARGIN = 0.15  # nats per value by which a log-like scale must fit better than the linear one
 FULL_LINK = 0.3  # a column this correlated with the others is shown to every tree
@@ -83,7 +90,7 @@ def best_log_scale(values: np.ndarray) -> float:
     distinct = np.unique(shares if direction > 0 else 1 - shares)  # a heap at a limit counts once
     if len(distinct) < 3:
         return 0.0
-    greatest = 1 / max(_quantile(distinct[1:], 0.01), 1e-100)
+    greatest = 1 / max(sorted_quantile(distinct[1:], 0.01), 1e-100)
     log_scales = LEAST_LOG_SCALE * (greatest / LEAST_LOG_SCALE) ** _STEPS
     logged = np.log1p(log_scales[:, None] * distinct)
     means = logged.sum(axis=1) / len(distinct)
@@ -114,19 +121,13 @@ def log_scales_of(data: Dataset) -> np.ndarray:
     return log_scales
 
 
-def _quantile(ordered: np.ndarray, share: float) -> float:
-    """Return a quantile of sorted values. NumPy would sort again, which slows a wide table."""
-    below, beyond = divmod(share * (len(ordered) - 1), 1)
-    return ordered[int(below)] + beyond * (ordered[int(below) + 1] - ordered[int(below)])
-
-
 def bunching_score(values: np.ndarray) -> float:
     """Return, from 0 to 1, how much lower the distinct values' entropy is than an even spread's."""
     distinct = np.unique(values)
     if len(distinct) >= FEWEST_DISTINCT:
         # Scattered outliers leave gaps too, so only values with close company count.
         span = max(3, len(distinct) // 100)
-        reach = 2 * (_quantile(distinct, 0.75) - _quantile(distinct, 0.25))
+        reach = 2 * (sorted_quantile(distinct, 0.75) - sorted_quantile(distinct, 0.25))
         close = distinct[span:] - distinct[:-span] <= reach
         distinct = distinct[np.convolve(close, np.ones(span + 1)) > 0]
     n = len(distinct)
