@@ -16,11 +16,14 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def listing(items: Iterable[str], most: int = 6) -> str:
-    """Return `a, b and c`, cut short with a count of the rest."""
+    """Return `a, b and c`, cut short with a count of the rest. Semicolons part `a, b; c`."""
     words = list(items)
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+    if len(words) < 2:
+        return "".join(words)
+    comma = "; " if any(", " in item for item in words) else ", "
+    return f"{comma.join(words[:-1])} and {words[-1]}"
 
 
 def opening(words: str) -> str:

@@ -31,11 +31,11 @@ from rfviz.present.command import flags_for
 from rfviz.present.files import PROJECT
 from rfviz.present.outputs import Outputs, outputs_of
 from rfviz.present.report import report_html
+from rfviz.present.sections.worksheets import rows_fit
 from rfviz.present.summary import summarise
 from rfviz.present.tables import PREPARED
 from rfviz.present.typing import preparation, table_for_sql
 from rfviz.present.wording import drivers, typing
-from rfviz.present.workbook import fits_a_workbook
 from rfviz.table.matching import NewRows
 from rfviz.table.options import Pivot, ReadOptions
 from rfviz.table.overview import column_overview
@@ -164,7 +164,7 @@ def _write(
     with analysis.meanwhile(*checks), threads(analysis.n_jobs):
         analysis = _merged_and_named(analysis, parsed)
         summarise(analysis)
-        apart = [name for name in names if name in HOLDING_A_COPY and not fits_a_workbook(analysis)]
+        apart = [name for name in names if name in HOLDING_A_COPY and not rows_fit(analysis)]
         others = [name for name in names if name not in apart]
         progress.each("Writing the tables", write, apart)
         # Packing the project is the longest task, and leaves Python free for the others.
@@ -237,7 +237,7 @@ def _usual_outputs(analysis: Analysis, parsed: Namespace) -> list[str]:
     skipped = {"proximity.csv", *analysis.get(stages.field).rules.spared}
     if not analysis.get(stages.follow_up):
         skipped.add("survival.csv")
-    if not fits_a_workbook(analysis, USUAL_WORKBOOK_CELLS):
+    if not rows_fit(analysis, USUAL_WORKBOOK_CELLS):
         skipped.add("workbook.xlsx")
     if not analysis.get(stages.adjustment).changed_columns:
         skipped.add(PREPARED)

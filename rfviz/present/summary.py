@@ -26,6 +26,7 @@ Topic = Literal[
     "verdict", "sizes", "amount", "number", "borders", "rival", "columns", "stability", "outcome",
     "survival",
 ]  # fmt: skip
+_NOTABLE_LEAD = 0.05  # of a cluster's rate over the overall one; smaller ones are given last
 
 
 @stage
@@ -184,11 +185,13 @@ class Summary:
 
     def outcomes_of(self, cluster: int) -> list[Outcome]:
         """Return, of each described column in which the cluster stands out, its highest figure."""
+
+        def lead(outcome: Outcome) -> float:
+            return outcome.values[cluster] - outcome.overall
+
         clear = (outcome for outcome in self.outcomes if outcome.clear[cluster])
-        return [
-            max(of_column, key=lambda o: o.values[cluster] - o.overall)
-            for _, of_column in groupby(clear, lambda o: o.column)
-        ]
+        highest = [max(own, key=lead) for _, own in groupby(clear, lambda o: o.column)]
+        return sorted(highest, key=lambda o: o.is_rate and abs(lead(o)) < _NOTABLE_LEAD)
 
     def as_json(self) -> dict[str, Any]:
         get = self.analysis.get

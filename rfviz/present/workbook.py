@@ -5,30 +5,16 @@ import re
 
 from xlsxwriter import Workbook
 
-from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
-from rfviz.errors import InputError
 from rfviz.present.blocks import Part, Table, Text, Worksheet
 from rfviz.present.document import Document
 from rfviz.present.sections import parts
-from rfviz.present.sheets import SHEET_COLUMNS, SHEET_ROWS, SheetWriter
+from rfviz.present.sheets import SHEET_ROWS, SheetWriter
 
-MAX_CELLS = 3_000_000
 _LONGEST_NAME = 31  # of a sheet
 
 
-def fits_a_workbook(analysis: Analysis, most_cells: int = MAX_CELLS) -> bool:
-    table = analysis.get(stages.table)
-    n_rows, n_columns = table.n_rows, len(table.columns)
-    return n_rows * n_columns <= most_cells and n_rows <= SHEET_ROWS and n_columns <= SHEET_COLUMNS
-
-
 def workbook_xlsx(analysis: Analysis) -> bytes:
-    if not fits_a_workbook(analysis):
-        raise InputError(
-            f"A workbook holds at most {MAX_CELLS:,} cells, {SHEET_ROWS:,} rows and "
-            f"{SHEET_COLUMNS:,} columns. Take the rows as CSV."
-        )
     output = io.BytesIO()
     with Workbook(output, {"in_memory": True}) as book:
         writer = SheetWriter(book)

@@ -94,9 +94,8 @@ def _in_words(table: Table, skipped: Collection[str]) -> dict[str, str]:
 def shortened(texts: Mapping[str, str]) -> dict[str, str]:
     """Shorten labels. A question's items keep its words only if they need them."""
     parts = {name: _parts(text) for name, text in texts.items()}
-    parts |= _by_their_ends(
-        {name: question for name, (question, item) in parts.items() if not item}
-    )
+    ends = _by_their_ends({name: question for name, (question, item) in parts.items() if not item})
+    parts |= ends
     by_question: dict[str, list[str]] = {}
     for question, item in parts.values():
         by_question.setdefault(question, []).append(item)
@@ -105,7 +104,9 @@ def shortened(texts: Mapping[str, str]) -> dict[str, str]:
     result = {}
     for name, (question, item) in parts.items():
         is_long = len(question) > MOST_LETTERS / 2 and "…" in _cut(question, MOST_LETTERS // 4)
-        is_statement = items[item] == 1 and item.count(" ") > 2 and is_long
+        # The end of a sentence is no statement.
+        is_whole = not (name in ends and item.endswith("?")) and item.count(" ") > 2
+        is_statement = items[item] == 1 and is_whole and is_long
         if not item:
             result[name] = _cut(question, MOST_LETTERS)
         elif is_statement:

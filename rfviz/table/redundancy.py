@@ -20,6 +20,7 @@ _CORRELATION = 0.9999  # from which a pair is checked row by row
 _CLASS_NAME = re.compile(r"\b(class|band|group|cat|grade)$")
 _MOST_BANDS = 12
 _SCREENING_ROWS = 200  # rows on which every class is tried against every number
+_MANY_NUMBERS = 20
 _MOST_PAIRS = 200_000
 # Real groups can lie apart in a number too. A rule cuts where the values run on without a break:
 # the break at a border is under this share of the narrower band beside it.
@@ -140,7 +141,9 @@ def find_bands(columns: Sequence[Column]) -> Reasons:
         along = np.where(known, column.values[rows][order], np.nan)
         n_changes = (np.abs(np.diff(along, axis=1)) > 0).sum(axis=1)
         likely = [numbers[j] for j in np.flatnonzero(n_changes <= 2 * _MOST_BANDS)]
-        likely.sort(key=lambda number: not _named_after(column, number))
+        named = [number for number in likely if _named_after(column, number)]
+        # Among many measurements, a class that one of them parts perfectly is a finding.
+        likely = named if len(numbers) >= _MANY_NUMBERS else [*named, *likely]
         for number in likely:
             if number.name not in reasons and _in_bands(
                 column, number, len(classes) * len(numbers)

@@ -119,15 +119,17 @@ class Reported:
 
     @property
     def typical(self) -> str:
-        """The median, or the commonest level with its share."""
+        """The median, or the commonest level with its share; and the base, if most lack one."""
         known = self.observed
-        if not self.variable.is_nominal or not len(known.values):
-            return self.variable.show(self.median)
+        n_known = len(known.values)
+        base = f", n = {n_known:,}" if 0 < 2 * n_known < len(self.values) else ""
+        if not self.variable.is_nominal or not n_known:
+            return self.variable.show(self.median) + base
         commonest = np.bincount(known.values.astype(int), known.weights).argmax()
         level = int(commonest) if self.yes is None else self.yes
         words = self.variable.levels[level]
         words = "Yes" if self.yes is not None and words == "1" else words
-        return f"{words} ({text.percent(self.share(self.values == level))})"
+        return f"{words} ({text.percent(self.share(self.values == level))}){base}"
 
     def filled(self, coded: Variable, estimates: np.ndarray) -> "Reported":
         """Return the column filled from `estimates`, which are coded as the forests see them."""

@@ -28,7 +28,15 @@ Roles = dict[str, SuggestedRole]
 
 WIDE_FROM = 50  # columns of numbers, for a matrix of features
 _MANY_NUMBERS = 20  # beside which a few categories only label the rows
-_WHO = re.compile(r"\b(customer|client|patient|student|employee|household|member|user|store)")
+_FEW_CODES = 7
+_WHO = re.compile(
+    r"\b(?:cust(?:omer|\b)|(client|patient|student|employee|household|member|user|store))"
+)
+
+
+def _has_few_codes(column: Column) -> bool:
+    is_whole = column.may_be_whole or column.kind == "category"
+    return is_whole and not column.censored.any() and len(np.unique(column.observed)) <= _FEW_CODES
 
 
 class Rules:
@@ -54,9 +62,12 @@ class Rules:
     def roles(self, used: Sequence[Column], accounts: Accounts) -> Roles:
         """Return other roles for those of the columns that this field would not cluster on."""
         labels = [column.name for column in used if not is_count(column)]
-        n_numbers = sum(c.kind == "number" and not accounts[c.name].battery for c in used)
-        if n_numbers < max(_MANY_NUMBERS, 5 * len(labels)):
+        numbers = [c for c in used if c.kind == "number" and not accounts[c.name].battery]
+        if len(numbers) < max(_MANY_NUMBERS, 5 * len(labels)):
             return {}
+        coded = [c.name for c in used if is_count(c) and _has_few_codes(c)]
+        if len(numbers) >= max(WIDE_FROM, 10 * len(coded)):  # such as a grade among metabolites
+            labels += coded
         return dict.fromkeys(labels, SuggestedRole.of("describe", Cause.ANNOTATION))
 
     def preparation(self, used: Sequence[Column]) -> tuple[Normalisation, int]:
@@ -74,7 +85,8 @@ class Rules:
     def row_word(self, table: Table, ids: Sequence[str], visits: Visits) -> str:
         """Return what to call the rows, in the plural."""
         found = _WHO.search(" ".join(name_phrase(name) for name in ids))
-        return f"{found[1]}s" if found and not visits.repeated else "rows"
+        word = (found[1] or "customer") if found else "row"
+        return "rows" if visits.repeated else f"{word}s"
 
     def may_be_weight(self, name: str) -> bool:
         """Return whether to offer a described number of this name as a sampling weight."""

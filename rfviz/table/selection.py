@@ -16,6 +16,7 @@ from rfviz.table.filters import Filtered, filter_rows, matching
 from rfviz.table.meanings.account import Accounts
 from rfviz.table.options import ByName, Layout, Role, RowKind
 from rfviz.table.reasons import Cause, Reason, Reasons
+from rfviz.table.reshaping.rolling_up import TENURE
 from rfviz.table.roles import MOST_MISSING
 from rfviz.table.rules import FieldChoice, Roles
 from rfviz.table.suspect_rows import SuspectRows, find_suspect_rows
@@ -30,7 +31,7 @@ SPARSE_ROW_SHARE = 0.3
 # A column missing in more than this share of the rows in use is described, not clustered on.
 THIN_SHARE = 2 / 3
 _SHORT_LIST = 60  # characters
-_MOST_UNASKED = 0.1  # of the rows, for a column to be clustered on
+_MOST_UNASKED = (0.1, 0.5)  # of the rows, to cluster on a column; the second if few would remain
 FLAT = (Cause.NEVER_DETECTED, Cause.CONSTANT)
 _IDENTIFYING = (Cause.SERIAL, Cause.SITE, Cause.SHARED_ID, Cause.SAMPLE_KEY, Cause.CODE)
 _RESULTS = (
@@ -112,6 +113,8 @@ class Selection:
     def outcomes(self, table: Table) -> list[str]:
         """Return the described columns that are results, unlike dates, coordinates and repeats."""
         chosen = self.because(*_RESULTS)
+        # For anyone who came once, a log's tenure is the recency that shaped the clusters.
+        chosen = [name for name in chosen if not (table.roll_up and name == TENURE)]
         return [n for n in chosen if self.roles[n] == "describe" and table[n].kind != "text"]
 
     def testable(self, table: Table) -> list[str]:
@@ -248,14 +251,16 @@ def _follow_ups(
     used: list[Column], kept: np.ndarray, chosen: Collection[str], skips: Mapping[str, Skip]
 ) -> Reasons:
     """Return the columns that many were not asked: any value would make those rows alike."""
-    names = [column.name for column in used if column.name in skips and column.name not in chosen]
-    reasons = {
-        name: Reason(Cause.FOLLOW_UP, original=skips[name].where)
-        for name in names
-        if skips[name].rows[kept].mean() > _MOST_UNASKED
-    }
-    # Where each person gets only a part of the questions, there is nothing else to go by.
-    return reasons if len(used) - len(reasons) >= max(MIN_COLUMNS, len(used) / 3) else {}
+    free = [column for column in used if column.name in skips and column.name not in chosen]
+    unasked = {column.name: skips[column.name].rows[kept].mean() for column in free}
+    questions = {column.name for column in used if column.part != "option"}
+    for most in _MOST_UNASKED:
+        names = [name for name, share in unasked.items() if share > most]
+        # Where each person gets only a part of the questions, there is nothing else to go by.
+        is_enough = len(questions.difference(names)) >= len(questions) / 3
+        if is_enough and len(used) - len(names) >= MIN_COLUMNS:
+            return {name: Reason(Cause.FOLLOW_UP, original=skips[name].where) for name in names}
+    return {}
 
 
 def _mostly_missing(used: list[Column], kept: np.ndarray, chosen: Collection[str]) -> Reasons:

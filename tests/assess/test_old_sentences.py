@@ -60,7 +60,7 @@ def reworded(words):
         "(Gaps with .* them|Real gaps) part the rows into (\\d+) groups( or more)?": (
             r"A search for thin places finds \2\3 sets of rows"
         ),
-        "After 3 clusters.*": "The rows come apart much more easily into 3 than into more.",
+        "After 3 clusters.*": "The rows come apart more easily into 3 than into more.",
         "No number is.*": "Of the small numbers, 3 cuts the rows most cleanly.",
     }.items():
         words = re.sub(old, new, words)

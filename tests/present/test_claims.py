@@ -94,7 +94,7 @@ def test_a_trait_of_a_scale_names_what_the_cluster_has_more_of():
     clusters = summarise(analyse(frame, n_clusters=2)).clusters
     said = [trait for card in clusters for trait in card.traits if trait.column == "pop"]
     assert [trait.label for trait in said] == ["pop: above Sometimes", "pop: at most Sometimes"]
-    assert (said[0].others, said[1].own) == ("0%", "at most Sometimes in 100%")
+    assert (said[0].others, said[1].own) == ("0%", "100%")
 
 
 def test_those_who_reject_a_brand_are_told_by_the_bottom_boxes():
@@ -155,6 +155,7 @@ def test_the_deck_has_the_map_and_keeps_stability_figures_for_the_notes(cards):
 
 def test_a_high_number_in_a_ranking_is_not_called_high():
     frame, group = groups((60, 40))
+    frame["v0"] += np.random.default_rng(0).normal(0, 3, 100)
     frame = frame[["v0"]].assign(**{"Rank of tea": 1 + 3 * group + np.arange(100) % 3})
     first = summarise(analyse(frame, n_clusters=2)).clusters[0]
     assert "Rank of tea: nearer first place" in [trait.label for trait in first.traits]
@@ -188,3 +189,46 @@ def test_the_longest_series_of_a_chart_comes_first_and_keeps_its_colour():
     series = list(next(shape.chart for shape in slide.shapes if shape.has_chart).plots[0].series)
     assert series[0].name.startswith("2. ")
     assert f"#{series[0].marker.format.fill.fore_color.rgb}" == colour(1).upper()
+
+
+def test_a_figure_on_few_answers_has_its_base_and_a_handful_make_no_trait():
+    frame, group = groups((100, 60))
+    asked = (group == 0) | (np.arange(160) < 9)
+    frame["visits"] = np.where(asked, 50 * group + np.arange(160) % 9 + 0.5, np.nan)
+    analysis = analyse(frame, n_clusters=2, roles={"visits": "use"})
+    summary, base = summarise(analysis), f"n = {(asked & (group == 1)).sum()}"
+    assert "visits" not in [trait.column for card in summary.clusters for trait in card.traits]
+    assert summary.typical.loc["visits", 1].endswith(base)
+    table = Document(analysis, "workbook").differences(["visits"])
+    assert table.iloc[-1, :3].tolist() == ["visits: base", "n = 100", base]
+
+
+def test_a_recoded_outcome_is_shown_once_and_an_echo_is_no_evidence():
+    frame, group = groups((90, 60))
+    rng = np.random.default_rng(0)
+    plan = np.where(rng.random(150) < 0.15 + 0.6 * group, "Gold", rng.choice(["A", "B"], 150))
+    frame = frame.assign(plan=plan, tier=np.where(plan == "Gold", "Gold", "Other"))
+    frame["echo"] = (frame["v0"] + rng.normal(0, 0.5, 150)).round(2)
+    roles = dict.fromkeys(["plan", "tier", "echo"], "describe")
+    analysis = analyse(frame, n_clusters=2, roles=roles)
+    echoes = {outcome.column: outcome.echoes for outcome in summarise(analysis).outcomes}
+    assert echoes in ({"echo": "v0", "plan": ""}, {"echo": "v0", "tier": ""})
+    slides = Presentation(io.BytesIO(files.content("deck.pptx", analysis))).slides
+    words = " ".join(x.text for slide in slides for x in slide.shapes if x.has_text_frame)
+    assert words.count("goes closely with v0") == words.count("did not shape the clusters") == 1
+
+
+def test_in_a_wide_table_grades_are_described_and_a_class_that_one_column_parts_is_tested():
+    frame, _ = groups((50, 40), n_columns=60)
+    frame = frame.assign(Stage=np.arange(90) % 4 + 1)
+    analysis = analyse(frame, n_clusters=2)
+    assert analysis.get(stages.selection).named("describe") == ["kind", "Stage"]
+    assert [outcome.column for outcome in summarise(analysis).outcomes] == ["kind"]
+
+
+def test_of_perfect_markers_the_clearest_leads_whatever_its_level():
+    frame, group = groups((30, 30), n_columns=3)
+    rng = np.random.default_rng(0)
+    frame["faint"] = 1 + 3 * group + rng.uniform(-0.9, 0.9, 60)
+    frame["clear"] = 500 + 30 * group + rng.uniform(-0.9, 0.9, 60)
+    assert analyse(frame.drop(columns="kind")).get(stages.profiles).shaping[0] == "clear"

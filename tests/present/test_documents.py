@@ -504,3 +504,10 @@ def test_a_second_table_for_one_sheet_or_slide_is_refused_and_not_overwritten():
 def test_a_section_under_an_unknown_switch_or_without_brackets_is_refused(switch):
     with pytest.raises(TypeError, match="takes nothing, or a key"):
         section(switch)
+
+
+def test_a_table_too_large_for_a_sheet_has_a_workbook_without_its_rows(analysis, monkeypatch):
+    monkeypatch.setattr("rfviz.present.sections.worksheets.SHEET_COLUMNS", 3)
+    sheets = pd.read_excel(io.BytesIO(workbook_xlsx(analysis)), None, engine="calamine")
+    assert "Rows" not in sheets and {"Columns", "Differences in words"} <= set(sheets)
+    assert sheets["Clusters"]["Name"].str.contains("only in clusters.csv").any()

@@ -363,3 +363,17 @@ def test_unnamed_numbers_that_recur_as_ids_do_are_offered_as_customers(rng):
     assert (
         analyse(frame.assign(a=rng.normal(900, 90, len(ids)).round())).get(stages.questions) == []
     )
+
+
+@pytest.mark.parametrize(("n_unsure", "stays"), [(N // 2, True), (N // 20, False)])
+def test_dont_know_is_an_answer_where_many_give_it(rng, n_unsure, stays):
+    frame = items(rng, ["No", "Yes"])
+    frame.iloc[:n_unsure] = "I don't know"
+    column = analyse(frame).get(stages.table)["F 0"]
+    assert ("I don't know" in column.levels, column.missing.any()) == (stays, not stays)
+
+
+def test_bands_of_income_beside_many_ratings_are_only_described(rng):
+    frame = items(rng, ["Never", "Rarely", "Sometimes", "Often"], n_items=12)
+    frame["q34"] = rng.choice(["$0-$9,999", "$10,000-$49,999", "$50,000+"], N)
+    assert analyse(frame).get(stages.selection).named("describe") == ["q34"]

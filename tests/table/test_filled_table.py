@@ -182,3 +182,14 @@ def test_a_levelled_column_of_zeros_and_ones_is_filled_with_those():
     )
     analysis = analyse(frame, read=ReadOptions(kinds={"x": "number"}), level_by="batch")
     assert filled(analysis)["x"].tolist() == (truth == 0).tolist()
+
+
+def test_where_most_questions_are_follow_ups_those_put_to_a_minority_are_set_aside():
+    rng = np.random.default_rng(0)
+    frame = groups((120, 80), n_columns=2)[0].drop(columns="kind")
+    for gate, share, n_questions in (("works", 0.8, 7), ("smokes", 0.3, 3)):
+        frame[gate] = np.where(rng.random(200) < share, "yes", "no")
+        for j in range(n_questions):
+            frame[f"{gate} {j}"] = np.where(frame[gate] == "yes", rng.normal(size=200), np.nan)
+    described = analyse(frame).get(stages.selection).named("describe")
+    assert {"smokes 0", "smokes 1", "smokes 2"} <= set(described)

@@ -102,3 +102,24 @@ def test_units_that_cannot_be_converted_make_two_analytes():
 def test_a_pivot_that_cannot_apply_is_refused(change, message):
     with pytest.raises(InputError, match=message):
         table_of(LONG, pivot=replace(PIVOT, **change))
+
+
+def with_column(name, cells):
+    header, *lines = LONG.splitlines()
+    return "\n".join([f"{header},{name}", *map(",".join, zip(lines, cells, strict=True))])
+
+
+def test_a_records_number_is_not_taken_for_the_result():
+    text = with_column("Result UID", map(str, range(665_113_597, 665_113_606)))
+    assert table_of(text.replace("ND<1", "2")).suggested_pivot.values == "Result"
+
+
+def test_a_list_of_qualifiers_does_not_hide_a_long_export():
+    codes = ['"U, P"', "U", '"P, S"', '"U, S"', "S", '"U, P, S"', "P"]
+    lines = [
+        f"W{i // 3},{('Boron', 'Iron', 'Zinc')[i % 3]},{i / 7:.2f},mg/L,{codes[i % 7]}"
+        for i in range(90)
+    ]
+    table = table_of("\n".join(["Well,Analyte,Result,Units,Code", *lines]))
+    assert any(column.part == "option" for column in table.columns)
+    assert table.suggested_pivot.keys == ("Well",)

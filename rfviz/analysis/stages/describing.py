@@ -210,6 +210,7 @@ def differences(
 def outcomes(
     table: Table,
     selection: Selection,
+    shaping: Features,
     reported: ReportedTable,
     differences: Differences,
     clustering: Clustering,
@@ -218,12 +219,16 @@ def outcomes(
     k = clustering.k
     wanted = set(selection.outcomes(table))
     passing = [n for n in differences.tests.index if n in wanted and differences.passes(n)]
-    candidates = (
-        replace(outcome, clear=tuple(differences.standing_out(name, outcome.level, k).tolist()))
-        for name in passing[: columns.MAX_OUTCOMES]
-        for outcome in columns.outcomes(reported[name], clustering.labels, k)
-    )
-    return [outcome for outcome in candidates if any(outcome.clear)]
+    found: list[columns.Outcome] = []
+    for name in passing[: columns.MAX_OUTCOMES]:
+        own = columns.outcomes(reported[name], clustering.labels, k)
+        if any(one.values == earlier.values for one in own for earlier in found):
+            continue  # it is a recoding of an earlier column
+        echoes = columns.echoed(reported[name], shaping)
+        for outcome in own:
+            clear = tuple(differences.standing_out(name, outcome.level, k).tolist())
+            found += [replace(outcome, clear=clear, echoes=echoes)] * any(clear)
+    return found
 
 
 @stage

@@ -8,8 +8,17 @@ import numpy as np
 import pandas as pd
 
 from rfviz.assess.description.differences import boxes
-from rfviz.core.statistics import cross_table, eta_squared, level_indicators, mid_ranks
+from rfviz.core.scaling import spread_rows
+from rfviz.core.statistics import (
+    cross_table,
+    eta_squared,
+    level_indicators,
+    mid_ranks,
+    normal_scores,
+    standardised,
+)
 from rfviz.table.censoring import breaches
+from rfviz.table.features import Features
 from rfviz.table.reported import FEW_VALUES, Reported
 from rfviz.table.table import ABOVE, BELOW, Column
 
@@ -25,6 +34,9 @@ PERCENTILES = {
 }
 MAX_OUTCOMES = 6
 MAX_OUTCOME_LEVELS = 4
+_ECHO = 0.7  # a correlation
+_COMPARED_ROWS = 1_000
+_COMPARED_COLUMNS = 200  # among thousands of markers, one always fits
 MAX_COMPARED = 50  # outcomes, and levels of one, between solutions
 
 
@@ -131,6 +143,19 @@ class Outcome:
     level: str = ""  # as the table of differences calls the figure
     is_year: bool = False
     clear: tuple[bool, ...] = ()  # whether each cluster clearly differs from another
+    echoes: str = ""  # a column in use that it all but repeats
+
+
+def echoed(described: Reported, shaping: Features) -> str:
+    """Return a column in use whose ranks go closely with the described one's, if there is one."""
+    rows = spread_rows(len(described.values), _COMPARED_ROWS)
+    ordered = np.flatnonzero(shaping.n_levels <= 2)
+    if not 0 < len(ordered) <= _COMPARED_COLUMNS or described.variable.is_nominal:
+        return ""
+    values = np.column_stack([described.values[rows], shaping.values[np.ix_(rows, ordered)]])
+    scores = standardised(normal_scores(values))
+    links = np.abs(scores[:, 0] @ scores[:, 1:]) / len(rows)
+    return shaping.names[ordered[links.argmax()]] if links.max() >= _ECHO else ""
 
 
 def outcomes(column: Reported, labels: np.ndarray, k: int) -> list[Outcome]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rfviz.core.cluster.clustering import Clustering
-from rfviz.core.scaling import spread_rows
+from rfviz.core.scaling import spread_rows, standard_scores
 from rfviz.core.statistics import cliffs_delta, level_counts, normal_scores, standardised
 from rfviz.table.features import Features, Variable
 from rfviz.table.reported import Reported, ReportedTable
@@ -18,6 +18,7 @@ from rfviz.table.reported import Reported, ReportedTable
 Figure = Literal["median", "equal", "detected", "at least", "at most", "below", "above"]
 MIN_EFFECT = 0.15
 MIN_OBSERVED = 3
+_LEAST_OBSERVED = 0.1  # of either side; fewer do not speak for it
 N_TRAITS = 4
 _ONE_FAMILY = 0.7  # correlation of the ranks
 _MIRRORED = -0.95  # the same, for a share and its remainder
@@ -52,8 +53,9 @@ def effects(features: Features, labels: np.ndarray, k: int) -> np.ndarray:
         counts = level_counts(labels, features.values[:, j], k, features.n_levels[j])
         others = (counts.sum(axis=0) - counts) / np.maximum(outside[j], 1)[:, None]
         result[j] = (counts / np.maximum(inside[j], 1)[:, None] - others).max(axis=1)
-    enough = inside >= np.clip(np.bincount(labels, minlength=k), 1, MIN_OBSERVED)
-    return np.where(enough & (outside > 0), result, 0)
+    sizes = np.bincount(labels, minlength=k)
+    enough = inside >= np.maximum(sizes.clip(1, MIN_OBSERVED), _LEAST_OBSERVED * sizes)
+    return np.where(enough & (outside > _LEAST_OBSERVED * (len(labels) - sizes)), result, 0)
 
 
 def contrast(compared: Features, shown: ReportedTable, sides: np.ndarray, most: int) -> list[Trait]:
@@ -190,13 +192,14 @@ def profile(
 
 
 def _untied(effect: np.ndarray, compared: Features, labels: np.ndarray) -> np.ndarray:
-    """Lower each perfect separation by a trifle, and the more the smaller its ratio of means."""
+    """Lower each perfect separation by a trifle, and the more the narrower its margin."""
     for i in range(effect.shape[1]):
         tied = np.flatnonzero((np.abs(effect[:, i]) > 1 - 1e-9) & (compared.n_levels == 0))
-        sides = (compared.values[np.ix_(rows, tied)] for rows in (labels == i, labels != i))
-        inside, outside = (np.abs(np.nanmean(side / len(labels), axis=0)) for side in sides)
-        ratios = np.minimum(inside, outside) / np.maximum(inside, outside).clip(1e-300)
-        effect[tied, i] *= 1 - 1e-5 * ratios
+        if len(tied):
+            scores = standard_scores(compared.values[:, tied])
+            means = [np.nanmean(scores[rows], axis=0) for rows in (labels == i, labels != i)]
+            within = np.nanvar(scores - np.where(labels[:, None] == i, *means), axis=0)
+            effect[tied, i] *= 1 - 1e-5 * within
     return effect
 
 

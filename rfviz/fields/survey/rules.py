@@ -15,6 +15,7 @@ from rfviz.table.meanings.accounts import general_accounts
 from rfviz.table.meanings.batteries import FEWEST_ITEMS, answers_of
 from rfviz.table.meanings.quantities import is_a_usual_scale
 from rfviz.table.preparation.codes import is_tick_box
+from rfviz.table.reading.amounts import parse_interval
 from rfviz.table.reading.exports import Exports
 from rfviz.table.reading.grid import as_mask, trimmed
 from rfviz.table.reading.missing import MISSING_WORDS
@@ -94,6 +95,7 @@ class SurveyRules(Rules):
         n_items = sum(bool(accounts[column.name].battery) for column in used)
         n_numbers = sum(column.kind == "number" for column in used)
         rated = {c.name for c in used if accounts[c.name].meaning == "scale"}
+        rated -= {c.name for c in rest if c.levels and all(map(parse_interval, c.levels))}  # bands
         are_many_rated = len(rated.difference(column.name for column in rest)) >= _MANY_RATINGS
         roles = {}
         for column in rest:

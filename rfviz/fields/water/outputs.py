@@ -22,7 +22,7 @@ from rfviz.present.sections.registry import Section
 from rfviz.table.reading import load
 
 # The sites' own sections say the same more briefly, or it is of no use for wells.
-_REPLACED = (columns.thresholds, columns.space_and_time, typing.tree)
+_REPLACED = (columns.thresholds, columns.space_and_time, typing.tree, typing.tree_slide)
 
 
 class WaterOutputs(Outputs):

@@ -42,6 +42,7 @@ _QC = re.compile(
     r"|river|spring|road))"
 )
 _QC_TYPES = r"[fetlm]b|f[dr]|msd?|lr|(field )?(d|replicate)|standard"
+_BLANK = re.compile(r"\b(blanks?|rinsate)\b(?! (creek|river|spring|road|spike))")
 _LEAST_SHARE = 0.4  # of the columns of numbers
 _MAIN_SUITE = 0.85  # of the samples have each of its analytes
 _FEWEST_IN_A_SUITE = 6  # a field probe alone gives up to five
@@ -62,6 +63,10 @@ def is_chemistry(column: Column) -> bool:
         column.unit
     )
     return column.kind == "number" and (is_analyte(column) or not (other or _is_code(column)))
+
+
+def blank_rows(table: Table) -> np.ndarray:
+    return marked_rows(table, _BLANK, "[fetlm]b")[0]
 
 
 def _is_code(column: Column) -> bool:

@@ -100,7 +100,7 @@ def _titles(slide: Any, part: Part) -> None:
     shape.text = clean(title)
     paragraph = shape.text_frame.paragraphs[0]
     paragraph.alignment = PP_ALIGN.LEFT
-    set_font(paragraph.font, 26 if len(title) < 58 else 22 if len(title) < 150 else 16, INK, True)
+    set_font(paragraph.font, 26 if len(title) < 58 else 22 if len(title) < 120 else 16, INK, True)
     line = text_box(slide, MARGIN, 1.1, FULL_WIDTH, 0.4)
     line.text = clean(part.subtitle)
     set_font(line.paragraphs[0].font, 15 if len(part.subtitle) < 120 else 12, QUIET)

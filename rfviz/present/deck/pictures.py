@@ -91,9 +91,12 @@ def table(slide: Any, block: Table, left: float) -> None:
     headings = colours(n_columns - 1) if block.clusters == "columns" else [QUIET] * (n_columns - 1)
     shades = [["#FFFFFF", *headings], *(block.shades or [[PLAIN] * n_columns] * len(block.frame))]
     width = SLIDE_WIDTH - left - MARGIN
+    lengths = np.char.str_len(rows).clip(1)
     first = min(3.6, width / 3)
     widths = np.array([first, *[(width - first) / (n_columns - 1)] * (n_columns - 1)])
-    lengths = np.char.str_len(rows).clip(1)
+    if not block.clusters:  # which are all as wide as each other
+        needs = lengths.max(axis=0) + 6
+        widths = width * needs / needs.sum()
 
     def heights(size: int) -> np.ndarray:
         n_lines = np.ceil(lengths * 0.7 * size / 72 / (widths - 0.2)).max(axis=1)

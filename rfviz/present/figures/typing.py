@@ -83,4 +83,5 @@ def by_columns(accuracy: pd.Series) -> go.Figure:
     bar = style.row_bars(accuracy, style.MAIN, texttemplate="%{x:.0%}", hoverinfo="skip")
     title = "Placed right, using the columns so far"
     xaxis = {"title": title, "tickformat": ".0%", "range": [0, 1]}
-    return style.row_figure(bar, names, 22, 30, xaxis=xaxis)
+    yaxis = style.rows_axis(names) | {"ticktext": [style.wrapped(name, 26, 2) for name in names]}
+    return style.figure(bar, style.height_for(len(names), 34), xaxis=xaxis, yaxis=yaxis)

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from rfviz import text
 from rfviz.analysis import stages
 from rfviz.assess.description import markers
-from rfviz.present.blocks import Bars, Block, Chart, Part, Table, heading, quiet
+from rfviz.present.blocks import Bars, Block, Chart, Part, Table, Text, heading, quiet
 from rfviz.present.document import Document
 from rfviz.present.figures import profiles
 from rfviz.present.figures.distributions import by_group
 from rfviz.present.figures.heatmap import marker_heatmap
 from rfviz.present.sections.clusters import telling_columns
 from rfviz.present.sections.registry import section
-from rfviz.present.wording.differences import OF_MARKERS, OF_TESTED, marker_table
+from rfviz.present.wording.differences import MEANING, OF_MARKERS, OF_TESTED, marker_table
 from rfviz.present.wording.outcomes import runs_from
 
 MAX_DESCRIBED = 15  # columns in the report
 MAX_OUTCOME_SLIDES = 3
 MAX_DIFFERENCES = 20_000  # rows in the workbook
+MAX_IN_WORDS = 300  # columns there
 MAX_KEY_COLUMNS = 4
 BOXES = (
     "A box spans the middle half of a cluster's values, with a line at the median; whiskers run "
@@ -42,7 +43,10 @@ def outcome_slides(document: Document) -> Iterator[Part]:
     for outcome in summary.leading_outcomes[:MAX_OUTCOME_SLIDES]:
         what = f"“{outcome.label}”" if outcome.is_rate else f"Mean {outcome.label}"
         about = quiet(
-            "This did not shape the clusters, and differs by more than chance explains.",
+            f"This goes closely with {document.get(stages.labels)(outcome.echoes)}, which shaped "
+            "the clusters, so it is no separate evidence."
+            if outcome.echoes
+            else "This did not shape the clusters, and differs by more than chance explains.",
             f"Weighted by {summary.weight}." if summary.weight else "",
             f"Missing for {summary.noun.count(outcome.n_missing)}." if outcome.n_missing else "",
         )
@@ -60,6 +64,8 @@ def difference_sheets(document: Document) -> Iterator[Part]:
     table = document.get(stages.differences).table.head(MAX_DIFFERENCES)
     of_column = table[["effect", "p", "q"]].mask(table["column"].duplicated(), axis=0)
     yield Part("Differences", [Table(table.assign(**of_column))])
+    shown = document.differences(list(table["column"].unique()[:MAX_IN_WORDS]))
+    yield Part("Differences in words", [Table(shown), Text(MEANING)])
     if document.markers:
         yield Part("Markers", [Table(document.markers.table)])
 

@@ -98,12 +98,14 @@ def in_full(document: Document) -> Iterator[Part]:
 def last_slide(document: Document) -> Iterator[Part]:
     summary = document.summary
     said = paragraphs(document)
+    n_estimated = document.get(stages.missing_summary).total("estimated")
     how = (
         f"Random forests measured how alike the {summary.noun.many} are in "
         f"{text.count(len(summary.separating), 'column')}.",
         method.cut_in_brief(document.get(stages.forest), document.get(stages.clustering).partition),
         *document.get(stages.adjustment).notes,
         *document.get(stages.filling).by_the_imputer,
+        f"For the forests alone, {n_estimated:,} other blanks were estimated." * bool(n_estimated),
     )
     lines = [
         Text(said["Rows"], "Who"),
@@ -142,7 +144,7 @@ def paragraphs(document: Document) -> dict[str, str]:
     forest = get(stages.forest)
     suggested = get(stages.suggestion)
     source = document.analysis.data
-    digest = f" Its SHA-256 is {source.sha256}." if isinstance(source, Source) else ""
+    digest = f" The file's SHA-256 is {source.sha256}." if isinstance(source, Source) else ""
     unused: dict[str, list[str]] = {}
     for name, role in selection.roles.items():
         if role != "use":
@@ -159,7 +161,7 @@ def paragraphs(document: Document) -> dict[str, str]:
         subsets = f"{stability.ROW_SHARE:.0%} of the {get(stages.visits).word}"
     paragraphs = {
         "File": [
-            f"{table.name} has {text.count(table.n_rows, 'row')} and "
+            f"{table.name} gave a table of {text.count(table.n_rows, 'row')} and "
             f"{text.count(len(table.columns), 'column')}.{digest}",
             *notes,
             *get(stages.field).notes,

@@ -15,14 +15,31 @@ from rfviz.present.blocks import Part, Worksheet
 from rfviz.present.document import Document
 from rfviz.present.figures.style import colour
 from rfviz.present.sections.registry import section
-from rfviz.present.sheets import MAX_TEXT, SHARE, Heading, SheetWriter, typed_cells, typed_level
+from rfviz.present.sheets import (
+    MAX_TEXT,
+    SHARE,
+    SHEET_COLUMNS,
+    SHEET_ROWS,
+    Heading,
+    SheetWriter,
+    typed_cells,
+    typed_level,
+)
 
+MAX_CELLS = 3_000_000
 MAX_PROFILED = 500  # columns
 MAX_LEVELS = 200
 FILLED = {"bg_color": "#FFE9B3", "italic": True}
 COLUMN = Heading("Column", 30)
 CLUSTER = Heading("Cluster", 34)
 _COUNTED = ("Observed", "Missing", "Non-detects")
+
+
+def rows_fit(analysis: Analysis, most_cells: int = MAX_CELLS) -> bool:
+    """Return whether the table itself has room in a workbook."""
+    table = analysis.get(stages.table)
+    n_rows, n_columns = table.n_rows, len(table.columns)
+    return n_rows * n_columns <= most_cells and n_rows <= SHEET_ROWS and n_columns <= SHEET_COLUMNS
 
 
 @section("", "workbook")
@@ -64,7 +81,9 @@ def _clusters(document: Document, writer: SheetWriter, name: str) -> None:
         *summary.cautions,
         summary.made_by,
         summary.weighting,
-        "On the Rows sheet, shaded cells in italics were missing and have been filled in.",
+        "On the Rows sheet, shaded cells in italics were missing and have been filled in."
+        if rows_fit(document.analysis)
+        else "The table is too large for a sheet, so its rows are only in clusters.csv.",
         *document.get(stages.adjustment).notes,
         *document.get(stages.filling).notes,
     ]
@@ -80,7 +99,8 @@ def _clusters(document: Document, writer: SheetWriter, name: str) -> None:
 
 @section("", "workbook")
 def rows(document: Document) -> Iterator[Part]:
-    yield Part("Rows", [Worksheet(partial(_rows, document.analysis))])
+    if rows_fit(document.analysis):
+        yield Part("Rows", [Worksheet(partial(_rows, document.analysis))])
 
 
 def _rows(analysis: Analysis, writer: SheetWriter, name: str) -> None:

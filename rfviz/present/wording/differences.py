@@ -1,6 +1,8 @@
 """The tables of differences between the clusters, and of markers."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from rfviz.core.statistics import LEVEL
 from rfviz.present.wording.outcomes import estimate
 from rfviz.table.reported import ReportedTable
 
+_OFTEN_MISSING = 0.1  # of the rows; the numbers with a value are then given
 OF_TESTED = (
     "Letters name the clusters that a figure is clearly above. The effect, from 0 to 1, and the "
     "test are of the whole column. q is the share of such differences that chance alone would give."
@@ -45,6 +48,7 @@ def difference_table(
     table = differences.table
     table = table[table["column"].isin(table["column"].unique()[:most])]
     lines: list[tuple[object, ...]] = []
+    bases: dict[object, tuple[object, ...]] = {}
     for (name, level), clusters in table.groupby(["column", "level"], sort=False):
         variable = shown[name].variable
         if len(variable.levels) == 2 and level.lower() in ("no", "0", "false"):
@@ -64,6 +68,15 @@ def difference_table(
         is_first = not lines or lines[-1][0] != name
         of_column = (round(first["effect"], 2), test) if is_first else (np.nan, "")
         lines.append((name, title + (level or "mean"), *cells, *of_column))
+        if is_first and shown[name].missing.mean() > _OFTEN_MISSING:
+            counts = (f"n = {n:,}" for n in clusters["n"])
+            bases[name] = (name, f"{variable.bare_name}: base", *counts, np.nan, "")
+    lines = [
+        line
+        for name, own in groupby(lines, itemgetter(0))
+        for line in (*own, bases.get(name))
+        if line
+    ]
     titles = ["name", "Column", *(f"{letter(i)}: {name}" for i, name in enumerate(names))]
     return pd.DataFrame(lines, columns=[*titles, "Effect", "Test"]).set_index("name")
 

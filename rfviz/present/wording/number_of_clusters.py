@@ -13,7 +13,7 @@ _REASONS: dict[Reason, str] = {
     "gaps_or_more": "A search for thin places finds {k} or more sets of {rows}.",
     "faint_gaps": "If faint gaps count too, there are {k} groups.",
     "plain_gaps": "If only the plainest gaps count, there are {k} groups.",
-    "wide_eigengap": "The {rows} come apart much more easily into {k} than into more.",
+    "wide_eigengap": "The {rows} come apart more easily into {k} than into more.",
     "widest_eigengap": "The forests cut most cleanly into {k}.",
     "some_trials": "The forests cut most cleanly into {k} in some trials.",
     "bimodal": "Along a main trend, the {rows} fall into two.",

@@ -60,7 +60,7 @@ def describe(trait: Trait) -> TraitText:
         beyond = "" if is_end else " or above" if trait.effect > 0 else " or below"
         word = variable.show(trait.median) + beyond
         if trait.figure != "median":
-            word = f"{trait.figure} {variable.show(trait.value)}"
+            word, own = f"{trait.figure} {variable.show(trait.value)}", text.percent(trait.inside)
     name_first = is_worded or is_rank or name.count(" ") > 2 or name.endswith(("?", "…"))
     label = f"{name}: {word}" if name_first else f"{word} {name}"
     return TraitText(variable.name, trait.effect, label, own, others, name_first)

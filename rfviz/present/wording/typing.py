@@ -8,6 +8,7 @@ from rfviz.assess.typing.tool import Rule, Typing
 from rfviz.present.wording import BY_NUMBER, Who
 from rfviz.table.table import BELOW
 
+_LONGEST_LIST = 30  # letters
 _MOST = 0.7  # of the rows in one cluster, so that guessing does well too
 
 
@@ -18,7 +19,7 @@ def condition(typing: Typing, question: Question, answer: bool = True) -> str:
     if question.relation == "in":
         chosen = [level for level in column.levels if (level in question.levels) == answer]
         others = [level for level in column.levels if (level in question.levels) != answer]
-        if column.ordered and len(chosen) > 2:
+        if column.ordered and len(chosen) > (1 if len("".join(chosen)) > _LONGEST_LIST else 2):
             is_low = chosen[0] == column.levels[0]
             return f"{label} is " + (
                 f"{chosen[-1]} or below" if is_low else f"{chosen[0]} or above"

@@ -11,6 +11,7 @@ from rfviz.present.wording import BY_NUMBER, CLOSE_CALL, ROWS, Who
 from rfviz.present.wording.stability import in_words
 
 CALIBRATED_FROM_ROWS = 50
+_COARSE = "categories, short scales or values heaped at zero or a limit"
 _MOST_BORDERS = 3  # that are listed
 _CAUTIONS: dict[Verdict | None, str] = {
     "groups": "",
@@ -32,6 +33,8 @@ def _of_groups(layout: Layout | None, overlaps: np.ndarray | None, rows: str, wh
         return f"{but} none of these {k} clusters is stable."
     if not layout.apart:
         return f"{but} none of these {k} clusters is one by itself."
+    if layout.too_small and len(layout.apart) + len(layout.too_small) == k and not unstable:
+        return f"{but} {who.are(layout.too_small)} too small to judge."
     if len(layout.apart) < k:
         though = f", and {who.are(unstable)} unstable" * bool(unstable)
         return f"{but} of these {k} only {who.are(layout.apart)} set apart{though}."
@@ -140,7 +143,7 @@ def borders(structure: Structure, noun: text.Noun = ROWS, who: Who = BY_NUMBER) 
         said.append("The other borders are real gaps." if said else f"{every} is a real gap.")
     if layout.in_categories:
         where = _borders_of(layout.in_categories, who)
-        said.append(f"Only categories, limits or coarse scales show {where}.")
+        said.append(f"Only {_COARSE} show {where}.")
     if small:
         said.append(f"Too small to judge: {who(small)}.")
     return " ".join(said)
@@ -153,10 +156,7 @@ def border(seen: Border | None, structure: Structure, noun: text.Noun = ROWS) ->
         counted = structure.sites or rows
         return f"A border is judged only between clusters of at least {FEWEST_ROWS} {counted}."
     if seen.kind != "cut" and not seen.is_measured and structure.verdict != "groups":
-        return (
-            f"The {rows} thin out here only in categories, limits or coarse scales, where any cut "
-            "leaves an empty stretch."
-        )
+        return f"The {rows} thin out here only in {_COARSE}, where any cut leaves an empty stretch."
     return {
         "gap": f"A real gap: almost none of these two clusters' {rows} lie on the border.",
         "dip": f"A dip: the {rows} thin out at the border, but leave no clear gap.",

@@ -16,13 +16,14 @@ from rfviz.core.scaling import spread_rows
 from rfviz.table.meanings.batteries import answer_key, groups_of_items
 from rfviz.table.reading.names import level_key
 from rfviz.table.reading.remarks import quoted
-from rfviz.table.reading.scales import numbers_of, opts_out
+from rfviz.table.reading.scales import UNSURE, numbers_of, opts_out
 from rfviz.table.table import Column, Table
 
 _MOST_ROWS = 4_000
 _MOST_ITEMS = 25
 _FEWEST_ANSWERS = 4  # with three, any order has a horseshoe
 _MOST_ANSWERS = 7  # since every order is tried
+_OFTEN_UNSURE = 0.25  # of those who were asked
 _SHORTEST_WORD = 3  # letters, on average: single ones are codes, such as the bases of DNA
 
 
@@ -100,10 +101,14 @@ def with_batteries_ordered(table: Table, chosen: Collection[str]) -> Table:
     """
     columns = dict(table.by_name)
     free = [c for c in table.columns if c.name not in chosen and c.kind == "category"]
-    items = list(chain(*groups_of_items([column for column in free if not column.ordered])))
+    batteries = groups_of_items([column for column in free if not column.ordered])
+    items = [item for one in batteries if not any(map(_is_often_unsure, one)) for item in one]
     notes = []
     if outside := sorted({x for item in items for x in item.levels if opts_out(x)}):
-        notes.append(f"Read as missing, being no answers: {text.listing(map(quoted, outside))}.")
+        notes.append(
+            f"In {len(items):,} items with the same answers, these were read as missing: "
+            f"{text.listing(map(quoted, outside))}."
+        )
         for item in items:
             columns[item.name] = _with_levels(item, [x for x in item.levels if x not in outside])
     for battery in unordered_batteries([columns[column.name] for column in free]):
@@ -122,6 +127,12 @@ def with_batteries_ordered(table: Table, chosen: Collection[str]) -> Table:
         notes=(*table.notes, *notes),
         key_notes=(*table.key_notes, *notes),
     )
+
+
+def _is_often_unsure(item: Column) -> bool:
+    """Return whether so many said “Don't know” that it is an answer in itself."""
+    codes = [code for code, level in enumerate(item.levels) if UNSURE.fullmatch(level_key(level))]
+    return bool(np.isin(item.observed, codes).sum() > _OFTEN_UNSURE * len(item.observed))
 
 
 def _with_levels(column: Column, levels: list[str]) -> Column:

@@ -17,10 +17,11 @@ _CELLS_SHOWN = 6
 def reading_questions(
     table: Table, data: Source | Table, moot: Collection[str] = ()
 ) -> Iterator[Question]:
-    """Yield a question for each open point, unless it is only about `moot` columns."""
+    """Yield a question for each open point, unless it is only about `moot` or absent columns."""
     for point in table.open_points:
         asks, meanwhile, answers = _worded(point, table, data)
-        if len(answers) > 1 and not set(point.columns).issubset(moot):
+        is_gone = point.topic == "words" and table.by_name.keys().isdisjoint(point.columns)
+        if len(answers) > 1 and not (is_gone or set(point.columns).issubset(moot)):
             yield Question(asks, meanwhile, answers, _cells(point, table))
 
 

@@ -33,11 +33,13 @@ def suggest_pivot(columns: Sequence[Column]) -> Pivot | None:
     """Return how to pivot the table, if it looks like a long export."""
     if pivot := first_answer(known().pivots, columns):
         return pivot
-    columns = [column for column in columns if not column.missing.all()]
-    if len(columns) < 3 or any(column.part in ("paradata", "option") for column in columns):
-        return None
+    parts = {column.part for column in columns}
+    columns = [c for c in columns if not c.missing.all() and c.part not in ("list", "option")]
     # A column that only looks like units may be of wells called M/A1, so each is tried in turn.
     units = list(filter(_holds_units, columns))
+    # Without units, lists are a survey's multiple choices; with them, a lab's qualifiers.
+    if len(columns) < 3 or "paradata" in parts or ("option" in parts and not units):
+        return None
     units.sort(key=lambda c: (not _named(c, _UNITS), _named(c, _LIMITS)))
     return next(filter(None, (_pivot_with(columns, unit) for unit in (*units[:3], None))), None)
 
@@ -106,7 +108,10 @@ def _merit_as_names(column: Column) -> tuple[bool, int, int]:
 def _merit_as_results(column: Column) -> tuple[bool, bool, int, int]:
     has_numbers = column.kind == "number" and not np.isnan(column.values).all()
     n_limits = int(np.count_nonzero(column.censored))
-    return not _named(column, _NO_RESULT), has_numbers, n_limits, len(np.unique(column.values))
+    distinct = np.unique(column.values)
+    is_whole = has_numbers and not np.modf(distinct)[0].any()
+    is_issued = is_whole and len(distinct) == len(column.values)  # as a record's number is
+    return not (is_issued or _named(column, _NO_RESULT)), has_numbers, n_limits, len(distinct)
 
 
 def _has_digits(column: Column) -> bool:

@@ -12,13 +12,17 @@ from rfviz.table.reading.units import days_in
 
 MOST_POINTS = 60
 LONGEST_SCALE = 11  # numbered points, as from 0 to 10 or from -5 to 5
+UNSURE = re.compile(
+    r"(i )?(don'?t|do not) (know|remember|recall)( enough.*)?|(i'?m )?not sure|unsure|dk"
+    r"|wei(ß|ss) nicht|ne sai[st] pas|no sabe|não sei"
+)
 _OPT_OUT = re.compile(
-    r"(i )?(don'?t|do not) (know|remember|recall)( enough.*)?|(i'?m )?not sure|unsure|dk|no opinion"
+    rf"{UNSURE.pattern}|no opinion"
     r"|(can'?t|cannot) (say|choose)|(i )?(would )?(prefer|rather) not( to)?( \w+)?|refus(ed|al)"
     r"|declined?( to \w+)?|no (answer|response|reply)|not (applicable|asked|answered|stated)"
     r"|(does not|doesn'?t) apply( to me)?|n/?a|skipped|missing|unknown|unfamiliar|inapplicable"
-    r"|(never|haven'?t|have not) heard of.*|wei(ß|ss) nicht|keine angabe|ne sai[st] pas"
-    r"|no (sabe|responde|contesta)|ns|nc|keine ?antwort|s(in|em) resp\w+|não sei|prefiro não.*"
+    r"|(never|haven'?t|have not) heard of.*|keine angabe"
+    r"|no (responde|contesta)|ns|nc|keine ?antwort|s(in|em) resp\w+|prefiro não.*"
 )
 # How strongly each word puts a quality. The quality by itself is _PLAIN.
 _DEGREES = {

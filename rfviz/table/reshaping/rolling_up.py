@@ -16,6 +16,7 @@ from rfviz.table.reshaping.logs import codes_of
 from rfviz.table.table import Column, RollUp, Table, date_texts
 
 RECENCY = "Days since last"
+TENURE = "Days since first"
 Summary = tuple[str, np.ndarray, str, Part]  # its name, values and unit, and what it is for
 
 
@@ -87,7 +88,7 @@ def _summaries(
     if recipe.date:
         events = np.floor(of(recipe.date))
         yield RECENCY, recipe.last_day - each(events).max().to_numpy(), "", "summary"
-        yield "Days since first", recipe.last_day - each(events).min().to_numpy(), "", "annotation"
+        yield TENURE, recipe.last_day - each(events).min().to_numpy(), "", "annotation"
     events = of(recipe.order) if recipe.order else events
     frequency = each(events).nunique().to_numpy(float).clip(1)
     is_purchases = bool(recipe.date or recipe.order or recipe.totals)

@@ -16,7 +16,8 @@ from rfviz.present.document import Document
 from rfviz.present.outputs import outputs_of
 from rfviz.present.report import report_html
 from rfviz.present.sections import methods
-from rfviz.present.workbook import fits_a_workbook, workbook_xlsx
+from rfviz.present.sections.worksheets import rows_fit
+from rfviz.present.workbook import workbook_xlsx
 from rfviz.table.source import Source
 
 _REPORT = "Report (HTML; prints to PDF)"
@@ -111,9 +112,8 @@ def downloads(analysis: Analysis) -> None:
         offer(_REPORT, "report.html", report_html, type="primary")
         offer(_SLIDES, "deck.pptx", deck_pptx)
     st.markdown("**To work with** :gray[(these hold single rows)]")
-    fits = fits_a_workbook(analysis)
-    label = "Workbook (Excel)" if fits else "Too large for a workbook"
-    offer(label, "workbook.xlsx", workbook_xlsx, disabled=not fits)
+    label = "Workbook (Excel)" if rows_fit(analysis) else "Workbook (Excel), without the rows"
+    offer(label, "workbook.xlsx", workbook_xlsx)
     with st.container(horizontal=True):
         offer("Rows", "clusters.csv", tables.clusters_csv)
         if analysis.get(stages.adjustment).changed_columns:

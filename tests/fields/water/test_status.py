@@ -14,8 +14,9 @@ from rfviz.analysis.settings import Settings
 from rfviz.errors import InputError
 from rfviz.fields.water import stages
 from rfviz.fields.water.choices import with_background, with_background_where
+from rfviz.fields.water.monitoring.choice import loads
 from rfviz.fields.water.monitoring.contrast import beyond_chance
-from rfviz.fields.water.report import Study, caveats, findings, grid
+from rfviz.fields.water.report import Study, caveats, findings, grid, tables
 from rfviz.table.reading import load
 from tests.fields.water.networks import (
     ARSENIC,
@@ -24,6 +25,7 @@ from tests.fields.water.networks import (
     MEDIANS,
     PLUME,
     SULFATE,
+    TDS,
     baseline,
     network,
     unmarked,
@@ -162,7 +164,7 @@ def test_in_a_varied_survey_twice_the_limit_or_many_analytes_over_it_need_a_chec
 def test_a_background_that_is_loaded_or_pools_two_plants_is_doubted():
     assert not caveats.doubts(Study(analyse(SMALL_PLUME)))
     loaded = with_background_where(analyse(SMALL_PLUME), {"Well": ("D1", "D2")})
-    assert "background's level: Boron at 12" in caveats.doubts(Study(loaded))[0]
+    assert "background's level: Boron (12 wells)" in caveats.doubts(Study(loaded))[0]
     plants = np.where(SMALL_PLUME["Well"].str[1].astype(int) % 2, "North", "South")
     assert "Each “Plant” has" in caveats.doubts(Study(analyse(SMALL_PLUME.assign(Plant=plants))))[0]
 
@@ -260,3 +262,27 @@ def test_a_range_of_dates_limits_the_background():
     for dates in (("1/2/2020", ""), ("2021-01-01", "2020-01-01")):
         with pytest.raises(InputError, match="background's"):
             analysis.with_settings(background_dates=dates)
+
+
+def test_a_well_far_over_the_network_in_one_tracer_is_never_proposed():
+    fresh = {SULFATE: 0.3, TDS: 0.3, "Chloride (mg/L)": 0.2, "Fluoride (mg/L)": 0.1, BORON: 15}
+    analysis = analyse(unmarked(network(wells("A", 3, fresh) | wells("B", 8))))
+    assert with_status(analysis, "background").isdisjoint(wells("A", 3))
+
+
+def test_a_high_detection_limit_is_no_load():
+    frame = unmarked(network(wells("A", 5) | wells("B", 3, {SULFATE: 0.5, TDS: 0.5})))
+    frame[BORON] = frame[BORON].astype(str).mask(frame["Well"].str.startswith("B"), "<5")
+    sites = analyse(frame).get(stages.sites)
+    assert sites.samples.site_names[loads(sites.levels).argmin()].startswith("B")
+
+
+def test_an_earlier_breach_and_an_unclean_blank_are_said():
+    frame = SMALL_PLUME.copy()
+    frame.loc[frame["Well"].eq("C1").idxmax(), ARSENIC] = 0.05
+    frame.loc[len(frame)] = frame.iloc[-1].to_dict() | {"Well": "Field blank", BORON: 3.0}
+    study = Study(analyse(frame, thresholds={ARSENIC: 0.01}))
+    assert "not in the latest result: Arsenic (1 well)." in " ".join(findings.findings(study))
+    assert "Boron (3 mg/L)" in caveats.doubts(study)[-1]
+    assert not caveats.doubts(Study(analyse(SMALL_PLUME)))
+    assert set(tables.urgent(study).query("Status == 'affected'")["Well"]) == PLUME_WELLS

@@ -13,7 +13,7 @@ from rfviz.fields.water.monitoring.contrast import RECENT_VISITS, Levels
 from rfviz.fields.water.monitoring.samples import Samples
 from rfviz.table.filters import matching
 from rfviz.table.options import ByName
-from rfviz.table.table import Column, Table
+from rfviz.table.table import BELOW, Column, Table
 from rfviz.text import letters
 
 _MARK = re.compile(r"((up(gradient|stream)|background)((monitoring)?wells?)?)+")
@@ -26,6 +26,7 @@ _FAMILYWISE_LEVEL = 0.15  # shared among the analytes, by Bonferroni's rule
 _LOWEST_SHARE = 0.15  # of the sites: as the very lowest may be an oddity, these get more leeway
 _ANALYTES_OF_A_PLUME = 3  # that it takes to keep one of those out
 _DECISIVE_P = 1e-5  # in one analyte, which keeps out even those
+_LOADED = 10  # times the lower quartile of the sites, in one tracer: that is never proposed
 _ENOUGH_TRACERS = 5  # to judge a load by; or else half of what a well-sampled site has
 
 
@@ -115,22 +116,37 @@ def grouping(columns: Iterable[Column], samples: Samples, choice: BackgroundChoi
     return ""
 
 
-def loads(levels: Levels) -> np.ndarray:
-    """Return each site's mean excess over the lower quartile of the sites, in the tracers.
+def _excesses(levels: Levels) -> pd.DataFrame:
+    """Return how far each site's median lies over the sites' lower quartile, in the tracers.
 
-    It is infinite for a site with free product, or with too few of those analytes to tell.
+    A site where it is mostly undetected has no excess, however high its detection limit.
     """
-    medians = pd.DataFrame(levels.site_medians[:, levels.is_tracer])
-    counts = medians.count(axis=1)
-    excess = (medians - medians.quantile(0.25)).mean(axis=1).fillna(np.inf).to_numpy()
+    medians = pd.DataFrame(levels.site_medians)
+    marks = [np.where(c.missing, np.nan, c.censored != BELOW) for c in levels.samples.analytes]
+    detected = pd.DataFrame(np.column_stack(marks)).groupby(levels.samples.sites).mean()
+    excesses = medians - medians.quantile(0.25)
+    return excesses.mask((detected < 0.5) & (excesses > 0), 0).loc[:, levels.is_tracer]
+
+
+def loads(levels: Levels) -> np.ndarray:
+    """Return each site's mean excess.
+
+    It is infinite for a site with free product, or with too few tracers to tell.
+    """
+    excesses = _excesses(levels)
+    counts = excesses.count(axis=1)
     unfit = (counts < min(counts.quantile(0.9) / 2, _ENOUGH_TRACERS)).to_numpy().copy()
     unfit[levels.samples.sites[levels.samples.has_product]] = True
-    return np.where(unfit, np.inf, excess)
+    return np.where(unfit, np.inf, excesses.mean(axis=1).fillna(np.inf))
 
 
 def propose(levels: Levels) -> BackgroundChoice:
     """Start from the least loaded site, and add each next one that does not stand above them."""
     load = loads(levels)
+    lasting = _excesses(levels).filter(np.flatnonzero(levels.is_lasting))
+    is_loaded = (lasting > np.log(_LOADED)).any(axis=1).to_numpy()
+    if np.isfinite(load[~is_loaded]).any():
+        load[is_loaded] = np.inf
     order = np.argsort(load, kind="stable")[: max(np.isfinite(load).sum(), 1)]
     among_lowest = np.isin(np.arange(len(load)), order[: int(_LOWEST_SHARE * len(order))])
     n_to_exclude = np.where(among_lowest, min(_ANALYTES_OF_A_PLUME, levels.is_indicator.sum()), 1)

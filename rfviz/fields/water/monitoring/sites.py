@@ -78,15 +78,24 @@ class Sites:
         return np.column_stack([self.samples.latest(~c.missing) for c in self.samples.columns])
 
     @cached_property
+    def _outside(self) -> np.ndarray:
+        """(n_columns, n_samples): 1 for a result outside a standard, and NaN for no result."""
+        columns = self.samples.columns
+        marks = [breaches(c, slice(None), *self.standards.of(c.name)) for c in columns]
+        return np.where([column.missing for column in columns], np.nan, marks)
+
+    @cached_property
     def breach(self) -> np.ndarray:
         """(n_sites, n_columns): whether the latest visit is outside a standard."""
         marks = np.zeros(self.latest.shape, bool)
-        for j, column in enumerate(self.samples.columns):
-            outside = breaches(column, slice(None), *self.standards.of(column.name))
-            if outside.any():
-                latest = self.samples.recent(np.where(column.missing, np.nan, outside), 1)
-                marks[:, j] = latest[:, 0] == 1
+        for j in np.flatnonzero((self._outside == 1).any(axis=1)):
+            marks[:, j] = self.samples.recent(self._outside[j], 1)[:, 0] == 1
         return marks
+
+    @property
+    def ever_breached(self) -> np.ndarray:
+        """The same, for any visit."""
+        return pd.DataFrame(self._outside.T == 1).groupby(self.samples.sites).any().to_numpy()
 
     @cached_property
     def product(self) -> pd.DataFrame:

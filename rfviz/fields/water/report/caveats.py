@@ -10,9 +10,11 @@ from rfviz.fields.water import stages
 from rfviz.fields.water.choices import settings_of
 from rfviz.fields.water.monitoring import limits, screening, trends
 from rfviz.fields.water.monitoring.choice import grouping
+from rfviz.fields.water.monitoring.contrast import is_two_sided
 from rfviz.fields.water.monitoring.samples import MOST_ANALYTES
 from rfviz.fields.water.report import findings
 from rfviz.fields.water.report.study import Study
+from rfviz.fields.water.rules import blank_rows
 from rfviz.present.outputs import OpenQuestion
 from rfviz.table.table import date_texts
 from rfviz.table.visits import site_key
@@ -116,7 +118,7 @@ def questions(study: Study) -> list[OpenQuestion]:
 def doubts(study: Study) -> list[str]:
     """Return what could overturn the statuses, and should be settled before they are relied on."""
     others = (_unread_sheets(study), _several_backgrounds(study), _loaded_background(study))
-    return [*unit_doubts(study), *filter(None, others)]
+    return [*unit_doubts(study), *filter(None, (*others, _unclean_blanks(study)))]
 
 
 def _unread_sheets(study: Study) -> str:
@@ -146,10 +148,28 @@ def _loaded_background(study: Study) -> str:
     n_lower = (others & sites.evidence.far_below).sum(axis=0)
     is_loaded = sites.levels.is_lasting & (n_lower >= np.maximum(2, _OFTEN * others.sum(axis=0)))
     counted = compress(zip(sites.samples.analytes, n_lower, strict=True), is_loaded)
-    listed = text.listing((f"{sites.label(c.name)} at {n:,}" for c, n in counted), 4)
+    listed = text.listing((f"{sites.label(c.name)} ({study.noun.count(n)})" for c, n in counted), 4)
     return listed and (
         f"Some other {study.noun.many} have under a tenth of background's level: {listed}. Check "
         "that the background is itself unaffected."
+    )
+
+
+def _unclean_blanks(study: Study) -> str:
+    """Name the analytes that stand out at some site, and are over background in a blank too."""
+    table = study.analysis.get(stages.table)
+    blanks = blank_rows(table)
+    found = []
+    for column in compress(study.sites.samples.analytes, study.sites.evidence.stands_out.sum(0)):
+        baseline = study.baselines[column.name]
+        if len(blanks) and column.name in table.by_name and not is_two_sided(column):
+            results = table[column.name].take(blanks)
+            if (over := baseline.outside(results)).any():
+                most = f"{text.number(results.values[over].max())} {column.unit}".strip()
+                found.append(f"{study.sites.label(column.name)} ({most})")
+    listed = text.listing(found, 4)
+    return listed and (
+        f"A blank was over background too, so the sampling or the lab may have added: {listed}."
     )
 
 

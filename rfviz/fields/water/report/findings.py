@@ -107,7 +107,7 @@ def _by_analyte(study: Study, marks: np.ndarray) -> str:
     names = [study.sites.label(column.name) for column in study.sites.samples.columns]
     counts = pd.Series(marks.sum(axis=0), names[: marks.shape[1]])
     counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
-    items = [f"{name} at {n:,}" for name, n in counts.items()]
+    items = [f"{name} ({study.noun.count(n)})" for name, n in counts.items()]
     if len(items) > _MOST_ANALYTES:
         items[_MOST_ANALYTES - 1 :] = [f"{len(items) - _MOST_ANALYTES + 1:,} other analytes"]
     return text.listing(items)
@@ -139,11 +139,13 @@ def _standards(study: Study) -> str:
     sites = study.sites
     if not sites.standards.columns:
         return "No standards were given. Water that is like background is not always safe."
-    outside = sites.table.index[sites.breach[sites.table.index].any(axis=1)]
     sentence = "No latest result is outside the standards given."
-    if len(outside):
-        where = f"{study.noun.count(len(outside))} ({study.listing(outside, 6)})"
-        sentence = f"Outside a standard at {where}: {_by_analyte(study, sites.breach)}."
+    if sites.breach.any():
+        where = study.listing(sites.table.index[sites.breach[sites.table.index].any(axis=1)], 6)
+        listed = _by_analyte(study, sites.breach)
+        sentence = f"The latest results of {where} are outside a standard: {listed}."
+    if listed := _by_analyte(study, sites.ever_breached & ~sites.breach):
+        sentence += f" Outside one earlier, but not in the latest result: {listed}."
     raised = compress(sites.samples.analytes, sites.evidence.raised.sum(axis=0))
     names = (column.name for column in raised if column.name not in sites.standards.columns)
     lacking = text.listing(map(sites.label, names), 4)
@@ -186,10 +188,13 @@ def trends(study: Study) -> str:
         return "No series has enough detected results to test for a trend." * study.has_history
     by_chance = TREND_LEVEL * n_tested
     expected = f"about {by_chance:,.0f}" if by_chance >= 1 else "under 1"
+    found = study.sites.trends["trend"].isin(["rising", "falling"])
+    n_natural = int(study.sites.is_background[study.sites.trends.index[found]].sum())
+    natural = f" The background {study.noun.many} have {n_natural:,} of those trends."
     return (
         f"Of the {n_tested:,} series that can be tested for a trend, {n_rising or 'none'} "
         f"{_verb(max(n_rising, 1), 'is', 'are')} rising and {n_falling or 'none'} falling; "
-        f"chance alone would give {expected} in all."
+        f"chance alone would give {expected} in all.{natural * bool(n_natural)}"
     )
 
 

@@ -21,6 +21,7 @@ _TEMPLATES = Environment(
 MOST_LISTED = 200  # sites, or trends
 _GRID_COLUMNS = 9  # that fit across a page
 _SERIES_A_SITE = 3
+_SITES_A_SLIDE = 12
 
 
 def report(study: Study) -> Iterator[Part]:
@@ -33,13 +34,21 @@ def report(study: Study) -> Iterator[Part]:
 
 
 def slide(study: Study) -> Iterator[Part]:
-    first, *rest = [*findings.findings(study), *caveats.doubts(study)]
+    first, *rest = findings.findings(study)
+    shown = [findings.background(study), *caveats.doubts(study)]
     counts = {status: n for status in sites.STATUS_LOOKS if (n := study.sites.count(status))}
     title = study.noun.many.capitalize()
     colours = [sites.STATUS_LOOKS[status][0] for status in counts]
     bars = Bars(title, list(counts), {title: list(counts.values())}, colours, "0")
     file = study.analysis.get(stages.table).name
-    yield Part(findings.headline(study), [Text(lead=first), *map(Text, rest), bars], file)
+    lines = [Text(lead=first), *(Text(words) for words in shown if words != first)]
+    yield Part(findings.headline(study), [*lines, bars], file, notes=rest)
+    urgent = tables.urgent(study)
+    if len(urgent):
+        cut = f"The {_SITES_A_SLIDE} most urgent are shown; the report has them all."
+        about = cut if len(urgent) > _SITES_A_SLIDE else ""
+        title = f"{'Provisionally, what' if study.is_provisional else 'What'} stands out where"
+        yield Part(title, [Table(urgent.head(_SITES_A_SLIDE))], about)
 
 
 def sheets(study: Study) -> Iterator[Part]:

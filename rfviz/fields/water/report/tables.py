@@ -9,7 +9,7 @@ import pandas as pd
 from rfviz import text
 from rfviz.fields.water.monitoring.background import Baseline
 from rfviz.fields.water.monitoring.limits import CONFIDENCE, Limits
-from rfviz.fields.water.monitoring.sites import Sites
+from rfviz.fields.water.monitoring.sites import AFFECTED, CHECK, Sites
 from rfviz.fields.water.monitoring.standards import Standards
 from rfviz.fields.water.report.study import Study
 from rfviz.table.censoring import breaches
@@ -155,6 +155,19 @@ def reasons(study: Study, most_named: int) -> pd.DataFrame:
     groups = study.sites.table.groupby(["status", "reason"], sort=False)
     lines = [(*key, len(rows), study.listing(rows.index, most_named)) for key, rows in groups]
     return pd.DataFrame(lines, columns=["Status", "Why", study.noun.many.capitalize(), "Which"])
+
+
+def urgent(study: Study) -> pd.DataFrame:
+    """Return the sites that are affected or to be checked, with what stands out at each."""
+    table = study.sites.table
+    lines = []
+    for i, site in table[table["status"].isin([AFFECTED, CHECK])].iterrows():
+        first, *more = [study.sites.label(c.name) for c in study.most_telling(i)] or [""]
+        telling = f"{first} and {len(more):,} more" if more else first
+        lines.append((study.names[i], site["status"], telling, site["over_standard"]))
+    titles = [study.noun.one.capitalize(), "Status", "Stands out", "Outside a standard"]
+    frame = pd.DataFrame(lines, columns=titles)
+    return frame.loc[:, frame.astype(bool).any()]
 
 
 def trends_in_words(study: Study) -> pd.DataFrame:

@@ -84,7 +84,8 @@ def _known_column(analysis: Analysis) -> None:
     if not options:
         return
     st.subheader("Against a known column", anchor=False)
-    options.sort(key=lambda name: selection.roles[name] == "use")
+    q_values = analysis.get(stages.differences).table.groupby("column")["q"].min().dropna()
+    options.sort(key=lambda name: (selection.roles[name] == "use", q_values.get(name, 2)))
     name = ui.pick("Compare the clusters with", "known column", ui.titled(options), width=420)
     column = analysis.column(name)
     agreement = against_column(column, analysis.get(stages.clustering))
