@@ -60,7 +60,7 @@ of_verdict = partial(Step, unaffected=("imputation", "forest", "partitions", "ev
 _ISLANDS = "core.cluster.refined.find_islands", lambda _, pieces: 0 * pieces
 
 METHOD = {
-    "Log-like scales": of_forests("core.forest.column_plan.LOG_MARGIN", np.inf),
+    "Log-like scales": of_forests("core.forest.column_shapes.LOG_MARGIN", np.inf),
     "Hiding unrelated columns": of_forests("core.forest.column_plan.FULL_LINK", 1e-9),
     "Weighing down near-copies": of_forests("core.forest.column_plan.CROWD", np.inf),
     "Uniform synthetic values": of_forests("core.forest.growing.plan_columns", _marginal_only),

@@ -49,8 +49,10 @@ class Encoding:
             values = np.where(-values < self.ceiling.limit, -self.ceiling.stand_in, values)
         if self.decimals is None:
             return values
-        inexact = (np.abs(values) < WHOLE_FROM) & (values[:, None] != self.stand_ins).all(axis=1)
-        return np.where(inexact, np.round(np.where(inexact, values, 0), self.decimals), values)
+        inexact = np.abs(values) < WHOLE_FROM
+        for stand_in in self.stand_ins:
+            inexact &= values != stand_in
+        return np.where(inexact, np.where(inexact, values, 0).round(self.decimals), values)
 
 
 @dataclass(frozen=True, eq=False)

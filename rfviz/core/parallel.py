@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
@@ -116,6 +116,14 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
             yield from _in_order(futures, n_threads)
         finally:
             stopped.set()
+
+
+def in_chunks(
+    function: Callable[[Item], Result], items: Sequence[Item], size: int
+) -> Iterator[Result]:
+    """Map on threads, with `size` items to a task, since each is too brief to hand over."""
+    chunks = (items[i : i + max(size, 1)] for i in range(0, len(items), max(size, 1)))
+    return chain.from_iterable(in_threads(lambda chunk: list(map(function, chunk)), chunks))
 
 
 def on_workers(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -39,9 +39,9 @@ def skewness(values: np.ndarray) -> float:
 
 
 def unit_range(values: np.ndarray) -> np.ndarray:
-    """Rescale linearly, from 0 at the least value to 1 at the greatest."""
-    halves = values / 2 - values.min(axis=0) / 2
-    return halves / _or_one(halves.max(axis=0))
+    """Rescale linearly, from 0 at the least value to 1 at the greatest. NaN stays."""
+    halves = values / 2 - np.fmin.reduce(values) / 2
+    return halves / _or_one(np.fmax.reduce(halves))
 
 
 def log_scaled(values: np.ndarray, log_scale: np.ndarray | float) -> np.ndarray:
@@ -62,10 +62,11 @@ def from_log_scaled(shares: np.ndarray, known: np.ndarray, log_scale: float) -> 
     return np.clip(values, ordered[0], ordered[-1])
 
 
-def sorted_quantile(ordered: np.ndarray, share: float) -> float:
-    """Return a quantile under 1 of sorted values, in a fiftieth of NumPy's time."""
-    below, beyond = divmod(share * (len(ordered) - 1), 1)
-    return ordered[int(below)] + beyond * (ordered[int(below) + 1] - ordered[int(below)])
+def sorted_quantile(ordered: np.ndarray, share: float) -> np.ndarray:
+    """Return a quantile under 1 along a sorted last axis, in a fiftieth of NumPy's time."""
+    below, beyond = divmod(share * (ordered.shape[-1] - 1), 1)
+    low, high = ordered.T[int(below)], ordered.T[int(below) + 1]
+    return low + beyond * (high - low)
 
 
 def sample_rows(n_rows: int, most: int, rng: np.random.Generator) -> np.ndarray:

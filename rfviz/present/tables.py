@@ -13,9 +13,9 @@ from rfviz.analysis.assigning import Assignment
 from rfviz.analysis.pipeline import Analysis
 from rfviz.core import progress
 from rfviz.core.cluster.space import Placement
-from rfviz.core.parallel import in_threads
+from rfviz.core.parallel import in_chunks
 from rfviz.errors import InputError
-from rfviz.present.csv_text import LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
+from rfviz.present.csv_text import CELLS_PER_BLOCK, LEAST_BLOCK_ROWS, csv_of, splits_cells, to_csv
 from rfviz.present.wording.doubts import far_out
 from rfviz.present.wording.method import row_remarks
 from rfviz.table.matching import same_columns
@@ -26,7 +26,6 @@ MAX_LISTED = 5_000
 PREPARED = "prepared.csv"
 _LONGEST_SQL_NAME = 63  # bytes
 OF_A_CLUSTERING = ("cluster", "confidence", "cluster_name", "remark")
-_THREADS_FROM_ROWS = 10_000  # a shorter column is spelled before a thread starts
 
 
 def with_results(table: Table, results: Mapping[str, pd.Series]) -> pa.Table:
@@ -133,8 +132,8 @@ def filled_rows(analysis: Analysis) -> pa.Table:
             return pc.if_else(worded[column.name], column.cells, column.texts())
         return column.texts()
 
-    mapping = in_threads if table.n_rows > _THREADS_FROM_ROWS else map
-    return pa.table(list(mapping(texts, table.columns)), titles(table))
+    spelled = in_chunks(texts, table.columns, CELLS_PER_BLOCK // table.n_rows)
+    return pa.table(list(spelled), titles(table))
 
 
 def prepared_headings(analysis: Analysis) -> list[str]:

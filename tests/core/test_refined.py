@@ -9,7 +9,8 @@ from rfviz.analysis import stages
 from rfviz.core.cluster.reassignment import Reassignment
 from rfviz.core.cluster.refined import joins, spectrum
 from rfviz.core.eigen import leading
-from rfviz.core.forest.column_plan import best_log_scale, plan_columns
+from rfviz.core.forest.column_plan import plan_columns
+from rfviz.core.forest.column_shapes import best_log_scales, bunching_scores
 from rfviz.core.forest.proximity import Proximity
 from rfviz.present.wording.number_of_clusters import rival
 from tests.support import analyse, features, groups
@@ -37,10 +38,19 @@ def test_groups_that_differ_in_one_column_only_are_found():
 def test_a_long_tail_gets_a_log_like_scale_and_a_remote_group_does_not():
     rng = np.random.default_rng(0)
     tail = rng.lognormal(0, 1.5, 500)
-    assert best_log_scale(tail) > 10
-    assert best_log_scale(-tail) < -10
-    assert best_log_scale(rng.normal(size=500)) == 0
-    assert best_log_scale(rng.normal(size=500) + 12 * (rng.random(500) < 0.05)) == 0
+    bell = rng.normal(size=len(tail))
+    columns = np.column_stack([tail, -tail, bell, bell + 12 * (rng.random(len(tail)) < 0.05)])
+    scales = best_log_scales(columns)
+    assert scales[0] > 10 and scales[1] < -10 and not scales[2:].any()
+
+
+@pytest.mark.parametrize("score", [best_log_scales, bunching_scores])
+def test_a_column_has_the_same_shape_alone_as_among_others(score):
+    rng = np.random.default_rng(0)
+    values = (rng.lognormal(size=(80, 60)) + 9 * rng.integers(2, size=(80, 60))).round(1)
+    values[:, :30] = np.where(rng.random((80, 30)) < 0.1, np.nan, values[:, :30] ** 4)
+    alone = [score(column[~np.isnan(column), None])[0] for column in values.T]
+    assert np.any(alone) and score(values) == pytest.approx(alone)
 
 
 def test_columns_of_pure_noise_are_shown_to_few_trees():

@@ -12,7 +12,8 @@ from scipy import linalg
 from rfviz.assess.structure import null_tables
 from rfviz.assess.structure.site_groups import SiteGroups
 from rfviz.core import progress
-from rfviz.core.forest.column_plan import best_log_scale, link_scores, plan_scaled
+from rfviz.core.forest.column_plan import link_scores, plan_scaled
+from rfviz.core.forest.column_shapes import best_log_scales
 from rfviz.core.forest.extra_trees import grow_trees
 from rfviz.core.forest.proximity import Proximity
 from rfviz.core.forest.splitmix import seeds_from
@@ -92,9 +93,8 @@ def _on_own_scales(sample: Features, columns: np.ndarray) -> tuple[np.ndarray, n
     """Return these columns, the skewed ones on a log-like scale, and their numbers of levels."""
     scaled = sample.values[:, columns]
     n_levels = sample.n_levels[columns]
-    for j in np.flatnonzero(n_levels == 0):
-        known = ~np.isnan(scaled[:, j])
-        scaled[known, j] = log_scaled(scaled[known, j], best_log_scale(scaled[known, j]))
+    numbers = scaled[:, n_levels == 0]
+    scaled[:, n_levels == 0] = log_scaled(numbers, best_log_scales(numbers))
     return scaled, n_levels
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from rfviz.core import progress
 from rfviz.core.dataset import Dataset, Guide
-from rfviz.core.forest.column_plan import log_scales_of
+from rfviz.core.forest.column_shapes import log_scales_of
 from rfviz.core.forest.growing import Forest, TrainingData, grow_guided, grow_refined
 from rfviz.core.impute.baseline import Change, change, fill_typical
 from rfviz.core.params import ForestParams

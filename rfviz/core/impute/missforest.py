@@ -12,13 +12,13 @@ import numpy as np
 from rfviz.core import progress
 from rfviz.core.dataset import Dataset
 from rfviz.core.forest.batches import mapper_for
-from rfviz.core.forest.column_plan import log_scales_of
+from rfviz.core.forest.column_shapes import log_scales_of
 from rfviz.core.forest.extra_trees import predict
 from rfviz.core.forest.grid import SplitGrid
 from rfviz.core.forest.splitmix import seeds_from
 from rfviz.core.forest.task import Task, TreeParams
 from rfviz.core.impute.baseline import Change, change, fill_typical
-from rfviz.core.parallel import in_threads
+from rfviz.core.parallel import in_chunks, in_threads
 from rfviz.core.params import MAX_FITTED_ROWS
 from rfviz.core.scaling import from_log_scaled, log_scaled, sample_rows, spread_rows
 
@@ -36,6 +36,7 @@ MAX_REFITS = 1_500  # of single columns after the first sweep
 WORTH_REFITTING = 0.01  # of the rows: fewer cells than that cannot sway another column's forest
 TREES_PER_TASK = 25
 N_WAVES = 32  # per sweep, at least; the columns of one wave are predicted side by side
+TASKS_PER_WAVE = 16
 MAX_PREDICTORS = 48
 CORRELATED_ROWS = 1_000
 MAX_CANDIDATES = 4_000  # so that time grows with the columns, not with their square
@@ -78,7 +79,7 @@ class ColumnImputer:
         if len(self.table) > TRAINING_ROWS:  # the cut that leaves less to copy comes first
             table = self.table[observed].take(predictors, 1)
         else:
-            table = self.table.T.take(predictors, 0).T.take(observed, 0)
+            table = np.ascontiguousarray(self.table[:, predictors][observed])
 
         def predictions(table: np.ndarray, target: np.ndarray) -> np.ndarray:
             """Grow a forest, and return its (n_trees, n_wanted) predictions."""
@@ -113,15 +114,19 @@ class ColumnImputer:
 
     def sweep(self, step: str, todo: np.ndarray, values: np.ndarray, rows: np.ndarray) -> None:
         """Estimate the cells `todo` again, in `values` and in their `rows` on the grid."""
-        estimate = partial(self.estimate, todo=todo, rows=rows)
+
+        def estimate(j: int) -> tuple[np.ndarray, np.ndarray]:
+            estimates = self.estimate(j, todo, rows)
+            return estimates, self.grid.column(estimates, j)
+
         columns = self.most_missing_first(todo).tolist()
         size = max(1, len(self.order) // N_WAVES)
         wave_of = np.argsort(self.order) // size
         waves = [list(wave) for _, wave in groupby(columns, wave_of.__getitem__)]
         for wave in progress.track(step, waves, len(waves)):
-            for j, estimates in zip(wave, list(in_threads(estimate, wave)), strict=True):
-                values[todo[:, j], j] = estimates
-                rows[todo[:, j], j] = self.grid.column(estimates, j)
+            results = list(in_chunks(estimate, wave, len(wave) // TASKS_PER_WAVE))
+            for j, result in zip(wave, results, strict=True):
+                values[todo[:, j], j], rows[todo[:, j], j] = result
 
 
 def _mean(outputs: np.ndarray) -> np.ndarray:

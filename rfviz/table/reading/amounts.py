@@ -76,8 +76,7 @@ def read_amounts(texts: pa.Array, numbers: Numbers) -> bool:
     An open end becomes a limit, and a range its middle.
     """
     rows = np.flatnonzero(numbers.unread)
-    n_exact = np.count_nonzero(~np.isnan(numbers.values[numbers.censored == 0]))
-    if not len(rows) or n_exact <= _STRAYS * len(rows):
+    if not len(rows) or numbers.exact.sum() <= _STRAYS * len(rows):
         return False
     encoded = texts.take(rows).dictionary_encode()
     if len(encoded.dictionary) > _MOST_WORDINGS:

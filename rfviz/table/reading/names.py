@@ -6,6 +6,8 @@
 import re
 import unicodedata
 
+_WORD = re.compile(r"[^\W\d_]+|\d+|#")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
@@ -33,7 +35,7 @@ def squeezed(name: str) -> str:
 
 def name_words(name: str) -> list[str]:
     """Return the lower-case words of "SampleDate" or "sample_date"."""
-    return re.findall(r"[^\W\d_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return _WORD.findall(_HUMP.sub(" ", name).lower())
 
 
 def name_phrase(name: str) -> str:

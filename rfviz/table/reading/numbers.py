@@ -77,7 +77,7 @@ class Numbers:
 
     @property
     def readable(self) -> np.ndarray:
-        return ~np.isnan(self.values) | (self.censored != 0)
+        return np.logical_or(self.values == self.values, self.censored)
 
     @property
     def exact(self) -> np.ndarray:
@@ -86,7 +86,7 @@ class Numbers:
     @property
     def unread(self) -> np.ndarray:
         """Mask of the cells that are neither missing nor a number."""
-        return ~self.missing & ~self.readable
+        return ~(self.missing | self.readable)
 
     def put(self, rows: np.ndarray, value: float, censored: int = 0) -> None:
         self.values[rows] = value
@@ -97,7 +97,7 @@ class Numbers:
 
     def shown_marks(self) -> set[int]:
         """Return the decimal marks that the unambiguous cells show."""
-        marks = self.marks[~self.ambiguous]
+        marks = self.marks[~self.ambiguous].tobytes()
         return {mark for mark in (POINT, COMMA) if mark in marks}
 
     def with_thousands(self) -> np.ndarray:
