@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from rfviz.medoids import pam
     from rfviz.table.frames import read_table
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "MissForest", "RFClustering", "pam", "read_table"]
 
 _HOMES = {
