@@ -37,6 +37,18 @@ def test_medians_intervals_numbers_at_risk_and_the_test_are_rs():
     assert at_risk[table.index].tolist() == [[20, 14, 4, 0], [20, 17, 9, 0], [20, 20, 13, 4]]
 
 
+def test_a_follow_up_that_replicates_repeat_counts_once():
+    once = followed().assign(Patient=[f"P{i}" for i in range(60)])
+    twice = curves(pd.concat([once, once.assign(v0=once["v0"] + 0.1)]), replicates="Patient")
+    assert sorted(twice.table["events"]) == [6, 10, 15]
+    assert twice.log_rank_p == pytest.approx(1.3642377835e-06)
+
+
+def test_the_patients_of_one_hospital_all_count():
+    frame = followed().assign(Site=[f"H{i % 10}" for i in range(60)])
+    assert curves(frame, replicates="Site").table["n"].sum() == 60
+
+
 def test_a_censored_time_has_no_mean():
     analysis = analyse(followed(), n_clusters=3, roles={"time": "describe", "event": "describe"})
     assert analysis.get(stages.differences).tests.empty

@@ -12,7 +12,7 @@ from rfviz.core.statistics import Z, cross_table
 from rfviz.errors import InputError
 from rfviz.table.meanings.survival import Survival, event_values
 from rfviz.table.selection import Selection
-from rfviz.table.table import Table
+from rfviz.table.table import Column, Table
 
 _HAPPENED = re.compile(r"(\d\W*)?(d$|dead|death|dec|died|event|relaps|recur|progress|y|t)", re.I)
 _DID_NOT = re.compile(r"(\d\W*)?(alive|living|cens|no|f)", re.I)
@@ -28,10 +28,16 @@ class FollowUp:
     values: tuple[str, ...]
     times: np.ndarray
     events: np.ndarray
+    repeats: np.ndarray  # whether an earlier row has the same individual's follow-up
 
 
 def find_follow_up(
-    table: Table, selection: Selection, survivals: tuple[Survival, ...], *, event_value: str | None
+    table: Table,
+    selection: Selection,
+    survivals: tuple[Survival, ...],
+    repeated_site: Column | None,
+    *,
+    event_value: str | None,
 ) -> FollowUp | None:
     """Return the first survival that is sure. Of codes, the highest marks the event."""
     if not (pair := next((pair for pair in survivals if pair.is_sure), None)):
@@ -47,9 +53,14 @@ def find_follow_up(
     chosen = (event_value,) if event_value else tuple(likely)
     status = column.values[selection.rows]
     times = np.where(np.isnan(status), np.nan, table[pair.time].values[selection.rows])
-    return FollowUp(
-        pair, chosen, tuple(values), times, np.isin(status, [values[x] for x in chosen])
-    )
+    events = np.isin(status, [values[x] for x in chosen])
+    repeats = np.zeros(len(times), bool)
+    if repeated_site is not None:
+        rows = pd.DataFrame({"who": repeated_site.values[selection.rows], "time": times}).dropna()
+        # A hospital's patients have times of their own, and each counts.
+        if rows.groupby("who")["time"].nunique().max() == 1:
+            repeats[rows.index] = rows.duplicated()
+    return FollowUp(pair, chosen, tuple(values), times, events, repeats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +130,7 @@ class Curves:
 
 
 def kaplan_meier(follow_up: FollowUp | None, clustering: Clustering) -> Curves | None:
-    if follow_up is None or not (known := np.isfinite(follow_up.times)).any():
+    if follow_up is None or not (known := np.isfinite(follow_up.times) & ~follow_up.repeats).any():
         return None
     times, places = np.unique(follow_up.times[known], return_inverse=True)
     labels = clustering.labels[known]

@@ -25,9 +25,10 @@ def about(curves: Curves, label: Labels, weight: str | None) -> str:
     of = curves.of
     n_lacking = int(np.isnan(of.times).sum())
     lacking = f" Left out: {text.count(n_lacking, 'row')} without a time or a status."
+    once = " Of one individual's rows, only the first counts." * bool(of.repeats.any())
     return (
         f"The event is {label(of.pair.event)} = {' or '.join(of.marks)}; the other rows are "
-        f"censored.{lacking * bool(n_lacking)}{' Not weighted.' * bool(weight)}"
+        f"censored.{lacking * bool(n_lacking)}{once}{' Not weighted.' * bool(weight)}"
     )
 
 
