@@ -10,6 +10,7 @@ from rfviz import ui
 from rfviz.analysis import stages
 from rfviz.analysis.pipeline import Analysis
 from rfviz.assess.description import columns
+from rfviz.assess.description.differences import letter
 from rfviz.assess.typing.questions import can_be_asked
 from rfviz.present import tables
 from rfviz.present.blocks import Text
@@ -132,8 +133,14 @@ def differences(analysis: Analysis, summary: Summary) -> None:
     table = difference_table(tested, reported, summary.names, MOST_SHOWN, intervals=intervals)
     first = min(FIRST_WIDTH, LETTER_WIDTH * (int(table["Column"].str.len().max()) + 3))
     each = max((SHARED_WIDTH - first) // summary.k, 170 if intervals else 80)
+    titles = list(table.columns[1:-2])
+    headers = titles
+    # A header cannot wrap, so long names stand above the table.
+    if LETTER_WIDTH * (max(map(len, titles)) + 3) > each:
+        st.markdown(ui.plain(" · ".join(titles)))
+        headers = [letter(i) for i in range(summary.k)]
     config = {
-        **{title: TextColumn(width=each, help=ui.plain(title)) for title in table.columns[1:-2]},
+        **{t: TextColumn(h, width=each) for t, h in zip(titles, headers, strict=True)},
         "Column": TextColumn(pinned=True, width=first),
         "Test": TextColumn(width=125),
         "Effect": st.column_config.NumberColumn(format="%.2f", width=55),
