@@ -34,7 +34,7 @@ RELATIONS = {"above": "gt", "below": "lt", "under": "lt", "at least": "ge", "at 
 CONTRADICTIONS = [
     (
         r"distinct groups",
-        r"(is|are) (unstable|uncertain)|run into each other|no clear gap|of a continuum",
+        r"(is|are) (unstable|uncertain)|runs? into (each |an)other|no clear gap|of a continuum",
     ),
     (r"form a continuum", r"real gap|fall into \d"),
     (r"none of these \d+ clusters is stable", r"(is|are) stable when|fall into \d"),

@@ -1,5 +1,7 @@
 """Simulated tables on which the verdict, the number of clusters or their borders went wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,6 +65,16 @@ def test_the_verdict_says_which_borders_are_cuts():
     assert "Every border" in verdict.borders(
         analysis.with_settings(n_clusters=2).get(stages.verdict)
     )
+
+
+def test_a_chain_of_cuts_does_not_deny_the_gap_between_its_ends():
+    rng = RNG(0)
+    trait = rng.uniform(0, 12, 600)
+    analysis = analyse(pd.DataFrame(trait[:, None] + rng.normal(size=(600, 4))))
+    borders, thirds = analysis.get(stages.borders), (trait // 4).astype(int)
+    assert borders.between(thirds, 0, 2).kind == "gap"
+    found = replace(analysis.get(stages.verdict), layout=borders.layout(thirds))
+    assert verdict.borders(found) == "Each cluster runs into another."
 
 
 def test_clusters_that_do_not_follow_the_gaps_are_not_called_groups():

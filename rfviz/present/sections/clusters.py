@@ -49,7 +49,7 @@ def map_slide(document: Document) -> Iterator[Part]:
     labels = document.labels[layout.rows]
     dots = {name: layout.coordinates[labels == i, :2] for i, name in enumerate(document.names)}
     noun = document.summary.noun
-    some = " A sample is drawn." * (len(labels) < len(document.labels))
+    some = f" {len(labels):,} of them are drawn." * (len(labels) < len(document.labels))
     about = f"Each dot is one of the {noun.many}, and similar ones lie close together.{some}"
     notes = [*document.summary.on("borders", "rival"), "The map is by multidimensional scaling."]
     yield Part(document.summary.sentences["verdict"], [Plot(dots)], about, notes=notes)

@@ -99,8 +99,8 @@ def evidence(structure: Structure, noun: text.Noun = ROWS) -> str:
         "separation": f"At their best cut, the {rows} separate {structure.separation:.1f} times as "
         f"clearly as {nulls}.",
         "gaps": f"A search for thin places finds {structure.n_groups} sets of {rows}.",
-        "no_valley": f"The {rows} come apart more easily than {nulls}, but they do not clearly "
-        "thin out at the main borders.",
+        "no_valley": f"The {rows} come apart more easily than {nulls}, but no thin stretch "
+        "clearly divides them.",
         "bimodal": f"Along a main trend, the {rows} fall into two more clearly than {nulls}.",
         "related": f"The columns are related, but the {rows} separate no more clearly than "
         f"{nulls}.",
@@ -130,7 +130,8 @@ def borders(structure: Structure, noun: text.Noun = ROWS, who: Who = BY_NUMBER) 
     every = f"Every border{' between the larger clusters' if small else ''}"
     said = []
     if layout.is_one_cloud:
-        said.append(f"The {noun.many} do not clearly thin out at any border that can be judged.")
+        # Two of them can still have a gap between them, with a third around it.
+        said.append(f"Each {'larger ' * bool(small)}cluster runs into another.")
     elif cut:
         first, *others = map(who, cut)
         likewise = "".join(f"; so do {listed}" for listed in others)
