@@ -8,8 +8,12 @@ import subprocess
 import time
 from pathlib import Path
 
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
 from tests.support import ROOT, free_port
 
+PATIENCE_SECONDS = 30  # Streamlit never answers a click in a fragment that has since gone
 _BUSY = """() => !document.querySelector('[data-test-script-state=notRunning]')
     || !!document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]')"""
 
@@ -62,11 +66,27 @@ class Tab:
         self.context.route(lambda address: not address.startswith((url, "file:")), self._refuse)
         self.page = self.context.new_page()
         self.main = self.page.get_by_test_id("stMain")
+        self._answer_due = 0
+        self.page.on("websocket", self._follow)
         self.visit("")
 
     def _refuse(self, route):
         self.outside_requests.append(route.request.url)
         route.abort()
+
+    def _follow(self, connection):
+        """Note when a click awaits the server, as the page looks idle until it answers."""
+        connection.on("framesent", self._sent)
+        connection.on("framereceived", self._received)
+
+    def _sent(self, frame):
+        message = BackMsg.FromString(frame)
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            self._answer_due = time.monotonic() + PATIENCE_SECONDS
+
+    def _received(self, frame):
+        if ForwardMsg.FromString(frame).HasField("new_session"):  # which starts every run
+            self._answer_due = 0
 
     def visit(self, path):
         self.page.goto(f"{self.url}/{path}")
@@ -77,7 +97,8 @@ class Tab:
         calm, deadline = 0, time.monotonic() + 600
         while calm < 6:
             assert time.monotonic() < deadline
-            calm = 0 if self.page.evaluate(_BUSY) else calm + 1
+            is_busy = self.page.evaluate(_BUSY) or time.monotonic() < self._answer_due
+            calm = 0 if is_busy else calm + 1
             self.page.wait_for_timeout(100)
         assert self.page.get_by_test_id("stException").count() == 0
 
