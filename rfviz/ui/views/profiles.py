@@ -33,7 +33,6 @@ MOST_SHOWN = 150  # columns
 # In pixels, for the table of differences on a laptop.
 SHARED_WIDTH = 820  # of the first column and the clusters
 FIRST_WIDTH = 330  # at most
-LETTER_WIDTH = 6
 
 
 def overview(analysis: Analysis, summary: Summary) -> None:
@@ -131,12 +130,12 @@ def differences(analysis: Analysis, summary: Summary) -> None:
     tested = analysis.get(stages.differences)
     reported = analysis.get(stages.reported)
     table = difference_table(tested, reported, summary.names, MOST_SHOWN, intervals=intervals)
-    first = min(FIRST_WIDTH, LETTER_WIDTH * (int(table["Column"].str.len().max()) + 3))
+    first = min(FIRST_WIDTH, max(map(ui.text_width, table["Column"])))
     each = max((SHARED_WIDTH - first) // summary.k, 170 if intervals else 80)
     titles = list(table.columns[1:-2])
     headers = titles
     # A header cannot wrap, so long names stand above the table.
-    if LETTER_WIDTH * (max(map(len, titles)) + 3) > each:
+    if max(map(ui.text_width, titles)) > each:
         st.markdown(ui.plain(" · ".join(titles)))
         headers = [letter(i) for i in range(summary.k)]
     config = {
