@@ -88,6 +88,10 @@ class Document:
     def labels(self) -> np.ndarray:
         return self.get(stages.clustering).labels
 
+    def sample_note(self, drawn: np.ndarray) -> str:
+        """Say how many rows a picture has, unless it has them all."""
+        return f"{len(drawn):,} of the rows are drawn." if len(drawn) < len(self.labels) else ""
+
     @property
     def row_names(self) -> np.ndarray | None:
         return None if self.is_private else self.get(stages.row_names)

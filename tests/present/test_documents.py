@@ -511,3 +511,14 @@ def test_a_table_too_large_for_a_sheet_has_a_workbook_without_its_rows(analysis,
     sheets = pd.read_excel(io.BytesIO(workbook_xlsx(analysis)), None, engine="calamine")
     assert "Rows" not in sheets and {"Columns", "Differences in words"} <= set(sheets)
     assert sheets["Clusters"]["Name"].str.contains("only in clusters.csv").any()
+
+
+def test_every_picture_of_the_rows_says_how_many_it_leaves_out():
+    table = groups()[0].filter(like="v") + 40
+    assert b"are drawn." not in report_html(analyse(table))
+    table.iloc[7] *= 1_000
+    analysis = analyse(table, report=ReportOptions(sections=("map", "heatmap")))
+    assert report_html(analysis).count(b"89 of the rows are drawn.") == 2
+    slides = Presentation(io.BytesIO(deck_pptx(analysis))).slides
+    shapes = [shape for slide in slides for shape in slide.shapes if shape.has_text_frame]
+    assert sum("89 of the rows are drawn." in shape.text for shape in shapes) == 1

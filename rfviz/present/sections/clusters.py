@@ -35,7 +35,7 @@ _LOWER = "#D2E4F4"
 def map_of_rows(document: Document) -> Iterator[Part]:
     clustering = document.get(stages.clustering)
     canvas = maps.Canvas.thinned(document.get(stages.main_map), clustering, document.row_names)
-    sampled = "A sample of the rows is drawn." if len(document.labels) > maps.GLANCE_POINTS else ""
+    sampled = document.sample_note(canvas.layout.rows)
     how = "The map is drawn by multidimensional scaling (MDS)."
     figure = maps.by_cluster(canvas, document.labels, document.names, 480)
     chart = Chart(maps.with_names(figure, canvas, clustering, document.names, 12))
@@ -49,8 +49,8 @@ def map_slide(document: Document) -> Iterator[Part]:
     labels = document.labels[layout.rows]
     dots = {name: layout.coordinates[labels == i, :2] for i, name in enumerate(document.names)}
     noun = document.summary.noun
-    some = f" {len(labels):,} of them are drawn." * (len(labels) < len(document.labels))
-    about = f"Each dot is one of the {noun.many}, and similar ones lie close together.{some}"
+    about = f"Each dot is one of the {noun.many}, and similar ones lie close together."
+    about = f"{about} {document.sample_note(layout.rows)}".rstrip()
     notes = [*document.summary.on("borders", "rival"), "The map is by multidimensional scaling."]
     yield Part(document.summary.sentences["verdict"], [Plot(dots)], about, notes=notes)
 

@@ -34,10 +34,9 @@ _LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas")
 @section("heatmap", "report")
 def proximities(document: Document) -> Iterator[Part]:
     ordered = document.get(stages.heatmap)
-    n_drawn = len(ordered.rows)
     about = quiet(
         "Each row against every other, ordered by cluster.",
-        f"{n_drawn:,} of the rows are drawn." if n_drawn < len(document.labels) else "",
+        document.sample_note(ordered.rows),
         "Dark squares on the diagonal are groups of similar rows.",
     )
     chart = Chart(heatmap(ordered, document.row_names, document.names))
