@@ -61,18 +61,19 @@ class Run:
     rows: pd.DataFrame  # the columns that pandas reads as the product does
     cluster: pd.Series
     named: dict[str, str]  # each label's column
+    effects: pd.Series  # of the columns in use by their labels, from the table of differences
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Run":
         analysis.get(stages.stability)
-        written, prepared = (
+        written, prepared, differences = (
             pd.read_csv(
                 io.BytesIO(files.content(name, analysis)),
                 keep_default_na=False,
                 na_values=["", "NA", " "],
                 low_memory=False,
             )
-            for name in ("clusters.csv", "prepared.csv")
+            for name in ("clusters.csv", "prepared.csv", "differences.csv")
         )
         used = analysis.get(stages.selection).rows
         cluster = written[[c for c in written if re.fullmatch(r"cluster(\W.*)?", c)][-1]].iloc[used]
@@ -86,12 +87,14 @@ class Run:
             if (c.kind == "number") == pd.api.types.is_numeric_dtype(frame[c.name])
         ]
         label = analysis.get(stages.labels)
+        effects = differences[differences["role"] == "use"].groupby("column")["effect"].first()
         return cls(
             json.loads(files.content("summary.json", analysis)),
             list(Presentation(io.BytesIO(files.content("deck.pptx", analysis))).slides),
             frame[plain].reset_index(drop=True),
             cluster.astype(int).reset_index(drop=True),
             {label(name): name for name in plain},
+            effects.rename(lambda name: label(str(name))),
         )
 
     def column(self, label: str) -> pd.Series | None:
@@ -211,6 +214,10 @@ def consistency(run: Run) -> Iterator[Check]:
     for pair in CONTRADICTIONS:
         if re.search(pair[0], words):
             yield "no contradiction", not re.search(pair[1], words), " / ".join(pair)
+    for line in run.found("clusters differ most in"):
+        ranks = run.effects.round(6).rank(method="max", ascending=False)
+        is_named = (label in line.string for label in ranks.index[ranks <= 3])
+        yield "largest effects", all(is_named), line.string
     labels = [t["label"] for card in run.summary["clusters"] for t in card["traits"]]
     extremes = pd.Series([label for label in labels if re.match("(high|low) ", label)])
     yield "one highest", extremes.is_unique, ", ".join(extremes[extremes.duplicated()])

@@ -134,7 +134,7 @@ class Summary:
 
     @property
     def differences(self) -> str:
-        return differences.finding(self.k, self.separating[:3])
+        return differences.finding(self.k, self.separating[: differences.N_LEADING])
 
     @property
     def concentration(self) -> str:

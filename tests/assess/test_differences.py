@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from rfviz.analysis import stages
-from rfviz.assess.description.differences import Design, find_differences
+from rfviz.assess.description.differences import Design, find_differences, find_effect_sizes
 from rfviz.core import statistics
 from rfviz.present.summary import summarise
 from tests.support import analyse, customers, features, groups, reported
@@ -20,7 +20,9 @@ def differences(frame, labels, scales=(), weights=None):
     mass = np.ones(len(frame)) if weights is None else weights
     design = Design(labels, labels.max() + 1, mass, np.arange(len(frame)))
     shown = reported(frame, weights)
-    return find_differences(features(frame), shown, [], list(frame.columns), scales, design)
+    compared = features(frame)
+    sizes = find_effect_sizes(compared, labels, design.k, mass)
+    return find_differences(compared, shown, [], list(frame.columns), scales, design, sizes)
 
 
 def test_without_weights_the_tests_are_the_usual_ones():

@@ -232,3 +232,21 @@ def test_of_perfect_markers_the_clearest_leads_whatever_its_level():
     frame["faint"] = 1 + 3 * group + rng.uniform(-0.9, 0.9, 60)
     frame["clear"] = 500 + 30 * group + rng.uniform(-0.9, 0.9, 60)
     assert analyse(frame.drop(columns="kind")).get(stages.profiles).shaping[0] == "clear"
+
+
+def test_the_headline_and_its_slide_have_the_columns_of_the_largest_effect():
+    rng = np.random.default_rng(0)
+    group = np.arange(400) % 4
+    frame = pd.DataFrame({f"v{j}": 50 + 3 * group + rng.normal(0, 1, 400) for j in range(14)})
+    # A perfect difference, though one that sets no single cluster apart.
+    frame["phone"] = np.where(group % 2, "yes", "no")
+    analysis = analyse(frame, n_clusters=4)
+    table = analysis.get(stages.differences).table
+    first, second, third = table["column"].unique()[:3]
+    assert first == "phone"
+    headline = f"The 4 clusters differ most in phone, {second} and {third}."
+    assert summarise(analysis).differences == headline
+    slides = Presentation(io.BytesIO(files.content("deck.pptx", analysis))).slides
+    slide = next(one for one in slides if one.shapes.title.text.startswith(headline[:-1]))
+    rows = next(shape.table.rows for shape in slide.shapes if shape.has_table)
+    assert {first, second, third} <= {row.cells[0].text for row in rows}

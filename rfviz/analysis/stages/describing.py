@@ -14,7 +14,12 @@ from rfviz.analysis.staging import stage, stage_by_result
 from rfviz.assess.agreement import Grouping
 from rfviz.assess.description import columns
 from rfviz.assess.description.context import coordinate_columns
-from rfviz.assess.description.differences import Design, Differences, find_differences
+from rfviz.assess.description.differences import (
+    Design,
+    Differences,
+    find_differences,
+    find_effect_sizes,
+)
 from rfviz.assess.description.markers import find_markers
 from rfviz.assess.description.profiles import Profiles, profile, typical_values
 from rfviz.assess.description.survival import find_follow_up, kaplan_meier
@@ -71,6 +76,15 @@ def compared(
     return features.beside(encode(described, selection.rows, common_limits=common_limits))
 
 
+@stage
+def effect_sizes(
+    compared: Features, clustering: Clustering, weights: np.ndarray | None
+) -> np.ndarray:
+    """Return how much each compared column has to do with the clusters, from 0 to 1."""
+    weights = np.ones(len(clustering.labels)) if weights is None else weights
+    return find_effect_sizes(compared, clustering.labels, clustering.k, weights)
+
+
 profiles = stage(profile, "profiles")
 
 
@@ -125,7 +139,8 @@ def suggested_names_by_k(
 
     def named(k: int) -> tuple[Membership, list[str]]:
         parts = cluster(partitions, k, len(in_use.rows), unfitted)
-        traits = profile(compared, reported, shaping, parts)
+        # Names do not depend on the order of the columns.
+        traits = profile(compared, reported, shaping, parts, np.zeros(compared.n_columns))
         return Membership.of(parts, in_use), suggest_names(traits, parts)
 
     return dict(progress.each("Naming the clusters", named, list(scan.labels)))
@@ -189,6 +204,7 @@ def differences(
     weights: np.ndarray | None,
     site_groups: SiteGroups | None,
     profiles: Profiles,
+    effect_sizes: np.ndarray,
     clustering: Clustering,
     *,
     weight: str | None,
@@ -203,7 +219,7 @@ def differences(
     independent = np.sort(site_groups.one_each(rng)) if site_groups else np.arange(n_rows)
     weights = np.ones(n_rows) if weights is None else weights
     design = Design(clustering.labels, clustering.k, weights, independent)
-    return find_differences(compared, reported, used, tested, scales, design)
+    return find_differences(compared, reported, used, tested, scales, design, effect_sizes)
 
 
 @stage

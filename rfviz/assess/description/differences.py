@@ -67,12 +67,13 @@ def find_differences(
     tested: Sequence[str],
     scales: Sequence[str],
     design: Design,
+    effect_sizes: np.ndarray,
 ) -> Differences:
     """Estimate each column by cluster. Those `used` differ by construction, so get no test."""
     wanted = {*used, *tested}
     fitting = (v.name for v in compared.variables if not v.is_date and len(v.levels) <= MOST_LEVELS)
     features = compared.select([name for name in fitting if name in wanted])
-    effects = pd.Series(_effect_sizes(features, design), features.names)
+    effects = pd.Series(effect_sizes, compared.names)
     # A wide table's thousands of plain numbers are done at once.
     apart = {*tested, *scales}
     is_apart = [v.levels or v.encoding.stand_ins or v.name in apart for v in features.variables]
@@ -106,19 +107,21 @@ def find_differences(
     return Differences(table.iloc[order].reset_index(drop=True), above)
 
 
-def _effect_sizes(features: Features, design: Design) -> np.ndarray:
+def find_effect_sizes(
+    features: Features, labels: np.ndarray, k: int, weights: np.ndarray
+) -> np.ndarray:
     """Return Cramér's V for a category, and for a number the correlation ratio of its ranks."""
-    members = statistics.indicators(design.labels, design.k)
+    members = statistics.indicators(labels, k)
     result = np.zeros(features.n_columns)
     for j in np.flatnonzero(features.n_levels):
         counts = statistics.level_counts(
-            design.labels, features.values[:, j], design.k, features.n_levels[j], design.weights
+            labels, features.values[:, j], k, features.n_levels[j], weights
         )
         result[j] = statistics.cramers_v(counts)
-    for block in _blocks(np.flatnonzero(features.n_levels == 0), len(design.labels)):
+    for block in _blocks(np.flatnonzero(features.n_levels == 0), len(labels)):
         ranks = features.ranks[:, block].astype(float)
         observed = ~features.missing[:, block]
-        result[block] = statistics.correlation_ratio(ranks, observed, members, design.weights)
+        result[block] = statistics.correlation_ratio(ranks, observed, members, weights)
     return result
 
 

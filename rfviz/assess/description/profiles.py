@@ -166,8 +166,13 @@ class Profiles:
 
 
 def profile(
-    compared: Features, reported: ReportedTable, shaping: Features, clustering: Clustering
+    compared: Features,
+    reported: ReportedTable,
+    shaping: Features,
+    clustering: Clustering,
+    effect_sizes: np.ndarray,
 ) -> Profiles:
+    """Return each cluster's traits, and the columns in the order of their `effect_sizes`."""
     labels = clustering.labels
     effect = _untied(effects(compared, labels, clustering.k), compared, labels)
     shaped = np.isin(compared.names, shaping.names)
@@ -186,7 +191,8 @@ def profile(
             for i in range(clustering.k):
                 inside, outside = shares_by_side(column, labels == i, column.values == column.yes)
                 effect[j, i] *= np.sign(inside - outside)
-    order = np.argsort(-(effect**2).mean(axis=1).round(9), kind="stable")
+    clearest = np.abs(effect).max(axis=1)  # 0 where too few values speak for any cluster
+    order = np.lexsort((-clearest.round(9), -(effect_sizes * (clearest > 0)).round(9)))
     ordered = pd.DataFrame(effect, index=compared.names).iloc[order]
     return Profiles(traits, ordered, ordered.index[shaped[order]].tolist())
 

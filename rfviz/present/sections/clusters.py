@@ -18,6 +18,7 @@ from rfviz.present.figures import maps
 from rfviz.present.figures.style import OTHERS, PLAIN, colour
 from rfviz.present.sections.registry import section
 from rfviz.present.summary import Card, Summary
+from rfviz.present.wording.differences import N_LEADING
 from rfviz.present.wording.outcomes import brings, sentence, show
 from rfviz.present.wording.typing import condition, record
 from rfviz.table.reported import Reported
@@ -75,7 +76,8 @@ def side_by_side(document: Document) -> Iterator[Part]:
     rows = [[title, *cells] for title, cells in figures.items()]
     shades = [["#FFFFFF"] * len(row) for row in rows]
     shaping = document.get(stages.profiles).shaping[: len(summary.typical)]
-    chosen = [name for name in telling_columns(document) if name in shaping]
+    telling = dict.fromkeys([*shaping[:N_LEADING], *telling_columns(document)])
+    chosen = [name for name in telling if name in shaping]
     for position in sorted(map(shaping.index, chosen[: N_COMPARED - len(figures)])):
         cells = summary.typical.iloc[position]
         row, sign = [summary.typical.index[position], *cells], 1

@@ -14,6 +14,7 @@ from rfviz.core.statistics import LEVEL
 from rfviz.present.wording.outcomes import estimate
 from rfviz.table.reported import ReportedTable
 
+N_LEADING = 3  # columns, in the headline
 _OFTEN_MISSING = 0.1  # of the rows; the numbers with a value are then given
 OF_TESTED = (
     "Letters name the clusters that a figure is clearly above. The effect, from 0 to 1, and the "
