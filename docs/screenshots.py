@@ -69,6 +69,7 @@ def main() -> None:
         survey().to_csv(file := Path(folder) / "simulated_survey.csv", index=False)
         tab.go("Data")
         tab.upload(file)
+        tab.click("Close it and go on")  # only four analyses stay open
         tab.click("Find clusters")
         tab.set_k(3)
         tab.go("Profiles")
