@@ -215,7 +215,7 @@ def consistency(run: Run) -> Iterator[Check]:
         if re.search(pair[0], words):
             yield "no contradiction", not re.search(pair[1], words), " / ".join(pair)
     for line in run.found("clusters differ most in"):
-        ranks = run.effects.round(6).rank(method="max", ascending=False)
+        ranks = run.effects.round(2).rank(method="max", ascending=False)
         is_named = (label in line.string for label in ranks.index[ranks <= 3])
         yield "largest effects", all(is_named), line.string
     labels = [t["label"] for card in run.summary["clusters"] for t in card["traits"]]

@@ -237,16 +237,16 @@ def test_of_perfect_markers_the_clearest_leads_whatever_its_level():
 def test_the_headline_and_its_slide_have_the_columns_of_the_largest_effect():
     rng = np.random.default_rng(0)
     group = np.arange(400) % 4
-    frame = pd.DataFrame({f"v{j}": 50 + 3 * group + rng.normal(0, 1, 400) for j in range(14)})
+    noise = rng.normal(0, 1, (400, 14)) * [0.3, 0.9, *[1.4] * 12]
+    frame = pd.DataFrame(50 + 3 * group[:, None] + noise).add_prefix("v")
     # A perfect difference, though one that sets no single cluster apart.
     frame["phone"] = np.where(group % 2, "yes", "no")
     analysis = analyse(frame, n_clusters=4)
     table = analysis.get(stages.differences).table
-    first, second, third = table["column"].unique()[:3]
-    assert first == "phone"
-    headline = f"The 4 clusters differ most in phone, {second} and {third}."
+    assert table["column"].unique()[:3].tolist() == ["phone", "v0", "v1"]
+    headline = "The 4 clusters differ most in phone, v0 and v1."
     assert summarise(analysis).differences == headline
     slides = Presentation(io.BytesIO(files.content("deck.pptx", analysis))).slides
     slide = next(one for one in slides if one.shapes.title.text.startswith(headline[:-1]))
     rows = next(shape.table.rows for shape in slide.shapes if shape.has_table)
-    assert {first, second, third} <= {row.cells[0].text for row in rows}
+    assert {"phone", "v0", "v1"} <= {row.cells[0].text for row in rows}

@@ -192,7 +192,8 @@ def profile(
                 inside, outside = shares_by_side(column, labels == i, column.values == column.yes)
                 effect[j, i] *= np.sign(inside - outside)
     clearest = np.abs(effect).max(axis=1)  # 0 where too few values speak for any cluster
-    order = np.lexsort((-clearest.round(9), -(effect_sizes * (clearest > 0)).round(9)))
+    # Effects that print alike are tied: a repeated value moves a perfect marker's by a trifle.
+    order = np.lexsort((-clearest.round(9), -(effect_sizes * (clearest > 0)).round(2)))
     ordered = pd.DataFrame(effect, index=compared.names).iloc[order]
     return Profiles(traits, ordered, ordered.index[shaped[order]].tolist())
 
