@@ -214,10 +214,11 @@ def consistency(run: Run) -> Iterator[Check]:
     for pair in CONTRADICTIONS:
         if re.search(pair[0], words):
             yield "no contradiction", not re.search(pair[1], words), " / ".join(pair)
-    for line in run.found("clusters differ most in"):
-        ranks = run.effects.round(2).rank(method="max", ascending=False)
-        is_named = (label in line.string for label in ranks.index[ranks <= 3])
-        yield "largest effects", all(is_named), line.string
+    for line in run.found(r"clusters differ most in (.+)\.$"):
+        listed = ", " + re.sub("[“”]", "", line[1]).replace(" and ", ", ") + ", "
+        effects = run.effects.round(2)
+        named = effects[[f", {name.replace(' and ', ', ')}, " in listed for name in effects.index]]
+        yield "largest effects", sorted(named) == sorted(effects.nlargest(3)), line.string
     labels = [t["label"] for card in run.summary["clusters"] for t in card["traits"]]
     extremes = pd.Series([label for label in labels if re.match("(high|low) ", label)])
     yield "one highest", extremes.is_unique, ", ".join(extremes[extremes.duplicated()])
