@@ -93,7 +93,12 @@ def eta_squared(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     centred = values - values.mean(axis=0)
     sums = sparse.csc_array((np.ones(n), groups, np.arange(n + 1))) @ centred
     share = (sums**2 / sizes[:, None]).sum(axis=0) / np.maximum((centred**2).sum(axis=0), 1e-12)
-    return 1 - (1 - share) * (n - 1) / max(n - len(sizes), 1)
+    return beyond_chance(share, n, len(sizes))
+
+
+def beyond_chance(share: np.ndarray, n: np.ndarray | int, n_groups: np.ndarray | int) -> np.ndarray:
+    """Return a share of variance between groups, adjusted to be 0 by chance (Kelley 1935)."""
+    return 1 - (1 - share) * (n - 1) / np.maximum(n - n_groups, 1)
 
 
 def correlation_ratio(

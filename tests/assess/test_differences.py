@@ -108,3 +108,13 @@ def test_markers_of_a_wide_table_are_the_columns_that_differ():
     markers = analyse(frame.join(noise), n_clusters=3, field="general").get(stages.markers)
     assert set(markers.table.query("rank == 1")["column"]) <= set(frame.columns)
     assert markers.table["cluster"].nunique() == 3
+
+
+def test_an_effect_is_not_swollen_by_the_number_of_levels():
+    labels = np.arange(60) % 2
+    rng = np.random.default_rng(0)
+    noise = {f"c{j}": rng.choice(list("abcdefghij"), 60) for j in range(40)}
+    frame = pd.DataFrame({"same": np.take(["x", "y"], labels), **noise})
+    same, *by_chance = find_effect_sizes(features(frame), labels, 2, np.ones(60))
+    assert same == pytest.approx(1)
+    assert np.median(by_chance) < 0.15

@@ -110,19 +110,23 @@ def find_differences(
 def find_effect_sizes(
     features: Features, labels: np.ndarray, k: int, weights: np.ndarray
 ) -> np.ndarray:
-    """Return Cramér's V for a category, and for a number the correlation ratio of its ranks."""
+    """Return a category's Cramér's V or a number's correlation ratio of ranks, less chance."""
     members = statistics.indicators(labels, k)
     result = np.zeros(features.n_columns)
+    n_groups = np.full(features.n_columns, k)
     for j in np.flatnonzero(features.n_levels):
         counts = statistics.level_counts(
             labels, features.values[:, j], k, features.n_levels[j], weights
         )
         result[j] = statistics.cramers_v(counts)
+        n_groups[j] = max(k, counts.any(axis=0).sum())
     for block in _blocks(np.flatnonzero(features.n_levels == 0), len(labels)):
         ranks = features.ranks[:, block].astype(float)
         observed = ~features.missing[:, block]
         result[block] = statistics.correlation_ratio(ranks, observed, members, weights)
-    return result
+    worth = weights.mean() ** 2 / (weights**2).mean()  # of a row, by Kish's effective size
+    n = worth * (len(labels) - features.missing.sum(axis=0))
+    return np.sqrt(statistics.beyond_chance(result**2, n, n_groups).clip(0) * (n > n_groups))
 
 
 def _blocks(columns: np.ndarray, n_rows: int) -> list[np.ndarray]:
